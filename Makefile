@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+NATIVE := simcore/engine/physics/_native.c
+
+.PHONY: demo test lint bench soak clean
+
+demo: $(VENV)/.installed
+	$(BIN)/simcore run replays/bridge.sim.toml -o demo.replay
+	$(BIN)/simcore verify demo.replay
+
+test: $(VENV)/.dev
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.installed .venv-arcade/.installed
+	$(BIN)/python benchmarks/recording.py
+	$(BIN)/python benchmarks/hero.py .venv-arcade/bin/python
+
+# The hero's property test, for 2,000,000 ticks.
+soak: $(VENV)/.dev
+	SIMCORE_SOAK_TICKS=2000000 $(BIN)/python -m pytest tests/test_hero_properties.py
+
+clean:
+	rm -rf $(VENV) .venv-arcade build *.egg-info demo.replay simcore/engine/physics/*.so
+
+$(VENV)/.installed: pyproject.toml constraints.txt $(NATIVE)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "simcore needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.installed
+	$(INSTALL) --editable ".[dev]"
+	touch $@
+
+# Arcade pins an older pymunk, so it has an environment of its own.
+.venv-arcade/.installed: benchmarks/arcade-requirements.txt
+	$(PYTHON) -m venv .venv-arcade
+	.venv-arcade/bin/python -m pip install --quiet --requirement $<
+	touch $@

@@ -1,0 +1,3 @@
+from simcore_cli.main import main
+
+main()

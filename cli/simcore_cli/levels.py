@@ -1,0 +1,60 @@
+"""Commands that work on levels and curves."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import simcore
+from simcore import limits
+from simcore_cli.output import Json, say, say_json
+
+
+def colliders(
+    level: Annotated[Path, typer.Argument(metavar="LEVEL", help="A level or scenario file.")],
+    as_json: Json = False,
+) -> None:
+    """Print the merged outlines of a level's tiles and static bodies.
+
+    Example: simcore colliders replays/platforms.sim.toml --json
+    """
+    from simcore.engine.colliders import colliders as trace
+
+    found = trace(simcore.load_level(level))
+    if as_json:
+        say_json(
+            {"regions": [{"role": role, "outer": outer, "holes": holes} for role, (outer, holes) in found]}
+        )
+        return
+    for role, (outer, holes) in found:
+        say(f"{role}: {_loop(outer)}")
+        for hole in holes:
+            say(f"  hole: {_loop(hole)}")
+    say(f"{len(found)} region{'s' * (len(found) != 1)}")
+
+
+def _loop(points: list[tuple[float, float]]) -> str:
+    return " ".join(f"({x:.10g}, {y:.10g})" for x, y in points)
+
+
+def path(
+    controls: Annotated[
+        Path, typer.Argument(metavar="CONTROLS", help="JSON: a list of [x, y] or of {x, y}.")
+    ],
+    steps: Annotated[
+        int, typer.Option(min=1, max=limits.TICKS, help="There is one more sample than this.")
+    ] = 60,
+    even: Annotated[
+        bool, typer.Option("--even", help="Space samples by distance, not by parameter.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Sample a Bézier curve as a JSON list of {x, y, rotate}.
+
+    Example: simcore path controls.json --steps 120 --even
+    """
+    from simcore.formats.curves import load_controls, sample_curve
+
+    samples = sample_curve(load_controls(controls), steps, even)
+    print("[\n" + ",\n".join(f"  {json.dumps(sample)}" for sample in samples) + "\n]")

@@ -1,0 +1,99 @@
+"""Commands that make and read replays."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import simcore
+from simcore_cli.output import BAD_INPUT, FAILED, Json, complain, say, say_json
+
+
+def run(
+    scenario: Annotated[Path, typer.Argument(metavar="SCENARIO", help="A TOML or JSON scenario.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Save the replay here.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Simulate a scenario and check its `expect`.
+
+    Example: simcore run replays/cup.sim.toml -o cup.replay
+    """
+    from simcore.runner.expectations import ending
+
+    loaded = simcore.load_scenario(scenario)
+    if output and output.exists() and output.samefile(scenario):
+        raise simcore.SimcoreError(f"{output}: that is the scenario itself; give the replay another name")
+    if output and not output.parent.is_dir():
+        raise simcore.SimcoreError(f"{output}: cannot be written: there is no folder {output.parent}")
+    try:
+        replay = simcore.run(loaded)
+    except simcore.SimcoreError as error:
+        raise simcore.SimcoreError(f"{scenario}: {error}") from None
+    if output:
+        replay.save(output)
+    failed = simcore.check(replay)
+    if as_json:
+        say_json({"outcome": replay.outcome, "ticks": replay.ticks, "hash": replay.hash, "failed": failed})
+    else:
+        say(f"{scenario}: {ending(replay)}, hash {replay.hash}")
+        for failure in failed:
+            say(f"FAILED {failure}")
+        if output:
+            say(f"saved {output}")
+    raise typer.Exit(FAILED if failed else 0)
+
+
+def verify(
+    replays: Annotated[list[Path], typer.Argument(metavar="REPLAY...", help="Replay files.")],
+    as_json: Json = False,
+) -> None:
+    """Simulate each replay's own scenario again, and compare every tick.
+
+    Example: simcore verify replays/*.replay
+    """
+    results, status = [], 0
+    for file in replays:
+        try:
+            found = simcore.verify(simcore.load_replay(file))
+        except simcore.SimcoreError as error:
+            complain(f"error: {error}")
+            found, status = simcore.Verification(False, str(error)), BAD_INPUT
+        else:
+            status = max(status, 0 if found.ok else FAILED)
+            if not as_json:
+                say(f"{'ok' if found.ok else 'FAILED'} {file}: {found.message}")
+        results.append({"replay": str(file), **asdict(found)})
+    if as_json:
+        say_json({"ok": not status, "results": results})
+    raise typer.Exit(status)
+
+
+def dump(
+    file: Annotated[Path, typer.Argument(metavar="REPLAY", help="A replay file.")],
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Simulate again, for full precision and velocities.")
+    ] = False,
+) -> None:
+    """Print a replay's frames as JSON Lines.
+
+    Example: simcore dump replays/cup.replay --exact
+    """
+    from itertools import islice
+
+    from simcore.replay.trace import trace_line
+
+    replay = simcore.load_replay(file)
+    frames = replay.frames()
+    if exact:
+        from simcore.runner.playback import exact_frames
+
+        found = simcore.verify(replay)
+        if not found.ok and (replay.complete or found.field != "ticks"):
+            complain(f"error: {file}: exact values need a run that repeats here, but it {found.message}")
+            raise typer.Exit(FAILED)
+        frames = islice(exact_frames(replay.scenario), replay.ticks + 1)
+    for frame in frames:
+        print(trace_line(frame))
+    if not replay.complete:
+        complain(f"warning: {file}: the file is cut short after tick {replay.ticks}")

@@ -1,0 +1,51 @@
+"""Headless, deterministic 2D game simulation and replay. Only the names here are public.
+
+Each is imported when it is first used, so `import simcore` costs next to nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from simcore.errors import ReplayError, ScenarioError, SimcoreError, SimulationError
+    from simcore.formats.scenarios import load_level, load_scenario
+    from simcore.model.inputs import Curve, Emit, Hold, Pen, Press, Release, Remove, Set, Stroke, Wake
+    from simcore.model.level import Level
+    from simcore.model.scenario import Scenario
+    from simcore.replay.frames import BodyState, Event, Frame
+    from simcore.replay.replay import Replay, load_replay
+    from simcore.runner.expectations import check
+    from simcore.runner.simulation import Simulation, run
+    from simcore.runner.verification import Verification, verify
+
+_HOMES = {
+    "errors": "ReplayError ScenarioError SimcoreError SimulationError",
+    "formats.scenarios": "load_level load_scenario",
+    "model.inputs": "Curve Emit Hold Pen Press Release Remove Set Stroke Wake",
+    "model.level": "Level",
+    "model.scenario": "Scenario",
+    "replay.frames": "BodyState Event Frame",
+    "replay.replay": "Replay load_replay",
+    "runner.expectations": "check",
+    "runner.simulation": "Simulation run",
+    "runner.verification": "Verification verify",
+}
+
+__all__ = [
+    "BodyState", "Curve", "Emit", "Event", "Frame", "Hold", "Level", "Pen", "Press", "Release", "Remove",
+    "Replay", "ReplayError", "Scenario", "ScenarioError", "Set", "SimcoreError", "Simulation",
+    "SimulationError", "Stroke", "Verification", "Wake", "check", "load_level", "load_replay",
+    "load_scenario", "run", "verify",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names.split():
+            globals()[name] = getattr(import_module(f"simcore.{home}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'simcore' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,97 @@
+"""Which of the things that conditions name are touching.
+
+Chipmunk reports the contacts of dynamic bodies, and the hero feels its own. What is left, movers and
+static things against each other, is measured here, so a world with no dynamic body needs no Chipmunk.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from simcore.engine.stage import Stage
+from simcore.engine.things import Part
+from simcore.geometry.boxes import grown
+from simcore.geometry.convex import gap
+from simcore.geometry.maths import TOUCH
+
+Contact = tuple[Part, Part]
+Pair = tuple[str, str]
+
+_BITS = 52  # What a double holds. Later pairs share a bit, which only costs a needless look.
+_COLLECT_BIT = 1 << _BITS
+
+
+class Contacts:
+    def __init__(self, stage: Stage, pairs: Iterable[Pair]) -> None:
+        self._stage = stage
+        self._pairs = list(dict.fromkeys(pairs))
+        self._hero_collects = stage.hero is not None
+        self._has_pickups = bool(stage.named("pickup"))
+        self._measured: list[tuple[list[Part], str]] = []
+        self._still: list[Contact] = []
+        self._version = -1
+        self._before: set[tuple[Pair, frozenset[str]]] = set()
+        self.restless = False  # Whether movers make it necessary to measure on every tick.
+
+    def collects(self, part: Part) -> bool:
+        """The hero collects pickups; where there is none, the level's own dynamic bodies do."""
+        if self._hero_collects:
+            return part.body.id == "hero"
+        return part.body.dynamic and part.role != "pickup" and "stroke" not in part.names
+
+    def watch(self, part: Part) -> tuple[int, int]:
+        """The pairs, as bits, in which a part is the first and in which it is the second."""
+        first = second = 0
+        for number, (a, b) in enumerate(self._pairs):
+            first |= (a in part.names) << number % _BITS
+            second |= (b in part.names) << number % _BITS
+        if self._has_pickups and not self._hero_collects:
+            first |= _COLLECT_BIT * self.collects(part)
+            second |= _COLLECT_BIT * (part.role == "pickup")
+        return first, second
+
+    def measure(self) -> list[Contact]:
+        """Named contacts that involve neither the hero nor a dynamic body."""
+        if self._version != self._stage.version:
+            self._version = self._stage.version
+            self._choose_sides()
+        elif not self.restless:
+            return self._still
+        self._still = [contact for parts, name in self._measured for contact in self._touching(parts, name)]
+        return self._still
+
+    def _choose_sides(self) -> None:
+        self._measured, self.restless = [], False
+        for a, b in self._pairs:
+            first = [part for part in self._stage.named(a) if _is_measured(part)]
+            second = [part for part in self._stage.named(b) if _is_measured(part)] if first else []
+            if second:
+                sides = (first, b), (second, a)
+                self._measured.append(min(sides, key=lambda side: sum(len(part.pieces) for part in side[0])))
+                self.restless = self.restless or any(part.body.moves for part in first + second)
+
+    def _touching(self, parts: list[Part], name: str) -> Iterator[Contact]:
+        for part in parts:
+            for piece in part.placed():
+                for other, near in self._stage.near(grown(piece.box, TOUCH)):
+                    if name in other.names and other.body is not part.body and _is_measured(other):
+                        if part.meets(other) and gap(piece, near) <= TOUCH:
+                            yield part, other
+
+    def update(self, contacts: list[Contact]) -> tuple[set[Pair], list[tuple[str, str]]]:
+        """The pairs of names that touch, and the ids of the bodies whose contact has just begun."""
+        now = {}
+        for pair in self._pairs:
+            for one, other in contacts:
+                for a, b in ((one, other), (other, one)):
+                    if pair[0] in a.names and pair[1] in b.names:
+                        now[pair, frozenset((a.body.id, b.body.id))] = a.body.id, b.body.id
+                        break
+        begun: dict[frozenset[str], tuple[str, str]] = {}
+        for key, ids in now.items():
+            if key not in self._before:
+                begun.setdefault(key[1], ids)
+        self._before = set(now)
+        return {key[0] for key in now}, list(begun.values())
+
+
+def _is_measured(part: Part) -> bool:
+    return not part.body.dynamic and part.body.id != "hero"

@@ -1,0 +1,1 @@
+"""The platformer hero: a swept box under its own controller."""

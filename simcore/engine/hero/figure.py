@@ -1,0 +1,64 @@
+"""The hero's state, and the measures that follow from its settings."""
+
+from math import inf
+from typing import NamedTuple
+
+from simcore.engine.things import Part, State, Thing
+from simcore.geometry.convex import Pose, rectangle
+from simcore.geometry.maths import Point, sincos_degrees
+from simcore.geometry.sweeps import Obstacle, Sweeper
+from simcore.model.level import Hero
+
+_SLOPE_MARGIN = 1e-9  # So that a slope of exactly `max_slope` is a floor however it rounds.
+
+
+class Support(NamedTuple):
+    """A floor that the hero stands on."""
+
+    obstacle: Obstacle[Part]
+    slope: float
+
+
+class Figure(Thing):
+    """The hero as a thing in the world. Its velocity is relative to what carries it."""
+
+    moves = True
+
+    def __init__(self, settings: Hero, position: Point, tick_rate: int, slop: float) -> None:
+        super().__init__("hero", Pose(*position))
+        self.settings, self.tick_rate = settings, tick_rate
+        width, height = settings.size
+        sin, cos = sincos_degrees(settings.max_slope)
+        self.box = Sweeper(width / 2.0, height / 2.0, max(cos - _SLOPE_MARGIN, _SLOPE_MARGIN))
+        self.steepest = sin / cos
+        self.mass = settings.mass or width * height
+        self.lip = 5.0 * slop  # Rigid bodies sink and jitter, so the hero forgives them steps this high.
+        shape = rectangle((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0))
+        self.part = Part(self, "solid", frozenset({"hero"}), [shape], min(width, height), {"body": "hero"})
+        self.parts.append(self.part)
+
+        self.x, self.y = position
+        self.vx = self.vy = 0.0
+        self.supports: list[Support] = []
+        self.ladders: list[Obstacle[Part]] = []  # Those that it overlaps or stands on.
+        self.touching: list[Part] = []
+        self.grounded = False  # As of the last frame.
+        self.climbing = False
+        self.dropping: set[Part] = set()  # One-way platforms that it is dropping through.
+        self.air_ticks = inf  # Frames without support; infinite after a jump, which ends coyote time.
+        self.crushed = False
+
+    @property
+    def pose(self) -> Pose:
+        return Pose(self.x, self.y)
+
+    def state(self) -> State:
+        return self.x, self.y, 0.0, self.vx, self.vy, 0.0
+
+    def foot(self, support: Support) -> Point:
+        """The point at which it stands on a floor."""
+        half_width, half_height, _ = self.box
+        if support.slope:
+            return self.x + (half_width if support.slope > 0.0 else -half_width), self.y - half_height
+        left, right, _, _ = next(floor for floor in support.obstacle.floors if not floor[3])
+        return min(max(self.x, left + half_width), right - half_width), self.y - half_height

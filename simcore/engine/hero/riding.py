@@ -1,0 +1,112 @@
+"""What moving bodies do to the hero: they carry it, push it and crush it.
+
+The carrier says where the hero would go. Each thing in the way then adds the one face that the hero must
+stay outside, and the hero goes to the nearest place that satisfies them all at once. So the order in
+which bodies are written does not matter, and a squeeze shows as there being no such place.
+"""
+
+from simcore.engine.hero.figure import Figure, Support
+from simcore.engine.hero.walking import Obstacles, settle
+from simcore.engine.things import Moving, Part
+from simcore.geometry.maths import TOUCH, Point, distance, norm
+from simcore.geometry.sweeps import FACET_GAP, Obstacle, Plane, nearest_free
+
+_MOST_LEVERAGE = 2.0  # A wedge that would throw the hero this many times faster than it closes is a crush.
+_MOST_SQUEEZE = 1 / 3  # Of its narrower side: how far a rigid body may be pressed into the hero.
+
+
+def carrier(figure: Figure) -> tuple[Moving, Point] | None:
+    """The body that the hero moves with, and the point by which it holds on.
+
+    Of several floors, the one that ends up highest carries; then the one nearest under the hero's
+    centre; then one that moves; then the first written.
+    """
+
+    def rank(support: Support) -> tuple[float, float, bool, int]:
+        part, foot = support.obstacle.owner, figure.foot(support)
+        rise = part.body.shift_at(foot)[1] if isinstance(part.body, Moving) else 0.0
+        return round(rise / TOUCH), -round(abs(foot[0] - figure.x) / TOUCH), part.body.moves, -part.number
+
+    if figure.climbing:
+        part, point = figure.ladders[0].owner, (figure.x, figure.y)
+    elif supports := [support for support in figure.supports if not support.obstacle.owner.gone]:
+        support = max(supports, key=rank)
+        part, point = support.obstacle.owner, figure.foot(support)
+    else:
+        return None
+    return (part.body, point) if isinstance(part.body, Moving) and not part.gone else None
+
+
+def ride(figure: Figure, obstacles: Obstacles) -> None:
+    """Moves the hero as the bodies about it have moved in this tick, or marks it crushed."""
+    start = figure.x, figure.y
+    held = carrier(figure)
+    shift = held[0].shift_at(held[1]) if held else (0.0, 0.0)
+    wanted = start[0] + shift[0], start[1] + shift[1]
+    place = _fit(figure, obstacles, wanted)
+    if place is None:  # Rigid bodies give way, and one-way platforms let the hero through.
+        place = _fit(figure, [o for o in obstacles if not o.one_way and not o.owner.body.dynamic], wanted)
+        if place and any(_squeezes(figure, obstacle, place) for obstacle in obstacles):
+            place = None
+    if place is None:
+        figure.crushed = True
+        return
+    figure.x, figure.y = place
+    if figure.supports and not figure.climbing:
+        slack = max(_slack(figure, support.obstacle) for support in figure.supports)
+        if most := slack + distance(place, wanted) * figure.steepest:
+            settle(figure, obstacles, most)
+
+
+def _squeezes(figure: Figure, obstacle: Obstacle[Part], place: Point) -> bool:
+    rigid = obstacle.owner.body.dynamic and not obstacle.one_way
+    return rigid and obstacle.nearest_plane(*place)[0] < -_MOST_SQUEEZE * figure.part.girth
+
+
+def _slack(figure: Figure, obstacle: Obstacle[Part]) -> float:
+    """How far a body's turn can open or close a gap to a box that moves with it but stays upright."""
+    body = obstacle.owner.body
+    if not isinstance(body, Moving):
+        return 0.0
+    slack = 2.0 * body.swing() * norm(figure.box.half_width, figure.box.half_height)
+    if slack and obstacle.piece.radius:
+        slack += max(FACET_GAP, obstacle.piece.radius * 1e-4)
+    return slack + (figure.lip if body.dynamic else 0.0)
+
+
+def _fit(figure: Figure, obstacles: Obstacles, wanted: Point) -> Point | None:
+    start = figure.x, figure.y
+    # Seen from each obstacle in its new place, the hero sets out from where that has dragged it.
+    origins = {}
+    for obstacle in obstacles:
+        body = obstacle.owner.body
+        shift = body.shift_at(start) if isinstance(body, Moving) else (0.0, 0.0)
+        origins[obstacle] = start[0] + shift[0], start[1] + shift[1]
+    planes: list[Plane] = []
+    place: Point | None = wanted
+    drive = distance(start, wanted)
+    while place:
+        met = [(found, o) for o, origin in origins.items() if (found := _face(figure, o, origin, place))]
+        if not met:
+            return place if distance(start, place) <= _MOST_LEVERAGE * drive + TOUCH else None
+        (_, plane), obstacle = min(met, key=lambda item: item[0][0])
+        origin = origins.pop(obstacle)
+        sunk = max(0.0, -obstacle.nearest_plane(*origin)[0])
+        if not obstacle.owner.body.dynamic:  # A mover that has appeared on top of the hero has no leverage.
+            sunk = min(sunk, _slack(figure, obstacle) + FACET_GAP)
+        drive = max(drive, distance(start, origin) + sunk)
+        planes.append(plane)
+        place = nearest_free(wanted, planes)
+    return None
+
+
+def _face(
+    figure: Figure, obstacle: Obstacle[Part], origin: Point, place: Point
+) -> tuple[float, Plane] | None:
+    """The face of an obstacle that the hero would cross on its way, and how early."""
+    outside, plane = obstacle.nearest_plane(*origin)
+    if outside >= -TOUCH:
+        return obstacle.entry(*origin, place[0] - origin[0], place[1] - origin[1], figure.box.floor_normal)
+    if obstacle.one_way and (plane[1] < figure.box.floor_normal or -outside > _slack(figure, obstacle)):
+        return None
+    return (0.0, plane) if plane[0] * place[0] + plane[1] * place[1] < plane[2] - TOUCH else None

@@ -1,0 +1,368 @@
+/* The step loop in C. loop.py is its twin and explains it; layout.py names the slots.
+ *
+ * The two must give the same bits, so every expression here keeps the order of its twin's, and the file
+ * is built with fused multiply-adds off. Chipmunk is reached through addresses that bind() is given.
+ */
+#define Py_LIMITED_API 0x030B0000
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MASS = 2, INVERSE_MASS, INERTIA, INVERSE_INERTIA, COG_X, COG_Y, X, Y, VX, VY, FX, FY, ANGLE, SPIN };
+enum { COS = 17, SIN, MINUS_SIN, COS_AGAIN, TX, TY, BIAS_VX = 24, BIAS_VY, BIAS_SPIN };
+enum { KIND, CORE, REACH, FORCE_X, FORCE_Y, DAMPING, SPIN_DAMPING, PROBE_X, PROBE_Y, SAFE_X, SAFE_Y,
+       CATEGORY, MASK, POST_X, POST_Y, POST_ANGLE, LEASH, ANGLE_LEASH };
+enum { STILL, DYNAMIC, MOVER, PROXY };
+enum { PART, FLAGS, SHAPE_CORE, WATCH_FIRST, WATCH_SECOND, FROM_X, FROM_Y, ALONG_X, ALONG_Y, SPANS, FIRST_SPAN };
+enum { WALL = 1, ONE_WAY = 2, FILL = 4, SOFT = 8, DEAD = 16 };
+enum { TICK_RATE, LEAST_STEPS, STEPS, SLOP, THINNEST, LEFT, BOTTOM, RIGHT, TOP, REST_SPEED, REST_SPIN,
+       CALM, CALM_GOAL, ESCAPED, BROKEN, FIRST_BIAS };
+#define ONE_WAY_NORMAL 0.5
+#define HUGE_STATE 1e15
+#define MOST_STEPS 64.0
+
+typedef struct { double x, y; } Vect;
+typedef struct { uintptr_t group; unsigned int categories, mask; } Filter;
+typedef struct { int count; Vect normal; struct { Vect a, b; double distance; } points[2]; } Contact;
+typedef struct { uintptr_t types[2]; void *begin; void (*pre_solve)(void *, void *, void *);
+                 void *post_solve, *separate, *data; } Handler;
+typedef struct { double *body, *record; } Body;
+
+/* In the order of FUNCTIONS below. */
+static struct {
+    void (*step)(void *, double);
+    void (*set_collision_bias)(void *, double);
+    void (*set_error_bias)(void *, double);
+    void (*segment_query)(void *, Vect, Vect, double, Filter, void (*)(void *, Vect, Vect, double, void *), void *);
+    double *(*shape_record)(void *);
+    double *(*shape_body)(void *);
+    void (*shapes)(void *, void **, void **);
+    Contact (*contact)(void *);
+    unsigned char (*is_first)(void *);
+    void *(*held)(void *);
+    void (*set_held)(void *, void *);
+    void (*set_solve)(void *, unsigned char);
+    void (*set_friction)(void *, double);
+    void (*set_bounce)(void *, double);
+} cp;
+static const char FUNCTIONS[] =
+    "cpSpaceStep cpSpaceSetCollisionBias cpConstraintSetErrorBias cpSpaceSegmentQuery cpShapeGetUserData "
+    "cpShapeGetBody cpArbiterGetShapes cpArbiterGetContactPointSet cpArbiterIsFirstContact "
+    "cpArbiterGetUserData cpArbiterSetUserData cpArbiterSetProcessCollision cpArbiterSetFriction "
+    "cpArbiterSetRestitution";
+
+typedef struct {
+    void *space;
+    double *world;
+    Body *bodies;
+    void **joints;
+    size_t body_count, joint_count;
+    uint64_t *noted;
+    size_t noted_count, noted_room;
+    int out_of_memory;
+} Run;
+
+/* Python's min and max: the first wins a tie, which decides the sign of a zero. */
+static double least(double a, double b) { return b < a ? b : a; }
+static double most(double a, double b) { return b > a ? b : a; }
+static double norm(double x, double y) { return sqrt(x * x + y * y); }
+
+static void portable_sincos(double radians, double *sine, double *cosine) {
+    double size = fabs(radians);
+    int64_t quarters = (int64_t)(size * 0.6366197723675814 + 0.5);
+    double x = (size - (double)quarters * 1.5707963109016418) - (double)quarters * 1.5893254773528196e-08;
+    double q = x * x;
+    double s = 1 / 6227020800.0 - q * (1 / 1307674368000.0);
+    s = 1 / 6.0 - q * (1 / 120.0 - q * (1 / 5040.0 - q * (1 / 362880.0 - q * (1 / 39916800.0 - q * s))));
+    s = x - x * q * s;
+    double c = 1 / 479001600.0 - q * (1 / 87178291200.0 - q * (1 / 20922789888000.0));
+    c = 1 / 2.0 - q * (1 / 24.0 - q * (1 / 720.0 - q * (1 / 40320.0 - q * (1 / 3628800.0 - q * c))));
+    c = 1.0 - q * c;
+    if (quarters & 1) { double old = s; s = c; c = -old; }
+    if (quarters & 2) { s = -s; c = -c; }
+    *sine = radians < 0.0 ? -s : s;
+    *cosine = c;
+}
+
+static void set_pose(double *body, double x, double y, double angle) {
+    double s, c;
+    portable_sincos(angle, &s, &c);
+    body[X] = x; body[Y] = y; body[ANGLE] = angle;
+    body[COS] = c; body[SIN] = s; body[MINUS_SIN] = -s; body[COS_AGAIN] = c;
+    body[TX] = x - (body[COG_X] * c - body[COG_Y] * s);
+    body[TY] = y - (body[COG_X] * s + body[COG_Y] * c);
+}
+
+static void launch(Run *run, const double *plan) {
+    double rate = run->world[TICK_RATE];
+    for (size_t i = 0; i < run->body_count; i++) {
+        if (run->bodies[i].record[KIND] != MOVER) continue;
+        double *body = run->bodies[i].body;
+        body[X] = plan[0]; body[Y] = plan[1]; body[ANGLE] = plan[2];
+        body[VX] = (plan[3] - plan[0]) * rate;
+        body[VY] = (plan[4] - plan[1]) * rate;
+        body[SPIN] = (plan[5] - plan[2]) * rate;
+        plan += 6;
+    }
+}
+
+/* Puts each mover exactly where its tick ends, and returns the next tick's plan. */
+static const double *arrive(Run *run, const double *plan) {
+    for (size_t i = 0; i < run->body_count; i++) {
+        if (run->bodies[i].record[KIND] != MOVER) continue;
+        set_pose(run->bodies[i].body, plan[3], plan[4], plan[5]);
+        plan += 6;
+    }
+    return plan;
+}
+
+static int choose_steps(Run *run) {
+    double *world = run->world, rate = world[TICK_RATE], need = 0.0;
+    for (size_t i = 0; i < run->body_count; i++) {
+        const double *body = run->bodies[i].body, *record = run->bodies[i].record;
+        double speed = norm(body[VX], body[VY]) + fabs(body[SPIN]) * record[REACH];
+        speed += norm(record[FORCE_X], record[FORCE_Y]) * body[INVERSE_MASS] / rate;
+        double room = record[CORE] + (record[KIND] == MOVER ? world[THINNEST] : 0.0);
+        need = most(need, speed / (room * rate));
+    }
+    int steps = (int)most(most(ceil(least(need, MOST_STEPS)), world[LEAST_STEPS]), world[STEPS] - 1.0);
+    if (steps != world[STEPS]) {
+        world[STEPS] = steps;
+        double bias = world[FIRST_BIAS + steps - 1];
+        cp.set_collision_bias(run->space, bias);
+        for (size_t i = 0; i < run->joint_count; i++) cp.set_error_bias(run->joints[i], bias);
+    }
+    return steps;
+}
+
+static void note_wall(void *shape, Vect point, Vect normal, double share, void *data) {
+    double *hit = data;
+    (void)point;
+    if (((int)cp.shape_record(shape)[FLAGS] & WALL) && 0.0 < share && share < hit[0]) {
+        hit[0] = share; hit[1] = normal.x; hit[2] = normal.y;
+    }
+}
+
+static void guard(void *space, double *body, double *record) {
+    Vect probe = {body[X] + (record[PROBE_X] * body[COS] - record[PROBE_Y] * body[SIN]),
+                  body[Y] + (record[PROBE_X] * body[SIN] + record[PROBE_Y] * body[COS])};
+    Vect safe = {record[SAFE_X], record[SAFE_Y]};
+    double dx = probe.x - safe.x, dy = probe.y - safe.y;
+    if (16.0 * (dx * dx + dy * dy) <= record[CORE] * record[CORE]) return;
+    double hit[3] = {2.0, 0.0, 0.0};
+    Filter meets = {0, (unsigned int)record[CATEGORY], (unsigned int)record[MASK]};
+    cp.segment_query(space, safe, probe, 0.0, meets, note_wall, hit);
+    if (hit[0] > 1.0) {
+        record[SAFE_X] = probe.x; record[SAFE_Y] = probe.y;
+        return;
+    }
+    set_pose(body, body[X] - dx, body[Y] - dy, body[ANGLE]);
+    double inward = least(body[VX] * hit[1] + body[VY] * hit[2], 0.0);
+    body[VX] -= inward * hit[1];
+    body[VY] -= inward * hit[2];
+}
+
+static int integrate(Run *run, double dt) {
+    for (size_t i = 0; i < run->body_count; i++) {
+        double *body = run->bodies[i].body, *record = run->bodies[i].record;
+        if (record[KIND] == STILL) continue;
+        double x = body[X] + (body[VX] + body[BIAS_VX]) * dt;
+        double y = body[Y] + (body[VY] + body[BIAS_VY]) * dt;
+        double angle = body[ANGLE] + (body[SPIN] + body[BIAS_SPIN]) * dt;
+        if (!(fabs(x) + fabs(y) + fabs(angle) < HUGE_STATE)) {
+            run->world[BROKEN] = (double)(i + 1);
+            return 0;
+        }
+        set_pose(body, x, y, angle);
+        body[BIAS_VX] = body[BIAS_VY] = body[BIAS_SPIN] = 0.0;
+        body[FX] = record[FORCE_X]; body[FY] = record[FORCE_Y];
+        if (record[KIND] != DYNAMIC) continue;
+        if (record[DAMPING] != 0.0 || record[SPIN_DAMPING] != 0.0) {
+            double drag = 1.0 + dt * record[DAMPING];
+            body[VX] /= drag; body[VY] /= drag;
+            body[SPIN] /= 1.0 + dt * record[SPIN_DAMPING];
+        }
+        guard(run->space, body, record);
+    }
+    return 1;
+}
+
+static int report(Run *run, double **states) {
+    double *world = run->world;
+    int stop = 0, calm = 1;
+    for (size_t i = 0; i < run->body_count; i++) {
+        const double *body = run->bodies[i].body, *record = run->bodies[i].record;
+        if (record[KIND] == PROXY) continue;
+        double x = body[X], y = body[Y], angle = body[ANGLE], vx = body[VX], vy = body[VY], spin = body[SPIN];
+        double state[6] = {body[TX], body[TY], angle, vx, vy, spin};
+        memcpy(*states, state, sizeof state);
+        *states += 6;
+        if (!(fabs(vx) + fabs(vy) + fabs(spin) < HUGE_STATE)) { world[BROKEN] = (double)(i + 1); stop = 1; }
+        if (!(world[LEFT] <= x && x <= world[RIGHT] && world[BOTTOM] <= y && y <= world[TOP])) {
+            world[ESCAPED] = 1.0; stop = 1;
+        }
+        double strayed = fabs(x - record[POST_X]) + fabs(y - record[POST_Y]);
+        if (strayed >= record[LEASH] || fabs(angle - record[POST_ANGLE]) >= record[ANGLE_LEASH]) stop = 1;
+        double rest = record[KIND] == MOVER ? 0.0 : 1.0;
+        if (norm(vx, vy) > rest * world[REST_SPEED] || fabs(spin) > rest * world[REST_SPIN]) calm = 0;
+    }
+    world[CALM] = calm ? world[CALM] + 1.0 : 0.0;
+    return stop || world[CALM] == world[CALM_GOAL];
+}
+
+static void note_contact(Run *run, uint64_t pair) {
+    if (run->noted_count && run->noted[run->noted_count - 1] == pair) return;
+    if (run->noted_count == run->noted_room) {
+        size_t room = 2 * run->noted_room + 64;
+        uint64_t *grown = realloc(run->noted, room * sizeof *grown);
+        if (!grown) { run->out_of_memory = 1; return; }
+        run->noted = grown; run->noted_room = room;
+    }
+    run->noted[run->noted_count++] = pair;
+}
+
+static int by_value(const void *a, const void *b) {
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+static void sort_contacts(Run *run) {
+    if (run->noted_count < 2) return;
+    qsort(run->noted, run->noted_count, sizeof *run->noted, by_value);
+    size_t kept = 1;
+    for (size_t i = 1; i < run->noted_count; i++)
+        if (run->noted[i] != run->noted[kept - 1]) run->noted[kept++] = run->noted[i];
+    run->noted_count = kept;
+}
+
+static double speed_along(const double *body, Vect point, Vect normal) {
+    double vx = body[VX] - body[SPIN] * (point.y - body[Y]), vy = body[VY] + body[SPIN] * (point.x - body[X]);
+    return vx * normal.x + vy * normal.y;
+}
+
+static int came_from_above(const double *world, void *arbiter, void **shapes, const Contact *contact, double depth) {
+    if (cp.held(arbiter) && !cp.is_first(arbiter)) return 1;
+    const double *a = cp.shape_body(shapes[0]), *b = cp.shape_body(shapes[1]);
+    double closing = 0.0;
+    for (int i = 0; i < contact->count; i++) {
+        Vect point = contact->points[i].a;
+        closing = most(closing, speed_along(a, point, contact->normal) - speed_along(b, point, contact->normal));
+    }
+    return depth <= 3.0 * world[SLOP] + 1.5 * closing / (world[TICK_RATE] * world[STEPS]);
+}
+
+static const double *material(const double *shape, double x, double y) {
+    double along = (x - shape[FROM_X]) * shape[ALONG_X] + (y - shape[FROM_Y]) * shape[ALONG_Y];
+    size_t low = 0, high = (size_t)shape[SPANS] - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (along > shape[FIRST_SPAN + 3 * middle]) low = middle + 1; else high = middle;
+    }
+    return shape + FIRST_SPAN + 3 * low + 1;
+}
+
+static void before_solving(void *arbiter, void *space, void *data) {
+    Run *run = data;
+    void *shapes[2];
+    (void)space;
+    cp.shapes(arbiter, &shapes[0], &shapes[1]);
+    const double *a = cp.shape_record(shapes[0]), *b = cp.shape_record(shapes[1]);
+    if (((uint64_t)a[WATCH_FIRST] & (uint64_t)b[WATCH_SECOND]) || ((uint64_t)b[WATCH_FIRST] & (uint64_t)a[WATCH_SECOND]))
+        note_contact(run, (uint64_t)least(a[PART], b[PART]) << 32 | (uint64_t)most(a[PART], b[PART]));
+    int flags_a = (int)a[FLAGS], flags_b = (int)b[FLAGS];
+    Contact contact = cp.contact(arbiter);
+    int last = contact.count - 1;
+    double depth = -least(contact.points[0].distance, contact.points[last].distance);
+    double x = (contact.points[0].a.x + contact.points[last].a.x) / 2.0;
+    double y = (contact.points[0].a.y + contact.points[last].a.y) / 2.0;
+    int solve = !(flags_a & flags_b & SOFT);
+    if ((flags_a | flags_b) & FILL) {
+        solve = depth > (flags_a & FILL ? b : a)[SHAPE_CORE];
+    } else if ((flags_a | flags_b) & ONE_WAY) {
+        double up = flags_a & ONE_WAY ? contact.normal.y : -contact.normal.y;
+        if (flags_a & flags_b & ONE_WAY) up = fabs(up);
+        solve = up >= ONE_WAY_NORMAL && came_from_above(run->world, arbiter, shapes, &contact, depth);
+        cp.set_held(arbiter, (void *)(uintptr_t)solve);
+    }
+    cp.set_solve(arbiter, (unsigned char)solve);
+    const double *of_a = material(a, x, y), *of_b = material(b, x, y);
+    cp.set_friction(arbiter, of_a[0] * of_b[0]);
+    cp.set_bounce(arbiter, (flags_a | flags_b) & DEAD ? 0.0 : most(of_a[1], of_b[1]));
+}
+
+/* Returns the ticks run, and leaves `states` after the last one written. */
+static Py_ssize_t run_ticks(Run *run, const double *plan, const Py_buffer *contacts, Py_ssize_t ticks, double **states) {
+    for (Py_ssize_t tick = 0; tick < ticks; tick++) {
+        run->noted_count = 0;
+        launch(run, plan);
+        int steps = choose_steps(run);
+        double dt = 1.0 / (run->world[TICK_RATE] * steps);
+        for (int step = 0; step < steps; step++) {
+            if (!integrate(run, dt)) return tick + 1;
+            if (step == steps - 1) plan = arrive(run, plan);
+            cp.step(run->space, dt);
+        }
+        int stop = report(run, states);
+        sort_contacts(run);
+        size_t size = run->noted_count * sizeof *run->noted;
+        if (stop || size != (size_t)contacts->len || (size && memcmp(run->noted, contacts->buf, size))) return tick + 1;
+    }
+    return ticks;
+}
+
+static PyObject *py_run(PyObject *module, PyObject *args) {
+    unsigned long long space, handler, settings;
+    Py_buffer bodies, joints, moves, contacts;
+    Py_ssize_t ticks;
+    (void)module;
+    if (!PyArg_ParseTuple(args, "KKKy*y*y*y*n", &space, &handler, &settings, &bodies, &joints, &moves, &contacts, &ticks))
+        return NULL;
+    Run run = {(void *)(uintptr_t)space, (double *)(uintptr_t)settings, bodies.buf, joints.buf,
+               (size_t)bodies.len / sizeof(Body), (size_t)joints.len / sizeof(void *), NULL, 0, 0, 0};
+    Handler *hook = (Handler *)(uintptr_t)handler;
+    hook->pre_solve = before_solving;
+    hook->data = &run;
+    double *states = malloc(((size_t)ticks * run.body_count * 6 + 1) * sizeof(double)), *end = states;
+    if (states) {
+        Py_BEGIN_ALLOW_THREADS
+        ticks = run_ticks(&run, moves.buf, &contacts, ticks, &end);
+        Py_END_ALLOW_THREADS
+    }
+    PyObject *result = !states || run.out_of_memory ? PyErr_NoMemory() : Py_BuildValue(
+        "ny#y#", ticks, (const char *)states, (Py_ssize_t)((size_t)(end - states) * sizeof(double)),
+        run.noted ? (const char *)run.noted : "", (Py_ssize_t)(run.noted_count * sizeof *run.noted));
+    free(states);
+    free(run.noted);
+    PyBuffer_Release(&bodies);
+    PyBuffer_Release(&joints);
+    PyBuffer_Release(&moves);
+    PyBuffer_Release(&contacts);
+    return result;
+}
+
+static PyObject *py_bind(PyObject *module, PyObject *args) {
+    Py_buffer addresses;
+    (void)module;
+    if (!PyArg_ParseTuple(args, "y*", &addresses)) return NULL;
+    int fits = (size_t)addresses.len == sizeof cp;
+    if (fits) memcpy(&cp, addresses.buf, sizeof cp);
+    PyBuffer_Release(&addresses);
+    if (!fits) return PyErr_Format(PyExc_ValueError, "bind() takes one address for each name in FUNCTIONS");
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef METHODS[] = {
+    {"run", py_run, METH_VARARGS, "The twin of loop.run."},
+    {"bind", py_bind, METH_VARARGS, "Takes the addresses of Chipmunk's functions."},
+    {NULL, NULL, 0, NULL},
+};
+static struct PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, "_native", NULL, -1, METHODS, NULL, NULL, NULL, NULL};
+
+PyMODINIT_FUNC PyInit__native(void) {
+    PyObject *module = PyModule_Create(&MODULE);
+    if (module && PyModule_AddStringConstant(module, "FUNCTIONS", FUNCTIONS) < 0) Py_CLEAR(module);
+    return module;
+}

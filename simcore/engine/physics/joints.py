@@ -1,0 +1,68 @@
+"""A level's joints as Chipmunk constraints."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any
+
+from simcore.engine.physics.chipmunk import lib
+from simcore.engine.stage import Stage
+from simcore.engine.things import Rigid, Thing
+from simcore.geometry.maths import RADIANS, distance, lerp
+from simcore.model.bodies import Joint
+
+
+class Tie:
+    """A joint, measured at frame 0. The world, if it is one of the two, always counts as the first."""
+
+    def __init__(self, spec: Joint, stage: Stage) -> None:
+        self.spec = spec
+        self.constraints: list[Any] = []
+        ends = [stage.bodies.get(name) for name in spec.bodies]
+        centres = [end.world_centre() for end in ends if end]
+        if spec.anchors:
+            anchors = [spec.anchors[0], spec.anchors[-1]]
+        elif spec.type in ("rod", "rope"):
+            anchors = centres
+        else:
+            anchors = [centres[-1] if spec.type == "pivot" else lerp(centres[0], centres[-1], 0.5)] * 2
+        if ends[1] is None:
+            ends, anchors = ends[::-1], anchors[::-1]
+        self.ends: list[Thing | None] = ends
+        self._length = spec.length or distance(*anchors)
+        # In Chipmunk every static body lies unturned at the origin.
+        frames = [end if end and end.moves else Thing("world") for end in ends]
+        self._anchors = [frame.start.to_local(anchor) for frame, anchor in zip(frames, anchors, strict=True)]
+        self._angle = frames[1].start_angle - frames[0].start_angle
+
+    def make(self, first: Any, second: Any) -> list[Any]:
+        """The constraints that it needs now. One between things that cannot give way would divide by zero."""
+        awake = [end for end in self.ends if isinstance(end, Rigid) and not end.waiting]
+        self.constraints = [self._link(first, second)] if awake else []
+        if any(end.inertia < inf for end in awake):
+            self.constraints += self._turning(first, second)
+        for constraint in self.constraints:
+            lib.cpConstraintSetCollideBodies(constraint, self.spec.collide)
+        return self.constraints
+
+    def _link(self, first: Any, second: Any) -> Any:
+        if self.spec.type == "rope":
+            return lib.cpSlideJointNew(first, second, *self._anchors, 0.0, self._length)
+        if self.spec.type == "rod" and self._length:
+            rod = lib.cpPinJointNew(first, second, *self._anchors)
+            lib.cpPinJointSetDist(rod, self._length)
+            return rod
+        return lib.cpPivotJointNew2(first, second, *self._anchors)
+
+    def _turning(self, first: Any, second: Any) -> Iterator[Any]:
+        spec = self.spec
+        if spec.type == "weld":
+            yield lib.cpGearJointNew(first, second, self._angle, 1.0)
+        if spec.motor:
+            motor = lib.cpSimpleMotorNew(first, second, -spec.motor.speed * RADIANS)
+            lib.cpConstraintSetMaxForce(
+                motor, inf if spec.motor.max_torque is None else spec.motor.max_torque
+            )
+            yield motor
+        if spec.limits:  # After the motor, so that the limit has the last word in each pass of the solver.
+            low, high = (self._angle + limit * RADIANS for limit in spec.limits)
+            yield lib.cpRotaryLimitJointNew(first, second, low, high)

@@ -1,0 +1,244 @@
+"""The step loop, in plain Python. _native.c is its twin, function for function, and gives the same bits.
+
+Chipmunk's own integrator calls the platform's sine and cosine, so the loop moves the bodies itself and
+leaves Chipmunk the collisions and the solver.
+"""
+
+from array import array
+from math import ceil
+from typing import Any
+
+from simcore import limits
+from simcore.engine.physics import layout as at
+from simcore.engine.physics.chipmunk import doubles, ffi, lib
+from simcore.engine.tape import STATE
+from simcore.geometry.maths import norm, sincos
+
+Bodies = list[tuple[Any, Any]]  # Each cpBody as doubles, with our record of it.
+
+
+def run(
+    space: int,
+    handler: int,
+    settings: int,
+    bodies: "array[int]",
+    joints: "array[int]",
+    moves: "array[float]",
+    contacts: bytes,
+    ticks: int,
+) -> tuple[int, bytes, bytes]:
+    """Runs up to so many ticks, and stops after any that the caller must look at.
+
+    `bodies` holds the address of each cpBody and then of its record. `moves` holds, for each tick and
+    mover, the place that it leaves and the one that it reaches. Returns the ticks run, their states, and
+    the last one's watched contacts: sorted 64-bit numbers, each made of two parts' numbers.
+    """
+    world, cp_space = doubles(settings), ffi.cast("cpSpace *", space)
+    pairs = [(doubles(bodies[i]), doubles(bodies[i + 1])) for i in range(0, len(bodies), 2)]
+    movers = [body for body, record in pairs if record[at.KIND] == at.MOVER]
+    noted: set[int] = set()
+    hook, context = ffi.cast("cpCollisionHandler *", handler), ffi.new_handle((world, noted))
+    hook.preSolveFunc, hook.userData = _pre_solve, context
+    states = bytearray()
+    for tick in range(ticks):
+        plan = moves[tick * 6 * len(movers) : (tick + 1) * 6 * len(movers)]
+        noted.clear()
+        _launch(world, movers, plan)
+        steps = _choose_steps(world, cp_space, pairs, joints)
+        dt = 1.0 / (world[at.TICK_RATE] * steps)
+        for step in range(steps):
+            if not _integrate(world, cp_space, pairs, dt):
+                return tick + 1, b"", contacts
+            if step == steps - 1:
+                for number, body in enumerate(movers):
+                    set_pose(body, *plan[6 * number + 3 : 6 * number + 6])
+            lib.cpSpaceStep(cp_space, dt)
+        stop = _report(world, pairs, states)
+        before, contacts = contacts, array("Q", sorted(noted)).tobytes()
+        if stop or contacts != before:
+            return tick + 1, bytes(states), contacts
+    return ticks, bytes(states), contacts
+
+
+def set_pose(body: Any, x: float, y: float, angle: float) -> None:
+    """Puts a body's centre of gravity at (x, y)."""
+    sin, cos = sincos(angle)
+    body[at.X], body[at.Y], body[at.ANGLE] = x, y, angle
+    body[at.COS], body[at.SIN], body[at.MINUS_SIN], body[at.COS_AGAIN] = cos, sin, -sin, cos
+    body[at.TX] = x - (body[at.COG_X] * cos - body[at.COG_Y] * sin)
+    body[at.TY] = y - (body[at.COG_X] * sin + body[at.COG_Y] * cos)
+
+
+def probe(body: Any, record: Any) -> tuple[float, float]:
+    x, y, cos, sin = record[at.PROBE_X], record[at.PROBE_Y], body[at.COS], body[at.SIN]
+    return body[at.X] + (x * cos - y * sin), body[at.Y] + (x * sin + y * cos)
+
+
+def _launch(world: Any, movers: list[Any], plan: "array[float]") -> None:
+    rate = world[at.TICK_RATE]
+    for number, body in enumerate(movers):
+        x0, y0, a0, x1, y1, a1 = plan[6 * number : 6 * number + 6]
+        body[at.X], body[at.Y], body[at.ANGLE] = x0, y0, a0
+        body[at.VX], body[at.VY], body[at.SPIN] = (x1 - x0) * rate, (y1 - y0) * rate, (a1 - a0) * rate
+
+
+def _choose_steps(world: Any, space: Any, bodies: Bodies, joints: "array[int]") -> int:
+    """Enough steps that nothing travels more than half its thickness in one.
+
+    The count falls by at most one a tick: a sudden long step turns the solver's memory into a kick.
+    """
+    rate, need = world[at.TICK_RATE], 0.0
+    for body, record in bodies:
+        speed = norm(body[at.VX], body[at.VY]) + abs(body[at.SPIN]) * record[at.REACH]
+        speed += norm(record[at.FORCE_X], record[at.FORCE_Y]) * body[at.INVERSE_MASS] / rate
+        room = record[at.CORE] + (world[at.THINNEST] if record[at.KIND] == at.MOVER else 0.0)
+        need = max(need, speed / (room * rate))
+    steps = int(max(ceil(min(need, limits.SUBSTEPS)), world[at.LEAST_STEPS], world[at.STEPS] - 1.0))
+    if steps != world[at.STEPS]:
+        world[at.STEPS] = steps
+        bias = world[at.FIRST_BIAS + steps - 1]
+        lib.cpSpaceSetCollisionBias(space, bias)
+        for joint in joints:
+            lib.cpConstraintSetErrorBias(ffi.cast("cpConstraint *", joint), bias)
+    return steps
+
+
+def _integrate(world: Any, space: Any, bodies: Bodies, dt: float) -> bool:
+    """Moves each body by one step, and tells whether all are still finite."""
+    for number, (body, record) in enumerate(bodies):
+        kind = record[at.KIND]
+        if kind == at.STILL:
+            continue
+        x = body[at.X] + (body[at.VX] + body[at.BIAS_VX]) * dt
+        y = body[at.Y] + (body[at.VY] + body[at.BIAS_VY]) * dt
+        angle = body[at.ANGLE] + (body[at.SPIN] + body[at.BIAS_SPIN]) * dt
+        if not abs(x) + abs(y) + abs(angle) < at.HUGE:
+            world[at.BROKEN] = number + 1
+            return False
+        set_pose(body, x, y, angle)
+        body[at.BIAS_VX] = body[at.BIAS_VY] = body[at.BIAS_SPIN] = 0.0
+        body[at.FX], body[at.FY] = record[at.FORCE_X], record[at.FORCE_Y]
+        if kind == at.DYNAMIC:
+            if record[at.DAMPING] or record[at.SPIN_DAMPING]:
+                drag = 1.0 + dt * record[at.DAMPING]
+                body[at.VX], body[at.VY] = body[at.VX] / drag, body[at.VY] / drag
+                body[at.SPIN] /= 1.0 + dt * record[at.SPIN_DAMPING]
+            _guard(space, body, record)
+    return True
+
+
+def _guard(space: Any, body: Any, record: Any) -> None:
+    """Puts back a body whose middle has gone into a wall, as one does when a far heavier body hits it."""
+    x, y = probe(body, record)
+    dx, dy = x - record[at.SAFE_X], y - record[at.SAFE_Y]
+    if 16.0 * (dx * dx + dy * dy) <= record[at.CORE] * record[at.CORE]:
+        return
+    hit = ffi.new("double[3]", (2.0, 0.0, 0.0))
+    meets = 0, int(record[at.CATEGORY]), int(record[at.MASK])
+    lib.cpSpaceSegmentQuery(space, (record[at.SAFE_X], record[at.SAFE_Y]), (x, y), 0.0, meets, _on_wall, hit)
+    if hit[0] > 1.0:
+        record[at.SAFE_X], record[at.SAFE_Y] = x, y
+        return
+    set_pose(body, body[at.X] - dx, body[at.Y] - dy, body[at.ANGLE])
+    inward = min(body[at.VX] * hit[1] + body[at.VY] * hit[2], 0.0)
+    body[at.VX] -= inward * hit[1]
+    body[at.VY] -= inward * hit[2]
+
+
+def _note_wall(shape: Any, _point: Any, normal: Any, share: float, data: Any) -> None:
+    hit = doubles(data)
+    # A share of 0 is a body that started inside the wall, and must be let out.
+    if int(doubles(lib.cpShapeGetUserData(shape))[at.FLAGS]) & at.WALL and 0.0 < share < hit[0]:
+        hit[0], hit[1], hit[2] = share, normal.x, normal.y
+
+
+def _report(world: Any, bodies: Bodies, states: bytearray) -> bool:
+    """Writes the tick's states, and tells whether the caller must look at it."""
+    stop, calm = False, True
+    for number, (body, record) in enumerate(bodies):
+        kind = record[at.KIND]
+        if kind == at.PROXY:
+            continue
+        x, y, angle, vx, vy, spin = (
+            body[at.X],
+            body[at.Y],
+            body[at.ANGLE],
+            body[at.VX],
+            body[at.VY],
+            body[at.SPIN],
+        )
+        states += STATE.pack(body[at.TX], body[at.TY], angle, vx, vy, spin)
+        if not abs(vx) + abs(vy) + abs(spin) < at.HUGE:
+            world[at.BROKEN], stop = number + 1, True
+        if not (world[at.LEFT] <= x <= world[at.RIGHT] and world[at.BOTTOM] <= y <= world[at.TOP]):
+            world[at.ESCAPED], stop = 1.0, True
+        strayed = abs(x - record[at.POST_X]) + abs(y - record[at.POST_Y])
+        if strayed >= record[at.LEASH] or abs(angle - record[at.POST_ANGLE]) >= record[at.ANGLE_LEASH]:
+            stop = True
+        rest = 0.0 if kind == at.MOVER else 1.0
+        if norm(vx, vy) > rest * world[at.REST_SPEED] or abs(spin) > rest * world[at.REST_SPIN]:
+            calm = False
+    world[at.CALM] = world[at.CALM] + 1.0 if calm else 0.0
+    return stop or world[at.CALM] == world[at.CALM_GOAL]
+
+
+def _before_solving(arbiter: Any, _space: Any, data: Any) -> None:
+    """Notes a contact, and sets its material or rejects it. Runs twice if both shapes are special."""
+    world, noted = ffi.from_handle(data)
+    shapes = ffi.new("cpShape *[2]")
+    lib.cpArbiterGetShapes(arbiter, shapes, shapes + 1)
+    a, b = doubles(lib.cpShapeGetUserData(shapes[0])), doubles(lib.cpShapeGetUserData(shapes[1]))
+    if int(a[at.WATCH_FIRST]) & int(b[at.WATCH_SECOND]) or int(b[at.WATCH_FIRST]) & int(a[at.WATCH_SECOND]):
+        noted.add(int(min(a[at.PART], b[at.PART])) << 32 | int(max(a[at.PART], b[at.PART])))
+    flags_a, flags_b = int(a[at.FLAGS]), int(b[at.FLAGS])
+    contact = lib.cpArbiterGetContactPointSet(arbiter)
+    first, last = contact.points[0], contact.points[contact.count - 1]
+    depth = -min(first.distance, last.distance)
+    x, y = (first.pointA.x + last.pointA.x) / 2.0, (first.pointA.y + last.pointA.y) / 2.0
+    solve = not flags_a & flags_b & at.SOFT
+    if (flags_a | flags_b) & at.FILL:
+        solve = depth > (b if flags_a & at.FILL else a)[at.SHAPE_CORE]
+    elif (flags_a | flags_b) & at.ONE_WAY:
+        up = contact.normal.y if flags_a & at.ONE_WAY else -contact.normal.y
+        if flags_a & flags_b & at.ONE_WAY:
+            up = abs(up)
+        solve = up >= at.ONE_WAY_NORMAL and _came_from_above(world, arbiter, shapes, contact, depth)
+        lib.cpArbiterSetUserData(arbiter, ffi.cast("void *", int(solve)))
+    lib.cpArbiterSetProcessCollision(arbiter, solve)
+    (grip_a, bounce_a), (grip_b, bounce_b) = _material(a, x, y), _material(b, x, y)
+    lib.cpArbiterSetFriction(arbiter, grip_a * grip_b)
+    lib.cpArbiterSetRestitution(arbiter, 0.0 if (flags_a | flags_b) & at.DEAD else max(bounce_a, bounce_b))
+
+
+def _came_from_above(world: Any, arbiter: Any, shapes: Any, contact: Any, depth: float) -> bool:
+    """Whether the platform already holds the body, or one step's approach explains the depth."""
+    if lib.cpArbiterGetUserData(arbiter) and not lib.cpArbiterIsFirstContact(arbiter):
+        return True
+    a, b = doubles(lib.cpShapeGetBody(shapes[0])), doubles(lib.cpShapeGetBody(shapes[1]))
+    closing = 0.0
+    for number in range(contact.count):
+        point = contact.points[number].pointA
+        closing = max(
+            closing, _speed_along(a, point, contact.normal) - _speed_along(b, point, contact.normal)
+        )
+    return bool(depth <= 3.0 * world[at.SLOP] + 1.5 * closing / (world[at.TICK_RATE] * world[at.STEPS]))
+
+
+def _speed_along(body: Any, point: Any, normal: Any) -> float:
+    vx = body[at.VX] - body[at.SPIN] * (point.y - body[at.Y])
+    vy = body[at.VY] + body[at.SPIN] * (point.x - body[at.X])
+    return float(vx * normal.x + vy * normal.y)
+
+
+def _material(shape: Any, x: float, y: float) -> tuple[float, float]:
+    """The root of the friction, and the bounce, at a point. One straight edge may cross several materials."""
+    along = (x - shape[at.FROM_X]) * shape[at.ALONG_X] + (y - shape[at.FROM_Y]) * shape[at.ALONG_Y]
+    low, high = 0, int(shape[at.SPANS]) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if along > shape[at.FIRST_SPAN + 3 * middle] else (low, middle)
+    return shape[at.FIRST_SPAN + 3 * low + 1], shape[at.FIRST_SPAN + 3 * low + 2]
+
+
+_pre_solve = ffi.callback("cpCollisionPreSolveFunc", _before_solving)
+_on_wall = ffi.callback("cpSpaceSegmentQueryFunc", _note_wall)

@@ -1,0 +1,87 @@
+"""After the bodies have moved: pickups, touches, rules, and who has won."""
+
+from math import inf
+from typing import Any, Protocol
+
+from simcore.engine.conditions import Check, Facts
+from simcore.engine.contacts import Contact, Contacts
+from simcore.engine.stage import Stage
+from simcore.engine.things import Part, Thing
+from simcore.model.base import each
+from simcore.model.conditions import Condition
+from simcore.model.level import Level
+from simcore.model.scenario import Outcome
+
+Event = dict[str, Any]
+
+_make = Condition.model_construct
+_NEVER = _make(any=[])
+_DEFAULT_WIN = _make(touch=("hero", "goal"))
+_DEFAULT_LOSE = _make(any=[_make(touch=("hero", "hazard")), _make(event="crushed"), _make(out="hero")])
+
+
+class Hands(Protocol):
+    """What the referee can do to the world."""
+
+    events: list[Event]
+
+    def discard(self, parts: list[Part]) -> None: ...
+    def remove(self, name: str) -> None: ...
+    def wake(self, name: str) -> None: ...
+
+
+class Referee:
+    def __init__(self, level: Level, stage: Stage) -> None:
+        win = level.win or (_DEFAULT_WIN if stage.hero else _NEVER)
+        lose = level.lose or (_DEFAULT_LOSE if stage.hero else _NEVER)
+        every = [
+            inner for outer in (win, lose, *(rule.when for rule in level.rules)) for _, inner in outer.walk()
+        ]
+        self.contacts = Contacts(stage, (condition.touch for condition in every if condition.touch))
+        self.facts = Facts(stage)
+        self.due: float = 0  # The next tick that must be judged even if nothing happens in it.
+        self._win, self._lose = Check(win), Check(lose)
+        self._rules = [(Check(rule.when), rule) for rule in level.rules]
+        self._hears_events = {condition.event for condition in every if condition.event}
+
+    def judge(self, tick: int, contacts: list[Contact], escaped: list[Thing], world: Hands) -> Outcome:
+        facts, events = self.facts, world.events
+        version = facts.stage.version
+        facts.tick, facts.due, facts.leashes = tick, inf, []
+        facts.touching, begun = self.contacts.update(contacts + self.contacts.measure())
+        events += ({"type": "touch", "bodies": list(ids)} for ids in begun)
+        self._collect(contacts, world)
+        for body in escaped:
+            if parts := [part for part in body.parts if not part.gone]:
+                events.append({"type": "out", "body": body.id})
+                facts.out.update(*(part.names for part in parts))
+                world.discard(parts)
+        facts.events = {event["type"] for event in events}
+
+        # All are judged on the same world, before any rule changes it.
+        fired = [entry for entry in self._rules if entry[0].judge(facts)]
+        lost, won = self._lose.judge(facts), self._win.judge(facts)
+        for entry in fired:
+            self._rules.remove(entry)
+            for name in each(entry[1].remove):
+                world.remove(name)
+            for name in each(entry[1].wake):
+                world.wake(name)
+
+        unsettled = facts.stage.version != version or not facts.events.isdisjoint(self._hears_events)
+        self.due = tick + 1 if unsettled or self.contacts.restless else facts.due
+        if lost or won:
+            events.append({"type": "lost" if lost else "won"})
+        return "lost" if lost else "won" if won else "undecided"
+
+    def _collect(self, contacts: list[Contact], world: Hands) -> None:
+        for one, other in contacts:
+            for collector, pickup in ((one, other), (other, one)):
+                if pickup.role == "pickup" and not pickup.gone and self.contacts.collects(collector):
+                    cell = {key: value for key, value in pickup.address.items() if key in ("layer", "cell")}
+                    world.events.append(
+                        {"type": "pickup", "body": pickup.body.id, "by": collector.body.id, **cell}
+                    )
+                    self.facts.collected += 1
+                    self.facts.collected_names |= pickup.names
+                    world.discard([pickup])

@@ -1,0 +1,19 @@
+"""The tolerances that follow a level's scale: how far bodies sink in, and what counts as rest."""
+
+from simcore.engine.stage import Stage
+from simcore.geometry.maths import RADIANS
+from simcore.model.level import Hero, Level
+
+REST_SPIN = 2.0 * RADIANS  # Per second.
+_SLOP = 0.1  # px
+_SLOPS_IN_GIRTH = 160.0
+
+
+def slop_of(level: Level, stage: Stage) -> float:
+    """How deep a resting contact may be: 0.1 px, or less in a level of very small things."""
+    girths = [part.girth for body in stage.moving if body.dynamic for part in body.parts]
+    return min(_SLOP, min(level.pen.width, *(level.hero or Hero()).size, *girths) / _SLOPS_IN_GIRTH)
+
+
+def rest_speed(slop: float) -> float:
+    return 10.0 * slop

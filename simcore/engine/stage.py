@@ -1,0 +1,116 @@
+"""Everything that is in the world: finding it by name or by place, adding to it and taking from it."""
+
+from collections.abc import Iterable
+
+from simcore import limits
+from simcore.engine.build import build_body, build_tiles
+from simcore.engine.movers import Mover
+from simcore.engine.things import Moving, Part, Thing
+from simcore.errors import SimulationError
+from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, grown
+from simcore.geometry.convex import Convex
+from simcore.geometry.maths import Box
+from simcore.model.base import each
+from simcore.model.level import Level
+
+_MARGIN = 1000.0  # px round the level's extent, for the default bounds.
+_ANYONE = 1  # The category bit that every part has.
+
+
+class Stage:
+    """All lists keep the order of creation: tiles, bodies as written, the hero, then strokes."""
+
+    def __init__(self, level: Level) -> None:
+        self.parts: list[Part] = []
+        self.bodies: dict[str, Thing] = {}
+        self.cast: list[Thing] = []  # Those that frames show, but for the hero.
+        self.moving: list[Moving] = []
+        self.movers: list[Mover] = []
+        self.hero: Thing | None = None
+        self.version = 0  # Rises with every addition and removal.
+        self._named: dict[str, list[Part]] = {}
+        self._named_moving: dict[str, list[Part]] = {}
+        self._fixed: BoxIndex[tuple[Part, Convex]] = BoxIndex()
+        listed = dict.fromkeys(name for spec in level.bodies for name in spec.collides_with or [])
+        self._bits = {name: 2 << number for number, name in enumerate(listed)}
+        self.add(build_tiles(each(level.tiles)))
+        for spec in level.bodies:
+            self.add(build_body(spec, level.tick_rate), spec.group, spec.collides_with)
+        self.bounds = level.bounds or grown(self._extent(level), _MARGIN)
+
+    def add(self, body: Thing, group: str | None = None, collides_with: list[str] | None = None) -> None:
+        if len(self.cast) >= limits.BODIES:
+            raise SimulationError(f"{body.id} would pass the limit of {limits.BODIES:,} bodies")
+        self.version += 1
+        self.bodies[body.id] = body
+        for part in body.parts:
+            part.number = len(self.parts)
+            self.parts.append(part)
+            part.category = self.category({*part.names, group or "default"})
+            part.mask = _ANYONE if collides_with is None else self.category(collides_with) - _ANYONE
+            for name in part.names:
+                self._named.setdefault(name, []).append(part)
+                if body.moves:
+                    self._named_moving.setdefault(name, []).append(part)
+            if not body.moves:
+                for piece in part.placed():
+                    self._fixed.add(piece.box, (part, piece))
+        if body.id == "hero":
+            self.hero = body
+        elif body.moves or body.id.startswith("stroke-"):
+            self.cast.append(body)
+        if isinstance(body, Moving):
+            self.moving.append(body)
+        if isinstance(body, Mover):
+            self.movers.append(body)
+
+    def category(self, names: Iterable[str]) -> int:
+        """The category of a part with these names and group."""
+        return _ANYONE + sum(self._bits.get(name, 0) for name in set(names))
+
+    def remove(self, parts: Iterable[Part]) -> None:
+        for part in parts:
+            part.gone = True
+        self.version += 1
+        self.cast = [body for body in self.cast if not body.gone]
+        self.moving = [body for body in self.moving if not body.gone]
+        self.movers = [body for body in self.movers if not body.gone]
+        if self.hero and self.hero.gone:
+            self.hero = None
+
+    def named(self, name: str) -> list[Part]:
+        return [part for part in self._named.get(name, ()) if not part.gone]
+
+    def bodies_named(self, name: str) -> list[Thing]:
+        return list(dict.fromkeys(part.body for part in self.named(name)))
+
+    def moving_named(self, name: str) -> list[Thing]:
+        """The same, less tiles and static bodies; it does not walk through those."""
+        return list(dict.fromkeys(part.body for part in self._named_moving.get(name, ()) if not part.gone))
+
+    def fixed_near(self, box: Box) -> list[tuple[Part, Convex]]:
+        """The pieces of tiles and static bodies whose boxes meet this one."""
+        return [found for found in self._fixed.near(box) if not found[0].gone]
+
+    def near(self, box: Box) -> list[tuple[Part, Convex]]:
+        """The pieces whose boxes meet this one, where they are now; and the hero, wherever it is."""
+        found = self.fixed_near(box)
+        for body in self.moving:
+            found += body.pieces_near(box)
+        if self.hero:
+            found += [(part, piece) for part in self.hero.parts for piece in part.placed()]
+        return found
+
+    def _extent(self, level: Level) -> Box:
+        boxes = [layer.box for layer in each(level.tiles)]
+        for spec in level.bodies:
+            body = self.bodies[spec.id or ""]
+            boxes += [piece.box for part in body.parts for piece in part.placed()]
+            if body.moves and not body.dynamic:
+                route = [point for curve in spec.path.curves() for point in curve] if spec.path else []
+                boxes.append(box_around([(body.start.x, body.start.y), *route]))
+        if start := level.hero_start():
+            boxes.append((*start, *start))
+        if level.pen.area:
+            boxes.append(level.pen.area)
+        return box_of_boxes(boxes or [(0.0, 0.0, 0.0, 0.0)])

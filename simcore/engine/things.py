@@ -1,0 +1,140 @@
+"""Bodies and their parts, as the engine holds them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from simcore.engine.physics.layout import ANGLE, COS, SIN, SPIN, TX, TY, VX, VY
+from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_meet, corners
+from simcore.geometry.convex import Convex, Pose
+from simcore.geometry.maths import Box, Point, norm
+from simcore.model.base import BLOCKING
+
+State = tuple[float, float, float, float, float, float]  # As in tape.STATE.
+
+
+@dataclass(eq=False, slots=True)
+class Part:
+    """The shapes of a body that share a role and tags; or all the tiles of one kind in a layer."""
+
+    body: "Thing"
+    role: str
+    names: frozenset[str]
+    pieces: Sequence[Convex]  # About the body's origin.
+    girth: float  # How thick its thinnest shape is.
+    address: dict[str, Any]  # Where a replay's reader finds it in the scenario.
+    friction: float = 0.0
+    bounce: float = 0.0
+    sheet: int | None = None  # Parts on one sheet never overlap.
+    number: int = -1
+    category: int = 0  # Two parts meet if each one's category has a bit of the other's mask.
+    mask: int = 0
+    gone: bool = False
+
+    @property
+    def blocks(self) -> bool:
+        return self.role in BLOCKING
+
+    def meets(self, other: "Part") -> bool:
+        return bool(self.category & other.mask and other.category & self.mask)
+
+    def placed(self) -> Sequence[Convex]:
+        """Its pieces where they are now."""
+        pose = self.body.pose
+        return self.pieces if pose == Pose() else [piece.placed(pose) for piece in self.pieces]
+
+
+@dataclass(eq=False)
+class Thing:
+    """A static body, and the base of those that move."""
+
+    id: str
+    start: Pose = field(default_factory=Pose)
+    start_angle: float = 0.0  # Radians.
+    centre: Point = (0.0, 0.0)  # Of mass, about the origin.
+    parts: list[Part] = field(default_factory=list)
+    waiting: bool = False
+
+    moves = False
+    dynamic = False
+
+    @property
+    def pose(self) -> Pose:
+        return self.start
+
+    @property
+    def gone(self) -> bool:
+        return all(part.gone for part in self.parts)
+
+    def state(self) -> State:
+        return self.start.x, self.start.y, self.start_angle, 0.0, 0.0, 0.0
+
+    def world_centre(self) -> Point:
+        return self.pose.to_world(self.centre)
+
+
+class Moving(Thing):
+    """A body whose pieces are somewhere else each tick."""
+
+    moves = True
+    before: Pose  # Its pose as the tick began. Kept only in a world with a hero.
+    radius: float  # How far from its origin it reaches.
+    _index: BoxIndex[tuple[Part, Convex]]
+
+    def measure(self) -> None:
+        """To be called once its parts are all there."""
+        self.before = self.start
+        self._index = BoxIndex((piece.box, (part, piece)) for part in self.parts for piece in part.pieces)
+        extent = box_of_boxes(piece.box for part in self.parts for piece in part.pieces)
+        self.radius = max(norm(*corner) for corner in corners(extent))
+
+    def pieces_near(self, box: Box) -> list[tuple[Part, Convex]]:
+        """Its pieces, where they are now, whose boxes meet this one."""
+        pose, radius = self.pose, self.radius
+        if not boxes_meet(box, (pose.x - radius, pose.y - radius, pose.x + radius, pose.y + radius)):
+            return []
+        local = box_around(map(pose.to_local, corners(box)))
+        placed = ((part, piece.placed(pose)) for part, piece in self._index.near(local) if not part.gone)
+        return [(part, piece) for part, piece in placed if boxes_meet(box, piece.box)]
+
+    def shift_at(self, point: Point) -> Point:
+        """How far the tick has moved the point of this body that was here."""
+        old, new = self.before, self.pose
+        if old.cos == new.cos and old.sin == new.sin:
+            return new.x - old.x, new.y - old.y
+        x, y = new.to_world(old.to_local(point))
+        return x - point[0], y - point[1]
+
+    def swing(self) -> float:
+        """How far the tick's turn has moved a point, for each pixel from the origin."""
+        old, new = self.before, self.pose
+        return norm(new.cos - old.cos, new.sin - old.sin)
+
+    def velocity_at(self, point: Point) -> Point:
+        x, y, _, vx, vy, spin = self.state()
+        if self.dynamic:
+            x, y = self.world_centre()
+        return vx - spin * (point[1] - y), vy + spin * (point[0] - x)
+
+
+class Rigid(Moving):
+    """A dynamic body. Once it is in the physics, its state lives there."""
+
+    dynamic = True
+    mass: float
+    inertia: float  # Infinite for a fixed angle.
+    velocity: Point = (0.0, 0.0)  # What it starts or wakes with.
+    spin = 0.0
+    damping = 0.0
+    spin_damping = 0.0
+    gravity_scale = 1.0
+    slots: Any = None  # The cpBody as doubles; see physics/layout.py.
+
+    @property
+    def pose(self) -> Pose:
+        slots = self.slots
+        return Pose(slots[TX], slots[TY], slots[COS], slots[SIN]) if slots else self.start
+
+    def state(self) -> State:
+        slots = self.slots
+        return slots[TX], slots[TY], slots[ANGLE], slots[VX], slots[VY], slots[SPIN]

@@ -1,0 +1,261 @@
+"""The world, and its tick."""
+
+from math import inf
+
+from simcore.engine.build import build_stroke
+from simcore.engine.hero.figure import Figure
+from simcore.engine.hero.hero import Hero
+from simcore.engine.hero.keys import Keys
+from simcore.engine.pen import Pen
+from simcore.engine.physics import layout
+from simcore.engine.physics.space import Physics
+from simcore.engine.referee import Event, Referee
+from simcore.engine.rest import rest_speed, slop_of
+from simcore.engine.stage import Stage
+from simcore.engine.tape import STATE, Tape
+from simcore.engine.things import Part, Rigid, Thing
+from simcore.geometry.maths import Point, norm
+from simcore.geometry.strokes import line_length
+from simcore.model import inputs
+from simcore.model import level as schema
+from simcore.model.scenario import Outcome
+
+
+class World:
+    """`apply` acts on the current frame; `advance` makes the next ones and writes them to the tape."""
+
+    def __init__(self, level: schema.Level, tape: Tape) -> None:
+        self.tick = 0
+        self.outcome: Outcome = "undecided"
+        self.stop_at_rest = False  # For the caller to set, once it has no more input.
+        self.events: list[Event] = []  # Of the tick being made.
+        self._level, self._tape = level, tape
+        self._stage = stage = Stage(level)
+        self._slop = slop_of(level, stage)
+        self._keys = Keys()
+        self._releases: dict[int, list[str]] = {}  # Of `hold` inputs, by tick.
+        self._hero: Hero | None = None
+        if start := level.hero_start():
+            figure = Figure(level.hero or schema.Hero(), start, level.tick_rate, self._slop)
+            stage.add(figure)
+            self._hero = Hero(figure, stage, self._keys)
+        self._referee = Referee(level, stage)
+        self._pen = Pen(stage, level.pen, self._add_stroke, self._refuse_stroke)
+        self._physics = self._start_physics() if any(body.dynamic for body in stage.moving) else None
+        self._stirred = True  # Whether input has come since the last frame.
+        self._calm = 0  # Ticks in a row at rest.
+        self._escaped = False  # Whether the last step may have taken a body out of bounds.
+        self._judged: tuple[object, object] = None, None
+        self._shown: tuple[int, object] = -1, None
+        self._cast: list[str] | None = None
+        self._record(None)
+
+    @property
+    def over(self) -> bool:
+        resting = self.stop_at_rest and self._calm >= self._level.tick_rate
+        return self.outcome != "undecided" or (
+            resting and not self._releases and self._referee.facts.due == inf
+        )
+
+    def advance(self, ticks: int) -> None:
+        """Runs so many ticks, or until the run is over."""
+        end = self.tick + ticks
+        while self.tick < end and self.outcome == "undecided" and not (self.stop_at_rest and self.over):
+            self._tick(end - self.tick)
+
+    def _tick(self, most: int) -> None:
+        """One tick. Without a hero, up to `most` in which nothing happens may go before it."""
+        hero = self._hero
+        if hero and hero.steer():
+            self.events.append({"type": "jump", "body": "hero"})
+        states = self._move_bodies(most)
+        if hero:
+            self._move_hero(hero)  # After them, so that it meets their new poses and leaves none overlapped.
+        self._judge()
+        self._record(states)
+        self._begin_next()
+
+    def apply(self, item: inputs.Input) -> None:
+        self._stirred, self._calm = True, 0
+        match item:
+            case inputs.Press():
+                self._keys.press(item.press)
+            case inputs.Release():
+                self._keys.release(item.release)
+            case inputs.Hold():
+                self._keys.press(item.hold)
+                self._releases.setdefault(self.tick + item.ticks, []).append(item.hold)
+            case inputs.Pen():
+                self._pen.sample(item)
+            case inputs.Stroke():
+                self._pen.stroke(item.stroke)
+            case inputs.Curve():
+                self._pen.curve(item.curve)
+            case inputs.Set():
+                self._set_velocity(item.set, item.velocity)
+            case inputs.Remove():
+                self.remove(item.remove)
+            case inputs.Wake():
+                self.wake(item.wake)
+            case inputs.Emit():
+                self.events.append({"type": item.emit})
+
+    def discard(self, parts: list[Part]) -> None:
+        self._stage.remove(parts)
+        for part in parts:
+            self._tape.note("removed", part.address)
+        if self._physics:
+            self._physics.remove(parts)
+        if self._stage.hero is None:
+            self._hero = None
+        self._calm = 0
+
+    def remove(self, name: str) -> None:
+        if parts := self._stage.named(name):
+            self.discard(parts)
+        if self._physics and self._physics.cut(name):
+            self._tape.note("removed", {"joint": name})
+            self._calm = 0
+
+    def wake(self, name: str) -> None:
+        for body in self._stage.bodies_named(name):
+            if body.waiting:
+                body.waiting, self._calm = False, 0
+                if self._physics and isinstance(body, Rigid):
+                    self._physics.wake(body)
+
+    def _set_velocity(self, name: str, velocity: Point) -> None:
+        body = self._stage.bodies.get(name)
+        if isinstance(body, Figure):
+            body.vx, body.vy = velocity
+            body.climbing = False
+        elif isinstance(body, Rigid) and not body.gone:
+            body.velocity = velocity
+            if not body.waiting:
+                body.slots[layout.VX], body.slots[layout.VY] = velocity
+
+    def _start_physics(self) -> Physics:
+        return Physics(self._stage, self._level, self._slop, self._referee.contacts.watch)
+
+    def _add_stroke(self, name: str, line: list[Point]) -> None:
+        pen, length = self._level.pen, line_length(line)
+        stroke = build_stroke(name, line, pen)
+        self._stage.add(stroke)
+        if self._physics:
+            self._physics.add(stroke)
+        elif stroke.dynamic:
+            self._physics = self._start_physics()
+        measures = {
+            "points": [list(p) for p in line],
+            "length": length,
+            "mass": pen.density * pen.width * length,
+        }
+        self.events.append({"type": "stroke_added", "body": name, **measures})
+
+    def _refuse_stroke(self, reason: str) -> None:
+        self.events.append({"type": "stroke_refused", "reason": reason})
+
+    def _move_bodies(self, most: int) -> bytes | None:
+        """Moves movers and rigid bodies. Returns the cast's states, if the physics has them ready."""
+        stage, physics = self._stage, self._physics
+        if physics is None:
+            self.tick += 1
+            self._calm += 1
+            for mover in stage.movers:
+                mover.advance(1)
+                self._escaped = True
+                if mover.moved:
+                    self._calm = 0
+            return None
+        if self._hero:
+            most = 1
+            self._hero.lean(physics)
+            for body in stage.moving:
+                body.before = body.pose
+        else:
+            most = 1 if self._stirred else int(min(most, self._referee.due - self.tick))
+            most = min(most, min(self._releases, default=self.tick + most) - self.tick)
+            for leash in self._referee.facts.leashes if most > 1 else ():
+                physics.leash(*leash)
+        goal = self._level.tick_rate if self.stop_at_rest else -1
+        count, states, self._calm, self._escaped = physics.run(self.tick, most, self._calm, goal)
+        self.tick += count
+        for mover in stage.movers:
+            mover.advance(count)
+        last = len(states) - len(states) // count
+        if count > 1:
+            self._tape.frames(states[:last], count - 1)
+        return states[last:]
+
+    def _move_hero(self, hero: Hero) -> None:
+        figure = hero.figure
+        x, y, stood = figure.x, figure.y, figure.air_ticks == 0 and figure.grounded
+        hero.move(self._physics)
+        if figure.crushed:
+            self.events.append({"type": "crushed", "body": "hero"})
+        elif figure.grounded and not stood:
+            self.events.append({"type": "land", "body": "hero"})
+        if self._calm and norm(figure.x - x, figure.y - y) * figure.tick_rate > rest_speed(self._slop):
+            self._calm = 0
+        left, bottom, right, top = self._stage.bounds
+        if not (left <= figure.x <= right and bottom <= figure.y <= top):
+            self._escaped = True
+
+    def _judge(self) -> None:
+        """Calls the referee, unless nothing that it looks at can have changed."""
+        referee, figure = self._referee, self._hero.figure if self._hero else None
+        touching, rigid = figure.touching if figure else [], self._physics.contacts if self._physics else []
+        escaped = self._out_of_bounds() if self._escaped else []
+        changed = self._stirred or self.events or escaped or (touching, rigid) != self._judged
+        if changed or self.tick >= referee.due or referee.facts.leashes:
+            self._judged = touching, rigid
+            contacts = [(figure.part, part) for part in touching] if figure else []
+            self.outcome = referee.judge(self.tick, contacts + rigid, escaped, self)
+
+    def _out_of_bounds(self) -> list[Thing]:
+        """A dynamic body is out when its centre of mass is; anything else, when its position is."""
+        self._escaped = False
+        stage = self._stage
+        left, bottom, right, top = stage.bounds
+        bodies = [stage.hero, *stage.moving] if stage.hero else stage.moving
+        places = [(body, body.world_centre() if body.dynamic else body.pose) for body in bodies]
+        return [
+            body for body, place in places if not (left <= place[0] <= right and bottom <= place[1] <= top)
+        ]
+
+    def _record(self, states: bytes | None) -> None:
+        stage, tape = self._stage, self._tape
+        figure = self._hero.figure if self._hero else None
+        stance = (figure.grounded, figure.climbing, figure.touching) if figure else None
+        if (stage.version, stance) != self._shown:
+            if stage.version != self._shown[0]:
+                states = None
+                cast = ["hero"] * bool(figure) + [body.id for body in stage.cast]
+                if cast != self._cast:
+                    self._cast = cast
+                    tape.cast(cast)
+            if figure and stance != self._shown[1]:
+                touching = list(dict.fromkeys(part.body.id for part in figure.touching))
+                tape.note(
+                    "hero", {"grounded": figure.grounded, "climbing": figure.climbing, "touching": touching}
+                )
+            self._shown = stage.version, stance
+        if self._stirred and (change := self._pen.change()):
+            tape.note("drawing", change)
+        if self.events:
+            for event in self.events:
+                tape.note("events", event)
+            self.events = []
+        if states is None:
+            states = b"".join([STATE.pack(*body.state()) for body in stage.cast]) if stage.cast else b""
+        tape.frames(STATE.pack(*figure.state()) + states if figure else states, 1)
+
+    def _begin_next(self) -> None:
+        """What acts on the new frame before any input does."""
+        self._stirred = False
+        if self._hero and self._hero.figure.crushed and self.outcome == "undecided":
+            self.discard([self._hero.figure.part])
+            self._stirred = True
+        if self.tick in self._releases:
+            for key in self._releases.pop(self.tick):
+                self.apply(inputs.Release(key))

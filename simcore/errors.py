@@ -1,0 +1,37 @@
+"""The errors that simcore raises for bad input, and the wording that they share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SimcoreError(Exception):
+    """Bad input. The message names the file, the place and the cause, as far as each is known."""
+
+
+class ScenarioError(SimcoreError, ValueError):
+    """A scenario, level or input is not valid."""
+
+
+class ReplayError(SimcoreError):
+    """A replay file cannot be read, or lacks what was asked of it."""
+
+
+class SimulationError(SimcoreError):
+    """A run cannot go on: its state stopped being finite, it passed a limit, or it is over."""
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that this one is likely a slip for."""
+    folded = {choice.lower(): choice for choice in sorted(known)}
+    matches = difflib.get_close_matches(word.lower(), folded, n=1, cutoff=0.7)
+    return folded[matches[0]] if matches else None
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or else a few of them."""
+    choices = sorted(known)
+    if match := nearest(word, choices):
+        return f"; did you mean {match!r}?"
+    if not choices:
+        return ""
+    return f"; choose from {', '.join(choices[:24])}{', …' if len(choices) > 24 else ''}"

@@ -1,0 +1,40 @@
+"""Bézier control points in, `{x, y, rotate}` samples out."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from simcore.formats.documents import in_file, read_document
+from simcore.formats.overlay import lowered
+from simcore.geometry.bezier import Route
+from simcore.geometry.maths import Point
+from simcore.model.base import Controls
+from simcore.model.problems import Problem, explained
+
+
+def load_controls(file: Path) -> list[Point]:
+    """From a list of `[x, y]` or of `{x, y}`."""
+    data = read_document(file)
+    with in_file(file), explained(data):
+        pairs = [_pair(item, number) for number, item in enumerate(data)] if isinstance(data, list) else data
+        return TypeAdapter[list[Point]](Controls).validate_python(pairs)
+
+
+def _pair(item: Any, number: int) -> Any:
+    if not isinstance(item, dict):
+        return item
+    table = lowered(item)
+    if "x" not in table or "y" not in table:
+        raise Problem("needs both x and y", number)
+    return table["x"], table["y"]
+
+
+def sample_curve(controls: list[Point], steps: int, even: bool) -> list[dict[str, float]]:
+    """`steps` + 1 samples, evenly spaced by distance if `even` and else by parameter."""
+    route = Route([controls])
+    places = (route.locate(step / steps, even) for step in range(steps + 1))
+    return [
+        dict(zip(("x", "y", "rotate"), (*curve.point(t), curve.heading(t)), strict=True))
+        for curve, t in places
+    ]

@@ -1,0 +1,63 @@
+"""Reading a TOML or JSON file into plain data."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from simcore import limits
+from simcore.errors import ScenarioError
+from simcore.files import read_text
+from simcore.model.problems import check_nesting, explained
+
+_JSON_START = re.compile(r"[\s\[]*+[-{\]0-9]")  # TOML may begin with a bracket too, but then a word follows.
+
+
+@contextmanager
+def in_file(name: object) -> Iterator[None]:
+    """Puts a file's name before each line of an error."""
+    try:
+        yield
+    except ScenarioError as error:
+        raise ScenarioError("\n".join(f"{name}: {line}" for line in str(error).split("\n"))) from None
+
+
+def read_document(path: Path) -> Any:
+    text = read_text(path)
+    with in_file(path):
+        data = _parse(text, path.suffix.lower())
+        with explained(data):
+            check_nesting(data)
+    return data
+
+
+def _parse(text: str, suffix: str) -> Any:
+    if not text.strip():
+        raise ScenarioError("the file is empty")
+    is_json = suffix == ".json" or (suffix != ".toml" and bool(_JSON_START.match(text)))
+    try:
+        return json.loads(text, object_pairs_hook=_table) if is_json else tomllib.loads(text)
+    except json.JSONDecodeError as error:
+        raise ScenarioError(
+            f"not valid JSON: {error.msg} (at line {error.lineno}, column {error.colno})"
+        ) from None
+    except RecursionError:
+        raise ScenarioError(
+            f"tables and lists are nested too deeply; the limit is {limits.NESTING}"
+        ) from None
+    except ValueError as error:
+        raise ScenarioError(f"not valid {'JSON' if is_json else 'TOML'}: {error}") from None
+
+
+def _table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise ValueError(f"the key {key!r} is given twice in one table")
+            seen.add(key)
+    return table

@@ -1,0 +1,78 @@
+"""Laying a level table's own keys over the level that its `source` names."""
+
+from itertools import count
+from typing import Any
+
+from simcore.errors import suggest
+from simcore.model.problems import Problem
+
+_REPLACED = ("shape", "path", "win", "lose")  # Tables that mean nothing when mixed.
+
+
+def lowered(table: dict[str, Any]) -> dict[str, Any]:
+    """The table with its keys in lower case; as it is if two would become one, for the schema to refuse."""
+    folded = {key.lower(): value for key, value in table.items()}
+    return folded if len(folded) == len(table) else table
+
+
+def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge, bodies merge by id, `remove` drops bodies and joints by id, and all else replaces."""
+    level, changes = lowered(base), dict(changes)
+    _remove(level, changes.pop("remove", []))
+    if isinstance(changes.get("bodies"), list) and isinstance(level.get("bodies"), list):
+        level["bodies"] = _merge_bodies(level["bodies"], changes.pop("bodies"))
+    return _merge(level, changes)
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = lowered(base)
+    for key, value in lowered(changes).items():
+        old = merged.get(key)
+        if isinstance(old, dict) and isinstance(value, dict) and key not in _REPLACED:
+            value = old | value if key == "legend" else _merge(old, value)
+        merged[key] = value
+    return merged
+
+
+def _named(items: list[Any], kind: str) -> list[Any]:
+    """With the ids that the schema would give, so that those can be named and do not shift."""
+    return [
+        {"id": f"{kind}-{number}", **lowered(item)} if isinstance(item, dict) else item
+        for number, item in enumerate(items, 1)
+    ]
+
+
+def _id(item: Any) -> str | None:
+    name = lowered(item).get("id") if isinstance(item, dict) else None
+    return name if isinstance(name, str) else None
+
+
+def _remove(level: dict[str, Any], ids: Any) -> None:
+    ids = [ids] if isinstance(ids, str) else ids
+    if not isinstance(ids, list) or not all(isinstance(name, str) for name in ids):
+        raise Problem("must be a list of ids", "remove")
+    known = set()
+    for key, kind in (("bodies", "body"), ("joints", "joint")):
+        if isinstance(level.get(key), list):
+            items = _named(level[key], kind)
+            known |= {name for item in items if (name := _id(item))}
+            level[key] = [item for item in items if _id(item) not in ids]
+    for name in ids:
+        if name not in known:
+            raise Problem(f"the source has no body or joint {name!r}{suggest(name, known)}", "remove")
+
+
+def _merge_bodies(bodies: list[Any], changes: list[Any]) -> list[Any]:
+    merged, places = list(bodies), {_id(body): number for number, body in enumerate(bodies) if _id(body)}
+    ids = {_id(body) for body in bodies + changes}
+    spare = (name for number in count(len(bodies) + 1) if (name := f"body-{number}") not in ids)
+    for change in changes:
+        place = places.pop(_id(change), None)
+        if place is None:
+            merged.append({"id": next(spare), **lowered(change)} if isinstance(change, dict) else change)
+            continue
+        # A path stands in place of a position, and a position in place of a path.
+        displaced = {"path": "position", "position": "path"}
+        dropped = {displaced[key] for key in lowered(change) if key in displaced}
+        merged[place] = _merge({k: v for k, v in merged[place].items() if k not in dropped}, change)
+    return merged

@@ -1,0 +1,29 @@
+"""The JSON Schema of a scenario file, for editors."""
+
+from typing import Any
+
+from simcore.model.scenario import Scenario
+
+
+def scenario_schema() -> dict[str, Any]:
+    """The model's own schema, widened by what only a file may do: name other files."""
+    schema = Scenario.model_json_schema()
+    keys, definitions = schema["properties"], schema["$defs"]
+    path = {"type": "string", "description": "A path, relative to this file."}
+    overlay = {
+        "type": "object",
+        "description": "A level file, with changes laid over it.",
+        "properties": {
+            "source": path,
+            "remove": {"type": ["array", "string"], "description": "Ids of bodies and joints to leave out."},
+            **{key: {} for key in definitions["Level"]["properties"]},
+        },
+        "required": ["source"],
+        "additionalProperties": False,
+    }
+    for item in keys["script"]["items"]["oneOf"]:
+        definitions[item["$ref"].rpartition("/")[2]]["required"].append("tick")
+    keys["level"] = {"anyOf": [keys["level"], path, overlay]}
+    keys["script"] = {"anyOf": [keys["script"], path]}
+    keys["$schema"] = {"type": "string"}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -1,0 +1,1 @@
+"""Pure functions on points and shapes, giving the same bits on every machine."""

@@ -1,0 +1,91 @@
+"""Axis-aligned boxes, and an index that finds those near a place."""
+
+from collections.abc import Iterable
+from math import floor, frexp, ldexp
+from typing import Generic, TypeVar
+
+from simcore.geometry.maths import Box, Point
+
+T = TypeVar("T")
+
+
+def box_around(points: Iterable[Point], margin: float = 0.0) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin
+
+
+def box_of_boxes(boxes: Iterable[Box]) -> Box:
+    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
+
+
+def grown(box: Box, margin: float) -> Box:
+    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+
+
+def corners(box: Box) -> tuple[Point, ...]:
+    """Counter-clockwise from the bottom left."""
+    x0, y0, x1, y1 = box
+    return (x0, y0), (x1, y0), (x1, y1), (x0, y1)
+
+
+def boxes_meet(a: Box, b: Box) -> bool:
+    return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
+
+
+class BoxIndex(Generic[T]):
+    """Items by their boxes. Answers come in the order of insertion.
+
+    Each box is filed under its bottom left corner, in a grid whose cells are at least as wide and as
+    high as it is, so that a mile-long floor costs what a coin does.
+    """
+
+    _FEW = 16  # Up to this many items, looking at each is quicker than the grids.
+
+    def __init__(self, entries: Iterable[tuple[Box, T]] = ()) -> None:
+        self._entries = list(entries)
+        self._grids: dict[tuple[float, float], dict[tuple[int, int], list[int]]] = {}
+        self._filed = 0
+
+    def add(self, box: Box, item: T) -> None:
+        self._entries.append((box, item))
+
+    def near(self, box: Box) -> list[T]:
+        """The items whose boxes meet this one."""
+        entries = self._entries
+        if len(entries) > self._FEW:
+            entries = [self._entries[number] for number in self._candidates(box)]
+        x0, y0, x1, y1 = box
+        return [item for b, item in entries if b[0] <= x1 and x0 <= b[2] and b[1] <= y1 and y0 <= b[3]]
+
+    def _candidates(self, box: Box) -> list[int]:
+        if self._filed < len(self._entries):
+            self._file_new()
+        found: list[int] = []
+        for (width, height), grid in self._grids.items():
+            columns = range(floor(box[0] / width) - 1, floor(box[2] / width) + 1)
+            rows = range(floor(box[1] / height) - 1, floor(box[3] / height) + 1)
+            if len(columns) * len(rows) > len(grid):
+                for numbers in grid.values():
+                    found += numbers
+                continue
+            for column in columns:
+                for row in rows:
+                    if (column, row) in grid:
+                        found += grid[column, row]
+        found.sort()
+        return found
+
+    def _file_new(self) -> None:
+        for number in range(self._filed, len(self._entries)):
+            x0, y0, x1, y1 = self._entries[number][0]
+            least = max(x1 - x0, y1 - y0) / 64.0  # Keeps slivers from each making a grid of their own.
+            width, height = _cell_size(max(x1 - x0, least)), _cell_size(max(y1 - y0, least))
+            grid = self._grids.setdefault((width, height), {})
+            grid.setdefault((floor(x0 / width), floor(y0 / height)), []).append(number)
+        self._filed = len(self._entries)
+
+
+def _cell_size(size: float) -> float:
+    """The power of four above a size."""
+    return ldexp(1.0, (frexp(size)[1] + 1) & ~1)

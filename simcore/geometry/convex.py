@@ -1,0 +1,165 @@
+"""Convex pieces, which every shape is made of, and exact distances and casts against them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from math import sqrt
+from typing import NamedTuple, TypeVar
+
+from simcore.geometry.boxes import box_around, corners
+from simcore.geometry.maths import TOUCH, Box, Point, distance, norm, segment_distance, turn
+
+P = TypeVar("P", bound=Point)
+
+
+class Pose(NamedTuple):
+    """Where a body's origin is, and which way the body points."""
+
+    x: float = 0.0
+    y: float = 0.0
+    cos: float = 1.0
+    sin: float = 0.0
+
+    def to_world(self, point: Point) -> Point:
+        x, y, cos, sin = self
+        return x + (point[0] * cos - point[1] * sin), y + (point[0] * sin + point[1] * cos)
+
+    def to_local(self, point: Point) -> Point:
+        x, y, cos, sin = self
+        dx, dy = point[0] - x, point[1] - y
+        return dx * cos + dy * sin, dy * cos - dx * sin
+
+
+class Convex(NamedTuple):
+    """All within `radius` of a core: one point (a circle), two (a capsule) or a counter-clockwise loop."""
+
+    points: tuple[Point, ...]
+    radius: float
+    box: Box
+
+    @property
+    def is_box(self) -> bool:
+        return not self.radius and self.points == corners(self.box)
+
+    def placed(self, pose: Pose) -> "Convex":
+        return convex(map(pose.to_world, self.points), self.radius)
+
+
+def convex(points: Iterable[Point], radius: float = 0.0) -> Convex:
+    core = tuple(points)
+    return Convex(core, radius, box_around(core, radius))
+
+
+def rectangle(box: Box) -> Convex:
+    return Convex(corners(box), 0.0, box)
+
+
+def capsules(line: Sequence[Point], width: float) -> list[Convex]:
+    return [convex(ends, width / 2.0) for ends in pairwise(line) if distance(*ends) > 0.0]
+
+
+def edges(loop: Sequence[P]) -> Iterator[tuple[P, P]]:
+    """Each point with the next, round the loop."""
+    return zip(loop, (*loop[1:], loop[0]), strict=True)
+
+
+def hull(points: Iterable[P]) -> list[P]:
+    """The convex hull, counter-clockwise, with no point in the middle of an edge."""
+    ordered = sorted(set(points))
+    if len(ordered) < 3:
+        return ordered
+    loop: list[P] = []
+    for side in (ordered, ordered[::-1]):
+        start = len(loop)
+        for point in side:
+            while len(loop) >= start + 2 and turn(loop[-2], loop[-1], point) <= 0:
+                loop.pop()
+            loop.append(point)
+        loop.pop()
+    return loop
+
+
+def middle(piece: Convex) -> Point:
+    """A point well inside the piece."""
+    x = y = 0.0
+    for px, py in piece.points:
+        x, y = x + px, y + py
+    return x / len(piece.points), y / len(piece.points)
+
+
+def thickness(piece: Convex) -> float:
+    """The piece's width at its narrowest."""
+    core = piece.points
+    if len(core) < 3:
+        return 2.0 * piece.radius
+    widths, far = [], 1
+    for a, b in edges(core):  # The farthest point only moves forward as the edge does.
+        for _ in core:
+            if turn(a, b, core[(far + 1) % len(core)]) < turn(a, b, core[far % len(core)]):
+                break
+            far += 1
+        if length := distance(a, b):
+            widths.append(turn(a, b, core[far % len(core)]) / length)
+    return max(min(widths, default=0.0), 0.0) + 2.0 * piece.radius
+
+
+def point_gap(point: Point, piece: Convex) -> float:
+    """How far a point is from the piece; negative inside it."""
+    core = piece.points
+    nearest = min(segment_distance(point, a, b) for a, b in edges(core))
+    if len(core) > 2 and all(turn(a, b, point) >= 0.0 for a, b in edges(core)):
+        nearest = -nearest
+    return nearest - piece.radius
+
+
+def gap(first: Convex, second: Convex) -> float:
+    """How far apart two pieces are; negative, by the depth, when they overlap."""
+    if len(first.points) == 1:
+        return point_gap(first.points[0], second) - first.radius
+    if len(second.points) == 1:
+        return gap(second, first)
+    both = ((first.points, second.points), (second.points, first.points))
+    apart = max(
+        min(-turn(a, b, point) for point in other) / length
+        for core, other in both
+        for a, b in edges(core)
+        if (length := distance(a, b))
+    )
+    # Two capsules on one line are separated by no edge, however far apart they are.
+    if apart > -TOUCH:
+        apart = min(segment_distance(p, a, b) for core, other in both for a, b in edges(core) for p in other)
+    return apart - first.radius - second.radius
+
+
+def cast_disc(start: Point, end: Point, radius: float, piece: Convex) -> float | None:
+    """The share of the way at which a moving disc meets the piece; None if it at most grazes it."""
+    clearance = point_gap(start, piece) - radius
+    if clearance < -TOUCH:
+        return 0.0
+    reach = radius + piece.radius
+    if _cast_point(start, end, piece.points, reach - TOUCH) is None:
+        return None
+    return 0.0 if clearance <= 0.0 else _cast_point(start, end, piece.points, reach) or 0.0
+
+
+def _cast_point(start: Point, end: Point, core: Sequence[Point], reach: float) -> float | None:
+    """Where a point that starts farther off first comes within `reach` of the core."""
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    travel = norm(dx, dy)
+    if travel == 0.0:
+        return None
+    ux, uy = dx / travel, dy / travel
+    found = []
+    for a, b in edges(core):
+        px, py = start[0] - a[0], start[1] - a[1]
+        ahead, aside = -(px * ux + py * uy), px * uy - py * ux
+        if ahead > 0.0 and abs(aside) < reach:
+            found.append(ahead - sqrt(reach * reach - aside * aside))
+        if length := distance(a, b):
+            ex, ey = (b[0] - a[0]) / length, (b[1] - a[1]) / length
+            height, closing = px * ey - py * ex, uy * ex - ux * ey
+            if closing > 0.0 and height >= 0.0:
+                way = (height - reach) / closing
+                if 0.0 <= (px + ux * way) * ex + (py + uy * way) * ey <= length and way > -TOUCH:
+                    found.append(way)
+    first = min(found, default=travel)
+    return max(first, 0.0) / travel if first < travel else None

@@ -1,0 +1,34 @@
+"""Covering the marked cells of a grid with few rectangles."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cells = tuple[int, int, int, int]  # First column and row, then one past the last of each.
+
+
+def row_runs(marked: NDArray[np.bool_]) -> Iterator[Cells]:
+    """Each unbroken run of marked cells in a row."""
+    rows, columns = np.nonzero(np.diff(marked, axis=1, prepend=False, append=False))
+    for row, start, end in zip(
+        rows[::2].tolist(), columns[::2].tolist(), columns[1::2].tolist(), strict=True
+    ):
+        yield start, row, end, row + 1
+
+
+def column_runs(marked: NDArray[np.bool_]) -> Iterator[Cells]:
+    return ((x0, y0, x1, y1) for y0, x0, y1, x1 in row_runs(marked.T))
+
+
+def blocks(marked: NDArray[np.bool_]) -> Iterator[Cells]:
+    """Row runs, each joined to those above it that have the same ends."""
+    growing: dict[tuple[int, int], tuple[int, int]] = {}
+    for start, row, end, top in row_runs(marked):
+        bottom, reached = growing.get((start, end), (row, row))
+        if reached != row:
+            yield start, bottom, end, reached
+            bottom = row
+        growing[start, end] = bottom, top
+    for (start, end), (bottom, top) in growing.items():
+        yield start, bottom, end, top

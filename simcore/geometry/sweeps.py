@@ -1,0 +1,221 @@
+"""Sweeping an upright box against convex pieces.
+
+Each piece is grown by the box's half size, which shrinks the box to its centre point and the piece to a
+set of half-planes. Round parts become a fan of tangents, never more than `FACET_GAP` outside the curve.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from math import inf
+from typing import Generic, NamedTuple, TypeVar
+
+from simcore.geometry.convex import Convex, convex, edges
+from simcore.geometry.maths import TOUCH, Point, distance, sincos_degrees
+
+T = TypeVar("T")
+
+Plane = tuple[float, float, float]  # Outward unit normal and offset: inside, nx·x + ny·y < offset.
+Floor = tuple[float, float, float, float]  # Left x, right x, the height at the left, and the slope.
+
+FACET_GAP = 0.02  # px
+_ROUNDING = 1e-8  # px. More than the rounding error of any coordinate, and far less than TOUCH.
+
+
+class Sweeper(NamedTuple):
+    """The box that is swept, and the least upward part of a normal that makes a face a floor."""
+
+    half_width: float
+    half_height: float
+    floor_normal: float
+
+
+class Obstacle(Generic[T]):
+    """The places where the box's centre cannot be. A one-way obstacle stops it only at its floors."""
+
+    __slots__ = ("floors", "one_way", "owner", "piece", "planes", "upright", "x0", "x1", "y0", "y1")
+
+    def __init__(self, piece: Convex, box: Sweeper, owner: T, one_way: bool = False) -> None:
+        self.piece, self.owner, self.one_way = piece, owner, one_way
+        x0, y0, x1, y1 = piece.box
+        self.x0, self.x1 = x0 - box.half_width, x1 + box.half_width
+        self.y0, self.y1 = y0 - box.half_height, y1 + box.half_height
+        self.planes: list[Plane] = []
+        self.floors: list[Floor] = []
+        self.upright = piece.is_box
+        if self.upright:
+            self.planes += (
+                (0.0, 1.0, self.y1),
+                (1.0, 0.0, self.x1),
+                (-1.0, 0.0, -self.x0),
+                (0.0, -1.0, -self.y0),
+            )
+            self.floors.append((self.x0, self.x1, self.y1, 0.0))
+        else:
+            self._grow(box)
+
+    def _grow(self, box: Sweeper) -> None:
+        half_width, half_height, floor_normal = box
+        radius = self.piece.radius
+        faces = _faces(self.piece)
+        ends = [
+            (x + (half_width if nx + mx > 0.0 else -half_width), y + half_height)
+            for (nx, _, _, _), (mx, _, _, _), (x, y) in _face_ends(faces, radius)
+        ]
+        for number, (nx, ny, x, y) in enumerate(faces):
+            self.planes.append(
+                (nx, ny, nx * x + ny * y + radius + half_width * abs(nx) + half_height * abs(ny))
+            )
+            if ny >= floor_normal:
+                (left, height), (right, _) = ends[number], ends[number - 1]
+                self.floors.append((left, right, height, -nx / ny))
+
+    def nearest_plane(self, x: float, y: float) -> tuple[float, Plane]:
+        """How far outside a point is, by the plane that it is farthest outside; negative within."""
+        best, nearest = -inf, self.planes[0]
+        for plane in self.planes:
+            outside = plane[0] * x + plane[1] * y - plane[2]
+            if outside > best:
+                best, nearest = outside, plane
+        return best, nearest
+
+    def holds(self, x: float, y: float) -> bool:
+        """Whether a point is within it or on its top."""
+        inside = self.x0 + TOUCH < x < self.x1 - TOUCH and y > self.y0 + TOUCH
+        return inside and self.nearest_plane(x, y)[0] <= TOUCH
+
+    def floor_under(self, x: float, y: float, sunk: bool) -> float | None:
+        """The slope of the gentlest floor that a point is on or, if it may have `sunk`, just under."""
+        gentlest = None
+        if self.x0 + TOUCH < x < self.x1 - TOUCH:
+            for left, right, height, slope in self.floors:
+                if left - TOUCH <= x <= right + TOUCH and (gentlest is None or abs(slope) < abs(gentlest)):
+                    above = (y - height - slope * (x - left)) / (1.0 + abs(slope))
+                    if above <= TOUCH and (
+                        above >= -2.0 * TOUCH or (sunk and self.nearest_plane(x, y)[1][1] > 0.0)
+                    ):
+                        gentlest = slope
+        return gentlest
+
+    def crossing(self, x: float, y: float, dx: float, dy: float) -> tuple[float, Plane | None] | None:
+        """The share of a move at which it stops merely touching and goes in, and the plane that it crosses.
+
+        There is no plane if it starts within.
+        """
+        enter, leave, crossed = -1.0, 1.0, None
+        for plane in self.planes:
+            nx, ny, offset = plane
+            outside, rate = nx * x + ny * y - offset + TOUCH, nx * dx + ny * dy
+            if outside >= 0.0:
+                if outside + rate >= 0.0:
+                    return None
+                if (share := outside / -rate) > enter:
+                    enter, crossed = share, plane
+            elif outside + rate > 0.0 and (share := -outside / rate) < leave:
+                leave = share
+        return (max(enter, 0.0), crossed) if enter < leave else None
+
+    def entry(
+        self, x: float, y: float, dx: float, dy: float, floor_normal: float
+    ) -> tuple[float, Plane] | None:
+        """The crossing at which it stops a move. From within, it stops only a move that goes deeper."""
+        crossing = self.crossing(x, y, dx, dy)
+        if crossing is None:
+            return None
+        share, plane = crossing
+        if plane is None:
+            outside, plane = self.nearest_plane(x, y)
+            if plane[0] * dx + plane[1] * dy > -_ROUNDING or (self.one_way and outside < -2.0 * TOUCH):
+                return None
+        return None if self.one_way and plane[1] < floor_normal else (share, plane)
+
+
+def sweep(
+    obstacles: Iterable[Obstacle[T]], x: float, y: float, dx: float, dy: float, floor_normal: float
+) -> tuple[float, Plane, Obstacle[T]] | None:
+    """The share of a move that is free, and what ends it. Of two met at once, the earlier listed does."""
+    left, right = (x, x + dx) if dx > 0.0 else (x + dx, x)
+    low, high = (y, y + dy) if dy > 0.0 else (y + dy, y)
+    left, right, low, high = left + TOUCH, right - TOUCH, low + TOUCH, high - TOUCH
+    first = None
+    for obstacle in obstacles:
+        if left < obstacle.x1 and right > obstacle.x0 and low < obstacle.y1 and high > obstacle.y0:
+            entry = obstacle.entry(x, y, dx, dy, floor_normal)
+            if entry and (first is None or entry[0] < first[0]):
+                first = entry[0], entry[1], obstacle
+    if first is None:
+        return None
+    _, plane, obstacle = first
+    nx, ny, offset = plane
+    return max(0.0, (offset - nx * x - ny * y) / (nx * dx + ny * dy)), plane, obstacle
+
+
+def nearest_free(target: Point, planes: Sequence[Plane]) -> Point | None:
+    """The point nearest the target that is outside every plane, if there is any."""
+    x, y = target
+    options = [target]
+    for number, (nx, ny, offset) in enumerate(planes):
+        short = offset - nx * x - ny * y
+        options.append((x + nx * short, y + ny * short))
+        for mx, my, other in planes[:number]:
+            if abs(cross := nx * my - ny * mx) > 1e-9:
+                other_short = other - mx * x - my * y
+                options.append(
+                    (x + (short * my - other_short * ny) / cross, y + (other_short * nx - short * mx) / cross)
+                )
+    free = [p for p in options if all(nx * p[0] + ny * p[1] >= d - TOUCH / 2.0 for nx, ny, d in planes)]
+    return min(free, key=lambda point: distance(point, target), default=None)
+
+
+def faceted(piece: Convex) -> Convex:
+    """A polygon that fits closely round a piece."""
+    if not piece.radius:
+        return piece
+    return convex(end for _, _, end in _face_ends(_faces(piece), piece.radius))
+
+
+_Face = tuple[float, float, float, float]  # An outward normal, and the core's point at the face's far end.
+
+
+def _faces(piece: Convex) -> list[_Face]:
+    """The piece's own edges and a fan of fixed directions, counter-clockwise."""
+    normals: dict[float, tuple[Point, Point | None]] = dict(_fan(_fan_size(piece.radius)))
+    for a, b in edges(piece.points):
+        if length := distance(a, b):
+            normal = (b[1] - a[1]) / length, (a[0] - b[0]) / length
+            normals[_bearing(normal)] = normal, b
+    ordered = [normals[bearing] for bearing in sorted(normals)]
+    point = next((end for _, end in reversed(ordered) if end), piece.points[0])
+    faces = []
+    for normal, end in ordered:
+        point = end or point
+        faces.append((*normal, *point))
+    return faces
+
+
+def _face_ends(faces: list[_Face], radius: float) -> Iterable[tuple[_Face, _Face, Point]]:
+    """Each face with the next, and the corner between them."""
+    for face, following in zip(faces, [*faces[1:], faces[0]], strict=True):
+        (nx, ny, x, y), (mx, my, _, _) = face, following
+        out = radius / (1.0 + nx * mx + ny * my)
+        yield face, following, (x + (nx + mx) * out, y + (ny + my) * out)
+
+
+def _fan_size(radius: float) -> int:
+    size = 32 if radius else 4
+    while size < 256 and radius * 5.0 > FACET_GAP * size * size:  # n tangents stand r·π²/2n² off.
+        size *= 2
+    return size
+
+
+@cache
+def _fan(size: int) -> dict[float, tuple[Point, None]]:
+    quarter = [sincos_degrees(360.0 * step / size) for step in range(size // 4 + 1)]
+    normals = [(sx * cos + 0.0, sy * sin + 0.0) for sin, cos in quarter for sx in (1, -1) for sy in (1, -1)]
+    return {_bearing(normal): (normal, None) for normal in normals}
+
+
+def _bearing(normal: Point) -> float:
+    """Rises with the normal's angle, from 0 to 4."""
+    x, y = normal
+    share = x / (abs(x) + abs(y))
+    return 1.0 - share if y >= 0.0 else 3.0 + share

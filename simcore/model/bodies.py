@@ -1,0 +1,116 @@
+"""Bodies and the joints between them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from simcore.model.base import (
+    Amount,
+    Bounce,
+    Coordinate,
+    Density,
+    Flag,
+    Friction,
+    Large,
+    Name,
+    OneOrMany,
+    OwnName,
+    Pair,
+    Point,
+    Role,
+    Size,
+    Table,
+    any_case,
+)
+from simcore.model.problems import Problem
+from simcore.model.shapes import Path, Shape
+
+
+class Body(Table):
+    """A static body, a mover or a dynamic body."""
+
+    id: OwnName | None = Field(None, description="`body-N` if absent, by its place in the list.")
+    tags: list[OwnName] = []
+    shape: OneOrMany[Shape]
+    position: Point = (0.0, 0.0)
+    angle: Coordinate = Field(0.0, description="Degrees, counter-clockwise.")
+    role: Role = "solid"
+    dynamic: Flag = Field(False, description="Whether gravity and collisions move it.")
+    velocity: Point = Field((0.0, 0.0), description="In px/s.")
+    spin: Coordinate = Field(0.0, description="Degrees a second, counter-clockwise.")
+    density: Density = 1.0
+    friction: Friction = 0.2
+    bounce: Bounce = 0.0
+    damping: Amount = Field(0.0, description="The rate, per second, at which it loses speed.")
+    spin_damping: Amount = Field(0.0, description="The rate, per second, at which it loses spin.")
+    gravity_scale: Coordinate = 1.0
+    fixed_angle: Flag = Field(False, description="Keeps a dynamic body from turning.")
+    group: OwnName | None = Field(None, description="A name for others to list in `collides_with`.")
+    collides_with: list[Name] | None = Field(None, description="The only groups or names that it meets.")
+    path: Path | None = Field(None, description="Makes it a mover; in place of `position`.")
+    waiting: Flag = Field(False, description="Holds it still until it is woken.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.path and self.dynamic:
+            raise Problem("a dynamic body cannot follow a path; drop one of the two", "path")
+        for key in ("position", "velocity"):
+            if self.path and getattr(self, key) != (0.0, 0.0):
+                raise Problem(f"the path gives the {key}; drop one of the two", key)
+        if self.fixed_angle and self.spin:
+            raise Problem("a body with `fixed_angle` cannot spin", "spin")
+        return self
+
+    @property
+    def is_mover(self) -> bool:
+        return not self.dynamic and bool(self.path or self.spin or any(self.velocity))
+
+
+class Motor(Table):
+    """Turns a pivot's second body against its first."""
+
+    speed: Coordinate = Field(description="Degrees a second, counter-clockwise.")
+    max_torque: Large | None = Field(None, description="No limit if absent.")
+
+
+def _points(value: Any) -> Any:
+    lone = isinstance(value, list | tuple) and value and isinstance(value[0], int | float)
+    return [value] if lone else value
+
+
+_JointType = Literal["pivot", "rod", "rope", "weld"]
+_Anchors = Annotated[
+    list[Point],
+    Field(min_length=1, max_length=2),
+    BeforeValidator(_points, json_schema_input_type=list[Point] | Point),
+]
+_JOINT_KEYS = {"length": ("rod", "rope"), "limits": ("pivot",), "motor": ("pivot",)}
+
+
+class Joint(Table):
+    """Ties two bodies together, or one to the world."""
+
+    id: OwnName | None = Field(None, description="`joint-N` if absent, by its place in the list.")
+    type: Annotated[_JointType, any_case(_JointType)]
+    bodies: Pair[Name] = Field(description="Two ids; one may be `world`.")
+    anchors: _Anchors | None = Field(None, description="World points at frame 0: one for both, or one each.")
+    length: Size | None = Field(None, description="Of a rod or rope; the anchors' distance if absent.")
+    limits: Pair[Coordinate] | None = Field(None, description="How far a pivot turns each way, in degrees.")
+    motor: Motor | None = None
+    collide: Flag = Field(False, description="Whether the two bodies still meet each other.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for key, types in _JOINT_KEYS.items():
+            if getattr(self, key) is not None and self.type not in types:
+                raise Problem(f"is for a {' or '.join(types)}, not a {self.type}", key)
+        if self.bodies[0] == self.bodies[1]:
+            raise Problem("must be two different bodies", "bodies")
+        if self.limits and self.limits[0] > self.limits[1]:
+            raise Problem("must be [least, most]", "limits")
+        if self.type in ("rod", "rope"):
+            if self.anchors and len(self.anchors) != 2:
+                raise Problem(f"a {self.type} needs a point for each end", "anchors")
+            if not self.anchors and "world" in self.bodies:
+                raise Problem(f"is required for a {self.type} to the world", "anchors")
+        return self

@@ -1,0 +1,198 @@
+"""The inputs of a script. Each class is named for the key that marks it in a file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Discriminator, Field, Tag, TypeAdapter
+
+from simcore import limits
+from simcore.errors import suggest
+from simcore.model.base import Controls, Count, Name, Point, Tick, Ticks, any_case, fold_keys
+from simcore.model.names import Names
+from simcore.model.problems import Problem
+
+KEY_MEANINGS = {
+    key: meaning
+    for meaning, others in {
+        "left": ("a", "keya", "arrowleft"),
+        "right": ("d", "keyd", "arrowright"),
+        "up": ("w", "keyw", "arrowup"),
+        "down": ("s", "keys", "arrowdown"),
+        "jump": ("space", " "),
+    }.items()
+    for key in (meaning, *others)
+}
+EVENT_TYPES = (
+    "jump",
+    "land",
+    "pickup",
+    "touch",
+    "crushed",
+    "out",
+    "won",
+    "lost",
+    "stroke_added",
+    "stroke_refused",
+)
+
+
+def _known_key(key: str) -> str:
+    if key.lower() not in KEY_MEANINGS:
+        raise Problem(f"unknown key {key!r}{suggest(key, set(KEY_MEANINGS) - {' '})}")
+    return key.lower()
+
+
+def _own_event(text: str) -> str:
+    if text in EVENT_TYPES:
+        raise Problem(f"{text!r} is one of simcore's own events; choose another word")
+    return text
+
+
+_Key = Annotated[Name, AfterValidator(_known_key)]
+_Action = Literal["down", "move", "up", "cancel", "abort"]
+
+
+@dataclass(frozen=True)
+class _Stamped:
+    __pydantic_config__: ClassVar[ConfigDict] = ConfigDict(extra="forbid", revalidate_instances="always")
+
+    _: KW_ONLY
+    tick: Tick | None = None  # Required in a script; Simulation.step fills it in.
+
+
+@dataclass(frozen=True)
+class Press(_Stamped):
+    """A key goes down."""
+
+    press: _Key
+
+
+@dataclass(frozen=True)
+class Release(_Stamped):
+    """A key comes up."""
+
+    release: _Key
+
+
+@dataclass(frozen=True)
+class Hold(_Stamped):
+    """A key goes down, and comes up so many ticks later."""
+
+    hold: _Key
+    ticks: Ticks
+
+
+@dataclass(frozen=True)
+class Pen(_Stamped):
+    """One sample of a recorded touch."""
+
+    pen: Annotated[_Action, any_case(_Action)]
+    at: Point | None = None
+    pointer: Count = 0
+
+
+@dataclass(frozen=True)
+class Stroke(_Stamped):
+    """A whole touch within one tick."""
+
+    stroke: Annotated[list[Point], Field(min_length=1, max_length=limits.STROKE_POINTS)]
+
+
+@dataclass(frozen=True)
+class Curve(_Stamped):
+    """A stroke along the Bézier curve with these control points."""
+
+    curve: Controls
+
+
+@dataclass(frozen=True)
+class Set(_Stamped):
+    """Gives the hero or a dynamic body a velocity."""
+
+    set: Name
+    velocity: Point
+
+
+@dataclass(frozen=True)
+class Remove(_Stamped):
+    """Takes all that has this name out of the world."""
+
+    remove: Name
+
+
+@dataclass(frozen=True)
+class Wake(_Stamped):
+    """Sets the waiting bodies with this name going."""
+
+    wake: Name
+
+
+@dataclass(frozen=True)
+class Emit(_Stamped):
+    """Makes an event of this type."""
+
+    emit: Annotated[Name, AfterValidator(_own_event)]
+
+
+_KEYS = {
+    kind.__name__.lower(): {field.name for field in fields(kind)}
+    for kind in (Press, Release, Hold, Pen, Stroke, Curve, Set, Remove, Wake, Emit)
+}
+_ALL_KEYS = set().union(*_KEYS.values())
+
+
+def _one_kind(value: Any) -> Any:
+    if isinstance(value, _Stamped):
+        return value
+    if not isinstance(value, Mapping):
+        raise Problem('must be a table, such as { tick = 0, press = "right" }')
+    table = fold_keys(value, _ALL_KEYS)
+    kinds = [key for key in table if key in _KEYS]
+    if len(kinds) != 1:
+        raise Problem(f"needs exactly one of {', '.join(_KEYS)}; found {' and '.join(kinds) or 'none'}")
+    for key in table:
+        if key not in _KEYS[kinds[0]]:
+            raise Problem(f"does not go with `{kinds[0]}`", key)
+    return table
+
+
+def _tag(value: Any) -> str:
+    keys = value if isinstance(value, Mapping) else vars(value)
+    return next(f"<{key}>" for key in keys if key in _KEYS)
+
+
+Input = Annotated[
+    Annotated[Press, Tag("<press>")]
+    | Annotated[Release, Tag("<release>")]
+    | Annotated[Hold, Tag("<hold>")]
+    | Annotated[Pen, Tag("<pen>")]
+    | Annotated[Stroke, Tag("<stroke>")]
+    | Annotated[Curve, Tag("<curve>")]
+    | Annotated[Set, Tag("<set>")]
+    | Annotated[Remove, Tag("<remove>")]
+    | Annotated[Wake, Tag("<wake>")]
+    | Annotated[Emit, Tag("<emit>")],
+    Discriminator(_tag),
+    BeforeValidator(_one_kind),
+]
+
+
+@cache
+def script_adapter() -> TypeAdapter[list[Input]]:
+    return TypeAdapter(list[Input])
+
+
+def check_inputs(inputs: Sequence[Input], names: Names, *place: str | int) -> None:
+    """Checks what the schema of one input cannot: its keys together, and its names against the level."""
+    for number, item in enumerate(inputs):
+        match item:
+            case Pen(pen="down" | "move", at=None):
+                raise Problem(f"is required for the pen's `{item.pen}`", *place, number, "at")
+            case Set():
+                names.check_dynamic(item.set, *place, number, "set")
+            case Remove():
+                names.check_removable(item.remove, *place, number, "remove")
+            case Wake():
+                names.check_waiting(item.wake, *place, number, "wake")

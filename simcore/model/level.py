@@ -1,0 +1,126 @@
+"""A level: all that exists before any input."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from simcore import limits
+from simcore.model.base import (
+    WHOLE,
+    Amount,
+    Area,
+    Bounce,
+    Count,
+    Density,
+    Document,
+    Flag,
+    Friction,
+    Large,
+    OneOrMany,
+    Pair,
+    Point,
+    Size,
+    Table,
+    Tick,
+    each,
+)
+from simcore.model.bodies import Body, Joint
+from simcore.model.conditions import Condition, Rule
+from simcore.model.names import Names
+from simcore.model.problems import Place, Problem
+from simcore.model.tiles import TileLayer
+
+
+class Hero(Table):
+    """The platformer character: an upright box under its own controller."""
+
+    position: Point | None = Field(None, description="Its centre; on the first spawn cell if absent.")
+    size: Pair[Size] = (24.0, 30.0)
+    max_speed: Amount = 400.0
+    acceleration: Amount = 1500.0
+    gravity: Amount = 2000.0
+    jump_speed: Amount = 600.0
+    max_fall_speed: Amount = 600.0
+    climb_speed: Amount | None = Field(None, description="On a ladder; half of `max_speed` if absent.")
+    coyote_ticks: Tick = Field(0, description="For how long after leaving a floor it can still jump.")
+    jump_buffer_ticks: Tick = Field(0, description="For how long a press in the air waits for a floor.")
+    jump_cut: Annotated[Amount, Field(le=1)] = Field(1.0, description="The rising speed kept on release.")
+    max_slope: Annotated[Amount, Field(lt=90)] = Field(50.0, description="The steepest floor, in degrees.")
+    mass: Annotated[Large, Field(ge=1e-9)] | None = Field(None, description="Its area if absent.")
+
+
+class PenSettings(Table):
+    """What the player draws with."""
+
+    area: Area | None = Field(None, description="Where ink may go; the level's bounds if absent.")
+    width: Size = 20.0
+    spacing: Amount = Field(20.0, description="A sample is kept if farther than this from the last.")
+    tolerance: Amount = Field(0.5, description="How far the line may stray from the kept samples.")
+    ink: Large | None = Field(None, description="The total length of all strokes; no limit if absent.")
+    strokes: Count | None = Field(None, description="How many strokes; no limit if absent.")
+    dynamic: Flag = Field(True, description="False leaves strokes where they are drawn.")
+    density: Density = 1.0
+    friction: Friction = 0.2
+    bounce: Bounce = 0.0
+
+
+class Level(Document):
+    """The world at frame 0, and how it is won and lost."""
+
+    tick_rate: Annotated[int, Field(strict=True, ge=1, le=10_000), WHOLE] = Field(
+        60, description="Ticks a second."
+    )
+    substeps: Annotated[int, Field(strict=True, ge=1, le=limits.SUBSTEPS), WHOLE] = Field(
+        4, description="The fewest steps a tick."
+    )
+    gravity: Point = Field((0.0, -320.0), description="For rigid bodies, in px/s².")
+    bounds: Area | None = Field(None, description="The level's extent and 1000 px all round, if absent.")
+    tiles: OneOrMany[TileLayer] | None = None
+    bodies: list[Body] = Field([], max_length=limits.BODIES)
+    joints: list[Joint] = Field([], max_length=limits.BODIES)
+    hero: Hero | None = None
+    pen: PenSettings = Field(default_factory=PenSettings)
+    win: Condition | None = Field(None, description="By default the hero wins on touching a goal.")
+    lose: Condition | None = Field(None, description="By default: a hazard, a crush or leaving the bounds.")
+    rules: list[Rule] = []
+
+    @field_validator("tiles", mode="before")
+    @classmethod
+    def _no_layers(cls, tiles: Any) -> Any:
+        return None if isinstance(tiles, list) and not tiles else tiles
+
+    @field_validator("bodies", "joints")
+    @classmethod
+    def _numbered(cls, items: list[Any]) -> list[Any]:
+        return [
+            item if item.id else item.model_copy(update={"id": f"{type(item).__name__.lower()}-{number}"})
+            for number, item in enumerate(items, 1)
+        ]
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if (cells := sum(layer.cell_count for layer in each(self.tiles))) > limits.CELLS:
+            raise Problem(f"has {cells:,} cells; the limit is {limits.CELLS:,}", "tiles")
+        if self.hero and self.hero.position is None and self.hero_start() is None:
+            raise Problem("is required in a level with no spawn cell", "hero", "position")
+        self.names().check_level(self.bodies, self.joints, self.rules, self.conditions())
+        return self
+
+    def names(self) -> Names:
+        return Names(self.bodies, self.joints, each(self.tiles), has_hero=self.hero is not None)
+
+    def hero_start(self) -> Point | None:
+        """The hero's centre at frame 0, or None in a level without a hero."""
+        if self.hero and self.hero.position:
+            return self.hero.position
+        spawn = next((point for layer in each(self.tiles) for point in layer.spawns()), None)
+        return spawn and (spawn[0], spawn[1] + (self.hero or Hero()).size[1] / 2.0)
+
+    def conditions(self) -> Iterator[tuple[Place, Condition]]:
+        """Every condition that is written, nested ones too, each with its place."""
+        for key, condition in (("win", self.win), ("lose", self.lose)):
+            if condition:
+                yield from condition.walk((key,))
+        for number, rule in enumerate(self.rules):
+            yield from rule.when.walk(("rules", number, "when"))

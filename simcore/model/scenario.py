@@ -1,0 +1,77 @@
+"""A scenario: a level, a script and what should come of them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from simcore.errors import nearest, suggest
+from simcore.model.base import Amount, Count, Document, Flag, Name, Point, Table, Tick, any_case
+from simcore.model.inputs import EVENT_TYPES, Emit, Input, check_inputs
+from simcore.model.level import Level
+from simcore.model.problems import Problem
+
+FORMAT = 1
+
+Outcome = Literal["won", "lost", "undecided"]
+
+
+class Checkpoint(Table):
+    """Where a body should be at a tick."""
+
+    tick: Tick
+    body: Name
+    position: Point
+    within: Amount = Field(0.5, description="In px.")
+
+
+class Expect(Table):
+    """What a run must do to pass."""
+
+    outcome: Annotated[Outcome, any_case(Outcome)] | None = None
+    by_tick: Tick | None = Field(None, description="The last tick at which the run may end.")
+    events: dict[Name, Count] = Field({}, description="From an event's type to its exact count.")
+    at: list[Checkpoint] = []
+
+
+class Scenario(Document):
+    """All that one run needs."""
+
+    format: Literal[1] = Field(1, description="The version of this file's format.")
+    ticks: Tick = Field(600, description="The most ticks to run; a win or a loss ends the run sooner.")
+    level: Level
+    script: list[Input] = []
+    stop_at_rest: Flag = Field(False, description="Ends the run once nothing more can happen.")
+    expect: Expect = Field(default_factory=Expect)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_format(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            check_format(data.get("format"))
+            return {key: value for key, value in data.items() if key != "$schema"}  # An editor's hint.
+        return data
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        for number, item in enumerate(self.script):
+            if item.tick is None:
+                raise Problem("is required", "script", number, "tick")
+        names = self.level.names()
+        check_inputs(self.script, names, "script")
+        for number, checkpoint in enumerate(self.expect.at):
+            names.check_thing(checkpoint.body, "expect", "at", number, "body")
+        self._check_event_types()
+        return self
+
+    def _check_event_types(self) -> None:
+        """Catches a misspelt type, whose count of 0 would always pass. Other words may be a game's own."""
+        known = {*EVENT_TYPES, *(item.emit for item in self.script if isinstance(item, Emit))}
+        for name, count in self.expect.events.items():
+            if name not in known and not count and nearest(name, known):
+                raise Problem(f"no event has this type{suggest(name, known)}", "expect", "events", name)
+
+
+def check_format(version: object) -> None:
+    if isinstance(version, int) and version > FORMAT:
+        message = f"version {version} is newer than this simcore reads ({FORMAT}); upgrade simcore"
+        raise Problem(message, "format")

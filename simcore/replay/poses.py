@@ -1,0 +1,56 @@
+"""Packing columns of poses: rounded, as zigzagged second differences, byte by byte, then deflated."""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcore.geometry.maths import DEGREES
+
+STEPS = 256  # To the pixel, and to the degree.
+
+Track = NDArray[np.int64]  # Three rows, x, y and angle, with a column for each tick.
+
+_SCALE = np.array([STEPS, STEPS, STEPS * DEGREES])
+_MOST = float(1 << 59)  # So that second differences cannot overflow.
+
+
+def rounded(states: NDArray[np.float64]) -> NDArray[np.int64]:
+    """From states by tick and body, to a Track for each body."""
+    scaled: NDArray[np.float64] = np.rint((states[:, :, :3] * _SCALE).clip(-_MOST, _MOST))
+    return scaled.astype(np.int64).transpose(1, 2, 0)
+
+
+def pack(tracks: Sequence[Track]) -> tuple[int, bytes]:
+    """The number of byte planes, and their compressed bytes."""
+    if not tracks:
+        return 0, zlib.compress(b"")
+    values = np.concatenate([track.ravel() for track in tracks])
+    starts = np.cumsum([0, *(track.shape[1] for track in tracks for _ in range(3))][:-1])
+    for _ in range(2):
+        firsts = values[starts]
+        values[1:] = values[1:] - values[:-1]
+        values[starts] = firsts
+    zigzag = (values << 1) ^ (values >> 63)
+    planes = (int(zigzag.max()).bit_length() + 7) // 8
+    columns = zigzag.astype("<u8").view(np.uint8).reshape(-1, 8)
+    # Matching only runs of one byte is quicker here than the usual search, and smaller too.
+    deflate = zlib.compressobj(strategy=zlib.Z_RLE)
+    blocks = [deflate.compress(columns[:, n].tobytes()) + deflate.flush(zlib.Z_BLOCK) for n in range(planes)]
+    return planes, b"".join(blocks) + deflate.flush()
+
+
+def unpack(planes: int, packed: bytes, counts: Sequence[int]) -> list[Track]:
+    """Raises ValueError if the bytes are not those of so many poses."""
+    size = 3 * sum(counts)
+    try:
+        raw = zlib.decompressobj().decompress(packed, planes * size + 1)
+    except zlib.error as error:
+        raise ValueError(str(error)) from None
+    columns = np.zeros((size, 8), np.uint8)
+    columns[:, :planes] = np.frombuffer(raw, np.uint8).reshape(planes, size).T
+    zigzag = columns.view("<i8").ravel()
+    values = (zigzag >> 1) ^ -(zigzag & 1)
+    tracks = np.split(values, np.cumsum(counts)[:-1] * 3) if counts else []
+    return [track.reshape(3, -1).cumsum(axis=1).cumsum(axis=1) for track in tracks]

@@ -1,0 +1,137 @@
+"""Walking a replay file: checking its records, and finding its chunks."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import msgpack
+from pydantic import BaseModel, ValidationError
+
+from simcore import limits
+from simcore.errors import ReplayError
+from simcore.replay import poses
+from simcore.replay.records import FORMAT, MAGIC, Chunk, Footer, Header, is_intact
+from simcore.replay.spool import BLOCK, Spool
+
+Record = TypeVar("Record", bound=BaseModel)
+
+_FAULTS = (ValueError, TypeError, msgpack.UnpackException)
+
+
+def check_start(start: bytes, name: str) -> None:
+    """Refuses, by its first bytes, a file that is not a replay or is of a later format."""
+    unpacker = msgpack.Unpacker(max_buffer_size=128)
+    unpacker.feed(start[:64])
+    try:
+        unpacker.read_map_header()
+        found = [unpacker.unpack() for _ in range(4)]
+    except _FAULTS:
+        found = []
+    if found[:3] != ["magic", MAGIC, "format"] or not isinstance(found[3], int) or found[3] < 1:
+        problem = "this is not a simcore replay" if start else "the file is empty"
+        raise ReplayError(f"{name}: {problem}; `simcore run SCENARIO -o X.replay` makes one")
+    if found[3] > FORMAT:
+        raise ReplayError(
+            f"{name}: its format version, {found[3]}, is newer than this simcore reads ({FORMAT}); "
+            "upgrade simcore"
+        )
+
+
+class Reader:
+    """Checks every record's checksum at once, and unpacks a chunk when it is asked for."""
+
+    def __init__(self, spool: Spool, name: str) -> None:
+        self.spool, self.name = spool, name
+        self.footer: Footer | None = None  # None if the file is cut short.
+        self._chunks: list[tuple[int, int, int]] = []  # The first tick, and where it starts and ends.
+        self._cached: tuple[int, Chunk] | None = None
+        check_start(spool.read(0, 64), name)
+        records = self._records()
+        for start, _, data in records:
+            self.header = self._valid(Header, data, start)
+            break
+        for start, end, data in records:
+            if data.get("type") == "footer":
+                self.footer = self._valid(Footer, data, start)
+                if end < spool.size:
+                    raise self._damaged(end, "there is more after the footer")
+            elif data.get("type") == "chunk":
+                chunk = self._valid(Chunk, data, start)
+                if chunk.first != (self._cached[1].end if self._cached else 0):
+                    raise self._damaged(start, f"the ticks before {chunk.first} are missing or repeated")
+                self._cached = len(self._chunks), chunk
+                self._chunks.append((chunk.first, start, end))
+        if self._cached is None:
+            raise ReplayError(f"{name}: the file is cut short, or damaged, before its first frame")
+        self.ticks, self.hash = self._cached[1].end - 1, self._cached[1].hash
+        if self.footer:
+            self._check_footer(self.footer)
+
+    def chunks(self, tick: int = 0) -> Iterator[Chunk]:
+        """From the one that holds this tick."""
+        for number in range(
+            bisect_right(self._chunks, tick, key=lambda place: place[0]) - 1, len(self._chunks)
+        ):
+            cached = self._cached
+            if cached is None or cached[0] != number:
+                _, start, end = self._chunks[number]
+                cached = self._cached = (
+                    number,
+                    self._valid(Chunk, msgpack.unpackb(self.spool.read(start, end)), start),
+                )
+            yield cached[1]
+
+    def tracks(self, chunk: Chunk) -> list[poses.Track]:
+        try:
+            return poses.unpack(chunk.planes, chunk.poses, [count for _, _, count in chunk.tracks])
+        except ValueError:
+            raise ReplayError(
+                f"{self.name}: the file is damaged: the poses from tick {chunk.first} do not unpack"
+            ) from None
+
+    def _records(self) -> Iterator[tuple[int, int, dict[str, Any]]]:
+        unpacker, start = msgpack.Unpacker(max_buffer_size=limits.UNPACKED_BYTES, read_size=BLOCK), 0
+        try:
+            for block in self.spool.blocks():
+                unpacker.feed(block)
+                while _skip(unpacker):  # Nothing is built from a record until its checksum is right.
+                    raw = self.spool.read(start, unpacker.tell())
+                    if not is_intact(raw):
+                        raise self._damaged(start, "a checksum is wrong")
+                    yield start, unpacker.tell(), dict(msgpack.unpackb(raw))
+                    start = unpacker.tell()
+                if unpacker.tell() - start > limits.UNPACKED_BYTES:
+                    raise msgpack.BufferFull
+        except msgpack.BufferFull:
+            raise self._damaged(
+                start, f"a record passes the limit of {limits.UNPACKED_BYTES >> 20} MB"
+            ) from None
+        except _FAULTS:
+            raise self._damaged(start, "it is not msgpack") from None
+
+    def _valid(self, kind: type[Record], data: object, start: int) -> Record:
+        try:
+            return kind.model_validate(data)
+        except ValidationError as error:
+            found = error.errors()[0]
+            place = ".".join(map(str, (kind.__name__.lower(), *found["loc"][:3])))
+            raise self._damaged(start, f"{place}: {found['msg']}") from None
+
+    def _check_footer(self, footer: Footer) -> None:
+        origin = self._chunks[0][1]
+        if footer.ticks != self.ticks or footer.index != [
+            (first, at - origin) for first, at, _ in self._chunks
+        ]:
+            raise self._damaged(self._chunks[-1][2], "the footer does not match the chunks")
+
+    def _damaged(self, offset: int, cause: str) -> ReplayError:
+        after = f", after tick {self._cached[1].end - 1}" if self._cached else ""
+        return ReplayError(f"{self.name}: the file is damaged at byte {offset:,}{after}: {cause}")
+
+
+def _skip(unpacker: Any) -> bool:
+    try:
+        unpacker.skip()
+    except msgpack.OutOfData:
+        return False
+    return True

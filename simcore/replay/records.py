@@ -1,0 +1,96 @@
+"""The three kinds of record in a replay file, and their checksums."""
+
+import zlib
+from typing import Annotated, Any, Self
+
+import msgpack
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+from simcore import limits
+from simcore.model.scenario import Outcome
+
+MAGIC = "simcore-replay"
+FORMAT = 1
+CHECK_BYTES = 2  # Of each tick's hash. The hashes are chained, so a miss at one tick is caught at the next.
+
+_CHECKSUM_BYTES = 4
+
+_Tick = Annotated[int, Field(ge=0, le=limits.TICKS)]
+_Count = Annotated[int, Field(ge=1, le=limits.TICKS + 1)]
+_Hash = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
+
+
+def _typed(event: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(event.get("type"), str):
+        raise ValueError("an event has no type")
+    return event
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(extra="ignore", defer_build=True)
+
+
+class Engine(_Record):
+    name: str
+    version: str
+
+
+class Header(_Record):
+    rules: int
+    engine: Engine
+    canary: _Hash
+    scenario: dict[str, Any]
+
+
+class Stance(_Record):
+    """The hero's contacts."""
+
+    grounded: bool
+    climbing: bool
+    touching: list[str]
+
+
+class Chunk(_Record):
+    first: _Tick
+    count: _Count
+    hash: _Hash
+    checks: bytes
+    tracks: list[tuple[str, _Tick, _Count]]
+    planes: Annotated[int, Field(ge=0, le=8)]
+    poses: bytes
+    events: list[tuple[_Tick, Annotated[dict[str, JsonValue], AfterValidator(_typed)]]] = []
+    hero: list[tuple[_Tick, Stance]] = []
+    drawing: list[tuple[_Tick, tuple[Annotated[int, Field(ge=0)], list[tuple[float, float]]]]] = []
+    removed: list[tuple[_Tick, dict[str, JsonValue]]] = []
+
+    @property
+    def end(self) -> int:
+        """One past its last tick."""
+        return self.first + self.count
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        ticks = [tick for notes in (self.events, self.hero, self.drawing, self.removed) for tick, _ in notes]
+        ticks += [tick for _, first, count in self.tracks for tick in (first, first + count - 1)]
+        if len(self.checks) != self.count * CHECK_BYTES or not all(self.first <= t < self.end for t in ticks):
+            raise ValueError("its parts do not cover the same ticks")
+        if 3 * 8 * sum(count for _, _, count in self.tracks) > limits.UNPACKED_BYTES:
+            raise ValueError(f"its poses pass the limit of {limits.UNPACKED_BYTES >> 20} MB a chunk")
+        return self
+
+
+class Footer(_Record):
+    outcome: Outcome
+    ticks: _Tick
+    hash: _Hash
+    index: list[tuple[_Tick, int]]
+
+
+def seal(record: dict[str, Any]) -> bytes:
+    """A record's bytes, ending in the CRC-32 of all that comes before it."""
+    body = msgpack.packb({**record, "checksum": bytes(_CHECKSUM_BYTES)})[:-_CHECKSUM_BYTES]
+    return bytes(body + zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "big"))
+
+
+def is_intact(raw: bytes) -> bool:
+    return zlib.crc32(raw[:-_CHECKSUM_BYTES]).to_bytes(_CHECKSUM_BYTES, "big") == raw[-_CHECKSUM_BYTES:]

@@ -1,0 +1,93 @@
+"""A recorded run."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from simcore.errors import ReplayError, ScenarioError
+from simcore.files import FilePath, replacing, reported
+from simcore.model.scenario import Outcome, Scenario
+from simcore.replay.frames import Event, Frame, frames_of
+from simcore.replay.reader import Reader, check_start
+from simcore.replay.spool import BLOCK, Spool
+
+
+class Replay:
+    """A run's scenario, frames and outcome. It comes from `run`, `load_replay` or a Simulation."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    @property
+    def complete(self) -> bool:
+        """False for a file that is cut short. Such a replay ends at its last whole chunk, undecided."""
+        return self._reader.footer is not None
+
+    @property
+    def outcome(self) -> Outcome:
+        return self._reader.footer.outcome if self._reader.footer else "undecided"
+
+    @property
+    def ticks(self) -> int:
+        """The last frame's tick. There is one more frame than this, since the first is frame 0."""
+        return self._reader.ticks
+
+    @property
+    def hash(self) -> str:
+        """Stands for the exact state at every tick."""
+        return self._reader.footer.hash if self._reader.footer else self._reader.hash
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        try:
+            return Scenario.model_validate(self._reader.header.scenario)
+        except ScenarioError as error:
+            raise ReplayError(f"{self._reader.name}: the scenario in it is not valid: {error}") from None
+
+    def frames(self, start: int = 0) -> Iterator[Frame]:
+        """The stored frames from a tick on, with poses rounded to 1/256 px and 1/256°."""
+        for chunk in self._reader.chunks(max(start, 0)):
+            yield from frames_of(chunk, self._reader.tracks(chunk), start)
+
+    def frame(self, tick: int) -> Frame:
+        if not 0 <= tick <= self.ticks:
+            raise ReplayError(f"{self._reader.name}: there is no tick {tick}; it runs from 0 to {self.ticks}")
+        return next(self.frames(tick))
+
+    def events(self) -> Iterator[tuple[int, Event]]:
+        """Every event with its tick. This is far quicker than walking the frames."""
+        return ((tick, Event(event)) for chunk in self._reader.chunks() for tick, event in chunk.events)
+
+    def save(self, path: FilePath) -> None:
+        """Writes the file whole, or leaves what was there."""
+        with replacing(path) as file:
+            file.writelines(self._reader.spool.blocks())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_bytes, (b"".join(self._reader.spool.blocks()), self._reader.name)
+
+    def __repr__(self) -> str:
+        return f"<Replay {self.outcome} at tick {self.ticks}, hash {self.hash}>"
+
+
+def reader_of(replay: Replay) -> Reader:
+    """The stored records, for the rest of simcore."""
+    return replay._reader
+
+
+def _from_bytes(data: bytes, name: str) -> Replay:
+    return Replay(Reader(Spool(data), name))
+
+
+def load_replay(path: FilePath) -> Replay:
+    """Opens a replay file. It takes a copy, so the file may change or go afterwards."""
+    name = os.fspath(path)
+    with reported(name, "read", ReplayError), Path(path).open("rb") as file:
+        start = file.read(BLOCK)
+        check_start(start, name)
+        spool = Spool(start)
+        while block := file.read(BLOCK):
+            spool.append(block)
+    return Replay(Reader(spool, name))

@@ -1,0 +1,35 @@
+"""Bytes that stay in memory while they are few, and move to a temporary file when they are many."""
+
+import weakref
+from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile
+from threading import Lock
+
+from simcore.files import reported
+
+BLOCK = 1 << 18
+_IN_MEMORY = 1 << 20
+
+
+class Spool:
+    def __init__(self, data: bytes = b"") -> None:
+        self._file = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._lock = Lock()
+        self.size = 0
+        self.append(data)
+
+    def append(self, data: bytes) -> None:
+        with self._lock, reported("the replay's temporary file", "written"):
+            self._file.seek(self.size)
+            self._file.write(data)
+            self._file.flush()
+            self.size += len(data)
+
+    def read(self, start: int, end: int) -> bytes:
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(end - start)
+
+    def blocks(self) -> Iterator[bytes]:
+        return (self.read(start, start + BLOCK) for start in range(0, self.size, BLOCK))

@@ -1,0 +1,44 @@
+"""A short scene whose hash tells one engine build from another."""
+
+from functools import cache
+
+from simcore.model.scenario import Scenario
+from simcore.replay.recorder import Recorder
+from simcore.runner.playback import Playback
+
+REFERENCE = "e32a8780e76efaa5"  # What pymunk 7.4.0 gives when built without fused multiply-adds.
+
+# Every pair of shape kinds collides within a few ticks, with friction, bounce and a joint.
+_SHAPES = [
+    {"circle": 9.5},
+    {"box": [21, 13]},
+    {"line": [[-11, -3], [1, 4], [12, -2]], "width": 7},
+]
+_SCENE = {
+    "ticks": 12,
+    "level": {
+        "gravity": [37, -911],
+        "tiles": {"size": 19, "rows": ["\\..../", "######"], "origin": [-57, -29], "friction": 0.7},
+        "bodies": [
+            {
+                "id": f"b{n}",
+                "shape": _SHAPES[(n + n // 3) % 3],
+                "position": [n % 3 * 19.3 - 20, n // 3 * 16.1],
+                "angle": 11.3 * n,
+                "spin": 97 - 41 * n,
+                "bounce": 0.1 * n,
+                "dynamic": True,
+            }
+            for n in range(6)
+        ],
+        "joints": [{"type": "rod", "bodies": ["b0", "b5"]}],
+    },
+}
+
+
+@cache
+def canary() -> str:
+    """The scene's hash on this machine."""
+    scenario, recorder = Scenario.model_validate(_SCENE), Recorder(lambda chunk: None)
+    Playback(scenario, recorder).advance(scenario.ticks)
+    return recorder.hash()

@@ -1,0 +1,66 @@
+"""Holding a run to its scenario's `expect`."""
+
+from collections.abc import Iterator
+
+from simcore.geometry.maths import distance
+from simcore.model.scenario import Checkpoint, Expect
+from simcore.replay.poses import STEPS
+from simcore.replay.replay import Replay
+
+_ROUNDING = 0.71 / STEPS  # px. The farthest that a stored position lies from the exact one.
+_TICKS_SHOWN = 6
+
+
+def check(replay: Replay) -> list[str]:
+    """A sentence for each expectation that the run breaks; none if it meets them all."""
+    expect = replay.scenario.expect
+    misses = (_miss(replay, number, checkpoint) for number, checkpoint in enumerate(expect.at))
+    return [*_ending(replay, expect), *_counts(replay, expect), *filter(None, misses)]
+
+
+def _ending(replay: Replay, expect: Expect) -> Iterator[str]:
+    if expect.outcome not in (None, replay.outcome):
+        yield f"expect.outcome: expected {expect.outcome}, but the run was {ending(replay)}"
+    elif expect.by_tick is not None and replay.ticks > expect.by_tick:
+        yield f"expect.by_tick: expected an end by tick {expect.by_tick}, but the run was {ending(replay)}"
+
+
+def ending(replay: Replay) -> str:
+    """How a run ended, with what else happened on its last tick: `lost at tick 9 (hero touched spike)`."""
+    if replay.outcome == "undecided":
+        return f"undecided after {replay.ticks} ticks"
+    causes = []
+    for event in replay.frame(replay.ticks).events:
+        if event.type == "touch":
+            causes.append(" touched ".join(event.bodies))
+        elif event.type in ("out", "crushed", "pickup"):
+            what = {"out": "left the bounds", "crushed": "was crushed", "pickup": "was collected"}[event.type]
+            causes.append(f"{event.body} {what}")
+    return f"{replay.outcome} at tick {replay.ticks}" + (f" ({'; '.join(causes)})" if causes else "")
+
+
+def _counts(replay: Replay, expect: Expect) -> Iterator[str]:
+    ticks: dict[str, list[int]] = {name: [] for name in expect.events}
+    for tick, event in replay.events() if ticks else ():
+        if event.type in ticks:
+            ticks[event.type].append(tick)
+    for name, found in ticks.items():
+        if len(found) != expect.events[name]:
+            shown = ", ".join(map(str, found[:_TICKS_SHOWN])) + (", …" if len(found) > _TICKS_SHOWN else "")
+            when = f", at tick{'s' * (len(found) > 1)} {shown}" if found else ""
+            yield f"expect.events.{name}: expected {expect.events[name]}, but found {len(found)}{when}"
+
+
+def _miss(replay: Replay, number: int, checkpoint: Checkpoint) -> str | None:
+    tick, name, (x, y) = checkpoint.tick, checkpoint.body, checkpoint.position
+    wanted = f"expect.at[{number}]: expected {name} at ({x:.10g}, {y:.10g}) at tick {tick}"
+    if tick > replay.ticks:
+        return f"{wanted}, but the run was {ending(replay)}"
+    state = replay.frame(tick).bodies.get(name)
+    if state is None:
+        return f"{wanted}, but that frame has no moving body with this id"
+    off = distance((state.x, state.y), (x, y))
+    if off <= checkpoint.within + _ROUNDING:
+        return None
+    found = f"({state.x:.2f}, {state.y:.2f})"
+    return f"{wanted}, but it was at {found}: {off:.3f} px off, with {checkpoint.within:g} allowed"

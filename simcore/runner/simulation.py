@@ -1,0 +1,121 @@
+"""Running a scenario, or a level under a caller's own loop."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from simcore import limits
+from simcore.engine import RULES_VERSION
+from simcore.engine.physics.chipmunk import ENGINE
+from simcore.engine.world import World
+from simcore.errors import SimcoreError, SimulationError
+from simcore.model.inputs import Input, check_inputs, script_adapter
+from simcore.model.level import Level
+from simcore.model.problems import Problem, explained
+from simcore.model.scenario import Outcome, Scenario
+from simcore.replay.frames import Frame
+from simcore.replay.reader import Reader
+from simcore.replay.recorder import Recorder, header
+from simcore.replay.replay import Replay
+from simcore.replay.spool import Spool
+from simcore.runner.canary import canary
+from simcore.runner.playback import Playback
+
+
+def run(scenario: Scenario) -> Replay:
+    """Simulates a scenario to its end. `check` holds the result to the scenario's `expect`."""
+    scenario = Scenario.model_validate(scenario) if not isinstance(scenario, Scenario) else scenario
+    spool = _begun(scenario)
+    recorder = Recorder(spool.append)
+    playback = Playback(scenario, recorder)
+    playback.advance(scenario.ticks)
+    return _finished(spool, recorder, playback.world, scenario)
+
+
+def _begun(scenario: Scenario) -> Spool:
+    return Spool(header(scenario, RULES_VERSION, ENGINE, canary()))
+
+
+def _finished(spool: Spool, recorder: Recorder, world: World, scenario: Scenario) -> Replay:
+    spool.append(recorder.ending(world.outcome))
+    replay = Replay(Reader(spool, "the replay"))
+    replay.scenario = scenario  # Saves validating the header's copy.
+    return replay
+
+
+class Simulation:
+    """A level that moves a tick at a time, for a game's or an agent's own loop."""
+
+    def __init__(self, level: Level) -> None:
+        self._level = level if isinstance(level, Level) else Level.model_validate(level)
+        self._names = self._level.names()
+        self._chunks = Spool()
+        self._recorder = Recorder(self._chunks.append)
+        self._world = World(self._level, self._recorder)
+        self._script: list[Input] = []
+        self._failure: SimcoreError | None = None
+
+    @property
+    def tick(self) -> int:
+        return self._world.tick
+
+    @property
+    def outcome(self) -> Outcome:
+        return self._world.outcome
+
+    @property
+    def frame(self) -> Frame:
+        """The current frame, at full precision."""
+        return self._recorder.last_frame()
+
+    def step(self, inputs: Iterable[Input | Mapping[str, Any]] = ()) -> Frame:
+        """Applies the inputs in order, runs a tick and returns the new frame.
+
+        If any input is not valid, none is applied. After a win or a loss this is an error.
+        """
+        return self.advance(1, inputs)
+
+    def advance(self, ticks: int, inputs: Iterable[Input | Mapping[str, Any]] = ()) -> Frame:
+        """As `step`, but runs so many ticks, or until a win or a loss."""
+        self._check_can_run(ticks)
+        stamped = self._stamped(list(inputs)) if inputs else []
+        try:
+            for item in stamped:
+                self._world.apply(item)
+            self._script += stamped
+            self._world.advance(ticks)
+        except SimcoreError as error:
+            self._failure = error
+            raise
+        return self.frame
+
+    def replay(self) -> Replay:
+        """All that has happened so far, with the inputs as its script. The simulation can go on."""
+        if self._failure:
+            raise SimulationError(f"the run has failed: {self._failure}")
+        scenario = Scenario.model_construct(level=self._level, script=list(self._script), ticks=self.tick)
+        spool = _begun(scenario)
+        for block in self._chunks.blocks():
+            spool.append(block)
+        return _finished(spool, self._recorder, self._world, scenario)
+
+    def _check_can_run(self, ticks: int) -> None:
+        if self._failure:
+            raise SimulationError(f"the run has failed: {self._failure}")
+        if self._world.over:
+            raise SimulationError(f"the run is over: it was {self.outcome} at tick {self.tick}")
+        if not isinstance(ticks, int) or ticks < 1:
+            raise SimulationError(f"ticks must be a whole number from 1, not {ticks!r}")
+        if self.tick + ticks > limits.TICKS:
+            raise SimulationError(f"the run would pass the limit of {limits.TICKS:,} ticks")
+
+    def _stamped(self, inputs: list[Any]) -> list[Input]:
+        with explained(inputs, "inputs"):
+            valid = script_adapter().validate_python(inputs)
+            check_inputs(valid, self._names)
+            for number, item in enumerate(valid):
+                if item.tick not in (None, self.tick):
+                    raise Problem(
+                        f"is {item.tick}, but the simulation is at tick {self.tick}", number, "tick"
+                    )
+        return [replace(item, tick=self.tick) for item in valid]

@@ -1,0 +1,124 @@
+"""Checking a replay against a new run of its own scenario."""
+
+import json
+from dataclasses import dataclass, fields
+
+from simcore.engine import RULES_VERSION
+from simcore.errors import ReplayError, ScenarioError, SimulationError
+from simcore.replay.frames import BodyState, Frame, frames_of
+from simcore.replay.reader import Reader
+from simcore.replay.records import CHECK_BYTES, Chunk
+from simcore.replay.replay import Replay, reader_of
+from simcore.runner.canary import canary
+from simcore.runner.simulation import run
+
+
+@dataclass(frozen=True)
+class Verification:
+    """Whether a replay is what its scenario gives; if not, the first tick that differs, and in what."""
+
+    ok: bool
+    message: str
+    tick: int | None = None
+    field: str | None = None  # hash, events, outcome, ticks, bodies, drawing, removed, or a body's field.
+    body: str | None = None
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+def verify(replay: Replay) -> Verification:
+    """Simulates again, and compares every tick's hash, poses and events, and the outcome."""
+    stored = reader_of(replay)
+    try:
+        fresh = run(replay.scenario)
+    except (ScenarioError, SimulationError) as error:
+        raise ReplayError(f"{stored.name}: the scenario in it does not run: {error}") from None
+    found = _first_difference(stored, reader_of(fresh)) or _other_ending(replay, fresh)
+    if found:
+        message = f"differs at tick {found.tick}: {found.message}{likely_cause(replay)}"
+        return Verification(False, message, found.tick, found.field, found.body)
+    if not replay.complete:
+        message = f"the file is cut short after tick {replay.ticks}; up to there it is right"
+        return Verification(False, message, replay.ticks, "ticks")
+    return Verification(True, f"{replay.outcome} at tick {replay.ticks}, hash {replay.hash}")
+
+
+def likely_cause(replay: Replay) -> str:
+    """What about this simcore or machine differs from those that recorded it, as a sentence to append."""
+    header = reader_of(replay).header
+    if header.rules != RULES_VERSION:
+        return f". It was recorded under rules version {header.rules}, and this simcore has {RULES_VERSION}"
+    if header.canary != canary():
+        return ". It was recorded on another engine build; `simcore doctor` tells which machine is off"
+    return ""
+
+
+def _differs(tick: int, field: str, stored: object, fresh: object, body: str | None = None) -> Verification:
+    subject = f"{body}.{field}" if body else field
+    shown = [json.dumps(value, ensure_ascii=False)[:400] for value in (stored, fresh)]
+    return Verification(
+        False, f"{subject}: the file has {shown[0]}, a new run gives {shown[1]}", tick, field, body
+    )
+
+
+def _first_difference(stored: Reader, fresh: Reader) -> Verification | None:
+    for chunk in stored.chunks():
+        if chunk.first > fresh.ticks:
+            break
+        # The same chunk is the usual case. Another zlib or chunk size is no fault, so look closer.
+        if chunk != next(fresh.chunks(chunk.first)) and (found := _within(chunk, stored, fresh)):
+            return found
+    return None
+
+
+def _within(chunk: Chunk, stored: Reader, fresh: Reader) -> Verification | None:
+    frames = frames_of(chunk, stored.tracks(chunk), chunk.first)
+    for other in fresh.chunks(chunk.first):
+        for new, old in zip(frames_of(other, fresh.tracks(other), chunk.first), frames, strict=False):
+            if old != new:
+                return _in_frame(old, new)
+            hashes = [
+                _hash_at(one, old.tick, whole=old.tick + 1 == chunk.end == other.end)
+                for one in (chunk, other)
+            ]
+            if hashes[0] != hashes[1]:
+                return _differs(old.tick, "hash", *hashes)
+        if other.end >= chunk.end:
+            break
+    return None
+
+
+def _hash_at(chunk: Chunk, tick: int, whole: bool) -> str:
+    start = (tick - chunk.first) * CHECK_BYTES
+    check = chunk.checks[start : start + CHECK_BYTES][::-1].hex()
+    return (
+        f"…{check}"
+        if not whole
+        else chunk.hash
+        if chunk.hash.endswith(check)
+        else f"{chunk.hash} and …{check}"
+    )
+
+
+def _in_frame(old: Frame, new: Frame) -> Verification:
+    if old.bodies.keys() != new.bodies.keys():
+        lone = [sorted(one.bodies.keys() - other.bodies.keys()) for one, other in ((old, new), (new, old))]
+        return _differs(old.tick, "bodies", lone[0], lone[1])
+    for name, state in old.bodies.items():
+        for field in fields(BodyState):
+            values = getattr(state, field.name), getattr(new.bodies[name], field.name)
+            if values[0] != values[1]:
+                return _differs(old.tick, field.name, *values, body=name)
+    key = next(key for key in ("events", "drawing", "removed") if getattr(old, key) != getattr(new, key))
+    return _differs(old.tick, key, getattr(old, key), getattr(new, key))
+
+
+def _other_ending(stored: Replay, fresh: Replay) -> Verification | None:
+    if stored.complete or stored.ticks > fresh.ticks:
+        for field in ("ticks", "outcome", "hash"):
+            if getattr(stored, field) != getattr(fresh, field):
+                return _differs(
+                    min(stored.ticks, fresh.ticks), field, getattr(stored, field), getattr(fresh, field)
+                )
+    return None

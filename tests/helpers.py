@@ -1,0 +1,69 @@
+"""Short ways to write scenes, and to read what they did."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import simcore
+from simcore.runner.playback import exact_frames
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = sorted((ROOT / "replays").glob("*.sim.*"))
+CORPUS = Path(os.environ.get("SIMCORE_CORPUS", ROOT.parent / "shared" / "corpus"))
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="no corpus of real files; see SIMCORE_CORPUS")
+
+
+def scenario(level, script=(), ticks=60, **others):
+    return simcore.Scenario.model_validate({"level": level, "script": list(script), "ticks": ticks, **others})
+
+
+def play(level, script=(), ticks=60, **others):
+    """Every frame, at full precision."""
+    return list(exact_frames(scenario(level, script, ticks, **others)))
+
+
+def events(frames, kind):
+    return [(frame.tick, event) for frame in frames for event in frame.events if event.type == kind]
+
+
+def ticks_of(frames, kind):
+    return [tick for tick, _ in events(frames, kind)]
+
+
+def track(frames, name):
+    return [frame.bodies[name] for frame in frames if name in frame.bodies]
+
+
+def box(name, x0, y0, x1, y1, **others):
+    """A body that covers these coordinates."""
+    position = {} if "path" in others else {"position": [(x0 + x1) / 2, (y0 + y1) / 2]}
+    return {"id": name, "shape": {"box": [x1 - x0, y1 - y0]}, **position, **others}
+
+
+def mover(name, x0, y0, x1, y1, by, speed, repeat="once", **others):
+    """A box that starts on these coordinates and travels `by` a vector."""
+    x, y = (x0 + x1) / 2, (y0 + y1) / 2
+    path = {"points": [[x, y], [x + by[0], y + by[1]]], "speed": speed, "repeat": repeat}
+    return box(name, x0, y0, x1, y1, path=path, **others)
+
+
+def ball(name, x, y, radius=10, **others):
+    return {"id": name, "shape": {"circle": radius}, "position": [x, y], "dynamic": True, **others}
+
+
+def floor(**others):
+    """Its top is at y = 0."""
+    return box("floor", -2000, -40, 2000, 0, **others)
+
+
+def golden_of(example):
+    return example.with_name(example.name.split(".")[0] + ".replay")
+
+
+def cli(*arguments, env=None, cwd=ROOT):
+    command = [sys.executable, "-m", "simcore_cli", *map(str, arguments)]
+    environment = {**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})}
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, cwd=cwd, check=False)

@@ -66,4 +66,6 @@ def golden_of(example):
 def cli(*arguments, env=None, cwd=ROOT):
     command = [sys.executable, "-m", "simcore_cli", *map(str, arguments)]
     environment = {**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})}
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, cwd=cwd, check=False)
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=environment, cwd=cwd, check=False
+    )

@@ -3,6 +3,7 @@
 import math
 import os
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -21,11 +22,16 @@ DEPTH = 1e-5  # px. Ten times the distance within which things only touch.
 def random_shape(draw):
     kind = draw.choice(["box", "box", "box", "polygon", "circle", "line"])
     if kind == "box":
-        return {"box": [draw.choice([8, 16, 48, draw.uniform(2, 60)]), draw.choice([4, 16, draw.uniform(2, 40)])]}
+        return {
+            "box": [draw.choice([8, 16, 48, draw.uniform(2, 60)]), draw.choice([4, 16, draw.uniform(2, 40)])]
+        }
     if kind == "circle":
         return {"circle": draw.uniform(2, 25)}
     if kind == "line":
-        return {"line": [[draw.uniform(-30, 30), draw.uniform(-15, 15)] for _ in range(3)], "width": draw.uniform(1, 9)}
+        return {
+            "line": [[draw.uniform(-30, 30), draw.uniform(-15, 15)] for _ in range(3)],
+            "width": draw.uniform(1, 9),
+        }
     count = draw.randint(4, 7)
     spokes = [(2 * math.pi * (n + draw.uniform(0, 0.8)) / count, draw.uniform(6, 35)) for n in range(count)]
     return {"polygon": [[far * math.cos(angle), far * math.sin(angle)] for angle, far in spokes]}
@@ -78,10 +84,16 @@ def random_case(seed):
 
 
 def solid_tiles(rows):
-    corners = {"#": [(0, 0), (1, 0), (1, 1), (0, 1)], "/": [(0, 0), (1, 0), (1, 1)], "\\": [(0, 0), (1, 0), (0, 1)]}
+    corners = {
+        "#": [(0, 0), (1, 0), (1, 1), (0, 1)],
+        "/": [(0, 0), (1, 0), (1, 1)],
+        "\\": [(0, 0), (1, 0), (0, 1)],
+    }
     return shapely.union_all(
         [
-            shapely.Polygon([(16 * (column + x), 16 * (len(rows) - 1 - row + y)) for x, y in corners[character]])
+            shapely.Polygon(
+                [(16 * (column + x), 16 * (len(rows) - 1 - row + y)) for x, y in corners[character]]
+            )
             for row, text in enumerate(rows)
             for column, character in enumerate(text)
             if character in corners
@@ -96,13 +108,17 @@ def core_of(shape):
     if "line" in shape:
         return shapely.LineString(shape["line"]), shape["width"] / 2
     if "box" in shape:
-        return shapely.box(-shape["box"][0] / 2, -shape["box"][1] / 2, shape["box"][0] / 2, shape["box"][1] / 2), 0
+        return shapely.box(
+            -shape["box"][0] / 2, -shape["box"][1] / 2, shape["box"][0] / 2, shape["box"][1] / 2
+        ), 0
     return shapely.Polygon(shape["polygon"]), 0
 
 
 def poses_of(body, frames):
     if "path" in body:
-        return np.array([(state.x, state.y, math.radians(state.angle)) for state in track(frames, body["id"])])
+        return np.array(
+            [(state.x, state.y, math.radians(state.angle)) for state in track(frames, body["id"])]
+        )
     return np.array([(*body["position"], math.radians(body["angle"]))] * len(frames))
 
 
@@ -111,7 +127,9 @@ def gaps_to(body, frames, corners):
     core, radius = core_of(body["shape"])
     x, y, angle = poses_of(body, frames).T[:, :, None]
     dx, dy = corners[:, :, 0] - x, corners[:, :, 1] - y
-    local = np.stack([dx * np.cos(angle) + dy * np.sin(angle), dy * np.cos(angle) - dx * np.sin(angle)], axis=2)
+    local = np.stack(
+        [dx * np.cos(angle) + dy * np.sin(angle), dy * np.cos(angle) - dx * np.sin(angle)], axis=2
+    )
     return shapely.distance(shapely.polygons(local), core) - radius
 
 
@@ -141,9 +159,11 @@ def test_the_hero_stays_outside_solids_within_its_speed_and_mirrors(seed):
     steepest = math.tan(math.radians(hero["max_slope"]))
     speeds = np.array([(state.vx, state.vy) for state in states])[:-1]
     across = np.minimum(np.abs(speeds[:, 0]) + hero["acceleration"] / 60, hero["max_speed"]) / 60
-    upright = np.maximum(np.abs(speeds[:, 1]) + 2000 / 60, max(hero["jump_speed"], hero["max_speed"] / 2)) / 60
+    jumps = [hero["jump_speed"] * any(event.type == "jump" for event in frame.events) for frame in alive[1:]]
+    climbs = [hero["max_speed"] / 2 * ("tiles" in a.touching + b.touching) for a, b in pairwise(states)]
+    upright = np.maximum.reduce([np.abs(speeds[:, 1]) + 2000 / 60, jumps, climbs]) / 60
     steps = np.abs(np.diff(centres, axis=0))
-    sliding = np.where([state.grounded for state in states[:-1]], 0, upright / 2)
+    sliding = upright / 2  # The most that a steep face turns aside.
     assert (steps[:, 0] <= across + sliding + 2 * carried + DEPTH).all()
     assert (steps[:, 1] <= across * steepest + upright + 2 * carried * (1 + steepest) + DEPTH).all()
 

@@ -59,7 +59,11 @@ def test_a_lift_crushes_the_hero_against_a_ceiling(view):
 
 
 def test_a_crushed_hero_is_gone_when_the_run_goes_on():
-    level = {"hero": hero(), "bodies": [lift((0, 200), 60), box("roof", -50, 30, 50, 40)], "lose": {"any": []}}
+    level = {
+        "hero": hero(),
+        "bodies": [lift((0, 200), 60), box("roof", -50, 30, 50, 40)],
+        "lose": {"any": []},
+    }
     frames = play(level)
     assert ticks_of(frames, "crushed") == [17]
     assert [frame.tick for frame in frames if "hero" in frame.bodies] == list(range(18))
@@ -75,7 +79,10 @@ def test_a_nearly_level_ceiling_crushes_and_does_not_throw(view):
 
 @in_every_view
 def test_a_one_way_lift_leaves_the_hero_behind_at_a_ceiling(view):
-    level = {"hero": hero(), "bodies": [floor(), lift((0, 200), 60, role="one_way"), box("roof", -50, 30, 50, 40)]}
+    level = {
+        "hero": hero(),
+        "bodies": [floor(), lift((0, 200), 60, role="one_way"), box("roof", -50, 30, 50, 40)],
+    }
     frames = view.play(level)
     assert (max(feet(frames)), feet(frames)[-1]) == approx((16, 0), abs=1e-6)
     assert ticks_of(frames, "crushed") == []
@@ -95,7 +102,10 @@ def test_two_movers_act_at_once_in_either_order(view, order):
     ram = mover("ram", -26, 0, -6, 200, by=(20, 0), speed=60)
     frames = view.play({"hero": hero(), "bodies": [lift((0, 200), 120), ram][::order]}, ticks=20)
     assert (xs(frames)[-1], feet(frames)[-1]) == approx((20, 40))
-    jaws = [mover("a", -40, 0, -20, 30, by=(50, 0), speed=60), mover("b", 30, 0, 50, 30, by=(-50, 0), speed=60)]
+    jaws = [
+        mover("a", -40, 0, -20, 30, by=(50, 0), speed=60),
+        mover("b", 30, 0, 50, 30, by=(-50, 0), speed=60),
+    ]
     assert ticks_of(view.play({"hero": hero(), "bodies": [floor(), *jaws[::order]]}), "crushed") == [20]
 
 
@@ -179,7 +189,9 @@ def test_a_crate_too_heavy_for_the_heros_strength_stays(view):
 
 @in_every_view
 def test_the_hero_walks_over_a_row_of_crates_and_onto_a_ledge(view):
-    crates = [box(f"c{n}", 16 * n - 8, 0, 16 * n + 8, 16, dynamic=True, density=1 + n % 3 * 4) for n in range(5)]
+    crates = [
+        box(f"c{n}", 16 * n - 8, 0, 16 * n + 8, 16, dynamic=True, density=1 + n % 3 * 4) for n in range(5)
+    ]
     level = {"hero": hero(0, 16), "bodies": [floor(), *crates, box("ledge", 72, 0, 200, 16)]}
     frames = view.play(level, [press(30, "right")], 90)
     assert xs(frames)[-1] == approx(120, abs=0.5)

@@ -8,7 +8,12 @@ from views import in_both_directions, in_every_view
 
 
 def joint(kind, first, second, *anchors, **others):
-    return {"type": kind, "bodies": [first, second], **({"anchors": list(anchors)} if anchors else {}), **others}
+    return {
+        "type": kind,
+        "bodies": [first, second],
+        **({"anchors": list(anchors)} if anchors else {}),
+        **others,
+    }
 
 
 def reach(frames, name, x=0, y=0):
@@ -30,7 +35,8 @@ def test_a_pendulum_swings_in_the_time_that_its_length_gives(view, kind):
 def test_a_rope_goes_slack_and_a_rod_does_not(view):
     for kind, height in (("rope", -80), ("rod", 80)):
         tie = joint(kind, "bob", "world", [0, 50], [0, 0], length=80)
-        frames = view.play({"bodies": [ball("bob", 0, 50, 4)], "joints": [tie]}, ticks=150)
+        level = {"bodies": [ball("bob", 0, 50, 4)], "joints": [tie], "bounds": [-200, -200, 200, 200]}
+        frames = view.play(level, ticks=150)
         assert frames[-1].bodies["bob"].y == approx(height, abs=0.5)
 
 
@@ -55,7 +61,9 @@ def test_a_motor_gives_no_more_than_its_torque(view, share, holds):
 @in_every_view
 def test_limits_count_from_the_first_angle(view):
     flap = {"id": "flap", "shape": {"box": [80, 8], "offset": [40, 0]}, "angle": 30, "dynamic": True}
-    frames = view.play({"bodies": [flap], "joints": [joint("pivot", "world", "flap", [0, 0], limits=[-20, 5])]})
+    frames = view.play(
+        {"bodies": [flap], "joints": [joint("pivot", "world", "flap", [0, 0], limits=[-20, 5])]}
+    )
     assert frames[-1].bodies["flap"].angle == approx(10, abs=0.3)
 
 
@@ -72,14 +80,18 @@ def test_welded_bodies_move_as_one(view):
 @pytest.mark.parametrize(("collide", "height"), [(False, -60), (True, 10)])
 def test_joined_bodies_meet_only_if_asked(view, collide, height):
     rope = joint("rope", "floor", "ball", [0, 0], [0, 30], length=60, collide=collide)
-    frames = view.play({"bodies": [floor(), ball("ball", 0, 30), ball("free", 99, 30)], "joints": [rope]}, ticks=120)
+    frames = view.play(
+        {"bodies": [floor(), ball("ball", 0, 30), ball("free", 99, 30)], "joints": [rope]}, ticks=120
+    )
     assert [state.y for state in frames[-1].bodies.values()] == approx([height, 10], abs=0.2)
 
 
 @in_every_view
 def test_a_mover_tows_what_is_tied_to_it(view):
     crane = mover("crane", -5, -5, 5, 5, by=(0, 100), speed=60)
-    frames = view.play({"bodies": [crane, ball("load", 0, -50)], "joints": [joint("rod", "crane", "load")]}, ticks=150)
+    frames = view.play(
+        {"bodies": [crane, ball("load", 0, -50)], "joints": [joint("rod", "crane", "load")]}, ticks=150
+    )
     assert frames[-1].bodies["load"].y == approx(50, abs=0.1)
 
 

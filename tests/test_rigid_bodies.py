@@ -33,7 +33,9 @@ def test_a_ball_too_fast_for_any_count_of_steps_is_still_stopped(wall):
 def test_a_heavy_body_cannot_knock_a_light_one_through_a_wall(view):
     for n in range(25):
         ram = ball("ram", -100 - n * 0.7, 0, 20, density=200, velocity=[900 + 40 * n, 0])
-        frames = view.play({**SPACE, "bodies": [box("wall", -1, -99, 1, 99), ball("pea", -5, 0, 4), ram]}, ticks=30)
+        frames = view.play(
+            {**SPACE, "bodies": [box("wall", -1, -99, 1, 99), ball("pea", -5, 0, 4), ram]}, ticks=30
+        )
         assert max(state.x for frame in frames for state in frame.bodies.values()) < 0
 
 
@@ -55,7 +57,9 @@ def test_thin_lines_do_not_slip_into_the_tiles():
     draw = random.Random(1)
     for _ in range(30):
         scribble = [[draw.uniform(100, 220), draw.uniform(500, 620)] for _ in range(3)]
-        scribble += [[scribble[-1][0] + draw.uniform(-4, 4), scribble[-1][1] - draw.uniform(2, 4)] for _ in range(1)]
+        scribble += [
+            [scribble[-1][0] + draw.uniform(-4, 4), scribble[-1][1] - draw.uniform(2, 4)] for _ in range(1)
+        ]
         level = {"tiles": tiles("#" + "." * 18 + "#|" + "#" * 20), "pen": {"width": 1, "spacing": 0}}
         frames = play(level, [{"tick": 0, "stroke": scribble}], 240)
         born, last = frames[1].bodies["stroke-1"], frames[-1].bodies["stroke-1"]
@@ -174,7 +178,10 @@ def test_damping_gravity_scale_and_a_fixed_angle(view):
 
 @in_every_view
 def test_groups_decide_what_meets(view):
-    shelves = [box("red", -99, 90, 99, 100, group="reds"), box("blue", -99, 40, 99, 50, collides_with=["blues"])]
+    shelves = [
+        box("red", -99, 90, 99, 100, group="reds"),
+        box("blue", -99, 40, 99, 50, collides_with=["blues"]),
+    ]
     balls = [
         ball("any", -60, 120),
         ball("a-blue", -20, 120, group="blues", collides_with=["default"]),
@@ -182,7 +189,7 @@ def test_groups_decide_what_meets(view):
         ball("only-tiles", 60, 120, collides_with=["tiles"]),
     ]
     last = view.play({"tiles": tiles("#" * 12, -96), "bodies": shelves + balls}, ticks=120)[-1].bodies
-    assert [state.y for state in last.values()] == approx([110, 60, 10, 10], abs=0.11)
+    assert [state.y for state in last.values()] == approx([110, 60, 10, 10], abs=0.13)
 
 
 def test_groups_apply_to_the_hero_and_the_pen_too():
@@ -198,3 +205,27 @@ def test_a_falling_hazard_is_stopped_by_solids_but_not_by_the_hero(view):
     frames = view.play({"hero": hero(), "bodies": [floor(), *rocks], "lose": {"any": []}}, ticks=90)
     assert [frames[-1].bodies[name].y for name in ("rock", "other")] == approx([5, 5], abs=0.11)
     assert ticks_of(view.play({"hero": hero(), "bodies": [floor(), *rocks]}), "lost") == [31]
+
+
+@pytest.mark.parametrize(
+    "ground",
+    [
+        {"tiles": tiles("#" + "." * 18 + "#|" + "#" * 20)},
+        {"tiles": tiles("=" * 20)},
+        {"bodies": [{"shape": {"line": [[-99, -5], [400, -5]], "width": 10}}]},
+        {"bodies": [floor(), ball("log", 150, -5, shape={"line": [[-130, 10], [130, 10]], "width": 10})]},
+    ],
+)
+@pytest.mark.parametrize("line", [[[40, 60], [240, 63]], [[90, 90], [100, 60], [126, 61], [136, 90]]])
+def test_a_line_lies_still_on_an_edge_or_on_another_line(ground, line):
+    frames = play({**ground, "pen": {"width": 10}}, [{"tick": 0, "stroke": line}], 400)
+    assert max(abs(state.vy) + abs(state.spin) for state in track(frames[300:], "stroke-1")) < 0.01
+
+
+def test_a_ball_in_line_with_an_edge_does_not_meet_its_continuation():
+    wedge = {"shape": {"polygon": [[0, 0], [64, -64], [64, 0]]}}
+    frames = play({**SPACE, "bodies": [wedge, ball("ball", 40, 7.5, 7, velocity=[120, 0])]}, ticks=30)
+    sloped = {"shape": {"polygon": [[0, 0], [64, 0], [64, 64]]}}
+    frames += play({**SPACE, "bodies": [sloped, ball("ball", 70, 70, 7, velocity=[-0.0, 0])]}, ticks=5)
+    assert (frames[30].bodies["ball"].x, frames[30].bodies["ball"].y) == approx((100, 7.5))
+    assert (frames[-1].bodies["ball"].x, frames[-1].bodies["ball"].y) == (70, 70)

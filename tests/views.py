@@ -37,7 +37,11 @@ class View:
             columns = max(map(len, table["rows"]))
             width = table["size"][0] if isinstance(table["size"], list) else table["size"]
             rows = [row.ljust(columns)[::-1].translate(str.maketrans("/\\", "\\/")) for row in table["rows"]]
-            table = {**table, "rows": rows, "origin": [table["origin"][0] + columns * width, table["origin"][1]]}
+            table = {
+                **table,
+                "rows": rows,
+                "origin": [table["origin"][0] + columns * width, table["origin"][1]],
+            }
         return {key: self._value(key, value) for key, value in table.items()}
 
     def _value(self, key, value):

@@ -6,7 +6,7 @@ from simcore.model.scenario import Scenario
 from simcore.replay.recorder import Recorder
 from simcore.runner.playback import Playback
 
-REFERENCE = "e32a8780e76efaa5"  # What pymunk 7.4.0 gives when built without fused multiply-adds.
+REFERENCE = "0b98c9efd7f3ea2f"  # What pymunk 7.4.0 gives when built without fused multiply-adds.
 
 # Every pair of shape kinds collides within a few ticks, with friction, bounce and a joint.
 _SHAPES = [

@@ -34,9 +34,7 @@ def diagnose() -> dict[str, Any]:
             f"Most likely it fuses multiply-adds. Build pymunk without that: {_REBUILD}"
         )
     if native_loop() is None:
-        advice.append(
-            "the C step loop is not built, so rigid bodies are slower; reinstall with a C compiler"
-        )
+        advice.append("the C step loop is not built, so rigid bodies are slower; reinstall with a C compiler")
     return {
         "ok": not problems,
         "simcore": version("simcore"),

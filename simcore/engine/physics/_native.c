@@ -17,7 +17,7 @@ enum { KIND, CORE, REACH, FORCE_X, FORCE_Y, DAMPING, SPIN_DAMPING, PROBE_X, PROB
        CATEGORY, MASK, POST_X, POST_Y, POST_ANGLE, LEASH, ANGLE_LEASH };
 enum { STILL, DYNAMIC, MOVER, PROXY };
 enum { PART, FLAGS, SHAPE_CORE, WATCH_FIRST, WATCH_SECOND, FROM_X, FROM_Y, ALONG_X, ALONG_Y, SPANS, FIRST_SPAN };
-enum { WALL = 1, ONE_WAY = 2, FILL = 4, SOFT = 8, DEAD = 16 };
+enum { ONE_WAY = 2, FILL = 4, SOFT = 8, DEAD = 16 };
 enum { TICK_RATE, LEAST_STEPS, STEPS, SLOP, THINNEST, LEFT, BOTTOM, RIGHT, TOP, REST_SPEED, REST_SPIN,
        CALM, CALM_GOAL, ESCAPED, BROKEN, FIRST_BIAS };
 #define ONE_WAY_NORMAL 0.5
@@ -29,6 +29,7 @@ typedef struct { uintptr_t group; unsigned int categories, mask; } Filter;
 typedef struct { int count; Vect normal; struct { Vect a, b; double distance; } points[2]; } Contact;
 typedef struct { uintptr_t types[2]; void *begin; void (*pre_solve)(void *, void *, void *);
                  void *post_solve, *separate, *data; } Handler;
+typedef struct { void *shape; Vect point, normal; double alpha; } Hit;
 typedef struct { double *body, *record; } Body;
 
 /* In the order of FUNCTIONS below. */
@@ -36,7 +37,7 @@ static struct {
     void (*step)(void *, double);
     void (*set_collision_bias)(void *, double);
     void (*set_error_bias)(void *, double);
-    void (*segment_query)(void *, Vect, Vect, double, Filter, void (*)(void *, Vect, Vect, double, void *), void *);
+    void *(*first_hit)(void *, Vect, Vect, double, Filter, Hit *);
     double *(*shape_record)(void *);
     double *(*shape_body)(void *);
     void (*shapes)(void *, void **, void **);
@@ -49,13 +50,13 @@ static struct {
     void (*set_bounce)(void *, double);
 } cp;
 static const char FUNCTIONS[] =
-    "cpSpaceStep cpSpaceSetCollisionBias cpConstraintSetErrorBias cpSpaceSegmentQuery cpShapeGetUserData "
+    "cpSpaceStep cpSpaceSetCollisionBias cpConstraintSetErrorBias cpSpaceSegmentQueryFirst cpShapeGetUserData "
     "cpShapeGetBody cpArbiterGetShapes cpArbiterGetContactPointSet cpArbiterIsFirstContact "
     "cpArbiterGetUserData cpArbiterSetUserData cpArbiterSetProcessCollision cpArbiterSetFriction "
     "cpArbiterSetRestitution";
 
 typedef struct {
-    void *space;
+    void *space, *walls;
     double *world;
     Body *bodies;
     void **joints;
@@ -138,31 +139,22 @@ static int choose_steps(Run *run) {
     return steps;
 }
 
-static void note_wall(void *shape, Vect point, Vect normal, double share, void *data) {
-    double *hit = data;
-    (void)point;
-    if (((int)cp.shape_record(shape)[FLAGS] & WALL) && 0.0 < share && share < hit[0]) {
-        hit[0] = share; hit[1] = normal.x; hit[2] = normal.y;
-    }
-}
-
-static void guard(void *space, double *body, double *record) {
+static void guard(void *walls, double *body, double *record) {
     Vect probe = {body[X] + (record[PROBE_X] * body[COS] - record[PROBE_Y] * body[SIN]),
                   body[Y] + (record[PROBE_X] * body[SIN] + record[PROBE_Y] * body[COS])};
     Vect safe = {record[SAFE_X], record[SAFE_Y]};
     double dx = probe.x - safe.x, dy = probe.y - safe.y;
     if (16.0 * (dx * dx + dy * dy) <= record[CORE] * record[CORE]) return;
-    double hit[3] = {2.0, 0.0, 0.0};
+    Hit hit;
     Filter meets = {0, (unsigned int)record[CATEGORY], (unsigned int)record[MASK]};
-    cp.segment_query(space, safe, probe, 0.0, meets, note_wall, hit);
-    if (hit[0] > 1.0) {
+    if (!cp.first_hit(walls, safe, probe, 0.0, meets, &hit) || hit.alpha == 0.0) {
         record[SAFE_X] = probe.x; record[SAFE_Y] = probe.y;
         return;
     }
     set_pose(body, body[X] - dx, body[Y] - dy, body[ANGLE]);
-    double inward = least(body[VX] * hit[1] + body[VY] * hit[2], 0.0);
-    body[VX] -= inward * hit[1];
-    body[VY] -= inward * hit[2];
+    double inward = least(body[VX] * hit.normal.x + body[VY] * hit.normal.y, 0.0);
+    body[VX] -= inward * hit.normal.x;
+    body[VY] -= inward * hit.normal.y;
 }
 
 static int integrate(Run *run, double dt) {
@@ -185,7 +177,7 @@ static int integrate(Run *run, double dt) {
             body[VX] /= drag; body[VY] /= drag;
             body[SPIN] /= 1.0 + dt * record[SPIN_DAMPING];
         }
-        guard(run->space, body, record);
+        guard(run->walls, body, record);
     }
     return 1;
 }
@@ -314,13 +306,13 @@ static Py_ssize_t run_ticks(Run *run, const double *plan, const Py_buffer *conta
 }
 
 static PyObject *py_run(PyObject *module, PyObject *args) {
-    unsigned long long space, handler, settings;
+    unsigned long long space, walls, handler, settings;
     Py_buffer bodies, joints, moves, contacts;
     Py_ssize_t ticks;
     (void)module;
-    if (!PyArg_ParseTuple(args, "KKKy*y*y*y*n", &space, &handler, &settings, &bodies, &joints, &moves, &contacts, &ticks))
+    if (!PyArg_ParseTuple(args, "KKKKy*y*y*y*n", &space, &walls, &handler, &settings, &bodies, &joints, &moves, &contacts, &ticks))
         return NULL;
-    Run run = {(void *)(uintptr_t)space, (double *)(uintptr_t)settings, bodies.buf, joints.buf,
+    Run run = {(void *)(uintptr_t)space, (void *)(uintptr_t)walls, (double *)(uintptr_t)settings, bodies.buf, joints.buf,
                (size_t)bodies.len / sizeof(Body), (size_t)joints.len / sizeof(void *), NULL, 0, 0, 0};
     Handler *hook = (Handler *)(uintptr_t)handler;
     hook->pre_solve = before_solving;

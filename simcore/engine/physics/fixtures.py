@@ -7,9 +7,12 @@ from typing import NamedTuple
 from simcore.engine.physics import layout
 from simcore.engine.things import Part
 from simcore.geometry.convex import Convex
-from simcore.geometry.maths import Point
+from simcore.geometry.maths import Point, distance
 
 Span = tuple[float, float, float]  # Where it ends along an edge, the root of its friction, and its bounce.
+
+_SHORT = 6.0  # In radii.
+_SLAB = 1e-4  # Of a capsule's radius. Its ends then stand out by less than half as much.
 
 
 class Fixture(NamedTuple):
@@ -34,7 +37,7 @@ def material(part: Part, end: float = 0.0) -> Span:
 def fixtures_of(
     part: Part, pieces: Sequence[Convex], flags: int = 0, sensor: bool = False
 ) -> Iterator[Fixture]:
-    """A shape for each piece. The capsules of a line know their neighbours, so its joins are not felt."""
+    """A shape for each piece. The capsules of a fixed line know their neighbours, so no join is felt."""
     if part.role == "one_way" and not sensor:
         flags = flags & ~layout.WALL | layout.ONE_WAY
     spans = (material(part),)
@@ -43,8 +46,29 @@ def fixtures_of(
         if len(points) == 2:
             before = pieces[number - 1] if number else None
             after = pieces[number + 1] if number + 1 < len(pieces) else None
-            neighbours = _beyond(before, radius, points[0], 1), _beyond(after, radius, points[1], 0)
+            ends = _beyond(before, radius, points[0], 1), _beyond(after, radius, points[1], 0)
+            if not part.body.dynamic:
+                neighbours = ends
+            elif points[0] == ends[0] or points[1] == ends[1] or distance(*points) > _SHORT * radius:
+                points, radius = _slab(points[0], points[1], radius * _SLAB), radius * (1.0 - _SLAB)
         yield Fixture(points, radius, flags, spans, part.category, part.mask, part.number, sensor, neighbours)
+
+
+def _slab(a: Point, b: Point, half_width: float) -> tuple[Point, ...]:
+    """A very thin box round a capsule's core.
+
+    Two of Chipmunk's segments get one contact point unless they are exactly parallel, so a line that lay
+    on another, or on an outline, would rock and creep for ever. A polygon gets two, but costs more;
+    a short capsule within a line does without, since its neighbours' ends steady it.
+    """
+    scale = half_width / distance(a, b)
+    x, y = (b[0] - a[0]) * scale, (b[1] - a[1]) * scale
+    return (
+        (a[0] - x + y, a[1] - y - x),
+        (b[0] + x + y, b[1] + y - x),
+        (b[0] + x - y, b[1] + y + x),
+        (a[0] - x - y, a[1] - y + x),
+    )
 
 
 def _beyond(other: Convex | None, radius: float, joint: Point, end: int) -> Point:

@@ -19,6 +19,7 @@ Bodies = list[tuple[Any, Any]]  # Each cpBody as doubles, with our record of it.
 
 def run(
     space: int,
+    walls: int,
     handler: int,
     settings: int,
     bodies: "array[int]",
@@ -29,11 +30,12 @@ def run(
 ) -> tuple[int, bytes, bytes]:
     """Runs up to so many ticks, and stops after any that the caller must look at.
 
-    `bodies` holds the address of each cpBody and then of its record. `moves` holds, for each tick and
-    mover, the place that it leaves and the one that it reaches. Returns the ticks run, their states, and
-    the last one's watched contacts: sorted 64-bit numbers, each made of two parts' numbers.
+    `walls` is a second space that holds only the static solids. `bodies` holds the address of each cpBody
+    and then of its record. `moves` holds, for each tick and mover, the place that it leaves and the one
+    that it reaches. Returns the ticks run, their states, and the last one's watched contacts: sorted
+    64-bit numbers, each made of two parts' numbers.
     """
-    world, cp_space = doubles(settings), ffi.cast("cpSpace *", space)
+    world, cp_space, cp_walls = doubles(settings), ffi.cast("cpSpace *", space), ffi.cast("cpSpace *", walls)
     pairs = [(doubles(bodies[i]), doubles(bodies[i + 1])) for i in range(0, len(bodies), 2)]
     movers = [body for body, record in pairs if record[at.KIND] == at.MOVER]
     noted: set[int] = set()
@@ -47,7 +49,7 @@ def run(
         steps = _choose_steps(world, cp_space, pairs, joints)
         dt = 1.0 / (world[at.TICK_RATE] * steps)
         for step in range(steps):
-            if not _integrate(world, cp_space, pairs, dt):
+            if not _integrate(world, cp_walls, pairs, dt):
                 return tick + 1, b"", contacts
             if step == steps - 1:
                 for number, body in enumerate(movers):
@@ -103,7 +105,7 @@ def _choose_steps(world: Any, space: Any, bodies: Bodies, joints: "array[int]") 
     return steps
 
 
-def _integrate(world: Any, space: Any, bodies: Bodies, dt: float) -> bool:
+def _integrate(world: Any, walls: Any, bodies: Bodies, dt: float) -> bool:
     """Moves each body by one step, and tells whether all are still finite."""
     for number, (body, record) in enumerate(bodies):
         kind = record[at.KIND]
@@ -123,33 +125,28 @@ def _integrate(world: Any, space: Any, bodies: Bodies, dt: float) -> bool:
                 drag = 1.0 + dt * record[at.DAMPING]
                 body[at.VX], body[at.VY] = body[at.VX] / drag, body[at.VY] / drag
                 body[at.SPIN] /= 1.0 + dt * record[at.SPIN_DAMPING]
-            _guard(space, body, record)
+            _guard(walls, body, record)
     return True
 
 
-def _guard(space: Any, body: Any, record: Any) -> None:
+def _guard(walls: Any, body: Any, record: Any) -> None:
     """Puts back a body whose middle has gone into a wall, as one does when a far heavier body hits it."""
     x, y = probe(body, record)
     dx, dy = x - record[at.SAFE_X], y - record[at.SAFE_Y]
     if 16.0 * (dx * dx + dy * dy) <= record[at.CORE] * record[at.CORE]:
         return
-    hit = ffi.new("double[3]", (2.0, 0.0, 0.0))
+    hit = ffi.new("cpSegmentQueryInfo *")
     meets = 0, int(record[at.CATEGORY]), int(record[at.MASK])
-    lib.cpSpaceSegmentQuery(space, (record[at.SAFE_X], record[at.SAFE_Y]), (x, y), 0.0, meets, _on_wall, hit)
-    if hit[0] > 1.0:
+    wall = lib.cpSpaceSegmentQueryFirst(
+        walls, (record[at.SAFE_X], record[at.SAFE_Y]), (x, y), 0.0, meets, hit
+    )
+    if not wall or hit.alpha == 0.0:  # A body that started inside a wall must be let out.
         record[at.SAFE_X], record[at.SAFE_Y] = x, y
         return
     set_pose(body, body[at.X] - dx, body[at.Y] - dy, body[at.ANGLE])
-    inward = min(body[at.VX] * hit[1] + body[at.VY] * hit[2], 0.0)
-    body[at.VX] -= inward * hit[1]
-    body[at.VY] -= inward * hit[2]
-
-
-def _note_wall(shape: Any, _point: Any, normal: Any, share: float, data: Any) -> None:
-    hit = doubles(data)
-    # A share of 0 is a body that started inside the wall, and must be let out.
-    if int(doubles(lib.cpShapeGetUserData(shape))[at.FLAGS]) & at.WALL and 0.0 < share < hit[0]:
-        hit[0], hit[1], hit[2] = share, normal.x, normal.y
+    inward = min(body[at.VX] * hit.normal.x + body[at.VY] * hit.normal.y, 0.0)
+    body[at.VX] -= inward * hit.normal.x
+    body[at.VY] -= inward * hit.normal.y
 
 
 def _report(world: Any, bodies: Bodies, states: bytearray) -> bool:
@@ -241,4 +238,3 @@ def _material(shape: Any, x: float, y: float) -> tuple[float, float]:
 
 
 _pre_solve = ffi.callback("cpCollisionPreSolveFunc", _before_solving)
-_on_wall = ffi.callback("cpSpaceSegmentQueryFunc", _note_wall)

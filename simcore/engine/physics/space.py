@@ -61,7 +61,7 @@ class Physics:
         lib.cpSpaceSetCollisionSlop(objects.space, slop)
         values = [level.tick_rate, level.substeps, 0.0, slop, inf, *stage.bounds, rest_speed(slop), REST_SPIN]
         self._world = ffi.new("double[]", [*values, 0.0, -1.0, 0.0, 0.0, *_biases(level.tick_rate)])
-        self._addresses = address(objects.space), address(objects.handler), address(self._world)
+        self._addresses = [address(a) for a in (objects.space, objects.walls, objects.handler, self._world)]
         self._ties = [Tie(joint, stage) for joint in level.joints]
         self._held: dict[Thing, _Held] = {}
         self._shapes: dict[Part, list[Any]] = {}

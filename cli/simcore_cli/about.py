@@ -42,3 +42,6 @@ def doctor(as_json: Json = False) -> None:
         if report["ok"]:
             say("This machine gives the reference bits.")
     raise typer.Exit(0 if report["ok"] else FAILED)
+
+
+COMMANDS = (schema, doctor)

@@ -58,3 +58,6 @@ def path(
 
     samples = sample_curve(load_controls(controls), steps, even)
     print("[\n" + ",\n".join(f"  {json.dumps(sample)}" for sample in samples) + "\n]")
+
+
+COMMANDS = (colliders, path)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from simcore.errors import SimcoreError
-from simcore_cli import about, levels, runs
+from simcore_cli import about, goldens, levels, runs, viewing
 from simcore_cli.output import BAD_INPUT, complain
 
 app = typer.Typer(
@@ -20,8 +20,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (runs.run, runs.verify, runs.dump, levels.colliders, levels.path, about.schema, about.doctor):
-    app.command()(command)
+for group in (runs, goldens, viewing, levels, about):
+    for command in group.COMMANDS:
+        app.command(command.__name__.rstrip("_"))(command)
 
 
 @app.callback()

@@ -97,3 +97,6 @@ def dump(
         print(trace_line(frame))
     if not replay.complete:
         complain(f"warning: {file}: the file is cut short after tick {replay.ticks}")
+
+
+COMMANDS = (run, verify, dump)

@@ -1,0 +1,3 @@
+"""Commands that compare runs and keep goldens."""
+
+COMMANDS = ()

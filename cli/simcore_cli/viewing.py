@@ -1,0 +1,3 @@
+"""Commands that show runs and serve them."""
+
+COMMANDS = ()

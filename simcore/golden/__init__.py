@@ -1,0 +1,1 @@
+"""Suites of golden replays."""

@@ -1,0 +1,154 @@
+"""A pool of worker processes on this machine.
+
+The standard pool fails every job when one worker dies, cannot stop a job that hangs, and runs the
+caller's script again in each worker. These workers are fresh interpreters, each minded by a thread.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import LifoQueue
+from typing import Any, Self
+
+from simcore.workers.jobs import JobFailed, Result
+from simcore.workers.worker import STARTED, receive, send
+
+_PROGRAM = "import sys; sys.path[:] = sys.argv[2:]; from simcore.workers.worker import serve; serve(int(sys.argv[1]))"
+
+
+class Worker:
+    """One process, started when it is needed and again whenever it is lost."""
+
+    def __init__(self, timeout: float | None, memory: int | None) -> None:
+        self._timeout, self._memory = timeout, memory
+        self._lock = threading.Lock()
+        self._closed = False
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        job = pickle.dumps((function, arguments))
+        try:
+            process = self._start(job)
+        except JobFailed:  # It died while idle, which is no fault of this job's.
+            process = self._start(job)
+        answer = self._finish(process)
+        if not answer:
+            self.stop()
+            limit = f"its limit of {self._memory >> 20:,} MB" if self._memory else "the machine has"
+            raise JobFailed(f"it needed more memory than {limit}", "memory")
+        succeeded, value = pickle.loads(answer)
+        if not succeeded:
+            raise value
+        result: Result = value
+        return result
+
+    def kill(self) -> None:
+        """Ends the process for good; safe from any thread."""
+        with self._lock:
+            self._closed = True
+            if self.process:
+                self.process.kill()
+
+    def stop(self) -> int:
+        """Ends the process, if there is one, and gives its exit status."""
+        process, self.process = self.process, None
+        if process is None:
+            return 0
+        process.kill()
+        for stream in (process.stdin, process.stdout):
+            with suppress(OSError):
+                assert stream
+                stream.close()
+        return process.wait()
+
+    def _start(self, job: bytes) -> "subprocess.Popen[bytes]":
+        with self._lock:
+            if self._closed:
+                raise JobFailed("its pool was closed", "died")
+            process = self.process = self.process or subprocess.Popen(
+                [sys.executable, "-c", _PROGRAM, str(self._memory or 0), *map(str, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # numpy's idle threads would take the cores.
+                start_new_session=True,
+            )
+        assert process.stdin and process.stdout
+        with suppress(OSError, EOFError):
+            send(process.stdin, job)
+            if receive(process.stdout) == STARTED:
+                return process
+        raise self._death()
+
+    def _finish(self, process: "subprocess.Popen[bytes]") -> bytes:
+        late = threading.Event()
+
+        def expire() -> None:
+            late.set()
+            process.kill()
+
+        timer = threading.Timer(self._timeout or 0.0, expire)
+        if self._timeout:
+            timer.daemon = True
+            timer.start()
+        try:
+            assert process.stdout
+            return receive(process.stdout)
+        except (OSError, EOFError):
+            death = self._death()
+            if late.is_set():
+                raise JobFailed(f"it took longer than its limit of {self._timeout:g} s", "time") from None
+            raise death from None
+        finally:
+            timer.cancel()
+
+    def _death(self) -> JobFailed:
+        if self.process:
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(1.0)  # Its own status says more than that of our kill.
+        status = self.stop()
+        how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
+        return JobFailed(f"its worker {how}", "died")
+
+
+class LocalPool:
+    """`timeout` in seconds and `memory` in bytes apply to each job. Closing ends unfinished jobs at once."""
+
+    def __init__(self, workers: int, timeout: float | None = None, memory: int | None = None) -> None:
+        self.workers = workers
+        self._all = [Worker(timeout, memory) for _ in range(workers)]
+        self._idle: LifoQueue[Worker] = LifoQueue()
+        for worker in self._all:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(workers, thread_name_prefix="simcore-worker")
+
+    def submit(self, function: Callable[..., Result], /, *arguments: Any) -> Future[Result]:
+        return self._threads.submit(self._call, function, arguments)
+
+    def pids(self) -> list[int]:
+        return [process.pid for worker in self._all if (process := worker.process)]
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._all:
+            worker.kill()
+        self._threads.shutdown()
+        for worker in self._all:
+            worker.stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _call(self, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+        worker = self._idle.get()
+        try:
+            return worker.call(function, *arguments)
+        finally:
+            self._idle.put(worker)

@@ -39,7 +39,10 @@ def random_shape(draw):
 
 def random_body(draw, name):
     def place():
-        return [draw.choice([draw.uniform(16, 208), 8 * draw.randint(2, 26)]), draw.choice([draw.uniform(8, 110), 8 * draw.randint(1, 12)])]  # fmt: skip
+        return [
+            draw.choice([draw.uniform(16, 208), 8 * draw.randint(2, 26)]),
+            draw.choice([draw.uniform(8, 110), 8 * draw.randint(1, 12)]),
+        ]
 
     body = {"id": name, "shape": random_shape(draw), "role": draw.choice(["solid", "solid", "one_way"])}
     body["angle"] = draw.choice([0, 0, draw.uniform(-180, 180)])

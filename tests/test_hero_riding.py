@@ -163,7 +163,9 @@ def test_the_hero_weighs_a_seesaw_down(view):
     frames = view.play({"hero": hero(60, 4), **SEESAW}, ticks=180)
     # Its weight acts through its foot, and it turns with the plank: α = m·g·r / (I + m·r²).
     inertia = 640 * (160**2 + 8**2) / 12
-    assert -math.radians(frames[10].bodies["plank"].spin) == approx(168 * 320 * 54 / (inertia + 168 * 54**2) / 6, rel=0.1)  # fmt: skip
+    assert -math.radians(frames[10].bodies["plank"].spin) == approx(
+        168 * 320 * 54 / (inertia + 168 * 54**2) / 6, rel=0.1
+    )
     assert frames[-1].bodies["plank"].angle == approx(-19.1, abs=0.3)  # Its end is on the floor.
     assert all(grounded(frames))
 
@@ -172,7 +174,9 @@ def test_the_hero_weighs_a_seesaw_down(view):
 @pytest.mark.parametrize("density", [0.05, 1, 5])
 def test_the_hero_pushes_a_crate_but_not_through_a_wall(view, density):
     crate = box("crate", 20, 0, 36, 16, dynamic=True, density=density)
-    frames = view.play({"hero": hero(), "bodies": [floor(), crate, box("wall", 100, 0, 102, 60)]}, [press(0, "right")], 300)  # fmt: skip
+    frames = view.play(
+        {"hero": hero(), "bodies": [floor(), crate, box("wall", 100, 0, 102, 60)]}, [press(0, "right")], 300
+    )
     assert max(state.x for state in track(frames, "crate")) < 92 + 1.5
     assert (frames[-1].bodies["crate"].x, xs(frames)[-1]) == approx((92, 78), abs=1)
     assert all(c.x - 8 >= x + 6 - 0.2 for c, x in zip(track(frames, "crate"), xs(frames), strict=True))

@@ -211,7 +211,10 @@ def test_a_steep_face_is_slid_down_and_cannot_be_jumped_from(view):
 
 @in_every_view
 def test_concave_and_round_ground_is_followed(view):
-    valley = {"id": "valley", "shape": {"polygon": [[-20, 0], [10, 0], [50, -20], [70, -20], [120, 0], [120, -50], [-20, -50]]}}  # fmt: skip
+    valley = {
+        "id": "valley",
+        "shape": {"polygon": [[-20, 0], [10, 0], [50, -20], [70, -20], [120, 0], [120, -50], [-20, -50]]},
+    }
     dome = {"id": "dome", "shape": {"circle": 100}, "position": [180, -80]}
     frames = view.play({"hero": hero(), "bodies": [valley, dome]}, [press(0, "right")], 110)
     assert xs(frames) == approx([2 * tick for tick in range(111)])

@@ -43,7 +43,13 @@ def test_a_rope_goes_slack_and_a_rod_does_not(view):
 @in_every_view
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_motor_turns_counter_clockwise_up_to_its_limit(view, order):
-    pivot = joint("pivot", *["arm", "world"][::order], [0, 0], motor={"speed": 45, "max_torque": 1e14 * view.scale**4}, limits=[-10, 60])  # fmt: skip
+    pivot = joint(
+        "pivot",
+        *["arm", "world"][::order],
+        [0, 0],
+        motor={"speed": 45, "max_torque": 1e14 * view.scale**4},
+        limits=[-10, 60],
+    )
     frames = view.play({"bodies": [box("arm", 0, -4, 80, 4, dynamic=True)], "joints": [pivot]}, ticks=120)
     assert frames[60].bodies["arm"].angle == approx(45, abs=0.3)
     assert frames[-1].bodies["arm"].angle == approx(60, abs=0.5)

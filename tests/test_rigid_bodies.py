@@ -102,12 +102,20 @@ def test_each_stretch_of_a_floor_has_its_own_material(view):
 
 FLOORS = {
     "tiles": {"tiles": tiles("#" * 40 + "|" + "#." * 20, y=-32)},
-    "tags": {"tiles": tiles("#B" * 20, legend={"B": {"tags": ["button"]}}), "win": {"touch": ["button", "goal"]}},
+    "tags": {
+        "tiles": tiles("#B" * 20, legend={"B": {"tags": ["button"]}}),
+        "win": {"touch": ["button", "goal"]},
+    },
     "layers": {"tiles": [tiles("#." * 20, friction=0.9), tiles(".#" * 20, friction=0.1)]},
     "overlapping": {"tiles": [tiles("#.##" * 10), {"size": 8, "rows": ["#" * 80], "origin": [0, -8]}]},
     "bodies": {"bodies": [box(f"b{n}", 16 * n, -9 - n, 16 * n + 16, 0) for n in range(40)]},
-    "teeth": {"tiles": [tiles("/" * 40), tiles("v" * 40, legend={"v": {"shape": {"polygon": [[-8, -8], [8, 8], [-8, 8]]}}})]},
-}  # fmt: skip
+    "teeth": {
+        "tiles": [
+            tiles("/" * 40),
+            tiles("v" * 40, legend={"v": {"shape": {"polygon": [[-8, -8], [8, 8], [-8, 8]]}}}),
+        ]
+    },
+}
 
 
 @in_every_view
@@ -116,9 +124,18 @@ FLOORS = {
 @pytest.mark.parametrize("drop", [20, 400])
 def test_no_seam_can_be_felt(view, kind, shape, drop):
     sliders = [
-        ball(f"s{n}", 8 + 0.83 * n, 7 + drop, shape=shape, velocity=[120, 0], friction=0, collides_with=["default"], group="slider")
+        ball(
+            f"s{n}",
+            8 + 0.83 * n,
+            7 + drop,
+            shape=shape,
+            velocity=[120, 0],
+            friction=0,
+            collides_with=["default"],
+            group="slider",
+        )
         for n in range(20)
-    ]  # fmt: skip
+    ]
     level = {**FLOORS[kind], "bodies": FLOORS[kind].get("bodies", []) + sliders}
     last = view.scenario(level, ticks=280)
     from simcore import Simulation
@@ -139,7 +156,10 @@ def test_a_ball_slides_down_a_tiled_slope_as_on_a_plane(view):
 @in_every_view
 def test_nothing_slips_between_cells_that_touch_at_a_corner(view):
     grain = ball("grain", 16.5, 30, 0.25, friction=0, velocity=[0, 0])
-    frames = view.play({"gravity": [-200, -200], "tiles": tiles("#.|.#"), "bodies": [{**grain, "position": [24, 8]}]}, ticks=90)  # fmt: skip
+    frames = view.play(
+        {"gravity": [-200, -200], "tiles": tiles("#.|.#"), "bodies": [{**grain, "position": [24, 8]}]},
+        ticks=90,
+    )
     last = frames[-1].bodies["grain"]
     assert last.x > 16 and last.y > 0
 

@@ -76,8 +76,8 @@ class Contacts:
                         if part.meets(other) and gap(piece, near) <= TOUCH:
                             yield part, other
 
-    def update(self, contacts: list[Contact]) -> tuple[set[Pair], list[tuple[str, str]]]:
-        """The pairs of names that touch, and the ids of the bodies whose contact has just begun."""
+    def update(self, contacts: list[Contact]) -> tuple[set[Pair], list[tuple[Pair, Pair]]]:
+        """The pairs of names that touch, and each contact that has just begun: its ids and its names."""
         now = {}
         for pair in self._pairs:
             for one, other in contacts:
@@ -85,10 +85,10 @@ class Contacts:
                     if pair[0] in a.names and pair[1] in b.names:
                         now[pair, frozenset((a.body.id, b.body.id))] = a.body.id, b.body.id
                         break
-        begun: dict[frozenset[str], tuple[str, str]] = {}
+        begun: dict[frozenset[str], tuple[Pair, Pair]] = {}
         for key, ids in now.items():
             if key not in self._before:
-                begun.setdefault(key[1], ids)
+                begun.setdefault(key[1], (ids, key[0]))
         self._before = set(now)
         return {key[0] for key in now}, list(begun.values())
 

@@ -49,7 +49,7 @@ class Referee:
         version = facts.stage.version
         facts.tick, facts.due, facts.leashes = tick, inf, []
         facts.touching, begun = self.contacts.update(contacts + self.contacts.measure())
-        events += ({"type": "touch", "bodies": list(ids)} for ids in begun)
+        events += ({"type": "touch", "bodies": list(ids), "names": list(names)} for ids, names in begun)
         self._collect(contacts, world)
         for body in escaped:
             if parts := [part for part in body.parts if not part.gone]:

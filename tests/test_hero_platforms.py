@@ -84,6 +84,15 @@ def test_a_box_slides_across_flush_platforms(view):
     assert (last.vx, last.y) == approx((120, 7), abs=0.11)
 
 
+@in_every_view
+@pytest.mark.parametrize("x", range(-30, 31, 10))
+def test_only_the_true_top_of_a_concave_platform_holds(view, x):
+    outline = [[-40, 20], [-5, 50], [40, 30], [20, 70], [40, 140], [0, 120], [-40, 140], [-20, 75]]
+    cloud = {"id": "cloud", "role": "one_way", "shape": {"polygon": outline}}
+    frames = view.play({"hero": hero(x, max_slope=30), "bodies": [floor(), cloud]}, [press(0, "jump")])
+    assert feet(frames)[-1] == approx(0, abs=1e-6)
+
+
 LADDER = tiles("#H#|.H.|.H.|.H.|###")  # From the floor to a ledge at 64.
 
 

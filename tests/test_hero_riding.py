@@ -185,7 +185,7 @@ def test_the_hero_pushes_a_crate_but_not_through_a_wall(view, density):
 
 @in_every_view
 def test_a_crate_too_heavy_for_the_heros_strength_stays(view):
-    # The hero pushes with 168 × 7200; friction holds with up to 0.2 × 320 × 256 × 200, nearly three times that.
+    # The hero pushes with 168 × 7200; friction holds with up to 0.2 × 320 × 256 × 200, which is far more.
     crate = box("crate", 8, 0, 24, 16, dynamic=True, density=200)
     frames = view.play({"hero": hero(), "bodies": [floor(), crate]}, [press(0, "right")], 120)
     assert frames[-1].bodies["crate"].x == approx(16, abs=0.1)

@@ -35,18 +35,25 @@ class Convex(NamedTuple):
     points: tuple[Point, ...]
     radius: float
     box: Box
+    seams: int = 0  # A bit for each edge, from the first point's, that lies within a concave polygon.
 
     @property
     def is_box(self) -> bool:
         return not self.radius and self.points == corners(self.box)
 
     def placed(self, pose: Pose) -> "Convex":
-        return convex(map(pose.to_world, self.points), self.radius)
+        return convex(map(pose.to_world, self.points), self.radius, self.seams)
+
+    def tops(self) -> list[tuple[Point, Point]]:
+        """A polygon's edges that face upward and are not seams, each from right to left."""
+        return [
+            (a, b) for n, (a, b) in enumerate(edges(self.points)) if b[0] < a[0] and not self.seams >> n & 1
+        ]
 
 
-def convex(points: Iterable[Point], radius: float = 0.0) -> Convex:
+def convex(points: Iterable[Point], radius: float = 0.0, seams: int = 0) -> Convex:
     core = tuple(points)
-    return Convex(core, radius, box_around(core, radius))
+    return Convex(core, radius, box_around(core, radius), seams)
 
 
 def rectangle(box: Box) -> Convex:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Point
+from simcore.geometry.polygons import from_least
 from simcore.geometry.union import GRID, Boundary, Exact, Spot, boundary
 
 Loop = list[tuple[Spot, int]]  # Each corner, with the polygon behind the edge that leaves it.
@@ -28,13 +29,11 @@ def regions(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> list
             points = [in_pixels(loop[i][0]) for i in bends(loop)]
             if len(points) < 3:
                 continue
-            first = points.index(min(points))
-            points = points[first:] + points[:first]
             region = union.regions[loop[0][1]]
             if _runs_counter_clockwise(loop):
-                outers[region] = points
+                outers[region] = from_least(points)
             else:
-                holes.setdefault(region, []).append(points)
+                holes.setdefault(region, []).append(from_least(points))
     return sorted(Region(outer, sorted(holes.get(region, []))) for region, outer in outers.items())
 
 

@@ -38,17 +38,31 @@ def self_contact(loop: Sequence[Point]) -> tuple[Point, Point] | None:
 
 
 def convex_parts(loop: Sequence[Point]) -> list[list[Point]]:
-    """Convex loops that tile a tidy, simple one: its ears, joined again wherever that stays convex."""
-    count = len(loop)
-    if all(turn(loop[i - 2], loop[i - 1], loop[i]) > 0.0 for i in range(count)):
+    """Convex loops that tile a tidy, simple one. A mirrored polygon gets the mirrored parts."""
+    if all(turn(loop[i - 2], loop[i - 1], loop[i]) > 0.0 for i in range(len(loop))):
         return [list(loop)]
+    own, twin = from_least(loop), from_least(_mirrored(loop))
+    return _divide(own) if own <= twin else [_mirrored(part) for part in _divide(twin)]
+
+
+def from_least(loop: Sequence[Point]) -> list[Point]:
+    first = loop.index(min(loop))
+    return [*loop[first:], *loop[:first]]
+
+
+def _mirrored(loop: Sequence[Point]) -> list[Point]:
+    return [(0.0 - x, y) for x, y in reversed(loop)]
+
+
+def _divide(loop: Sequence[Point]) -> list[list[Point]]:
+    """The polygon's ears, joined again wherever that stays convex."""
     triangles = _clip_ears(loop)
     # Each directed edge leads to the next and the previous corner of its piece.
     after = {(t[i - 2], t[i - 1]): t[i] for t in triangles for i in range(3)}
     before = {(t[i - 1], t[i]): t[i - 2] for t in triangles for i in range(3)}
     for a, b in [edge for edge in after if edge[0] < edge[1] and edge[::-1] in after]:
         joins = ((before[a, b], a, after[b, a]), (before[b, a], b, after[a, b]))
-        if all(turn(loop[p], loop[q], loop[r]) >= 0.0 for p, q, r in joins):
+        if all(turn(loop[p], loop[q], loop[r]) > 0.0 for p, q, r in joins):
             del after[a, b], after[b, a]
             for p, q, r in joins:
                 after[p, q], before[q, r] = r, p
@@ -58,7 +72,7 @@ def convex_parts(loop: Sequence[Point]) -> list[list[Point]]:
         while (a, b) in after:
             part.append(loop[a])
             a, b = b, after.pop((a, b))
-        if part and len(part := tidy(part)) > 2 and signed_area(part) > 0.0:
+        if part and signed_area(part) > 0.0:
             parts.append(part)
     return parts
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from simcore.geometry.boxes import BoxIndex, box_around
 from simcore.geometry.convex import Convex, edges, hull
+from simcore.geometry.maths import Point
 
 GRID = 1_000_000  # Steps to the pixel.
 
@@ -27,18 +28,22 @@ class Boundary(NamedTuple):
     regions: list[int]  # For each polygon, a number that it shares with all that it is joined to.
 
 
-def snapped(piece: Convex) -> Sequence[Corner]:
+def on_grid(point: Point) -> Corner:
+    return round(point[0] * GRID), round(point[1] * GRID)
+
+
+def _snapped(piece: Convex) -> Sequence[Corner]:
     """The polygon on the grid; empty if nothing is left of it."""
     if piece.is_box:
         x0, y0, x1, y1 = (round(value * GRID) for value in piece.box)
         return ((x0, y0), (x1, y0), (x1, y1), (x0, y1)) if x0 < x1 and y0 < y1 else ()
-    loop = hull((round(x * GRID), round(y * GRID)) for x, y in piece.points)
+    loop = hull(map(on_grid, piece.points))
     return loop if len(loop) > 2 else ()
 
 
 def boundary(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> Boundary:
     """Polygons on one sheet, such as the cells of a layer, are known not to overlap; None is no sheet."""
-    loops = [snapped(piece) for piece in pieces]
+    loops = [_snapped(piece) for piece in pieces]
     joins = _Joins(len(loops))
     members: dict[Hashable | None, list[int]] = {}
     for number, sheet in enumerate(sheets):

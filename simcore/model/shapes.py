@@ -6,7 +6,7 @@ from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from simcore import limits
 from simcore.geometry import polygons
-from simcore.geometry.convex import Convex, capsules, convex, rectangle
+from simcore.geometry.convex import Convex, capsules, convex, edges, rectangle
 from simcore.geometry.strokes import line_length
 from simcore.model.base import Controls, OwnName, Pair, Point, Role, Size, Table, Ticks, any_case
 from simcore.model.problems import Problem
@@ -61,8 +61,15 @@ class Shape(Table):
             return [rectangle((x - w, y - h, x + w, y + h))]
         if self.line and self.width:
             return capsules([(x + px, y + py) for px, py in self.line], self.width)
-        parts = polygons.convex_parts(polygons.tidy(self.polygon or []))
-        return [convex((x + px, y + py) for px, py in part) for part in parts]
+        loop = polygons.tidy(self.polygon or [])
+        rim = set(edges(loop))
+        return [
+            convex(
+                [(x + px, y + py) for px, py in part],
+                seams=sum((edge not in rim) << number for number, edge in enumerate(edges(part))),
+            )
+            for part in polygons.convex_parts(loop)
+        ]
 
 
 def _holds_curves(value: object) -> bool:

@@ -18,7 +18,9 @@ from typing import Any, Self
 from simcore.workers.jobs import JobFailed, Result
 from simcore.workers.worker import STARTED, receive, send
 
-_PROGRAM = "import sys; sys.path[:] = sys.argv[2:]; from simcore.workers.worker import serve; serve(int(sys.argv[1]))"
+_PROGRAM = (
+    "import sys; sys.path[:] = sys.argv[2:];from simcore.workers.worker import serve; serve(int(sys.argv[1]))"
+)
 
 
 class Worker:

@@ -103,10 +103,10 @@ def _fit(figure: Figure, obstacles: Obstacles, wanted: Point) -> Point | None:
 def _face(
     figure: Figure, obstacle: Obstacle[Part], origin: Point, place: Point
 ) -> tuple[float, Plane] | None:
-    """The face of an obstacle that the hero would cross on its way, and how early."""
+    """The face of an obstacle that the hero would cross on its way, and how early; a sunk one is earliest."""
     outside, plane = obstacle.nearest_plane(*origin)
     if outside >= -TOUCH:
         return obstacle.entry(*origin, place[0] - origin[0], place[1] - origin[1], figure.box.floor_normal)
     if obstacle.one_way and (plane[1] < figure.box.floor_normal or -outside > _slack(figure, obstacle)):
         return None
-    return (0.0, plane) if plane[0] * place[0] + plane[1] * place[1] < plane[2] - TOUCH else None
+    return (outside, plane) if plane[0] * place[0] + plane[1] * place[1] < plane[2] - TOUCH else None

@@ -4,8 +4,8 @@ from simcore.engine.hero.figure import Figure, Support
 from simcore.engine.stage import Stage
 from simcore.engine.things import Moving, Part
 from simcore.geometry.boxes import grown
-from simcore.geometry.convex import Convex, gap
-from simcore.geometry.maths import TOUCH, Box, norm
+from simcore.geometry.convex import Convex, convex, gap
+from simcore.geometry.maths import TOUCH, Box, distance, norm
 from simcore.geometry.sweeps import Obstacle
 
 _LOOK_AHEAD = 2.0  # In hero sizes. Looking wider than needed lets one look serve many ticks.
@@ -84,9 +84,23 @@ class Surroundings:
         return self._known[key]
 
     def _sorted(self, obstacles: list[Obstacle[Part]]) -> tuple[list[Obstacle[Part]], list[Obstacle[Part]]]:
-        met = [obstacle for obstacle in obstacles if obstacle.owner.meets(self._figure.part)]
-        solids = [obstacle for obstacle in met if obstacle.owner.blocks or obstacle.owner.role == "ladder"]
-        return solids, [obstacle for obstacle in met if not obstacle.owner.blocks]
+        solids, sensors = [], []
+        for obstacle in obstacles:
+            part, piece = obstacle.owner, obstacle.piece
+            if not part.meets(self._figure.part):
+                continue
+            if obstacle.one_way and piece.seams:  # On its way through, the hero must not land on a seam.
+                sensors.append(obstacle)
+                if part.role in ("one_way", "ladder"):
+                    least = self._figure.box.floor_normal
+                    floors = [(a, b) for a, b in piece.tops() if a[0] - b[0] >= least * distance(a, b)]
+                    solids += [self._obstacle(part, convex(floor)) for floor in floors]
+                continue
+            if part.blocks or part.role == "ladder":
+                solids.append(obstacle)
+            if not part.blocks:
+                sensors.append(obstacle)
+        return solids, sensors
 
     def blocking(self) -> list[Obstacle[Part]]:
         """The solids, less the platforms that the hero is dropping or climbing through."""

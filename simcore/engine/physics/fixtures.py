@@ -41,7 +41,7 @@ def fixtures_of(
     if part.role == "one_way" and not sensor:
         flags = flags & ~layout.WALL | layout.ONE_WAY
     spans = (material(part),)
-    for number, (points, radius, _) in enumerate(pieces):
+    for number, (points, radius, _, _) in enumerate(pieces):
         neighbours = None
         if len(points) == 2:
             before = pieces[number - 1] if number else None

@@ -16,7 +16,7 @@ from simcore.geometry.boxes import corners, grown
 from simcore.geometry.convex import Convex, edges
 from simcore.geometry.maths import Point, distance
 from simcore.geometry.outlines import Loop, bends, in_pixels, loops
-from simcore.geometry.union import Side, Spot, boundary, by_line, snapped
+from simcore.geometry.union import Side, Spot, boundary, by_line, on_grid
 
 _SKIN = 1.0  # px. The radius of an outline's segments, unless the shapes are small.
 _SKINS_IN_GIRTH = 12.0
@@ -118,9 +118,7 @@ def _segment(
 
 def _platforms(placed: list[_Placed]) -> Iterator[Fixture]:
     """One-way polygons are only their upper edges, joined where they continue each other."""
-    tops = [
-        (a, b, n) for n, (_, piece) in enumerate(placed) if (loop := snapped(piece)) for a, b in edges(loop)
-    ]
+    tops = [(on_grid(a), on_grid(b), n) for n, (_, piece) in enumerate(placed) for a, b in piece.tops()]
     for _, leftward in by_line(side for side in tops if side[1][0] < side[0][0]):
         runs: list[list[Side]] = []
         for side in leftward:

@@ -15,6 +15,7 @@ from views import View
 
 TICKS = 400
 SEEDS = int(os.environ.get("SIMCORE_SOAK_TICKS", 40_000)) // TICKS
+ONCE_FAILED = (142, 228, 498, 536, 568, 1263, 1345)  # Seams in concave polygons; exact corners.
 KEYS = ["left", "right", "right", "left", "jump", "jump", "up", "down"]
 DEPTH = 1e-5  # px. Ten times the distance within which things only touch.
 
@@ -136,7 +137,7 @@ def gaps_to(body, frames, corners):
     return shapely.distance(shapely.polygons(local), core) - radius
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", sorted({*range(SEEDS), *ONCE_FAILED}))
 def test_the_hero_stays_outside_solids_within_its_speed_and_mirrors(seed):
     level, script = random_case(seed)
     hero = level["hero"]

@@ -18,6 +18,7 @@ Plane = tuple[float, float, float]  # Outward unit normal and offset: inside, nx
 Floor = tuple[float, float, float, float]  # Left x, right x, the height at the left, and the slope.
 
 FACET_GAP = 0.02  # px
+_TIE = 1e-10  # Of a move.
 _ROUNDING = 1e-8  # px. More than the rounding error of any coordinate, and far less than TOUCH.
 
 
@@ -99,16 +100,18 @@ class Obstacle(Generic[T]):
     def crossing(self, x: float, y: float, dx: float, dy: float) -> tuple[float, Plane | None] | None:
         """The share of a move at which it stops merely touching and goes in, and the plane that it crosses.
 
-        There is no plane if it starts within.
+        At a corner the more upward face counts. There is no plane if it starts within.
         """
-        enter, leave, crossed = -1.0, 1.0, None
+        enter, leave = -1.0, 1.0
+        crossed: Plane | None = None
         for plane in self.planes:
             nx, ny, offset = plane
             outside, rate = nx * x + ny * y - offset + TOUCH, nx * dx + ny * dy
             if outside >= 0.0:
                 if outside + rate >= 0.0:
                     return None
-                if (share := outside / -rate) > enter:
+                share = outside / -rate
+                if share > enter + _TIE or (share > enter - _TIE and crossed and ny > crossed[1]):
                     enter, crossed = share, plane
             elif outside + rate > 0.0 and (share := -outside / rate) < leave:
                 leave = share

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 from simcore.engine import RULES_VERSION
 from simcore.errors import ReplayError, ScenarioError, SimulationError
@@ -25,6 +26,13 @@ class Verification:
 
     def __bool__(self) -> bool:
         return self.ok
+
+
+class _Found(NamedTuple):
+    message: str
+    tick: int
+    field: str
+    body: str | None
 
 
 def verify(replay: Replay) -> Verification:
@@ -54,15 +62,13 @@ def likely_cause(replay: Replay) -> str:
     return ""
 
 
-def _differs(tick: int, field: str, stored: object, fresh: object, body: str | None = None) -> Verification:
+def _differs(tick: int, field: str, stored: object, fresh: object, body: str | None = None) -> _Found:
     subject = f"{body}.{field}" if body else field
     shown = [json.dumps(value, ensure_ascii=False)[:400] for value in (stored, fresh)]
-    return Verification(
-        False, f"{subject}: the file has {shown[0]}, a new run gives {shown[1]}", tick, field, body
-    )
+    return _Found(f"{subject}: the file has {shown[0]}, a new run gives {shown[1]}", tick, field, body)
 
 
-def _first_difference(stored: Reader, fresh: Reader) -> Verification | None:
+def _first_difference(stored: Reader, fresh: Reader) -> _Found | None:
     for chunk in stored.chunks():
         if chunk.first > fresh.ticks:
             break
@@ -72,7 +78,7 @@ def _first_difference(stored: Reader, fresh: Reader) -> Verification | None:
     return None
 
 
-def _within(chunk: Chunk, stored: Reader, fresh: Reader) -> Verification | None:
+def _within(chunk: Chunk, stored: Reader, fresh: Reader) -> _Found | None:
     frames = frames_of(chunk, stored.tracks(chunk), chunk.first)
     for other in fresh.chunks(chunk.first):
         for new, old in zip(frames_of(other, fresh.tracks(other), chunk.first), frames, strict=False):
@@ -101,7 +107,7 @@ def _hash_at(chunk: Chunk, tick: int, whole: bool) -> str:
     )
 
 
-def _in_frame(old: Frame, new: Frame) -> Verification:
+def _in_frame(old: Frame, new: Frame) -> _Found:
     if old.bodies.keys() != new.bodies.keys():
         lone = [sorted(one.bodies.keys() - other.bodies.keys()) for one, other in ((old, new), (new, old))]
         return _differs(old.tick, "bodies", lone[0], lone[1])
@@ -114,7 +120,7 @@ def _in_frame(old: Frame, new: Frame) -> Verification:
     return _differs(old.tick, key, getattr(old, key), getattr(new, key))
 
 
-def _other_ending(stored: Replay, fresh: Replay) -> Verification | None:
+def _other_ending(stored: Replay, fresh: Replay) -> _Found | None:
     if stored.complete or stored.ticks > fresh.ticks:
         for field in ("ticks", "outcome", "hash"):
             if getattr(stored, field) != getattr(fresh, field):

@@ -1,6 +1,7 @@
 """Movers: bodies whose pose is a function of the time since they started."""
 
 from math import fmod, inf
+from typing import Self
 
 from simcore.engine.things import Moving, State
 from simcore.geometry.bezier import Route
@@ -36,6 +37,11 @@ class Mover(Moving):
         x, y, self.start_angle = self._last
         sin, cos = sincos_degrees(spec.angle + self._heading)
         self.start = self._pose = Pose(x, y, cos, sin)
+
+    def fresh(self) -> Self:
+        twin = super().fresh()
+        twin._plan = []
+        return twin
 
     @property
     def pose(self) -> Pose:

@@ -12,7 +12,11 @@ _SLOPS_IN_GIRTH = 160.0
 def slop_of(level: Level, stage: Stage) -> float:
     """How deep a resting contact may be: 0.1 px, or less in a level of very small things."""
     girths = [part.girth for body in stage.moving if body.dynamic for part in body.parts]
-    return min(_SLOP, min(level.pen.width, *(level.hero or Hero()).size, *girths) / _SLOPS_IN_GIRTH)
+    return min(
+        _SLOP,
+        min(level.pen.width, *(level.hero.size if level.hero else Hero.model_fields["size"].default), *girths)
+        / _SLOPS_IN_GIRTH,
+    )
 
 
 def rest_speed(slop: float) -> float:

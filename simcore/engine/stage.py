@@ -1,9 +1,11 @@
 """Everything that is in the world: finding it by name or by place, adding to it and taking from it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from simcore import limits
 from simcore.engine.build import build_body, build_tiles
+from simcore.engine.memo import Memo
 from simcore.engine.movers import Mover
 from simcore.engine.things import Moving, Part, Thing
 from simcore.errors import SimulationError
@@ -20,7 +22,7 @@ _ANYONE = 1  # The category bit that every part has.
 class Stage:
     """All lists keep the order of creation: tiles, bodies as written, the hero, then strokes."""
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, memo: Memo | None = None) -> None:
         self.parts: list[Part] = []
         self.bodies: dict[str, Thing] = {}
         self.cast: list[Thing] = []  # Those that frames show, but for the hero.
@@ -30,13 +32,18 @@ class Stage:
         self.version = 0  # Rises with every addition and removal.
         self._named: dict[str, list[Part]] = {}
         self._named_moving: dict[str, list[Part]] = {}
-        self._fixed: BoxIndex[tuple[Part, Convex]] = BoxIndex()
+        self._ink: BoxIndex[tuple[int, Convex]] = BoxIndex()  # Static strokes; `_fixed` may be shared.
         listed = dict.fromkeys(name for spec in level.bodies for name in spec.collides_with or [])
         self._bits = {name: 2 << number for number, name in enumerate(listed)}
-        self.add(build_tiles(each(level.tiles)))
-        for spec in level.bodies:
-            self.add(build_body(spec, level.tick_rate), spec.group, spec.collides_with)
-        self.bounds = level.bounds or grown(self._extent(level), _MARGIN)
+        self.memo = memo = memo or Memo()
+        self.add(memo.get("tiles", level.tiles, lambda: build_tiles(each(level.tiles))).fresh())
+        for number, spec in enumerate(level.bodies):
+            body = memo.get(number, (spec, level.tick_rate), partial(build_body, spec, level.tick_rate))
+            self.add(body.fresh(), spec.group, spec.collides_with)
+        fixed = [part for part in self.parts if not part.body.moves]
+        self._fixed = memo.get("fixed", [part.design for part in fixed], lambda: BoxIndex(_entries(fixed)))
+        self.extent = memo.get("extent", level, lambda: self._extent(level))
+        self.bounds = level.bounds or grown(self.extent, _MARGIN)
 
     def add(self, body: Thing, group: str | None = None, collides_with: list[str] | None = None) -> None:
         if len(self.cast) >= limits.BODIES:
@@ -52,13 +59,12 @@ class Stage:
                 self._named.setdefault(name, []).append(part)
                 if body.moves:
                     self._named_moving.setdefault(name, []).append(part)
-            if not body.moves:
-                for piece in part.placed():
-                    self._fixed.add(piece.box, (part, piece))
         if body.id == "hero":
             self.hero = body
         elif body.moves or body.id.startswith("stroke-"):
             self.cast.append(body)
+            for entry in () if body.moves else _entries(body.parts):
+                self._ink.add(*entry)
         if isinstance(body, Moving):
             self.moving.append(body)
         if isinstance(body, Mover):
@@ -90,7 +96,8 @@ class Stage:
 
     def fixed_near(self, box: Box) -> list[tuple[Part, Convex]]:
         """The pieces of tiles and static bodies whose boxes meet this one."""
-        return [found for found in self._fixed.near(box) if not found[0].gone]
+        parts, found = self.parts, self._fixed.near(box) + self._ink.near(box)
+        return [(parts[number], piece) for number, piece in found if not parts[number].gone]
 
     def near(self, box: Box) -> list[tuple[Part, Convex]]:
         """The pieces whose boxes meet this one, where they are now; and the hero, wherever it is."""
@@ -114,3 +121,7 @@ class Stage:
         if level.pen.area:
             boxes.append(level.pen.area)
         return box_of_boxes(boxes or [(0.0, 0.0, 0.0, 0.0)])
+
+
+def _entries(parts: Iterable[Part]) -> Iterator[tuple[Box, tuple[int, Convex]]]:
+    return ((piece.box, (part.number, piece)) for part in parts for piece in part.placed())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from simcore.engine.physics.layout import ANGLE, COS, SIN, SPIN, TX, TY, VX, VY
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_meet, corners
@@ -35,6 +35,12 @@ class Part:
     def blocks(self) -> bool:
         return self.role in BLOCKING
 
+    @property
+    def design(self) -> tuple[object, ...]:
+        """All that a static part's collision shapes are made from."""
+        looks = self.pieces, self.body.start, self.girth, self.sheet, self.friction, self.bounce
+        return self.number, self.role, self.category, self.mask, *looks
+
     def meets(self, other: "Part") -> bool:
         return bool(self.category & other.mask and other.category & self.mask)
 
@@ -66,6 +72,16 @@ class Thing:
     def gone(self) -> bool:
         return all(part.gone for part in self.parts)
 
+    def fresh(self) -> Self:
+        """A copy of a thing that no world has used, for a world to use."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        twin.parts = [
+            Part(twin, p.role, p.names, p.pieces, p.girth, p.address, p.friction, p.bounce, p.sheet)
+            for p in self.parts
+        ]
+        return twin
+
     def state(self) -> State:
         return self.start.x, self.start.y, self.start_angle, 0.0, 0.0, 0.0
 
@@ -79,12 +95,14 @@ class Moving(Thing):
     moves = True
     before: Pose  # Its pose as the tick began. Kept only in a world with a hero.
     radius: float  # How far from its origin it reaches.
-    _index: BoxIndex[tuple[Part, Convex]]
+    _index: BoxIndex[tuple[int, Convex]]  # Each piece, with its part's place in `parts`.
 
     def measure(self) -> None:
         """To be called once its parts are all there."""
         self.before = self.start
-        self._index = BoxIndex((piece.box, (part, piece)) for part in self.parts for piece in part.pieces)
+        self._index = BoxIndex(
+            (piece.box, (n, piece)) for n, part in enumerate(self.parts) for piece in part.pieces
+        )
         extent = box_of_boxes(piece.box for part in self.parts for piece in part.pieces)
         self.radius = max(norm(*corner) for corner in corners(extent))
 
@@ -94,8 +112,8 @@ class Moving(Thing):
         if not boxes_meet(box, (pose.x - radius, pose.y - radius, pose.x + radius, pose.y + radius)):
             return []
         local = box_around(map(pose.to_local, corners(box)))
-        placed = ((part, piece.placed(pose)) for part, piece in self._index.near(local) if not part.gone)
-        return [(part, piece) for part, piece in placed if boxes_meet(box, piece.box)]
+        placed = ((self.parts[number], piece.placed(pose)) for number, piece in self._index.near(local))
+        return [(part, piece) for part, piece in placed if not part.gone and boxes_meet(box, piece.box)]
 
     def shift_at(self, point: Point) -> Point:
         """How far the tick has moved the point of this body that was here."""

@@ -6,6 +6,7 @@ from simcore.engine.build import build_stroke
 from simcore.engine.hero.figure import Figure
 from simcore.engine.hero.hero import Hero
 from simcore.engine.hero.keys import Keys
+from simcore.engine.memo import Memo
 from simcore.engine.pen import Pen
 from simcore.engine.physics import layout
 from simcore.engine.physics.space import Physics
@@ -24,18 +25,18 @@ from simcore.model.scenario import Outcome
 class World:
     """`apply` acts on the current frame; `advance` makes the next ones and writes them to the tape."""
 
-    def __init__(self, level: schema.Level, tape: Tape) -> None:
+    def __init__(self, level: schema.Level, tape: Tape, memo: Memo | None = None) -> None:
         self.tick = 0
         self.outcome: Outcome = "undecided"
         self.stop_at_rest = False  # For the caller to set, once it has no more input.
         self.events: list[Event] = []  # Of the tick being made.
         self._level, self._tape = level, tape
-        self._stage = stage = Stage(level)
+        self._stage = stage = Stage(level, memo)
         self._slop = slop_of(level, stage)
         self._keys = Keys()
         self._releases: dict[int, list[str]] = {}  # Of `hold` inputs, by tick.
         self._hero: Hero | None = None
-        if start := level.hero_start():
+        if start := stage.memo.get("start", level, level.hero_start):
             figure = Figure(level.hero or schema.Hero(), start, level.tick_rate, self._slop)
             stage.add(figure)
             self._hero = Hero(figure, stage, self._keys)

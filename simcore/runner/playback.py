@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from simcore.engine.memo import Memo
 from simcore.engine.tape import Tape
 from simcore.engine.world import World
 from simcore.model.scenario import Scenario
@@ -10,8 +11,8 @@ from simcore.replay.recorder import Recorder
 
 
 class Playback:
-    def __init__(self, scenario: Scenario, tape: Tape) -> None:
-        self.world = World(scenario.level, tape)
+    def __init__(self, scenario: Scenario, tape: Tape, memo: Memo | None = None) -> None:
+        self.world = World(scenario.level, tape, memo)
         self._scenario = scenario
         due = [item for item in scenario.script if (item.tick or 0) < scenario.ticks]
         self._waiting = sorted(due, key=lambda item: item.tick or 0)[::-1]  # The next one last.

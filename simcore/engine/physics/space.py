@@ -180,7 +180,11 @@ class Physics:
     def _lay_terrain(self) -> None:
         """Brings the terrain up to date. Shapes that have not changed keep their contacts."""
         parts = [p for p in self._stage.parts if not (p.gone or p.body.moves or p.body in self._posts)]
-        wanted = dict.fromkeys(terrain(parts, [part for part in parts if any(self._watch(part))]))
+        watched = [part for part in parts if any(self._watch(part))]
+        source = [part.design for part in parts], [part.number for part in watched]
+        wanted = self._stage.memo.get(
+            ("terrain", bool(self._terrain)), source, lambda: dict.fromkeys(terrain(parts, watched))
+        )
         self._lift([fixture for fixture in self._terrain if fixture not in wanted])
         new = [fixture for fixture in wanted if fixture not in self._terrain]
         # Chipmunk's tree never rebalances, and shapes added in reading order would make it a list.

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from simcore.compare.diff import Diff, diff
     from simcore.errors import ReplayError, ScenarioError, SimcoreError, SimulationError
     from simcore.formats.scenarios import load_level, load_scenario
     from simcore.model.inputs import Curve, Emit, Hold, Pen, Press, Release, Remove, Set, Stroke, Wake
@@ -14,11 +15,14 @@ if TYPE_CHECKING:
     from simcore.model.scenario import Scenario
     from simcore.replay.frames import BodyState, Event, Frame
     from simcore.replay.replay import Replay, load_replay
+    from simcore.replay.trace import Trace
+    from simcore.replay.trace_reader import load_trace
     from simcore.runner.expectations import check
     from simcore.runner.simulation import Simulation, run
     from simcore.runner.verification import Verification, verify
 
 _HOMES = {
+    "compare.diff": "Diff diff",
     "errors": "ReplayError ScenarioError SimcoreError SimulationError",
     "formats.scenarios": "load_level load_scenario",
     "model.inputs": "Curve Emit Hold Pen Press Release Remove Set Stroke Wake",
@@ -26,16 +30,18 @@ _HOMES = {
     "model.scenario": "Scenario",
     "replay.frames": "BodyState Event Frame",
     "replay.replay": "Replay load_replay",
+    "replay.trace": "Trace",
+    "replay.trace_reader": "load_trace",
     "runner.expectations": "check",
     "runner.simulation": "Simulation run",
     "runner.verification": "Verification verify",
 }
 
 __all__ = [
-    "BodyState", "Curve", "Emit", "Event", "Frame", "Hold", "Level", "Pen", "Press", "Release", "Remove",
-    "Replay", "ReplayError", "Scenario", "ScenarioError", "Set", "SimcoreError", "Simulation",
-    "SimulationError", "Stroke", "Verification", "Wake", "check", "load_level", "load_replay",
-    "load_scenario", "run", "verify",
+    "BodyState", "Curve", "Diff", "Emit", "Event", "Frame", "Hold", "Level", "Pen", "Press", "Release",
+    "Remove", "Replay", "ReplayError", "Scenario", "ScenarioError", "Set", "SimcoreError", "Simulation",
+    "SimulationError", "Stroke", "Trace", "Verification", "Wake", "check", "diff", "load_level",
+    "load_replay", "load_scenario", "load_trace", "run", "verify",
 ]  # fmt: skip
 
 

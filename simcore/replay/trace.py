@@ -1,17 +1,76 @@
 """Traces: frames as JSON Lines."""
 
 import json
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
 from dataclasses import fields
 
-from simcore.replay.frames import BodyState, Frame
+from simcore.errors import ReplayError
+from simcore.files import FilePath, replacing
+from simcore.model.scenario import Outcome
+from simcore.replay.frames import BodyState, Event, Frame
+from simcore.replay.replay import Replay
 
 _FIELDS = [field.name for field in fields(BodyState)]
 
 
-def trace_line(frame: Frame) -> str:
+def trace_line(frame: Frame, without_angle: Collection[str] = ()) -> str:
     bodies = {
-        name: {key: value for key in _FIELDS if (value := getattr(state, key)) is not None}
+        name: {
+            key: value
+            for key in _FIELDS
+            if (value := getattr(state, key)) is not None and (key != "angle" or name not in without_angle)
+        }
         for name, state in frame.bodies.items()
     }
     extras = {key: value for key, value in (("drawing", frame.drawing), ("removed", frame.removed)) if value}
     return json.dumps({"tick": frame.tick, "bodies": bodies, "events": frame.events, **extras})
+
+
+class Trace:
+    """A run that any engine recorded. It comes from `load_trace`, and may leave ticks out."""
+
+    def __init__(self, frames: list[Frame], name: str, without_angle: frozenset[str], error: float) -> None:
+        self._frames, self._name = frames, name
+        self._without_angle = without_angle  # Bodies whose angle the file never gives.
+        self._error = error  # How far converting its units may have moved a value.
+
+    @property
+    def outcome(self) -> Outcome:
+        """By the first `won` or `lost` event. A loss beats a win on the same tick."""
+        endings = [(tick, event.type) for tick, event in self.events() if event.type in ("won", "lost")]
+        return min(endings)[1] if endings else "undecided"
+
+    @property
+    def ticks(self) -> int:
+        """The last frame's tick."""
+        return self._frames[-1].tick
+
+    def frames(self, start: int = 0) -> Iterator[Frame]:
+        first = bisect_left(self._frames, start, key=lambda frame: frame.tick)
+        return (self._frames[number] for number in range(first, len(self._frames)))
+
+    def frame(self, tick: int) -> Frame:
+        found = next(self.frames(tick), None)
+        if found is None or found.tick != tick:
+            raise ReplayError(f"{self._name}: there is no frame for tick {tick}")
+        return found
+
+    def events(self) -> Iterator[tuple[int, Event]]:
+        return ((frame.tick, event) for frame in self._frames for event in frame.events)
+
+    def save(self, path: FilePath) -> None:
+        """Writes the trace, in simcore's axes, units and names, whole or not at all."""
+        with replacing(path) as file:
+            file.writelines(f"{trace_line(frame, self._without_angle)}\n".encode() for frame in self._frames)
+
+    def __repr__(self) -> str:
+        return f"<Trace {self.outcome} at tick {self.ticks}>"
+
+
+Run = Replay | Trace
+
+
+def precision_of(trace: Trace) -> tuple[float, frozenset[str]]:
+    """For the rest of simcore: how far a value may be off, and the bodies that have no angle."""
+    return trace._error, trace._without_angle

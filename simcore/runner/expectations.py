@@ -1,45 +1,65 @@
 """Holding a run to its scenario's `expect`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
+from simcore.errors import SimcoreError
 from simcore.geometry.maths import distance
+from simcore.model.problems import explained
 from simcore.model.scenario import Checkpoint, Expect
 from simcore.replay.poses import STEPS
 from simcore.replay.replay import Replay
+from simcore.replay.trace import Run
 
 _ROUNDING = 0.71 / STEPS  # px. The farthest that a stored position lies from the exact one.
 _TICKS_SHOWN = 6
+_FATES = {"out": "left the bounds", "crushed": "was crushed", "pickup": "was collected"}
 
 
-def check(replay: Replay) -> list[str]:
-    """A sentence for each expectation that the run breaks; none if it meets them all."""
-    expect = replay.scenario.expect
+def check(replay: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[str]:
+    """A sentence for each expectation that a replay or trace breaks; none if it meets them all.
+
+    A replay is held to its own scenario's `expect` unless another is given.
+    """
+    if expect is None:
+        if not isinstance(replay, Replay):
+            raise SimcoreError('a trace holds no `expect`; give one: check(trace, {"outcome": "won"})')
+        expect = replay.scenario.expect
+    elif not isinstance(expect, Expect):
+        with explained(expect, "expect"):
+            expect = Expect.model_validate(expect)
     misses = (_miss(replay, number, checkpoint) for number, checkpoint in enumerate(expect.at))
     return [*_ending(replay, expect), *_counts(replay, expect), *filter(None, misses)]
 
 
-def _ending(replay: Replay, expect: Expect) -> Iterator[str]:
+def _ending(replay: Run, expect: Expect) -> Iterator[str]:
     if expect.outcome not in (None, replay.outcome):
         yield f"expect.outcome: expected {expect.outcome}, but the run was {ending(replay)}"
-    elif expect.by_tick is not None and replay.ticks > expect.by_tick:
+    elif expect.by_tick is not None and _decided(replay) > expect.by_tick:
         yield f"expect.by_tick: expected an end by tick {expect.by_tick}, but the run was {ending(replay)}"
 
 
-def ending(replay: Replay) -> str:
+def _decided(replay: Run) -> int:
+    """A replay stops at a win or a loss, but a game may go on writing its trace."""
+    if isinstance(replay, Replay):
+        return replay.ticks
+    return next((tick for tick, event in replay.events() if event.type in ("won", "lost")), replay.ticks)
+
+
+def ending(replay: Run) -> str:
     """How a run ended, with what else happened on its last tick: `lost at tick 9 (hero touched spike)`."""
     if replay.outcome == "undecided":
         return f"undecided after {replay.ticks} ticks"
-    causes = []
-    for event in replay.frame(replay.ticks).events:
-        if event.type == "touch":
+    causes, tick = [], _decided(replay)
+    for event in replay.frame(tick).events:
+        if event.type == "touch" and event.get("bodies"):
             causes.append(" touched ".join(event.bodies))
-        elif event.type in ("out", "crushed", "pickup"):
-            what = {"out": "left the bounds", "crushed": "was crushed", "pickup": "was collected"}[event.type]
-            causes.append(f"{event.body} {what}")
-    return f"{replay.outcome} at tick {replay.ticks}" + (f" ({'; '.join(causes)})" if causes else "")
+        elif event.type in _FATES and event.body:
+            causes.append(f"{event.body} {_FATES[event.type]}")
+    return f"{replay.outcome} at tick {tick}" + (f" ({'; '.join(causes)})" if causes else "")
 
 
-def _counts(replay: Replay, expect: Expect) -> Iterator[str]:
+def _counts(replay: Run, expect: Expect) -> Iterator[str]:
     ticks: dict[str, list[int]] = {name: [] for name in expect.events}
     for tick, event in replay.events() if ticks else ():
         if event.type in ticks:
@@ -51,12 +71,15 @@ def _counts(replay: Replay, expect: Expect) -> Iterator[str]:
             yield f"expect.events.{name}: expected {expect.events[name]}, but found {len(found)}{when}"
 
 
-def _miss(replay: Replay, number: int, checkpoint: Checkpoint) -> str | None:
+def _miss(replay: Run, number: int, checkpoint: Checkpoint) -> str | None:
     tick, name, (x, y) = checkpoint.tick, checkpoint.body, checkpoint.position
     wanted = f"expect.at[{number}]: expected {name} at ({x:.10g}, {y:.10g}) at tick {tick}"
     if tick > replay.ticks:
         return f"{wanted}, but the run was {ending(replay)}"
-    state = replay.frame(tick).bodies.get(name)
+    frame = next(replay.frames(tick))
+    if frame.tick != tick:
+        return f"{wanted}, but the trace has no frame for that tick"
+    state = frame.bodies.get(name)
     if state is None:
         return f"{wanted}, but that frame has no moving body with this id"
     off = distance((state.x, state.y), (x, y))

@@ -1,0 +1,1 @@
+"""How two runs differ, how much it matters, and which edit is to blame."""

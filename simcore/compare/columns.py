@@ -1,0 +1,121 @@
+"""A run's bodies as columns of numbers, a window of ticks at a time, so that long runs fit in memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcore.engine.tape import Note
+from simcore.geometry.maths import DEGREES
+from simcore.replay.poses import STEPS
+from simcore.replay.replay import Replay, reader_of
+from simcore.replay.trace import Trace, precision_of
+from simcore.runner.playback import Playback
+
+FIELDS = ("x", "y", "angle", "vx", "vy", "spin", "grounded")
+
+Table = NDArray[np.float64]  # A row for each tick and a column for each field. NaN is what was not recorded.
+
+_TICKS = 256
+_UNITS = np.array([1.0, 1.0, DEGREES, 1.0, 1.0, DEGREES])
+
+
+@dataclass
+class Window:
+    first: int
+    recorded: NDArray[np.bool_]  # Which of its ticks the run has a frame for.
+    bodies: dict[str, Table] = field(default_factory=dict)
+
+    @property
+    def end(self) -> int:
+        return self.first + len(self.recorded)
+
+    def table(self, name: str) -> Table:
+        if name not in self.bodies:
+            self.bodies[name] = np.full((len(self.recorded), len(FIELDS)), np.nan)
+        return self.bodies[name]
+
+    def put(self, name: str, first: int, rows: Table) -> None:
+        """Takes the part of these rows that falls within the window."""
+        start, end = max(first, self.first), min(first + len(rows), self.end)
+        if start < end:
+            inside = rows[start - first : end - first]
+            self.table(name)[start - self.first : end - self.first, : rows.shape[1]] = inside
+
+
+def _blank(last: int) -> Iterator[Window]:
+    for first in range(0, last + 1, _TICKS):
+        yield Window(first, np.ones(min(_TICKS, last + 1 - first), np.bool_))
+
+
+def traced(trace: Trace, last: int) -> Iterator[Window]:
+    _, without_angle = precision_of(trace)
+    for window in _blank(last):
+        window.recorded[:] = False
+        for frame in trace.frames(window.first):
+            if frame.tick >= window.end:
+                break
+            row = frame.tick - window.first
+            window.recorded[row] = True
+            for name, s in frame.bodies.items():
+                angle = None if name in without_angle else s.angle
+                window.table(name)[row] = s.x, s.y, angle, s.vx, s.vy, s.spin, s.grounded
+        yield window
+
+
+def stored(replay: Replay, last: int) -> Iterator[Window]:
+    """The poses in the file, which are rounded."""
+    reader = reader_of(replay)
+    for window in _blank(last):
+        for chunk in reader.chunks(window.first):
+            for (name, first, _), track in zip(chunk.tracks, reader.tracks(chunk), strict=True):
+                window.put(name, first, track.T / STEPS)
+            if chunk.end >= window.end:
+                break
+        yield _with_stance(window, replay)
+
+
+def exact(replay: Replay, last: int) -> Iterator[Window]:
+    """The full state, by simulating again. Only for a replay that repeats here."""
+    tape = _Tape()
+    playback = Playback(replay.scenario, tape)
+    for window in _blank(last):
+        playback.advance(window.end - 1 - playback.world.tick)
+        tape.empty_into(window)
+        yield _with_stance(window, replay)
+
+
+def _with_stance(window: Window, replay: Replay) -> Window:
+    if "hero" in window.bodies:
+        grounded = window.bodies["hero"][:, FIELDS.index("grounded")]
+        for chunk in takewhile(lambda c: c.first < window.end, reader_of(replay).chunks(window.first)):
+            for tick, stance in chunk.hero:
+                grounded[max(tick - window.first, 0) :] = stance.grounded
+    return window
+
+
+class _Tape:
+    def __init__(self) -> None:
+        self._runs: list[tuple[Sequence[str], list[bytes], list[int]]] = []
+
+    def cast(self, ids: Sequence[str]) -> None:
+        self._runs.append((ids, [], []))
+
+    def note(self, kind: Note, value: Any) -> None:
+        """The replay has the notes already."""
+
+    def frames(self, states: bytes, count: int) -> None:
+        self._runs[-1][1].append(states)
+        self._runs[-1][2].append(count)
+
+    def empty_into(self, window: Window) -> None:
+        tick = window.first
+        for ids, states, counts in self._runs:
+            rows = np.frombuffer(b"".join(states), "<f8").reshape(sum(counts), len(ids), 6) * _UNITS
+            for number, name in enumerate(ids):
+                window.put(name, tick, rows[:, number])
+            tick += len(rows)
+        self._runs = [(self._runs[-1][0], [], [])]

@@ -1,0 +1,71 @@
+"""What happened just before two runs parted: the last input, and the body's last contact."""
+
+from dataclasses import asdict
+from typing import Any
+
+from simcore.compare.events import bodies_of
+from simcore.compare.words import counted, shown
+from simcore.errors import SimcoreError
+from simcore.model.conditions import Condition, Rule
+from simcore.model.inputs import Hold
+from simcore.model.level import Level
+from simcore.model.scenario import Scenario
+from simcore.replay.replay import Replay
+from simcore.replay.trace import Run
+from simcore.runner.simulation import run
+
+
+def last_input(scenario: Scenario, tick: int) -> str | None:
+    """The inputs of the latest tick that can have acted on this frame."""
+    releases = [
+        ((item.tick or 0) + item.ticks, {"release": item.hold})
+        for item in scenario.script
+        if isinstance(item, Hold)
+    ]
+    earlier = [(item.tick or 0, item) for item in scenario.script if (item.tick or 0) < tick]
+    latest = max((at for at, _ in (*releases, *earlier) if at < tick), default=None)
+    if latest is None:
+        return None
+    inputs = [data for at, data in releases if at == latest] + [
+        asdict(i) for at, i in earlier if at == latest
+    ]
+    return f"{', '.join(map(_in_words, inputs[-3:]))} at tick {latest}"
+
+
+def _in_words(item: dict[str, Any]) -> str:
+    (kind, value), *_ = (pair for pair in item.items() if pair[0] != "tick")
+    if isinstance(value, list):
+        return f"a {kind} from {shown(value[0])} to {shown(value[-1])}"
+    if isinstance(ticks := item.get("ticks"), int):
+        return f"{kind} {value} for {counted(ticks, 'tick')}"
+    point = item.get("at") or item.get("velocity")
+    return f"{kind} {value}" + (f" {shown(point)}" if point else "")
+
+
+def last_contact(recorded: Run, body: str, tick: int, repeats: bool) -> str | None:
+    """The latest contact that the body began, up to this frame."""
+    if repeats and isinstance(recorded, Replay):
+        recorded = _watching(recorded, body, tick)
+    found = [
+        (at, event.type == "touch", [name for name in bodies_of(event) if name != body])
+        for at, event in recorded.events()
+        if at <= tick and event.type in ("touch", "land") and body in (bodies_of(event) or (body,))
+    ]
+    if not found:
+        return None
+    at, _, others = max(found)
+    if not others and isinstance(recorded, Replay) and (state := recorded.frame(at).bodies.get(body)):
+        return f"{body} landed on {' and '.join(state.touching or ['something'])} at tick {at}"
+    return f"{body} {'touched ' + ' and '.join(others) if others else 'landed'} at tick {at}"
+
+
+def _watching(replay: Replay, body: str, tick: int) -> Replay:
+    """The run again, with a rule that does nothing but name the body's contacts, which makes them events."""
+    scenario, make = replay.scenario, Condition.model_construct
+    rule = Rule.model_construct(when=make(any=[make(touch=(body, role)) for role in ("solid", "one_way")]))
+    level: dict[str, Any] = {**dict(scenario.level), "rules": [*scenario.level.rules, rule]}
+    changes: dict[str, Any] = {"level": Level.model_construct(**level), "ticks": min(tick, replay.ticks)}
+    try:
+        return run(Scenario.model_construct(**dict(scenario) | changes))
+    except SimcoreError:
+        return replay

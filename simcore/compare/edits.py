@@ -1,0 +1,178 @@
+"""The edits that turn one scenario into another, and the scenarios that lie between the two."""
+
+import json
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import count, groupby
+from typing import Any
+
+from simcore.compare.words import shown
+from simcore.errors import ReplayError
+from simcore.model.base import each
+from simcore.model.level import Hero
+from simcore.replay.replay import Replay, reader_of
+
+Data = dict[str, Any]
+
+_MOST_POINTS = 4  # If more of a line's points than this differ, the whole line is one edit.
+_POINT_LISTS = ("stroke", "curve", "line", "polygon", "points", "bezier")
+_MARKED = (
+    "script",
+    "shape",
+    "path",
+    "win",
+    "lose",
+    "when",
+    "all",
+    "any",
+    "not",
+    "once",
+)  # A key gives the kind.
+
+
+@dataclass(frozen=True)
+class Edit:
+    """None stands for what is absent."""
+
+    path: str
+    old: Any
+    new: Any
+
+    def __str__(self) -> str:
+        if self.old is None or self.new is None:
+            value, verb = (self.new, "added") if self.old is None else (self.old, "removed")
+            return f"{self.path} {verb}" + ("" if _id(value) else f" ({shown(value)})")
+        return f"{self.path} {shown(self.old)} → {shown(self.new)}"
+
+
+_Pick = Callable[[Edit], Any]
+
+
+class Edits:
+    """Between the scenarios that two replays hold. `expect` is no input, so it is left out."""
+
+    def __init__(self, a: Replay, b: Replay) -> None:
+        self.all: list[Edit] = []
+        if reader_of(a).header.scenario != reader_of(b).header.scenario:
+            self._old, self._new = _inputs(a), _inputs(b)
+            _mixed(self._old, self._new, "", "", self.all.append)
+
+    def undoing(self, numbers: Collection[int]) -> Data:
+        """The second scenario with these edits undone. It need not be valid."""
+        order = count()
+        return dict(
+            _mixed(self._old, self._new, "", "", lambda e: e.old if next(order) in numbers else e.new)
+        )
+
+
+def _inputs(replay: Replay) -> Data:
+    data = dict(reader_of(replay).header.scenario)
+    with suppress(ReplayError):  # What is still valid gains the defaults of keys that are newer than it.
+        data = replay.scenario.to_data()
+        if replay.scenario.level.hero_start():
+            data["level"].setdefault("hero", Hero().to_data())
+    data.pop("expect", None)
+    return data
+
+
+def _mixed(old: Any, new: Any, path: str, key: str, pick: _Pick) -> Any:
+    """Walks both values, and builds one that has what `pick` returns wherever they differ."""
+    if old == new:
+        return new
+    if key in ("tiles", "shape") and {type(old), type(new)} == {dict, list}:
+        return _mixed(each(old), each(new), path, key, pick)
+    if isinstance(old, dict) and isinstance(new, dict) and _alike(old, new, key):
+        parts = ((k, _mixed(old.get(k), new.get(k), f"{path}.{k}".lstrip("."), k, pick)) for k in new | old)
+        return {k: value for k, value in parts if value is not None}
+    if isinstance(old, list) and isinstance(new, list):
+        if key in ("bodies", "joints") and all(map(_id, old + new)):
+            return _mixed_by_id(old, new, path, pick)
+        if key == "rows" and len(old) == len(new):
+            return [
+                _mixed_row(a, b, f"{path}[{n}]", pick) for n, (a, b) in enumerate(zip(old, new, strict=True))
+            ]
+        if all(isinstance(item, dict) for item in old + new) or _few_points_differ(old, new, key):
+            items = (_mixed(a, b, f"{path}[{n}]", key, pick) for n, a, b in _aligned(old, new))
+            return [item for item in items if item is not None]
+    return pick(Edit(path, old, new))
+
+
+def _alike(old: Data, new: Data, key: str) -> bool:
+    """A circle that became a box is one edit: neither half of it is valid alone."""
+    return key not in _MARKED or old.keys() <= new.keys() or new.keys() <= old.keys()
+
+
+def _id(item: Any) -> str | None:
+    return str(item["id"]) if isinstance(item, dict) and "id" in item else None
+
+
+def _mixed_by_id(old: list[Data], new: list[Data], path: str, pick: _Pick) -> list[Data]:
+    before, after = ({item["id"]: item for item in items} for items in (old, new))
+    was, order = [name for name in before if name in after], [name for name in after if name in before]
+    lead = before if was != order and pick(Edit(path, was, order)) is was else after
+    names = list(lead)
+    other = list(after if lead is before else before)
+    for place, name in enumerate(other):  # Order decides ties, so each goes back where it was.
+        if name not in lead:
+            names.insert(names.index(other[place - 1]) + 1 if place else 0, name)
+    items = {
+        name: _mixed(before.get(name), after.get(name), f"{path}.{name}", "", pick) for name in after | before
+    }
+    return [items[name] for name in names if items[name] is not None]
+
+
+def _mixed_row(old: str, new: str, path: str, pick: _Pick) -> str:
+    """Each run of changed cells is an edit, named by its first column."""
+    if old == new or len(old) != len(new):
+        return str(_mixed(old, new, path, "", pick))
+    row, start = [], 0
+    for _, cells in groupby(a == b for a, b in zip(old, new, strict=True)):
+        end = start + len(list(cells))
+        row.append(_mixed(old[start:end], new[start:end], f"{path}[{start}]", "", pick) or "")
+        start = end
+    return "".join(row)
+
+
+def _few_points_differ(old: list[Any], new: list[Any], key: str) -> bool:
+    if key not in _POINT_LISTS or not all(isinstance(item, list) for item in old + new):
+        return False
+    return len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) <= _MOST_POINTS
+
+
+def _aligned(old: list[Any], new: list[Any]) -> Iterator[tuple[int, Any, Any]]:
+    """Pairs of items, each with its number: that in the new list, unless it is only in the old."""
+    if old and isinstance(old[0], list):
+        yield from zip(count(), old, new, strict=False)
+        return
+    for i, j in _matches(old, new, (_whole, _untimed, _kind)):
+        yield i or 0 if j is None else j, None if i is None else old[i], None if j is None else new[j]
+
+
+def _matches(
+    old: list[Data], new: list[Data], keys: tuple[Callable[[Data], str], ...], i: int = 0, j: int = 0
+) -> Iterator[tuple[int | None, int | None]]:
+    """Matches items by the first key, and what lies between those by the next, and so on."""
+    if not keys or not old or not new:
+        yield from ((i + n, None) for n in range(len(old)))
+        yield from ((None, j + n) for n in range(len(new)))
+        return
+    matcher = SequenceMatcher(None, [keys[0](item) for item in old], [keys[0](item) for item in new])
+    for tag, i0, i1, j0, j1 in matcher.get_opcodes():
+        if tag == "equal":
+            yield from zip(range(i + i0, i + i1), range(j + j0, j + j1), strict=True)
+        else:
+            yield from _matches(old[i0:i1], new[j0:j1], keys[1:], i + i0, j + j0)
+
+
+def _whole(item: Data) -> str:
+    return json.dumps(item)
+
+
+def _untimed(item: Data) -> str:
+    return _whole({**item, "tick": None})
+
+
+def _kind(item: Data) -> str:
+    return " ".join(item) if "tick" in item else ""

@@ -1,0 +1,44 @@
+"""The grades of a difference."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from simcore.errors import SimcoreError, suggest
+
+Verdict = Literal["identical", "drift", "motion", "events", "outcome"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # Mildest first.
+
+
+def verdict_named(word: str) -> Verdict:
+    for verdict in VERDICTS:
+        if verdict == str(word).lower():
+            return verdict
+    raise SimcoreError(f"unknown verdict {word!r}{suggest(str(word), VERDICTS)}")
+
+
+def severity(verdict: Verdict) -> int:
+    return VERDICTS.index(verdict)
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """How far poses may differ and still be drift."""
+
+    pixels: float = 0.01
+    degrees: float = 0.01
+
+    def __post_init__(self) -> None:
+        for value in (self.pixels, self.degrees):
+            if not isinstance(value, int | float) or not value >= 0:
+                raise SimcoreError(f"a tolerance must be a number from 0, not {value!r}")
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """Where two runs part, and what each of them has there."""
+
+    tick: int
+    body: str | None
+    field: str  # A body's field, or present, events, removed, ticks, frame or hash.
+    a: object
+    b: object

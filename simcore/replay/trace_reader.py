@@ -1,0 +1,192 @@
+"""Reading a trace that any engine wrote, into simcore's axes, units, ticks and names."""
+
+import json
+import reprlib
+from collections.abc import Mapping
+from math import isfinite
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.errors import ReplayError, ScenarioError, suggest
+from simcore.files import FilePath, read_text, reported
+from simcore.model.base import Document, Flag, Name, Point
+from simcore.model.problems import Problem, check_nesting
+from simcore.replay.frames import BodyState, Event, Frame
+from simcore.replay.records import MAGIC
+from simcore.replay.replay import load_replay
+from simcore.replay.trace import Run, Trace
+
+_CONVERSION_ERROR = 1e-8  # px. More than the rounding of a flip and a scale anywhere within our limits.
+_LARGEST = 1e100  # So that scaling a value, or subtracting two, stays finite.
+_EXAMPLE = '{"tick": 0, "bodies": {"hero": {"x": 16, "y": 79}}}'
+
+
+class Conversion(Document):
+    """How another engine's trace maps onto simcore's world."""
+
+    y_down: Flag = False
+    origin: Point = (0.0, 0.0)
+    scale: Annotated[float, Field(strict=True, gt=0, le=1e9)] = 1.0
+    tick_offset: Annotated[int, Field(strict=True)] = 0
+    rename: dict[Name, Name] = {}
+
+
+def load_trace(
+    path: FilePath,
+    *,
+    y_down: bool = False,
+    origin: tuple[float, float] = (0.0, 0.0),
+    scale: float = 1.0,
+    tick_offset: int = 0,
+    rename: Mapping[str, str] | None = None,
+) -> Trace:
+    """Reads JSON Lines, a frame a line.
+
+    `origin` is the trace's point that is (0, 0) here, `scale` the pixels to one of its units, and `rename`
+    maps its body names to ours. `y_down` mirrors y and angles. `tick_offset` is added to each tick.
+    """
+    how = Conversion(y_down=y_down, origin=origin, scale=scale, tick_offset=tick_offset, rename=rename or {})
+    return read_trace(Path(path), how)
+
+
+def load_run(path: FilePath, how: Conversion | None = None) -> Run:
+    """A replay or a trace, told apart by what the file holds."""
+    file = Path(path)
+    with reported(file, "read", ReplayError), file.open("rb") as stream:
+        is_replay = file.suffix.lower() == ".replay" or MAGIC.encode() in stream.read(24)
+    return load_replay(file) if is_replay else read_trace(file, how or Conversion())
+
+
+def read_trace(path: Path, how: Conversion) -> Trace:
+    try:
+        text = read_text(path)
+    except ScenarioError as error:
+        raise ReplayError(str(error)) from None
+    reader = _Reader(how)
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                reader.add(_parsed(line))
+        except Problem as problem:
+            place = ".".join(map(str, problem.place))
+            raise ReplayError(f"{path}: line {number}: {place}{': ' * bool(place)}{problem}") from None
+    if not reader.frames:
+        cause = "the tick offset leaves no frame" if text.strip() else "the file is empty"
+        raise ReplayError(f"{path}: {cause}")
+    for name in sorted(how.rename.keys() - reader.seen):
+        raise ReplayError(f"{path}: there is no body {name!r} to rename{suggest(name, reader.seen)}")
+    without_angle = frozenset(map(reader.renamed, reader.seen)) - reader.angled
+    converted = how.scale != 1 or any(how.origin)
+    return Trace(reader.frames, str(path), without_angle, _CONVERSION_ERROR * converted)
+
+
+def _parsed(line: str) -> Any:
+    try:
+        return json.loads(line.strip())
+    except json.JSONDecodeError as error:
+        found = f"not valid JSON: {error.msg} (at column {error.colno})"
+        raise Problem(f"{found}; a trace has a whole frame on each line, such as {_EXAMPLE}") from None
+    except (RecursionError, ValueError):
+        raise Problem("a value is nested too deeply, or has too many digits") from None
+
+
+class _Reader:
+    """Keys read in any letter case, and unknown ones are passed over: a game may log more than we need."""
+
+    def __init__(self, how: Conversion) -> None:
+        self.how = how
+        self.frames: list[Frame] = []
+        self.seen: set[str] = set()  # Body names, as in the file.
+        self.angled: set[str] = set()  # As renamed.
+        self._last: int | None = None
+        self._up = -1.0 if how.y_down else 1.0
+
+    def renamed(self, name: str) -> str:
+        self.seen.add(name)
+        return self.how.rename.get(name, name)
+
+    def add(self, data: Any) -> None:
+        if not isinstance(data, dict):
+            raise Problem(f"must be one frame, such as {_EXAMPLE}")
+        frame = _table(data)
+        tick = self._tick(frame)
+        if "bodies" not in frame and "events" not in frame:
+            raise Problem(f"is required, as in {_EXAMPLE}", "bodies")
+        bodies: dict[str, BodyState] = {}
+        for name, state in _of_kind(frame, "bodies", dict, "a table from names to bodies").items():
+            if (ours := self.renamed(name)) in bodies:
+                raise Problem(f"two bodies have the name {ours!r} after renaming", "bodies", name)
+            bodies[ours] = self._body(_table(state, "bodies", name), ours, "bodies", name)
+        events = [self._event(event) for event in _of_kind(frame, "events", list, "a list")]
+        if tick >= 0:
+            self.frames.append(Frame(tick, bodies, events, [], []))
+
+    def _tick(self, frame: dict[str, Any]) -> int:
+        value = _number(frame, "tick")
+        if not value.is_integer():
+            raise Problem(f"must be a whole number (found {value})", "tick")
+        tick, last = int(value), self._last
+        if last is not None and tick <= last:
+            raise Problem(f"is {tick}, after {last}; ticks must rise, so give each run its own file", "tick")
+        if tick + self.how.tick_offset > limits.TICKS:
+            raise Problem(f"is over the limit of {limits.TICKS:,}; a tick offset can bring it down", "tick")
+        if tick < 0 and not self.how.tick_offset:
+            raise Problem(f"must be at least 0 (found {tick}); a tick offset can bring it up", "tick")
+        self._last = tick
+        return tick + self.how.tick_offset
+
+    def _body(self, state: dict[str, Any], name: str, *place: str) -> BodyState:
+        (left, bottom), scale, up = self.how.origin, self.how.scale, self._up
+        angle, vx, vy, spin = (
+            _number(state, key, *place) * factor + 0.0 if key in state else None
+            for key, factor in (("angle", up), ("vx", scale), ("vy", scale * up), ("spin", up))
+        )
+        if angle is not None:
+            self.angled.add(name)
+        grounded = state.get("grounded")
+        if grounded not in (None, True, False):
+            raise Problem(f"must be true or false (found {reprlib.repr(grounded)})", *place, "grounded")
+        x = (_number(state, "x", *place) - left) * scale
+        y = (_number(state, "y", *place) - bottom) * scale * up + 0.0
+        return BodyState(x, y, angle or 0.0, vx, vy, spin, None if grounded is None else bool(grounded))
+
+    def _event(self, data: Any) -> Event:
+        event = Event(_table({"type": data} if isinstance(data, str) else data, "events"))
+        check_nesting(event)
+        if not isinstance(event.get("type"), str):
+            raise Problem('each needs a type, such as {"type": "land", "body": "hero"}', "events")
+        names = [event.get("body", ""), *_of_kind(event, "bodies", list, "a list of names", "events")]
+        if not all(isinstance(name, str) for name in names):
+            raise Problem("`body` must be a name, and `bodies` a list of names", "events")
+        if "body" in event:
+            event["body"] = self.renamed(event["body"])
+        if "bodies" in event:
+            event["bodies"] = [self.renamed(name) for name in event["bodies"]]
+        return event
+
+
+def _table(data: Any, *place: str) -> dict[str, Any]:
+    if not isinstance(data, dict):
+        raise Problem(f"must be a table (found {reprlib.repr(data)})", *place)
+    return {key.lower(): value for key, value in data.items() if value is not None}
+
+
+def _of_kind(table: dict[str, Any], key: str, kind: type, wanted: str, *place: str) -> Any:
+    value = table.get(key)
+    if value in (None, [], {}):  # Lua and PHP write an empty table either way.
+        return kind()
+    if not isinstance(value, kind):
+        raise Problem(f"must be {wanted} (found {reprlib.repr(value)})", *place, key)
+    return value
+
+
+def _number(table: dict[str, Any], key: str, *place: str) -> float:
+    if key not in table:
+        raise Problem("is required, as a number", *place, key)
+    value = table[key]
+    if type(value) not in (int, float) or abs(value) > _LARGEST or not isfinite(value):
+        raise Problem(f"must be a finite number (found {reprlib.repr(value)})", *place, key)
+    return float(value)

@@ -1,1 +1,128 @@
-"""The pytest plugin."""
+"""The pytest plugin. Every pytest run imports it, so the rest of simcore waits until a test needs it."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from simcore.errors import SimcoreError
+from simcore.golden.cases import FIXTURE_FOLDER, TRACE_GOLDEN, is_test, name_of
+
+if TYPE_CHECKING:
+    from simcore.golden.results import Policy, Result
+    from simcore.model.scenario import Scenario
+    from simcore.replay.trace import Run
+
+_UPDATED = "simcore_updated"  # A property of a test's report, which reaches the summary from any process.
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("simcore")
+    group.addoption("--simcore-update", action="store_true", help="Write new goldens for runs that changed.")
+    group.addoption(
+        "--simcore-allow",
+        metavar="VERDICT",
+        help="Pass this verdict and milder ones: drift, motion, events or outcome.",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("simcore_allow"):
+        try:
+            _policy(config)
+        except SimcoreError as error:
+            raise pytest.UsageError(f"--simcore-allow: {error}") from None
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    return ScenarioFile.from_parent(parent, path=file_path) if is_test(file_path) else None
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    for report in (*terminalreporter.stats.get("passed", ()), *terminalreporter.stats.get("failed", ())):
+        for key, golden in getattr(report, "user_properties", ()):
+            if key == _UPDATED:
+                terminalreporter.write_line(f"simcore wrote {golden}")
+
+
+class ScenarioFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield ScenarioItem.from_parent(self, name=name_of(self.path))
+
+
+class ScenarioItem(pytest.Item):
+    def runtest(self) -> None:
+        from simcore.golden.results import judge_file
+
+        _settle(judge_file(self.path, _policy(self.config)), self)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.path.name
+
+
+class Golden:
+    """Holds runs to the goldens of one test function."""
+
+    def __init__(self, item: pytest.Item) -> None:
+        self._item = item
+        self._unnamed = 0
+
+    def __call__(
+        self, subject: "Scenario | Run", name: str | None = None, *, allow: str | None = None
+    ) -> "Run":
+        """Runs a scenario, or takes a replay or a trace, and returns the run if it passes."""
+        from simcore.golden.results import Result, judge
+        from simcore.model.scenario import Expect
+        from simcore.replay.replay import Replay
+        from simcore.replay.trace import Trace
+        from simcore.runner.simulation import run
+
+        __tracebackhide__ = True
+        new = subject if isinstance(subject, Replay | Trace) else run(subject)
+        expect, suffix = (Expect(), TRACE_GOLDEN) if isinstance(new, Trace) else (None, ".replay")
+        test = self._item.path
+        golden = test.parent / FIXTURE_FOLDER / test.stem / (self._file_name(name) + suffix)
+        _settle(judge(new, expect, Result(test, golden, _policy(self._item.config, allow))), self._item)
+        return new
+
+    def _file_name(self, name: str | None) -> str:
+        """Safe on any file system, and distinct even where letter case is not."""
+        if name is None:
+            self._unnamed += 1
+            name = str(self._unnamed) if self._unnamed > 1 else None
+        owners = [node.name for node in self._item.listchain() if isinstance(node, pytest.Class)]
+        own = self._item.name + (f".{name}" if name else "")
+        safe = re.sub(r"[^a-z0-9_.\[\]-]", "_", own.lower())[:100]
+        mark = f"-{zlib.crc32(own.encode(errors='backslashreplace')):08x}" if safe != own else ""
+        return ".".join([*owners, safe + mark])
+
+
+@pytest.fixture
+def simcore_golden(request: pytest.FixtureRequest) -> Golden:
+    """Call it with a scenario, replay or trace, to hold that to a golden kept beside the test's file."""
+    return Golden(request.node)
+
+
+def _policy(config: pytest.Config, allow: str | None = None) -> "Policy":
+    from simcore.compare.verdicts import severity, verdict_named
+    from simcore.golden.results import Policy
+
+    words = "identical", allow, config.getoption("simcore_allow")
+    return Policy(max((verdict_named(word) for word in words if word), key=severity))
+
+
+def _settle(result: "Result", item: pytest.Item) -> None:
+    __tracebackhide__ = True
+    if result.acceptable and item.config.getoption("simcore_update"):
+        result.golden.parent.mkdir(parents=True, exist_ok=True)
+        result.accept()
+        if result.updated:
+            item.user_properties.append((_UPDATED, str(result.golden)))
+    if not result.ok:
+        advice = ["If the new run is right, keep it: pytest --simcore-update"] * result.acceptable
+        lines = [*result.explanation.split("\n"), *advice]
+        plain = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
+        pytest.fail("\n".join(plain), pytrace=False)

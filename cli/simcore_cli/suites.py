@@ -1,0 +1,165 @@
+"""Commands that run a tree of tests against its goldens."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from simcore.errors import SimcoreError
+from simcore_cli.output import FAILED, Json, say, say_json
+
+if TYPE_CHECKING:
+    from simcore.golden.results import Result
+
+Paths = Annotated[
+    list[Path] | None, typer.Argument(metavar="PATH...", help="Tests, or folders of them; by default, here.")
+]
+Allow = Annotated[
+    str, typer.Option(metavar="VERDICT", help="Pass this and milder: drift, motion, events or outcome.")
+]
+Tolerance = Annotated[float, typer.Option(min=0, metavar="PX", help="How far a body may be off, in drift.")]
+AngleTolerance = Annotated[float, typer.Option(min=0, metavar="DEGREES", help="The same for its angle.")]
+Workers = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Processes; by default one a core, for a long suite.")
+]
+Timeout = Annotated[
+    float | None, typer.Option(min=0.001, max=1e6, metavar="SECONDS", help="Fail a test that takes longer.")
+]
+
+_MOST_LISTED = 20  # Tests of one group.
+
+
+def test(
+    paths: Paths = None,
+    allow: Allow = "identical",
+    update: Annotated[
+        bool, typer.Option("--update", help="Write new goldens for runs that changed.")
+    ] = False,
+    junit: Annotated[Path | None, typer.Option(metavar="X.xml", help="Write JUnit XML here.")] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Explain every failure in full.")] = False,
+    tolerance: Tolerance = 0.01,
+    angle_tolerance: AngleTolerance = 0.01,
+    workers: Workers = None,
+    timeout: Timeout = None,
+    as_json: Json = False,
+) -> None:
+    """Run each NAME.sim.toml or NAME.sim.json against its `expect` and NAME.replay.
+
+    Example: simcore test replays --allow drift --junit results.xml
+    """
+    from simcore.golden.suite import by_cause
+
+    if junit and not junit.parent.is_dir():
+        raise SimcoreError(f"{junit}: cannot be written: there is no folder {junit.parent}")
+    results, orphans = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout)
+    for result in results:
+        if update and result.acceptable:
+            result.accept()
+    groups = by_cause(results)
+    if as_json:
+        causes = [
+            {"cause": cause, "scenarios": [str(r.test) for r in group]} for cause, group in groups.items()
+        ]
+        listed = [result.to_data() for result in results]
+        say_json({"ok": not groups, "results": listed, "groups": causes, "orphans": list(map(str, orphans))})
+    else:
+        _report(results, groups, orphans, verbose)
+    if junit:
+        from simcore.golden.junit import write_junit
+
+        write_junit(junit, results, orphans)
+    raise typer.Exit(FAILED if groups else 0)
+
+
+def review(
+    paths: Paths = None,
+    allow: Allow = "identical",
+    tolerance: Tolerance = 0.01,
+    angle_tolerance: AngleTolerance = 0.01,
+    workers: Workers = None,
+    timeout: Timeout = None,
+) -> None:
+    """Run the tests, then accept, reject or skip each failure, singly or by cause.
+
+    Example: simcore review replays
+    """
+    from simcore.golden.review import Review
+    from simcore.golden.suite import by_cause
+
+    results, _ = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout)
+    groups = by_cause(results)
+    if not groups:
+        say(f"Nothing to review: {len(results):,} passed.")
+        return
+    Review(say, _answer).walk(groups)
+    raise typer.Exit(0 if all(result.ok for result in results) else FAILED)
+
+
+def _answer(question: str) -> str | None:
+    try:
+        answer = input(question)
+    except (EOFError, KeyboardInterrupt):
+        say("")
+        return None
+    if not sys.stdin.isatty():  # A terminal has echoed it already.
+        say(answer)
+    return answer
+
+
+def _run(
+    paths: list[Path] | None,
+    allow: str,
+    limits: tuple[float, float],
+    workers: int | None,
+    timeout: float | None,
+) -> tuple[list["Result"], list[Path]]:
+    from simcore.compare import verdicts
+    from simcore.golden.cases import discover
+    from simcore.golden.results import Policy
+    from simcore.golden.suite import run_suite
+
+    policy = Policy(verdicts.verdict_named(allow), verdicts.Tolerance(*limits))
+    tests, orphans = discover(paths or [Path()])
+    results, watched = [], sys.stderr.isatty()
+    for result in run_suite(tests, policy, workers, timeout):
+        results.append(result)
+        if watched:
+            progress = f"{len(results):,} of {len(tests):,}"
+            print(progress if len(results) < len(tests) else " " * len(progress), end="\r", file=sys.stderr)
+    return sorted(results, key=lambda result: result.test), orphans
+
+
+def _report(
+    results: list["Result"], groups: dict[str, list["Result"]], orphans: list[Path], verbose: bool
+) -> None:
+    from simcore.compare.words import counted, few
+
+    for result in results:
+        if result.updated:
+            say(f"wrote {result.golden}" + (f" ({result.diff.summary})" if result.diff else ""))
+        elif result.ok and result.verdict != "identical":
+            say(f"allowed {result.test}: {result.explanation if verbose else result.summary}")
+    for cause, group in groups.items():
+        say(f"FAILED {counted(len(group), 'test')}: {cause}")
+        for result in group if verbose else group[:1]:
+            say(f"  {result.test}\n{indent(result.explanation, '    ')}")
+        for line in [] if verbose else few([f"{r.test}: {r.summary}" for r in group[1:]], _MOST_LISTED):
+            say(f"  {line}")
+        say("")
+    for orphan in orphans:
+        say(f"orphaned {orphan}: no test has this golden; delete it, or restore its scenario")
+    failures = [result for group in groups.values() for result in group]
+    if any(result.acceptable for result in failures):
+        say("To keep new runs as goldens, use `simcore review`, or --update for all of them.")
+    if any(result.failed for result in failures):
+        say("A run that breaks its `expect` cannot become a golden: mend the game, or change the `expect`.")
+    counts = Counter("updated" if r.updated else "passed" if r.ok else "failed" for r in results)
+    counts["orphaned"] = len(orphans)
+    say(
+        ", ".join(
+            f"{counts[key]:,} {key}" for key in ("passed", "updated", "failed", "orphaned") if counts[key]
+        )
+    )

@@ -1,0 +1,49 @@
+"""Results as JUnit XML, for CI servers."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+from simcore.files import FilePath, replacing
+from simcore.golden.results import Result
+
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def write_junit(path: FilePath, results: Sequence[Result], orphans: Sequence[Path]) -> None:
+    errors = sum(not result.ok and bool(result.error) for result in results)
+    totals = {
+        "tests": str(len(results)),
+        "failures": str(sum(not result.ok for result in results) - errors),
+        "errors": str(errors),
+        "time": f"{sum(result.seconds for result in results):.3f}",
+    }
+    root = Element("testsuites", totals)
+    suite = SubElement(root, "testsuite", totals, name="simcore", skipped="0")
+    suite.extend(map(_case, results))
+    if orphans:
+        SubElement(suite, "system-out").text = _text("\n".join(f"orphaned golden: {o}" for o in orphans))
+    indent(root)
+    with replacing(path) as file:
+        ElementTree(root).write(file, encoding="utf-8", xml_declaration=True)
+
+
+def _case(result: Result) -> Element:
+    test = result.test
+    names = {"classname": test.parent.as_posix(), "name": test.name, "file": test.as_posix()}
+    case = Element(
+        "testcase", {key: _text(name) for key, name in names.items()}, time=f"{result.seconds:.3f}"
+    )
+    if not result.ok:
+        kind = str(result.verdict) if result.differs else "expect" if result.failed else "missing"
+        tag, kind = ("error", "broken") if result.error else ("failure", kind)
+        SubElement(case, tag, type=kind, message=_text(result.summary)).text = _text(result.explanation)
+    elif result.diff:
+        SubElement(case, "system-out").text = _text(result.explanation)
+    return case
+
+
+def _text(text: str) -> str:
+    """Characters that XML cannot hold are written out."""
+    return _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -1,0 +1,171 @@
+"""Holding one run to its `expect` and its golden."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from simcore.compare.diff import Diff
+from simcore.compare.verdicts import Tolerance, Verdict, severity
+from simcore.errors import ReplayError, SimcoreError
+from simcore.formats.scenarios import load_scenario
+from simcore.golden.cases import golden_of, is_trace_test, rival_of
+from simcore.golden.traced import load_trace_test
+from simcore.model.scenario import Expect
+from simcore.replay.replay import Replay, load_replay
+from simcore.replay.trace import Run
+from simcore.replay.trace_reader import load_trace
+from simcore.runner.expectations import check
+from simcore.runner.simulation import run
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What passes."""
+
+    allow: Verdict = "identical"
+    tolerance: Tolerance = field(default_factory=Tolerance)
+
+
+@dataclass
+class Result:
+    """What came of one test. One whose golden needs no change keeps no run, so that a suite stays small."""
+
+    test: Path
+    golden: Path
+    policy: Policy
+    verdict: Verdict | None = None  # None if there was nothing to compare.
+    failed: list[str] = field(default_factory=list)  # The expectations that the run breaks.
+    missing: bool = False
+    error: str | None = None
+    run: Run | None = None
+    diff: Diff | None = None
+    updated: bool = False
+    seconds: float = 0.0
+
+    @property
+    def ok(self) -> bool:
+        return self.updated or not (self.failed or self.missing or self.error or self.differs)
+
+    @property
+    def differs(self) -> bool:
+        """By more than is allowed."""
+        return self.verdict is not None and severity(self.verdict) > severity(self.policy.allow)
+
+    @property
+    def acceptable(self) -> bool:
+        """Whether there is a new run that may become the golden."""
+        return self.run is not None and not self.failed and not self.updated
+
+    def accept(self) -> None:
+        """Makes the new run the golden. If that cannot be written, this test alone fails."""
+        assert self.run is not None and self.acceptable
+        try:
+            self.run.save(self.golden)
+        except SimcoreError as error:
+            self.error = str(error)
+        else:
+            self.updated = True
+
+    def runs(self) -> tuple[Run | None, Run | None]:
+        """The golden as it was, and the new run; None for one that could not be had."""
+        if self.diff:
+            return self.diff.a, self.diff.b
+        if self.verdict:
+            same = _load_golden(self.golden)
+            return same, same
+        return None, self.run
+
+    @property
+    def cause(self) -> str:
+        """Why it fails, in words that other tests which fail for the same reason share."""
+        if self.error:
+            return "cannot be tested: " + self._bare_error
+        if self.diff and self.diff.cause:
+            return self.diff.cause
+        if self.failed:
+            return "the run breaks its `expect`"
+        return "no golden" if self.missing else "the trace differs from its golden"
+
+    @property
+    def summary(self) -> str:
+        if self.error:
+            return self._bare_error
+        if self.diff and self.verdict != "identical":
+            return self.diff.summary
+        if self.failed:
+            return self.failed[0]
+        return f"there is no golden {self.golden}" if self.missing else "identical"
+
+    @property
+    def explanation(self) -> str:
+        missing = f"there is no golden {self.golden}" if self.missing else None
+        return "\n".join(filter(None, [self.error, missing, str(self.diff or ""), *self.failed]))
+
+    @property
+    def _bare_error(self) -> str:
+        line = (self.error or "").split("\n")[0]
+        return line.removeprefix(f"{self.test}: ").replace(f"{self.golden}: ", "its golden: ", 1)
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "scenario": str(self.test),
+            "golden": str(self.golden),
+            "verdict": self.verdict,
+            "ok": self.ok,
+            "updated": self.updated,
+            "missing": self.missing,
+            "failed": self.failed,
+            "error": None if self.updated else self.error,
+            "cause": None if self.ok else self.cause,
+            "diff": self.diff and self.diff.to_data(),
+        }
+
+
+def judge_file(test: Path, policy: Policy) -> Result:
+    """Bad input is this test's failure, not an exception. Nothing is written."""
+    start = time.perf_counter()
+    try:
+        result = judge(*new_run(test), Result(test, golden_of(test), policy))
+    except SimcoreError as error:
+        result = Result(test, golden_of(test), policy, error=str(error))
+    result.seconds = time.perf_counter() - start
+    return result
+
+
+def judge(new: Run, expect: Expect | None, result: Result) -> Result:
+    """Fills in a blank result."""
+    result.run, result.failed = new, check(new, expect)
+    try:
+        old = _load_golden(result.golden)
+        found = Diff(old, new, result.policy.tolerance)
+    except ReplayError as error:
+        result.missing = not result.golden.exists()
+        result.error = None if result.missing else str(error)
+        return result
+    result.verdict = found.verdict
+    if found.verdict == "identical" and not found.changed:
+        result.run = None
+    else:
+        result.diff = found
+        found.explanation  # noqa: B018  Blame takes runs of its own; they belong here, in the worker.
+    return result
+
+
+def new_run(test: Path) -> tuple[Run, Expect]:
+    if is_trace_test(test):
+        return load_trace_test(test)
+    if rival := rival_of(test):
+        raise SimcoreError(f"{test}: {rival.name} would have the same golden; rename one of the two")
+    scenario = load_scenario(test)
+    try:
+        return run(scenario), scenario.expect
+    except SimcoreError as error:
+        raise SimcoreError(f"{test}: {error}") from None
+
+
+def _load_golden(path: Path) -> Run:
+    golden = load_replay(path) if path.suffix == ".replay" else load_trace(path)
+    if isinstance(golden, Replay) and not golden.complete:
+        raise ReplayError(f"{path}: the file is cut short after tick {golden.ticks}")
+    return golden

@@ -225,3 +225,20 @@ def test_the_hero_rides_a_crate_that_rides_a_lift(view):
     assert all(grounded(frames))
     assert feet(frames) == approx([state.y + 8 for state in track(frames, "crate")], abs=0.1)
     assert xs(frames)[-1] == approx(frames[-1].bodies["lift"].x, abs=1.5)
+
+
+@in_both_directions
+@pytest.mark.parametrize("height", [60, 200, 400])
+def test_a_heavy_line_dropped_on_the_hero_rests_on_its_head(view, height):
+    level = {"hero": {"position": [0, 15]}, "bodies": [floor()]}
+    frames = view.play(level, [{"tick": 0, "stroke": [[-300, height], [300, height]]}], 150)
+    assert ticks_of(frames, "crushed") == []
+    assert min(state.y for state in track(frames[:120], "stroke-1")) > 40 - 3
+
+
+@in_both_directions
+def test_a_pebble_that_shoots_from_underfoot_does_not_throw_the_hero(view):
+    level = {"hero": hero(0, 6), "bodies": [floor(), ball("pebble", 0, 3, 3)]}
+    frames = view.play(level, [{"tick": 5, "set": "pebble", "velocity": [1500, 0]}], 20)
+    assert frames[-1].bodies["pebble"].x > 200
+    assert abs(xs(frames)[-1]) < 5

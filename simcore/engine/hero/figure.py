@@ -32,7 +32,8 @@ class Figure(Thing):
         self.box = Sweeper(width / 2.0, height / 2.0, max(cos - _SLOPE_MARGIN, _SLOPE_MARGIN))
         self.steepest = sin / cos
         self.mass = settings.mass or width * height
-        self.lip = 5.0 * slop  # Rigid bodies sink and jitter, so the hero forgives them steps this high.
+        # Rigid bodies sink and jitter, so the hero forgives them steps this high.
+        self.lip = max(5.0 * slop, min(width, height) / 24.0)
         shape = rectangle((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0))
         self.part = Part(self, "solid", frozenset({"hero"}), [shape], min(width, height), {"body": "hero"})
         self.parts.append(self.part)

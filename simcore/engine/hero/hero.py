@@ -8,10 +8,10 @@ from simcore.engine.hero.surroundings import Surroundings
 from simcore.engine.hero.walking import Obstacles, rise_or_fall, walk
 from simcore.engine.physics.space import Physics
 from simcore.engine.stage import Stage
-from simcore.engine.things import Part
+from simcore.engine.things import Part, Rigid
 from simcore.errors import ScenarioError
 from simcore.geometry.convex import gap
-from simcore.geometry.maths import TOUCH, Point
+from simcore.geometry.maths import TOUCH, Point, distance, lerp
 
 
 class Hero:
@@ -50,7 +50,12 @@ class Hero:
         """Puts the proxy that rigid bodies meet on the hero, going where the hero is about to go."""
         figure = self.figure
         held = carrier(figure)
-        cx, cy = self._carried = held[0].velocity_at(held[1]) if held else (0.0, 0.0)
+        carried = held[0].velocity_at(held[1]) if held else (0.0, 0.0)
+        if held and isinstance(held[0], Rigid) and held[0].mass < figure.mass:
+            # What is lighter than the hero slips from under it, rather than snatch it away.
+            grip, change = figure.settings.acceleration * self._dt, distance(self._carried, carried)
+            carried = lerp(self._carried, carried, grip / change) if change > grip else carried
+        cx, cy = self._carried = carried
         vy = figure.vy
         standing = bool(figure.supports) and vy <= 0.0
         if standing:
@@ -66,7 +71,8 @@ class Hero:
         around.look(abs(dx) * (1.0 + figure.steepest) + abs(dy) + figure.lip)
         obstacles = around.blocking() if figure.climbing or figure.dropping else around.solids
         if around.stirred:
-            ride(figure, obstacles)
+            shove = distance(physics.proxy_position(), (from_x + dx, from_y + dy)) if physics else 0.0
+            ride(figure, obstacles, shove)
         if not figure.crushed:
             self._go(obstacles, dx, dy, physics)
         if figure.climbing and dy > 0.0:
@@ -87,9 +93,9 @@ class Hero:
     def _go(self, obstacles: Obstacles, dx: float, dy: float, physics: Physics | None) -> None:
         figure = self.figure
         if dx:
-            height = figure.y
+            x, height = figure.x, figure.y
             if wall := walk(figure, obstacles, dx, dy <= 0.0 and bool(figure.supports)):
-                figure.vx = self._speed_against(wall.owner, physics, 0, figure.vx)
+                figure.vx = self._speed_against(wall.owner, physics, 0, (figure.x - x) / self._dt)
             if dy > 0.0:  # What it gained on a slope counts toward the rise.
                 dy = max(0.0, dy - (figure.y - height))
         if figure.climbing and dy > 0.0:
@@ -97,11 +103,13 @@ class Hero:
                 o.y1 for o in self._around.sensors if o.owner.role == "ladder" and o.holds(figure.x, figure.y)
             ]
             dy = min(dy, max(tops, default=figure.y + dy) - figure.y)
+        height = figure.y
         if dy and (stop := rise_or_fall(figure, obstacles, dy)):
-            figure.vy = self._speed_against(stop.owner, physics, 1, figure.vy) if dy > 0.0 else 0.0
+            risen = figure.y - height if dy > 0.0 else 0.0
+            figure.vy = self._speed_against(stop.owner, physics, 1, risen / self._dt)
 
     def _speed_against(self, part: Part, physics: Physics | None, axis: int, speed: float) -> float:
-        """What is left of a speed on meeting something: against a rigid body, what the proxy kept."""
+        """What is left on meeting something. Against a rigid body: what the proxy kept, up to `speed`."""
         if physics is None or not part.body.dynamic:
             return 0.0
         kept = physics.proxy_velocity()[axis] - self._carried[axis]

@@ -7,12 +7,13 @@ which bodies are written does not matter, and a squeeze shows as there being no 
 
 from simcore.engine.hero.figure import Figure, Support
 from simcore.engine.hero.walking import Obstacles, settle
-from simcore.engine.things import Moving, Part
-from simcore.geometry.maths import TOUCH, Point, distance, norm
+from simcore.engine.things import Moving, Part, Rigid
+from simcore.geometry.maths import TOUCH, Point, distance, lerp, norm
 from simcore.geometry.sweeps import FACET_GAP, Obstacle, Plane, nearest_free
 
 _MOST_LEVERAGE = 2.0  # A wedge that would throw the hero this many times faster than it closes is a crush.
-_MOST_SQUEEZE = 1 / 3  # Of its narrower side: how far a rigid body may be pressed into the hero.
+_GIVE = 1.5
+_MOST_SQUEEZE = 1 / 3  # Of its narrower side: how far a heavier body may be pressed into the hero.
 
 
 def carrier(figure: Figure) -> tuple[Moving, Point] | None:
@@ -37,17 +38,27 @@ def carrier(figure: Figure) -> tuple[Moving, Point] | None:
     return (part.body, point) if isinstance(part.body, Moving) and not part.gone else None
 
 
-def ride(figure: Figure, obstacles: Obstacles) -> None:
-    """Moves the hero as the bodies about it have moved in this tick, or marks it crushed."""
+def ride(figure: Figure, obstacles: Obstacles, shove: float) -> None:
+    """Moves the hero as the bodies about it have moved in this tick, or marks it crushed.
+
+    `shove` is how far the physics moved the hero's proxy, beyond its own motion. Rigid bodies move the hero
+    little farther than that, so a pebble that shoots from underfoot cannot throw it.
+    """
     start = figure.x, figure.y
     held = carrier(figure)
     shift = held[0].shift_at(held[1]) if held else (0.0, 0.0)
     wanted = start[0] + shift[0], start[1] + shift[1]
+    base = start if held and held[0].dynamic else wanted
     place = _fit(figure, obstacles, wanted)
-    if place is None:  # Rigid bodies give way, and one-way platforms let the hero through.
-        place = _fit(figure, [o for o in obstacles if not o.one_way and not o.owner.body.dynamic], wanted)
-        if place and any(_squeezes(figure, obstacle, place) for obstacle in obstacles):
-            place = None
+    firm = [obstacle for obstacle in obstacles if not obstacle.owner.body.dynamic]
+    give = _GIVE * shove + 2.0 * figure.lip
+    if len(firm) < len(obstacles) and (place is None or distance(base, place) > give):
+        aim = place or _fit(figure, [o for o in obstacles if o.owner.body.dynamic], wanted) or wanted
+        place = _fit(figure, firm, lerp(base, aim, give / max(distance(base, aim), give)))
+    if place is None:  # One-way platforms let the hero through.
+        place = _fit(figure, [obstacle for obstacle in firm if not obstacle.one_way], base)
+    if place and any(_squeezes(figure, obstacle, place) for obstacle in obstacles):
+        place = None
     if place is None:
         figure.crushed = True
         return
@@ -59,8 +70,9 @@ def ride(figure: Figure, obstacles: Obstacles) -> None:
 
 
 def _squeezes(figure: Figure, obstacle: Obstacle[Part], place: Point) -> bool:
-    rigid = obstacle.owner.body.dynamic and not obstacle.one_way
-    return rigid and obstacle.nearest_plane(*place)[0] < -_MOST_SQUEEZE * figure.part.girth
+    body = obstacle.owner.body
+    heavy = isinstance(body, Rigid) and body.mass >= figure.mass and not obstacle.one_way
+    return heavy and obstacle.nearest_plane(*place)[0] < -_MOST_SQUEEZE * figure.part.girth
 
 
 def _slack(figure: Figure, obstacle: Obstacle[Part]) -> float:

@@ -128,6 +128,9 @@ class Physics:
         record[at.FORCE_X] = slots[at.MASS] * push
         record[at.FORCE_Y] = slots[at.MASS] * self._gravity[1] if standing else 0.0
 
+    def proxy_position(self) -> Point:
+        return self._proxy.slots[at.X], self._proxy.slots[at.Y]
+
     def proxy_velocity(self) -> Point:
         return self._proxy.slots[at.VX], self._proxy.slots[at.VY]
 

@@ -24,7 +24,13 @@ PLANTED = {
     "a lower top speed": ({"level.hero.max_speed": 380}, "events", 26, "hero", None),
     "a hair more acceleration": ({"level.hero.acceleration": 1500 + 1e-9}, "drift", 11, "hero", None),
     "a hair more jump": ({JUMP_SPEED: 600 + 1e-9}, "drift", 41, "hero", None),
-    "a ball moved by a hair": ({"level.bodies.0.position.0": 100 + 1e-9}, "drift", 0, "ball", [f"{BALL}.position"]),
+    "a ball moved by a hair": (
+        {"level.bodies.0.position.0": 100 + 1e-9},
+        "drift",
+        0,
+        "ball",
+        [f"{BALL}.position"],
+    ),
     "the level's gravity": ({"level.gravity": [0, -330]}, "motion", 1, "ball", None),
     # The hero's front reaches x = 576 at t = 99.7.
     "a wall tile": ({"level.tiles.rows.1.18": "#"}, "outcome", 100, "hero", ["level.tiles.rows[1][18]"]),
@@ -33,27 +39,63 @@ PLANTED = {
     "running a tick late": ({"script.0.tick": 11}, "events", 11, "hero", ["script[0].tick"]),
     "jumping a tick late": ({"script.2.tick": 41}, "events", 41, "hero", ["script[2].tick"]),
     "no jump": ({"script.2": None}, "outcome", 41, "hero", ["script[2]"]),
-    "a stroke's point": ({"script.1.stroke.1": [-290, 500]}, "motion", 21, "stroke-1", ["script[1].stroke[1]"]),
+    "a stroke's point": (
+        {"script.1.stroke.1": [-290, 500]},
+        "motion",
+        21,
+        "stroke-1",
+        ["script[1].stroke[1]"],
+    ),
     "a stroke a tick late": ({"script.1.tick": 21}, "events", 21, "stroke-1", ["script[1].tick"]),
     "a bouncier ball": ({BOUNCE: 0.6}, "motion", 48, "ball", [f"{BALL}.bounce"]),
-    "a rougher shelf": ({"level.bodies.1.friction": 0.4}, "motion", 1, "crate", ["level.bodies.shelf.friction"]),
-    "a quicker lift": ({"level.bodies.3.path.speed": 61}, "motion", 1, "lift", ["level.bodies.lift.path.speed"]),
+    "a rougher shelf": (
+        {"level.bodies.1.friction": 0.4},
+        "motion",
+        1,
+        "crate",
+        ["level.bodies.shelf.friction"],
+    ),
+    "a quicker lift": (
+        {"level.bodies.3.path.speed": 61},
+        "motion",
+        1,
+        "lift",
+        ["level.bodies.lift.path.speed"],
+    ),
     "a square ball": ({"level.bodies.0.shape": {"box": [20, 30]}}, "motion", 47, "ball", [f"{BALL}.shape"]),
-    "one more ball": ({"level.bodies.4": ball("moon", -600, 900)}, "motion", 0, "moon", ["level.bodies.moon"]),
+    "one more ball": (
+        {"level.bodies.4": ball("moon", -600, 900)},
+        "motion",
+        0,
+        "moon",
+        ["level.bodies.moon"],
+    ),
     "too few ticks": ({"ticks": 100}, "outcome", 101, None, None),
     "ink to spare": ({INK: 500}, "identical", None, None, []),
     "coyote time unused": ({"level.hero.coyote_ticks": 6}, "identical", None, None, []),
     "one of two edits": ({INK: 500, GRAVITY: 6000}, "outcome", 41, "hero", [GRAVITY]),
-    "both of two edits": ({BOUNCE: 0.6, JUMP_SPEED: 300}, "outcome", 41, "hero", [JUMP_SPEED, f"{BALL}.bounce"]),
+    "both of two edits": (
+        {BOUNCE: 0.6, JUMP_SPEED: 300},
+        "outcome",
+        41,
+        "hero",
+        [JUMP_SPEED, f"{BALL}.bounce"],
+    ),
     "two edits that work only together": (
         {"level.hero.jump_cut": 0.9, "script.2.ticks": 5},
-        "events", 46, "hero", ["level.hero.jump_cut", "script[2].ticks"],
+        "events",
+        46,
+        "hero",
+        ["level.hero.jump_cut", "script[2].ticks"],
     ),
     "two edits of which either would do": (
         {"level.pen.area": [0, 0, 9, 9], "level.pen.strokes": 0, "ticks": 160},
-        "events", 21, "stroke-1", ["level.pen.strokes", "level.pen.area"],
+        "events",
+        21,
+        "stroke-1",
+        ["level.pen.strokes", "level.pen.area"],
     ),
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")
@@ -113,6 +155,21 @@ def test_an_edit_that_another_depends_on_is_cleared_if_harmless(golden):
     found = simcore.diff(golden, replay_of(changes))
     assert (found.first.tick, found.first.body, found.first.field) == (6, "door", "removed")
     assert found.blamed == ["script[3]"]
+
+
+def test_a_rename_is_one_edit_and_is_cleared_with_what_refers_to_it():
+    old = {"level.lose": {"out": "shelf"}, "level.bodies.1.spin": 1e-6}
+    new = {**old, "level.lose": {"out": "ledge"}, "level.bodies.1.id": "ledge", GRAVITY: 2200}
+    found = simcore.diff(replay_of(old), replay_of(new))
+    assert sorted(found.changed) == ["level.bodies.ledge.id", GRAVITY, "level.lose.out"]
+    assert found.blamed == [GRAVITY]
+
+
+def test_blame_says_so_when_it_runs_out_of_tries(golden, monkeypatch):
+    monkeypatch.setattr("simcore.compare.blame._MOST_RUNS", 4)
+    found = simcore.diff(golden, replay_of({"ticks": 160, GRAVITY: 2200, INK: 500}))
+    assert found.blamed == [GRAVITY, INK]
+    assert "level.pen.ink added (500) could not be tried alone" in str(found)
 
 
 def test_expect_is_not_an_input(golden):
@@ -208,6 +265,11 @@ def test_an_old_build_is_not_accused_of_an_edit_when_its_run_repeats(tmp_path):
 def test_hashes_place_a_difference_that_stored_poses_hide(golden, tmp_path):
     found = simcore.diff(from_elsewhere(tmp_path, {JUMP_SPEED: 600 + 1e-9}, canary="0" * 16), golden)
     assert (found.verdict, found.first.tick, found.first.field) == ("drift", 41, "hash")
+
+
+def test_the_contact_comes_from_the_run_that_can_be_simulated(golden, tmp_path):
+    found = simcore.diff(from_elsewhere(tmp_path, {BOUNCE: 0.6}, rules=0), golden)
+    assert "contact  ball touched shelf at tick 48\n" in str(found)
 
 
 def test_a_replay_whose_scenario_no_longer_runs_still_diffs(golden, tmp_path):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from simcore.golden.results import Result
 
 Paths = Annotated[
-    list[Path] | None, typer.Argument(metavar="PATH...", help="Tests, or folders of them; by default, here.")
+    list[Path] | None, typer.Argument(metavar="PATH", help="Tests, or folders of them; by default, here.")
 ]
 Allow = Annotated[
     str, typer.Option(metavar="VERDICT", help="Pass this and milder: drift, motion, events or outcome.")

@@ -46,15 +46,25 @@ class _Trials:
     def effects(self) -> dict[int, Grade | None]:
         numbers = sorted(self._every)
         suspects = set(self._matter(numbers, undo=True))
-        # An edit that cannot be undone alone, as the rest then names something absent, may be made alone.
-        cleared = {n for n in suspects if not self._undone([n]) and self._harmless([n], undo=False)}
-        if self._accounts_for_all(suspects - cleared):
-            suspects -= cleared
-        elif not self._accounts_for_all(suspects):  # Edits hide each other: either would have done it.
+        if self._accounts_for_all(fewer := suspects - self._cleared(suspects)):
+            suspects = fewer
+        elif not self._accounts_for_all(suspects) and not self._spent:
+            # Edits hide each other: either would have done it.
             suspects.update(self._matter([n for n in numbers if n not in suspects], undo=False))
-            if not self._accounts_for_all(suspects) and len(self._runs) < _MOST_RUNS:
+            if not self._accounts_for_all(suspects) and not self._spent:
                 suspects = self._fewest()
         return {n: self._effect(n) if len(suspects) > 1 else None for n in sorted(suspects)}
+
+    @property
+    def _spent(self) -> bool:
+        return len(self._runs) >= _MOST_RUNS
+
+    def _cleared(self, suspects: set[int]) -> set[int]:
+        """Some edits cannot be undone alone, as the rest would name something absent. Are they harmless?"""
+        bound = {n for n in sorted(suspects) if not self._undone([n])}
+        if self._harmless(bound, undo=True):
+            return bound
+        return {n for n in sorted(bound) if self._harmless([n], undo=False)}
 
     def _matter(self, numbers: list[int], undo: bool) -> Iterator[int]:
         if len(numbers) <= _SINGLY:
@@ -89,7 +99,7 @@ class _Trials:
     def _undone(self, numbers: Collection[int]) -> Replay | None:
         """None if that is no valid scenario, or the runs allowed are used up."""
         key = frozenset(numbers)
-        if key not in self._runs and len(self._runs) < _MOST_RUNS:
+        if key not in self._runs and not self._spent:
             try:
                 self._runs[key] = run(Scenario.model_validate(self._edits.undoing(key)))
             except SimcoreError:

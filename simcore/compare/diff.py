@@ -11,7 +11,7 @@ from simcore.compare.blame import Charge, blame
 from simcore.compare.context import last_contact, last_input
 from simcore.compare.edits import Edits
 from simcore.compare.events import EventChange
-from simcore.compare.grading import Grade, grade, identical, is_copy, same_state
+from simcore.compare.grading import Grade, grade, identical, same_state
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.compare.words import few
 from simcore.errors import SimcoreError
@@ -45,7 +45,7 @@ class Diff:
 
     def __init__(self, a: Run, b: Run, tolerance: Tolerance) -> None:
         self.a, self.b, self._tolerance = a, b, tolerance
-        self._grade = grade(a, b, tolerance, exact=self._wants_exact() and all(self._repeats))
+        self._grade = grade(a, b, tolerance, exact=not same_state(a, b) and all(self._repeats))
 
     @property
     def verdict(self) -> Verdict:
@@ -116,12 +116,6 @@ class Diff:
     def __repr__(self) -> str:
         return f"<Diff {self.summary}>"
 
-    def _wants_exact(self) -> bool:
-        a, b = self.a, self.b
-        if isinstance(a, Replay):
-            return not (same_state(a, b) if isinstance(b, Replay) else is_copy(b, a))
-        return isinstance(b, Replay) and not is_copy(a, b)
-
     @cached_property
     def _again(self) -> list[Replay | None]:
         """What each side's scenario gives here and now. None for a trace, and for one that no longer runs."""
@@ -179,26 +173,25 @@ class Diff:
             if found.motion:
                 yield "motion", [sentences.course(found.motion, self._tolerance)]
             yield "events", few([sentences.event_change(change) for change in self.events], _MOST_LINES)
-            if found.motion and found.motion.unmatched:
-                yield "note", ["ticks that only one run records are not compared"]
+            if found.motion and not self._edits:
+                yield "note", list(sentences.trace_notes(found.motion))
         yield "build", [self._build]
         if self._edits and self._edits.all:
             if len(self._edits.all) > 1 or not self._charges:
                 yield "changed", few([str(edit) for edit in self._edits.all], _MOST_LINES)
             if self._today:
-                yield "blame", [sentences.charges(self._charges, len(self._edits.all))]
+                yield "blame", sentences.charges(self._charges, len(self._edits.all))
         elif self._edits and first:
             yield "changed", ["nothing: the level and the script are the same"]
 
     def _just_before(self, first: Divergence) -> Iterator[tuple[str, list[str | None]]]:
-        sides = list(zip((self.a, self.b), self._again, self._repeats, strict=True))
-        inputs = [last_input(again.scenario, first.tick) for _, again, _ in sides if again]
-        yield "input", [_both(inputs)]
+        yield "input", [_both([last_input(again.scenario, first.tick) for again in self._again if again])]
         if first.body:
-            yield (
-                "contact",
-                [_both([last_contact(side, first.body, first.tick, ok) for side, _, ok in sides])],
-            )
+            sides = self.a, self.b
+            # Only a run that can be simulated tells all its contacts; the silence of another means nothing.
+            known = [s for s, ok in zip(sides, self._repeats, strict=True) if ok and isinstance(s, Replay)]
+            contacts = [last_contact(side, first.body, first.tick, bool(known)) for side in known or sides]
+            yield "contact", [_both(contacts)]
 
 
 def _both(texts: list[str | None]) -> str | None:

@@ -109,7 +109,8 @@ def _id(item: Any) -> str | None:
 
 
 def _mixed_by_id(old: list[Data], new: list[Data], path: str, pick: _Pick) -> list[Data]:
-    before, after = ({item["id"]: item for item in items} for items in (old, new))
+    after = {item["id"]: item for item in new}
+    before = _by_new_id(old, after)
     was, order = [name for name in before if name in after], [name for name in after if name in before]
     lead = before if was != order and pick(Edit(path, was, order)) is was else after
     names = list(lead)
@@ -121,6 +122,16 @@ def _mixed_by_id(old: list[Data], new: list[Data], path: str, pick: _Pick) -> li
         name: _mixed(before.get(name), after.get(name), f"{path}.{name}", "", pick) for name in after | before
     }
     return [items[name] for name in names if items[name] is not None]
+
+
+def _by_new_id(old: list[Data], after: dict[str, Data]) -> dict[str, Data]:
+    """A body that differs only in its id was renamed, not removed and added."""
+    ids = {item["id"] for item in old}
+    fresh = {_whole(item | {"id": None}): name for name, item in after.items() if name not in ids}
+    return {
+        item["id"] if item["id"] in after else fresh.pop(_whole(item | {"id": None}), item["id"]): item
+        for item in old
+    }
 
 
 def _mixed_row(old: str, new: str, path: str, pick: _Pick) -> str:

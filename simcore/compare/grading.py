@@ -2,12 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from simcore.compare import columns
+from simcore.compare.columns import Window
 from simcore.compare.events import EventChange, event_changes
 from simcore.compare.motion import Motion
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
@@ -71,7 +72,10 @@ def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool) -> Motion:
         error += 0.5 / STEPS
     elif not exact and isinstance(a, Replay):  # Rounding alone can put two poses a step apart on each axis.
         tolerance = Tolerance(max(tolerance.pixels, 1.5 / STEPS), max(tolerance.degrees, 1 / STEPS))
-    motion = Motion(one, other, tolerance, error)
+    pairs: Iterable[tuple[Window, Window]] = zip(one, other, strict=True)
+    if exact and isinstance(a, Trace) != isinstance(b, Trace):
+        pairs = (_rounding_forgiven(pair, isinstance(a, Trace), error) for pair in pairs)
+    motion = Motion(pairs, tolerance, error)
     if motion.last is None:
         spans = [f"from {next(run.frames()).tick} to {run.ticks}" for run in (a, b)]
         raise ReplayError(
@@ -80,11 +84,13 @@ def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool) -> Motion:
     return motion
 
 
-def is_copy(trace: Trace, replay: Replay) -> bool:
-    """Whether a trace has just the rounded poses that a replay stores, as its plain dump does."""
-    last = min(trace.ticks, replay.ticks)
-    error, _ = precision_of(trace)
-    return Motion(columns.traced(trace, last), columns.stored(replay, last), Tolerance(), error).first is None
+def _rounding_forgiven(pair: tuple[Window, Window], trace_first: bool, error: float) -> tuple[Window, Window]:
+    """Where a trace has a pose as the replay stores it, as a plain dump does, that is no difference."""
+    traced, exact = pair if trace_first else pair[::-1]
+    for name in traced.bodies.keys() & exact.bodies.keys():
+        theirs, ours = traced.bodies[name][:, :3], exact.bodies[name][:, :3]
+        np.copyto(ours, theirs, where=np.abs(theirs - np.rint(ours * STEPS) / STEPS) <= error)
+    return pair
 
 
 def _state_differences(a: Run, b: Run, motion: Motion | None) -> Iterator[Divergence]:

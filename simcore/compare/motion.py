@@ -24,7 +24,7 @@ class Gap:
 class Motion:
     """`error` is how far two values may differ and yet stand for the same one."""
 
-    def __init__(self, a: Iterable[Window], b: Iterable[Window], tolerance: Tolerance, error: float) -> None:
+    def __init__(self, pairs: Iterable[tuple[Window, Window]], tolerance: Tolerance, error: float) -> None:
         self._tolerance, self._error = tolerance, error
         self.first: Divergence | None = None
         self.apart: tuple[int, int] | None = None  # The first and last tick beyond the tolerance.
@@ -32,7 +32,7 @@ class Motion:
         self.lone: dict[str, int] = {}  # Bodies that are at some tick in one run only, and the first such.
         self.last: int | None = None  # The last tick that both have.
         self.unmatched: Divergence | None = None  # The first frame that only one has.
-        for one, other in zip(a, b, strict=True):
+        for one, other in pairs:
             self._windows(one, other)
 
     def _windows(self, one: Window, other: Window) -> None:

@@ -1,5 +1,7 @@
 """A graded difference in game terms."""
 
+from collections.abc import Iterator
+
 from simcore.compare.blame import Charge
 from simcore.compare.events import EventChange
 from simcore.compare.grading import Grade
@@ -21,7 +23,7 @@ def effect(found: Grade) -> str:
     if found.events:
         gained, lost = (sum(getattr(e, side) is None for e in found.events) for side in "ab")
         counts = {"gains": gained, "loses": lost, "retimes": len(found.events) - gained - lost}
-        return " and ".join(f"{verb} {counted(count, 'event')}" for verb, count in counts.items() if count)
+        return ", ".join(f"{verb} {counted(count, 'event')}" for verb, count in counts.items() if count)
     if motion and motion.lone:
         return f"adds or removes {', '.join(few(list(motion.lone), 3))}"
     if a.ticks != b.ticks and not (motion and motion.apart):
@@ -70,6 +72,13 @@ def course(motion: Motion, tolerance: Tolerance) -> str:
     return f"the runs are apart from tick {start} and rejoin at tick {end + 1}{widest}"
 
 
+def trace_notes(motion: Motion) -> Iterator[str]:
+    if motion.unmatched:
+        yield "ticks that only one run records are not compared"
+    if len(motion.lone) > 1:
+        yield f"at times only one run has {', '.join(few(list(motion.lone), 6))}; does a body need renaming?"
+
+
 def event_change(change: EventChange) -> str:
     name = change.type + (f" ({', '.join(change.bodies)})" if change.bodies else "")
     if change.a is None or change.b is None:
@@ -78,7 +87,7 @@ def event_change(change: EventChange) -> str:
     return f"retimed: {name} from tick {change.a} to {change.b}, {shift}"
 
 
-def charges(found: list[Charge], edits: int) -> str:
+def charges(found: list[Charge], edits: int) -> list[str]:
     """`level.hero.gravity 2000 → 2200 turns won into lost; the other two edits change nothing`."""
     parts = [
         f"{charge.edit} {effect(charge.effect) if charge.effect else 'could not be tried alone'}"
@@ -88,4 +97,4 @@ def charges(found: list[Charge], edits: int) -> str:
     if rest := edits - len(found):
         which = "edit changes" if rest == 1 else f"{spelt(rest)} edits change"
         parts.append(f"the {'other ' * bool(found)}{which} nothing")
-    return "; ".join(parts)
+    return parts if len(found) > 1 else ["; ".join(parts)]

@@ -1,0 +1,26 @@
+"""The colours that the page and the pictures share."""
+
+BACKGROUND = "#12161f"
+HERO = "#f2f5fa"
+HERO_TOUCHING = "#5cc8ff"
+INK = "#ffb454"
+MOVER = "#9d8cff"
+TAGGED = "#66749a"  # Solid tiles with tags, such as a button that lies flush in a floor.
+JOINT = "#c3cad9"
+GUIDE = "#6b7694"  # Paths, their control points and the pen's area.
+
+ROLES = {
+    "solid": "#46516b",
+    "one_way": "#7f93bd",
+    "hazard": "#ff5d6c",
+    "goal": "#3ddc97",
+    "pickup": "#ffd84d",
+    "ladder": "#c99a63",
+    "zone": "#4cc9d9",
+    "no_draw": "#d96fb8",
+    "empty": "#6b7694",
+}
+# Dynamic bodies take these in turn, so that neighbours in a heap stand apart.
+DYNAMIC = ("#ff8f70", "#6fb1ff", "#b5e061", "#e79cf0", "#5fd9c4", "#f2d48a")
+
+SHEER = 0.25  # The opacity of what does not block. Such a shape has an opaque edge.

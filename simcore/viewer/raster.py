@@ -1,0 +1,84 @@
+"""Blots as pixels. Pillow does not smooth edges, so they are drawn large and then shrunk."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+
+from PIL import Image, ImageColor, ImageDraw
+
+from simcore.geometry.boxes import box_around, box_of_boxes
+from simcore.geometry.maths import Point, distance
+from simcore.geometry.polygons import signed_area
+from simcore.viewer import palette
+from simcore.viewer.drawing import Blot, ring
+from simcore.viewer.scenery import Line
+
+_FINE = 3  # Samples to the pixel, each way.
+_THIN = 1.0  # px. A line with a smaller radius needs no round joins.
+_SHADES = 8  # Of each colour in a GIF, from the background to itself.
+
+
+def blank(size: tuple[int, int]) -> Image.Image:
+    return Image.new("RGB", size, palette.BACKGROUND)
+
+
+def painted(image: Image.Image, blots: Iterable[Blot]) -> Image.Image:
+    """A copy of the image with the blots on it."""
+    image = image.copy()
+    for blot in blots:
+        boxes = [*map(box_around, blot.loops), *(box_around(*line) for line in blot.lines)]
+        x0, y0, x1, y1 = box_of_boxes(boxes or [(0.0, 0.0, 0.0, 0.0)])
+        left, top = max(math.floor(x0), 0), max(math.floor(y0), 0)
+        right, bottom = min(math.ceil(x1), image.width), min(math.ceil(y1), image.height)
+        if left < right and top < bottom:
+            image.paste(blot.colour, (left, top), _mask(blot, left, top, right - left, bottom - top))
+    return image
+
+
+def indexed(image: Image.Image) -> Image.Image:
+    """For a GIF. All frames share one palette, so nothing flickers and only what moves is stored."""
+    return image.quantize(palette=_gif_palette(), dither=Image.Dither.NONE)
+
+
+def _mask(blot: Blot, left: int, top: int, width: int, height: int) -> Image.Image:
+    mask = Image.new("L", (width * _FINE, height * _FINE))
+    draw, full = ImageDraw.Draw(mask), round(255 * blot.opacity)
+
+    def fine(points: Sequence[Point]) -> list[Point]:
+        return [((x - left) * _FINE, (y - top) * _FINE) for x, y in points]
+
+    # The largest first, so that an island in a hole comes after the hole. y runs down, so holes are positive.
+    for area, loop in sorted(((signed_area(loop), loop) for loop in blot.loops), key=lambda e: -abs(e[0])):
+        draw.polygon(fine(loop), fill=0 if area > 0.0 else full)
+    for line in blot.lines:
+        if line.radius < _THIN and len(line.points) > 1:
+            draw.line(fine(line.points), fill=full, width=round(2 * line.radius * _FINE))
+        else:
+            for loop in _pieces(line):
+                draw.polygon(fine(loop), fill=full)
+    return mask.reduce(_FINE)
+
+
+def _pieces(line: Line) -> Iterator[list[Point]]:
+    yield from (ring(point, line.radius) for point in line.points)
+    for a, b in pairwise(line.points):
+        if length := distance(a, b):
+            x, y = (b[1] - a[1]) / length * line.radius, (a[0] - b[0]) / length * line.radius
+            yield [(a[0] + x, a[1] + y), (b[0] + x, b[1] + y), (b[0] - x, b[1] - y), (a[0] - x, a[1] - y)]
+
+
+@cache
+def _gif_palette() -> Image.Image:
+    own = palette.HERO, palette.HERO_TOUCHING, palette.INK, palette.MOVER, palette.TAGGED
+    ground = ImageColor.getrgb(palette.BACKGROUND)
+    shades = [
+        tuple(
+            round(a + (b - a) * n / _SHADES) for a, b in zip(ground, ImageColor.getrgb(colour), strict=True)
+        )
+        for colour in (*own, palette.JOINT, palette.GUIDE, *palette.ROLES.values(), *palette.DYNAMIC)
+        for n in range(_SHADES + 1)
+    ]
+    image = Image.new("P", (1, 1))
+    image.putpalette([channel for shade in dict.fromkeys(shades) for channel in shade])
+    return image

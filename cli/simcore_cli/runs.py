@@ -8,11 +8,13 @@ import typer
 
 import simcore
 from simcore_cli.output import BAD_INPUT, FAILED, Json, complain, say, say_json
+from simcore_cli.showing import open_browser, save_page
 
 
 def run(
     scenario: Annotated[Path, typer.Argument(metavar="SCENARIO", help="A TOML or JSON scenario.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Save the replay here.")] = None,
+    view: Annotated[bool, typer.Option("--view", help="Open the run in the viewer.")] = False,
     as_json: Json = False,
 ) -> None:
     """Simulate a scenario and check its `expect`.
@@ -41,6 +43,12 @@ def run(
             say(f"FAILED {failure}")
         if output:
             say(f"saved {output}")
+    if view:
+        from simcore.viewer.pages import run_page
+
+        page = save_page(run_page(scenario.name, replay), None)
+        (complain if as_json else say)(f"saved {page}")
+        open_browser(page)
     raise typer.Exit(FAILED if failed else 0)
 
 

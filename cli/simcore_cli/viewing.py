@@ -1,3 +1,132 @@
 """Commands that show runs and serve them."""
 
-COMMANDS = ()
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import simcore
+from simcore import limits
+from simcore_cli import serving
+from simcore_cli.goldens import _names, _point
+from simcore_cli.output import complain, say
+from simcore_cli.showing import Open, check_output, open_browser, save_page
+
+if TYPE_CHECKING:
+    from simcore.geometry.maths import Box
+    from simcore.replay.trace import Run
+    from simcore.replay.trace_reader import Conversion
+
+
+def view(
+    file: Annotated[Path, typer.Argument(metavar="REPLAY", help="A replay, trace, scenario or level.")],
+    other: Annotated[
+        Path | None, typer.Argument(metavar="[OTHER]", help="A run to compare, shown as a ghost.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Save the page here, not as a temporary file.")
+    ] = None,
+    opens: Open = True,
+    y_down: Annotated[bool, typer.Option("--y-down", help="For a trace, as in `diff`.")] = False,
+    origin: Annotated[str, typer.Option(metavar="X,Y", help="For a trace, as in `diff`.")] = "0,0",
+    scale: Annotated[float, typer.Option(metavar="PX", help="For a trace, as in `diff`.")] = 1.0,
+    tick_offset: Annotated[int, typer.Option(metavar="N", help="For a trace, as in `diff`.")] = 0,
+    rename: Annotated[
+        list[str] | None, typer.Option(metavar="THEIRS=OURS", help="For a trace, as in `diff`.")
+    ] = None,
+) -> None:
+    """Show a run, or compare two, in one self-contained HTML file.
+
+    Example: simcore view replays/cup.replay
+    """
+    from simcore.replay.trace_reader import Conversion
+    from simcore.viewer.pages import comparison_page, run_page
+
+    files = [file, other] if other else [file]
+    if output:
+        check_output(output, files)
+    names = _names(rename or [])
+    how = Conversion(y_down=y_down, origin=_point(origin), scale=scale, tick_offset=tick_offset, rename=names)
+    last = _opened(files[-1], how)
+    first = _opened(file, None if isinstance(last, simcore.Trace) else how) if other else last
+    if how != Conversion() and isinstance(first, simcore.Replay) and isinstance(last, simcore.Replay):
+        raise simcore.SimcoreError("the options for a trace do not apply: no trace is given")
+    if other:
+        titles = (file.name, other.name) if file.name != other.name else (str(file), str(other))
+        page = comparison_page(titles, simcore.diff(first, last))
+    else:
+        page = run_page(file.name, last)
+    saved = save_page(page, output)
+    say(f"saved {saved}")
+    if opens:
+        open_browser(saved)
+
+
+def render(
+    file: Annotated[Path, typer.Argument(metavar="REPLAY", help="A replay, scenario or level.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .png, .svg or .gif file.")],
+    tick: Annotated[
+        str | None,
+        typer.Option(metavar="N|FROM:TO", help="One frame or a stretch; by default the whole run."),
+    ] = None,
+    width: Annotated[int, typer.Option(min=16, max=4096, metavar="PX", help="Of the picture.")] = 800,
+    area: Annotated[
+        str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="The part of the world to show.")
+    ] = None,
+) -> None:
+    """Draw a level, a tick or a run as a PNG, SVG or GIF.
+
+    A GIF plays a stretch of ticks. A still picture shows its last frame, with trails.
+
+    Example: simcore render replays/cup.replay -o cup.gif
+    """
+    from simcore.files import replacing
+    from simcore.viewer.pictures import KINDS, picture
+
+    kind = output.suffix.lower().removeprefix(".")
+    if kind not in KINDS:
+        raise simcore.SimcoreError(f"{output}: the name must end in .png, .svg or .gif")
+    check_output(output, [file])
+    box = None if area is None else _area(area)
+    replay = _opened(file)
+    if not isinstance(replay, simcore.Replay):
+        raise simcore.SimcoreError(f"{file}: a trace holds no shapes to draw; `simcore view` shows one")
+    ticks = (0, replay.ticks) if tick is None else _stretch(tick, replay.ticks)
+    data = picture(str(file), replay, kind, ticks, width, box)
+    with replacing(output) as stream:
+        stream.write(data)
+    say(f"saved {output}")
+
+
+def _opened(file: Path, how: "Conversion | None" = None) -> "Run":
+    from simcore.viewer.sources import open_run
+
+    run = open_run(file, how)
+    if isinstance(run, simcore.Replay) and not run.complete:
+        complain(f"warning: {file}: the file is cut short after tick {run.ticks}")
+    return run
+
+
+def _stretch(text: str, end: int) -> tuple[int, int]:
+    if match := re.fullmatch(r"(\d{1,9})|(\d{0,9}):(\d{0,9})", text.strip()):
+        first = int(match[1] or match[2] or 0)
+        last = int(match[1] or match[3] or max(first, end))
+        if first <= last:
+            return first, last
+    raise simcore.SimcoreError(f"--tick: must be a tick or a rising FROM:TO, such as 30:90 (found {text!r})")
+
+
+def _area(text: str) -> "Box":
+    try:
+        x0, y0, x1, y1 = box = tuple(map(float, text.split(",")))
+        if x0 < x1 and y0 < y1 and max(map(abs, box)) <= limits.COORDINATE:
+            return x0, y0, x1, y1
+    except ValueError:
+        pass
+    raise simcore.SimcoreError(
+        f"--area: must be X0,Y0,X1,Y1, from least to most and within ±{limits.COORDINATE:,} (found {text!r})"
+    )
+
+
+COMMANDS = (view, render, serving.play, serving.serve)

@@ -1,0 +1,89 @@
+"""Commands that run a server."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from simcore_cli.output import say
+from simcore_cli.showing import Open, open_browser
+
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
+
+
+def _announce(text: str) -> None:
+    """At once, for a program that reads it through a pipe."""
+    say(text)
+    sys.stdout.flush()
+
+
+def play(
+    level: Annotated[Path, typer.Argument(metavar="LEVEL", help="A level or scenario file.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FOLDER", help="Save plays here, not beside the level."),
+    ] = None,
+    port: Port = 0,
+    opens: Open = True,
+) -> None:
+    """Play a level in the browser, and save plays as tests.
+
+    Example: simcore play replays/bridge.sim.toml -o tests
+    """
+    from simcore.errors import SimcoreError
+    from simcore.service.hosting import Host
+    from simcore.service.play import playroom
+
+    if output and output.exists() and not output.is_dir():
+        raise SimcoreError(f"{output}: is not a folder")
+    app = playroom(level, output or level.parent, lambda *files: _announce("saved {} and {}".format(*files)))
+    host = Host(port=port)
+    _announce(f"playing {level} at {host.url} (Ctrl-C stops)")
+    if opens:
+        open_browser(host.url, wait=False)
+    host.run(app)
+
+
+def serve(
+    port: Port = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")
+    ] = "127.0.0.1",
+    token: Annotated[
+        str | None, typer.Option(envvar="SIMCORE_TOKEN", help="What every request must carry.")
+    ] = None,
+    store: Annotated[Path, typer.Option(metavar="FOLDER", help="Where replays are kept.")] = Path(
+        "simcore-store"
+    ),
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=1024, metavar="N", help="Processes; by default one a core.")
+    ] = None,
+    queue: Annotated[int, typer.Option(min=0, metavar="N", help="Jobs that may wait for a worker.")] = 64,
+    timeout: Annotated[
+        float, typer.Option(min=0.001, max=86_400, metavar="SECONDS", help="The time limit of a job.")
+    ] = 30.0,
+    memory: Annotated[
+        int, typer.Option(min=1, max=1 << 30, metavar="MB", help="The memory limit of a job.")
+    ] = 1024,
+) -> None:
+    """Run scenarios and verify replays over HTTP.
+
+    Example: simcore serve --port 8000
+    """
+    from math import isnan
+
+    from simcore.errors import SimcoreError
+    from simcore.service.api import service
+    from simcore.service.hosting import Host
+    from simcore.service.store import Store
+    from simcore.workers.jobs import cores
+    from simcore.workers.local import LocalPool
+
+    if isnan(timeout):
+        raise SimcoreError("--timeout: must be a number")
+    listener = Host(host, port, token)
+    with LocalPool(workers or cores(), timeout, memory << 20) as pool:
+        app = service(Store(store), pool, queue)
+        _announce(f"serving at {listener.url} with replays in {store}; the routes are in /v1/openapi.json")
+        listener.run(app)

@@ -1,0 +1,55 @@
+"""Writing a page or a picture where the user wants it, and opening a browser."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from simcore.errors import SimcoreError
+
+Open = Annotated[bool, typer.Option("--open/--no-open", help="Open it in the browser.")]
+
+_BROWSER_SECONDS = 5.0  # To wait for a launcher that is the browser itself, and so does not return.
+
+
+def check_output(output: Path, inputs: Iterable[Path]) -> None:
+    """Before the work is done."""
+    if not output.parent.is_dir():
+        raise SimcoreError(f"{output}: cannot be written: there is no folder {output.parent}")
+    if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
+        raise SimcoreError(f"{output}: that is the file to be shown; give the output another name")
+
+
+def save_page(page: str, output: Path | None) -> Path:
+    """With no `output`, as a temporary file that is left for the browser to read."""
+    import tempfile
+
+    from simcore.files import replacing, reported
+
+    if output is None:
+        with reported("a temporary file", "written"):
+            handle, name = tempfile.mkstemp(".html", "simcore-")
+            with os.fdopen(handle, "wb") as stream:
+                stream.write(page.encode())
+        return Path(name)
+    with replacing(output) as file:
+        file.write(page.encode())
+    return output
+
+
+def open_browser(target: Path | str, wait: bool = True) -> None:
+    """Does nothing where there is no screen: Python would start a text browser in the terminal."""
+    import webbrowser
+
+    screenless = sys.platform == "linux" and not any(
+        map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+    )
+    if not screenless:
+        url = target.resolve().as_uri() if isinstance(target, Path) else target
+        launcher = threading.Thread(target=webbrowser.open, args=(url,), daemon=True)
+        launcher.start()
+        launcher.join(_BROWSER_SECONDS if wait else 0.0)

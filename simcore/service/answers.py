@@ -1,0 +1,69 @@
+"""The shapes of the service's answers, and the OpenAPI document that describes them."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from pydantic import BaseModel, ConfigDict, Field
+
+from simcore.compare.verdicts import Verdict
+from simcore.model.scenario import Scenario
+from simcore.service.store import Summary
+
+_SCENARIO = {"$ref": "#/components/schemas/Scenario"}
+_BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+TAKES_SCENARIO = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/json": {"schema": _SCENARIO}, "application/toml": {"schema": _SCENARIO}},
+    }
+}
+TAKES_REPLAY = {"requestBody": {"required": True, "content": _BINARY}}
+GIVES_REPLAY = {"responses": {"200": {"content": _BINARY}}}
+
+
+class Ran(Summary):
+    failed: list[str] = Field(description="A sentence for each expectation that the run breaks.")
+
+
+class Verified(BaseModel):
+    ok: bool = Field(description="Whether the replay is what its own scenario gives.")
+    message: str
+    tick: int | None = Field(description="The first that differs.")
+    field: str | None
+    body: str | None
+    replay: Summary | None = Field(description="Only a replay that passes is stored.")
+
+
+class Listing(BaseModel):
+    replays: list[Summary]
+    next: str | None = Field(description="The `after` that gives the next page, if there is one.")
+
+
+class Difference(BaseModel):
+    """What `simcore diff --json` prints."""
+
+    model_config = ConfigDict(extra="allow")
+
+    verdict: Verdict
+    first: dict[str, Any] | None = Field(description="The first `tick`, `body` and `field` that differ.")
+    changed: list[str] = Field(description="The inputs that differ, as dotted paths.")
+    explanation: str
+
+
+class Health(BaseModel):
+    version: str
+    workers: int
+    jobs: int = Field(description="Running or waiting.")
+
+
+def openapi(app: FastAPI) -> dict[str, Any]:
+    """FastAPI never parses a scenario, since the workers do, so its schema is added here."""
+    document = get_openapi(title="simcore", version=version("simcore"), routes=app.routes)
+    scenario = Scenario.model_json_schema(ref_template="#/components/schemas/{model}")
+    components = document["components"]
+    components["schemas"] |= {**scenario.pop("$defs"), "Scenario": scenario}
+    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    return {**document, "security": [{}, {"token": []}]}

@@ -1,0 +1,70 @@
+"""Listening on a port, and running an application there."""
+
+import os
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from simcore.errors import SimcoreError
+from simcore.service.guard import Guard, is_loopback
+
+LOOPBACK = "127.0.0.1"
+
+_GRACE = 5  # Seconds that requests have to finish, once the server is told to stop.
+
+
+class Host:
+    """Takes the port at once, so `url` may be given out before the server runs. Port 0 is any free one."""
+
+    def __init__(self, host: str = LOOPBACK, port: int = 0, token: str | None = None) -> None:
+        if token is not None and not (token.isascii() and token.isprintable() and token.split() == [token]):
+            raise SimcoreError("the token must be printable ASCII, not empty and with no spaces")
+        if not is_loopback(host) and not token:
+            raise SimcoreError(
+                f"other machines can reach {host or 'every address'}, so it needs a token: "
+                "set SIMCORE_TOKEN, or give --token"
+            )
+        self._token, self._public = token, not is_loopback(host)
+        family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
+        # With the protocol named, asyncio turns off Nagle's delay, which is 40 ms on each small answer.
+        self._socket = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+        try:
+            if os.name == "posix":  # On Windows it would let two servers share the port.
+                self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            self._socket.bind((host, port))
+            self._socket.listen()
+        except (OSError, TypeError) as error:
+            self._socket.close()
+            cause = (getattr(error, "strerror", None) or str(error)).lower()
+            raise SimcoreError(f"cannot listen on {name}:{port}: {cause}") from None
+        self.url = f"http://{name}:{self._socket.getsockname()[1]}"
+
+    def run(self, app: ASGIApp) -> None:
+        """Until Ctrl-C or SIGTERM, either of which lets the caller tidy up."""
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with self._socket, suppress(KeyboardInterrupt):
+            self._server(app).run([self._socket])
+
+    @contextmanager
+    def running(self, app: ASGIApp) -> Iterator[str]:
+        """On a thread, for as long as the block lasts. It gives the URL."""
+        server = self._server(app)
+        thread = threading.Thread(target=server.run, args=([self._socket],))
+        with self._socket:
+            thread.start()
+            try:
+                yield self.url
+            finally:
+                server.should_exit = True
+                thread.join()
+
+    def _server(self, app: ASGIApp) -> uvicorn.Server:
+        guarded = Guard(app, self._token, any_host=self._public)
+        return uvicorn.Server(
+            uvicorn.Config(guarded, log_level="warning", lifespan="off", timeout_graceful_shutdown=_GRACE)
+        )

@@ -1,0 +1,91 @@
+"""What the workers do. All that depends on what a client posted happens here, under their limits."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from simcore.compare.diff import diff
+from simcore.errors import ReplayError, ScenarioError, SimulationError
+from simcore.formats.documents import _parse
+from simcore.formats.overlay import lowered
+from simcore.model.scenario import Scenario
+from simcore.replay.reader import Reader
+from simcore.replay.replay import Replay
+from simcore.replay.spool import Spool
+from simcore.runner.expectations import check
+from simcore.runner.simulation import run
+from simcore.runner.verification import Verification, verify
+from simcore.service.refusals import Refusal
+from simcore.service.store import Summary, bytes_of
+from simcore.viewer.pages import comparison_page, run_page
+
+_SHORT_ID = 12
+
+
+def run_posted(body: bytes, content_type: str) -> tuple[Summary, bytes, list[str]]:
+    """The replay, and the expectations that it breaks."""
+    scenario = _scenario(body, content_type)
+    with _refusing("invalid"):
+        replay = run(scenario)
+    return Summary.of(replay), bytes_of(replay), check(replay)
+
+
+def verify_posted(body: bytes) -> tuple[Verification, Summary | None]:
+    with _refusing("invalid"):
+        replay = Replay(Reader(Spool(body), "the posted replay"))
+        found = verify(replay)
+    return found, Summary.of(replay) if found.ok else None
+
+
+def diff_stored(a: Path, b: Path) -> dict[str, Any]:
+    with _refusing("failed"):
+        return diff(_stored(a), _stored(b)).to_data()
+
+
+def view_stored(a: Path, b: Path | None) -> str:
+    with _refusing("failed"):
+        if b is None:
+            return run_page(a.stem[:_SHORT_ID], _stored(a))
+        return comparison_page((a.stem[:_SHORT_ID], b.stem[:_SHORT_ID]), diff(_stored(a), _stored(b)))
+
+
+@contextmanager
+def _refusing(code: str) -> Iterator[None]:
+    try:
+        yield
+    except (ReplayError, ScenarioError, SimulationError) as error:
+        raise Refusal(code, str(error)) from None
+
+
+def _stored(file: Path) -> Replay:
+    """Named so that an error does not give away where the store is."""
+    return Replay(Reader(Spool(file.read_bytes()), f"stored replay {file.stem}"))
+
+
+def _scenario(body: bytes, content_type: str) -> Scenario:
+    """The schema alone reads it, and never the loader, so no key can open a file."""
+    suffix = ".toml" if "toml" in content_type else ".json" if "json" in content_type else ""
+    try:
+        with _refusing("bad_syntax"):
+            data = _parse(body.decode("utf-8-sig"), suffix)
+    except UnicodeDecodeError:
+        raise Refusal("bad_syntax", "the body is not UTF-8 text") from None
+    if not isinstance(data, dict):
+        raise Refusal("invalid", "a scenario must be a table, with at least a `level`")
+    if field := _file_named(lowered(data)):
+        raise Refusal(
+            "invalid", f"{field}: a posted scenario cannot name a file; put its content here", field
+        )
+    try:
+        return Scenario.model_validate(data)
+    except ScenarioError as error:
+        place, colon, _ = str(error).partition("\n")[0].partition(": ")
+        raise Refusal("invalid", str(error), place if colon else None) from None
+
+
+def _file_named(data: dict[str, Any]) -> str | None:
+    level = data.get("level")
+    if isinstance(level, dict) and "source" in lowered(level):
+        return "level.source"
+    return next((key for key in ("level", "script") if isinstance(data.get(key), str)), None)

@@ -1,0 +1,125 @@
+"""Live play. The page keeps the clock: it asks for ticks, with the input for the first, and gets the frames.
+
+The messages are private to this module and viewer/web/live.js. Each has one reply.
+"""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import Route, WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from simcore.errors import SimcoreError, SimulationError
+from simcore.formats.curves import sample_curve
+from simcore.formats.scenarios import load_level
+from simcore.model.base import Controls
+from simcore.model.inputs import Input
+from simcore.model.problems import explained
+from simcore.runner.simulation import Simulation
+from simcore.service.saving import save_play
+from simcore.viewer import lanes
+from simcore.viewer.document import document
+from simcore.viewer.feed import Feed
+from simcore.viewer.reel import Reel
+
+OnSave = Callable[[Path, Path], object]
+
+
+class _Order(BaseModel):
+    type: Literal["start", "save"]
+
+
+class _Step(BaseModel):
+    type: Literal["step"]
+    ticks: int = Field(ge=1, le=600)
+    inputs: list[Input] = []
+
+
+class _Sample(BaseModel):
+    type: Literal["curve"]
+    controls: Controls
+    steps: int = Field(ge=1, le=10_000)
+    even: bool
+
+
+_MESSAGE = TypeAdapter[_Order | _Step | _Sample](
+    Annotated[_Order | _Step | _Sample, Field(discriminator="type")]
+)
+
+
+class _Play:
+    """One try at the level, as its file is now."""
+
+    def __init__(self, file: Path) -> None:
+        level = load_level(file)
+        self.simulation = Simulation(level)
+        self._reel = Reel(file.name, level)
+        self._reel.add([self.simulation.frame])
+        self.feed = Feed(self._reel)
+
+    def step(self, ticks: int, inputs: list[Input]) -> dict[str, Any]:
+        simulation, reel, tick = self.simulation, self._reel, self.simulation.tick
+        frames = [simulation.step(inputs)]
+        while len(frames) < ticks and simulation.outcome == "undecided":
+            frames.append(simulation.step())
+        reel.marks += lanes.marks(replace(item, tick=tick) for item in inputs)
+        reel.add(frames)
+        reel.outcome = simulation.outcome
+        return self.feed.news()
+
+
+class _Session:
+    """One page's connection."""
+
+    def __init__(self, file: Path, folder: Path, on_save: OnSave) -> None:
+        self._file, self._folder, self._on_save = file, folder, on_save
+        self._play: _Play | None = None
+
+    def reply(self, text: str) -> dict[str, Any]:
+        try:
+            with explained(None):
+                message = _MESSAGE.validate_json(text)
+            return self._reply(message)
+        except SimcoreError as error:
+            return {"error": str(error)}
+
+    def _reply(self, message: _Order | _Step | _Sample) -> dict[str, Any]:
+        if isinstance(message, _Sample):
+            return {"samples": sample_curve(message.controls, message.steps, message.even)}
+        if message.type == "start":
+            self._play = _Play(self._file)
+            return self._play.feed.opening()
+        if self._play is None:
+            raise SimulationError("no play has started")
+        if isinstance(message, _Step):
+            return self._play.step(message.ticks, message.inputs)
+        scenario, golden = save_play(self._play.simulation.replay(), self._file, self._folder)
+        self._on_save(scenario, golden)
+        return {"scenario": str(scenario), "golden": str(golden)}
+
+
+def playroom(file: Path, folder: Path, on_save: OnSave) -> Starlette:
+    """Serves the level in `file`. Plays are saved in `folder`."""
+    _Play(file)  # So that a bad level is reported now, on the terminal.
+
+    def page(request: Request) -> HTMLResponse:
+        headers = {"Cache-Control": "no-store", "X-Frame-Options": "DENY"}
+        return HTMLResponse(document(file.name, {}, live=True), headers=headers)
+
+    async def live(socket: WebSocket) -> None:
+        await socket.accept()
+        session = _Session(file, folder, on_save)
+        with suppress(WebSocketDisconnect):
+            while (message := await socket.receive())["type"] == "websocket.receive":
+                reply = await asyncio.to_thread(session.reply, message.get("text") or "")
+                await socket.send_json(reply)
+
+    return Starlette(routes=[Route("/", page), WebSocketRoute("/live", live)])

@@ -1,0 +1,44 @@
+"""The service's errors, which are all JSON of one shape."""
+
+from pydantic import BaseModel, Field
+from starlette.responses import JSONResponse
+
+from simcore.errors import SimcoreError
+
+STATUSES = {
+    "bad_syntax": 400,
+    "bad_token": 401,
+    "bad_host": 403,
+    "bad_origin": 403,
+    "not_found": 404,
+    "bad_method": 405,
+    "slow_upload": 408,
+    "too_large": 413,
+    "invalid": 422,
+    "time_limit": 422,
+    "memory_limit": 422,
+    "queue_full": 429,
+    "failed": 500,
+}
+_HEADERS = {"queue_full": {"Retry-After": "1"}, "bad_token": {"WWW-Authenticate": 'Basic realm="simcore"'}}
+
+
+class Error(BaseModel):
+    error: str = Field(description="What is wrong, in words.")
+    code: str = Field(json_schema_extra={"enum": list(STATUSES)})
+    field: str | None = Field(description="The dotted path, parameter or header at fault.")
+
+
+class Refusal(SimcoreError):
+    """Raised in the server or in a worker, and answered as an `Error`."""
+
+    def __init__(self, code: str, message: str, field: str | None = None) -> None:
+        super().__init__(code, message, field)  # So that it pickles.
+        self.code, self.message, self.field = code, message, field
+
+    def response(self) -> JSONResponse:
+        text, field = (
+            part and part.encode(errors="backslashreplace").decode() for part in (self.message, self.field)
+        )  # JSON can spell half a surrogate pair, and UTF-8 cannot.
+        body = {"error": text, "code": self.code, "field": field}
+        return JSONResponse(body, STATUSES[self.code], _HEADERS.get(self.code))

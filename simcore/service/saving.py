@@ -1,0 +1,68 @@
+"""Keeping a play as a test: a scenario that expects what happened, and its golden replay."""
+
+import json
+import os
+from collections import Counter
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from simcore import limits
+from simcore.errors import SimcoreError
+from simcore.files import replacing, reported
+from simcore.formats.scenarios import load_level
+from simcore.model.scenario import Scenario
+from simcore.replay.replay import Replay
+from simcore.runner.simulation import run
+
+_GRACE_SECONDS = 1  # A win or a loss may come this much later and still be as expected.
+_SPARE_SECONDS = 5  # The scenario runs on for this long, so that a late ending is reported as late.
+_UNCOUNTED = {"land", "touch", "won", "lost"}  # Small tweaks change the first two; `outcome` has the rest.
+_MOST_CHECKPOINTS = 8
+
+
+def save_play(played: Replay, level_file: Path, folder: Path) -> tuple[Path, Path]:
+    """Writes `NAME-N.sim.json` and `NAME-N.replay`, for the first N that is free."""
+    level, data = played.scenario.level, _scenario(played)
+    golden = run(Scenario.model_validate({**data, "level": level}))
+    with reported(folder, "used as a folder"):
+        folder.mkdir(parents=True, exist_ok=True)
+        taken = {file.name.partition(".")[0].lower() for file in folder.iterdir()}
+    stem = level_file.name.lstrip(".").partition(".")[0]
+    name = next(name for n in count(1) if (name := f"{stem}-{n}").lower() not in taken)
+    files = folder / f"{name}.sim.json", folder / f"{name}.replay"
+
+    # Naming the level makes the test watch it. If it has changed since the play began, a copy must do.
+    source = None
+    with suppress(SimcoreError, ValueError):  # ValueError: it is on another drive.
+        if load_level(level_file) == level:
+            named = level_file.parent.resolve() / level_file.name
+            source = Path(os.path.relpath(named, folder.resolve())).as_posix()
+    with replacing(files[0]) as file:
+        file.write(_text({"level": source or level.to_data(), **data}).encode())
+        golden.save(files[1])
+    return files
+
+
+def _scenario(played: Replay) -> dict[str, Any]:
+    counts = Counter(event.type for _, event in played.events() if event.type not in _UNCOUNTED)
+    expect: dict[str, Any] = {"outcome": played.outcome, "events": dict(counts)}
+    ticks, rate = played.ticks, played.scenario.level.tick_rate
+    if played.outcome == "undecided":
+        expect["at"] = [
+            {"tick": ticks, "body": name, "position": [round(state.x, 2), round(state.y, 2)]}
+            for name, state in list(played.frame(ticks).bodies.items())[:_MOST_CHECKPOINTS]
+        ]
+    else:
+        expect["by_tick"] = min(ticks + _GRACE_SECONDS * rate, limits.TICKS)
+        ticks = min(ticks + _SPARE_SECONDS * rate, limits.TICKS)
+    script = played.scenario.model_dump(mode="json", include={"script"}, exclude_defaults=True)
+    return {"ticks": ticks, "expect": expect, "script": script.get("script", [])}
+
+
+def _text(data: dict[str, Any]) -> str:
+    """JSON with an input on each line, so that it can be read, edited and merged."""
+    rows = [f"  {json.dumps(key)}: {json.dumps(value)}," for key, value in data.items() if key != "script"]
+    script = ",\n".join(f"    {json.dumps(item)}" for item in data["script"])
+    return "\n".join(["{", *rows, '  "script": [', *filter(None, [script]), "  ]", "}", ""])

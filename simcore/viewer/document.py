@@ -8,7 +8,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from simcore.errors import ReplayError
 from simcore.viewer import palette
 
 _COLOURS = {
@@ -24,12 +23,9 @@ _COLOURS = {
 
 def document(title: str, data: dict[str, Any], live: bool = False) -> str:
     """The page, in ASCII. Its policy lets it reach nothing but, if `live`, the server that it came from."""
-    try:
-        payload = json.dumps(
-            {**data, "live": live, "palette": _COLOURS}, separators=(",", ":"), allow_nan=False
-        )
-    except ValueError:
-        raise ReplayError(f"{title}: it holds a number that is not finite") from None
+    payload = json.dumps({**data, "live": live, "palette": _COLOURS}, separators=(",", ":"))
+    if "NaN" in payload or "Infinity" in payload:  # Python writes them, but they are not JSON.
+        payload = json.dumps(json.loads(payload, parse_constant=str), separators=(",", ":"))
     slots = {
         "title": html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
         "connect": "'self'" if live else "'none'",

@@ -51,8 +51,10 @@ export class Timeline {
   }
 
   draw() {
-    const { run, ghost, comparison, tick, end } = this.viewer;
-    const lanes = LANES.filter((name) => run.lanes.has(name) || ghost?.lanes.has(name));
+    const { run, ghost, comparison, live, tick, end } = this.viewer;
+    // A live play has its lanes from the start. One that came later would shift the stage under the pen.
+    const playable = (name) => name === "pen" || (name !== "game" && run.bodies.has("hero"));
+    const lanes = LANES.filter(live ? playable : (name) => run.lanes.has(name) || ghost?.lanes.has(name));
     const height = RULER + (ghost ? 2 : 1) * (MARKS + GAP) + lanes.length * (LANE + GAP) + (ghost ? PLOT : 0);
     this.canvas.style.height = `${height}px`;
     Object.assign(this.canvas, { ariaValueMax: end, ariaValueNow: tick });

@@ -138,6 +138,15 @@ def test_the_curve_tool_adds_drags_previews_exports_and_clears(page, url):
     assert Chart(page).box(palette.INK) == pytest.approx([90, 90, 210, 185], abs=2.5)
 
 
+@pytest.mark.parametrize(("length", "followed"), [(600, "false"), (20_000, "true")])
+def test_the_hero_is_followed_only_where_it_would_be_a_speck(page, level, url, length, followed):
+    walls = [box("floor", 0, -20, length, 0), box("tower", 500, 0, 520, 400)]
+    level.write_text(json.dumps({"hero": {"position": [50, 15]}, "bodies": walls}))
+    page.goto(url)
+    drawn(page, 0)
+    expect(page.locator("#follow")).to_have_attribute("aria-pressed", followed)
+
+
 def test_the_page_says_when_the_server_has_gone(page, level):
     with Host().running(playroom(level, level.parent, print)) as url:
         page.goto(url)

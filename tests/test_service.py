@@ -126,6 +126,8 @@ def test_a_true_replay_is_verified_and_a_forged_one_is_not_kept(client, tmp_path
     answer = client.post("/v1/replays", content=true).json()
     assert (answer["ok"], answer["replay"]["id"]) == (True, hashlib.sha256(true).hexdigest())
     assert client.get("/v1/replays").json()["replays"] == [answer["replay"]]
+    same, other = (client.post("/v1/runs", json=data).json() for data in (WALK, {"level": {}}))
+    assert same["level"] == answer["replay"]["level"] != other["level"]
     assert refusal(client.post("/v1/replays", content=b"junk")) == (422, "invalid", None)
 
 
@@ -239,6 +241,16 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(tmp_path):
         for _ in range(3):
             held.jobs.get(timeout=60)[0].set_exception(JobFailed("its worker died", "died"))
         assert refusal(request.result()) == (500, "failed", None)
+
+
+def test_a_job_that_outlasts_the_server_is_answered(tmp_path, monkeypatch):
+    monkeypatch.setattr("simcore.service.hosting._GRACE", 0.1)
+    held = HeldPool()
+    with ThreadPoolExecutor() as threads:
+        with Host().running(service(Store(tmp_path), held, 0)) as url:
+            request = threads.submit(httpx.post, f"{url}/v1/runs", json=WALK, timeout=120, trust_env=False)
+            held.jobs.get(timeout=60)
+        assert refusal(request.result()) == (503, "stopping", None)
 
 
 def test_killing_a_worker_in_the_middle_of_a_job_loses_no_answer(client, pool):

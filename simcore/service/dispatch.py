@@ -26,6 +26,8 @@ class Dispatcher:
         self.jobs += 1
         try:
             yield
+        except asyncio.CancelledError:  # Only the server's own shutdown cancels a request.
+            raise Refusal("stopping", "the server is stopping; send this again once it is back") from None
         finally:
             self.jobs -= 1
 

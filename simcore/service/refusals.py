@@ -19,6 +19,7 @@ STATUSES = {
     "memory_limit": 422,
     "queue_full": 429,
     "failed": 500,
+    "stopping": 503,
 }
 _HEADERS = {"queue_full": {"Retry-After": "1"}, "bad_token": {"WWW-Authenticate": 'Basic realm="simcore"'}}
 

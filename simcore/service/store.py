@@ -28,7 +28,9 @@ class Summary(BaseModel):
 
     @classmethod
     def of(cls, replay: Replay) -> Self:
-        level = json.dumps(replay.scenario.level.to_data(), sort_keys=True)
+        # Without its defaults, so that a key that a later simcore adds changes no level's hash.
+        data = replay.scenario.level.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        level = json.dumps(data, sort_keys=True)
         return cls(
             id=hashlib.sha256(bytes_of(replay)).hexdigest(),
             outcome=replay.outcome,

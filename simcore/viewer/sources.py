@@ -35,7 +35,7 @@ def _is_scenario(file: Path) -> bool:
     with suppress(ScenarioError):  # It may be a level in another format; `load_level` will say.
         data = read_document(file)
         return isinstance(data, dict) and "level" in lowered(data)
-    return False
+    return ".sim." in file.name
 
 
 def _simulated(file: Path) -> Replay:

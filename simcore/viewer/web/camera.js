@@ -1,9 +1,8 @@
 // Between the world, whose y runs up, and the canvas.
 
-import { clamp } from "./dom.js";
+import { $, clamp } from "./dom.js";
 
 const ZOOMS = [1e-5, 512];
-const TOOLBAR = 44; // px at the top of the canvas that a fitted level keeps clear of.
 
 export class Camera {
   x = 0;
@@ -24,8 +23,9 @@ export class Camera {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!this.#fitted || !width) return;
     const [x0, y0, x1, y1] = this.#fitted;
-    this.zoom = clamp(Math.min(width / (x1 - x0), (height - TOOLBAR) / (y1 - y0)), ...ZOOMS);
-    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2 + TOOLBAR / 2 / this.zoom];
+    const covered = $("toolbar").offsetHeight;
+    this.zoom = clamp(Math.min(width / (x1 - x0), (height - covered) / (y1 - y0)), ...ZOOMS);
+    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2 + covered / 2 / this.zoom];
   }
 
   centre(x, y) {

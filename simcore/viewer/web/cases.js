@@ -17,7 +17,9 @@ export function showCases(viewer, cases, isReport) {
     $("comparison").hidden = !text;
     $("comparison").querySelector("h2").firstChild.textContent = ghost ? "Comparison" : "Failure";
     $("sides").hidden = $("swap").hidden = !ghost;
-    $("cases").querySelectorAll("button").forEach((button, n) => (button.ariaCurrent = n === number));
+    $("cases")
+      .querySelectorAll("button")
+      .forEach((button, n) => (button.ariaCurrent = n === number));
     viewer.load({ run: run && new Run(run), ghost: ghost && new Run(ghost), comparison });
   }
 
@@ -51,7 +53,9 @@ export function showCases(viewer, cases, isReport) {
         open(number);
         history.replaceState(null, "", address());
       };
-      $("cases").append(element("button", { onclick, title }, element("span", { className: "name" }, title), chip));
+      $("cases").append(
+        element("button", { onclick, title }, element("span", { className: "name" }, title), chip),
+      );
     });
   }
 

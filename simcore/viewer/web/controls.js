@@ -35,8 +35,18 @@ function commandsOf(viewer) {
   const swap = () => viewer.ghost && Object.assign(viewer, { run: viewer.ghost, ghost: viewer.run });
   const always = [
     [[" ", "p"], "Play or pause", $("play"), () => viewer.play(!viewer.playing)],
-    [["ArrowLeft", ","], "Back a tick", $("back"), (far) => viewer.step(far ? -10 : -1)],
-    [["ArrowRight", "."], "On a tick", $("next"), (far) => viewer.step(far ? 10 : 1)],
+    [
+      ["ArrowLeft", ","],
+      "Back a tick; with Shift and the arrow, ten",
+      $("back"),
+      (far) => viewer.step(far ? -10 : -1),
+    ],
+    [
+      ["ArrowRight", "."],
+      "On a tick; with Shift and the arrow, ten",
+      $("next"),
+      (far) => viewer.step(far ? 10 : 1),
+    ],
     [["["], "To the event before", null, earlier],
     [["]"], "To the next event", null, later],
     [["Home"], "To the start", $("to-start"), () => viewer.goTo(viewer.run.start)],
@@ -54,7 +64,11 @@ function commandsOf(viewer) {
     [["?"], "This list", $("help"), () => $("shortcuts").showModal()],
   ];
   if (viewer.live) {
-    const others = always.map(([keys, ...rest]) => [keys.filter((key) => !GAME_KEYS.includes(key)), ...rest]);
+    const others = always.map(([keys, words, ...rest]) => [
+      keys.filter((key) => !GAME_KEYS.includes(key)),
+      words.split(";")[0],
+      ...rest,
+    ]);
     return [[["r"], "Restart", null, press("restart")], ...others];
   }
   return [
@@ -123,7 +137,7 @@ export function showControls({ run, ghost, comparison, live, tick, end, playing,
   if ($("speed").value !== String(speed)) $("speed").value = speed;
   setText($("length"), `/ ${end}`);
   setText($("clock"), clock(tick / run.rate));
-  setChip($("outcome"), live?.open ? "live" : ending(run), run.outcome);
+  setChip($("outcome"), live && run.outcome === "undecided" ? "live" : ending(run), run.outcome);
   for (const button of layerButtons) {
     button.ariaPressed = layers[button.dataset.layer];
     button.hidden = button.dataset.layer === "ghost" && !ghost;

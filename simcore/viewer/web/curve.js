@@ -31,8 +31,13 @@ export class CurveTool {
     $("curve-format").onchange = () => this.#show();
     $("curve-copy").onclick = () => copy($("curve-text").value, "the curve");
     $("curve-download").onclick = () => {
-      const download = { samples: "curve.json", path: "path.toml", pathJson: "path.json" }[$("curve-format").value];
-      element("a", { download, href: `data:text/plain,${encodeURIComponent(`${$("curve-text").value}\n`)}` }).click();
+      const download = { samples: "curve.json", path: "path.toml", pathJson: "path.json" }[
+        $("curve-format").value
+      ];
+      element("a", {
+        download,
+        href: `data:text/plain,${encodeURIComponent(`${$("curve-text").value}\n`)}`,
+      }).click();
     };
     this.#show();
   }
@@ -40,7 +45,8 @@ export class CurveTool {
   down(point) {
     this.#dragged = this.#indexAt(point);
     if (this.#dragged >= 0) return;
-    if (this.#controls.length === MOST_POINTS) return toast(`A curve has at most ${MOST_POINTS} control points.`, "error");
+    if (this.#controls.length === MOST_POINTS)
+      return toast(`A curve has at most ${MOST_POINTS} control points.`, "error");
     this.#edit(() => (this.#dragged = this.#controls.push(tidy(point, 1)) - 1));
     this.#addedAt = performance.now();
   }
@@ -73,8 +79,24 @@ export class CurveTool {
     const { x, y, rotate } = this.#samples[Math.min(ticks % (count + REST_TICKS), count - 1)];
     const [w, h] = [18 * painter.pixel, 10 * painter.pixel];
     painter.posed({ x, y, angle: rotate }, () => {
-      painter.fill(polyline([[-w, -h], [w, -h], [w, h], [-w, h]]), "#9d8cff");
-      painter.stroke(polyline([[w / 4, -h / 2], [w / 1.6, 0], [w / 4, h / 2]]), "#12161f", { width: 2 });
+      painter.fill(
+        polyline([
+          [-w, -h],
+          [w, -h],
+          [w, h],
+          [-w, h],
+        ]),
+        "#9d8cff",
+      );
+      painter.stroke(
+        polyline([
+          [w / 4, -h / 2],
+          [w / 1.6, 0],
+          [w / 4, h / 2],
+        ]),
+        "#12161f",
+        { width: 2 },
+      );
     });
     this.viewer.redraw();
   }
@@ -95,9 +117,14 @@ export class CurveTool {
     this.viewer.redraw();
     if (this.#asking) return;
     this.#asking = true;
-    for (let sampled = 0; sampled !== this.#edits; ) {
+    for (let sampled = 0; sampled !== this.#edits;) {
       sampled = this.#edits;
-      const request = { type: "curve", controls: this.#controls, steps: this.#steps, even: $("curve-even").checked };
+      const request = {
+        type: "curve",
+        controls: this.#controls,
+        steps: this.#steps,
+        even: $("curve-even").checked,
+      };
       this.#samples = (this.#controls.length > 1 && (await this.live.ask(request))?.samples) || [];
       this.#show();
     }
@@ -106,10 +133,12 @@ export class CurveTool {
 
   #text() {
     const format = $("curve-format").value;
-    if (format === "samples") return `[\n${this.#samples.map((one) => `  ${JSON.stringify(one)}`).join(",\n")}\n]`;
+    if (format === "samples")
+      return `[\n${this.#samples.map((one) => `  ${JSON.stringify(one)}`).join(",\n")}\n]`;
     const pace = $("curve-even").checked ? "distance" : "parameter";
     const path = Object.entries({ bezier: this.#controls, ticks: this.#steps, pace, face: true });
-    const listed = (pair) => path.map(([key, value]) => pair(key, JSON.stringify(value).replaceAll(",", ", ")));
+    const listed = (pair) =>
+      path.map(([key, value]) => pair(key, JSON.stringify(value).replaceAll(",", ", ")));
     if (format === "path") return `path = { ${listed((key, value) => `${key} = ${value}`).join(", ")} }`;
     return `{ ${listed((key, value) => `"${key}": ${value}`).join(", ")} }`;
   }

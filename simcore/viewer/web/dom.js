@@ -63,7 +63,9 @@ export async function copy(text, what) {
 
 /** Sizes a canvas to its box, and gives a blank context that counts in CSS pixels. */
 export function blankContext(canvas) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) => Math.round(n * devicePixelRatio));
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) =>
+    Math.round(n * devicePixelRatio),
+  );
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
   context.reset();

@@ -22,7 +22,10 @@ const COLOURS = new Map([
 export const eventColour = (event) => COLOURS.get(event.type) ?? palette.markers[3];
 
 export function eventDetail({ body, bodies, reason }) {
-  return [body, bodies, reason].flat().filter((word) => typeof word === "string").join(", ");
+  return [body, bodies, reason]
+    .flat()
+    .filter((word) => typeof word === "string")
+    .join(", ");
 }
 
 export class EventList {

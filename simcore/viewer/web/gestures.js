@@ -4,7 +4,7 @@ import { $, decimal } from "./dom.js";
 
 const CLICK_SLACK = 4; // px that a pointer may move and still click.
 
-/** A tool has `down`, `move`, `up` and `abort`, and perhaps `doubleClick`; each takes a point of the world. */
+/** A tool has `down`, `move`, `up` and `abort`, and perhaps `doubleClick`, which take points of the world. */
 export function watchPointer(viewer) {
   const { camera } = viewer;
   const { canvas } = camera;
@@ -40,11 +40,19 @@ export function watchPointer(viewer) {
 
   canvas.onpointermove = (event) => {
     const [from, to] = [pointers.get(event.pointerId), spotOf(event)];
-    $("cursor").textContent = camera.toWorld(to).map((value) => decimal(value, 1)).join(", ");
+    $("cursor").textContent = camera
+      .toWorld(to)
+      .map((value) => decimal(value, 1))
+      .join(", ");
     if (!from) return;
     pointers.set(event.pointerId, to);
     if (tool) tool.move(camera.toWorld(to));
-    else drag(from, to, [...pointers.values()].find((spot) => spot !== to));
+    else
+      drag(
+        from,
+        to,
+        [...pointers.values()].find((spot) => spot !== to),
+      );
   };
 
   canvas.onpointerup = canvas.onpointercancel = (event) => {

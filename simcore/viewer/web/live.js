@@ -15,6 +15,7 @@ export class Live {
   #inputs = []; // For the next tick.
   #held = new Set();
   #stepping = false;
+  #starts = 0; // Restarts under way. A tick asked for meanwhile would belong to the new run.
   #fault = null; // Why the play cannot go on.
 
   constructor(viewer) {
@@ -35,7 +36,7 @@ export class Live {
 
   /** Whether more ticks can be made. */
   get open() {
-    return !this.#fault && this.viewer.run?.outcome === "undecided";
+    return !this.#fault && !this.#starts && this.viewer.run?.outcome === "undecided";
   }
 
   /** The server's reply; or null, once the user has been told what went wrong. */
@@ -67,7 +68,9 @@ export class Live {
 
   show() {
     const { run, playing, end } = this.viewer;
-    const deeds = run.bodies.has("hero") ? "Move with the arrows or WASD and Space, or draw" : "Draw, or press Play";
+    const deeds = run.bodies.has("hero")
+      ? "Move with the arrows or WASD and Space, or draw"
+      : "Draw, or press Play";
     const over = run.outcome !== "undecided" && `${ending(run)}. Save it as a test, or restart.`;
     const waiting = !end && !playing && $("curve").hidden && `${deeds}. The clock starts when you do.`;
     const text = this.#fault || over || waiting || "";
@@ -92,7 +95,9 @@ export class Live {
 
   async #restart() {
     this.viewer.playing = false;
+    this.#starts++;
     const opening = await this.ask({ type: "start" });
+    this.#starts--;
     if (!opening) return;
     const run = new Run(opening);
     this.#fault = null;

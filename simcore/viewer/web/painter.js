@@ -33,7 +33,10 @@ export class Painter {
   }
 
   dots(points, radius, colour) {
-    this.fill(points.reduce((path, point) => disc(point, radius * this.pixel, path), new Path2D()), colour);
+    this.fill(
+      points.reduce((path, point) => disc(point, radius * this.pixel, path), new Path2D()),
+      colour,
+    );
   }
 
   label(text, [x, y], colour) {
@@ -57,7 +60,13 @@ export class Painter {
   each(items, draw) {
     const [x0, y0, x1, y1] = this.view;
     const radius = MARKER * this.pixel;
-    const marker = { outline: disc([0, 0], radius), spokes: polyline([[0, 0], [radius, 0]]) };
+    const marker = {
+      outline: disc([0, 0], radius),
+      spokes: polyline([
+        [0, 0],
+        [radius, 0],
+      ]),
+    };
     for (const item of items) {
       const box = item.pose ? this.view : item.figure.box;
       if (box[0] > x1 || box[2] < x0 || box[1] > y1 || box[3] < y0) continue;
@@ -75,8 +84,22 @@ export class Painter {
 function paintGrid(painter) {
   const [x0, y0, x1, y1] = painter.view;
   const [step, path] = [roundStep(56 * painter.pixel), new Path2D()];
-  for (let n = Math.ceil(x0 / step); n * step < x1; n++) polyline([[n * step, y0], [n * step, y1]], path);
-  for (let n = Math.ceil(y0 / step); n * step < y1; n++) polyline([[x0, n * step], [x1, n * step]], path);
+  for (let n = Math.ceil(x0 / step); n * step < x1; n++)
+    polyline(
+      [
+        [n * step, y0],
+        [n * step, y1],
+      ],
+      path,
+    );
+  for (let n = Math.ceil(y0 / step); n * step < y1; n++)
+    polyline(
+      [
+        [x0, n * step],
+        [x1, n * step],
+      ],
+      path,
+    );
   painter.stroke(path, GRID, { width: 1 });
 }
 
@@ -88,7 +111,8 @@ function paintItems(painter, items, frame) {
     if (figure?.opacity < 1) painter.stroke(outline, colour);
     else if (pose) painter.stroke(spokes, palette.background);
   });
-  for (const { body, figure, pose } of items) if (!figure) painter.label(body, [pose.x, pose.y], palette.joint);
+  for (const { body, figure, pose } of items)
+    if (!figure) painter.label(body, [pose.x, pose.y], palette.joint);
 }
 
 function paintGuides(painter, level, withPaths) {
@@ -106,7 +130,9 @@ function paintGuides(painter, level, withPaths) {
 function paintLinks(painter, frame) {
   for (const link of frame.run.level?.links ?? []) {
     if (!frame.has(link) || link.ends.some(([body]) => body !== null && !frame.poses.has(body))) continue;
-    const ends = link.ends.map(([body, point]) => (body === null ? point : toWorld(point, frame.poses.get(body))));
+    const ends = link.ends.map(([body, point]) =>
+      body === null ? point : toWorld(point, frame.poses.get(body)),
+    );
     painter.stroke(polyline(ends), palette.joint, { width: 1.8 });
     painter.dots(ends, 3, palette.joint);
   }
@@ -125,7 +151,8 @@ function paintDrawing(painter, { drawing, run }, colour, opacity) {
 }
 
 function spelt(figure) {
-  if (!spellings.has(figure)) spellings.set(figure, JSON.stringify([figure.colour, figure.loops, figure.lines]));
+  if (!spellings.has(figure))
+    spellings.set(figure, JSON.stringify([figure.colour, figure.loops, figure.lines]));
   return spellings.get(figure);
 }
 
@@ -152,7 +179,11 @@ export function paintWorld(painter, { frame, ghost, items, chosen, layers }) {
     paintGhost(painter, ghost, frame, fixed);
   }
   if (layers.trails) paintTrails(painter, frame);
-  paintItems(painter, items.filter((item) => item.pose), frame);
+  paintItems(
+    painter,
+    items.filter((item) => item.pose),
+    frame,
+  );
   paintLinks(painter, frame);
   paintDrawing(painter, frame, palette.ink, 0.5);
   if (layers.colliders) painter.each(items, ({ outline }) => painter.stroke(outline, COLLIDER));

@@ -4,7 +4,13 @@ import { $, decimal, element, setPairs } from "./dom.js";
 import { GHOST } from "./painter.js";
 import { ending } from "./run.js";
 
-const UNITS = new Map([["angle", "°"], ["spin", "°/s"], ["vx", " px/s"], ["vy", " px/s"], ["from ghost", " px"]]);
+const UNITS = new Map([
+  ["angle", "°"],
+  ["spin", "°/s"],
+  ["vx", " px/s"],
+  ["vy", " px/s"],
+  ["from ghost", " px"],
+]);
 
 let listed = {};
 
@@ -43,7 +49,12 @@ export function showInspector({ selected, following }, { frame, ghost, chosen })
   listBodies(frame.run, selected?.body);
   const item = chosen.find(({ figure }) => figure === selected.figure) ?? chosen.at(-1);
   const facts = item ? factsOf(item, frame, ghost) : selected ? { "in this frame": false } : {};
-  setPairs($("facts"), Object.entries(facts).filter(([, value]) => value !== null).map(worded));
+  setPairs(
+    $("facts"),
+    Object.entries(facts)
+      .filter(([, value]) => value !== null)
+      .map(worded),
+  );
   Object.assign($("follow"), { disabled: !frame.run.bodies.has(selected?.body), ariaPressed: following });
 }
 

@@ -42,7 +42,13 @@ export function pathsOf(figure) {
       const [x, y] = points[0];
       if (points.length === 1) {
         disc([x, y], radius, outline);
-        polyline([[x + radius / 2, y], [x + radius, y]], spokes);
+        polyline(
+          [
+            [x + radius / 2, y],
+            [x + radius, y],
+          ],
+          spokes,
+        );
       }
       for (let n = 1; n < points.length; n++) capsule(points[n - 1], points[n], radius, outline);
     }
@@ -66,7 +72,8 @@ export function bezier(controls, steps = 24 * (controls.length - 1)) {
   return Array.from({ length: steps + 1 }, (_, step) => {
     const [row, t] = [controls.map((point) => [...point]), step / steps];
     for (let count = row.length - 1; count > 0; count--) {
-      for (let n = 0; n < count; n++) for (const axis of [0, 1]) row[n][axis] += (row[n + 1][axis] - row[n][axis]) * t;
+      for (let n = 0; n < count; n++)
+        for (const axis of [0, 1]) row[n][axis] += (row[n + 1][axis] - row[n][axis]) * t;
     }
     return row[0];
   });
@@ -85,18 +92,23 @@ export function contents(frame, other) {
     const there = figure.posed ? pose && (scenery !== frame || frame.has(figure)) : scenery.has(figure);
     if (there) items.push({ body: figure.body, figure, pose: figure.posed ? pose : undefined });
   }
-  for (const [body, pose] of poses) if (!scenery.run.figuresOf.get(body)?.[0].posed) items.push({ body, pose });
+  for (const [body, pose] of poses)
+    if (!scenery.run.figuresOf.get(body)?.[0].posed) items.push({ body, pose });
   return items;
 }
 
 /** The frontmost item at a point, or failing that near it. */
 export function itemAt(items, [x, y], pixel) {
-  const within = (slack) => ({ figure, pose }) => {
-    if (!figure) return Math.hypot(x - pose.x, y - pose.y) <= MARKER * pixel + slack;
-    const local = pose ? turned([x - pose.x, y - pose.y], -pose.angle) : [x, y];
-    const { outline } = pathsOf(figure);
-    probe.lineWidth = 2 * slack;
-    return probe.isPointInPath(outline, ...local) || (slack > 0 && probe.isPointInStroke(outline, ...local));
-  };
+  const within =
+    (slack) =>
+    ({ figure, pose }) => {
+      if (!figure) return Math.hypot(x - pose.x, y - pose.y) <= MARKER * pixel + slack;
+      const local = pose ? turned([x - pose.x, y - pose.y], -pose.angle) : [x, y];
+      const { outline } = pathsOf(figure);
+      probe.lineWidth = 2 * slack;
+      return (
+        probe.isPointInPath(outline, ...local) || (slack > 0 && probe.isPointInStroke(outline, ...local))
+      );
+    };
   return items.findLast(within(0)) ?? items.findLast(within(8 * pixel));
 }

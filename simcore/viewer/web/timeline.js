@@ -139,7 +139,16 @@ export class Timeline {
 
   #marks({ events, ticks }) {
     this.#box("#262e3f", LEFT, 0, this.#x(ticks) - LEFT, MARKS);
-    for (const [tick, event] of events) this.#box(eventColour(event), this.#x(tick) - 1.5, 2, 3, MARKS - 4);
+    // Of the events that share a pixel only the last would show, so the others are skipped.
+    const half = this.#visible / Math.max(this.width, 1) / 2;
+    for (
+      let n = lastAtMost(events, this.#from - half) + 1;
+      events[n]?.[0] <= this.#from + this.#visible;
+      n++
+    ) {
+      n = lastAtMost(events, events[n][0] + half);
+      this.#box(eventColour(events[n][1]), this.#x(events[n][0]) - 1.5, 2, 3, MARKS - 4);
+    }
   }
 
   #spans(run, name, colour, y, height) {

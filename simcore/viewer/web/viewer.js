@@ -11,7 +11,7 @@ import { Timeline } from "./timeline.js";
 
 const LONGEST_FRAME = 0.1; // Seconds. After a stall the run goes on from there, and does not leap.
 const CROWD = 12; // With more bodies than this, trails start off.
-const [SPECK, FOLLOWED] = [9, 24]; // A hero that would be fewer px high than the first is followed at the second.
+const [SPECK, FOLLOWED] = [9, 24]; // px of height: a hero smaller than the first is followed at the second.
 
 export class Viewer {
   run = null;
@@ -45,6 +45,7 @@ export class Viewer {
     if (run && !keepView) {
       this.layers.trails = run.bodies.size <= CROWD;
       this.select(null);
+      this.timeline.draw(); // Its height sets the stage's.
       this.fit();
       const box = run.figuresOf.get("hero")?.[0].box;
       const size = box && (box[3] - box[1]) * this.camera.zoom;
@@ -86,7 +87,9 @@ export class Viewer {
   }
 
   fit() {
-    const boxes = [this.run, this.ghost].filter((run) => run && (run.level || !this.run.level)).map((run) => run.home);
+    const boxes = [this.run, this.ghost]
+      .filter((run) => run && (run.level || !this.run.level))
+      .map((run) => run.home);
     this.following = false;
     this.camera.fit([0, 1, 2, 3].map((n) => (n < 2 ? Math.min : Math.max)(...boxes.map((box) => box[n]))));
     this.redraw();
@@ -145,7 +148,7 @@ export class Viewer {
     const isChosen = ({ body, figure }) =>
       body === selected.body && (body !== "tiles" || figure === (selected.figure ?? figure));
     const scene = { frame, ghost, items, layers, chosen: selected ? items.filter(isChosen) : [] };
-    this.timeline.draw(); // First, since its height sets the stage's.
+    this.timeline.draw();
     const followed = this.following && frame.poses.get(selected.body);
     if (followed) camera.centre(followed.x, followed.y);
     camera.refit();

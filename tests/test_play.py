@@ -106,8 +106,9 @@ def test_the_curve_tool_adds_drags_previews_exports_and_clears(page, url):
     drawn(page, 0)
     page.get_by_role("button", name="Curve", exact=True).click()
     chart, text = Chart(page), page.locator("#curve-text")
-    for point in ((100, 100), (100, 200), (300, 250), (200, 100)):
+    for point in ((100, 100), (100, 200), (400, 150), (300, 250), (200, 100)):
         page.mouse.click(*chart.spot(*point))
+    page.mouse.dblclick(*chart.spot(400, 150))
     drag(page, chart, (300, 250), (200, 200))
     page.fill("#curve-steps", "4")
     page.wait_for_function("() => document.getElementById('curve-text').value.split('rotate').length === 6")

@@ -180,6 +180,15 @@ def test_the_view_pans_zooms_and_follows(page, show):
     assert Chart(page).scale == pytest.approx(home.scale)
 
 
+def test_two_fingers_zoom(page, show):
+    show(drifter())
+    home, device = Chart(page), page.context.new_cdp_session(page)
+    for kind, reach in (("touchStart", 200), ("touchMove", 150), ("touchMove", 100), ("touchEnd", None)):
+        fingers = [{"id": n, "x": 450 + side * reach, "y": 350} for n, side in enumerate((-1, 1)) if reach]
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    assert Chart(page).scale == pytest.approx(home.scale / 2, rel=0.01)
+
+
 def test_a_comparison_jumps_to_a_planted_difference_and_shows_the_ghost(page, tmp_path):
     drifter().save(tmp_path / "a.replay")
     planted().save(tmp_path / "b.replay")

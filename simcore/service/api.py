@@ -108,7 +108,7 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _refuse(request: Request, error: Exception) -> Response:
+async def _refuse(request: Request, error: Exception) -> Response:
     match error:
         case Refusal():
             return error.response()

@@ -16,6 +16,7 @@ from pixels import MARKUP, blend, pixels_of
 from simcore.viewer import palette
 from simcore.viewer.pages import Failure, report_page
 from simcore.viewer.pictures import picture
+from simcore_cli.main import main
 
 AREA = 0, 0, 400, 200  # At a width of 400, a point (x, y) is at pixel (x, 200 - y).
 SVG = "{http://www.w3.org/2000/svg}"
@@ -135,13 +136,26 @@ def folder(tmp_path):
     return tmp_path
 
 
+@pytest.fixture
+def status_of(folder, monkeypatch):
+    """Runs a command line in this process, which saves starting Python for each."""
+
+    def status_of(command):
+        monkeypatch.chdir(folder)
+        monkeypatch.setattr(sys, "argv", ["simcore", *command.split()])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code
+
+    return status_of
+
+
 @pytest.mark.parametrize(
     ("arguments", "centre"),
     [("level.json", [50, 50]), ("drift.sim.toml", [230, 140]), ("drift.replay --tick 30", [110, 80])],
 )
-def test_render_takes_a_level_a_scenario_or_a_replay(folder, arguments, centre):
-    flags = "-o", "x.PNG", "--width", 400, "--area", "0,0,400,200"
-    assert cli("render", *arguments.split(), *flags, cwd=folder).returncode == 0
+def test_render_takes_a_level_a_scenario_or_a_replay(folder, status_of, arguments, centre):
+    assert status_of(f"render {arguments} -o x.PNG --width 400 --area 0,0,400,200") == 0
     with Image.open(folder / "x.PNG") as image:
         assert pixels_of(image, palette.DYNAMIC[0]).mean(axis=0) == pytest.approx(centre, abs=1)
 
@@ -160,11 +174,11 @@ def test_render_takes_a_level_a_scenario_or_a_replay(folder, arguments, centre):
         ("view drift.replay -o no/x.html", "there is no folder no"),
     ],
 )
-def test_bad_input_is_one_plain_error_and_writes_nothing(folder, command, message):
+def test_bad_input_is_one_plain_error_and_writes_nothing(folder, status_of, capsys, command, message):
     before = {file: file.read_bytes() for file in folder.iterdir()}
-    result = cli(*command.split(), cwd=folder)
-    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
-    assert message in result.stderr
+    status, (printed, errors) = status_of(command), capsys.readouterr()
+    assert (status, printed, errors.count("\n")) == (2, "", 1)
+    assert message in errors
     assert {file: file.read_bytes() for file in folder.iterdir()} == before
 
 

@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from simcore.batch.rerun import rerun
+    from simcore.batch.running import run_batch
     from simcore.compare.diff import Diff, diff
     from simcore.errors import ReplayError, ScenarioError, SimcoreError, SimulationError
     from simcore.formats.scenarios import load_level, load_scenario
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from simcore.runner.verification import Verification, verify
 
 _HOMES = {
+    "batch.rerun": "rerun",
+    "batch.running": "run_batch",
     "compare.diff": "Diff diff",
     "errors": "ReplayError ScenarioError SimcoreError SimulationError",
     "formats.scenarios": "load_level load_scenario",
@@ -41,7 +45,7 @@ __all__ = [
     "BodyState", "Curve", "Diff", "Emit", "Event", "Frame", "Hold", "Level", "Pen", "Press", "Release",
     "Remove", "Replay", "ReplayError", "Scenario", "ScenarioError", "Set", "SimcoreError", "Simulation",
     "SimulationError", "Stroke", "Trace", "Verification", "Wake", "check", "diff", "load_level",
-    "load_replay", "load_scenario", "load_trace", "run", "verify",
+    "load_replay", "load_scenario", "load_trace", "rerun", "run", "run_batch", "verify",
 ]  # fmt: skip
 
 

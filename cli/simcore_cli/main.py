@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from simcore.errors import SimcoreError
-from simcore_cli import about, goldens, levels, runs, viewing
+from simcore_cli import about, batches, goldens, levels, runs, searching, viewing
 from simcore_cli.output import BAD_INPUT, complain
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (runs, goldens, viewing, levels, about):
+for group in (runs, goldens, viewing, batches, searching, levels, about):
     for command in group.COMMANDS:
         app.command(command.__name__.rstrip("_"))(command)
 

@@ -1,10 +1,15 @@
 """Printing, such that users' text stays text."""
 
 import json
+import os
 import sys
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from simcore.errors import SimcoreError
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 
@@ -17,7 +22,20 @@ def _plain(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Refuses, before any work is done, files that cannot be written or that would replace another."""
+    taken = {os.path.realpath(file) for file in inputs}
+    for file in filter(None, outputs):
+        if os.path.realpath(file) in taken:
+            raise SimcoreError(f"{file}: the command already uses this file; give the output another name")
+        if not file.parent.is_dir():
+            raise SimcoreError(f"{file}: cannot be written: there is no folder {file.parent}")
+        taken.add(os.path.realpath(file))
+
+
 def say(text: str) -> None:
+    if not (sys.stdout.encoding or "").lower().startswith("utf"):
+        text = text.replace("→", "->").replace("…", "...")
     print(_plain(text))
 
 

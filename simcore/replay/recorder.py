@@ -24,9 +24,12 @@ def header(scenario: Scenario, rules: int, engine: dict[str, str], canary: str) 
 
 
 class Recorder:
-    """Calls `write` with each full chunk. `ending` gives the rest of the file, at any time."""
+    """Calls `write` with each full chunk. `ending` gives the rest of the file, at any time.
 
-    def __init__(self, write: Callable[[bytes], object]) -> None:
+    With no `write` it encodes nothing, and keeps only the hash and the events.
+    """
+
+    def __init__(self, write: Callable[[bytes], object] | None) -> None:
         self._write = write
         self._index: list[tuple[int, int]] = []
         self._written = 0
@@ -39,6 +42,7 @@ class Recorder:
         self._stance: dict[str, Any] = {}  # These two as of the last note.
         self._drawing: list[Point] = []
         self._opening: dict[str, Any] = {}  # The same as the open chunk began: each chunk stands alone.
+        self._events: list[tuple[int, dict[str, Any]]] = []
         self._coming: list[tuple[Note, Any]] = []
 
     def cast(self, ids: Sequence[str]) -> None:
@@ -86,6 +90,13 @@ class Recorder:
         """The hash of all that is recorded so far."""
         return f"{self._hashes()[-1]:016x}"
 
+    def events(self) -> list[tuple[int, dict[str, Any]]]:
+        """Each with its tick: all of them if nothing is encoded, and else those of the open chunk."""
+        return self._events + self._open_events()
+
+    def _open_events(self) -> list[tuple[int, dict[str, Any]]]:
+        return [(tick, value) for tick, kind, value in self._notes if kind == "events"]
+
     def ending(self, outcome: Outcome) -> bytes:
         """The open chunk and the footer."""
         chunk, last = self._chunk()
@@ -103,10 +114,14 @@ class Recorder:
         self._coming = []
 
     def _close_chunk(self) -> None:
-        chunk, self._hash = self._chunk()
-        self._write(chunk)
-        self._index.append((self._first, self._written))
-        self._written += len(chunk)
+        if self._write:
+            chunk, self._hash = self._chunk()
+            self._write(chunk)
+            self._index.append((self._first, self._written))
+            self._written += len(chunk)
+        else:
+            self._hash = self._hashes()[-1]
+            self._events += self._open_events()
         ids = self._runs[-1][0]
         self._first, self._room, self._runs, self._notes = self._next, _CHUNK_TICKS, [], []
         self.cast(ids)

@@ -39,6 +39,6 @@ _SCENE = {
 @cache
 def canary() -> str:
     """The scene's hash on this machine."""
-    scenario, recorder = Scenario.model_validate(_SCENE), Recorder(lambda chunk: None)
+    scenario, recorder = Scenario.model_validate(_SCENE), Recorder(None)
     Playback(scenario, recorder).advance(scenario.ticks)
     return recorder.hash()

@@ -50,13 +50,21 @@ def ending(replay: Run) -> str:
     """How a run ended, with what else happened on its last tick: `lost at tick 9 (hero touched spike)`."""
     if replay.outcome == "undecided":
         return f"undecided after {replay.ticks} ticks"
-    causes, tick = [], _decided(replay)
-    for event in replay.frame(tick).events:
+    found = "; ".join(causes(replay))
+    return f"{replay.outcome} at tick {_decided(replay)}" + (f" ({found})" if found else "")
+
+
+def causes(replay: Run) -> Iterator[str]:
+    """What happened on the tick of a win or a loss. Tiles go by the name that the condition gave them."""
+    for event in replay.frame(_decided(replay)).events:
         if event.type == "touch" and event.get("bodies"):
-            causes.append(" touched ".join(event.bodies))
+            given = event.get("names")  # A game's own trace may hold anything here.
+            names = dict(zip(event.bodies, given if isinstance(given, list) else (), strict=False))
+            yield " touched ".join(
+                str(names.get(body, body)) if body == "tiles" else body for body in event.bodies
+            )
         elif event.type in _FATES and event.body:
-            causes.append(f"{event.body} {_FATES[event.type]}")
-    return f"{replay.outcome} at tick {tick}" + (f" ({'; '.join(causes)})" if causes else "")
+            yield f"{event.body} {_FATES[event.type]}"
 
 
 def _counts(replay: Run, expect: Expect) -> Iterator[str]:

@@ -1,0 +1,145 @@
+"""Commands for many runs at once."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import simcore
+from simcore_cli.output import FAILED, Json, check_outputs, complain, say, say_json
+
+if TYPE_CHECKING:
+    from simcore.batch.tally import Tally
+
+_INTERRUPTED = 130
+
+
+class _Keep(StrEnum):
+    won = "won"
+    lost = "lost"
+    all = "all"
+
+
+def batch(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Scenarios, or folders of them.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The rows, as JSON Lines.")],
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=A,B|FROM:TO:STEP", help="Values for a dotted key; repeatable."),
+    ] = None,
+    strokes: Annotated[
+        str | None,
+        typer.Option(metavar="FILE|COUNT", help="Quick, Draw! drawings, or so many random strokes."),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="For the random strokes.")] = 0,
+    keep: Annotated[_Keep | None, typer.Option(help="Store these runs' replays beside the rows.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Local processes; one a core by default.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(min=0.001, max=1e6, help="Seconds before a job counts as hung.")
+    ] = 300,
+    csv: Annotated[Path | None, typer.Option(help="Also write the rows as CSV.")] = None,
+    report: Annotated[Path | None, typer.Option(help="Also write an HTML report.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Run scenarios × values × strokes, a row each. Run it again to resume.
+
+    Example: simcore batch replays/cup.sim.toml -o cup.jsonl --strokes 1000 --report cup.html
+    """
+    from simcore.batch.plan import Plan
+    from simcore.batch.running import execute, open_pool
+    from simcore.batch.vary import parse_vary
+
+    check_outputs([output, csv, report], [*paths, Path(strokes or ".")])
+    count = strokes and strokes.removeprefix("-").isdecimal()
+    plan = Plan(paths, parse_vary(vary or []), int(strokes) if strokes and count else strokes, seed)
+    kept: Any = keep and keep.value
+    try:
+        with _progress(plan.total) as advance:
+            tally = execute(plan, output, kept, lambda: open_pool(workers, scheduler, timeout), advance)
+    except KeyboardInterrupt:
+        complain(f"interrupted; the rows so far are in {output}, and the same command resumes")
+        raise typer.Exit(_INTERRUPTED) from None
+    if csv:
+        from simcore.batch.table import write_csv
+
+        write_csv(output, csv, list(plan.vary))
+    if report:
+        from simcore.batch.report import write_report
+
+        write_report(tally, report)
+    total = tally.summary.total
+    if as_json:
+        safe = {key: tally.safe_ranges(key) for key in plan.vary}
+        say_json({"jobs": total.jobs, **asdict(tally.summary), "safe": safe})
+    else:
+        _show(tally)
+        say(f"saved {', '.join(str(file) for file in (output, csv, report) if file)}")
+    # In a sweep, a run that breaks `expect` is a finding and not a failure.
+    raise typer.Exit(FAILED if total.errors or (total.failed and not vary and not strokes) else 0)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], object]]:
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("running", total=total)
+        yield lambda done: bar.update(task, completed=done)
+
+
+def _show(tally: "Tally") -> None:
+    groups = list(tally.summary.scenarios.items())
+    if len(groups) > 1:
+        groups.append(("all", tally.summary.total))
+    width = max(len("scenario"), *(len(name) for name, _ in groups))
+    heads = ("jobs", "won", "lost", "undecided", "errors", "broke expect", "win rate")
+    say(f"{'scenario':<{width}}" + "".join(f"{head:>{max(len(head), 8) + 2}}" for head in heads))
+    for name, c in groups:
+        cells = [
+            *(f"{n:,}" for n in (c.jobs, c.won, c.lost, c.undecided, c.errors, c.failed)),
+            f"{c.win_rate:.1%}",
+        ]
+        say(
+            f"{name:<{width}}"
+            + "".join(f"{v:>{max(len(h), 8) + 2}}" for v, h in zip(cells, heads, strict=True))
+        )
+    for key in tally.plan.vary:
+        say(f"{key}, values at which every job meets its expect: {tally.safe_words(key)}")
+    for error, count in tally.errors.most_common():
+        say(f"error in {count:,} job{'s' * (count > 1)}: {error}")
+
+
+def rerun(
+    results: Annotated[Path, typer.Argument(metavar="ROWS", help="The output of `simcore batch`.")],
+    job: Annotated[int, typer.Argument(metavar="JOB", help="The row's `job`.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="Save the replay here.")],
+    scenario: Annotated[Path | None, typer.Option(help="The scenario's file, if it has moved.")] = None,
+) -> None:
+    """Turn a row of a batch back into its replay.
+
+    Example: simcore rerun cup.jsonl 17 -o 17.replay
+    """
+    from simcore.runner.expectations import ending
+
+    check_outputs([output], [results])
+    replay = simcore.rerun(results, job, scenario)
+    replay.save(output)
+    say(f"job {job}: {ending(replay)}, hash {replay.hash}\nsaved {output}")
+
+
+COMMANDS = (batch, rerun)

@@ -1,0 +1,1 @@
+"""Many runs: scenarios times values times strokes, a row each."""

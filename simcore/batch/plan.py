@@ -1,0 +1,141 @@
+"""What a batch is made of, and its jobs in order."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product
+from math import prod
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from xxhash import xxh3_64
+
+from simcore.batch.strokes import Drawing
+from simcore.batch.vary import with_value
+from simcore.engine import RULES_VERSION
+from simcore.errors import ScenarioError, SimcoreError
+from simcore.files import FilePath
+from simcore.formats.drawings import read_drawings
+from simcore.formats.scenarios import load_scenario
+from simcore.golden.cases import discover, is_trace_test
+from simcore.model.scenario import Scenario
+from simcore.runner.canary import canary
+
+
+class Source(NamedTuple):
+    """A scenario as JSON, or the reason that its file could not be read."""
+
+    name: str
+    text: str
+    error: str | None = None
+
+
+class Job(NamedTuple):
+    number: int
+    source: Source
+    params: dict[str, Any]
+    stroke: int | None  # Which random stroke or drawing; None leaves the script as it is.
+    drawing: Drawing | None
+
+
+class Plan:
+    """Jobs are numbered by scenario, then by values (the last key fastest), then by stroke."""
+
+    def __init__(
+        self,
+        paths: Iterable[FilePath],
+        vary: Mapping[str, Sequence[Any]],
+        strokes: int | FilePath | None,
+        seed: int,
+    ) -> None:
+        self.sources = [_source(file) for file in _scenario_files(paths)]
+        self.vary, self.seed = _plain(vary), seed
+        self._strokes = strokes
+        self._check()
+        digest = xxh3_64(json.dumps([RULES_VERSION, canary(), self.sources, self.vary]).encode())
+        self._each = 1  # Jobs for each scenario and set of values.
+        if isinstance(strokes, int):
+            self._each = strokes
+            digest.update(f"{strokes}/{seed}".encode())
+        elif strokes is not None:
+            for self._each, drawing in enumerate(read_drawings(strokes), 1):
+                digest.update(json.dumps(drawing).encode())
+        self.fingerprint = digest.hexdigest()
+        self.total = len(self.sources) * prod(map(len, self.vary.values())) * self._each
+
+    def jobs(self, start: int) -> Iterator[Job]:
+        group, skipped = divmod(start, self._each)
+        number = start
+        for source, *values in islice(product(self.sources, *self.vary.values()), group, None):
+            params = dict(zip(self.vary, values, strict=True))
+            for stroke, drawing in self._drawings(skipped):
+                yield Job(number, source, params, stroke, drawing)
+                number += 1
+            skipped = 0
+
+    def _drawings(self, start: int) -> Iterable[tuple[int | None, Drawing | None]]:
+        if self._strokes is None:
+            return [(None, None)]
+        if isinstance(self._strokes, int):
+            return ((number, None) for number in range(start, self._each))
+        drawings = islice(read_drawings(self._strokes), start, self._each)
+        return enumerate(([list(stroke) for stroke in drawing] for drawing in drawings), start)
+
+    def _check(self) -> None:
+        """Refuses at once what would make every row an error."""
+        if isinstance(self._strokes, int) and self._strokes < 1:
+            raise SimcoreError(f"strokes: the count must be at least 1, not {self._strokes}")
+        readable = [source for source in self.sources if source.error is None]
+        if not readable:
+            raise ScenarioError(self.sources[0].error)
+        for key, values in self.vary.items():
+            faults = (_key_fault(source, key, values[0]) for source in readable)
+            if (first := next(faults)) and all(faults):
+                raise ScenarioError(f"{readable[0].name}: cannot vary {first}")
+
+
+def _key_fault(source: Source, key: str, value: Any) -> str | None:
+    try:
+        data = with_value(json.loads(source.text), key, value)
+    except ScenarioError as error:
+        return str(error)
+    try:
+        Scenario.model_validate(data)
+    except ScenarioError as error:
+        return str(error) if ": unknown key" in str(error) and "script[" not in str(error) else None
+    return None
+
+
+def _plain(vary: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
+    """As rows will hold them."""
+    plain = {}
+    for key, values in vary.items():
+        try:
+            plain[key] = json.loads(
+                json.dumps(list(values), allow_nan=False, default=lambda number: number.tolist())
+            )
+        except (TypeError, ValueError, AttributeError):
+            raise SimcoreError(
+                f"cannot vary {key}: its values must be a list of plain, finite data"
+            ) from None
+        if not plain[key] or isinstance(values, str):
+            raise SimcoreError(f"cannot vary {key}: it needs a list of one or more values")
+    return plain
+
+
+def _scenario_files(paths: Iterable[FilePath]) -> list[Path]:
+    files: dict[Path, None] = {}
+    for path in map(Path, paths):
+        found = [file for file in discover([path])[0] if not is_trace_test(file)] if path.is_dir() else [path]
+        files.update(dict.fromkeys(sorted(found, key=Path.as_posix)))
+    if not files:
+        raise SimcoreError("a batch needs at least one scenario")
+    return list(files)
+
+
+def _source(file: Path) -> Source:
+    try:
+        return Source(file.as_posix(), json.dumps(load_scenario(file).to_data()))
+    except SimcoreError as error:
+        if not file.exists():
+            raise
+        return Source(file.as_posix(), "", str(error))

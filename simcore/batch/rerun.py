@@ -1,0 +1,35 @@
+"""From a row back to its replay."""
+
+from pathlib import Path
+
+from simcore.batch.results import read_rows
+from simcore.batch.work import varied, with_drawing
+from simcore.errors import SimcoreError
+from simcore.files import FilePath
+from simcore.formats.documents import in_file
+from simcore.formats.scenarios import load_scenario
+from simcore.model.scenario import Scenario
+from simcore.replay.replay import Replay
+from simcore.runner.simulation import run
+
+
+def rerun(results: FilePath, job: int, scenario: FilePath | None = None) -> Replay:
+    """Runs one job of a batch again. `scenario` is its file, if that is no longer where the row says."""
+    file = Path(results)
+    row = next((row for row, _ in read_rows(file) if row["job"] == job), None)
+    if row is None:
+        raise SimcoreError(f"{file}: there is no row for job {job}")
+    places = [Path(scenario)] if scenario else [Path(row["scenario"]), file.parent / row["scenario"]]
+    source = next((place for place in places if place.exists()), places[0])
+    data = load_scenario(source).to_data()
+    with in_file(f"{file}: job {job}"):
+        played = varied(data, row["params"])
+        if row["drawn"] is not None:
+            played = Scenario.model_validate(dict(with_drawing(played, row["drawn"])))
+        replay = run(played)
+    if row.get("hash") not in (None, replay.hash):
+        raise SimcoreError(
+            f"{file}: job {job} had the hash {row['hash']}, and now gives {replay.hash}; "
+            f"{source} or simcore has changed since"
+        )
+    return replay

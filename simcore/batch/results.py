@@ -1,0 +1,99 @@
+"""The file of rows. They are written in the jobs' order, so its whole lines say where to resume."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, Self
+
+from simcore import limits
+from simcore.batch.work import Row
+from simcore.errors import SimcoreError
+from simcore.files import replacing, reported
+
+_ROW_KEYS = {"job", "scenario", "params", "outcome", "failed", "error", "drawn", "batch"}
+_ROW_START = b'{"job": '
+
+
+def read_rows(path: Path) -> Iterator[tuple[Row, int]]:
+    """Each whole row, with the offset of its end. A last line that was cut off is passed over."""
+    with reported(path, "read"), path.open("rb") as file:
+        end = 0
+        for number, line in enumerate(iter(lambda: file.readline(limits.FILE_BYTES), b"")):
+            if not line.endswith(b"\n") and _ROW_START.startswith(line.rstrip(b"\0")[: len(_ROW_START)]):
+                return
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError):
+                row = None
+            if not isinstance(row, dict) or not row.keys() >= _ROW_KEYS or row["job"] != number:
+                raise SimcoreError(f"{path}: line {number + 1} is not the row of job {number} of a batch")
+            end += len(line)
+            yield row, end
+
+
+class Results:
+    """Open for one batch at a time."""
+
+    def __init__(self, path: Path, fingerprint: str) -> None:
+        self._path, self._fingerprint = path, fingerprint
+        self.replays = path.with_name(f"{path.stem}-replays")
+        with reported(path, "written"):
+            self._file: BinaryIO = path.open("ab", buffering=0)
+        if not _lock(self._file):
+            self._file.close()
+            raise SimcoreError(f"{path}: another batch is writing this file")
+
+    def resume(self) -> Iterator[Row]:
+        """The rows that are there already. Once they are read, new ones follow on."""
+        end = 0
+        for row, end in read_rows(self._path) if self._path.is_file() else ():  # noqa: B007
+            if row["batch"] != self._fingerprint:
+                raise SimcoreError(
+                    f"{self._path}: its rows come from other scenarios, values, strokes or another simcore; "
+                    "write to another file, or delete this one to start again"
+                )
+            yield row
+        if self._path.is_file():
+            with reported(self._path, "written"):
+                self._file.truncate(end)
+
+    def write(self, rows: list[tuple[Row, bytes | None]]) -> None:
+        for row, replay in rows:  # First, so that a row never stands without its replay.
+            if replay is not None:
+                with reported(self.replays, "made"):
+                    self.replays.mkdir(exist_ok=True)
+                with replacing(self.replays / f"{row['job']}.replay") as file:
+                    file.write(replay)
+        data = memoryview(
+            "".join(json.dumps({**row, "batch": self._fingerprint}) + "\n" for row, _ in rows).encode()
+        )
+        with reported(self._path, "written"):
+            while data:
+                data = data[self._file.write(data) :]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+
+def _lock(file: BinaryIO) -> bool:
+    """The lock goes when the process does, however it ends."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            os.lseek(file.fileno(), 1 << 40, os.SEEK_SET)  # Far past the rows, which must stay readable.
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    except OSError:  # Some network file systems have no locks.
+        pass
+    return True

@@ -1,0 +1,117 @@
+"""Running a batch: handing out blocks of jobs, and writing their rows in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any, get_args
+
+from simcore.batch.plan import Job, Plan
+from simcore.batch.results import Results
+from simcore.batch.tally import BatchSummary, Tally
+from simcore.batch.work import Block, Keep, Row, error_row, run_block
+from simcore.errors import SimcoreError
+from simcore.files import FilePath
+from simcore.workers.jobs import JobFailed, Pool, cores
+from simcore.workers.local import LocalPool
+
+TIMEOUT = 300.0
+
+_BLOCK_SECONDS = 0.25  # Long enough to hide the cost of handing a block out, short enough to lose.
+_MOST_IN_BLOCK = 256
+_BLOCKS_AHEAD = 4  # For each worker.
+
+_Answer = tuple[list[tuple[Row, bytes | None]], float]
+
+
+def run_batch(
+    paths: FilePath | Iterable[FilePath],
+    output: FilePath,
+    *,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    strokes: int | FilePath | None = None,
+    seed: int = 0,
+    keep: Keep | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    timeout: float = TIMEOUT,
+) -> BatchSummary:
+    """Runs scenarios × values × strokes, and writes a JSON row for each to `output`.
+
+    Called again with the same inputs, it goes on from the last row that was written.
+    """
+    plan = Plan([paths] if isinstance(paths, str | os.PathLike) else paths, vary or {}, strokes, seed)
+    return execute(plan, Path(output), keep, lambda: open_pool(workers, scheduler, timeout)).summary
+
+
+def open_pool(workers: int | None, scheduler: str | None, timeout: float) -> AbstractContextManager[Pool]:
+    if not timeout > 0 or (workers is not None and workers < 1):
+        raise SimcoreError("workers and timeout must be more than 0")
+    if scheduler is None:
+        return LocalPool(workers or cores(), timeout)
+    from simcore.workers.cluster import ClusterPool
+
+    return ClusterPool(scheduler, timeout)
+
+
+def execute(
+    plan: Plan,
+    output: Path,
+    keep: Keep | None,
+    pool: Callable[[], AbstractContextManager[Pool]],
+    progress: Callable[[int], object] = lambda done: None,
+) -> Tally:
+    if keep is not None and keep not in get_args(Keep):
+        raise SimcoreError(f"keep must be won, lost or all, not {keep!r}")
+    tally = Tally(plan)
+    with Results(output, plan.fingerprint) as results:
+        for row in results.resume():
+            tally.add(row)
+        progress(tally.summary.total.jobs)
+        if tally.summary.total.jobs < plan.total:
+            with pool() as opened:
+                for rows in _Dispatch(opened, plan.seed, keep).rows(plan.jobs(tally.summary.total.jobs)):
+                    results.write(rows)
+                    for row, _ in rows:
+                        tally.add(row)
+                    progress(tally.summary.total.jobs)
+    return tally
+
+
+class _Dispatch:
+    def __init__(self, pool: Pool, seed: int, keep: Keep | None) -> None:
+        self._pool, self._seed, self._keep = pool, seed, keep
+        self._sizes: dict[str, int] = {}  # Of a block, for each scenario whose jobs have been timed.
+
+    def rows(self, jobs: Iterator[Job]) -> Iterator[list[tuple[Row, bytes | None]]]:
+        blocks, out = self._blocks(jobs), deque[tuple[list[Job], Future[_Answer]]]()
+        while True:
+            out += map(self._send, islice(blocks, max(0, _BLOCKS_AHEAD * self._pool.workers - len(out))))
+            if not out:
+                return
+            block, future = out.popleft()
+            try:
+                rows, seconds = future.result()
+            except Exception as error:
+                if isinstance(error, SimcoreError) and not isinstance(error, JobFailed):
+                    raise  # The pool's own trouble, not a job's.
+                if len(block) > 1:  # Run singly, the one at fault costs the others nothing.
+                    out.extendleft([self._send([job]) for job in block][::-1])
+                    continue
+                cause = str(error) if isinstance(error, JobFailed) else f"simcore failed: {error!r}"
+                yield [(error_row(block[0], cause), None)]
+            else:
+                fits = _BLOCK_SECONDS * len(block) / max(seconds, 1e-6)
+                self._sizes[block[0].source.name] = int(min(max(fits, 1), _MOST_IN_BLOCK, 8 * len(block)))
+                yield rows
+
+    def _send(self, block: list[Job]) -> tuple[list[Job], Future[_Answer]]:
+        return block, self._pool.submit(run_block, Block(block, self._seed, self._keep))
+
+    def _blocks(self, jobs: Iterator[Job]) -> Iterator[list[Job]]:
+        for name, own in groupby(jobs, lambda job: job.source.name):
+            while block := list(islice(own, self._sizes.get(name, 1))):
+                yield block

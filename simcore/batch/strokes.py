@@ -1,0 +1,45 @@
+"""The strokes of a batch's jobs: seeded random ones, or real drawings, within a level's pen area."""
+
+import random
+
+from simcore.engine.stage import Stage
+from simcore.geometry.boxes import box_around, grown
+from simcore.geometry.maths import Box, Point, norm, sincos_degrees
+from simcore.model.level import Level
+
+Drawing = list[list[Point]]
+
+_DIGITS = 2  # Points are rounded, so that a row is short and still holds its strokes exactly.
+
+
+def canvas(level: Level) -> Box:
+    """Where the pen's centre may go: in its area, or else the stated bounds, or else the level's extent."""
+    x0, y0, x1, y1 = area = level.pen.area or level.bounds or Stage(level).extent
+    return grown(area, -min(level.pen.width / 2.0 + 0.01, (x1 - x0) / 2.0, (y1 - y0) / 2.0))
+
+
+def random_drawing(seed: int, number: int, area: Box) -> Drawing:
+    """One stroke of one to three legs, in all a tenth to a half as long as the area's diagonal."""
+    draw = random.Random(f"{seed}/{number}").random  # The one method whose stream Python keeps unchanged.
+    x0, y0, x1, y1 = area
+    x, y, heading = x0 + draw() * (x1 - x0), y0 + draw() * (y1 - y0), 360.0 * draw()
+    legs = 1 + int(3.0 * draw())
+    leg = (0.1 + 0.4 * draw()) * norm(x1 - x0, y1 - y0) / legs
+    points = [(x, y)]
+    for _ in range(legs):
+        sin, cos = sincos_degrees(heading)
+        x, y = min(max(x + leg * cos, x0), x1), min(max(y + leg * sin, y0), y1)
+        points.append((x, y))
+        heading += 180.0 * draw() - 90.0
+    return [[(round(x, _DIGITS), round(y, _DIGITS)) for x, y in points]]
+
+
+def fitted(drawing: Drawing, area: Box) -> Drawing:
+    """Centred in the area, and shrunk if it is too large."""
+    if not drawing:
+        return []
+    left, bottom, right, top = box_around(point for stroke in drawing for point in stroke)
+    x0, y0, x1, y1 = area
+    scale = min(1.0, (x1 - x0) / (right - left or 1.0), (y1 - y0) / (top - bottom or 1.0))
+    dx, dy = (x0 + x1 - (left + right) * scale) / 2.0, (y0 + y1 - (bottom + top) * scale) / 2.0
+    return [[(round(x * scale + dx, _DIGITS), round(y * scale + dy, _DIGITS)) for x, y in s] for s in drawing]

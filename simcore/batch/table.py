@@ -1,0 +1,33 @@
+"""A batch's rows as CSV."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from simcore.batch.results import read_rows
+from simcore.files import replacing
+
+_COLUMNS = ("stroke", "outcome", "reason", "ticks", "ink", "hash", "failed", "error")
+
+
+def write_csv(results: Path, output: Path, keys: Sequence[str]) -> None:
+    """With a column for each varied key. The byte order mark is for spreadsheets."""
+    with replacing(output) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="backslashreplace", newline="")
+        writer = csv.writer(text)
+        writer.writerow(map(_cell, ("job", "scenario", *keys, *_COLUMNS)))
+        for row, _ in read_rows(results):
+            row["failed"] = "; ".join(row["failed"] or ())
+            cells = [row["job"], row["scenario"], *(row["params"][key] for key in keys)]
+            writer.writerow(map(_cell, cells + [row[column] for column in _COLUMNS]))
+        text.detach()
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else json.dumps(value)
+    # A spreadsheet would run such text as a formula.
+    return f"'{value}" if value.startswith(("=", "+", "-", "@", "\t", "\r")) else value

@@ -1,0 +1,80 @@
+"""Counting rows as they come, in memory that does not grow with them."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from simcore.batch.plan import Plan
+from simcore.batch.strokes import Drawing
+from simcore.batch.work import Row
+
+DRAWINGS_KEPT = 200  # Of the winners, and of the rest, for each scenario.
+_ERRORS_KEPT = 10
+
+
+@dataclass
+class Counts:
+    """How many jobs ended each way. `failed` counts the runs that broke their scenario's `expect`."""
+
+    won: int = 0
+    lost: int = 0
+    undecided: int = 0
+    errors: int = 0
+    failed: int = 0
+
+    @property
+    def jobs(self) -> int:
+        return self.won + self.lost + self.undecided + self.errors
+
+    @property
+    def win_rate(self) -> float:
+        return self.won / self.jobs if self.jobs else 0.0
+
+
+@dataclass
+class BatchSummary:
+    """A finished batch's counts: in all, and by scenario."""
+
+    total: Counts = field(default_factory=Counts)
+    scenarios: dict[str, Counts] = field(default_factory=dict)
+
+
+class Tally:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.summary = BatchSummary(scenarios={source.name: Counts() for source in plan.sources})
+        self.values = {
+            key: {json.dumps(value): Counts() for value in values} for key, values in plan.vary.items()
+        }
+        self.drawings: dict[tuple[str, bool], list[Drawing]] = {}  # By scenario, and by whether they won.
+        self.errors: Counter[str] = Counter()
+
+    def add(self, row: Row) -> None:
+        groups = [self.summary.total, self.summary.scenarios[row["scenario"]]]
+        groups += [self.values[key][json.dumps(value)] for key, value in row["params"].items()]
+        kind = row["outcome"] or "errors"
+        for counts in groups:
+            setattr(counts, kind, getattr(counts, kind) + 1)
+            counts.failed += bool(row["failed"])
+        if row["error"] and (row["error"] in self.errors or len(self.errors) < _ERRORS_KEPT):
+            self.errors[row["error"]] += 1
+        if row["drawn"] and row["outcome"]:
+            kept = self.drawings.setdefault((row["scenario"], kind == "won"), [])
+            if len(kept) < DRAWINGS_KEPT:
+                kept.append(row["drawn"])
+
+    def safe_ranges(self, key: str) -> list[tuple[Any, Any]]:
+        """The runs of neighbouring values at which every job met its `expect`, as first and last."""
+        values = [
+            (json.loads(text), not counts.failed + counts.errors) for text, counts in self.values[key].items()
+        ]
+        if not all(type(value) in (int, float) for value, _ in values):
+            return [(value, value) for value, safe in values if safe]
+        runs = ([value for value, _ in run] for safe, run in groupby(sorted(values), lambda v: v[1]) if safe)
+        return [(run[0], run[-1]) for run in runs]
+
+    def safe_words(self, key: str) -> str:
+        ranges = [map(json.dumps, pair) for pair in self.safe_ranges(key)]
+        return ", ".join(first if first == last else f"{first} to {last}" for first, last in ranges) or "none"

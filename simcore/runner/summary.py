@@ -1,0 +1,22 @@
+"""Running a scenario for its result alone, with nothing encoded."""
+
+from simcore.engine.memo import Memo
+from simcore.model.scenario import Scenario
+from simcore.replay.frames import Event, Frame
+from simcore.replay.recorder import Recorder
+from simcore.replay.trace import Trace
+from simcore.runner.playback import Playback
+
+
+def summarise(scenario: Scenario, memo: Memo | None = None) -> tuple[Trace, str]:
+    """The run's hash, and just enough of it to hold to `expect`: every event, and poses where it looks."""
+    recorder = Recorder(None)
+    playback, frames = Playback(scenario, recorder, memo), {}
+    for tick in sorted({*(checkpoint.tick for checkpoint in scenario.expect.at), scenario.ticks}):
+        playback.advance(tick - playback.world.tick)
+        frames[playback.world.tick] = recorder.last_frame()
+    posed = set(frames)
+    for tick, event in recorder.events():
+        if tick not in posed:
+            frames.setdefault(tick, Frame(tick, {}, [], [], [])).events.append(Event(event))
+    return Trace([frames[tick] for tick in sorted(frames)], "the run", frozenset(), 0.0), recorder.hash()

@@ -19,9 +19,10 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.installed .venv-arcade/.installed
-	$(BIN)/python benchmarks/recording.py
-	$(BIN)/python benchmarks/hero.py .venv-arcade/bin/python
+# One at a time: `make bench BENCH=hero`.
+BENCH ?= recording hero tracing suite importing viewing serving batch
+bench: $(VENV)/.dev $(if $(filter hero,$(BENCH)),.venv-arcade/.installed)
+	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 
 # The hero's property test, for 2,000,000 ticks.
 soak: $(VENV)/.dev

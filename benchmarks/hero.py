@@ -1,12 +1,8 @@
-"""A recorded hero tick, beside Python Arcade's PhysicsEnginePlatformer on the same level and keys.
-
-Usage: hero.py ARCADE_PYTHON
-"""
+"""A recorded hero tick, beside Python Arcade's PhysicsEnginePlatformer on the same level and keys."""
 
 import json
 import random
 import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -65,7 +61,8 @@ def main() -> None:
         )
         for name, rows in levels.items()
     }
-    command = [sys.argv[1], str(Path(__file__).with_name("hero_arcade.py"))]
+    here = Path(__file__).parent
+    command = [here.parent / ".venv-arcade" / "bin" / "python", here / "hero_arcade.py"]
     theirs, ours = [], {name: list[tuple[float, float]]() for name in scenarios}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as arcade:
         assert arcade.stdin and arcade.stdout
@@ -78,9 +75,7 @@ def main() -> None:
     print(f"Arcade, 400 tiles, nothing recorded: {min(theirs) / TICKS * 1e6:.1f} µs a tick")
     small, large = (min(run for _, run in times) for times in ours.values())
     for (name, times), best in zip(ours.items(), (small, large), strict=True):
-        print(
-            f"simcore, {name}: {best / TICKS * 1e6:.1f} µs a tick, after {min(times)[0] * 1e3:.1f} ms to build"
-        )
+        print(f"simcore, {name}: {best / TICKS * 1e6:.1f} µs a tick, {min(times)[0] * 1e3:.1f} ms to build")
     report("Arcade / simcore", min(theirs) / small, at_least=5)
     report("large level / small, with 5% for noise", large / small, at_most=1.05)
 

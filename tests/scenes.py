@@ -30,7 +30,7 @@ def chaos(ticks=3000):
 
 
 def everything(ticks=600):
-    """Each thing that the step loop does: materials, one-way, damping, joints, sensors, the hero, a bullet."""
+    """All that the step loop does: materials, one-way, damping, joints, sensors, the hero, a bullet."""
     floor = {"size": 16, "rows": ["#" + "." * 28 + "#"] * 12 + ["#....====" + "." * 20 + "#"] * 1}
     floor["rows"] += ["#" + "." * 28 + "#", "#\\" + "." * 27 + "#", "#" * 15]
     bodies = [

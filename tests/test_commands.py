@@ -37,7 +37,7 @@ def test_a_broken_expectation_exits_1_and_still_saves(tmp_path):
         (["run", "missing.toml", "--json"], "missing.toml: cannot be read"),
         (["run", "."], ".: cannot be read"),
         (["run", "buried.toml"], "buried.toml: level.hero.position"),
-        (["run", "buried.toml", "-o", "buried.toml"], "that is the scenario itself"),
+        (["run", "buried.toml", "-o", "buried.toml"], "already uses this file"),
         (["run", BRIDGE, "-o", "no/folder/x.replay"], "there is no folder"),
         (["dump", "buried.toml"], "buried.toml: this is not a simcore replay"),
         (["path", "one.json"], "one.json: has too few items; it needs 2"),

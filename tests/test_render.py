@@ -170,7 +170,7 @@ def test_render_takes_a_level_a_scenario_or_a_replay(folder, status_of, argument
         ("render game.jsonl -o x.png", "game.jsonl: a trace holds no shapes"),
         ("view junk.replay -o x.html", "junk.replay: this is not a simcore replay"),
         ("view drift.replay gone.replay -o x.html", "gone.replay: cannot be read"),
-        ("view drift.replay -o drift.replay", "that is the file to be shown"),
+        ("view drift.replay -o drift.replay", "already uses this file"),
         ("view drift.replay -o no/x.html", "there is no folder no"),
     ],
 )

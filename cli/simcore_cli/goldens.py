@@ -44,10 +44,10 @@ def diff(
     allowed = verdict_named(allow)
     how = Conversion(
         y_down=y_down,
-        origin=_point(origin),
+        origin=parse_point(origin),
         scale=scale,
         tick_offset=tick_offset,
-        rename=_names(rename or []),
+        rename=parse_names(rename or []),
     )
     new = _load(b, how)
     old = _load(a, None if isinstance(new, simcore.Trace) else how)
@@ -69,7 +69,7 @@ def _load(file: Path, how: "Conversion | None") -> "Run":
     return new_run(file)[0] if is_test(file) else load_run(file, how)
 
 
-def _point(text: str) -> tuple[float, float]:
+def parse_point(text: str) -> tuple[float, float]:
     try:
         x, y = map(float, text.split(","))
     except ValueError:
@@ -77,7 +77,7 @@ def _point(text: str) -> tuple[float, float]:
     return x, y
 
 
-def _names(pairs: list[str]) -> dict[str, str]:
+def parse_names(pairs: list[str]) -> dict[str, str]:
     for pair in pairs:
         if not all(pair.rpartition("=")):
             raise simcore.SimcoreError(f"--rename: must be THEIRS=OURS, such as Player=hero (found {pair!r})")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import simcore
-from simcore_cli.output import BAD_INPUT, FAILED, Json, complain, say, say_json
+from simcore_cli.output import BAD_INPUT, FAILED, Json, check_outputs, complain, say, say_json
 from simcore_cli.showing import open_browser, save_page
 
 
@@ -24,10 +24,7 @@ def run(
     from simcore.runner.expectations import ending
 
     loaded = simcore.load_scenario(scenario)
-    if output and output.exists() and output.samefile(scenario):
-        raise simcore.SimcoreError(f"{output}: that is the scenario itself; give the replay another name")
-    if output and not output.parent.is_dir():
-        raise simcore.SimcoreError(f"{output}: cannot be written: there is no folder {output.parent}")
+    check_outputs([output], [scenario])
     try:
         replay = simcore.run(loaded)
     except simcore.SimcoreError as error:

@@ -3,25 +3,14 @@
 import os
 import sys
 import threading
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from simcore.errors import SimcoreError
-
 Open = Annotated[bool, typer.Option("--open/--no-open", help="Open it in the browser.")]
 
 _BROWSER_SECONDS = 5.0  # To wait for a launcher that is the browser itself, and so does not return.
-
-
-def check_output(output: Path, inputs: Iterable[Path]) -> None:
-    """Before the work is done."""
-    if not output.parent.is_dir():
-        raise SimcoreError(f"{output}: cannot be written: there is no folder {output.parent}")
-    if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
-        raise SimcoreError(f"{output}: that is the file to be shown; give the output another name")
 
 
 def save_page(page: str, output: Path | None) -> Path:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from simcore.errors import SimcoreError
-from simcore_cli.output import FAILED, Json, say, say_json
+from simcore_cli.output import FAILED, Json, check_outputs, say, say_json
 
 if TYPE_CHECKING:
     from simcore.golden.results import Result
@@ -39,6 +38,7 @@ def test(
         bool, typer.Option("--update", help="Write new goldens for runs that changed.")
     ] = False,
     junit: Annotated[Path | None, typer.Option(metavar="X.xml", help="Write JUnit XML here.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="X.html", help="Show the failures here.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Explain every failure in full.")] = False,
     tolerance: Tolerance = 0.01,
     angle_tolerance: AngleTolerance = 0.01,
@@ -52,8 +52,7 @@ def test(
     """
     from simcore.golden.suite import by_cause
 
-    if junit and not junit.parent.is_dir():
-        raise SimcoreError(f"{junit}: cannot be written: there is no folder {junit.parent}")
+    check_outputs([junit, report], paths or [])
     results, orphans = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout)
     for result in results:
         if update and result.acceptable:
@@ -71,6 +70,12 @@ def test(
         from simcore.golden.junit import write_junit
 
         write_junit(junit, results, orphans)
+    if report:
+        from simcore.viewer.pages import Failure, report_page
+        from simcore_cli.showing import save_page
+
+        failed = (result for group in groups.values() for result in group)
+        save_page(report_page(Failure(str(r.test), r.explanation, *r.runs(), r.diff) for r in failed), report)
     raise typer.Exit(FAILED if groups else 0)
 
 

@@ -9,9 +9,9 @@ import typer
 import simcore
 from simcore import limits
 from simcore_cli import serving
-from simcore_cli.goldens import _names, _point
-from simcore_cli.output import complain, say
-from simcore_cli.showing import Open, check_output, open_browser, save_page
+from simcore_cli.goldens import parse_names, parse_point
+from simcore_cli.output import check_outputs, complain, say
+from simcore_cli.showing import Open, open_browser, save_page
 
 if TYPE_CHECKING:
     from simcore.geometry.maths import Box
@@ -45,9 +45,11 @@ def view(
 
     files = [file, other] if other else [file]
     if output:
-        check_output(output, files)
-    names = _names(rename or [])
-    how = Conversion(y_down=y_down, origin=_point(origin), scale=scale, tick_offset=tick_offset, rename=names)
+        check_outputs([output], files)
+    names = parse_names(rename or [])
+    how = Conversion(
+        y_down=y_down, origin=parse_point(origin), scale=scale, tick_offset=tick_offset, rename=names
+    )
     last = _opened(files[-1], how)
     first = _opened(file, None if isinstance(last, simcore.Trace) else how) if other else last
     if how != Conversion() and isinstance(first, simcore.Replay) and isinstance(last, simcore.Replay):
@@ -87,7 +89,7 @@ def render(
     kind = output.suffix.lower().removeprefix(".")
     if kind not in KINDS:
         raise simcore.SimcoreError(f"{output}: the name must end in .png, .svg or .gif")
-    check_output(output, [file])
+    check_outputs([output], [file])
     box = None if area is None else _area(area)
     replay = _opened(file)
     if not isinstance(replay, simcore.Replay):

@@ -133,7 +133,7 @@ class Scenery:
         for joint in self.level.joints:
             tie = Tie(joint, stage)
             names = [end.id if end and end.moves else None for end in tie.ends]
-            link = Link(self._next_key([{"joint": joint.id}]), list(zip(names, tie._anchors, strict=True)))
+            link = Link(self._next_key([{"joint": joint.id}]), list(zip(names, tie.anchors, strict=True)))
             self.links.append(link)
             self._holds[link.key] = [keys[end.id] for end in tie.ends if end]
 

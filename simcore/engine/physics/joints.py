@@ -31,7 +31,7 @@ class Tie:
         self._length = spec.length or distance(*anchors)
         # In Chipmunk every static body lies unturned at the origin.
         frames = [end if end and end.moves else Thing("world") for end in ends]
-        self._anchors = [frame.start.to_local(anchor) for frame, anchor in zip(frames, anchors, strict=True)]
+        self.anchors = [frame.start.to_local(anchor) for frame, anchor in zip(frames, anchors, strict=True)]
         self._angle = frames[1].start_angle - frames[0].start_angle
 
     def make(self, first: Any, second: Any) -> list[Any]:
@@ -46,12 +46,12 @@ class Tie:
 
     def _link(self, first: Any, second: Any) -> Any:
         if self.spec.type == "rope":
-            return lib.cpSlideJointNew(first, second, *self._anchors, 0.0, self._length)
+            return lib.cpSlideJointNew(first, second, *self.anchors, 0.0, self._length)
         if self.spec.type == "rod" and self._length:
-            rod = lib.cpPinJointNew(first, second, *self._anchors)
+            rod = lib.cpPinJointNew(first, second, *self.anchors)
             lib.cpPinJointSetDist(rod, self._length)
             return rod
-        return lib.cpPivotJointNew2(first, second, *self._anchors)
+        return lib.cpPivotJointNew2(first, second, *self.anchors)
 
     def _turning(self, first: Any, second: Any) -> Iterator[Any]:
         spec = self.spec

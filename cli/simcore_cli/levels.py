@@ -8,11 +8,15 @@ import typer
 
 import simcore
 from simcore import limits
+from simcore_cli.converting import Legend, LevelFile, LevelName, RoleList, export, import_, parse_roles
 from simcore_cli.output import Json, say, say_json
 
 
 def colliders(
-    level: Annotated[Path, typer.Argument(metavar="LEVEL", help="A level or scenario file.")],
+    level: LevelFile,
+    name: LevelName = None,
+    role: RoleList = None,
+    legend: Legend = None,
     as_json: Json = False,
 ) -> None:
     """Print the merged outlines of a level's tiles and static bodies.
@@ -21,14 +25,14 @@ def colliders(
     """
     from simcore.engine.colliders import colliders as trace
 
-    found = trace(simcore.load_level(level))
+    found = trace(simcore.load_level(level, name=name, roles=parse_roles(role), legend=legend))
     if as_json:
         say_json(
             {"regions": [{"role": role, "outer": outer, "holes": holes} for role, (outer, holes) in found]}
         )
         return
-    for role, (outer, holes) in found:
-        say(f"{role}: {_loop(outer)}")
+    for kind, (outer, holes) in found:
+        say(f"{kind}: {_loop(outer)}")
         for hole in holes:
             say(f"  hole: {_loop(hole)}")
     say(f"{len(found)} region{'s' * (len(found) != 1)}")
@@ -60,4 +64,4 @@ def path(
     print("[\n" + ",\n".join(f"  {json.dumps(sample)}" for sample in samples) + "\n]")
 
 
-COMMANDS = (colliders, path)
+COMMANDS = (import_, export, colliders, path)

@@ -25,12 +25,28 @@ def in_file(name: object) -> Iterator[None]:
         raise ScenarioError("\n".join(f"{name}: {line}" for line in str(error).split("\n"))) from None
 
 
+def beside(file: Path, name: str) -> Path:
+    """The file that another one names."""
+    return file.parent / name.replace("\\", "/")  # A file written on Windows must open everywhere.
+
+
 def read_document(path: Path) -> Any:
     text = read_text(path)
     with in_file(path):
-        data = _parse(text, path.suffix.lower())
-        with explained(data):
-            check_nesting(data)
+        return parse_document(text, path.suffix.lower())
+
+
+def read_json(path: Path) -> Any:
+    """For editors' files, which are JSON whatever their names."""
+    text = read_text(path)
+    with in_file(path):
+        return parse_document(text, ".json")
+
+
+def parse_document(text: str, suffix: str) -> Any:
+    data = _parse(text, suffix)
+    with explained(data):
+        check_nesting(data)
     return data
 
 

@@ -4,7 +4,8 @@ from itertools import count
 from typing import Any
 
 from simcore.errors import suggest
-from simcore.model.problems import Problem
+from simcore.model.level import Hero
+from simcore.model.problems import Problem, explained
 
 _REPLACED = ("shape", "path", "win", "lose")  # Tables that mean nothing when mixed.
 
@@ -21,7 +22,23 @@ def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     _remove(level, changes.pop("remove", []))
     if isinstance(changes.get("bodies"), list) and isinstance(level.get("bodies"), list):
         level["bodies"] = _merge_bodies(level["bodies"], changes.pop("bodies"))
+    layers, change = level.get("tiles"), changes.get("tiles")
+    if isinstance(layers, list) and isinstance(change, dict) and "rows" not in lowered(change):
+        changes["tiles"] = [_merge(layer, change) if isinstance(layer, dict) else layer for layer in layers]
     return _merge(level, changes)
+
+
+def with_hero_defaults(level: dict[str, Any]) -> dict[str, Any]:
+    """Lays `hero` over `hero_defaults`, which by itself gives a level no hero."""
+    if "hero_defaults" not in level:
+        return level
+    level = dict(level)
+    defaults = level.pop("hero_defaults")
+    with explained(defaults, "level", "hero_defaults"):
+        Hero.model_validate(defaults)
+    return (
+        {**level, "hero": _merge(defaults, level["hero"])} if isinstance(level.get("hero"), dict) else level
+    )
 
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -1,46 +1,91 @@
 """Scenario and level files, and the other files that they name."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from simcore.errors import ScenarioError
-from simcore.files import FilePath
-from simcore.formats.documents import in_file, read_document
-from simcore.formats.overlay import lowered, overlay
+from simcore.files import FilePath, read_text
+from simcore.formats.documents import beside, in_file, parse_document
+from simcore.formats.importers.convert import Options, identify
+from simcore.formats.overlay import with_hero_defaults
+from simcore.formats.scripts import read_script, with_drawings
+from simcore.formats.sources import SourceKeys, Sources, own_table
 from simcore.model.level import Level
 from simcore.model.problems import explained
-from simcore.model.scenario import Scenario, check_format
+from simcore.model.scenario import Scenario
 
-_MOST_SOURCES = 16  # In a chain of files that each name the next.
+
+class Opened(NamedTuple):
+    level: Level
+    data: dict[str, Any]  # The same level as a file of its own would hold it.
+    sources: Sources
 
 
 def load_scenario(path: FilePath) -> Scenario:
     """Reads a TOML or JSON scenario. The result holds its level and script, and needs no file again."""
-    file = Path(path)
-    data = _table(file)
-    if "level" not in data and not data.keys().isdisjoint(Level.model_fields):
-        raise ScenarioError(f'{file}: this is a level, not a scenario; name it in one: level = "{file.name}"')
-    sources: dict[str, list[Path]] = {"level": [], "script": []}
+    file, sources = Path(path), Sources()
+    data = _scenario_table(file)
+    named: dict[str, list[Path]] = {"level": sources.files, "script": []}
     if "level" in data:
-        data["level"] = _resolved(data["level"], file, sources["level"])
+        data["level"] = _complete(sources.resolved(data["level"], file), file)
+    home = file
     if isinstance(data.get("script"), str):
-        sources["script"] = [_beside(file, data["script"])]
+        named["script"] = [home := beside(file, data["script"])]
         with in_file(f"{file}: script"):
-            data["script"] = _script(sources["script"][0])
+            data["script"] = read_script(home)
+    if isinstance(data.get("script"), list):
+        with in_file(_with(file, named["script"])):
+            data["script"] = with_drawings(data["script"], home, data.get("level"))
     try:
-        return Scenario.model_validate(data)
+        scenario = Scenario.model_validate(data)
     except ScenarioError as error:
-        raise ScenarioError(
-            "\n".join(_blame(line, file, sources) for line in str(error).split("\n"))
-        ) from None
+        raise ScenarioError("\n".join(_blame(line, file, named) for line in str(error).split("\n"))) from None
+    sources.warn()
+    return scenario
 
 
-def load_level(path: FilePath) -> Level:
-    """Reads a level file, or the level of a scenario file."""
-    file, sources = Path(path), list[Path]()
-    data = _level_in(file, sources)
-    with in_file(_with(file, sources)):
-        return Level.model_validate(data)
+def load_level(
+    path: FilePath,
+    *,
+    name: str | None = None,
+    roles: dict[str, str] | None = None,
+    legend: FilePath | None = None,
+) -> Level:
+    """Reads a level file of any format, or the level of a scenario file.
+
+    `name`, `roles` and `legend` mean what they do beside a scenario's `source`.
+    """
+    opened = open_level(Path(path), name, roles, legend)
+    opened.sources.warn()
+    return opened.level
+
+
+def open_level(file: Path, name: str | None, roles: dict[str, str] | None, legend: FilePath | None) -> Opened:
+    given = {"name": name, "roles": roles or {}}
+    with explained(given):
+        keys = SourceKeys.model_validate(given)
+    sources = Sources()
+    data = sources.level_in(file, Options(keys.name, dict(keys.roles), Path(legend) if legend else None), {})
+    level = _complete(data, file)
+    with in_file(_with(file, sources.files)):
+        return Opened(Level.model_validate(level), data, sources)
+
+
+def _complete(level: Any, file: Path) -> Any:
+    with in_file(file):
+        return with_hero_defaults(level) if isinstance(level, dict) else level
+
+
+def _scenario_table(file: Path) -> dict[str, Any]:
+    text, suffix = read_text(file), file.suffix.lower()
+    with in_file(file):
+        kind, data = identify(text, suffix)
+        if kind == "grid" and "=" in text and any(mark in text for mark in "\"'[{"):
+            kind, data = "own", parse_document(text, suffix)  # A scenario with no key spelt right.
+        table = own_table(data) if kind == "own" else None
+        if table is None or ("level" not in table and not table.keys().isdisjoint(Level.model_fields)):
+            raise ScenarioError(f'this is a level, not a scenario; name it in one: level = "{file.name}"')
+    return table
 
 
 def _blame(line: str, file: Path, sources: dict[str, list[Path]]) -> str:
@@ -50,59 +95,3 @@ def _blame(line: str, file: Path, sources: dict[str, list[Path]]) -> str:
 
 def _with(file: Path, sources: list[Path]) -> str:
     return f"{file} (with {', '.join(map(str, sources))})" if sources else str(file)
-
-
-def _table(file: Path) -> dict[str, Any]:
-    data = read_document(file)
-    if not isinstance(data, dict):
-        raise ScenarioError(
-            f"{file}: must hold a table, not a {'list' if isinstance(data, list) else 'value'}"
-        )
-    data = lowered(data)
-    with in_file(file), explained(data):
-        check_format(data.get("format"))
-    return data
-
-
-def _beside(file: Path, name: str) -> Path:
-    return file.parent / name.replace("\\", "/")  # A scenario written on Windows must open everywhere.
-
-
-def _script(file: Path) -> Any:
-    data = read_document(file)
-    script = lowered(data).get("script") if isinstance(data, dict) else data
-    if not isinstance(script, list):
-        raise ScenarioError(f"{file}: must hold a list of inputs, by itself or as `script`")
-    return script
-
-
-def _level_in(file: Path, sources: list[Path]) -> Any:
-    data = _table(file)
-    level = (
-        data["level"]
-        if "level" in data
-        else {k: v for k, v in data.items() if k not in ("format", "$schema")}
-    )
-    return _resolved(level, file, sources)
-
-
-def _resolved(level: Any, file: Path, sources: list[Path]) -> Any:
-    """A level's data with its `source` read in. `sources` gains each file that is read."""
-    changes = (
-        {"source": level} if isinstance(level, str) else lowered(level) if isinstance(level, dict) else {}
-    )
-    if "source" not in changes:
-        return level
-    name = changes.pop("source")
-    with in_file(f"{file}: level.source"):
-        if not isinstance(name, str):
-            raise ScenarioError("must be the path of a level file")
-        source = _beside(file, name)
-        if source in sources or len(sources) == _MOST_SOURCES:
-            raise ScenarioError(f"level files name each other in a ring, or more than {_MOST_SOURCES} deep")
-        sources.append(source)
-        base = _level_in(source, sources)
-        if not isinstance(base, dict):
-            raise ScenarioError(f"{source}: its level must be a table")
-    with in_file(file), explained(changes, "level"):
-        return overlay(base, changes)

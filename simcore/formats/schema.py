@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from simcore.formats.scripts import Drawing
+from simcore.formats.sources import SourceKeys
+from simcore.formats.tracks import Sample
 from simcore.model.scenario import Scenario
 
 
@@ -10,11 +13,20 @@ def scenario_schema() -> dict[str, Any]:
     schema = Scenario.model_json_schema()
     keys, definitions = schema["properties"], schema["$defs"]
     path = {"type": "string", "description": "A path, relative to this file."}
+    definitions["Level"]["properties"]["hero_defaults"] = {
+        "$ref": "#/$defs/Hero",
+        "description": "Values for the hero, if a `hero` table gives the level one.",
+    }
+    route, body = definitions["Path"]["properties"], definitions["Body"]["properties"]
+    route["source"] = {**path, "description": "A file of {x, y, rotate} samples, or an SVG file."}
+    route["points"]["anyOf"].append({"type": "array", "items": Sample.model_json_schema()})
+    body["path"]["anyOf"].append(path)
     overlay = {
         "type": "object",
         "description": "A level file, with changes laid over it.",
         "properties": {
             "source": path,
+            **SourceKeys.model_json_schema()["properties"],
             "remove": {"type": ["array", "string"], "description": "Ids of bodies and joints to leave out."},
             **{key: {} for key in definitions["Level"]["properties"]},
         },
@@ -23,6 +35,7 @@ def scenario_schema() -> dict[str, Any]:
     }
     for item in keys["script"]["items"]["oneOf"]:
         definitions[item["$ref"].rpartition("/")[2]]["required"].append("tick")
+    keys["script"]["items"]["oneOf"].append(Drawing.model_json_schema())
     keys["level"] = {"anyOf": [keys["level"], path, overlay]}
     keys["script"] = {"anyOf": [keys["script"], path]}
     keys["$schema"] = {"type": "string"}

@@ -1,0 +1,147 @@
+"""Commands that bring levels in from other editors, and take colliders and scripts out."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import simcore
+from simcore.files import replacing
+from simcore_cli.output import Json, complain, say, say_json
+
+LevelFile = Annotated[
+    Path, typer.Argument(metavar="LEVEL", help="A Tiled, LDtk, Cocos, text grid, level or scenario file.")
+]
+LevelName = Annotated[str | None, typer.Option("--name", help="Which level of an LDtk project.")]
+RoleList = Annotated[
+    list[str] | None,
+    typer.Option("--role", metavar="NAME=ROLE", help="The role of a layer, class, property or value."),
+]
+Legend = Annotated[Path | None, typer.Option("--legend", metavar="FILE", help="A text grid's legend.")]
+
+
+class Format(StrEnum):
+    TILED = "tiled"
+    POLYGONS = "polygons"
+    SCRIPT = "script"
+
+
+_FORMATS = {".tmx": Format.TILED, ".tmj": Format.TILED, ".toml": Format.SCRIPT}
+
+
+def parse_roles(pairs: list[str] | None) -> dict[str, str]:
+    roles = {}
+    for pair in pairs or []:
+        name, _, role = pair.rpartition("=")
+        if not name:
+            raise simcore.SimcoreError(f"--role {pair}: must be NAME=ROLE, such as Platforms=solid")
+        roles[name] = role
+    return roles
+
+
+def _write(text: str, output: Path, inputs: list[Path | None]) -> None:
+    if output.exists() and any(file and output.samefile(file) for file in inputs):
+        raise simcore.SimcoreError(f"{output}: that file is being read; give the output another name")
+    with replacing(output) as file:
+        file.write(text.encode("utf-8", "backslashreplace"))
+
+
+def import_(
+    level: LevelFile,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Save the level here, as JSON.")
+    ] = None,
+    name: LevelName = None,
+    role: RoleList = None,
+    legend: Legend = None,
+    as_json: Json = False,
+) -> None:
+    """Convert a level from another editor, and report what was guessed and what was left out.
+
+    Example: simcore import map.tmx -o level.json --role Water=hazard
+    """
+    from simcore.formats import exports
+    from simcore.formats.scenarios import open_level
+
+    if output and output.suffix.lower() != ".json":
+        raise simcore.SimcoreError(f"{output}: a level is saved as JSON; give it a name that ends in .json")
+    opened = open_level(level, name, parse_roles(role), legend)
+    if output:
+        _write(exports.as_json(opened.data) + "\n", output, [level, legend, *opened.sources.files])
+    report = opened.sources.imported.report if opened.sources.imported else None
+    guessed, left_out, warning = (
+        (report.guessed, report.left_out, report.warning) if report else ([], [], None)
+    )
+    if as_json:
+        say_json({"guessed": guessed, "unsupported": left_out + [warning] * bool(warning)})
+    else:
+        for title, lines in (("Guessed (--role NAME=ROLE overrides):", guessed), ("Left out:", left_out)):
+            if lines:
+                say("\n  ".join([title, *lines]))
+        say(f"saved {output}" if output else "nothing saved; -o names a file")
+    if warning:
+        complain(f"warning: {warning}")
+
+
+def export(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A level, a scenario or a replay.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Save it here, in place of printing it.")
+    ] = None,
+    form: Annotated[
+        Format | None,
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            help="By default tiled for .tmx and .tmj, script for .toml, and else polygons.",
+        ),
+    ] = None,
+    name: LevelName = None,
+    role: RoleList = None,
+    legend: Legend = None,
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Write merged outlines for Tiled, convex polygons for Box2D and Cocos, or a replay's script.
+
+    Example: simcore export map.tmx -o colliders.tmx
+    """
+    from simcore.formats import exports
+    from simcore.formats.scenarios import open_level
+
+    suffix = output.suffix.lower() if output else ""
+    form = form or _FORMATS.get(suffix, Format.POLYGONS)
+    if _FORMATS.get(suffix, form) != form:
+        raise simcore.SimcoreError(f"{output}: the {form} format cannot be saved as {suffix}; use .json")
+    replay = scenario = imported = None
+    inputs = [source, legend]
+    if exports.is_replay(source):
+        if name or role or legend:
+            raise simcore.SimcoreError(f"{source}: --name, --role and --legend are not for a replay")
+        replay = simcore.load_replay(source)
+        scenario, level = replay.scenario, replay.scenario.level
+    else:
+        level, _, sources = open_level(source, name, parse_roles(role), legend)
+        imported, inputs = sources.imported, inputs + sources.files
+        if sources.has_script and form != Format.TILED:
+            scenario = simcore.load_scenario(source)
+        else:
+            sources.warn()
+    if form == Format.SCRIPT:
+        if scenario is None:
+            raise simcore.SimcoreError(f"{source}: has no script; name a replay, or a scenario with one")
+        text = exports.script_text(scenario, as_toml=suffix == ".toml")
+    elif form == Format.TILED:
+        plan = exports.tiled_map(level, imported)
+        text = exports.as_tmx(plan) if suffix == ".tmx" else exports.as_json(plan) + "\n"
+    else:
+        replay = replay or (simcore.run(scenario) if scenario else None)
+        text = exports.as_json(exports.convex_polygons(level, replay)) + "\n"
+    if output is None:
+        print(text, end="")
+        return
+    _write(text, output, inputs)
+    if as_json:
+        say_json({"saved": str(output)})
+    else:
+        say(f"saved {output}")

@@ -1,0 +1,140 @@
+"""The way back: colliders for other engines, and scripts."""
+
+import json
+from collections.abc import Iterable, Iterator
+from math import ceil
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from simcore import limits
+from simcore.engine.colliders import colliders
+from simcore.files import reported
+from simcore.formats.importers.convert import Imported
+from simcore.geometry.maths import Point
+from simcore.geometry.slabs import convex_cover, octagons
+from simcore.model.base import each
+from simcore.model.inputs import script_adapter
+from simcore.model.level import Level
+from simcore.model.scenario import Scenario
+from simcore.replay.records import MAGIC
+from simcore.replay.replay import Replay
+
+_MOST_CORNERS = 8  # Box2D's limit.
+_DIGITS = 6  # Outlines are exact to a millionth of a pixel.
+_LAYER = "Colliders"
+_LINE = 100
+
+
+def is_replay(file: Path) -> bool:
+    with reported(file, "read"), file.open("rb") as stream:
+        start = stream.read(len(MAGIC) + 16)
+    return file.suffix.lower() == ".replay" or (MAGIC.encode() in start and not start.isascii())
+
+
+def _rounded(loop: Iterable[Point]) -> list[list[float]]:
+    return [[round(x, _DIGITS) + 0.0, round(y, _DIGITS) + 0.0] for x, y in loop]
+
+
+def convex_polygons(level: Level, replay: Replay | None) -> dict[str, Any]:
+    """Each region, and each stroke where it was committed, as counter-clockwise convex polygons."""
+    regions = [
+        {
+            "role": role,
+            "polygons": [_rounded(piece) for piece in convex_cover([outer, *holes], _MOST_CORNERS)],
+        }
+        for role, (outer, holes) in colliders(level)
+    ]
+    strokes = [
+        {
+            "id": event["body"],
+            "tick": tick,
+            "polygons": [
+                _rounded(p) for p in octagons([(x, y) for x, y in event["points"]], level.pen.width)
+            ],
+        }
+        for tick, event in (replay.events() if replay else ())
+        if event.type == "stroke_added"
+    ]
+    return {"regions": regions, "strokes": strokes}
+
+
+def tiled_map(level: Level, imported: Imported | None) -> dict[str, Any]:
+    """A map in Tiled's JSON form, with the outlines as its one layer. Its bottom left corner is (0, 0).
+
+    It has the size of the map that the level came from, so the layer can be pasted into that map.
+    """
+    loops, layers = list(_simple_loops(level)), each(level.tiles)
+    far = (
+        [layer.box[2:] for layer in layers] or [point for _, loop in loops for point in loop] or [(0.0, 0.0)]
+    )
+    cell, size = (imported.cell, imported.size) if imported else (None, None)
+    size = size or (max(x for x, _ in far), max(y for _, y in far))
+    tile = [max(round(side), 1) for side in cell or (layers[0].cell if layers else (32.0, 32.0))]
+    columns, rows = (max(ceil(side / step), 1) for side, step in zip(size, tile, strict=True))
+    objects = []
+    for number, (role, loop) in enumerate(loops, 1):
+        left, top = loop[0]
+        ((x, y),) = _rounded([(left, rows * tile[1] - top)])
+        corners = [{"x": px, "y": py} for px, py in _rounded((px - left, top - py) for px, py in loop)]
+        plain = {"name": "", "width": 0, "height": 0, "rotation": 0, "visible": True}
+        objects.append({"id": number, "type": role, "x": x, "y": y, **plain, "polygon": corners})
+    layer = {"id": 1, "type": "objectgroup", "name": _LAYER, "draworder": "topdown", "x": 0, "y": 0}
+    return {
+        "type": "map", "version": "1.10", "tiledversion": "1.10.2", "orientation": "orthogonal",
+        "renderorder": "right-down", "infinite": False, "width": columns, "height": rows,
+        "tilewidth": tile[0], "tileheight": tile[1], "nextlayerid": 2, "nextobjectid": len(objects) + 1,
+        "tilesets": [], "layers": [{**layer, "opacity": 1, "visible": True, "objects": objects}],
+    }  # fmt: skip
+
+
+def _simple_loops(level: Level) -> Iterator[tuple[str, list[Point]]]:
+    """A Tiled polygon has no holes, so a region with some is cut up, along level lines."""
+    for role, (outer, holes) in colliders(level):
+        for loop in convex_cover([outer, *holes], limits.POLYGON_POINTS) if holes else [outer]:
+            yield role, loop
+
+
+def as_tmx(plan: dict[str, Any]) -> str:
+    """A map from `tiled_map`, as XML."""
+
+    def attributes(table: dict[str, Any], keys: str) -> dict[str, str]:
+        return {key: str(table[key]) for key in keys.split()}
+
+    keys = "version tiledversion orientation renderorder width height tilewidth tileheight"
+    root = ElementTree.Element("map", attributes(plan, f"{keys} nextlayerid nextobjectid"), infinite="0")
+    for layer in plan["layers"]:
+        group = ElementTree.SubElement(root, "objectgroup", attributes(layer, "id name"))
+        for item in layer["objects"]:
+            element = ElementTree.SubElement(group, "object", attributes(item, "id type x y"))
+            points = " ".join(f"{point['x']},{point['y']}" for point in item["polygon"])
+            ElementTree.SubElement(element, "polygon", points=points)
+    ElementTree.indent(root, " ")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def as_json(value: Any, indent: str = "", split: bool = False) -> str:
+    """Indented, with whatever fits on a line kept on one; but a grid has a line for each row."""
+    flat, inner = json.dumps(value), f"{indent}  "
+    fits = len(indent) + len(flat) <= _LINE and '"rows": [' not in flat
+    if not isinstance(value, dict | list) or not value or (fits and not split):
+        return flat
+    if isinstance(value, list):
+        lines = [as_json(item, inner) for item in value]
+    else:
+        lines = [f"{json.dumps(key)}: {as_json(item, inner, key == 'rows')}" for key, item in value.items()]
+    return f"{flat[0]}\n" + ",\n".join(inner + line for line in lines) + f"\n{indent}{flat[-1]}"
+
+
+def script_text(scenario: Scenario, as_toml: bool) -> str:
+    """The scenario's inputs as a script file."""
+    script = script_adapter().dump_python(scenario.script, mode="json", exclude_none=True)
+    if not as_toml:
+        return as_json(script, split=True) + "\n"
+
+    def written(value: Any) -> str:
+        # TOML reads JSON's numbers, lists and text, but for surrogate pairs and a bare delete character.
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+    tables = (", ".join(f"{key} = {written(value)}" for key, value in item.items()) for item in script)
+    return "script = [\n" + "".join(f"  {{ {table} }},\n" for table in tables) + "]\n"

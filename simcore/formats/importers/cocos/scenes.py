@@ -1,0 +1,254 @@
+"""A scene's nodes as bodies."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from simcore.formats.importers import shapes
+from simcore.formats.importers.cocos.graph import Document, Node, Part, Project
+from simcore.formats.importers.cocos.groups import Groups
+from simcore.formats.importers.cocos.joints import METRE, End, add_joint
+from simcore.formats.importers.cocos.schema import Collider, Frame, Placement, RigidBody
+from simcore.formats.importers.draft import Draft, Label
+from simcore.formats.importers.roles import Clues, Verdict
+from simcore.formats.importers.shapes import Data, neat, pair
+from simcore.geometry.affine import Affine
+from simcore.geometry.maths import norm
+from simcore.model.base import BLOCKING
+
+_COLLIDER = re.compile(r"cc\.(?:Physics)?(Box|Circle|Polygon|Chain)Collider(?:2D)?")
+_MARKER = re.compile(r"player|hero|(player|hero)?[ _-]?(spawn([ _-]?point)?|start[ _-]?point)", re.IGNORECASE)
+_STATIC, _DYNAMIC = 0, 2
+_TRIGGERS = ("hazard", "goal", "pickup", "ladder", "zone", "no_draw")
+
+
+class _Placed(NamedTuple):
+    """A node in the world."""
+
+    node: Node
+    own: Placement
+    parents: tuple[str, ...]  # The nearest first.
+    world: Affine
+    angle: float
+    active: bool
+
+    @property
+    def where(self) -> str:
+        return f"under {self.parents[0]!r}" if self.parents else ""
+
+    @property
+    def what(self) -> str:
+        return f"node {self.own.name!r}" if self.own.name else "node"
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for part in self.node.components if part.values.get("enabled", True)]
+
+    @property
+    def local(self) -> Affine:
+        """From the node to its body, which is turned but not scaled."""
+        return self.world._replace(x=0.0, y=0.0).turned(-self.angle)
+
+
+def read_cocos(data: Any, file: Path, draft: Draft) -> None:
+    root = Document(data, Project(file, draft.report)).root()
+    # A scene's own transform is only where the editor was looking.
+    tops = root.children if root.kind == "cc.Scene" else [root]
+    nodes = list(_placed(tops, _Placed(root, Placement(), (), Affine(), 0.0, True), ()))
+    draft.names.update(placed.own.name for placed in nodes)
+    draft.roles.offer(placed.own.name for placed in nodes)
+    draft.layers += [placed.own.name for placed in nodes if placed.own.name and not placed.node.children]
+    scene = _Scene(draft, Groups(file))
+    for placed in nodes:
+        scene.add(placed)
+    scene.groups.apply(scene.grouped, scene.hero_group, draft.report)
+    for placed in nodes:
+        scene.add_joints(placed)
+
+
+def _placed(nodes: list[Node], parent: _Placed, names: tuple[str, ...]) -> Iterator[_Placed]:
+    for node in nodes:
+        own = Placement.read(node.values, f"node {node.values.get('name')!r}")
+        mirrored = parent.world.a * parent.world.d < parent.world.b * parent.world.c
+        angle = neat(parent.angle + (-own.angle if mirrored else own.angle))
+        placed = _Placed(
+            node, own, names, own.transform().then(parent.world), angle, parent.active and own.active
+        )
+        yield placed
+        yield from _placed(node.children, placed, (own.name, *names) if own.name else names)
+
+
+class _Scene:
+    def __init__(self, draft: Draft, groups: Groups) -> None:
+        self.draft, self.groups = draft, groups
+        self.grouped: list[tuple[Data, int]] = []
+        self.hero_group: int | None = None
+        self._ends: dict[Part | None, End] = {}
+        self._counts: Counter[str] = Counter()
+
+    def add(self, placed: _Placed) -> None:
+        report, parts = self.draft.report, placed.parts
+        colliders = [
+            (match[1], Collider.read(part.values, placed.what, part.kind))
+            for part in parts
+            if (match := _COLLIDER.fullmatch(part.kind))
+        ]
+        if not placed.active:
+            if colliders:
+                report.leave(placed.where, placed.what, "it is not active")
+            return
+        for part in placed.node.components:
+            if not part.kind.startswith(("cc.", "sp.", "dragonBones.")):
+                report.leave(placed.where, placed.what, "what its script does")
+            elif part.kind == "cc.TiledMap":
+                report.leave(placed.where, placed.what, "its Tiled map; import that file itself")
+            elif "Collider" in part.kind and not (part in parts and _COLLIDER.fullmatch(part.kind)):
+                report.leave(placed.where, placed.what, f"its {part.kind}, which is not enabled or not 2D")
+        motion = next((part for part in parts if part.kind in ("cc.RigidBody", "cc.RigidBody2D")), None)
+        rigid = RigidBody.read(motion.values, placed.what, motion.kind) if motion else None
+        body = self._add_body(placed, colliders, rigid) if colliders else self._add_frame(placed)
+        if body and colliders:
+            body |= self._material(placed, [collider for _, collider in colliders], rigid)
+        if motion and rigid:
+            if body and rigid.type != _STATIC:
+                body |= _motion(rigid, motion.kind.endswith("2D"))
+            name = body["id"] if body else "world" if rigid.type == _STATIC else None
+            self._ends[motion] = End(name, placed.world[4:], placed.angle, rigid.type == _DYNAMIC)
+
+    def _label(self, placed: _Placed) -> Label:
+        layer = placed.parents[0] if placed.parents else "scene"
+        self._counts[layer] += 1
+        return Label(placed.own.name, layer, self._counts[layer])
+
+    def _add_body(
+        self, placed: _Placed, colliders: list[tuple[str, Collider]], rigid: RigidBody | None
+    ) -> Data | None:
+        draft = self.draft
+        bit = rigid.group if rigid and rigid.group != 1 else colliders[0][1].group
+        group = placed.own.group_index or min(max(bit.bit_length() - 1, 0), 31)
+        sensors = [collider.sensor for _, collider in colliders]
+        verdict = self._verdict(placed, group, all(sensors), rigid)
+        outlines = []
+        for (kind, collider), sensor in zip(colliders, sensors, strict=True):
+            if not (sensor and verdict.role == "spawn" and not all(sensors)):
+                role = {"role": "zone"} if sensor and verdict.role in BLOCKING and not all(sensors) else {}
+                outlines += [shape | role for shape in _outline(kind, collider, placed.local)]
+        if not placed.own.is_flat:
+            draft.report.leave(placed.where, placed.what, "its skew, and any turn out of the plane")
+        others = {self.groups.name(index) for index in range(32) if index != group}
+        label, position = self._label(placed), placed.world[4:]
+        body = draft.add_body(
+            label, placed.what, verdict, outlines, position, placed.angle, where=placed.where, avoid=others
+        )
+        if body:
+            self.grouped.append((body, group))
+        elif verdict.role == "spawn" and outlines:
+            x0, y0, x1, y1 = draft.markers[-1].box
+            draft.markers[-1] = draft.markers[-1]._replace(size=(x1 - x0, y1 - y0))
+            self.hero_group = group if self.hero_group is None else self.hero_group
+        return body
+
+    def _verdict(self, placed: _Placed, group: int, sensor: bool, rigid: RigidBody | None) -> Verdict:
+        dynamic = rigid is not None and rigid.type == _DYNAMIC
+        own = Clues(tuple(filter(None, (placed.own.name, self.groups.stated(group)))))
+        if given := self.draft.roles.given(own, Clues(placed.parents)):
+            return given._replace(dynamic=dynamic)
+        if not sensor and any(
+            key in part.values for part in placed.parts for key in ("jumpspeed", "jumpheight")
+        ):
+            return Verdict("spawn", "the jump in its script")
+        possible = _TRIGGERS if sensor else ("spawn",) if dynamic else (*_TRIGGERS[:4], "one_way", "spawn")
+        inherited = [guess for guess in Clues(placed.parents[:1]).by_names() if guess.meaning != "spawn"]
+        for guess in (*own.by_names(), *inherited)[:1]:
+            if guess.meaning in possible:
+                return Verdict(guess.meaning, guess.clue, dynamic)
+        return (
+            Verdict("zone", "being a sensor", dynamic)
+            if sensor
+            else Verdict("solid", "its collider", dynamic)
+        )
+
+    def _add_frame(self, placed: _Placed) -> Data | None:
+        """A node without a collider counts by its rectangle, if the user names it or it marks the start."""
+        name = placed.own.name
+        verdict = self.draft.roles.named([name])
+        if any(_COLLIDER.fullmatch(part.kind) for node in placed.node.walk() for part in node.components):
+            return None
+        if not verdict and _MARKER.fullmatch(name):
+            verdict = Verdict("spawn", f"name {name!r}")
+        if not verdict:
+            if any(part.kind == "cc.Sprite" for part in placed.parts):
+                self.draft.report.leave(placed.where, placed.what, "a sprite with no collider")
+            return None
+        frames = (
+            Frame.read(part.values, placed.what) for part in placed.parts if part.kind == "cc.UITransform"
+        )
+        frame = next(frames, placed.own)
+        width, height = frame.content_size.width, frame.content_size.height
+        x, y = -frame.anchor_point.x * width, -frame.anchor_point.y * height
+        outline = shapes.rectangle((x, y, x + width, y + height), placed.local)
+        return self.draft.add_body(
+            self._label(placed),
+            placed.what,
+            verdict,
+            outline,
+            placed.world[4:],
+            placed.angle,
+            where=placed.where,
+        )
+
+    def _material(self, placed: _Placed, colliders: list[Collider], rigid: RigidBody | None) -> Data:
+        firm = [collider for collider in colliders if not collider.sensor] or colliders
+        if len({(item.density, item.friction, item.restitution) for item in firm}) > 1:
+            self.draft.report.leave(placed.where, placed.what, "the materials of all but its first collider")
+        found = {"friction": firm[0].friction, "bounce": firm[0].restitution}
+        if rigid and rigid.type == _DYNAMIC:
+            if firm[0].density > 0.0:
+                found["density"] = firm[0].density
+            else:
+                self.draft.report.guess(placed.where, placed.what, "density 1, as it has none")
+        return found
+
+    def add_joints(self, placed: _Placed) -> None:
+        own = next((self._ends[part] for part in placed.parts if part in self._ends), End(None))
+        for part in placed.parts:
+            if placed.active and part.kind.startswith("cc.") and "Joint" in part.kind:
+                # With no other body, 3.x ties it to the world.
+                free = part.connected is None and part.kind.endswith("2D")
+                other = End("world") if free else self._ends.get(part.connected, End(None))
+                add_joint(part, placed.what, own, other, self.draft)
+
+
+def _outline(kind: str, collider: Collider, local: Affine) -> list[Data]:
+    place = Affine().moved(collider.offset.x, collider.offset.y).then(local)
+    if kind == "Box":
+        x, y = collider.size.width / 2.0, collider.size.height / 2.0
+        return shapes.rectangle((-x, -y, x, y), place)
+    if kind == "Circle":  # It stays round however its node is scaled.
+        radius = collider.radius * norm(local.a, local.b)
+        return shapes.oval((-radius, -radius, radius, radius), Affine().moved(place.x, place.y))
+    points = [(point.x, point.y) for point in collider.points]
+    if kind == "Polygon":
+        return shapes.polygon(points, place)
+    return shapes.line(points + points[:1] * collider.loop, place)
+
+
+def _motion(rigid: RigidBody, is_3x: bool) -> Data:
+    """2.x has pixels a second and a clockwise spin; 3.x hands Box2D metres and a counter-clockwise one."""
+    scale, sense = (METRE, 1.0) if is_3x else (1.0, -1.0)
+    velocity = pair((rigid.linear_velocity.x * scale, rigid.linear_velocity.y * scale))
+    fixed = rigid.fixed_rotation and rigid.type == _DYNAMIC
+    found: Data = {
+        "velocity": any(velocity) and velocity,
+        "spin": not fixed and sense * rigid.angular_velocity,
+    }
+    if rigid.type == _DYNAMIC:
+        found |= {
+            "damping": rigid.linear_damping,
+            "spin_damping": rigid.angular_damping,
+            "fixed_angle": fixed,
+        }
+    scaled = {"gravity_scale": rigid.gravity_scale} if rigid.gravity_scale != 1.0 else {}
+    return {key: value for key, value in found.items() if value} | scaled

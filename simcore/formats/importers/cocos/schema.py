@@ -1,0 +1,130 @@
+"""The nodes, components and project settings of Cocos Creator, as either version saves them."""
+
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BeforeValidator, Field
+
+from simcore.formats.importers.records import Real, Record, Vector
+from simcore.geometry.affine import Affine
+from simcore.geometry.maths import Point, heading, wrap
+
+_Large = Annotated[float, Field(allow_inf_nan=False)]
+_SAME_ANGLE = 0.001  # Degrees. A quaternion may have been rounded to single precision.
+
+
+class Size(Record):
+    width: Real = 0.0
+    height: Real = 0.0
+
+
+class _Turn(Vector):
+    """A quaternion, or Euler angles."""
+
+    z: Real = 0.0
+    w: Real = 0.0
+
+
+def _array(value: Any) -> Any:
+    return value.get("array") if isinstance(value, dict) else value
+
+
+class Frame(Record):
+    """The rectangle of a 2.x node or of a 3.x UITransform."""
+
+    content_size: Size = Field(default_factory=Size)
+    anchor_point: Vector = Field(default_factory=lambda: Vector(x=0.5, y=0.5))
+
+
+class Placement(Frame):
+    name: str = ""
+    active: bool = True
+    group_index: Annotated[int, Field(ge=0, le=31)] = 0
+    trs: Annotated[Annotated[list[Real], Field(min_length=10)], BeforeValidator(_array)] | None = None
+    position: Vector = Field(default_factory=Vector, validation_alias=AliasChoices("lpos", "position"))
+    scale: Vector | None = Field(None, validation_alias=AliasChoices("lscale", "scale"))
+    quat: _Turn = Field(default_factory=_Turn, validation_alias=AliasChoices("lrot", "quat"))
+    euler: _Turn = Field(default_factory=_Turn, validation_alias=AliasChoices("euler", "eulerangles"))
+    scale_x: Real = 1.0
+    scale_y: Real = 1.0
+    rotation_x: Real = 0.0  # Clockwise; before 2.1.
+    skew_x: Real = 0.0
+    skew_y: Real = 0.0
+    lrot: Any = None
+
+    def _quaternion(self) -> list[float]:
+        return self.trs[3:7] if self.trs else [self.quat.x, self.quat.y, self.quat.z, self.quat.w]
+
+    @property
+    def angle(self) -> float:
+        """Counter-clockwise. 2.x goes by its angles, and may leave the quaternion stale or all zero."""
+        _, _, z, w = self._quaternion()
+        turned = round(wrap(2.0 * heading(w, z), 180.0), 9)
+        stated = -self.rotation_x or self.euler.z
+        agree = abs(wrap(stated - turned, 180.0)) < _SAME_ANGLE
+        return stated if agree or (stated and self.lrot is None) else turned
+
+    @property
+    def is_flat(self) -> bool:
+        return not (self.skew_x or self.skew_y or any(abs(value) > 1e-6 for value in self._quaternion()[:2]))
+
+    def transform(self) -> Affine:
+        position: Point = (self.trs[0], self.trs[1]) if self.trs else (self.position.x, self.position.y)
+        scale = (self.scale.x, self.scale.y) if self.scale else (self.scale_x, self.scale_y)
+        return Affine().scaled(*(self.trs[7:9] if self.trs else scale)).turned(self.angle).moved(*position)
+
+
+class Collider(Record):
+    offset: Vector = Field(default_factory=Vector)
+    size: Size = Field(default_factory=Size)
+    radius: Real = 0.0
+    points: list[Vector] = []
+    loop: bool = False
+    sensor: bool = False
+    density: Real = 1.0
+    friction: Real = 0.2
+    restitution: Real = 0.0
+    group: int = 1  # A bit, in 3.x.
+
+
+class RigidBody(Record):
+    type: int = 2
+    group: int = 1
+    gravity_scale: Real = 1.0
+    linear_damping: Real = 0.0
+    angular_damping: Real = 0.0
+    linear_velocity: Vector = Field(default_factory=Vector)
+    angular_velocity: Real = 0.0
+    fixed_rotation: bool = False
+
+
+class Joint(Record):
+    anchor: Vector = Field(default_factory=Vector)
+    connected_anchor: Vector = Field(default_factory=Vector)
+    collide_connected: bool = False
+    distance: Real = 0.0
+    max_length: Real = 0.0
+    auto_calc_distance: bool = False
+    frequency: Real = 0.0
+    reference_angle: Real = 0.0
+    enable_limit: bool = False
+    lower_angle: Real = 0.0
+    upper_angle: Real = 0.0
+    enable_motor: bool = False
+    motor_speed: Real = 0.0
+    max_motor_torque: _Large = 0.0
+
+
+class _Group(Record):
+    index: int
+    name: str
+
+
+class _Physics(Record):
+    collision_groups: list[_Group] = []
+    collision_matrix: dict[int, int] = {}
+
+
+class Settings(Record):
+    group_list: list[str] = Field([], validation_alias="group-list")
+    collision_matrix: list[list[bool | None]] = Field([], validation_alias="collision-matrix")
+    physics: _Physics = Field(default_factory=_Physics)

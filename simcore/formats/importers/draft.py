@@ -1,0 +1,186 @@
+"""A level as an importer builds it up."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcore import limits
+from simcore.errors import ScenarioError
+from simcore.formats.importers.report import Report
+from simcore.formats.importers.roles import Roles, Verdict
+from simcore.formats.importers.shapes import Data, extent, pair
+from simcore.geometry.affine import Affine
+from simcore.geometry.boxes import box_around, corners
+from simcore.geometry.maths import Box, Point
+from simcore.model.base import BLOCKING, ROLES
+
+_LETTERS = {"solid": "#", "one_way": "=", "hazard": "^", "goal": "G", "pickup": "o", "ladder": "H"}
+_SPARE = "abcdefghijklmnpqrstuvwxyzABCDEFIJKLMNOPQRSTUVWXYZ0123456789"
+_LONGEST_NAME = 200  # Leaves room for a number within the schema's limit.
+
+
+class Kind(NamedTuple):
+    """What the cells of a layer that hold one value stand for."""
+
+    what: str
+    verdict: Verdict
+    shapes: list[Data] | None = None  # About the cell's centre; None for the full cell.
+    tags: tuple[str, ...] = ()
+
+
+class Label(NamedTuple):
+    """How an object is known: by its name if no other has it, else by its layer and number."""
+
+    name: str
+    layer: str
+    number: int
+    tags: tuple[str, ...] = ()
+
+
+class Marker(NamedTuple):
+    """Where the hero may start."""
+
+    box: Box
+    where: str
+    what: str
+    verdict: Verdict
+    size: Point | None = None  # The hero's own, where the file gives it.
+
+
+@dataclass
+class Draft:
+    roles: Roles
+    report: Report = field(default_factory=Report)
+    cell: Point = (32.0, 32.0)
+    size: Point | None = None  # Of the map, in pixels.
+    layers: list[str] = field(default_factory=list)  # What to offer if nothing is solid.
+    names: Counter[str] = field(default_factory=Counter)  # Of every object, imported or not.
+    tiles: list[Data] = field(default_factory=list)
+    bodies: list[Data] = field(default_factory=list)
+    joints: list[Data] = field(default_factory=list)
+    markers: list[Marker] = field(default_factory=list)
+    has_solid: bool = False
+    _ids: set[str] = field(default_factory=set)
+    _cells: int = 0
+
+    def add_cells(
+        self, name: str, codes: NDArray[np.uint32], kinds: Mapping[int, Kind], origin: Point, cell: Point
+    ) -> None:
+        """A layer, top row first. `kinds` explains every code but 0."""
+        where, legend = f"layer {name!r}", _Legend()
+        values, counts = np.unique(codes, return_counts=True)
+        characters = np.full(len(values), ord("."), "<u4")
+        for number, (value, count) in enumerate(zip(values.tolist(), counts.tolist(), strict=True)):
+            if not value:
+                continue
+            what, verdict, shapes, tags = kinds[value]
+            if verdict.role == "spawn" or verdict.dynamic:
+                for centre in _centres(codes == value, origin, cell):
+                    label = Label("", name, len(self.bodies) + 1, tags)
+                    self.add_body(label, what, verdict, shapes or [{"box": list(cell)}], centre)
+                continue
+            self.report.verdict(where, what, verdict, count)
+            if verdict.role != "empty":
+                self.has_solid |= verdict.role in BLOCKING
+                own = None if shapes == [{"box": list(cell)}] else shapes
+                characters[number] = ord(legend.character(verdict.role, own, usable((name, *tags))))
+        if not legend.entries:
+            return
+        self._cells += codes.size
+        if self._cells > limits.CELLS:
+            raise ScenarioError(f"{where}: the layers in use pass the limit of {limits.CELLS:,} cells")
+        text, width = characters[np.searchsorted(values, codes)].tobytes().decode("utf-32-le"), codes.shape[1]
+        rows = [text[start : start + width] for start in range(0, len(text), width)]
+        size = cell[0] if cell[0] == cell[1] else list(cell)
+        self.tiles.append({"size": size, "origin": pair(origin), "legend": legend.entries, "rows": rows})
+
+    def add_body(
+        self,
+        label: Label,
+        what: str,
+        verdict: Verdict,
+        shapes: list[Data],
+        position: Point,
+        angle: float = 0.0,
+        *,
+        where: str | None = None,
+        avoid: Collection[str] = (),
+    ) -> Data | None:
+        """Adds an object as its role asks, and returns its body if it has become one."""
+        where = f"layer {label.layer!r}" if where is None else where
+        if verdict.role == "spawn":
+            place = Affine().turned(angle).moved(*position)
+            self.markers.append(Marker(box_around(place.each(corners(extent(shapes)))), where, what, verdict))
+            return None
+        if not shapes and verdict.role in BLOCKING:
+            verdict = Verdict("empty", f"it has no area to be {verdict.role}")
+        self.report.verdict(where, what, verdict)
+        if verdict.role == "empty":
+            return None
+        if not shapes:
+            self.report.guess(where, what, "one tile in size, as it is a point")
+        if len(self.bodies) == limits.BODIES:
+            raise ScenarioError(f"{where}: its objects pass the limit of {limits.BODIES:,} bodies")
+        self.has_solid |= verdict.role in BLOCKING
+        name = self._id(label, verdict.role, avoid)
+        tags = [tag for tag in usable((label.name, *label.tags, label.layer)) if tag not in (name, *avoid)]
+        shapes = shapes or [{"box": list(self.cell)}]
+        body = {"id": name, "role": verdict.role, "position": pair(position)}
+        extras = {"angle": angle, "dynamic": verdict.dynamic, "tags": tags}
+        self.bodies.append(
+            {**body, **{k: v for k, v in extras.items() if v}, "shape": shapes if shapes[1:] else shapes[0]}
+        )
+        return self.bodies[-1]
+
+    def _id(self, label: Label, role: str, avoid: Collection[str]) -> str:
+        name = label.name
+        if self.names[name] != 1 or name in avoid or not (name == role or usable([name])):
+            stem = label.layer[:_LONGEST_NAME] or "object"
+            name = f"{'_' * _reserved(f'{stem}-')}{stem}-{label.number}"
+            while self.names[name] or name in self._ids:
+                name += "+"
+        self._ids.add(name)
+        return name
+
+
+def _reserved(name: str) -> bool:
+    return name in ("hero", "stroke", "tiles", "world") or name.startswith(("hero-", "stroke-"))
+
+
+def usable(names: Iterable[str]) -> list[str]:
+    """Those that can be tags. One that is a role's name would make the thing count as that role."""
+    return [
+        name
+        for name in dict.fromkeys(names)
+        if 0 < len(name) <= _LONGEST_NAME and name not in (*ROLES, "default") and not _reserved(name)
+    ]
+
+
+def _centres(marked: NDArray[np.bool_], origin: Point, cell: Point) -> Iterator[Point]:
+    for row, column in np.argwhere(marked)[: limits.BODIES + 1].tolist():
+        yield origin[0] + (column + 0.5) * cell[0], origin[1] + (len(marked) - row - 0.5) * cell[1]
+
+
+class _Legend:
+    """Gives each distinct meaning a character: the usual one where it can."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Data] = {}
+        self._known: dict[str, str] = {}
+        self._spare = chain(_SPARE, map(chr, chain(range(0x4E00, 0xA000), range(0x20000, 0x110000))))
+
+    def character(self, role: str, shapes: list[Data] | None, tags: list[str]) -> str:
+        entry = {key: value for key, value in (("role", role), ("tags", tags), ("shape", shapes)) if value}
+        key = repr(entry)
+        if key not in self._known:
+            usual = None if shapes else _LETTERS.get(role)
+            character = usual if usual and usual not in self.entries else next(self._spare, None)
+            if character is None:
+                raise ScenarioError("a layer has more kinds of tile than there are characters to write them")
+            self._known[key], self.entries[character] = character, entry
+        return self._known[key]

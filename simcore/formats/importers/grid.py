@@ -1,0 +1,104 @@
+"""Text grids, and their legend files: ours, or the Video Game Level Corpus's."""
+
+from pathlib import Path
+from typing import Any
+
+from simcore.errors import ScenarioError
+from simcore.formats.documents import in_file, read_document
+from simcore.formats.importers.draft import Draft, usable
+from simcore.formats.importers.roles import Verdict
+from simcore.formats.importers.shapes import Data
+from simcore.formats.overlay import lowered
+from simcore.model.base import BLOCKING
+from simcore.model.problems import explained
+from simcore.model.tiles import Tile, TileLayer
+
+_DEFAULT_CHARACTERS = "#/\\=^GoH@. "
+# A character has the role of the first of these that it lists. A cannon is a hazard, yet safe to stand on.
+_FEATURES = {
+    "damaging": "hazard", "solidtop": "one_way", "solid": "solid", "hazard": "hazard", "enemy": "hazard",
+    "ladder": "ladder", "climbable": "ladder", "collectable": "pickup", "pickupable": "pickup",
+    "coin": "pickup", "spawn": "spawn", "goal": "goal", "exit": "goal",
+}  # fmt: skip
+_BEHAVIOURS = ("moving", "breakable", "diggable", "openable", "rope")
+
+
+def read_grid(text: str, draft: Draft, legend_file: Path | None, added: Data) -> None:
+    """`added` is the legend that the user's own `tiles` table lays over this one."""
+    meanings, features = _read_legend(legend_file) if legend_file else ({}, {})
+    blank = "\t" if " " in added or meanings.get(" ", "empty") != "empty" else " \t"
+    lines = [line.rstrip(blank) for line in text.split("\n")]
+    filled = [number for number, line in enumerate(lines) if line.strip(" \t")]
+    if not filled:
+        raise ScenarioError("the file is empty")
+    rows, legend = lines[filled[0] : filled[-1] + 1], {}
+    draft.roles.offer([*_DEFAULT_CHARACTERS, *meanings, *(f for listed in features.values() for f in listed)])
+    used = sorted(set().union(*rows))
+    for character in used:
+        what, count, listed = f"cell {character!r}", text.count(character), features.get(character, [])
+        given = draft.roles.named([character, *listed])
+        meaning = meanings.get(character)
+        if character in features:
+            verdict = given or _by_features(listed)
+            if given or verdict.role != "empty" or not {"passable", "empty"} & set(listed):
+                draft.report.verdict("", what, verdict, count)
+            for behaviour in sorted(set(listed) & set(_BEHAVIOURS)):
+                draft.report.leave("", what, f"its {behaviour!r} behaviour", count)
+            plain = verdict.role in ("empty", "spawn")
+            meaning = verdict.role if plain else {"role": verdict.role, "tags": usable(listed)}
+        elif given:
+            meaning = {**lowered(meaning), "role": given.role} if isinstance(meaning, dict) else given.role
+        if meaning is not None:
+            legend[character] = meaning
+    _check_known(lines, set(used) - {*legend, *added, *_DEFAULT_CHARACTERS})
+    draft.tiles.append({"rows": rows, "legend": legend})
+    draft.layers += [character for character in used if character not in ". "]
+    sample = _layer({"rows": ["".join(c for c in used if c not in added)], "legend": legend})
+    draft.has_solid = any(tile.role in BLOCKING for tile in sample.values())
+
+
+def has_spawn(layer: Data) -> bool:
+    used = "".join(c for c in {*layer["legend"], "@"} if any(c in row for row in layer["rows"]))
+    return any(tile.role == "spawn" for tile in _layer({**layer, "rows": [used]}).values())
+
+
+def _layer(data: Data) -> dict[str, Tile]:
+    with explained(data):
+        return TileLayer.model_validate(data).tiles()
+
+
+def _check_known(lines: list[str], unknown: set[str]) -> None:
+    for number, line in enumerate(lines if unknown else (), 1):
+        if found := unknown.intersection(line):
+            column = min(map(line.index, found))
+            others = f" (nor are {' '.join(map(repr, sorted(unknown - {line[column]})[:12]))})"
+            raise ScenarioError(
+                f"line {number}, column {column + 1}: {line[column]!r} is not in the legend"
+                f"{others * (len(unknown) > 1)}; name a legend file with `legend` or --legend, "
+                "or give the character a role with `roles` or --role"
+            )
+
+
+def _by_features(listed: list[str]) -> Verdict:
+    feature = next((feature for feature in _FEATURES if feature in listed), None)
+    if feature is None:
+        return Verdict("empty", f"no role suits {', '.join(listed) or 'it'}")
+    return Verdict(_FEATURES[feature], f"the legend's {feature!r}")
+
+
+def _read_legend(file: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
+    """Meanings in our own form, and lists of features in the corpus's."""
+    data = read_document(file)
+    with in_file(file):
+        if isinstance(data, dict):
+            data = next((v for key, v in data.items() if key.lower() in ("legend", "tiles")), data)
+        if not isinstance(data, dict):
+            raise ScenarioError("a legend must be a table from characters to roles")
+        features = {
+            key: [str(feature).lower() for feature in value]
+            for key, value in data.items()
+            if isinstance(value, list)
+        }
+        meanings = {key: value for key, value in data.items() if key not in features}
+        _layer({"rows": [], "legend": dict.fromkeys(features, "empty") | meanings})
+    return meanings, features

@@ -1,0 +1,251 @@
+"""LDtk projects: IntGrid and tile layers, and entities."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from simcore import limits
+from simcore.errors import ScenarioError, suggest
+from simcore.formats.documents import beside, in_file, read_json
+from simcore.formats.importers.draft import Draft, Kind, Label
+from simcore.formats.importers.motion import apply_properties
+from simcore.formats.importers.records import Length, Real, Record, Step, Whole
+from simcore.formats.importers.roles import Clues, Guess, Setting
+from simcore.formats.importers.shapes import oval, rectangle
+from simcore.geometry.affine import Affine
+from simcore.geometry.maths import Point
+
+_Code = Annotated[int, Field(ge=0, lt=1 << 31)]
+
+
+class _Value(Record):
+    value: int
+    identifier: str = ""
+    group_uid: int = 0
+
+
+class _Definition(Record):
+    """Of a layer, a group of its values, or an entity."""
+
+    uid: int = -1
+    identifier: str = ""
+    int_grid_values: list[_Value] = []
+    int_grid_values_groups: list["_Definition"] = []
+    render_mode: str = ""
+
+
+class _EnumTag(Record):
+    enum_value_id: str
+    tile_ids: list[int] = []
+
+
+class _Tileset(Record):
+    uid: int = -1
+    enum_tags: list[_EnumTag] = []
+
+
+class _Definitions(Record):
+    layers: list[_Definition] = []
+    entities: list[_Definition] = []
+    tilesets: list[_Tileset] = []
+
+
+class _Field(Record):
+    identifier: str
+    value: Any = None
+
+
+class _Entity(Record):
+    identifier: str
+    px: tuple[Real, Real]
+    pivot: tuple[Real, Real] = (0.0, 0.0)
+    width: Real = 0.0
+    height: Real = 0.0
+    tags: list[str] = []
+    field_instances: list[_Field] = []
+
+    @property
+    def clues(self) -> Clues:
+        return Clues((self.identifier, *self.tags), {f.identifier: f.value for f in self.field_instances})
+
+
+class _Tile(Record):
+    px: tuple[Whole, Whole]
+    t: _Code = 0
+
+
+class _Layer(Record):
+    identifier: str
+    type: str
+    c_wid: Length = 0
+    c_hei: Length = 0
+    grid_size: Step
+    px_total_offset_x: Real = 0.0
+    px_total_offset_y: Real = 0.0
+    tileset_def_uid: int = -1
+    int_grid_csv: list[_Code] | None = None
+    grid_tiles: list[_Tile] = []
+    auto_layer_tiles: list[Any] = []  # Many, and seldom needed.
+    entity_instances: list[_Entity] = []
+
+
+class _Level(Record):
+    identifier: str
+    iid: str = ""
+    px_wid: Real
+    px_hei: Real
+    external_rel_path: str = ""
+    layer_instances: list[Any] | None = None  # Checked only for the level that is chosen.
+
+
+class _World(Record):
+    identifier: str = ""
+    levels: list[_Level] = []
+
+
+class _Project(_World):
+    defs: _Definitions = Field(default_factory=_Definitions)
+    worlds: list[_World] = []
+
+
+def read_ldtk(data: Any, file: Path, draft: Draft, name: str | None) -> None:
+    if isinstance(data, dict) and "layerinstances" in map(str.lower, data):  # A separate level file.
+        home = file.absolute().parent
+        owner = home.parent / f"{home.name}.ldtk"
+        defs = _Project.read(read_json(owner)).defs if owner.is_file() else _Definitions()
+        project = _Project.model_construct(defs=defs, levels=[_Level.read(data)])
+    else:
+        project = _Project.read(data)
+    level = _chosen(project, name, draft)
+    if level.layer_instances is None and level.external_rel_path:
+        other = beside(file, level.external_rel_path)
+        content = read_json(other)
+        with in_file(other):
+            level = _Level.read(content)
+    layers = [
+        _Layer.read(layer, level.identifier, "layerInstances", number)
+        for number, layer in enumerate(level.layer_instances or [])
+    ]
+    grids = [layer.grid_size for layer in layers if layer.type == "IntGrid"]
+    step = max(grids or [layer.grid_size for layer in layers] or [16.0])
+    draft.cell, draft.size = (step, step), (level.px_wid, level.px_hei)
+    draft.names.update(_name(entity) for layer in layers for entity in layer.entity_instances)
+    draft.roles.offer(_defined_names(project.defs))
+    for layer in layers:
+        draft.layers.append(layer.identifier)
+        corner = layer.px_total_offset_x, level.px_hei - layer.px_total_offset_y
+        if layer.type == "Entities":
+            _add_entities(layer, corner, project.defs, draft)
+            continue
+        if layer.c_wid * layer.c_hei > limits.CELLS:
+            raise ScenarioError(f"layer {layer.identifier!r}: passes the limit of {limits.CELLS:,} cells")
+        codes, kinds = (
+            _int_grid(layer, project.defs, draft, alone=len(grids) == 1)
+            if layer.type == "IntGrid"
+            else _tiles(layer, project.defs, draft)
+        )
+        origin = corner[0], corner[1] - layer.c_hei * layer.grid_size
+        draft.add_cells(layer.identifier, codes, kinds, origin, (layer.grid_size, layer.grid_size))
+
+
+def _chosen(project: _Project, name: str | None, draft: Draft) -> _Level:
+    levels = [
+        (f"{world.identifier}/{level.identifier}".removeprefix("/"), level)
+        for world in (project, *project.worlds)
+        for level in world.levels
+    ]
+    if not levels:
+        raise ScenarioError("the project has no level")
+    if name is None:
+        if others := ", ".join(path for path, _ in levels[1:]):
+            draft.report.guess("", f"level {levels[0][0]!r}", "it is the first; choose with `name` or --name")
+            draft.report.leave("", "the other levels", others)
+        return levels[0][1]
+    for fold in (str, str.casefold):
+        found = [
+            (path, level)
+            for path, level in levels
+            if fold(name) in map(fold, (path, level.identifier, level.iid))
+        ]
+        if len(found) > 1:
+            raise ScenarioError(f"name: {name!r} may be {' or '.join(path for path, _ in found)}; say which")
+        if found:
+            return found[0][1]
+    raise ScenarioError(f"name: no level is named {name!r}{suggest(name, (path for path, _ in levels))}")
+
+
+def _defined_names(defs: _Definitions) -> Iterator[str]:
+    """So that one `roles` table serves every level of a project, whatever each holds."""
+    for item in (*defs.layers, *defs.entities):
+        yield item.identifier
+        yield from (value.identifier for value in item.int_grid_values)
+        yield from (group.identifier for group in item.int_grid_values_groups)
+        for value in item.int_grid_values:
+            yield from (f"{item.identifier}={value.value}", str(value.value))
+
+
+def _int_grid(
+    layer: _Layer, defs: _Definitions, draft: Draft, alone: bool
+) -> tuple[NDArray[np.uint32], dict[int, Kind]]:
+    name, cells = layer.identifier, layer.int_grid_csv
+    if cells is None:
+        raise ScenarioError(f"layer {name!r}: has no intGridCsv; save the project with LDtk 1.0 or newer")
+    if len(cells) != layer.c_wid * layer.c_hei:
+        raise ScenarioError(f"layer {name!r}: has {len(cells):,} cells, not {layer.c_wid}×{layer.c_hei}")
+    definition = next((item for item in defs.layers if item.identifier == name), _Definition())
+    groups = {group.uid: group.identifier for group in definition.int_grid_values_groups}
+    names = {v.value: (v.identifier, groups.get(v.group_uid, "")) for v in definition.int_grid_values}
+    setting = Setting.of(Clues((name,)))
+    if alone and not setting.guess:
+        setting.guess = Guess("solid", "being in the only IntGrid layer")
+    kinds = {}
+    for value in set(cells) - {0}:
+        own = tuple(filter(None, names.get(value, ())))
+        verdict = draft.roles.decide(Clues((*own, str(value))), setting)
+        verdict = draft.roles.named([f"{name}={value}"]) or verdict
+        kinds[value] = Kind(f"value {value}{f' {own[0]!r}' if own else ''}", verdict, None, own)
+    return np.array(cells, np.uint32).reshape(layer.c_hei, layer.c_wid), kinds
+
+
+def _tiles(layer: _Layer, defs: _Definitions, draft: Draft) -> tuple[NDArray[np.uint32], dict[int, Kind]]:
+    """A tile is known by the enum values that it is tagged with."""
+    setting = Setting.of(Clues((layer.identifier,)))
+    if layer.type != "Tiles":
+        setting.guess = Guess("decor", "being an auto-layer")
+    tagged = [tag for item in defs.tilesets if item.uid == layer.tileset_def_uid for tag in item.enum_tags]
+    painted = [_Tile.read(tile, layer.identifier, "autoLayerTiles") for tile in layer.auto_layer_tiles]
+    codes, kinds = np.zeros((layer.c_hei, layer.c_wid), np.uint32), dict[int, Kind]()
+    for tile in (*painted, *layer.grid_tiles):
+        if tile.t + 1 not in kinds:
+            own = tuple(tag.enum_value_id for tag in tagged if tile.t in tag.tile_ids)
+            kinds[tile.t + 1] = Kind("tile", draft.roles.decide(Clues(own), setting), None, own)
+        column, row = (int(value // layer.grid_size) for value in tile.px)
+        if 0 <= row < layer.c_hei and 0 <= column < layer.c_wid:
+            if not codes[row, column] or kinds[tile.t + 1].verdict.role != "empty":  # Tiles can be stacked.
+                codes[row, column] = tile.t + 1
+    return codes, kinds
+
+
+def _name(entity: _Entity) -> str:
+    """What its `name` or `id` field says, or else its kind."""
+    fields = (f.value for f in entity.field_instances if f.identifier.lower() in ("name", "id"))
+    return next((value for value in fields if value and isinstance(value, str)), entity.identifier)
+
+
+def _add_entities(layer: _Layer, corner: Point, defs: _Definitions, draft: Draft) -> None:
+    setting = Setting.of(Clues((layer.identifier,)))
+    ovals = {item.identifier for item in defs.entities if item.render_mode == "Ellipse"}
+    for number, entity in enumerate(layer.entity_instances, 1):
+        clues, width, height = entity.clues, entity.width, entity.height
+        verdict = draft.roles.decide(clues, setting, placed=True)
+        x = corner[0] + entity.px[0] + (0.5 - entity.pivot[0]) * width
+        y = corner[1] - entity.px[1] - (0.5 - entity.pivot[1]) * height
+        figure = oval if entity.identifier in ovals else rectangle
+        shapes = figure((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0), Affine())
+        label, what = Label(_name(entity), layer.identifier, number, clues.names), repr(entity.identifier)
+        if body := draft.add_body(label, f"entity {what}", verdict, shapes, (x, y)):
+            apply_properties(body, clues.properties, draft.report, f"layer {layer.identifier!r}")

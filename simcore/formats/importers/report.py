@@ -1,0 +1,43 @@
+"""What an import guessed, and what it left out."""
+
+from collections import Counter
+
+from simcore.formats.importers.roles import Verdict
+
+
+class Report:
+    """Things of one kind and fate are counted on one line."""
+
+    def __init__(self) -> None:
+        self._guessed: Counter[tuple[str, str, str]] = Counter()
+        self._left_out: Counter[tuple[str, str, str]] = Counter()
+        self.warning: str | None = None
+
+    def verdict(self, where: str, what: str, verdict: Verdict, count: int = 1) -> None:
+        if verdict.role == "empty":
+            self.leave(where, what, verdict.why, count)
+        elif not verdict.given:
+            self.guess(
+                where, what, f"{verdict.role}{' and dynamic' * verdict.dynamic}, by {verdict.why}", count
+            )
+
+    def guess(self, where: str, what: str, text: str, count: int = 1) -> None:
+        self._guessed[where, what, text] += count
+
+    def leave(self, where: str, what: str, why: str, count: int = 1) -> None:
+        self._left_out[where, what, why] += count
+
+    @property
+    def guessed(self) -> list[str]:
+        return _lines(self._guessed)
+
+    @property
+    def left_out(self) -> list[str]:
+        return _lines(self._left_out)
+
+
+def _lines(entries: Counter[tuple[str, str, str]]) -> list[str]:
+    return [
+        ": ".join(filter(None, (where, f"{what} ×{count:,}" if count > 1 else what, text)))
+        for (where, what, text), count in entries.items()
+    ]

@@ -1,0 +1,1 @@
+"""Maps from Tiled, as XML or JSON."""

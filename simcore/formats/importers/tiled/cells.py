@@ -1,0 +1,88 @@
+"""The cells of a tile layer, from any of Tiled's encodings."""
+
+import base64
+import zlib
+from array import array
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcore import limits
+from simcore.errors import ScenarioError
+from simcore.formats.importers.tiled.schema import Chunk, Layer
+
+_ANY_HEADER = 32 + zlib.MAX_WBITS  # zlib's or gzip's.
+
+
+def check_size(layers: list[Layer]) -> None:
+    """Before anything is unpacked."""
+    total = 0
+    for layer in layers:
+        cells = sum(chunk.width * chunk.height for chunk in _chunks(layer))
+        if cells > limits.CELLS:
+            raise ScenarioError(f"layer {layer.name!r}: has {cells:,} cells; the limit is {limits.CELLS:,}")
+        total += cells
+    if 4 * total > limits.UNPACKED_BYTES:
+        raise ScenarioError(f"its layers unpack to more than the limit of {limits.UNPACKED_BYTES >> 20} MB")
+
+
+def _chunks(layer: Layer) -> list[Chunk]:
+    return [layer] if layer.chunks is None else layer.chunks
+
+
+def read_cells(layer: Layer) -> tuple[NDArray[np.uint32], int, int]:
+    """Each cell's global id and flags, top row first; and the column and row of the first cell."""
+    blocks = [(chunk, _decoded(chunk, layer)) for chunk in _chunks(layer)]
+    blocks = [(chunk, cells) for chunk, cells in blocks if cells.any()]
+    left, top = (min((getattr(chunk, axis) for chunk, _ in blocks), default=0) for axis in "xy")
+    width = max((chunk.x + chunk.width - left for chunk, _ in blocks), default=0)
+    height = max((chunk.y + chunk.height - top for chunk, _ in blocks), default=0)
+    if width * height > limits.CELLS:
+        raise ScenarioError(f"its chunks spread over {width * height:,} cells; the limit is {limits.CELLS:,}")
+    whole = np.zeros((height, width), np.uint32)
+    for chunk, cells in blocks:
+        whole[chunk.y - top :, chunk.x - left :][: chunk.height, : chunk.width] = cells
+    return whole, left, top
+
+
+def _decoded(chunk: Chunk, layer: Layer) -> NDArray[np.uint32]:
+    count, data = chunk.width * chunk.height, chunk.data
+    if isinstance(data, str) and layer.encoding == "base64":
+        raw = _unpacked(data, layer.compression, 4 * count)
+        if len(raw) > 4 * count:
+            raise ScenarioError(f"its data unpacks to more than its {chunk.width}×{chunk.height} cells")
+        cells = np.frombuffer(raw, "<u4", len(raw) // 4)
+    elif isinstance(data, list) or (isinstance(data, str) and layer.encoding == "csv"):
+        items = data if isinstance(data, list) else map(int, data.replace(",", " ").split())
+        try:
+            cells = np.frombuffer(array("I", items), np.uint32)
+        except (ValueError, TypeError, OverflowError):
+            raise ScenarioError("its data must be whole numbers from 0 to 4,294,967,295") from None
+    else:
+        raise ScenarioError(f"has no data in CSV or base64; its encoding is {layer.encoding!r}")
+    if len(cells) != count:
+        raise ScenarioError(f"its data has {len(cells):,} cells, not {chunk.width}×{chunk.height}")
+    return cells.reshape(chunk.height, chunk.width)
+
+
+def _unpacked(text: str, compression: str, size: int) -> bytes:
+    """At most one byte more than `size`, however much the data holds."""
+    try:
+        packed = base64.b64decode("".join(text.split()), validate=True)
+    except ValueError:
+        raise ScenarioError("its data is not valid base64") from None
+    if not compression:
+        return packed
+    if compression == "zstd":
+        import zstandard
+
+        try:
+            return zstandard.ZstdDecompressor().stream_reader(packed).read(size + 1)
+        except zstandard.ZstdError as error:
+            raise ScenarioError(f"its zstd data is damaged: {error}") from None
+    if compression not in ("zlib", "gzip"):
+        raise ScenarioError(f"unknown compression {compression!r}; choose from gzip, zlib, zstd")
+    try:
+        return zlib.decompressobj(_ANY_HEADER).decompress(packed, size + 1)
+    except zlib.error as error:
+        raise ScenarioError(f"its {compression} data is damaged: {error}") from None

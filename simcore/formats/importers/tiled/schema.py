@@ -1,0 +1,114 @@
+"""Tiled's JSON format, from 1.0 on. An XML file is put into the same form first."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from simcore.formats.importers.records import Length, Real, Record, Step, Vector, Whole, Word
+
+
+def _by_name(properties: Any) -> Any:
+    """Before Tiled 1.2 they are a table already. The members of a class count as properties too."""
+    if isinstance(properties, list) and all(isinstance(item, dict) for item in properties):
+        items = [{key.lower(): value for key, value in item.items()} for item in properties]
+        properties = {str(item.get("name")): item.get("value") for item in items}
+    if not isinstance(properties, dict):
+        return properties
+    members = [value for value in properties.values() if isinstance(value, dict)]
+    return {key: value for table in (*members, properties) for key, value in table.items()}
+
+
+Properties = Annotated[dict[str, Any], BeforeValidator(_by_name)]
+
+
+class _Classed(Record):
+    class_: str = ""  # Tiled 1.9 calls `type` this.
+    properties: Properties = {}
+
+
+class Object(_Classed):
+    id: int = 0
+    name: str = ""
+    type: str = ""
+    template: str = ""
+    gid: Annotated[int, Field(ge=0, lt=1 << 32)] = 0
+    x: Real = 0.0
+    y: Real = 0.0
+    width: Real = 0.0
+    height: Real = 0.0
+    rotation: Real = 0.0
+    ellipse: bool = False
+    capsule: bool = False
+    point: bool = False
+    polygon: list[Vector] | None = None
+    polyline: list[Vector] | None = None
+    text: Any = None
+
+
+class Chunk(Record):
+    x: Whole = 0
+    y: Whole = 0
+    width: Length = 0
+    height: Length = 0
+    data: Any = None
+
+
+class Layer(_Classed, Chunk):
+    type: Word = "objectgroup"
+    name: str = ""
+    visible: bool = True
+    offsetx: Real = 0.0
+    offsety: Real = 0.0
+    parallaxx: Real = 1.0
+    parallaxy: Real = 1.0
+    encoding: Word = ""
+    compression: Word = ""
+    chunks: list[Chunk] | None = None
+    objects: list[Object] = []
+    layers: list["Layer"] = []
+
+
+class Tile(_Classed):
+    id: int
+    type: str = ""
+    imagewidth: Real = 0.0
+    imageheight: Real = 0.0
+    width: Real = 0.0  # Of the part of its image that it shows.
+    height: Real = 0.0
+    objectgroup: Layer | None = None
+
+
+def _listed(tiles: Any) -> Any:
+    """Before Tiled 1.2 they are a table, by id."""
+    if isinstance(tiles, dict):
+        return [{**tile, "id": key} if isinstance(tile, dict) else tile for key, tile in tiles.items()]
+    return tiles
+
+
+class Tileset(Record):
+    firstgid: Annotated[int, Field(ge=1)] = 1
+    source: str = ""
+    name: str = ""
+    tilewidth: Real = 0.0
+    tileheight: Real = 0.0
+    tileoffset: Vector = Field(default_factory=Vector)
+    objectalignment: Word = ""
+    tilerendersize: Word = ""
+    fillmode: Word = ""
+    tiles: Annotated[list[Tile], BeforeValidator(_listed)] = []
+    tileproperties: dict[int, Properties] = {}
+
+
+class Template(Record):
+    object: Object
+    tileset: Tileset | None = None
+
+
+class Map(Record):
+    orientation: Word = "orthogonal"
+    width: Length
+    height: Length
+    tilewidth: Step
+    tileheight: Step
+    tilesets: list[Tileset] = []
+    layers: list[Layer] = []

@@ -1,0 +1,97 @@
+"""A level's data, with the files that it names read in."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from simcore.errors import ScenarioError
+from simcore.files import read_text
+from simcore.formats.documents import beside, in_file
+from simcore.formats.importers.convert import Imported, Options, convert, identify
+from simcore.formats.overlay import lowered, overlay
+from simcore.formats.tracks import with_tracks
+from simcore.model.base import Name, Table, TileRole
+from simcore.model.problems import Problem, explained
+from simcore.model.scenario import check_format
+
+_MOST_SOURCES = 16  # In a chain of files that each name the next.
+
+
+class SourceKeys(Table):
+    """What goes with a level's `source`."""
+
+    name: Name | None = Field(None, description="Which level of an LDtk project; the first if absent.")
+    roles: dict[str, TileRole] = Field({}, description="From a layer, class, property or value to a role.")
+    legend: str | None = Field(None, description="The legend file of a text grid.")
+
+
+def own_table(data: Any) -> dict[str, Any]:
+    """The top table of a scenario or of one of our level files."""
+    if not isinstance(data, dict):
+        raise ScenarioError(f"must hold a table, not a {'list' if isinstance(data, list) else 'value'}")
+    table = lowered(data)
+    with explained(table):
+        check_format(table.get("format"))
+    return table
+
+
+@dataclass
+class Sources:
+    """Follows one level through its files."""
+
+    files: list[Path] = field(default_factory=list)
+    imported: Imported | None = None
+    has_script: bool = False  # Whether the first file is a scenario with one.
+
+    def level_in(self, file: Path, options: Options, changes: dict[str, Any]) -> Any:
+        text = read_text(file)
+        with in_file(file):
+            content = identify(text, file.suffix.lower())
+            options.check(content.format)
+            table = own_table(content.data) if content.format == "own" else None
+        if table is None:
+            self.imported = convert(content, file, options, changes)
+            return self.imported.level
+        self.has_script |= not self.files and "script" in table
+        rest = {key: value for key, value in table.items() if key not in ("format", "$schema")}
+        return self.resolved(table.get("level", rest), file)
+
+    def resolved(self, level: Any, file: Path) -> Any:
+        """The level that a file holds as a table, or names."""
+        if not isinstance(level, str | dict):
+            return level
+        changes = {"source": level} if isinstance(level, str) else lowered(level)
+        with in_file(file), explained(changes, "level"):
+            changes = with_tracks(changes, file)
+            given = {key: changes.pop(key) for key in SourceKeys.model_fields if key in changes}
+            if "source" not in changes:
+                if given:
+                    raise Problem("goes with `source`, and there is none", next(iter(given)))
+                return changes
+            keys = SourceKeys.model_validate(given)
+        options = Options(keys.name, dict(keys.roles), beside(file, keys.legend) if keys.legend else None)
+        with in_file(f"{file}: level.source"):
+            base = self._base(changes.pop("source"), file, options, changes)
+        with in_file(file), explained(changes, "level"):
+            return overlay(base, changes)
+
+    def _base(self, name: Any, file: Path, options: Options, changes: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(name, str):
+            raise ScenarioError("must be the path of a level file")
+        source = beside(file, name)
+        if source in self.files or len(self.files) == _MOST_SOURCES:
+            raise ScenarioError(f"level files name each other in a ring, or more than {_MOST_SOURCES} deep")
+        self.files.append(source)
+        base = self.level_in(source, options, changes)
+        if not isinstance(base, dict):
+            raise ScenarioError(f"{source}: its level must be a table")
+        return base
+
+    def warn(self) -> None:
+        """With no handler set up, Python writes this to standard error."""
+        if self.imported and self.imported.report.warning:
+            import logging
+
+            logging.getLogger("simcore").warning("warning: %s", self.imported.report.warning)

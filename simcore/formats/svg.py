@@ -1,0 +1,115 @@
+"""The lines of an SVG file, as Bézier curves with y up."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from simcore import limits
+from simcore.errors import ScenarioError
+from simcore.files import read_text
+from simcore.formats.documents import in_file
+from simcore.formats.markup import parse_xml
+from simcore.formats.svg_paths import NUMBER, Line, parse_path
+from simcore.geometry.affine import Affine
+from simcore.geometry.maths import sincos_degrees
+
+_HOLDERS = ("svg", "g", "a", "switch")  # Whatever is in any other element is not drawn by itself.
+_TRANSFORM = re.compile(r"[\s,]*([a-zA-Z]+)\s*\(([^)]*)\)")
+_HIDDEN = re.compile(r"display\s*:\s*none")
+
+
+def read_svg(file: Path) -> list[Line]:
+    """Each unbroken line, in the file's own units, with the page's bottom left corner at (0, 0)."""
+    text = read_text(file)
+    with in_file(file):
+        root = parse_xml(text)
+        if root.tag != "svg":
+            raise ScenarioError(f"holds a <{root.tag}>, not an <svg>")
+        lines = list(_lines(root, Affine()))
+        points = [point for line in lines for curve in line for point in curve]
+        if not points:
+            raise ScenarioError("has no path or other line")
+        view, height = _numbers(root.get("viewbox", "")), root.get("height", "%")
+        if len(view) == 4:
+            left, bottom = view[0], view[1] + view[3]
+        else:
+            left, bottom = 0.0, max(y for _, y in points) if "%" in height else _length(root, "height")
+        if not all(abs(x - left) <= limits.COORDINATE >= abs(bottom - y) for x, y in points):
+            raise ScenarioError(f"reaches past the limit on coordinates, ±{limits.COORDINATE:,}")
+    return [[[(x - left, bottom - y) for x, y in curve] for curve in line] for line in lines]
+
+
+def _lines(element: Element, outer: Affine) -> Iterator[Line]:
+    if element.get("display") == "none" or _HIDDEN.search(element.get("style", "")):
+        return
+    name = f"<{element.tag}>" + (f" {element.get('id')!r}" if element.get("id") else "")
+    with in_file(name):
+        if element.tag == "use":
+            raise ScenarioError("clones are not read; unlink it in the editor")
+        place = _transform(element.get("transform", "")).then(outer)
+        own = parse_path(_outline(element))
+    yield from ([[place(point) for point in curve] for curve in line] for line in own)
+    for child in element if element.tag in _HOLDERS else ():
+        yield from _lines(child, place)
+
+
+def _numbers(text: str) -> list[float]:
+    numbers = [float(number) for number in NUMBER.findall(text)]
+    if any(abs(number) > limits.COORDINATE for number in numbers):
+        raise ScenarioError(f"{text[:40]!r} passes the limit on coordinates, ±{limits.COORDINATE:,}")
+    return numbers
+
+
+def _length(element: Element, key: str) -> float:
+    return next(iter(_numbers(element.get(key, ""))), 0.0)
+
+
+def _outline(element: Element) -> str:
+    """Any figure as path data."""
+
+    def lengths(keys: str) -> list[float]:
+        return [_length(element, key) for key in keys.split()]
+
+    if element.tag in ("polyline", "polygon") and element.get("points", "").strip():
+        return f"M {element.get('points')}{' Z' * (element.tag == 'polygon')}"
+    if element.tag == "line":
+        return "M {} {} {} {}".format(*lengths("x1 y1 x2 y2"))
+    if element.tag in ("circle", "ellipse"):
+        x, y, rx, ry = lengths("cx cy r r" if element.tag == "circle" else "cx cy rx ry")
+        return f"M {x + rx} {y} A {rx} {ry} 0 0 1 {x - rx} {y} A {rx} {ry} 0 0 1 {x + rx} {y}"
+    if element.tag == "rect":
+        x, y, width, height, rx, ry = lengths("x y width height rx ry")
+        rx, ry = min(rx or ry, width / 2.0), min(ry or rx, height / 2.0)
+        arc, right, bottom = f"A {rx} {ry} 0 0 1", x + width, y + height
+        return (
+            f"M {x + rx} {y} H {right - rx} {arc} {right} {y + ry} V {bottom - ry} "
+            f"{arc} {right - rx} {bottom} H {x + rx} {arc} {x} {bottom - ry} V {y + ry} {arc} {x + rx} {y}"
+        )
+    return element.get("d", "") if element.tag == "path" else ""
+
+
+def _transform(text: str) -> Affine:
+    if _TRANSFORM.sub("", text).strip() not in ("", "none"):
+        raise ScenarioError(f"the transform {text[:60]!r} is not valid")
+    place = Affine()
+    for kind, arguments in _TRANSFORM.findall(text):
+        place = _step(kind.lower(), _numbers(arguments)).then(place)
+    return place
+
+
+def _step(kind: str, values: list[float]) -> Affine:
+    match kind, values:
+        case "matrix", [_, _, _, _, _, _]:
+            return Affine(*values)
+        case "translate", [_] | [_, _]:
+            return Affine().moved(*[*values, 0.0][:2])
+        case "scale", [_] | [_, _]:
+            return Affine().scaled(values[0], values[-1])
+        case "rotate", [_] | [_, _, _]:
+            x, y = values[1:] or (0.0, 0.0)
+            return Affine().moved(-x, -y).turned(values[0]).moved(x, y)
+        case "skewx" | "skewy", [angle] if angle % 180.0 != 90.0:
+            sin, cos = sincos_degrees(angle)
+            return Affine(c=sin / cos) if kind == "skewx" else Affine(b=sin / cos)
+    raise ScenarioError(f"the transform {kind} with {len(values)} numbers is not valid")

@@ -144,8 +144,8 @@ class Document:
         info = self._follow(record.get("prefab"))
         instance = self._follow(info.get("instance"))
         node = self._parts[number] = Node(str(record.get("kind")), dict(record), str(info.get("fileid")))
-        children = self._numbers(record["children"]) if "children" in record else self._own("parent", number)
-        parts = self._numbers(record["components"]) if "components" in record else self._own("node", number)
+        children = self._numbers(record.get("children")) or self._linked.get(("parent", number), [])
+        parts = self._numbers(record.get("components")) or self._linked.get(("node", number), [])
         if instance or (info.get("sync") and not children and not parts):
             uuid = str(self._follow(info.get("asset")).get("uuid"))
             if prefab := self._project.instantiate(uuid, depth + 1):
@@ -161,9 +161,6 @@ class Document:
         node.instance_id = str(instance.get("fileid", ""))
         self._customise(node, instance, depth)
         return node
-
-    def _own(self, key: str, number: int) -> list[int]:
-        return self._linked.get((key, number), [])
 
     def _component(self, number: int) -> Part:
         record = self._records[number]

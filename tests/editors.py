@@ -20,7 +20,7 @@ def area_of(level, *roles):
     """All that has one of these roles and does not move, as one shapely geometry."""
     wanted = roles or ("solid",)
     return shapely.union_all(
-        [shapely.Polygon(*region) for role, region in colliders(level) if role in wanted]
+        [shapely.make_valid(shapely.Polygon(*region)) for role, region in colliders(level) if role in wanted]
     )
 
 
@@ -79,11 +79,11 @@ def shaped(number, *objects, **others):
 def tiled(*layers, size=(4, 4), cell=16, tiles=(), tileset=None, **others):
     own = {"firstgid": 1, "tilewidth": cell, "tileheight": cell, "tiles": list(tiles), **(tileset or {})}
     return {
-        "orientation": "orthogonal", "width": size[0], "height": size[1], "tilewidth": cell, "tileheight": cell,
-        "tilesets": [own], "layers": list(layers), **others,
+        "orientation": "orthogonal", "width": size[0], "height": size[1],
+        "tilewidth": cell, "tileheight": cell, "tilesets": [own], "layers": list(layers), **others,
     }  # fmt: skip
 
 
 def tmx(body, size=(2, 2), tileset='<tileset firstgid="1" tilewidth="16" tileheight="16"/>', prologue=""):
     sizes = f'width="{size[0]}" height="{size[1]}" tilewidth="16" tileheight="16"'
-    return f'<?xml version="1.0"?>\n{prologue}<map orientation="orthogonal" {sizes}>\n{tileset}\n{body}\n</map>\n'
+    return f'<?xml version="1.0"?>\n{prologue}<map {sizes}>\n{tileset}\n{body}\n</map>\n'

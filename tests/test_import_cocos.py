@@ -220,7 +220,7 @@ def test_instances_come_from_their_prefab_with_their_overrides(tmp_path, scene):
         }
 
     file = scene(instance(("root", ["_lpos"], xy(100, 0)), ("shape", ["_size", "width"], 40)), instance())
-    assert "prefab u-1: its file was not found" in report_of(file).left_out[0]
+    assert "prefab u-1 ×2: its file was not found" in report_of(file).left_out[0]
     write(tmp_path, "assets/parts/plank.prefab.meta", {"uuid": "u-1"})
     assert same(area_of(simcore.load_level(file)), shapely.box(80, -5, 120, 5) | shapely.box(-10, -5, 10, 5))
 

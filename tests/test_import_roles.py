@@ -42,7 +42,8 @@ def cell_roles(level):
     [
         ("Platforms", "solid"), ("COLLISIONS", "solid"), ("ground_2", "solid"), ("Coin Blocks", "solid"),
         ("Foreground Collision", "solid"), ("OneWayPlatforms", "one_way"), ("jump-through", "one_way"),
-        ("Ladders", "ladder"), ("Coins", "pickup"), ("Don't Touch", "hazard"), ("Player Death Zones", "hazard"),
+        ("Ladders", "ladder"), ("Coins", "pickup"), ("Don't Touch", "hazard"),
+        ("Player Death Zones", "hazard"),
         ("Exit", "goal"), ("Water", "zone"), ("no_draw", "no_draw"), ("Background Walls", None),
         ("No Collision", None), ("Enemies", None), ("Playground", None), ("Слой 1", None),
     ],
@@ -71,6 +72,29 @@ def test_a_layer_is_guessed_by_its_name(tmp_path, name, role):
 def test_tiles_and_their_layer_decide_together(tmp_path, layer, roles, expected):
     file = write(tmp_path, "m.json", tiled(tile_layer(layer, [[1, 2, 3, 4, 5]]), tiles=MARKED))
     assert cell_roles(simcore.load_level(file, roles=roles)) == ([expected] if expected else [])
+
+
+def test_one_shape_of_a_tile_may_have_a_role_of_its_own(tmp_path):
+    tile = shaped(0, rect(0, 4, 16, 12), rect(0, 0, 16, 4, type="spikes"))
+    file = write(tmp_path, "m.json", tiled(tile_layer("Ground", [[1]]), size=(1, 1), tiles=[tile]))
+    assert area_of(simcore.load_level(file), "hazard").bounds == (0, 12, 16, 16)
+    assert area_of(simcore.load_level(file, roles={"spikes": "goal"}), "goal").bounds == (0, 12, 16, 16)
+    assert area_of(simcore.load_level(file, roles={"Ground": "solid"})).area == 256
+
+
+def test_an_object_among_the_walls_is_a_wall_whatever_its_name_suggests(tmp_path):
+    layers = (
+        object_layer("Collision", rect(0, 0, 4, 4, name="back")),
+        object_layer("Things", rect(0, 0, 4, 4, gid=5)),
+    )
+    level = simcore.load_level(write(tmp_path, "m.json", tiled(*layers, tiles=MARKED)))
+    assert list(by_id(level)) == ["back"]  # Shapes alone, which a coin has too, make no object solid.
+
+
+def test_roles_reach_the_source_of_a_scenario(tmp_path):
+    write(tmp_path, "m.json", tiled(tile_layer("A", [[1]]), tile_layer("B", [[1]])))
+    file = write(tmp_path, "s.json", {"level": {"source": "m.json", "roles": {"A": "solid", "B": "goal"}}})
+    assert cell_roles(simcore.load_level(file, roles={"b": "hazard"})) == [["solid"], ["hazard"]]
 
 
 def test_hidden_layers_count_only_if_they_are_plainly_for_collision(tmp_path):

@@ -69,8 +69,9 @@ def test_our_legend_file(tmp_path, head):
 
 def test_a_legend_of_features(tmp_path):
     features = {
-        "#": ["passable", "climbable", "ladder"], "-": ["passable", "empty"], "B": ["cannon", "solid", "hazard"],
-        "b": ["solid", "damaging"], "T": ["solidtop", "moving"], "M": ["passable", "spawn"], "o": ["Coin"],
+        "#": ["passable", "climbable", "ladder"], "-": ["passable", "empty"],
+        "B": ["cannon", "solid", "hazard"], "b": ["solid", "damaging"], "T": ["solidtop", "moving"],
+        "M": ["passable", "spawn"], "o": ["Coin"],
     }  # fmt: skip
     legend, file = write(tmp_path, "l.json", {"tiles": features}), write(tmp_path, "a.txt", "#-BbTMo")
     tiles = simcore.load_level(file, legend=legend, roles={"coin": "goal"}).tiles.tiles()
@@ -94,6 +95,13 @@ def test_a_fault_in_a_legend_names_that_file(tmp_path):
 def test_the_hero_follows_the_size_given_to_a_grid(tmp_path):
     level = sourced(write(tmp_path, "a.txt", GRID), tiles={"size": 16})
     assert (level.hero.size, level.hero.jump_speed, level.hero_start()) == ((12, 15), 300, (8, 23.5))
+
+
+@pytest.mark.parametrize(("depth", "message"), [(63, "unknown key"), (64, "nested too deeply")])
+def test_brackets_in_json_text_are_not_nesting(tmp_path, depth, message):
+    text = '{"a": "\\\\", "b": "\\"' + "[" * 99 + '", "c": ' + "[" * depth + "]" * depth + "}"
+    with pytest.raises(simcore.ScenarioError, match=message):
+        simcore.load_level(write(tmp_path, "a.json", text))
 
 
 def test_a_level_is_not_taken_for_a_scenario(tmp_path):

@@ -114,7 +114,8 @@ def test_offsets_add_up_through_groups(load):
 
 
 def test_chunks_of_an_infinite_map_may_lie_anywhere(load):
-    chunks = '<chunk x="-2" y="-2" width="2" height="2">1,0,0,0</chunk><chunk x="4" y="2" width="2" height="2">0,0,0,1</chunk>'
+    chunks = '<chunk x="-2" y="-2" width="2" height="2">1,0,0,0</chunk>'
+    chunks += '<chunk x="4" y="2" width="2" height="2">0,0,0,1</chunk>'
     empty = '<layer name="Coins" width="2" height="2"><data encoding="csv"/></layer>'
     area = area_of(load(tmx(xml_layer(chunks, 'encoding="csv"') + empty)))
     assert same(area, shapely.box(-32, 48, -16, 64) | shapely.box(80, -32, 96, -16))
@@ -184,9 +185,10 @@ def test_tile_objects_follow_their_alignment(load, alignment, corner):
 
 def test_templates_and_tilesets_in_other_folders_and_formats(tmp_path, load):
     write(tmp_path, "sets/t.tsj", {"tilewidth": 16, "tileheight": 16, "tiles": [SLOPE | {"type": "spike"}]})
-    template = '<template><tileset firstgid="1" source="../sets/t.tsj"/><object gid="1" width="32" height="32"/></template>'
-    write(tmp_path, "parts/a.tx", template)
-    objects = '<object id="1" template="parts\\a.tx" x="0" y="32"/><object id="2" template="parts/a.tx" x="40" y="32" width="8"/>'
+    template = '<tileset firstgid="1" source="../sets/t.tsj"/><object gid="1" width="32" height="32"/>'
+    write(tmp_path, "parts/a.tx", f"<template>{template}</template>")
+    objects = '<object id="1" template="parts\\a.tx" x="0" y="32"/>'
+    objects += '<object id="2" template="parts/a.tx" x="40" y="32" width="8"/>'
     level = load(tmx(f'<objectgroup name="Things">{objects}</objectgroup>'))
     expected = shapely.Polygon([(0, 0), (32, 0), (32, 32)]) | shapely.Polygon([(40, 0), (48, 0), (48, 32)])
     assert same(area_of(level, "hazard"), expected)

@@ -124,9 +124,13 @@ def export(
         level, _, sources = open_level(source, name, parse_roles(role), legend)
         imported, inputs = sources.imported, inputs + sources.files
         if sources.has_script and form != Format.TILED:
-            scenario = simcore.load_scenario(source)
+            scenario = simcore.load_scenario(source).model_copy(update={"level": level})
         else:
             sources.warn()
+    if replay and not replay.complete and form == Format.POLYGONS:
+        complain(
+            f"warning: {source}: the file is cut short after tick {replay.ticks}; later strokes are lost"
+        )
     if form == Format.SCRIPT:
         if scenario is None:
             raise simcore.SimcoreError(f"{source}: has no script; name a replay, or a scenario with one")

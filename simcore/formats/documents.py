@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from simcore.files import read_text
 from simcore.model.problems import check_nesting, explained
 
 _JSON_START = re.compile(r"[\s\[]*+[-{\]0-9]")  # TOML may begin with a bracket too, but then a word follows.
+_UNMARKED = bytes(set(range(256)) - set(b'"[]{}'))
 
 
 @contextmanager
@@ -44,16 +46,24 @@ def read_json(path: Path) -> Any:
 
 
 def parse_document(text: str, suffix: str) -> Any:
-    data = _parse(text, suffix)
-    with explained(data):
-        check_nesting(data)
+    is_json = suffix == ".json" or (suffix != ".toml" and bool(_JSON_START.match(text)))
+    data = _parse(text, is_json)
+    if not is_json or _depth(text) > limits.NESTING:
+        with explained(data):
+            check_nesting(data)
     return data
 
 
-def _parse(text: str, suffix: str) -> Any:
+def _depth(valid_json: str) -> int:
+    """From its brackets alone, which is far quicker than walking a map's cells."""
+    marks = valid_json.encode().replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _UNMARKED)
+    brackets = b"".join(marks.split(b'"')[::2])
+    return max(accumulate(1 if mark in b"[{" else -1 for mark in brackets), default=0)
+
+
+def _parse(text: str, is_json: bool) -> Any:
     if not text.strip():
         raise ScenarioError("the file is empty")
-    is_json = suffix == ".json" or (suffix != ".toml" and bool(_JSON_START.match(text)))
     try:
         return json.loads(text, object_pairs_hook=_table) if is_json else tomllib.loads(text)
     except json.JSONDecodeError as error:

@@ -12,6 +12,7 @@ from simcore.engine.colliders import colliders
 from simcore.files import reported
 from simcore.formats.importers.convert import Imported
 from simcore.geometry.maths import Point
+from simcore.geometry.polygons import self_contact
 from simcore.geometry.slabs import convex_cover, octagons
 from simcore.model.base import each
 from simcore.model.inputs import script_adapter
@@ -89,9 +90,11 @@ def tiled_map(level: Level, imported: Imported | None) -> dict[str, Any]:
 
 
 def _simple_loops(level: Level) -> Iterator[tuple[str, list[Point]]]:
-    """A Tiled polygon has no holes, so a region with some is cut up, along level lines."""
+    """A Tiled polygon has no holes, so a region that encloses any is cut up, along level lines."""
     for role, (outer, holes) in colliders(level):
-        for loop in convex_cover([outer, *holes], limits.POLYGON_POINTS) if holes else [outer]:
+        for loop in (
+            convex_cover([outer, *holes], limits.POLYGON_POINTS) if holes or self_contact(outer) else [outer]
+        ):
             yield role, loop
 
 

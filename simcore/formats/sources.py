@@ -17,6 +17,7 @@ from simcore.model.problems import Problem, explained
 from simcore.model.scenario import check_format
 
 _MOST_SOURCES = 16  # In a chain of files that each name the next.
+_NO_OPTIONS = Options()
 
 
 class SourceKeys(Table):
@@ -49,17 +50,18 @@ class Sources:
         text = read_text(file)
         with in_file(file):
             content = identify(text, file.suffix.lower())
-            options.check(content.format)
             table = own_table(content.data) if content.format == "own" else None
         if table is None:
+            with in_file(file):
+                options.check(content.format)
             self.imported = convert(content, file, options, changes)
             return self.imported.level
         self.has_script |= not self.files and "script" in table
         rest = {key: value for key, value in table.items() if key not in ("format", "$schema")}
-        return self.resolved(table.get("level", rest), file)
+        return self.resolved(table.get("level", rest), file, options)
 
-    def resolved(self, level: Any, file: Path) -> Any:
-        """The level that a file holds as a table, or names."""
+    def resolved(self, level: Any, file: Path, outer: Options = _NO_OPTIONS) -> Any:
+        """The level that a file holds as a table, or names. `outer` is laid over its own import options."""
         if not isinstance(level, str | dict):
             return level
         changes = {"source": level} if isinstance(level, str) else lowered(level)
@@ -69,9 +71,11 @@ class Sources:
             if "source" not in changes:
                 if given:
                     raise Problem("goes with `source`, and there is none", next(iter(given)))
+                outer.check("own")
                 return changes
             keys = SourceKeys.model_validate(given)
-        options = Options(keys.name, dict(keys.roles), beside(file, keys.legend) if keys.legend else None)
+        legend = outer.legend or (beside(file, keys.legend) if keys.legend else None)
+        options = Options(outer.name or keys.name, {**keys.roles, **(outer.roles or {})}, legend)
         with in_file(f"{file}: level.source"):
             base = self._base(changes.pop("source"), file, options, changes)
         with in_file(file), explained(changes, "level"):

@@ -112,7 +112,7 @@ class Roles:
         """The role that the user gives to the first of these names that has one."""
         self.offer(names := list(names))
         for name in names:
-            if role := self._given.get(name) or self._folded.get(name.casefold()):
+            if role := self._folded.get(name.casefold()) or self._given.get(name):
                 return Verdict(role, f"the role given to {name!r}", given=True)
         return None
 
@@ -148,6 +148,8 @@ def _guess(own: Clues, layer: Setting, shaped: bool, placed: bool) -> Guess | No
     mine, around = own.guess(), layer.guess
     if mine and mine.meaning == "dynamic" and not placed and not own.by_properties():
         mine = mine._replace(meaning="solid")  # A crate painted into a layer stays where it is.
+    if mine and mine.meaning == "decor" and placed and around and around.meaning in _PLAIN:
+        mine = None  # A "back wall" among the walls is one of them.
     if around and around.meaning in ("decor", "empty"):
         return mine if placed and mine and mine.meaning not in (*_PLAIN, "dynamic") else around
     if around and around.meaning not in _PLAIN:

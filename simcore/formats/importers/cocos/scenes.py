@@ -20,6 +20,7 @@ from simcore.model.base import BLOCKING
 
 _COLLIDER = re.compile(r"cc\.(?:Physics)?(Box|Circle|Polygon|Chain)Collider(?:2D)?")
 _MARKER = re.compile(r"player|hero|(player|hero)?[ _-]?(spawn([ _-]?point)?|start[ _-]?point)", re.IGNORECASE)
+_HERO = re.compile("player|hero", re.IGNORECASE)  # A collider named "start" is where the hero stands.
 _STATIC, _DYNAMIC = 0, 2
 _TRIGGERS = ("hazard", "goal", "pickup", "ladder", "zone", "no_draw")
 
@@ -162,7 +163,7 @@ class _Scene:
         possible = _TRIGGERS if sensor else ("spawn",) if dynamic else (*_TRIGGERS[:4], "one_way", "spawn")
         inherited = [guess for guess in Clues(placed.parents[:1]).by_names() if guess.meaning != "spawn"]
         for guess in (*own.by_names(), *inherited)[:1]:
-            if guess.meaning in possible:
+            if guess.meaning in possible and (guess.meaning != "spawn" or _HERO.search(guess.clue)):
                 return Verdict(guess.meaning, guess.clue, dynamic)
         return (
             Verdict("zone", "being a sensor", dynamic)

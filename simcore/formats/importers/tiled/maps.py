@@ -14,10 +14,11 @@ from simcore.formats.importers.roles import Clues, Guess, Setting, Verdict
 from simcore.formats.importers.shapes import Data, neat
 from simcore.formats.importers.tiled.cells import check_size, read_cells
 from simcore.formats.importers.tiled.schema import Layer, Map, Object
-from simcore.formats.importers.tiled.tilesets import ID_BITS, Library, Stamp, figure
+from simcore.formats.importers.tiled.tilesets import ID_BITS, Library, Outline, Stamp, figure, object_clues
 from simcore.formats.importers.words import words_of
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import Point
+from simcore.model.base import BLOCKING, ROLES
 
 _Y_UP = Affine(d=-1.0)
 _BACKDROPS = {"ground", "floor", "terrain"}  # In a top-down map these are what one walks on.
@@ -93,27 +94,23 @@ def _add_tiles(placed: _Placed, plan: Map, library: Library, draft: Draft) -> No
         stamps = {gid: library.stamp(gid) for gid in np.unique(codes).tolist() if gid}
     setting = _setting(placed, [stamp.clues for stamp in stamps.values()])
     vague = not setting.guess or setting.guess.meaning == "solid"
-    unexplained = None
+    backdrop = vague and placed.visible and _is_backdrop(name, int(np.count_nonzero(codes)), plan)
     if vague and not placed.visible:
         setting.guess = Guess("decor", "being hidden")
-    elif (
-        vague and _BACKDROPS.intersection(words_of(name)) and min(plan.width, plan.height) >= _LEAST_BACKDROP
-    ):
-        if np.count_nonzero(codes) >= plan.width * plan.height:
-            setting.guess, unexplained = None, "it fills the map, as a top-down floor does"
+    elif backdrop:
+        setting.guess = None
     kinds = {}
     for gid, stamp in stamps.items():
         size = cell if stamp.tileset.tilerendersize == "grid" else stamp.size(cell)
         # An image stands on its cell's bottom left corner, whatever its size.
         own, _ = stamp.drawn(cell, size, _Y_UP.moved(-cell[0] / 2.0, size[1] - cell[1] / 2.0))
         verdict = draft.roles.decide(stamp.clues, setting, shaped=bool(own))
-        if unexplained and verdict.role == "empty" and not verdict.given:
-            verdict = verdict._replace(why=unexplained)
+        if backdrop and verdict.role == "empty" and not verdict.given:
+            verdict = verdict._replace(why="it fills the map, as a top-down floor does")
         if not own and size != cell and verdict.role != "empty":
-            draft.report.guess(
-                placed.where, "", "tiles of another size than the grid fill just their cell", 0
-            )
-        kinds[gid] = Kind("tile", verdict, own or None, stamp.clues.names)
+            draft.report.guess(placed.where, "", "tiles of another size fill just their cell", 0)
+        shapes = _with_roles(own, verdict, placed.where, draft)
+        kinds[gid] = Kind("tile", verdict, shapes or None, stamp.clues.names)
     origin = placed.corner[0] + column * cell[0], placed.corner[1] - (row + len(codes)) * cell[1]
     before = len(draft.tiles)
     draft.add_cells(name, codes, kinds, origin, cell)
@@ -123,21 +120,33 @@ def _add_tiles(placed: _Placed, plan: Map, library: Library, draft: Draft) -> No
             draft.report.leave(placed.where, "", "the materials of single tiles; set them on the layer")
 
 
-def _object_clues(item: Object, stamp: Stamp | None) -> Clues:
-    inherited = stamp.clues if stamp else Clues()
-    kind = item.class_ or item.type
-    names = (item.name, *([kind] if kind else inherited.names))
-    return Clues(tuple(filter(None, names)), {**inherited.properties, **item.properties})
+def _is_backdrop(name: str, filled: int, plan: Map) -> bool:
+    large = min(plan.width, plan.height) >= _LEAST_BACKDROP
+    return large and filled >= plan.width * plan.height and not _BACKDROPS.isdisjoint(words_of(name))
+
+
+def _with_roles(outlines: list[Outline], verdict: Verdict, where: str, draft: Draft) -> list[Data]:
+    """One shape of a solid tile may be something else, such as the spikes on top of it."""
+    shapes = []
+    for shape, clues in outlines:
+        own, guess = draft.roles.given(clues, Clues()), clues.guess()
+        if not own and guess and guess.meaning in ROLES and not verdict.given:
+            own = Verdict(guess.meaning, guess.clue)
+        if own and verdict.role in BLOCKING and own.role not in ("solid", "spawn"):
+            draft.report.verdict(where, "a tile's shape", own, 0)
+            shape = shape | {"role": own.role}
+        shapes.append(shape)
+    return shapes
 
 
 def _add_objects(placed: _Placed, objects: list[tuple[Object, Stamp | None]], draft: Draft) -> None:
-    every = [_object_clues(item, stamp) for item, stamp in objects]
+    every = [object_clues(item, stamp.clues if stamp else None) for item, stamp in objects]
     setting = _setting(placed, every)
     for number, ((item, stamp), clues) in enumerate(zip(objects, every, strict=True), 1):
-        shaped = bool(stamp and stamp.outlines)
-        verdict = _refined(draft.roles.decide(clues, setting, shaped=shaped, placed=True), item, setting)
+        verdict = _refined(draft.roles.decide(clues, setting, placed=True), item, setting)
         origin = placed.corner[0] + item.x, placed.corner[1] - item.y
-        shapes, centre, angle = _outline(item, stamp, draft.cell)
+        own, whole, centre, angle = _outline(item, stamp, draft.cell)
+        shapes = _with_roles(own, verdict, placed.where, draft) or whole
         label = Label(item.name, placed.layer.name, item.id or number, clues.names)
         what = f"object {clues.names[0]!r}" if clues.names else "object"
         position = origin[0] + centre[0], origin[1] + centre[1]
@@ -160,10 +169,12 @@ def _refined(verdict: Verdict, item: Object, setting: Setting) -> Verdict:
     return verdict
 
 
-def _outline(item: Object, stamp: Stamp | None, cell: Point) -> tuple[list[Data], Point, float]:
-    """Its shapes, their origin as seen from the object's own, and their angle."""
+def _outline(
+    item: Object, stamp: Stamp | None, cell: Point
+) -> tuple[list[Outline], list[Data], Point, float]:
+    """Its tile's shapes and its own; their origin, as seen from the object's; and their angle."""
     if not stamp and (item.polygon is not None or item.polyline is not None):
-        return figure(item, Affine().turned(item.rotation).then(_Y_UP)), (0.0, 0.0), 0.0
+        return [], figure(item, Affine().turned(item.rotation).then(_Y_UP)), (0.0, 0.0), 0.0
     width, height = item.width, item.height
     across = down = 0.0  # Where the object's origin is in its box.
     if stamp:
@@ -172,6 +183,6 @@ def _outline(item: Object, stamp: Stamp | None, cell: Point) -> tuple[list[Data]
         across = 0.0 if "left" in align else 1.0 if "right" in align else 0.5
         down = 0.0 if "top" in align else 1.0 if "bottom" in align else 0.5
     place = _Y_UP.moved(-width / 2.0, height / 2.0)
-    own, whole = stamp.drawn(cell, (width, height), place) if stamp else (figure(item, place), [])
+    own, whole = stamp.drawn(cell, (width, height), place) if stamp else ([], figure(item, place))
     centre = Affine().turned(item.rotation).then(_Y_UP)(((0.5 - across) * width, (0.5 - down) * height))
-    return own or whole, centre, neat(-item.rotation)
+    return own, whole, centre, neat(-item.rotation)

@@ -31,6 +31,20 @@ def figure(item: Object, place: Affine) -> list[Data]:
     return draw((0.0, 0.0, item.width, item.height), place)
 
 
+def object_clues(item: Object, tile: Clues | None = None) -> Clues:
+    """An object has its tile's class and properties, unless it gives its own."""
+    tile, kind = tile or Clues(), item.class_ or item.type
+    names = (item.name, *([kind] if kind else tile.names))
+    return Clues(tuple(filter(None, names)), {**tile.properties, **item.properties})
+
+
+class Outline(NamedTuple):
+    """One of a tile's collision shapes."""
+
+    shape: Data
+    clues: Clues
+
+
 class Stamp(NamedTuple):
     """A tile as a cell or an object uses it."""
 
@@ -54,7 +68,7 @@ class Stamp(NamedTuple):
         height = tile.height or tile.imageheight or tileset.tileheight or cell[1]
         return (height, width) if self.flags & _DIAGONAL else (width, height)
 
-    def drawn(self, cell: Point, size: Point, place: Affine) -> tuple[list[Data], list[Data]]:
+    def drawn(self, cell: Point, size: Point, place: Affine) -> tuple[list[Outline], list[Data]]:
         """Its collision shapes and its whole image, in a box of this size whose top left corner is placed."""
         width, height = self.size(cell)
         across, down = size[0] / width, size[1] / height
@@ -68,12 +82,11 @@ class Stamp(NamedTuple):
             flip = flip.scaled(-1.0, 1.0).moved(width, 0.0)
         if self.flags & _DOWN:
             flip = flip.scaled(1.0, -1.0).moved(0.0, height)
+        whole = flip.then(image)
         own = [
-            shape
+            Outline(shape, object_clues(item))
             for item in self.outlines
-            for shape in figure(
-                item, Affine().turned(item.rotation).moved(item.x, item.y).then(flip).then(image)
-            )
+            for shape in figure(item, Affine().turned(item.rotation).moved(item.x, item.y).then(whole))
         ]
         return own, shapes.rectangle((0.0, 0.0, width, height), image)
 

@@ -80,7 +80,7 @@ def _scenario_table(file: Path) -> dict[str, Any]:
     text, suffix = read_text(file), file.suffix.lower()
     with in_file(file):
         kind, data = identify(text, suffix)
-        if kind == "grid" and "=" in text and any(mark in text for mark in "\"'[{"):
+        if kind == "grid" and suffix != ".txt":
             kind, data = "own", parse_document(text, suffix)  # A scenario with no key spelt right.
         table = own_table(data) if kind == "own" else None
         if table is None or ("level" not in table and not table.keys().isdisjoint(Level.model_fields)):

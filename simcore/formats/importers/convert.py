@@ -82,7 +82,7 @@ def convert(content: Content, file: Path, options: Options, changes: dict[str, A
     from simcore.formats.importers.draft import Draft
     from simcore.formats.importers.roles import Roles
 
-    draft = Draft(Roles(options.roles or {}))
+    draft = Draft(Roles(options.roles or {}, is_grid=content.format == "grid"))
     with in_file(file):
         _read(content, file, options, changes, draft)
         draft.roles.check_used()

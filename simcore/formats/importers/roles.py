@@ -99,11 +99,14 @@ class Setting:
 class Roles:
     """The user's `roles`, and the guesses for all that they do not name."""
 
-    def __init__(self, given: Mapping[str, str]) -> None:
-        self._given = given
-        # One character is a cell of a text grid, whose letter case matters.
-        self._folded = {name.casefold(): role for name, role in given.items() if len(name) > 1}
+    def __init__(self, given: Mapping[str, str], is_grid: bool) -> None:
+        self._given, self._is_grid = given, is_grid
+        self._folded = {self._fold(name): role for name, role in given.items()}
         self._offered: set[str] = set()
+
+    def _fold(self, name: str) -> str:
+        """Letter case matters only in the cells of a text grid."""
+        return name if self._is_grid and len(name) == 1 else name.casefold()
 
     def offer(self, names: Iterable[str]) -> None:
         self._offered.update(name for name in names if name)
@@ -112,7 +115,7 @@ class Roles:
         """The role that the user gives to the first of these names that has one."""
         self.offer(names := list(names))
         for name in names:
-            if role := self._folded.get(name.casefold()) or self._given.get(name):
+            if role := self._folded.get(self._fold(name)):
                 return Verdict(role, f"the role given to {name!r}", given=True)
         return None
 
@@ -137,9 +140,9 @@ class Roles:
         return Verdict(role, guess.clue, dynamic=guess.meaning == "dynamic")
 
     def check_used(self) -> None:
-        folded = {name.casefold() for name in self._offered}
+        folded = set(map(self._fold, self._offered))
         for name in self._given:
-            if name not in self._offered and (len(name) == 1 or name.casefold() not in folded):
+            if self._fold(name) not in folded:
                 hint = suggest(name, {name for name in self._offered if "=" not in name})
                 raise ScenarioError(f"roles: no layer, class, property or value is named {name!r}{hint}")
 

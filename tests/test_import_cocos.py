@@ -225,6 +225,38 @@ def test_instances_come_from_their_prefab_with_their_overrides(tmp_path, scene):
     assert same(area_of(simcore.load_level(file)), shapely.box(80, -5, 120, 5) | shapely.box(-10, -5, 10, 5))
 
 
+def test_an_instance_gains_loses_and_is_tied_to_things(tmp_path):
+    def known(item, name):
+        return item | {"_prefab": {"fileId": name}}
+
+    def at(*path):
+        return {"localID": list(path)}
+
+    parts = known(part("RigidBody2D"), "body"), known(box(kind="BoxCollider2D"), "old")
+    write(tmp_path, "crate.prefab", records(known(node("crate", *parts), "root"), "cc.Prefab"))
+    write(tmp_path, "crate.prefab.meta", {"uuid": "u"})
+    instance = {
+        "removedComponents": [at("old")],
+        "mountedComponents": [{"targetInfo": at("root"), "components": [{"__id__": 3}]}],
+        "mountedChildren": [{"targetInfo": at("root"), "nodes": [{"__id__": 4}]}],
+    }
+    tie = {"source": {"__id__": 7}, "propertyPath": ["connectedBody"], "target": {"__id__": 2}}
+    overrides = {"targetOverrides": [tie | {"targetInfo": at("body")}]}
+    flat = [
+        {"scene": {"__id__": 1}},
+        {"__type__": "cc.Scene", "_children": [{"__id__": 2}], "_prefab": overrides},
+        {"__type__": "cc.Node", "_prefab": {"asset": {"__uuid__": "u"}, "instance": instance}},
+        part("CircleCollider2D", _radius=3),
+        node("hook", _lpos=xy(0, 50), _components=[{"__id__": number} for number in (5, 6, 7)]),
+        part("RigidBody2D", _type=0),
+        box(kind="BoxCollider2D"),
+        part("HingeJoint2D"),
+    ]
+    level = simcore.load_level(write(tmp_path, "a.scene", flat))
+    assert (by_id(level)["crate"].shape.circle, by_id(level)["hook"].position) == (3, (0, 50))
+    assert level.joints[0].bodies == ("hook", "crate")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -74,6 +74,12 @@ def test_tiles_and_their_layer_decide_together(tmp_path, layer, roles, expected)
     assert cell_roles(simcore.load_level(file, roles=roles)) == ([expected] if expected else [])
 
 
+def test_ground_that_outgrows_the_stated_size_of_an_infinite_map_is_solid(tmp_path):
+    chunk = {"x": 0, "y": 0, "width": 16, "height": 16, "data": [0] * 160 + [1] * 96}
+    layer = {"type": "tilelayer", "name": "Ground", "chunks": [chunk]}
+    assert area_of(simcore.load_level(write(tmp_path, "m.json", tiled(layer, size=(8, 8))))).area == 96 * 256
+
+
 def test_one_shape_of_a_tile_may_have_a_role_of_its_own(tmp_path):
     tile = shaped(0, rect(0, 4, 16, 12), rect(0, 0, 16, 4, type="spikes"))
     file = write(tmp_path, "m.json", tiled(tile_layer("Ground", [[1]]), size=(1, 1), tiles=[tile]))

@@ -68,6 +68,10 @@ def test_csv_and_plain_xml_cells(load):
     assert same(area_of(load(tmx(xml_layer('<tile gid="1"/><tile/><tile gid="1"/><tile gid="1"/>')))), ELL)
 
 
+def test_whole_numbers_may_have_a_point(load):
+    assert same(area_of(load(tiled(tile_layer("Walls", [[1.0, 0.0], [1.0, 1.0]]), size=(2, 2)))), ELL)
+
+
 def test_a_slope_flipped_across_is_12_high_at_x_4(load):
     area = area_of(load(tiled(tile_layer("Ground", [[1 | ACROSS]]), size=(1, 1), tiles=[SLOPE])))
     assert area.intersection(shapely.LineString([(4, 0), (4, 16)])).bounds == (4, 0, 4, 12)
@@ -239,6 +243,7 @@ def test_properties_give_materials_and_motion(load):
         (tiled(object_layer("A", {"template": "a.tj"})), r"template: .*a\.tj: cannot be read"),
         (tmx(xml_layer("1,1,1", 'encoding="csv"')), "layer 'Walls': its data has 3 cells, not 2×2"),
         (tmx(xml_layer("1,1,x,1", 'encoding="csv"')), "must be whole numbers"),
+        (tiled(tile_layer("A", [[1.5, None]])), "must be whole numbers"),
         (tiled(tile_layer("A", [[-1]])), "must be whole numbers"),
         (tmx(xml_layer("!!", 'encoding="base64"')), "not valid base64"),
         (tmx(xml_layer(packed(""), 'encoding="base64" compression="zlib"')), "zlib data is damaged"),

@@ -32,6 +32,11 @@ def beside(file: Path, name: str) -> Path:
     return file.parent / name.replace("\\", "/")  # A file written on Windows must open everywhere.
 
 
+def is_xml(text: str) -> bool:
+    start = text[:4096].lstrip()[:9].lower()
+    return start.startswith(("<?xml", "<!--", "<!doctype", "<map", "<tileset", "<template", "<svg"))
+
+
 def read_document(path: Path) -> Any:
     text = read_text(path)
     with in_file(path):

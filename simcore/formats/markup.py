@@ -7,11 +7,6 @@ from simcore import limits
 from simcore.errors import ScenarioError
 
 
-def is_xml(text: str) -> bool:
-    start = text[:4096].lstrip()[:9].lower()
-    return start.startswith(("<?xml", "<!--", "<!doctype", "<map", "<tileset", "<template", "<svg"))
-
-
 def parse_xml(text: str) -> Element:
     """The root element. Names come in lower case and without a prefix."""
     builder, parser, depth = TreeBuilder(), expat.ParserCreate(), 0

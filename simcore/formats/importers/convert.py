@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simcore.errors import ScenarioError
-from simcore.formats.documents import in_file, parse_document
-from simcore.formats.markup import is_xml
+from simcore.formats.documents import in_file, is_xml, parse_document
 from simcore.formats.overlay import lowered
 from simcore.geometry.maths import Point
 from simcore.model.level import Level

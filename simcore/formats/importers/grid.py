@@ -95,7 +95,7 @@ def _read_legend(file: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
         if not isinstance(data, dict):
             raise ScenarioError("a legend must be a table from characters to roles")
         features = {
-            key: [str(feature).lower() for feature in value]
+            key: [str(feature).strip().lower() for feature in value]
             for key, value in data.items()
             if isinstance(value, list)
         }

@@ -86,6 +86,7 @@ class _Layer(Record):
     grid_size: Step
     px_total_offset_x: Real = 0.0
     px_total_offset_y: Real = 0.0
+    layer_def_uid: int | None = None
     tileset_def_uid: int = -1
     int_grid_csv: list[_Code] | None = None
     grid_tiles: list[_Tile] = []
@@ -196,7 +197,10 @@ def _int_grid(
         raise ScenarioError(f"layer {name!r}: has no intGridCsv; save the project with LDtk 1.0 or newer")
     if len(cells) != layer.c_wid * layer.c_hei:
         raise ScenarioError(f"layer {name!r}: has {len(cells):,} cells, not {layer.c_wid}×{layer.c_hei}")
-    definition = next((item for item in defs.layers if item.identifier == name), _Definition())
+    own_definitions = (d for d in defs.layers if d.uid == layer.layer_def_uid or d.identifier == name)
+    definition = next(own_definitions, _Definition())
+    if not definition.int_grid_values:
+        draft.report.leave(f"layer {name!r}", "", "the names of its values, which the project does not give")
     groups = {group.uid: group.identifier for group in definition.int_grid_values_groups}
     names = {v.value: (v.identifier, groups.get(v.group_uid, "")) for v in definition.int_grid_values}
     setting = Setting.of(Clues((name,)))

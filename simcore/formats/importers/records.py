@@ -11,7 +11,9 @@ Real = Annotated[float, Field(allow_inf_nan=False, ge=-limits.COORDINATE, le=lim
 Whole = Annotated[int, Field(ge=-limits.COORDINATE, le=limits.COORDINATE)]
 Length = Annotated[int, Field(ge=0, le=limits.CELLS)]
 Step = Annotated[float, Field(allow_inf_nan=False, ge=1, le=limits.COORDINATE)]
-Word = Annotated[str, BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)]
+Word = Annotated[
+    str, BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+]
 
 
 def plain_key(key: str) -> str:

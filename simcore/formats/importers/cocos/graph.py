@@ -94,7 +94,9 @@ class Document:
     def _number(link: Any, count: int) -> int | None:
         number = link.get("__id__") if isinstance(link, dict) else None
         if number is not None and not (isinstance(number, int) and 0 <= number < count):
-            raise ScenarioError(f"a link leads to record {number!r}, but there are only {count}")
+            raise ScenarioError(
+                f"a link leads to record {number!r}, which is not a whole number under {count}"
+            )
         return number
 
     def _numbers(self, links: Any) -> list[int]:

@@ -2,7 +2,7 @@
 
 import base64
 import zlib
-from array import array
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,16 +53,23 @@ def _decoded(chunk: Chunk, layer: Layer) -> NDArray[np.uint32]:
             raise ScenarioError(f"its data unpacks to more than its {chunk.width}×{chunk.height} cells")
         cells = np.frombuffer(raw, "<u4", len(raw) // 4)
     elif isinstance(data, list) or (isinstance(data, str) and layer.encoding == "csv"):
-        items = data if isinstance(data, list) else map(int, data.replace(",", " ").split())
-        try:
-            cells = np.frombuffer(array("I", items), np.uint32)
-        except (ValueError, TypeError, OverflowError):
-            raise ScenarioError("its data must be whole numbers from 0 to 4,294,967,295") from None
+        cells = _listed(data if isinstance(data, list) else data.replace(",", " ").split())
     else:
         raise ScenarioError(f"has no data in CSV or base64; its encoding is {layer.encoding!r}")
     if len(cells) != count:
         raise ScenarioError(f"its data has {len(cells):,} cells, not {chunk.width}×{chunk.height}")
     return cells.reshape(chunk.height, chunk.width)
+
+
+def _listed(items: list[Any]) -> NDArray[np.uint32]:
+    """A script that writes maps may give whole numbers as 1.0."""
+    try:
+        values = np.array(items, np.float64)
+        if values.ndim == 1 and np.all((values >= 0) & (values < 1 << 32) & (values == np.floor(values))):
+            return values.astype(np.uint32)
+    except (ValueError, TypeError, OverflowError):
+        pass
+    raise ScenarioError("its data must be whole numbers from 0 to 4,294,967,295")
 
 
 def _unpacked(text: str, compression: str, size: int) -> bytes:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file
@@ -94,7 +95,7 @@ def _add_tiles(placed: _Placed, plan: Map, library: Library, draft: Draft) -> No
         stamps = {gid: library.stamp(gid) for gid in np.unique(codes).tolist() if gid}
     setting = _setting(placed, [stamp.clues for stamp in stamps.values()])
     vague = not setting.guess or setting.guess.meaning == "solid"
-    backdrop = vague and placed.visible and _is_backdrop(name, int(np.count_nonzero(codes)), plan)
+    backdrop = vague and placed.visible and _is_backdrop(name, codes, plan)
     if vague and not placed.visible:
         setting.guess = Guess("decor", "being hidden")
     elif backdrop:
@@ -120,9 +121,12 @@ def _add_tiles(placed: _Placed, plan: Map, library: Library, draft: Draft) -> No
             draft.report.leave(placed.where, "", "the materials of single tiles; set them on the layer")
 
 
-def _is_backdrop(name: str, filled: int, plan: Map) -> bool:
-    large = min(plan.width, plan.height) >= _LEAST_BACKDROP
-    return large and filled >= plan.width * plan.height and not _BACKDROPS.isdisjoint(words_of(name))
+def _is_backdrop(name: str, codes: NDArray[np.uint32], plan: Map) -> bool:
+    """One unbroken rectangle as large as the map. An infinite map's layer may be larger still."""
+    if _BACKDROPS.isdisjoint(words_of(name)) or min(plan.width, plan.height) < _LEAST_BACKDROP:
+        return False
+    width, height = (int(codes.any(axis=axis).sum()) for axis in (0, 1))
+    return width >= plan.width and height >= plan.height and int(np.count_nonzero(codes)) == width * height
 
 
 def _with_roles(outlines: list[Outline], verdict: Verdict, where: str, draft: Draft) -> list[Data]:

@@ -1,5 +1,7 @@
 """Text grids and their legends; and grids, scenarios and scripts as people save them."""
 
+import os
+
 import pytest
 
 import simcore
@@ -102,6 +104,12 @@ def test_brackets_in_json_text_are_not_nesting(tmp_path, depth, message):
     text = '{"a": "\\\\", "b": "\\"' + "[" * 99 + '", "c": ' + "[" * depth + "]" * depth + "}"
     with pytest.raises(simcore.ScenarioError, match=message):
         simcore.load_level(write(tmp_path, "a.json", text))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="any text is a file name there")
+def test_a_name_that_the_system_cannot_spell_is_refused(tmp_path):
+    with pytest.raises(simcore.ScenarioError, match=r"s\.json: level\.source: .* cannot be a file name"):
+        simcore.load_scenario(write(tmp_path, "s.json", {"level": "\ud800.txt"}))
 
 
 def test_a_level_is_not_taken_for_a_scenario(tmp_path):

@@ -68,6 +68,12 @@ def test_csv_and_plain_xml_cells(load):
     assert same(area_of(load(tmx(xml_layer('<tile gid="1"/><tile/><tile gid="1"/><tile gid="1"/>')))), ELL)
 
 
+def test_a_long_csv_layer_loses_no_cell(load):
+    gids = [0 if number % 7 == 0 else number | ACROSS for number in range(6400)]
+    level = load(tmx(xml_layer(",".join(map(str, gids)), 'encoding="csv"', 80), (80, 80)))
+    assert "".join(level.tiles.rows) == "".join("#" if gid else "." for gid in gids)
+
+
 def test_whole_numbers_may_have_a_point(load):
     assert same(area_of(load(tiled(tile_layer("Walls", [[1.0, 0.0], [1.0, 1.0]]), size=(2, 2)))), ELL)
 

@@ -1,6 +1,7 @@
 """Reading a TOML or JSON file into plain data."""
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -29,6 +30,10 @@ def in_file(name: object) -> Iterator[None]:
 
 def beside(file: Path, name: str) -> Path:
     """The file that another one names."""
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        raise ScenarioError(f"{name!a} cannot be a file name in this system's encoding") from None
     return file.parent / name.replace("\\", "/")  # A file written on Windows must open everywhere.
 
 

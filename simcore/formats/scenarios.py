@@ -30,8 +30,8 @@ def load_scenario(path: FilePath) -> Scenario:
         data["level"] = _complete(sources.resolved(data["level"], file), file)
     home = file
     if isinstance(data.get("script"), str):
-        named["script"] = [home := beside(file, data["script"])]
         with in_file(f"{file}: script"):
+            named["script"] = [home := beside(file, data["script"])]
             data["script"] = read_script(home)
     if isinstance(data.get("script"), list):
         with in_file(_with(file, named["script"])):

@@ -74,7 +74,7 @@ class Sources:
                 outer.check("own")
                 return changes
             keys = SourceKeys.model_validate(given)
-        legend = outer.legend or (beside(file, keys.legend) if keys.legend else None)
+            legend = outer.legend or (beside(file, keys.legend) if keys.legend else None)
         options = Options(outer.name or keys.name, {**keys.roles, **(outer.roles or {})}, legend)
         with in_file(f"{file}: level.source"):
             base = self._base(changes.pop("source"), file, options, changes)

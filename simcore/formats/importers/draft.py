@@ -21,6 +21,7 @@ from simcore.model.base import BLOCKING, ROLES
 
 _LETTERS = {"solid": "#", "one_way": "=", "hazard": "^", "goal": "G", "pickup": "o", "ladder": "H"}
 _SPARE = "abcdefghijklmnpqrstuvwxyzABCDEFIJKLMNOPQRSTUVWXYZ0123456789"
+_BATCH = 1 << 15
 _LONGEST_NAME = 200  # Leaves room for a number within the schema's limit.
 
 
@@ -73,9 +74,10 @@ class Draft:
     ) -> None:
         """A layer, top row first. `kinds` explains every code but 0."""
         where, legend = f"layer {name!r}", _Legend()
-        values, counts = np.unique(codes, return_counts=True)
+        counts = count_codes(codes)
+        values = np.array(list(counts), np.uint32)
         characters = np.full(len(values), ord("."), "<u4")
-        for number, (value, count) in enumerate(zip(values.tolist(), counts.tolist(), strict=True)):
+        for number, (value, count) in enumerate(counts.items()):
             if not value:
                 continue
             what, verdict, shapes, tags = kinds[value]
@@ -94,8 +96,7 @@ class Draft:
         self._cells += codes.size
         if self._cells > limits.CELLS:
             raise ScenarioError(f"{where}: the layers in use pass the limit of {limits.CELLS:,} cells")
-        text, width = characters[np.searchsorted(values, codes)].tobytes().decode("utf-32-le"), codes.shape[1]
-        rows = [text[start : start + width] for start in range(0, len(text), width)]
+        rows = [characters[values.searchsorted(row)].tobytes().decode("utf-32-le") for row in codes]
         size = cell[0] if cell[0] == cell[1] else list(cell)
         self.tiles.append({"size": size, "origin": pair(origin), "legend": legend.entries, "rows": rows})
 
@@ -146,6 +147,15 @@ class Draft:
                 name += "+"
         self._ids.add(name)
         return name
+
+
+def count_codes(codes: NDArray[np.uint32]) -> dict[int, int]:
+    """How many cells hold each code, in the codes' order. Sorting in batches keeps the time linear."""
+    counts, flat = Counter[int](), codes.ravel()
+    for start in range(0, len(flat), _BATCH):
+        values, found = np.unique(flat[start : start + _BATCH], return_counts=True)
+        counts.update(dict(zip(values.tolist(), found.tolist(), strict=True)))
+    return dict(sorted(counts.items()))
 
 
 def _reserved(name: str) -> bool:

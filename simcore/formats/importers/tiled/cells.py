@@ -1,6 +1,7 @@
 """The cells of a tile layer, from any of Tiled's encodings."""
 
 import base64
+import re
 import zlib
 from typing import Any
 
@@ -11,7 +12,10 @@ from simcore import limits
 from simcore.errors import ScenarioError
 from simcore.formats.importers.tiled.schema import Chunk, Layer
 
+ID_BITS = (1 << 28) - 1  # The fourth flag is for hexagonal maps, and must be cleared in any.
+
 _ANY_HEADER = 32 + zlib.MAX_WBITS  # zlib's or gzip's.
+_RUN = re.compile(r".{1,16384}\S*", re.DOTALL)  # CSV is split a part at a time, which keeps memory small.
 
 
 def check_size(layers: list[Layer]) -> None:
@@ -42,6 +46,8 @@ def read_cells(layer: Layer) -> tuple[NDArray[np.uint32], int, int]:
     whole = np.zeros((height, width), np.uint32)
     for chunk, cells in blocks:
         whole[chunk.y - top :, chunk.x - left :][: chunk.height, : chunk.width] = cells
+    for row in whole:
+        row[(row & ID_BITS) == 0] = 0  # Flags without a tile.
     return whole, left, top
 
 
@@ -53,7 +59,12 @@ def _decoded(chunk: Chunk, layer: Layer) -> NDArray[np.uint32]:
             raise ScenarioError(f"its data unpacks to more than its {chunk.width}×{chunk.height} cells")
         cells = np.frombuffer(raw, "<u4", len(raw) // 4)
     elif isinstance(data, list) or (isinstance(data, str) and layer.encoding == "csv"):
-        cells = _listed(data if isinstance(data, list) else data.replace(",", " ").split())
+        runs = (
+            [data]
+            if isinstance(data, list)
+            else (run.split() for run in _RUN.findall(data.replace(",", " ")))
+        )
+        cells = np.concatenate([_listed([]), *map(_listed, runs)])
     else:
         raise ScenarioError(f"has no data in CSV or base64; its encoding is {layer.encoding!r}")
     if len(cells) != count:

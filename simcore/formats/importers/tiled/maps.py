@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file
-from simcore.formats.importers.draft import Draft, Kind, Label
+from simcore.formats.importers.draft import Draft, Kind, Label, count_codes
 from simcore.formats.importers.motion import apply_properties, material
 from simcore.formats.importers.roles import Clues, Guess, Setting, Verdict
 from simcore.formats.importers.shapes import Data, neat
 from simcore.formats.importers.tiled.cells import check_size, read_cells
 from simcore.formats.importers.tiled.schema import Layer, Map, Object
-from simcore.formats.importers.tiled.tilesets import ID_BITS, Library, Outline, Stamp, figure, object_clues
+from simcore.formats.importers.tiled.tilesets import Library, Outline, Stamp, figure, object_clues
 from simcore.formats.importers.words import words_of
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import Point
@@ -91,8 +91,7 @@ def _add_tiles(placed: _Placed, plan: Map, library: Library, draft: Draft) -> No
     name, cell = placed.layer.name, draft.cell
     with in_file(placed.where):
         codes, column, row = read_cells(placed.layer)
-        codes[(codes & ID_BITS) == 0] = 0
-        stamps = {gid: library.stamp(gid) for gid in np.unique(codes).tolist() if gid}
+        stamps = {gid: library.stamp(gid) for gid in count_codes(codes) if gid}
     setting = _setting(placed, [stamp.clues for stamp in stamps.values()])
     vague = not setting.guess or setting.guess.meaning == "solid"
     backdrop = vague and placed.visible and _is_backdrop(name, codes, plan)

@@ -9,13 +9,13 @@ from simcore.formats.documents import beside, in_file
 from simcore.formats.importers import shapes
 from simcore.formats.importers.roles import Clues
 from simcore.formats.importers.shapes import Data
+from simcore.formats.importers.tiled.cells import ID_BITS
 from simcore.formats.importers.tiled.schema import Object, Template, Tile, Tileset
 from simcore.formats.importers.tiled.tmx import read_part
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import Point
 
 _ACROSS, _DOWN, _DIAGONAL = 1 << 31, 1 << 30, 1 << 29
-ID_BITS = (1 << 28) - 1  # The fourth flag is for hexagonal maps, and must be cleared in any.
 _OUTLINE_KEYS = ("ellipse", "capsule", "point", "polygon", "polyline")
 
 

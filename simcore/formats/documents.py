@@ -56,9 +56,8 @@ def read_json(path: Path) -> Any:
 
 
 def parse_document(text: str, suffix: str) -> Any:
-    is_json = suffix == ".json" or (suffix != ".toml" and bool(_JSON_START.match(text)))
-    data = _parse(text, is_json)
-    if not is_json or _depth(text) > limits.NESTING:
+    data = _parse(text, suffix)
+    if not _is_json(text, suffix) or _depth(text) > limits.NESTING:
         with explained(data):
             check_nesting(data)
     return data
@@ -71,9 +70,14 @@ def _depth(valid_json: str) -> int:
     return max(accumulate(1 if mark in b"[{" else -1 for mark in brackets), default=0)
 
 
-def _parse(text: str, is_json: bool) -> Any:
+def _is_json(text: str, suffix: str) -> bool:
+    return suffix == ".json" or (suffix != ".toml" and bool(_JSON_START.match(text)))
+
+
+def _parse(text: str, suffix: str) -> Any:
     if not text.strip():
         raise ScenarioError("the file is empty")
+    is_json = _is_json(text, suffix)
     try:
         return json.loads(text, object_pairs_hook=_table) if is_json else tomllib.loads(text)
     except json.JSONDecodeError as error:

@@ -76,7 +76,7 @@ def scaling(folder: Path) -> None:
 
 
 def memory(folder: Path) -> None:
-    """Of the largest process, parent or worker. The runs are cut to 20 ticks, which memory does not follow."""
+    """Of the largest process, parent or worker. The runs are cut to 20 ticks, to save time."""
     (folder / "short.json").write_text(json.dumps({**puzzle.scenario(4), "ticks": 20}))
     peaks = []
     for jobs in (2 * STROKES, 20 * STROKES):

@@ -20,7 +20,7 @@ def area_of(level, *roles):
     """All that has one of these roles and does not move, as one shapely geometry."""
     wanted = roles or ("solid",)
     return shapely.union_all(
-        [shapely.make_valid(shapely.Polygon(*region)) for role, region in colliders(level) if role in wanted]
+        [shapely.Polygon(*region) for role, region in colliders(level) if role in wanted]
     )
 
 

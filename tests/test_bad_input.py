@@ -146,9 +146,9 @@ def test_each_limit_is_allowed_and_one_more_is_refused_by_name(limit, make):
 
 
 def test_strokes_count_toward_the_limit_on_bodies(monkeypatch):
-    monkeypatch.setattr(limits, "BODIES", 2)
-    strokes = [{"tick": 0, "stroke": [[0, y], [50, y]]} for y in (0, 50, 100)]
-    with pytest.raises(simcore.SimulationError, match="stroke-3 would pass the limit of 2 bodies"):
+    monkeypatch.setattr(limits, "BODIES", 10)
+    strokes = [{"tick": 0, "stroke": [[0, y], [50, y]]} for y in range(0, 550, 50)]
+    with pytest.raises(simcore.SimulationError, match="stroke-11 would pass the limit of 10 bodies"):
         simcore.run(scenario({}, strokes))
 
 

@@ -11,6 +11,7 @@ import simcore
 from helpers import box
 from heroes import tiles
 from simcore.engine.colliders import colliders
+from test_hero_properties import solid_tiles
 from views import in_every_view
 
 
@@ -91,6 +92,13 @@ def test_tags_layers_and_bodies_merge_into_the_same_outlines(seed):
     first = {"size": 16, "rows": rows, "legend": {"B": {"tags": ["button"]}, "a": "empty", "b": "empty"}}
     second = {"size": 16, "rows": rows, "legend": {"B": "solid", "a": "solid", "#": "empty", "b": "empty"}}
     assert_same(outlines({"tiles": [first, second], "bodies": blocks}), cells(rows, "#Bab"))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_slopes_whose_tips_rest_on_edges_give_valid_loops(seed):
+    draw = random.Random(seed)
+    rows = ["".join(draw.choices("###/\\..", k=7)) for _ in range(7)]
+    assert_same(outlines({"tiles": {"size": 16, "rows": rows}}), solid_tiles(rows))
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -14,7 +14,7 @@ from simcore.errors import ScenarioError, SimcoreError
 from simcore.geometry.maths import Box
 from simcore.model.inputs import Curve, Input, Pen, Stroke
 from simcore.model.scenario import Scenario
-from simcore.replay.replay import reader_of
+from simcore.replay.replay import bytes_of
 from simcore.replay.trace import Run
 from simcore.runner.expectations import causes, check
 from simcore.runner.simulation import run
@@ -84,7 +84,7 @@ def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]
     row |= {"outcome": result.outcome, "reason": _reason(result, scenario), "ticks": result.ticks}
     ink = fsum(event["length"] for _, event in result.events() if event["type"] == "stroke_added")
     row |= {"ink": round(ink, 3), "hash": digest, "failed": check(result, scenario.expect), "error": None}
-    return row, b"".join(reader_of(replay).spool.blocks()) if replay else None
+    return row, bytes_of(replay) if replay else None
 
 
 def _prepared(job: Job) -> tuple[Scenario, object]:

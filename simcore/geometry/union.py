@@ -6,10 +6,11 @@ are fractions. An edge is on the boundary wherever no other polygon lies just ou
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from math import gcd
 from typing import NamedTuple
 
-from simcore.geometry.boxes import BoxIndex, box_around
+from simcore.geometry.boxes import BoxIndex, box_around, grown
 from simcore.geometry.convex import Convex, edges, hull
 from simcore.geometry.maths import Point
 
@@ -65,7 +66,24 @@ def boundary(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> Bou
             box = box_around(side[:2])
             near = [number for index in rivals for number in index.near(box) if number != side[2]]
             found += _uncovered(side, near, loops, joins) if near else (side,)
+    tips = {corner for piece, loop in zip(pieces, loops, strict=True) if not piece.is_box for corner in loop}
+    if tips:
+        index = BoxIndex(((*tip, *tip), tip) for tip in tips)
+        found = [part for edge in found for part in _split_at_tips(edge, index)]
     return Boundary(found, [joins.root(number) for number in range(len(loops))])
+
+
+def _split_at_tips(edge: tuple[Spot, Spot, int], tips: BoxIndex[Corner]) -> list[tuple[Spot, Spot, int]]:
+    """Where a corner rests on the middle of an edge, loops must be able to turn."""
+    a, b, number = edge
+    low, high = min(a, b), max(a, b)
+    near = tips.near(grown(box_around([(float(x), float(y)) for x, y in (a, b)]), 1.0))
+    on = [
+        tip
+        for tip in near
+        if low < tip < high and (b[0] - a[0]) * (tip[1] - a[1]) == (b[1] - a[1]) * (tip[0] - a[0])
+    ]
+    return [(p, q, number) for p, q in pairwise([a, *sorted(on, reverse=b < a), b])]
 
 
 class _Joins:

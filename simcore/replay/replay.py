@@ -66,7 +66,7 @@ class Replay:
             file.writelines(self._reader.spool.blocks())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_bytes, (b"".join(self._reader.spool.blocks()), self._reader.name)
+        return _from_bytes, (bytes_of(self), self._reader.name)
 
     def __repr__(self) -> str:
         return f"<Replay {self.outcome} at tick {self.ticks}, hash {self.hash}>"
@@ -75,6 +75,10 @@ class Replay:
 def reader_of(replay: Replay) -> Reader:
     """The stored records, for the rest of simcore."""
     return replay._reader
+
+
+def bytes_of(replay: Replay) -> bytes:
+    return b"".join(replay._reader.spool.blocks())
 
 
 def _from_bytes(data: bytes, name: str) -> Replay:

@@ -7,17 +7,17 @@ from typing import Any
 
 from simcore.compare.diff import diff
 from simcore.errors import ReplayError, ScenarioError, SimulationError
-from simcore.formats.documents import _parse
+from simcore.formats.documents import parse_document
 from simcore.formats.overlay import lowered
 from simcore.model.scenario import Scenario
 from simcore.replay.reader import Reader
-from simcore.replay.replay import Replay
+from simcore.replay.replay import Replay, bytes_of
 from simcore.replay.spool import Spool
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
 from simcore.runner.verification import Verification, verify
 from simcore.service.refusals import Refusal
-from simcore.service.store import Summary, bytes_of
+from simcore.service.store import Summary
 from simcore.viewer.pages import comparison_page, run_page
 
 _SHORT_ID = 12
@@ -68,7 +68,7 @@ def _scenario(body: bytes, content_type: str) -> Scenario:
     suffix = ".toml" if "toml" in content_type else ".json" if "json" in content_type else ""
     try:
         with _refusing("bad_syntax"):
-            data = _parse(body.decode("utf-8-sig"), suffix)
+            data = parse_document(body.decode("utf-8-sig"), suffix)
     except UnicodeDecodeError:
         raise Refusal("bad_syntax", "the body is not UTF-8 text") from None
     if not isinstance(data, dict):

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from simcore.errors import ReplayError
 from simcore.files import replacing, reported
 from simcore.model.scenario import Outcome
-from simcore.replay.replay import Replay, load_replay, reader_of
+from simcore.replay.replay import Replay, bytes_of, load_replay
 from simcore.service.refusals import Refusal
 
 _ID = re.compile("[0-9a-f]{64}")
@@ -39,10 +39,6 @@ class Summary(BaseModel):
             level=hashlib.sha256(level.encode()).hexdigest(),
             inputs=sorted({type(item).__name__.lower() for item in replay.scenario.script}),
         )
-
-
-def bytes_of(replay: Replay) -> bytes:
-    return b"".join(reader_of(replay).spool.blocks())
 
 
 class Store:

@@ -11,8 +11,8 @@ Point = tuple[float, float]
 TICKS = 600
 BOUNDS = (-40, -60, 520, 420)
 FLOOR = (240, -10, 480, 20)  # Centre and size.
-CUP = [(290, 70), (305, 4), (385, 4), (400, 70)]
-INSIDE = (310, 8, 380, 48)
+CUP = [(235, 60), (245, 4), (385, 4), (400, 70)]
+INSIDE = (250, 8, 380, 48)
 BALL, RADIUS = (200, 330), 12
 WIDTH, FRICTION = 10, 0.4
 

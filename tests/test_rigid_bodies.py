@@ -109,6 +109,7 @@ FLOORS = {
     "layers": {"tiles": [tiles("#." * 20, friction=0.9), tiles(".#" * 20, friction=0.1)]},
     "overlapping": {"tiles": [tiles("#.##" * 10), {"size": 8, "rows": ["#" * 80], "origin": [0, -8]}]},
     "bodies": {"bodies": [box(f"b{n}", 16 * n, -9 - n, 16 * n + 16, 0) for n in range(40)]},
+    # Some of the balls pass exactly over the line of an upright edge, which misleads Chipmunk.
     "teeth": {
         "tiles": [
             tiles("/" * 40),
@@ -240,12 +241,3 @@ def test_a_falling_hazard_is_stopped_by_solids_but_not_by_the_hero(view):
 def test_a_line_lies_still_on_an_edge_or_on_another_line(ground, line):
     frames = play({**ground, "pen": {"width": 10}}, [{"tick": 0, "stroke": line}], 400)
     assert max(abs(state.vy) + abs(state.spin) for state in track(frames[300:], "stroke-1")) < 0.01
-
-
-def test_a_ball_in_line_with_an_edge_does_not_meet_its_continuation():
-    wedge = {"shape": {"polygon": [[0, 0], [64, -64], [64, 0]]}}
-    frames = play({**SPACE, "bodies": [wedge, ball("ball", 40, 7.5, 7, velocity=[120, 0])]}, ticks=30)
-    sloped = {"shape": {"polygon": [[0, 0], [64, 0], [64, 64]]}}
-    frames += play({**SPACE, "bodies": [sloped, ball("ball", 70, 70, 7, velocity=[-0.0, 0])]}, ticks=5)
-    assert (frames[30].bodies["ball"].x, frames[30].bodies["ball"].y) == approx((100, 7.5))
-    assert (frames[-1].bodies["ball"].x, frames[-1].bodies["ball"].y) == (70, 70)

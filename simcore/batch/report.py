@@ -24,6 +24,7 @@ _WON, _OTHER = palette.ROLES["goal"], palette.ROLES["hazard"]
 
 _RULE = palette.ROLES["solid"]
 _STYLE = f"""
+:root {{ color-scheme: dark }}
 body {{ margin: 0 auto; max-width: 860px; padding: 16px; font: 15px/1.5 system-ui, sans-serif;
        background: {palette.BACKGROUND}; color: {palette.HERO}; overflow-wrap: anywhere }}
 h1 {{ font-size: 24px }}

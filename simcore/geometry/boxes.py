@@ -1,7 +1,7 @@
 """Axis-aligned boxes, and an index that finds those near a place."""
 
 from collections.abc import Iterable
-from math import floor, frexp, ldexp
+from math import floor, frexp, ldexp, sqrt
 from typing import Generic, TypeVar
 
 from simcore.geometry.maths import Box, Point
@@ -77,9 +77,11 @@ class BoxIndex(Generic[T]):
         return found
 
     def _file_new(self) -> None:
+        x0, y0, x1, y1 = box_of_boxes(box for box, _ in self._entries[self._filed :])
+        spread = max(x1 - x0, y1 - y0) / (4.0 * sqrt(len(self._entries)))  # A cell's size for mere points.
         for number in range(self._filed, len(self._entries)):
             x0, y0, x1, y1 = self._entries[number][0]
-            least = max(x1 - x0, y1 - y0) / 64.0  # Keeps slivers from each making a grid of their own.
+            least = max(x1 - x0, y1 - y0) / 64.0 or spread  # Keeps each sliver from making its own grid.
             width, height = _cell_size(max(x1 - x0, least)), _cell_size(max(y1 - y0, least))
             grid = self._grids.setdefault((width, height), {})
             grid.setdefault((floor(x0 / width), floor(y0 / height)), []).append(number)

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Context, Decimal
 from functools import lru_cache
+from itertools import chain
 from math import gcd, inf
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ Watch = Callable[[Part], tuple[int, int]]  # The pairs, as bits, in which a part
 
 _MENDING_RATE = 12.0  # The share of an overlap, or of a joint's error, that is mended in a second.
 _MOST_STATES = 16384  # In one run of the loop, so that it returns soon enough to be interrupted.
+_FEW_SHAPES = 64
 _MOST_PLANNED = 32  # Ticks of movers' places worked out ahead.
 
 
@@ -38,6 +40,7 @@ class _Held(NamedTuple):
     body: Any  # The cpBody.
     slots: Any
     record: Any
+    addresses: tuple[int, int]  # Of the body and its record.
 
 
 @lru_cache(maxsize=8)
@@ -96,12 +99,13 @@ class Physics:
         for part in parts:
             self._objects.remove_shapes(self._shapes.pop(part, ()))
         self._untie([tie for tie in self._ties if any(end and end.gone for end in tie.ends)])
-        for thing in dict.fromkeys(part.body for part in parts):
-            if thing in self._held and thing.gone:
-                held = self._held.pop(thing)
-                if thing.moves:
-                    self._objects.remove_body(held.body)
-                self._bodies = array("Q", [n for held in self._held.values() for n in _addresses_of(held)])
+        gone = [thing for thing in dict.fromkeys(p.body for p in parts) if thing in self._held and thing.gone]
+        for thing in gone:
+            held = self._held.pop(thing)
+            if thing.moves:
+                self._objects.remove_body(held.body)
+        if gone:
+            self._bodies = array("Q", chain.from_iterable(held.addresses for held in self._held.values()))
         fixed = [part for part in parts if not part.body.moves]
         if any(part.blocks for part in fixed):
             self._lay_terrain()
@@ -121,7 +125,7 @@ class Physics:
 
     def place_proxy(self, position: Point, velocity: Point, push: float, standing: bool) -> None:
         """`push` is the hero's acceleration across. Standing, it weighs by the level's gravity."""
-        _, slots, record = self._proxy
+        _, slots, record, _ = self._proxy
         set_pose(slots, *position, 0.0)
         slots[at.VX], slots[at.VY] = velocity
         slots[at.BIAS_VX] = slots[at.BIAS_VY] = 0.0
@@ -136,7 +140,7 @@ class Physics:
 
     def leash(self, thing: Thing, way: float = inf, turn: float = inf) -> None:
         """Ends the next run once the body has gone or turned this far."""
-        _, slots, record = self._held[thing]
+        _, slots, record, _ = self._held[thing]
         record[at.POST_X], record[at.POST_Y], record[at.POST_ANGLE] = (
             slots[at.X],
             slots[at.Y],
@@ -189,11 +193,8 @@ class Physics:
             ("terrain", bool(self._terrain)), source, lambda: dict.fromkeys(terrain(parts, watched))
         )
         self._lift([fixture for fixture in self._terrain if fixture not in wanted])
-        new = [fixture for fixture in wanted if fixture not in self._terrain]
-        # Chipmunk's tree never rebalances, and shapes added in reading order would make it a list.
-        stride = next(n for n in range(int(len(new) * 0.618) + 1, 2 * len(new) + 3) if gcd(n, len(new)) == 1)
-        for number in range(len(new)):
-            self._lay(new[number * stride % len(new)])
+        for fixture in _scattered([fixture for fixture in wanted if fixture not in self._terrain]):
+            self._lay(fixture)
 
     def _lay(self, fixture: Fixture) -> None:
         if fixture not in self._terrain:
@@ -204,19 +205,19 @@ class Physics:
         self._objects.remove_shapes([self._terrain.pop(fixture) for fixture in fixtures])
 
     def _add_shapes(self, part: Part, body: Any, fixtures: Iterable[Fixture]) -> None:
-        watch = self._watch(part)
+        watch, listed = self._watch(part), list(fixtures)
         self._shapes[part] = [
             self._objects.add_shape(body, fixture, part.girth / 2.0, watch)
-            for fixture in fixtures
+            for fixture in (_scattered(listed) if len(listed) > _FEW_SHAPES else listed)
             if not part.gone and (any(watch) or not fixture.sensor)
         ]
 
     def _enlist(self, thing: Thing, kind: int, core: float) -> _Held:
         body = self._objects.static_body() if kind == at.STILL else self._objects.moving_body()
-        held = self._held[thing] = _Held(body, doubles(body), ffi.new("double[]", at.BODY_SIZE))
-        record = held.record
+        record = ffi.new("double[]", at.BODY_SIZE)
+        held = self._held[thing] = _Held(body, doubles(body), record, (address(body), address(record)))
         record[at.KIND], record[at.CORE], record[at.LEASH], record[at.ANGLE_LEASH] = kind, core, inf, inf
-        self._bodies.extend(_addresses_of(held))
+        self._bodies.extend(held.addresses)
         if kind in (at.DYNAMIC, at.PROXY):
             self._world[at.THINNEST] = min(self._world[at.THINNEST], core)
         return held
@@ -224,7 +225,7 @@ class Physics:
     def _hold(self, thing: Thing) -> None:
         solid = substance(thing)
         kind = at.DYNAMIC if thing.dynamic else at.MOVER if thing.moves else at.STILL
-        body, slots, record = self._enlist(thing, kind, min(part.girth for part in solid) / 2.0)
+        body, slots, record, _ = self._enlist(thing, kind, min(part.girth for part in solid) / 2.0)
         pieces = [piece for part in solid for piece in part.pieces]
         cog = thing.centre if thing.dynamic else (0.0, 0.0)
         slots[at.COG_X], slots[at.COG_Y] = cog
@@ -247,7 +248,7 @@ class Physics:
                 self._release(thing)
 
     def _release(self, body: Rigid) -> None:
-        _, slots, record = self._held[body]
+        _, slots, record, _ = self._held[body]
         set_mass(slots, body.mass, body.inertia)
         slots[at.VX], slots[at.VY], slots[at.SPIN] = *body.velocity, body.spin
         record[at.FORCE_X], record[at.FORCE_Y] = (body.mass * body.gravity_scale * g for g in self._gravity)
@@ -277,5 +278,8 @@ class Physics:
         self._make_ties([])
 
 
-def _addresses_of(held: _Held) -> tuple[int, int]:
-    return address(held.body), address(held.record)
+def _scattered(fixtures: list[Fixture]) -> list[Fixture]:
+    """Chipmunk's tree never rebalances, and shapes added in a row would make it a list."""
+    count = len(fixtures)
+    stride = next(n for n in range(int(count * 0.618) + 1, 2 * count + 3) if gcd(n, count) == 1)
+    return [fixtures[number * stride % count] for number in range(count)]

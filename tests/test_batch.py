@@ -281,3 +281,12 @@ def test_users_text_stays_text_in_the_csv_and_the_report(folder):
     assert "<img" not in page and "&lt;img src=x&gt;&#233;" in page and "&lt;b&gt;" in page
     assert f"{sum(row['outcome'] == 'won' for row in rows) / 20:.1%}" in page
     assert page.count("<polyline") >= 20
+
+
+def test_rows_that_an_editor_has_saved_still_resume_and_rerun(folder):
+    simcore.run_batch("catch.sim.json", "x.jsonl", strokes=3, workers=1)
+    rows = rows_in(folder / "x.jsonl")
+    (folder / "x.jsonl").write_bytes("\r\n\r\n".join(map(json.dumps, rows)).encode("utf-8-sig"))
+    assert simcore.rerun("x.jsonl", 2).hash == rows[2]["hash"]
+    assert simcore.run_batch("catch.sim.json", "x.jsonl", strokes=3, workers=1).total.jobs == 3
+    assert [json.loads(line) for line in (folder / "x.jsonl").read_bytes().splitlines() if line] == rows

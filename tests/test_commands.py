@@ -74,3 +74,13 @@ def test_names_stay_text_on_any_terminal(tmp_path):
     (tmp_path / "x.json").write_text(json.dumps({"level": level}))
     assert "\\x1b[31m[bold]球 left the bounds" in cli("run", tmp_path / "x.json").stdout
     assert "[bold]\\u7403 left" in cli("run", tmp_path / "x.json", env={"PYTHONIOENCODING": "ascii"}).stdout
+
+
+def test_a_suites_report_holds_its_failures_and_not_its_passes(tmp_path):
+    for name in ("bridge", "lift"):
+        for suffix in (".sim.toml", ".replay"):
+            text = (ROOT / "replays" / f"{name}{suffix}").read_bytes()
+            (tmp_path / f"{name}{suffix}").write_bytes(text.replace(b"speed = 110", b"speed = 115"))
+    assert cli("test", ".", "--report", "x.html", cwd=tmp_path).returncode == 1
+    page = (tmp_path / "x.html").read_text("utf-8")
+    assert "level.bodies.lift.path.speed 110" in page and "bridge.sim.toml" not in page

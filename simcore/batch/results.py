@@ -16,21 +16,24 @@ _ROW_KEYS = {"job", "scenario", "params", "outcome", "failed", "error", "drawn",
 _ROW_START = b'{"job": '
 
 
-def read_rows(path: Path) -> Iterator[tuple[Row, int]]:
-    """Each whole row, with the offset of its end. A last line that was cut off is passed over."""
+def read_rows(path: Path) -> Iterator[tuple[Row, int | None]]:
+    """Each whole row, with the offset of its line's end if it has one. A cut last row is left out."""
     with reported(path, "read"), path.open("rb") as file:
-        end = 0
-        for number, line in enumerate(iter(lambda: file.readline(limits.FILE_BYTES), b"")):
-            if not line.endswith(b"\n") and _ROW_START.startswith(line.rstrip(b"\0")[: len(_ROW_START)]):
-                return
+        end = job = 0
+        for number, line in enumerate(iter(lambda: file.readline(limits.FILE_BYTES), b""), 1):
+            end += len(line)
+            if not line.strip():
+                continue
             try:
                 row = json.loads(line)
             except (ValueError, RecursionError):
+                if not line.endswith(b"\n") and _ROW_START.startswith(line.rstrip(b"\0")[: len(_ROW_START)]):
+                    return
                 row = None
-            if not isinstance(row, dict) or not row.keys() >= _ROW_KEYS or row["job"] != number:
-                raise SimcoreError(f"{path}: line {number + 1} is not the row of job {number} of a batch")
-            end += len(line)
-            yield row, end
+            if not isinstance(row, dict) or not row.keys() >= _ROW_KEYS or row["job"] != job:
+                raise SimcoreError(f"{path}: line {number} is not the row of job {job} of a batch")
+            job += 1
+            yield row, end if line.endswith(b"\n") else None
 
 
 class Results:
@@ -47,17 +50,19 @@ class Results:
 
     def resume(self) -> Iterator[Row]:
         """The rows that are there already. Once they are read, new ones follow on."""
-        end = 0
-        for row, end in read_rows(self._path) if self._path.is_file() else ():  # noqa: B007
+        kept = 0
+        for row, end in read_rows(self._path) if self._path.is_file() else ():
             if row["batch"] != self._fingerprint:
                 raise SimcoreError(
                     f"{self._path}: its rows come from other scenarios, values, strokes or another simcore; "
                     "write to another file, or delete this one to start again"
                 )
-            yield row
+            if end is not None:
+                kept = end
+                yield row
         if self._path.is_file():
             with reported(self._path, "written"):
-                self._file.truncate(end)
+                self._file.truncate(kept)
 
     def write(self, rows: list[tuple[Row, bytes | None]]) -> None:
         for row, replay in rows:  # First, so that a row never stands without its replay.

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from math import inf
 
 from simcore.engine.stage import Stage
-from simcore.engine.things import Moving, Thing
+from simcore.engine.things import Moving, Part, Thing
 from simcore.geometry.boxes import grown
 from simcore.geometry.convex import point_gap
 from simcore.geometry.maths import RADIANS, TOUCH, wrap
@@ -29,7 +29,7 @@ class Facts:
     touching: set[tuple[str, str]] = field(default_factory=set)
     events: set[str] = field(default_factory=set)
     out: set[str] = field(default_factory=set)  # The names of all that has left the bounds.
-    collected: int = 0
+    pickups: list[Part] = field(default_factory=list)  # Those collected.
     collected_names: set[str] = field(default_factory=set)
     due: float = inf  # The next tick at which a timer ends.
     leashes: list[Leash] = field(default_factory=list)
@@ -39,11 +39,19 @@ class Check:
     """A condition with its memory."""
 
     def __init__(self, spec: Condition) -> None:
-        self._spec = spec
-        self._children = [Check(child) for _, child in spec.children()]
+        self.spec = spec
+        self.children = [Check(child) for _, child in spec.children()]
         self._test = self._choose_test()
         self._since: int | None = None
         self._was_true = False
+
+    def family(self) -> list["Check"]:
+        return [self, *(check for child in self.children for check in child.family())]
+
+    @property
+    def met(self) -> bool:
+        """Whether it was so when last judged, though perhaps not yet for long enough."""
+        return self._since is not None
 
     def judge(self, facts: Facts) -> bool:
         if not self._test(facts):
@@ -51,13 +59,13 @@ class Check:
             return False
         if self._since is None:
             self._since = facts.tick
-        due = self._since + self._spec.ticks - 1
+        due = self._since + self.spec.ticks - 1
         if facts.tick < due:
             facts.due = min(facts.due, due)
         return facts.tick >= due
 
     def _choose_test(self) -> Callable[[Facts], bool]:
-        spec, children = self._spec, self._children
+        spec, children = self.spec, self.children
         if spec.touch:
             return lambda facts: spec.touch in facts.touching
         if spec.inside:
@@ -81,14 +89,14 @@ class Check:
         return lambda facts: sum(child.judge(facts) for child in children) >= needed
 
     def _once(self, facts: Facts) -> bool:
-        self._was_true = self._was_true or self._children[0].judge(facts)
+        self._was_true = self._was_true or self.children[0].judge(facts)
         return self._was_true
 
 
 def _collected(facts: Facts, what: int | str) -> bool:
     if what == "all":
         return not facts.stage.named("pickup")
-    return facts.collected >= what if isinstance(what, int) else what in facts.collected_names
+    return len(facts.pickups) >= what if isinstance(what, int) else what in facts.collected_names
 
 
 def _tilted(facts: Facts, body: Thing, limit: float) -> bool:

@@ -3,6 +3,7 @@
 from math import fmod, inf
 from typing import Self
 
+from simcore.engine.snapshot import Holder
 from simcore.engine.things import Moving, State
 from simcore.geometry.bezier import Route
 from simcore.geometry.convex import Pose
@@ -42,6 +43,9 @@ class Mover(Moving):
         twin = super().fresh()
         twin._plan = []
         return twin
+
+    def holder(self) -> Holder:
+        return self, ("_plan",)
 
     @property
     def pose(self) -> Pose:

@@ -90,6 +90,10 @@ class Pen:
         self._touch: _Touch | None = None
         self._shown: tuple[_Touch | None, int, Point | None] = None, 0, None
 
+    @property
+    def drawing(self) -> bool:
+        return self._touch is not None
+
     def sample(self, item: inputs.Pen) -> None:
         touch = self._touch
         if touch is None:

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from simcore.engine.conditions import Check, Facts
 from simcore.engine.contacts import Contact, Contacts
+from simcore.engine.snapshot import Holder
 from simcore.engine.stage import Stage
 from simcore.engine.things import Part, Thing
 from simcore.model.base import each
@@ -40,9 +41,19 @@ class Referee:
         self.contacts = Contacts(stage, (condition.touch for condition in every if condition.touch))
         self.facts = Facts(stage)
         self.due: float = 0  # The next tick that must be judged even if nothing happens in it.
-        self._win, self._lose = Check(win), Check(lose)
-        self._rules = [(Check(rule.when), rule) for rule in level.rules]
+        self.win, self._lose = Check(win), Check(lose)
+        self.rules = [(Check(rule.when), rule) for rule in level.rules]  # Those yet to fire.
         self._hears_events = {condition.event for condition in every if condition.event}
+        checks = self.win, self._lose, *(check for check, _ in self.rules)
+        self._checks: list[Holder] = [(inner, ()) for outer in checks for inner in outer.family()]
+
+    def holders(self) -> list[Holder]:
+        return [
+            (self, ("rules",)),
+            (self.facts, ("out", "pickups", "collected_names")),
+            (self.contacts, ()),
+            *self._checks,
+        ]
 
     def judge(self, tick: int, contacts: list[Contact], escaped: list[Thing], world: Hands) -> Outcome:
         facts, events = self.facts, world.events
@@ -59,10 +70,10 @@ class Referee:
         facts.events = {event["type"] for event in events}
 
         # All are judged on the same world, before any rule changes it.
-        fired = [entry for entry in self._rules if entry[0].judge(facts)]
-        lost, won = self._lose.judge(facts), self._win.judge(facts)
+        fired = [entry for entry in self.rules if entry[0].judge(facts)]
+        lost, won = self._lose.judge(facts), self.win.judge(facts)
         for entry in fired:
-            self._rules.remove(entry)
+            self.rules.remove(entry)
             for name in each(entry[1].remove):
                 world.remove(name)
             for name in each(entry[1].wake):
@@ -82,6 +93,6 @@ class Referee:
                     world.events.append(
                         {"type": "pickup", "body": pickup.body.id, "by": collector.body.id, **cell}
                     )
-                    self.facts.collected += 1
+                    self.facts.pickups.append(pickup)
                     self.facts.collected_names |= pickup.names
                     world.discard([pickup])

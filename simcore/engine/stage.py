@@ -7,6 +7,7 @@ from simcore import limits
 from simcore.engine.build import build_body, build_tiles
 from simcore.engine.memo import Memo
 from simcore.engine.movers import Mover
+from simcore.engine.snapshot import Holder
 from simcore.engine.things import Moving, Part, Thing
 from simcore.errors import SimulationError
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, grown
@@ -29,6 +30,7 @@ class Stage:
         self.moving: list[Moving] = []
         self.movers: list[Mover] = []
         self.hero: Thing | None = None
+        self.removed: list[Part] = []
         self.version = 0  # Rises with every addition and removal.
         self._named: dict[str, list[Part]] = {}
         self._named_moving: dict[str, list[Part]] = {}
@@ -77,12 +79,16 @@ class Stage:
     def remove(self, parts: Iterable[Part]) -> None:
         for part in parts:
             part.gone = True
+            self.removed.append(part)
         self.version += 1
         self.cast = [body for body in self.cast if not body.gone]
         self.moving = [body for body in self.moving if not body.gone]
         self.movers = [body for body in self.movers if not body.gone]
         if self.hero and self.hero.gone:
             self.hero = None
+
+    def holders(self) -> list[Holder]:
+        return [(self, ("removed",)), *(mover.holder() for mover in self.movers)]
 
     def named(self, name: str) -> list[Part]:
         return [part for part in self._named.get(name, ()) if not part.gone]

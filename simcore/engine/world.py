@@ -12,9 +12,11 @@ from simcore.engine.physics import layout
 from simcore.engine.physics.space import Physics
 from simcore.engine.referee import Event, Referee
 from simcore.engine.rest import rest_speed, slop_of
+from simcore.engine.snapshot import Holder, Snapshot
 from simcore.engine.stage import Stage
 from simcore.engine.tape import STATE, Tape
 from simcore.engine.things import Part, Rigid, Thing
+from simcore.errors import SimulationError
 from simcore.geometry.maths import Point, norm
 from simcore.geometry.strokes import line_length
 from simcore.model import inputs
@@ -58,6 +60,37 @@ class World:
             resting and not self._releases and self._referee.facts.due == inf
         )
 
+    @property
+    def stage(self) -> Stage:
+        return self._stage
+
+    @property
+    def referee(self) -> Referee:
+        return self._referee
+
+    @property
+    def can_snapshot(self) -> bool:
+        """Chipmunk's state cannot be copied exactly, so no body may ever have been dynamic."""
+        return self._physics is None and not self._pen.drawing
+
+    def snapshot(self) -> Snapshot:
+        """For `restore`, on this same world, any number of times."""
+        if not self.can_snapshot:
+            raise SimulationError("a world with a dynamic body or an unfinished stroke has no snapshots")
+        holders: list[Holder] = [(self, ("events", "_releases")), (self._pen, ()), self._keys.holder()]
+        holders += self._stage.holders() + self._referee.holders()
+        return Snapshot(holders + (self._hero.holders() if self._hero else []), len(self._stage.parts))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Goes back, or forward, to a snapshot. The tape is not wound with it."""
+        if snapshot.parts != len(self._stage.parts):
+            raise SimulationError("a stroke has been drawn since the snapshot, and cannot be taken back")
+        for part in self._stage.removed:
+            part.gone = False
+        snapshot.put_back()
+        for part in self._stage.removed:
+            part.gone = True
+
     def advance(self, ticks: int) -> None:
         """Runs so many ticks, or until the run is over."""
         end = self.tick + ticks
@@ -85,7 +118,8 @@ class World:
                 self._keys.release(item.release)
             case inputs.Hold():
                 self._keys.press(item.hold)
-                self._releases.setdefault(self.tick + item.ticks, []).append(item.hold)
+                due = self.tick + item.ticks
+                self._releases[due] = [*self._releases.get(due, ()), item.hold]
             case inputs.Pen():
                 self._pen.sample(item)
             case inputs.Stroke():

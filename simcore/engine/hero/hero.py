@@ -7,6 +7,7 @@ from simcore.engine.hero.riding import carrier, ride
 from simcore.engine.hero.surroundings import Surroundings
 from simcore.engine.hero.walking import Obstacles, rise_or_fall, walk
 from simcore.engine.physics.space import Physics
+from simcore.engine.snapshot import Holder
 from simcore.engine.stage import Stage
 from simcore.engine.things import Part, Rigid
 from simcore.errors import ScenarioError
@@ -19,7 +20,8 @@ class Hero:
 
     def __init__(self, figure: Figure, stage: Stage, keys: Keys) -> None:
         self.figure = figure
-        self.steer = Controller(figure, keys).steer
+        self._controller = Controller(figure, keys)
+        self.steer = self._controller.steer
         self._around = Surroundings(figure, stage)
         self._dt = 1.0 / figure.tick_rate
         self._carried: Point = (0.0, 0.0)  # The carrier's velocity, as given to the proxy.
@@ -29,6 +31,9 @@ class Hero:
         self._around.feel(self._around.solids, figure.x, figure.y)
         if figure.supports:
             figure.air_ticks = 0
+
+    def holders(self) -> list[Holder]:
+        return [(self, ()), (self.figure, ()), (self._controller, ()), (self._around, ())]
 
     def _refuse_a_buried_start(self, stage: Stage) -> None:
         figure = self.figure

@@ -1,5 +1,6 @@
 """Which keys are held, and which were pressed since the last tick."""
 
+from simcore.engine.snapshot import Holder
 from simcore.model.inputs import KEY_MEANINGS
 
 _ACROSS = {"left": -1, "right": 1}
@@ -13,6 +14,9 @@ class Keys:
         self.meanings: list[str] = []  # Of the held keys, oldest first.
         self.pressed: set[str] = set()  # Meanings; the controller clears this each tick.
         self._held: dict[str, str] = {}
+
+    def holder(self) -> Holder:
+        return self, ("pressed", "_held")
 
     def press(self, key: str) -> None:
         if key not in self._held:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from simcore.runner.expectations import check
     from simcore.runner.simulation import Simulation, run
     from simcore.runner.verification import Verification, verify
+    from simcore.search.repairing import repair
+    from simcore.search.solving import SearchResult, solve
 
 _HOMES = {
     "batch.rerun": "rerun",
@@ -39,13 +41,15 @@ _HOMES = {
     "runner.expectations": "check",
     "runner.simulation": "Simulation run",
     "runner.verification": "Verification verify",
+    "search.repairing": "repair",
+    "search.solving": "SearchResult solve",
 }
 
 __all__ = [
     "BodyState", "Curve", "Diff", "Emit", "Event", "Frame", "Hold", "Level", "Pen", "Press", "Release",
-    "Remove", "Replay", "ReplayError", "Scenario", "ScenarioError", "Set", "SimcoreError", "Simulation",
-    "SimulationError", "Stroke", "Trace", "Verification", "Wake", "check", "diff", "load_level",
-    "load_replay", "load_scenario", "load_trace", "rerun", "run", "run_batch", "verify",
+    "Remove", "Replay", "ReplayError", "Scenario", "ScenarioError", "SearchResult", "Set", "SimcoreError",
+    "Simulation", "SimulationError", "Stroke", "Trace", "Verification", "Wake", "check", "diff", "load_level",
+    "load_replay", "load_scenario", "load_trace", "repair", "rerun", "run", "run_batch", "solve", "verify",
 ]  # fmt: skip
 
 

@@ -1,0 +1,1 @@
+"""Searching for input: solve, repair and audit."""

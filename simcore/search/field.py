@@ -1,0 +1,118 @@
+"""How far the hero is from a place, by a way round the level's walls."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import heapify, heappop, heappush
+from math import inf, sqrt
+
+from simcore.engine.stage import Stage
+from simcore.geometry.boxes import box_around, grown
+from simcore.geometry.convex import point_gap
+from simcore.geometry.maths import Box, Point, distance
+from simcore.model.base import each
+from simcore.model.level import Hero, Level
+
+_MOST_CELLS = 60_000
+_MARGIN = 4  # Cells round the level: the hero can jump over its top.
+# The grid is coarse, so nothing is impassable. These multiply the length of a step.
+_THROUGH_WALL = 40.0
+_THROUGH_HAZARD = 4.0
+_OUT_OF_REACH = 2.0  # Higher above any floor than a jump goes.
+_RISING_OUT_OF_REACH = 12.0
+_STEPS = [(dx, dy, sqrt(dx * dx + dy * dy)) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
+
+Cell = tuple[int, int]
+Field = dict[Cell, tuple[float, Point]]  # From each cell: the next place to make for, and what is left there.
+
+
+class Grid:
+    """The level in coarse cells. What a rule removes is no wall, and a mover's whole route is a floor."""
+
+    def __init__(self, level: Level, stage: Stage) -> None:
+        hero, layers = level.hero or Hero(), each(level.tiles)
+        x0, y0, x1, y1 = stage.extent
+        self._origin = layers[0].origin if layers else (x0, y0)
+        self.size = min(layers[0].cell) if layers else min(hero.size)
+        while ((x1 - x0) / self.size + 2 * _MARGIN) * ((y1 - y0) / self.size + 2 * _MARGIN) > _MOST_CELLS:
+            self.size *= 2.0
+        whole = grown(stage.extent, _MARGIN * self.size)
+        self._low, self._high = self.cell(whole[0], whole[1]), self.cell(whole[2], whole[3])
+        self._costs = dict.fromkeys(self._cells(whole), 1.0)
+        floors = self._mark(level, stage)
+        jump = hero.jump_speed * hero.jump_speed / (2.0 * hero.gravity) if hero.gravity else inf
+        self._lofty = self._out_of_reach(floors, jump / self.size + 1.0)
+
+    def cell(self, x: float, y: float) -> Cell:
+        return int((x - self._origin[0]) // self.size), int((y - self._origin[1]) // self.size)
+
+    def field(self, targets: Iterable[Box]) -> Field:
+        """Dijkstra's search, backward from the targets."""
+        cells = [cell for box in targets for cell in self._cells(grown(box, -1e-3)) if cell in self._costs]
+        queue = [(0.0, cell, 0.0, cell) for cell in cells]
+        heapify(queue)
+        field: Field = {}
+        best, costs = dict.fromkeys(cells, 0.0), self._costs
+        while queue:
+            far, cell, left, towards = heappop(queue)
+            if cell in field:
+                continue
+            x, y = cell
+            field[cell] = (
+                max(left, far - distance(self._centre(cell), self._centre(towards))),
+                self._centre(towards),
+            )
+            for dx, dy, length in _STEPS:
+                source = x - dx, y - dy
+                if source in costs and source not in field:
+                    cost = (
+                        max(costs[source], costs[x - dx, y], costs[x, y - dy]) if dx and dy else costs[source]
+                    )
+                    if cell in self._lofty:
+                        cost = max(cost, _RISING_OUT_OF_REACH if dy > 0 else 1.0 if dy else _OUT_OF_REACH)
+                    if (way := far + cost * length * self.size) < best.get(source, inf):
+                        best[source] = way
+                        heappush(queue, (way, source, far, cell))
+        return field
+
+    def way(self, field: Field, at: Point) -> float:
+        x, y = self.cell(*at)
+        inside = min(max(x, self._low[0]), self._high[0]), min(max(y, self._low[1]), self._high[1])
+        left, towards = field.get(inside, (0.0, at))
+        return left + distance(at, towards)
+
+    def _centre(self, cell: Cell) -> Point:
+        return self._origin[0] + (cell[0] + 0.5) * self.size, self._origin[1] + (cell[1] + 0.5) * self.size
+
+    def _cells(self, box: Sequence[float]) -> Iterator[Cell]:
+        (x0, y0), (x1, y1) = self.cell(box[0], box[1]), self.cell(box[2], box[3])
+        return ((x, y) for x in range(x0, x1 + 1) for y in range(y0, y1 + 1))
+
+    def _mark(self, level: Level, stage: Stage) -> set[Cell]:
+        """Sets the costs of walls and hazards, and gives the cells that may hold the hero up."""
+        doors = {name for rule in level.rules for name in each(rule.remove)}
+        floors: set[Cell] = set()
+        for part in stage.parts:
+            if part.body.moves or not (part.blocks or part.role in ("ladder", "hazard")):
+                continue
+            cost = {"solid": _THROUGH_WALL, "hazard": _THROUGH_HAZARD}.get(part.role, 1.0)
+            for piece in part.placed():
+                for cell in self._cells(grown(piece.box, -1e-3)):
+                    if part.role != "hazard":
+                        floors.add(cell)
+                    if cell in self._costs and doors.isdisjoint(part.names):
+                        if point_gap(self._centre(cell), piece) < 0.0:
+                            self._costs[cell] = max(self._costs[cell], cost)
+        for spec in level.bodies:
+            if spec.path and spec.role in ("solid", "one_way"):
+                floors.update(self._cells(box_around(p for curve in spec.path.curves() for p in curve)))
+        return floors
+
+    def _out_of_reach(self, floors: set[Cell], rise: float) -> set[Cell]:
+        """The cells too high above every floor in their own column and the two on each side."""
+        near: set[Cell] = set()
+        for x in range(self._low[0], self._high[0] + 1):
+            height = inf
+            for y in range(self._low[1], self._high[1] + 1):
+                height = 0.0 if (x, y) in floors else height + 1.0
+                if height <= rise and self._costs[x, y] < _THROUGH_WALL:
+                    near.update((x + dx, y) for dx in range(-2, 3))
+        return self._costs.keys() - near

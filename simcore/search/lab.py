@@ -1,0 +1,126 @@
+"""Spending a budget of ticks on runs, here or on a pool, with the same results either way."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from typing import Protocol, Self, TypeVar
+
+from simcore.batch.running import TIMEOUT, open_pool
+from simcore.engine.memo import Memo
+from simcore.errors import SimcoreError
+from simcore.model.scenario import Scenario
+from simcore.workers.jobs import Pool, cores
+
+BUDGET = 2_000_000
+
+_ALONE_SECONDS = 2.0  # A search that ends sooner is not worth starting processes for.
+_BLOCK = 8  # Runs handed out together.
+
+
+class _Costed(Protocol):
+    @property
+    def ticks(self) -> int: ...
+
+
+Item = TypeVar("Item")
+Result = TypeVar("Result", bound=_Costed)
+Work = Callable[[Scenario, Item, Memo], Result]
+
+_worker_memo = Memo()
+
+
+class Lab:
+    """Only results that are taken are paid for, in order, so running ahead on a pool changes nothing."""
+
+    def __init__(
+        self,
+        budget: int = BUDGET,
+        time_limit: float | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Callable[[int], object] = lambda spent: None,
+    ) -> None:
+        for name, value in (("budget", budget), ("time_limit", time_limit), ("workers", workers)):
+            if value is not None and not value > 0:
+                raise SimcoreError(f"{name} must be more than 0, not {value}")
+        self.budget, self.spent, self.memo = budget, 0, Memo()
+        self.timed_out = False
+        self._time_limit, self._progress = time_limit, progress
+        self._workers, self._scheduler = workers, scheduler
+        self._start = time.monotonic()
+        self._pool: Pool | None = None
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def open(self) -> bool:
+        """Whether another run may start."""
+        if self._time_limit and time.monotonic() - self._start > self._time_limit:
+            self.timed_out = True
+        return self.spent < self.budget and not self.timed_out
+
+    def pay(self, ticks: int) -> None:
+        self.spent += max(ticks, 1)
+        self._progress(self.spent)
+
+    @contextmanager
+    def allowing(self, ticks: int) -> Iterator[None]:
+        """For a while, the budget is what has been spent and so many ticks more."""
+        whole, self.budget = self.budget, self.spent + ticks
+        try:
+            yield
+        finally:
+            self.budget = whole
+
+    def share(self, parts: int) -> int:
+        """One of so many equal parts of what is left."""
+        return (self.budget - self.spent) // parts
+
+    def each(
+        self, work: Work[Item, Result], scenario: Scenario, items: Iterable[Item]
+    ) -> Iterator[tuple[Item, Result]]:
+        """Each item with its result, while the budget lasts. Making the items must have no side effect."""
+        results = self._results(work, scenario, iter(items))
+        while self.open and (found := next(results, None)):
+            self.pay(found[1].ticks)
+            yield found
+
+    def _results(
+        self, work: Work[Item, Result], scenario: Scenario, items: Iterator[Item]
+    ) -> Iterator[tuple[Item, Result]]:
+        while not (pool := self._helpers()):
+            if not (block := list(islice(items, 1))):
+                return
+            yield block[0], work(scenario, block[0], self.memo)
+        out = deque[tuple[list[Item], Future[list[Result]]]]()
+        try:
+            while True:
+                while len(out) < 2 * pool.workers and (block := list(islice(items, _BLOCK))):
+                    out.append((block, pool.submit(run_block, work, scenario, block)))
+                if not out:
+                    return
+                block, future = out.popleft()
+                yield from zip(block, future.result(), strict=True)
+        finally:
+            for _, future in out:
+                future.cancel()
+
+    def _helpers(self) -> Pool | None:
+        if self._pool is None:
+            long = self._workers or time.monotonic() - self._start > _ALONE_SECONDS
+            if self._scheduler or (long and (self._workers or cores()) > 1):
+                self._pool = self._stack.enter_context(open_pool(self._workers, self._scheduler, TIMEOUT))
+        return self._pool
+
+
+def run_block(work: Work[Item, Result], scenario: Scenario, items: list[Item]) -> list[Result]:
+    """This runs in the workers."""
+    return [work(scenario, item, _worker_memo) for item in items]

@@ -1,0 +1,108 @@
+"""Scripts: sorting their inputs by kind, making them from moves, and writing them down."""
+
+import json
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import Any, TypeVar
+
+from simcore.files import FilePath, replacing
+from simcore.model.inputs import Curve, Hold, Input, Pen, Press, Release, Stroke, script_adapter
+from simcore.model.level import Level, PenSettings
+from simcore.model.scenario import Scenario
+
+T = TypeVar("T")
+
+Script = list[Input]
+Move = tuple[tuple[str, ...], int]  # The keys that are down, and for how many ticks.
+
+KEYS = Press, Release, Hold
+INK = Pen, Stroke, Curve
+
+
+class Dice:
+    """Chance from the one method of `Random` whose stream Python keeps unchanged."""
+
+    def __init__(self, *seed: object) -> None:
+        self.share = Random("/".join(map(str, seed))).random
+
+    def below(self, count: int) -> int:
+        return int(self.share() * count)
+
+    def pick(self, items: Sequence[T]) -> T:
+        return items[self.below(len(items))]
+
+    def favour(self, items: Sequence[T]) -> T:
+        """One of the first, more often than not."""
+        return items[int(self.share() * self.share() * len(items))]
+
+    def spread(self, most: float) -> float:
+        """Up to so much either way; most often little."""
+        return (self.share() - self.share()) * most
+
+
+def changed(scenario: Scenario, **changes: Any) -> Scenario:
+    """Unchecked, for speed. Whatever a search gives back goes through `Scenario` again."""
+    return Scenario.model_construct(
+        scenario.model_fields_set | changes.keys(), **{**dict(scenario), **changes}
+    )
+
+
+def without(script: Script, kinds: tuple[type, ...]) -> Script:
+    return [item for item in script if not isinstance(item, kinds)]
+
+
+def is_drawn(level: Level) -> bool:
+    """Whether the player is meant to draw: every level has a pen, but a platformer's is left as it comes."""
+    return level.pen.strokes != 0 and (level.hero_start() is None or level.pen != PenSettings())
+
+
+def holds(moves: Iterable[Move]) -> Script:
+    """A `hold` for each unbroken time that a key is down."""
+    spans: list[tuple[int, str, int]] = []
+    since: dict[str, int] = {}
+    tick = 0
+    for keys, ticks in (*moves, ((), 0)):
+        spans += [(since.pop(key), key, tick) for key in list(since) if key not in keys]
+        since |= {key: tick for key in keys if key not in since}
+        tick += ticks
+    return [Hold(key, end - start, tick=start) for start, key, end in sorted(spans)]
+
+
+def input_data(item: Input) -> dict[str, Any]:
+    (data,) = script_adapter().dump_python([item], mode="json", exclude_defaults=True)
+    return dict(_whole(data))
+
+
+def scenario_data(scenario: Scenario) -> dict[str, Any]:
+    """Plain data that needs no other file, less the defaults."""
+    rest = changed(scenario, script=[]).model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    return {"ticks": scenario.ticks, "script": list(map(input_data, scenario.script)), **_whole(rest)}
+
+
+def save_scenario(scenario: Scenario, path: FilePath) -> None:
+    """As JSON with an input, a body or a row of tiles on each line."""
+    with replacing(path) as file:
+        file.write(f"{_laid_out(scenario_data(scenario), '')}\n".encode())
+
+
+def _whole(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _whole(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return list(map(_whole, data))
+    return (
+        int(data) if isinstance(data, float) and repr(data).endswith(".0") and repr(data) != "-0.0" else data
+    )
+
+
+def _laid_out(data: Any, margin: str, key: str = "") -> str:
+    inner = margin + "  "
+    if isinstance(data, dict) and data and key in ("", "level", "tiles"):
+        lines = [
+            f"{inner}{json.dumps(name)}: {_laid_out(value, inner, name)}" for name, value in data.items()
+        ]
+        return "{\n" + ",\n".join(lines) + f"\n{margin}}}"
+    if isinstance(data, list) and data and isinstance(data[0], dict | str):
+        lines = [inner + _laid_out(item, inner, key if key == "tiles" else "item") for item in data]
+        return "[\n" + ",\n".join(lines) + f"\n{margin}]"
+    return json.dumps(data)

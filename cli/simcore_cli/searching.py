@@ -1,3 +1,258 @@
 """Commands that search."""
 
-COMMANDS = ()
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from simcore.errors import SimcoreError
+from simcore_cli.batches import _progress
+from simcore_cli.output import BAD_INPUT, FAILED, Json, check_outputs, complain, say, say_json
+
+if TYPE_CHECKING:
+    from simcore.model.scenario import Scenario
+    from simcore.search.auditing import Audit
+    from simcore.search.lab import Lab
+    from simcore.search.solving import SearchResult
+
+Source = Annotated[Path, typer.Argument(metavar="SCENARIO", help="A scenario file.")]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="X.sim.json", help="Save the scenario here.")
+]
+Seed = Annotated[int, typer.Option(help="One seed gives one answer.")]
+Budget = Annotated[int, typer.Option(min=1, metavar="TICKS", help="How many ticks to simulate for a level.")]
+TimeLimit = Annotated[
+    float | None,
+    typer.Option(min=0.001, metavar="SECONDS", help="Also stop after this long; answers may vary."),
+]
+Workers = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Processes; by default one a core, for a long search.")
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+_BUDGET = 2_000_000  # As in search.lab, which is too slow to import for --help.
+
+
+class _Means(StrEnum):
+    keys = "keys"
+    pen = "pen"
+
+
+def solve(
+    scenario: Source,
+    output: Output = None,
+    using: Annotated[
+        _Means | None, typer.Option(help="What to search for; by default keys, if there is a hero.")
+    ] = None,
+    seed: Seed = 0,
+    budget: Budget = _BUDGET,
+    time_limit: TimeLimit = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Find a script that wins a level.
+
+    Example: simcore solve replays/lift.sim.toml -o solved.sim.json
+    """
+    from simcore.search.solving import solve_in
+
+    _check_output(output, scenario)
+    loaded = _load(scenario)
+    means: Any = using and using.value
+    with _lab(budget, time_limit, workers, scheduler) as lab, _about(scenario):
+        result = solve_in(lab, loaded, means, seed)
+    _finish(result, output, as_json, None)
+
+
+def repair(
+    scenario: Source,
+    output: Output = None,
+    seed: Seed = 0,
+    budget: Budget = _BUDGET,
+    time_limit: TimeLimit = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Find the smallest change to a script that meets its `expect` again.
+
+    Example: simcore repair level.sim.toml -o mended.sim.json
+    """
+    from simcore.formats.scenarios import load_scenario
+    from simcore.search.repairing import repair_in
+
+    _check_output(output, scenario)
+    loaded = load_scenario(scenario)
+    with _lab(budget, time_limit, workers, scheduler) as lab, _about(scenario):
+        result = repair_in(lab, loaded, seed)
+    _finish(result, output, as_json, result.edits or ["nothing to change: the run meets its `expect`"])
+
+
+def audit(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Scenarios, levels, or folders of scenarios.")
+    ],
+    report: Annotated[Path | None, typer.Option(metavar="X.html", help="Also write an HTML report.")] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Save the scenarios that show findings here.")
+    ] = None,
+    seed: Seed = 0,
+    budget: Budget = _BUDGET,
+    time_limit: TimeLimit = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Check levels for free wins, tight timing, pickups out of reach and things stuck in walls.
+
+    Example: simcore audit replays --report audit.html
+    """
+    from simcore.search import auditing
+    from simcore.search.report import page
+    from simcore_cli.showing import save_page
+
+    files, audits = _levels(paths), []
+    check_outputs([report, save], files)
+    with _lab(budget * len(files), time_limit, workers, scheduler) as lab:
+        for file in files:
+            try:
+                loaded = _load(file)
+                with lab.allowing(budget), _about(file):
+                    audits.append(auditing.audit(lab, str(file), loaded, seed))
+            except SimcoreError as error:  # One bad level costs the others nothing.
+                if len(files) == 1:
+                    raise
+                audits.append(auditing.Audit(str(file), error=str(error)))
+                complain(f"error: {error}")
+    saved = _save_findings(audits, save) if save else []
+    if report:
+        saved.append(save_page(page(audits), report))
+    status = BAD_INPUT if any(a.error for a in audits) else FAILED if any(a.findings for a in audits) else 0
+    if as_json:
+        say_json({"ok": not status, "levels": [one.to_data() for one in audits]})
+    else:
+        _show(audits)
+        for file in saved:
+            say(f"saved {file}")
+    raise typer.Exit(status)
+
+
+@contextmanager
+def _lab(
+    budget: int, time_limit: float | None, workers: int | None, scheduler: str | None
+) -> Iterator["Lab"]:
+    from simcore.search.lab import Lab
+
+    with _progress(budget) as advance, Lab(budget, time_limit, workers, scheduler, advance) as lab:
+        yield lab
+
+
+@contextmanager
+def _about(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except SimcoreError as error:
+        raise SimcoreError(f"{file}: {error}") from None
+
+
+def _load(file: Path) -> "Scenario":
+    """A scenario, or a level by itself."""
+    from simcore.formats.documents import read_document
+    from simcore.formats.scenarios import load_level, load_scenario
+    from simcore.model.scenario import Scenario
+
+    data = read_document(file) if file.suffix.lower() in (".toml", ".json") else None
+    if isinstance(data, dict) and "level" in map(str.lower, data):
+        return load_scenario(file)
+    return Scenario(level=load_level(file))
+
+
+def _levels(paths: list[Path]) -> list[Path]:
+    from simcore.golden.cases import discover, is_trace_test
+
+    files = [file for path in paths for file in (discover([path])[0] if path.is_dir() else [path])]
+    return [file for file in dict.fromkeys(files) if file in paths or not is_trace_test(file)]
+
+
+def _closest(output: Path) -> Path:
+    from simcore.golden.cases import name_of
+
+    return output.with_name(f"{name_of(output)}.closest.replay")
+
+
+def _check_output(output: Path | None, scenario: Path) -> None:
+    if output and output.suffix.lower() != ".json":
+        raise SimcoreError(f"{output}: the scenario is saved as JSON; give it a name that ends in .sim.json")
+    check_outputs([output], [scenario])
+
+
+def _finish(result: "SearchResult", output: Path | None, as_json: bool, edits: list[str] | None) -> None:
+    """`edits` are shown in place of the whole script."""
+    from simcore.compare.words import shown
+    from simcore.runner.expectations import check, ending
+    from simcore.search.scripts import input_data
+
+    replay, script = result.replay, [input_data(item) for item in result.scenario.script]
+    saved = output if result.found or not output else _closest(output)
+    if saved:
+        (result if result.found else replay).save(saved)
+    if as_json:
+        facts = {"found": result.found, "searched": result.searched, "timed_out": result.timed_out}
+        run = {"outcome": replay.outcome, "ticks": replay.ticks, "hash": replay.hash, "failed": check(replay)}
+        say_json({**facts, **run, "script": script, "edits": result.edits, "saved": saved and str(saved)})
+    elif result.found:
+        say(
+            "\n".join(
+                [*(edits or map(shown, script)), f"{ending(replay)}; {result.searched:,} ticks searched"]
+            )
+        )
+        say(f"saved {saved}" if saved else "To save it, give -o X.sim.json.")
+    else:
+        late = ", when the time limit was reached" * result.timed_out
+        say(f"no solution found in {result.searched:,} ticks of search{late}")
+        say("\n  ".join(["the closest attempt:", *check(replay)]))
+        say(f"To watch it: simcore view {saved}" if saved else "To save it for viewing, give -o X.sim.json.")
+    raise typer.Exit(0 if result.found else FAILED)
+
+
+def _save_findings(audits: list["Audit"], folder: Path) -> list[Path]:
+    from simcore.files import reported
+    from simcore.golden.cases import name_of
+    from simcore.search.scripts import save_scenario
+
+    with reported(folder, "made"):
+        folder.mkdir(exist_ok=True)
+    shown = [
+        (one, finding.kind, finding.scenario)
+        for one in audits
+        for finding in one.findings
+        if finding.scenario
+    ]
+    saved = []
+    for number, (one, kind, scenario) in enumerate(shown, 1):
+        saved.append(folder / f"{number}-{name_of(Path(one.scenario))}-{kind}.json")
+        save_scenario(scenario, saved[-1])
+    return saved
+
+
+def _show(audits: list["Audit"]) -> None:
+    from simcore.search.report import HEADS, cells, remarks
+
+    rows = [HEADS, *map(cells, audits)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *others in rows:
+        say("  ".join([name.ljust(widths[0]), *map(str.rjust, others, widths[1:])]))
+    for one in audits:
+        windows = [
+            f"script[{w.input}], {w.key} at tick {w.tick}, wins at {w.first} to {w.last}" for w in one.windows
+        ]
+        lines = [f"FOUND {finding.text}" for finding in one.findings] + list(remarks(one))
+        if lines := lines + windows * (len(audits) == 1):
+            say("\n  ".join([f"\n{one.scenario}", *lines]))
+
+
+COMMANDS = (solve, repair, audit)

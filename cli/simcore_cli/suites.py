@@ -141,6 +141,7 @@ def _report(
     results: list["Result"], groups: dict[str, list["Result"]], orphans: list[Path], verbose: bool
 ) -> None:
     from simcore.compare.words import counted, few
+    from simcore.golden.cases import is_trace_test
 
     for result in results:
         if result.updated:
@@ -161,6 +162,8 @@ def _report(
         say("To keep new runs as goldens, use `simcore review`, or --update for all of them.")
     if any(result.failed for result in failures):
         say("A run that breaks its `expect` cannot become a golden: mend the game, or change the `expect`.")
+    if broken := next((r.test for r in failures if r.failed and not is_trace_test(r.test)), None):
+        say(f"If the level was meant to change, mend the script: simcore repair {broken}")
     counts = Counter("updated" if r.updated else "passed" if r.ok else "failed" for r in results)
     counts["orphaned"] = len(orphans)
     say(

@@ -1,0 +1,75 @@
+"""What solve, repair and audit achieve within their budgets. The counts are the same on any machine."""
+
+import sys
+from itertools import islice
+from pathlib import Path
+
+import simcore
+from simcore.search.auditing import audit
+from simcore.search.lab import Lab
+from simcore.search.scripts import INK, KEYS, without
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+
+import grids
+import planted
+from helpers import CORPUS, EXAMPLES
+from tuning import breaking_changes
+
+LEVEL_BUDGET = 500_000
+
+
+def report(what: str, met: bool) -> None:
+    print(f"  {what} ({'met' if met else 'MISSED'})", flush=True)
+
+
+def solved(name: str, scenario: simcore.Scenario) -> None:
+    result = simcore.solve(scenario, budget=LEVEL_BUDGET, workers=1)
+    found = f"{len(result.scenario.script)} inputs, {result.replay.outcome} at tick {result.replay.ticks:,}"
+    report(f"{name}: {result.searched:,} ticks searched, {found}", result.found)
+
+
+def real_levels() -> None:
+    if not CORPUS.is_dir():
+        print("real levels: skipped, as there is no corpus; see SIMCORE_CORPUS")
+        return
+    print(f"real levels, each within {LEVEL_BUDGET:,} ticks")
+    for name in ("1-1", "1-2", "1-3"):
+        solved(f"Super Mario Bros {name}", grids.mario(name))
+    solved("Kid Icarus 2", grids.icarus(2, goal_row=4))
+
+
+def examples() -> None:
+    print("examples that are won by keys alone or by strokes alone, with the script removed")
+    for path in EXAMPLES:
+        example = simcore.load_scenario(path)
+        if not without(example.script, KEYS) or not without(example.script, INK):
+            solved(path.name, example.model_copy(update={"script": []}))
+
+
+def repairs() -> None:
+    print("repair, after tuning changes that break an example")
+    results = [simcore.repair(tuned, workers=1) for _, tuned in islice(breaking_changes(seed=0), 20)]
+    mended = [result for result in results if result.found]
+    most = f"{max(len(r.edits) for r in mended)} edits and {max(r.searched for r in mended):,} ticks"
+    report(f"{len(mended)} of 20 mended, at least 18 wanted; at most {most}", len(mended) >= 18)
+
+
+def audits() -> None:
+    print("audit")
+    for name, level, wanted in (
+        ("a win with no input", planted.free_win(), ["no_input"]),
+        ("a one-tick jump", planted.leap(318), ["tight_window"]),
+        ("a walled-in coin", planted.walled_in_coin(), ["unreached_pickup"]),
+        ("a sound level", planted.sound(), []),
+    ):
+        with Lab(100_000, workers=1) as lab:
+            found = [finding.kind for finding in audit(lab, name, level, 0).findings]
+        report(f"{name}: {', '.join(found) or 'nothing'}", found == wanted)
+
+
+if __name__ == "__main__":
+    real_levels()
+    examples()
+    repairs()
+    audits()

@@ -1,0 +1,86 @@
+"""Audits as a table, and as one HTML page."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from simcore.batch.report import _STYLE, _row
+from simcore.compare.words import counted
+from simcore.search.auditing import Audit
+
+HEADS = (
+    "level",
+    "won",
+    "no input",
+    "lazy stroke",
+    "least ink",
+    "jitter wins",
+    "tightest",
+    "pickups",
+    "findings",
+)
+
+_ANSWERS = {True: "wins", False: "no", None: "-"}
+
+
+def cells(audit: Audit) -> tuple[str, ...]:
+    """One for each of HEADS."""
+    if audit.error:
+        return audit.scenario, *["-"] * (len(HEADS) - 2), "error"
+    widths = [window.last - window.first + 1 for window in audit.windows if window.first]
+    return (
+        audit.scenario,
+        {True: "yes", False: "not found", None: "-"}[audit.solved],
+        _ANSWERS[audit.no_input_wins],
+        _ANSWERS[audit.lazy_stroke_wins],
+        "-" if audit.least_ink is None else f"{audit.least_ink:,.0f} px",
+        "-" if audit.jitter_win_rate is None else f"{audit.jitter_win_rate:.0%}",
+        counted(min(widths), "tick") if widths else "-",
+        f"{audit.pickups_reached} of {audit.pickups}" if audit.pickups else "-",
+        str(len(audit.findings)),
+    )
+
+
+def remarks(audit: Audit) -> Iterator[str]:
+    """What is no finding, but bears on them."""
+    if audit.error:
+        yield audit.error
+    if audit.script_wins is False:
+        yield "its own script does not win, so jitter and windows were not measured"
+    if audit.timed_out:
+        yield "the time limit cut the audit short"
+
+
+def page(audits: Sequence[Audit]) -> str:
+    """In ASCII."""
+    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    start = f'<!doctype html><html lang="en">{head}<title>Audit</title><style>{_STYLE}</style>\n'
+    return (start + "\n".join(_sections(audits))).encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _sections(audits: Sequence[Audit]) -> Iterator[str]:
+    findings = sum(len(audit.findings) for audit in audits)
+    yield f"<h1>Audit</h1><p>{counted(len(audits), 'level')}, {counted(findings, 'finding')}.</p>"
+    yield _table(HEADS, list(map(cells, audits)))
+    for audit in audits:
+        yield f"<h2>{escape(audit.scenario)}</h2>"
+        yield f"<p>{audit.searched:,} ticks searched; {counted(audit.random_runs, 'run')} of random play.</p>"
+        items = [f'<li class="other">{escape(finding.text)}</li>' for finding in audit.findings]
+        items += [f"<li>{escape(remark)}</li>" for remark in remarks(audit)]
+        yield f"<ul>{''.join(items)}</ul>" if items else '<p class="won">Nothing found.</p>'
+        if audit.windows:
+            rows = [
+                (
+                    f"script[{w.input}]",
+                    w.key,
+                    str(w.tick),
+                    f"{w.first} to {w.last}",
+                    str(w.last - w.first + 1),
+                )
+                for w in audit.windows
+            ]
+            yield _table(("input", "key", "tick", "wins at", "window"), rows)
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [_row("th", heads), *(_row("td", map(escape, row)) for row in rows)]
+    return f'<div class="scroll"><table>{"".join(lines)}</table></div>'

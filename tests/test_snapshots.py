@@ -91,6 +91,16 @@ def test_a_later_snapshot_can_be_restored_after_an_earlier_one():
     assert [step(world, tape, chance) for _ in range(100)] == expected
 
 
+def test_input_that_has_not_yet_acted_is_part_of_a_snapshot():
+    world, tape = world_of(LEVEL)
+    world.apply(simcore.Press("jump"))
+    snapshot = world.snapshot()
+    for _ in range(3):
+        world.advance(1)
+        world.restore(snapshot)
+    assert tape.written.count(("events", {"type": "jump", "body": "hero"})) == 3
+
+
 def test_what_cannot_be_restored_exactly_is_refused():
     with pytest.raises(simcore.SimulationError, match="dynamic body"):
         world_of({"bodies": [floor(), ball("ball", 0, 50)]})[0].snapshot()

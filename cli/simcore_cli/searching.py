@@ -117,6 +117,8 @@ def audit(
 
     files, audits = _levels(paths), []
     check_outputs([report, save], files)
+    if save and save.is_file():
+        raise SimcoreError(f"{save}: this is a file, and --save takes a folder")
     with _lab(budget * len(files), time_limit, workers, scheduler) as lab:
         for file in files:
             try:

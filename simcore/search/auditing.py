@@ -128,10 +128,9 @@ class _Auditor:
         report.jitter_runs, report.jitter_win_rate = len(wins), sum(wins) / len(wins) if wins else None
         report.windows = list(fairness.windows(lab, scenario, end))
         for window in report.windows:
-            width = window.last - window.first + 1
-            if width < _FAIR_WINDOW and window.first > 0:  # A key can be held from before the start.
+            if window.width < _FAIR_WINDOW and window.first > 0:  # A key can be held from before the start.
                 text = f"script[{window.input}], {window.key} at tick {window.tick}, has a window of"
-                report.findings.append(Finding("tight_window", f"{text} {counted(width, 'tick')}"))
+                report.findings.append(Finding("tight_window", f"{text} {counted(window.width, 'tick')}"))
 
     def _play_at_random(self) -> None:
         seen: dict[tuple[str, str], tuple[Script, burial.Sighting]] = {}

@@ -22,6 +22,7 @@ _GREED = 12.0  # The weight of the way ahead, against the ticks gone by.
 _FIDGET = 12.0  # Ticks that each change of keys is charged, which keeps scripts short.
 _BOREDOM = 2.0  # Ticks that a state is charged for each one that came to its cell before it.
 _WANDER_EVERY = 4  # One step in so many goes where the search has been least, lest the guide mislead it.
+_MOST_WAITING = 30_000  # States in a queue; each holds a snapshot of some kilobytes. The worst are dropped.
 _SIGHT = 12.0  # In hero sizes. Where a mover is counts only within this distance.
 
 
@@ -91,10 +92,12 @@ class _Search:
         return Lead(holds(best.moves()), least, frozenset(found))
 
     def _take(self, turn: int) -> _Node | None:
-        queue = self._queues[turn % _WANDER_EVERY == 0]
-        while queue:
-            if (node := heappop(queue)[3]).snapshot:
-                return node
+        for queue in self._queues if turn % _WANDER_EVERY else self._queues[::-1]:
+            if len(queue) > _MOST_WAITING:  # A sorted list is a heap.
+                queue[:] = sorted(entry for entry in queue if entry[3].snapshot)[: _MOST_WAITING // 2]
+            while queue:
+                if (node := heappop(queue)[3]).snapshot:
+                    return node
         return None
 
     def _children(self, node: _Node) -> Iterator[_Node]:

@@ -29,6 +29,15 @@ class Window:
     first: int
     last: int
 
+    @property
+    def width(self) -> int:
+        return self.last - self.first + 1
+
+    @property
+    def size(self) -> str:
+        """The width, with a plus if the window goes on past what was tried."""
+        return f"{self.width}{'+' * (_WINDOW_REACH in (self.last - self.tick, self.tick - self.first))}"
+
 
 def windows(lab: Lab, scenario: Scenario, end: int) -> Iterator[Window]:
     """For each press before the tick `end`. A window that the budget cuts short is left out."""

@@ -26,7 +26,7 @@ def cells(audit: Audit) -> tuple[str, ...]:
     """One for each of HEADS."""
     if audit.error:
         return audit.scenario, *["-"] * (len(HEADS) - 2), "error"
-    widths = [window.last - window.first + 1 for window in audit.windows if window.first]
+    tightest = min((w for w in audit.windows if w.first), key=lambda w: w.width, default=None)
     return (
         audit.scenario,
         {True: "yes", False: "not found", None: "-"}[audit.solved],
@@ -34,7 +34,7 @@ def cells(audit: Audit) -> tuple[str, ...]:
         _ANSWERS[audit.lazy_stroke_wins],
         "-" if audit.least_ink is None else f"{audit.least_ink:,.0f} px",
         "-" if audit.jitter_win_rate is None else f"{audit.jitter_win_rate:.0%}",
-        counted(min(widths), "tick") if widths else "-",
+        f"{tightest.size} tick{'s' * (tightest.width > 1)}" if tightest else "-",
         f"{audit.pickups_reached} of {audit.pickups}" if audit.pickups else "-",
         str(len(audit.findings)),
     )
@@ -74,7 +74,7 @@ def _sections(audits: Sequence[Audit]) -> Iterator[str]:
                     w.key,
                     str(w.tick),
                     f"{w.first} to {w.last}",
-                    str(w.last - w.first + 1),
+                    w.size,
                 )
                 for w in audit.windows
             ]

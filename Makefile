@@ -20,7 +20,7 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 # One at a time: `make bench BENCH=hero`.
-BENCH ?= recording hero tracing suite importing viewing serving batch
+BENCH ?= recording hero tracing suite importing viewing serving batch searching
 bench: $(VENV)/.dev $(if $(filter hero,$(BENCH)),.venv-arcade/.installed)
 	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 

@@ -25,7 +25,9 @@ def report(what: str, met: bool) -> None:
 
 def solved(name: str, scenario: simcore.Scenario) -> None:
     result = simcore.solve(scenario, budget=LEVEL_BUDGET, workers=1)
-    found = f"a script of {len(result.scenario.script)}, {result.replay.outcome} at tick {result.replay.ticks:,}"
+    found = (
+        f"a script of {len(result.scenario.script)}, {result.replay.outcome} at tick {result.replay.ticks:,}"
+    )
     report(f"{name}: {result.searched:,} ticks searched, {found}", result.found)
 
 

@@ -83,12 +83,12 @@ def test_a_hero_that_walks_through_walls_is_caught_with_one_input(monkeypatch):
 def test_a_folder_is_reported_as_json_and_html_past_a_bad_file(tmp_path):
     for name, level in (("a&b", planted.free_win()), ("sound", planted.sound())):
         (tmp_path / f"{name}.sim.json").write_text(json.dumps(level.to_data()))
-    done = cli("audit", ".", "--workers", 1, "--save", "shown", cwd=tmp_path)
+    done = cli("audit", ".", "--workers", 1, "-o", "shown", cwd=tmp_path)
     assert done.returncode == 1 and "FOUND it is won with no input" in done.stdout
     assert simcore.run(simcore.load_scenario(tmp_path / "shown" / "1-a&b-no_input.json")).outcome == "won"
     (tmp_path / "bad.sim.toml").write_text("level = 3")
     done = cli("audit", ".", "--workers", 1, "--json", "--report", "audit.html", cwd=tmp_path)
-    levels = json.loads(done.stdout)["levels"]
+    levels = json.loads(done.stdout)["results"]
     assert done.returncode == 2 and "bad.sim.toml" in done.stderr
     assert [(len(level["findings"]), bool(level["error"])) for level in levels] == [
         (1, False),

@@ -11,7 +11,7 @@ import simcore
 from course import replay_of, write_course
 from simcore.golden import suite
 from simcore.golden.results import Policy, judge_file
-from simcore_cli.main import app
+from simcore_cli.main import application
 
 HEAVIER, DEADLY = {"level.hero.gravity": 2010}, {"level.hero.gravity": 6000}
 
@@ -27,7 +27,7 @@ def tree(tmp_path, monkeypatch):
 
 
 def command(*arguments, answers=None):
-    return CliRunner().invoke(app, arguments, input=answers, catch_exceptions=False)
+    return CliRunner().invoke(application(), arguments, input=answers, catch_exceptions=False)
 
 
 def results(*arguments):

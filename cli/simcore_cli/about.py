@@ -26,7 +26,10 @@ def schema(as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False
 
 
 def doctor(as_json: Json = False) -> None:
-    """Check that this machine gives the same bits as others."""
+    """Check that this machine gives the same bits as others.
+
+    Example: simcore doctor
+    """
     from simcore.runner.health import diagnose
 
     report = diagnose()
@@ -42,6 +45,3 @@ def doctor(as_json: Json = False) -> None:
         if report["ok"]:
             say("This machine gives the reference bits.")
     raise typer.Exit(0 if report["ok"] else FAILED)
-
-
-COMMANDS = (schema, doctor)

@@ -1,8 +1,5 @@
 """Commands for many runs at once."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -11,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import simcore
-from simcore_cli.output import FAILED, Json, check_outputs, complain, say, say_json
+from simcore_cli.options import Report, Scheduler, Seed, Workers
+from simcore_cli.output import FAILED, Json, check_outputs, complain, progress, say, say_json
 
 if TYPE_CHECKING:
     from simcore.batch.tally import Tally
@@ -26,7 +24,7 @@ class _Keep(StrEnum):
 
 
 def batch(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Scenarios, or folders of them.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Scenarios, or folders of them.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The rows, as JSON Lines.")],
     vary: Annotated[
         list[str] | None,
@@ -36,22 +34,22 @@ def batch(
         str | None,
         typer.Option(metavar="FILE|COUNT", help="Quick, Draw! drawings, or so many random strokes."),
     ] = None,
-    seed: Annotated[int, typer.Option(help="For the random strokes.")] = 0,
-    keep: Annotated[_Keep | None, typer.Option(help="Store these runs' replays beside the rows.")] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Local processes; one a core by default.")
+    seed: Seed = 0,
+    keep: Annotated[
+        _Keep | None, typer.Option(case_sensitive=False, help="Store these runs' replays beside the rows.")
     ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     timeout: Annotated[
-        float, typer.Option(min=0.001, max=1e6, help="Seconds before a job counts as hung.")
+        float, typer.Option(min=0.001, max=1e6, metavar="SECONDS", help="When a job counts as hung.")
     ] = 300,
-    csv: Annotated[Path | None, typer.Option(help="Also write the rows as CSV.")] = None,
-    report: Annotated[Path | None, typer.Option(help="Also write an HTML report.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="X.csv", help="Also write the rows as CSV.")] = None,
+    report: Report = None,
     as_json: Json = False,
 ) -> None:
-    """Run scenarios × values × strokes, a row each. Run it again to resume.
+    """Run scenarios with many values or strokes, a row each.
+
+    Run it again to resume.
 
     Example: simcore batch replays/cup.sim.toml -o cup.jsonl --strokes 1000 --report cup.html
     """
@@ -64,7 +62,7 @@ def batch(
     plan = Plan(paths, parse_vary(vary or []), int(strokes) if strokes and count else strokes, seed)
     kept: Any = keep and keep.value
     try:
-        with _progress(plan.total) as advance:
+        with progress(plan.total) as advance:
             tally = execute(plan, output, kept, lambda: open_pool(workers, scheduler, timeout), advance)
     except KeyboardInterrupt:
         complain(f"interrupted; the rows so far are in {output}, and the same command resumes")
@@ -86,20 +84,6 @@ def batch(
         say(f"saved {', '.join(str(file) for file in (output, csv, report) if file)}")
     # In a sweep, a run that breaks `expect` is a finding and not a failure.
     raise typer.Exit(FAILED if total.errors or (total.failed and not vary and not strokes) else 0)
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[int], object]]:
-    if not sys.stderr.isatty():
-        yield lambda done: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
-        task = bar.add_task("running", total=total)
-        yield lambda done: bar.update(task, completed=done)
 
 
 def _show(tally: "Tally") -> None:
@@ -125,7 +109,7 @@ def _show(tally: "Tally") -> None:
 
 
 def rerun(
-    results: Annotated[Path, typer.Argument(metavar="ROWS", help="The output of `simcore batch`.")],
+    rows: Annotated[Path, typer.Argument(metavar="ROWS", help="The output of `simcore batch`.")],
     job: Annotated[int, typer.Argument(metavar="JOB", help="The row's `job`.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="Save the replay here.")],
     scenario: Annotated[Path | None, typer.Option(help="The scenario's file, if it has moved.")] = None,
@@ -136,10 +120,7 @@ def rerun(
     """
     from simcore.runner.expectations import ending
 
-    check_outputs([output], [results])
-    replay = simcore.rerun(results, job, scenario)
+    check_outputs([output], [rows])
+    replay = simcore.rerun(rows, job, scenario)
     replay.save(output)
     say(f"job {job}: {ending(replay)}, hash {replay.hash}\nsaved {output}")
-
-
-COMMANDS = (batch, rerun)

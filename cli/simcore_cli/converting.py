@@ -8,17 +8,8 @@ import typer
 
 import simcore
 from simcore.files import replacing
+from simcore_cli.options import Legend, LevelFile, LevelName, RoleList, parse_roles
 from simcore_cli.output import Json, complain, say, say_json
-
-LevelFile = Annotated[
-    Path, typer.Argument(metavar="LEVEL", help="A Tiled, LDtk, Cocos, text grid, level or scenario file.")
-]
-LevelName = Annotated[str | None, typer.Option("--name", help="Which level of an LDtk project.")]
-RoleList = Annotated[
-    list[str] | None,
-    typer.Option("--role", metavar="NAME=ROLE", help="The role of a layer, class, property or value."),
-]
-Legend = Annotated[Path | None, typer.Option("--legend", metavar="FILE", help="A text grid's legend.")]
 
 
 class Format(StrEnum):
@@ -28,16 +19,6 @@ class Format(StrEnum):
 
 
 _FORMATS = {".tmx": Format.TILED, ".tmj": Format.TILED, ".toml": Format.SCRIPT}
-
-
-def parse_roles(pairs: list[str] | None) -> dict[str, str]:
-    roles = {}
-    for pair in pairs or []:
-        name, _, role = pair.rpartition("=")
-        if not name:
-            raise simcore.SimcoreError(f"--role {pair}: must be NAME=ROLE, such as Platforms=solid")
-        roles[name] = role
-    return roles
 
 
 def _write(text: str, output: Path, inputs: list[Path | None]) -> None:
@@ -57,7 +38,7 @@ def import_(
     legend: Legend = None,
     as_json: Json = False,
 ) -> None:
-    """Convert a level from another editor, and report what was guessed and what was left out.
+    """Convert a level from another editor, and say what was guessed.
 
     Example: simcore import map.tmx -o level.json --role Water=hazard
     """
@@ -102,7 +83,7 @@ def export(
     legend: Legend = None,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
-    """Write merged outlines for Tiled, convex polygons for Box2D and Cocos, or a replay's script.
+    """Write colliders for Tiled, Box2D or Cocos, or a replay's script.
 
     Example: simcore export map.tmx -o colliders.tmx
     """

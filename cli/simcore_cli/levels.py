@@ -8,7 +8,7 @@ import typer
 
 import simcore
 from simcore import limits
-from simcore_cli.converting import Legend, LevelFile, LevelName, RoleList, export, import_, parse_roles
+from simcore_cli.options import Legend, LevelFile, LevelName, RoleList, parse_roles
 from simcore_cli.output import Json, say, say_json
 
 
@@ -62,6 +62,3 @@ def path(
 
     samples = sample_curve(load_controls(controls), steps, even)
     print("[\n" + ",\n".join(f"  {json.dumps(sample)}" for sample in samples) + "\n]")
-
-
-COMMANDS = (import_, export, colliders, path)

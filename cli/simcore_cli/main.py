@@ -1,46 +1,109 @@
 """The `simcore` command. Commands import the library as they run, so that `--help` is quick."""
 
+import atexit
+import gc
+import inspect
 import io
 import os
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from simcore.errors import SimcoreError
-from simcore_cli import about, batches, goldens, levels, runs, searching, viewing
+from simcore_cli import (
+    about,
+    batches,
+    converting,
+    goldens,
+    levels,
+    runs,
+    searching,
+    serving,
+    starting,
+    suites,
+    viewing,
+)
 from simcore_cli.output import BAD_INPUT, complain
 
-app = typer.Typer(
-    help="Simulate 2D game levels the same way on every machine, and keep the runs as replays.",
-    epilog="Exit status: 0 all is well, 1 a check failed, 2 bad input.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for group in (runs, goldens, viewing, batches, searching, levels, about):
-    for command in group.COMMANDS:
-        app.command(command.__name__.rstrip("_"))(command)
+_SECTIONS: dict[str, tuple[Callable[..., None], ...]] = {
+    "Run": (starting.init, runs.run, runs.verify, runs.dump),
+    "Test": (suites.test, suites.review, goldens.diff),
+    "See and play": (viewing.view, viewing.render, serving.play),
+    "Search": (searching.solve, searching.repair, searching.audit),
+    "Many runs": (batches.batch, batches.rerun, serving.serve),
+    "Levels": (converting.import_, converting.export, levels.colliders, levels.path),
+    "Set-up": (about.schema, about.doctor),
+}
+_COMMANDS = {command.__name__.rstrip("_"): command for section in _SECTIONS.values() for command in section}
+
+# Click does not wrap a paragraph that begins with \b.
+_EPILOG = """\b
+Examples:
+  simcore init tests                    a first scenario, with its golden
+  simcore view tests/platformer.replay  watch it
+  simcore test tests                    after each change
+
+`simcore COMMAND --help` has a command's options. Exit status: 0 all is well, 1 a check failed, 2 bad input.
+"""
 
 
-@app.callback()
+class _Sectioned(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, _COMMANDS))
+        for title, section in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(c.__name__.rstrip("_").ljust(width), _help(c).partition("\n")[0]) for c in section]
+                )
+
+
+def _help(command: Callable[..., None]) -> str:
+    return (inspect.getdoc(command) or "").replace("\nExample:", "\n\b\nExample:")
+
+
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=about.show_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    pass
+    """Simulate 2D game levels the same way on every machine, and keep the runs as replays."""
+
+
+def application(wanted: str = "") -> typer.Typer:
+    """With every command, or only the one that is wanted: each takes a moment to build."""
+    app = typer.Typer(
+        cls=_Sectioned,
+        callback=_options,
+        epilog=_EPILOG,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        app.command(name, help=_help(_COMMANDS[name]))(_COMMANDS[name])
+    return app
+
+
+def _start_quickly() -> None:
+    gc.set_threshold(50_000)  # Imports make many objects, and next to no garbage.
+    atexit.register(gc.freeze)  # Else Python looks through every module for cycles as it exits.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that we never use.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would read every package's metadata.
 
 
 def main() -> None:
+    _start_quickly()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
         try:
-            app(prog_name="simcore")
+            application(*sys.argv[1:2])(prog_name="simcore")
         finally:
             sys.stdout.flush()
     except SimcoreError as error:

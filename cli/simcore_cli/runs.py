@@ -50,10 +50,10 @@ def run(
 
 
 def verify(
-    replays: Annotated[list[Path], typer.Argument(metavar="REPLAY...", help="Replay files.")],
+    replays: Annotated[list[Path], typer.Argument(metavar="REPLAY", help="Replay files.")],
     as_json: Json = False,
 ) -> None:
-    """Simulate each replay's own scenario again, and compare every tick.
+    """Simulate replays again, and compare every tick.
 
     Example: simcore verify replays/*.replay
     """
@@ -102,6 +102,3 @@ def dump(
         print(trace_line(frame))
     if not replay.complete:
         complain(f"warning: {file}: the file is cut short after tick {replay.ticks}")
-
-
-COMMANDS = (run, verify, dump)

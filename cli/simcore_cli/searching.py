@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from simcore.errors import SimcoreError
-from simcore_cli.batches import _progress
-from simcore_cli.output import BAD_INPUT, FAILED, Json, check_outputs, complain, say, say_json
+from simcore_cli.options import Report, Scheduler, Seed, Workers
+from simcore_cli.output import BAD_INPUT, FAILED, Json, check_outputs, complain, progress, say, say_json
 
 if TYPE_CHECKING:
     from simcore.model.scenario import Scenario
@@ -18,20 +18,15 @@ if TYPE_CHECKING:
     from simcore.search.lab import Lab
     from simcore.search.solving import SearchResult
 
-Source = Annotated[Path, typer.Argument(metavar="SCENARIO", help="A scenario file.")]
+Source = Annotated[Path, typer.Argument(metavar="SCENARIO", help="A scenario; for solve, a level too.")]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="X.sim.json", help="Save the scenario here.")
 ]
-Seed = Annotated[int, typer.Option(help="One seed gives one answer.")]
 Budget = Annotated[int, typer.Option(min=1, metavar="TICKS", help="How many ticks to simulate for a level.")]
 TimeLimit = Annotated[
     float | None,
     typer.Option(min=0.001, metavar="SECONDS", help="Also stop after this long; answers may vary."),
 ]
-Workers = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Processes; by default one a core, for a long search.")
-]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 _BUDGET = 2_000_000  # As in search.lab, which is too slow to import for --help.
 
@@ -45,7 +40,8 @@ def solve(
     scenario: Source,
     output: Output = None,
     using: Annotated[
-        _Means | None, typer.Option(help="What to search for; by default keys, if there is a hero.")
+        _Means | None,
+        typer.Option(case_sensitive=False, help="What to search for; by default keys, if there is a hero."),
     ] = None,
     seed: Seed = 0,
     budget: Budget = _BUDGET,
@@ -78,7 +74,7 @@ def repair(
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Find the smallest change to a script that meets its `expect` again.
+    """Find the least change that makes a script meet its `expect`.
 
     Example: simcore repair level.sim.toml -o mended.sim.json
     """
@@ -94,11 +90,12 @@ def repair(
 
 def audit(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Scenarios, levels, or folders of scenarios.")
+        list[Path], typer.Argument(metavar="PATH", help="Scenarios, levels, or folders of scenarios.")
     ],
-    report: Annotated[Path | None, typer.Option(metavar="X.html", help="Also write an HTML report.")] = None,
-    save: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Save the scenarios that show findings here.")
+    report: Report = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FOLDER", help="Save the scenarios that show findings here."),
     ] = None,
     seed: Seed = 0,
     budget: Budget = _BUDGET,
@@ -107,18 +104,18 @@ def audit(
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Check levels for free wins, tight timing, pickups out of reach and things stuck in walls.
+    """Check levels for free wins, tight timing and other faults.
 
     Example: simcore audit replays --report audit.html
     """
     from simcore.search import auditing
-    from simcore.search.report import page
+    from simcore.search.report import audit_page
     from simcore_cli.showing import save_page
 
     files, audits = _levels(paths), []
-    check_outputs([report, save], files)
-    if save and save.is_file():
-        raise SimcoreError(f"{save}: this is a file, and --save takes a folder")
+    check_outputs([report, output], files)
+    if output and output.is_file():
+        raise SimcoreError(f"{output}: this is a file, and -o takes a folder")
     with _lab(budget * len(files), time_limit, workers, scheduler) as lab:
         for file in files:
             try:
@@ -130,12 +127,12 @@ def audit(
                     raise
                 audits.append(auditing.Audit(str(file), error=str(error)))
                 complain(f"error: {error}")
-    saved = _save_findings(audits, save) if save else []
+    saved = _save_findings(audits, output) if output else []
     if report:
-        saved.append(save_page(page(audits), report))
+        saved.append(save_page(audit_page(audits), report))
     status = BAD_INPUT if any(a.error for a in audits) else FAILED if any(a.findings for a in audits) else 0
     if as_json:
-        say_json({"ok": not status, "levels": [one.to_data() for one in audits]})
+        say_json({"ok": not status, "results": [one.to_data() for one in audits]})
     else:
         _show(audits)
         for file in saved:
@@ -149,7 +146,7 @@ def _lab(
 ) -> Iterator["Lab"]:
     from simcore.search.lab import Lab
 
-    with _progress(budget) as advance, Lab(budget, time_limit, workers, scheduler, advance) as lab:
+    with progress(budget) as advance, Lab(budget, time_limit, workers, scheduler, advance) as lab:
         yield lab
 
 
@@ -255,6 +252,3 @@ def _show(audits: list["Audit"]) -> None:
         lines = [f"FOUND {finding.text}" for finding in one.findings] + list(remarks(one))
         if lines := lines + windows * (len(audits) == 1):
             say("\n  ".join([f"\n{one.scenario}", *lines]))
-
-
-COMMANDS = (solve, repair, audit)

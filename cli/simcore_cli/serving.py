@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from simcore_cli.options import Workers
 from simcore_cli.output import say
 from simcore_cli.showing import Open, open_browser
 
@@ -56,9 +57,7 @@ def serve(
     store: Annotated[Path, typer.Option(metavar="FOLDER", help="Where replays are kept.")] = Path(
         "simcore-store"
     ),
-    workers: Annotated[
-        int | None, typer.Option(min=1, max=1024, metavar="N", help="Processes; by default one a core.")
-    ] = None,
+    workers: Workers = None,
     queue: Annotated[int, typer.Option(min=0, metavar="N", help="Jobs that may wait for a worker.")] = 64,
     timeout: Annotated[
         float, typer.Option(min=0.001, max=86_400, metavar="SECONDS", help="The time limit of a job.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from simcore_cli.options import Report, Workers
 from simcore_cli.output import FAILED, Json, check_outputs, say, say_json
 
 if TYPE_CHECKING:
@@ -21,9 +22,6 @@ Allow = Annotated[
 ]
 Tolerance = Annotated[float, typer.Option(min=0, metavar="PX", help="How far a body may be off, in drift.")]
 AngleTolerance = Annotated[float, typer.Option(min=0, metavar="DEGREES", help="The same for its angle.")]
-Workers = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Processes; by default one a core, for a long suite.")
-]
 Timeout = Annotated[
     float | None, typer.Option(min=0.001, max=1e6, metavar="SECONDS", help="Fail a test that takes longer.")
 ]
@@ -38,7 +36,7 @@ def test(
         bool, typer.Option("--update", help="Write new goldens for runs that changed.")
     ] = False,
     junit: Annotated[Path | None, typer.Option(metavar="X.xml", help="Write JUnit XML here.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="X.html", help="Show the failures here.")] = None,
+    report: Report = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Explain every failure in full.")] = False,
     tolerance: Tolerance = 0.01,
     angle_tolerance: AngleTolerance = 0.01,
@@ -46,7 +44,9 @@ def test(
     timeout: Timeout = None,
     as_json: Json = False,
 ) -> None:
-    """Run each NAME.sim.toml or NAME.sim.json against its `expect` and NAME.replay.
+    """Hold each scenario to its `expect` and its golden replay.
+
+    The golden of NAME.sim.toml or NAME.sim.json is NAME.replay.
 
     Example: simcore test replays --allow drift --junit results.xml
     """
@@ -87,7 +87,7 @@ def review(
     workers: Workers = None,
     timeout: Timeout = None,
 ) -> None:
-    """Run the tests, then accept, reject or skip each failure, singly or by cause.
+    """Run the tests, then accept, reject or skip each failure.
 
     Example: simcore review replays
     """

@@ -1,4 +1,4 @@
-"""Commands that show runs and serve them."""
+"""Commands that show runs."""
 
 import re
 from pathlib import Path
@@ -8,8 +8,7 @@ import typer
 
 import simcore
 from simcore import limits
-from simcore_cli import serving
-from simcore_cli.goldens import parse_names, parse_point
+from simcore_cli.options import Origin, Rename, Scale, TickOffset, YDown, conversion
 from simcore_cli.output import check_outputs, complain, say
 from simcore_cli.showing import Open, open_browser, save_page
 
@@ -22,19 +21,17 @@ if TYPE_CHECKING:
 def view(
     file: Annotated[Path, typer.Argument(metavar="REPLAY", help="A replay, trace, scenario or level.")],
     other: Annotated[
-        Path | None, typer.Argument(metavar="[OTHER]", help="A run to compare, shown as a ghost.")
+        Path | None, typer.Argument(metavar="OTHER", help="A run to compare, shown as a ghost.")
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Save the page here, not as a temporary file.")
     ] = None,
     opens: Open = True,
-    y_down: Annotated[bool, typer.Option("--y-down", help="For a trace, as in `diff`.")] = False,
-    origin: Annotated[str, typer.Option(metavar="X,Y", help="For a trace, as in `diff`.")] = "0,0",
-    scale: Annotated[float, typer.Option(metavar="PX", help="For a trace, as in `diff`.")] = 1.0,
-    tick_offset: Annotated[int, typer.Option(metavar="N", help="For a trace, as in `diff`.")] = 0,
-    rename: Annotated[
-        list[str] | None, typer.Option(metavar="THEIRS=OURS", help="For a trace, as in `diff`.")
-    ] = None,
+    y_down: YDown = False,
+    origin: Origin = "0,0",
+    scale: Scale = 1.0,
+    tick_offset: TickOffset = 0,
+    rename: Rename = None,
 ) -> None:
     """Show a run, or compare two, in one self-contained HTML file.
 
@@ -46,10 +43,7 @@ def view(
     files = [file, other] if other else [file]
     if output:
         check_outputs([output], files)
-    names = parse_names(rename or [])
-    how = Conversion(
-        y_down=y_down, origin=parse_point(origin), scale=scale, tick_offset=tick_offset, rename=names
-    )
+    how = conversion(y_down, origin, scale, tick_offset, rename)
     last = _opened(files[-1], how)
     first = _opened(file, None if isinstance(last, simcore.Trace) else how) if other else last
     if how != Conversion() and isinstance(first, simcore.Replay) and isinstance(last, simcore.Replay):
@@ -129,6 +123,3 @@ def _area(text: str) -> "Box":
     raise simcore.SimcoreError(
         f"--area: must be X0,Y0,X1,Y1, from least to most and within ±{limits.COORDINATE:,} (found {text!r})"
     )
-
-
-COMMANDS = (view, render, serving.play, serving.serve)

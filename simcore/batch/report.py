@@ -1,10 +1,11 @@
 """A batch's results as one HTML page."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
+from simcore.batch.page import OTHER, WON, page, table
 from simcore.batch.plan import Source
 from simcore.batch.tally import DRAWINGS_KEPT, Counts, Tally
 from simcore.errors import SimcoreError
@@ -13,42 +14,18 @@ from simcore.geometry.boxes import box_around, box_of_boxes, grown
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.runner.playback import exact_frames
-from simcore.viewer import drawing, palette
+from simcore.viewer import drawing
 from simcore.viewer.scenery import Line, Scenery
 from simcore.viewer.svg import svg
 
 _MOST_ROWS = 500  # In one table.
 _MOST_PICTURES = 24
 _WIDTH = 720
-_WON, _OTHER = palette.ROLES["goal"], palette.ROLES["hazard"]
-
-_RULE = palette.ROLES["solid"]
-_STYLE = f"""
-:root {{ color-scheme: dark }}
-body {{ margin: 0 auto; max-width: 860px; padding: 16px; font: 15px/1.5 system-ui, sans-serif;
-       background: {palette.BACKGROUND}; color: {palette.HERO}; overflow-wrap: anywhere }}
-h1 {{ font-size: 24px }}
-h2 {{ font-size: 18px; margin: 32px 0 4px }}
-p {{ color: {palette.JOINT}; margin: 4px 0 12px }}
-li {{ white-space: pre-wrap }}
-svg {{ max-width: 100%; height: auto; border: 1px solid {_RULE} }}
-table {{ border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }}
-th {{ color: {palette.JOINT}; font-weight: 500 }}
-th, td {{ padding: 4px 8px; text-align: right; white-space: nowrap; border-bottom: 1px solid {_RULE} }}
-th:first-child, td:first-child {{ text-align: left; padding-left: 0 }}
-.scroll {{ overflow-x: auto }}
-.bar {{ display: inline-block; width: 96px; height: 8px; margin-left: 8px; background: {_RULE} }}
-.bar i {{ display: block; height: 100%; background: {_WON} }}
-.won {{ color: {_WON} }}
-.other {{ color: {_OTHER} }}
-"""
 
 
 def write_report(tally: Tally, path: Path) -> None:
-    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-    page = f'<!doctype html><html lang="en">{head}<title>Batch report</title><style>{_STYLE}</style>\n'
     with replacing(path) as file:
-        file.write((page + "\n".join(_sections(tally))).encode("ascii", "xmlcharrefreplace"))
+        file.write(page("Batch report", _sections(tally)).encode())
 
 
 def _sections(tally: Tally) -> Iterator[str]:
@@ -80,17 +57,13 @@ def _sections(tally: Tally) -> Iterator[str]:
 
 def _table(subject: str, groups: dict[str, Counts]) -> str:
     heads = (subject, "win rate", "jobs", "won", "lost", "undecided", "errors", "broke expect")
-    rows = [_row("th", heads)]
+    rows = []
     for name, c in list(groups.items())[:_MOST_ROWS]:
         rate = f'{c.win_rate:.1%}<span class="bar"><i style="width:{c.win_rate:.1%}"></i></span>'
         numbers = (f"{n:,}" for n in (c.jobs, c.won, c.lost, c.undecided, c.errors, c.failed))
-        rows.append(_row("td", (escape(name), rate, *numbers)))
+        rows.append((escape(name), rate, *numbers))
     more = f"<p>and {len(groups) - _MOST_ROWS:,} more</p>" if len(groups) > _MOST_ROWS else ""
-    return f'<div class="scroll"><table>{"".join(rows)}</table></div>{more}'
-
-
-def _row(tag: str, cells: Iterable[str]) -> str:
-    return f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in cells)}</tr>"
+    return table(heads, rows) + more
 
 
 def _picture(tally: Tally, source: Source) -> str:
@@ -105,6 +78,6 @@ def _picture(tally: Tally, source: Source) -> str:
     blots = list(drawing.fixed_blots(scenery, 0, lens))
     for won, drawings in kept.items():
         lines = [Line(lens.points(stroke), 1.25 if won else 0.5) for one in drawings for stroke in one]
-        blots.append(drawing.Blot([], lines, _WON if won else _OTHER, 0.9 if won else 0.4))
+        blots.append(drawing.Blot([], lines, WON if won else OTHER, 0.9 if won else 0.4))
     blots += drawing.moving_blots(scenery, start, lens)
     return svg(blots, lens.size).decode()

@@ -13,9 +13,9 @@ from simcore.replay.replay import Replay
 from simcore.runner.simulation import run
 
 
-def rerun(results: FilePath, job: int, scenario: FilePath | None = None) -> Replay:
+def rerun(rows: FilePath, job: int, scenario: FilePath | None = None) -> Replay:
     """Runs one job of a batch again. `scenario` is its file, if that is no longer where the row says."""
-    file = Path(results)
+    file = Path(rows)
     row = next((row for row, _ in read_rows(file) if row["job"] == job), None)
     if row is None:
         raise SimcoreError(f"{file}: there is no row for job {job}")

@@ -134,10 +134,12 @@ def script_text(scenario: Scenario, as_toml: bool) -> str:
     script = script_adapter().dump_python(scenario.script, mode="json", exclude_none=True)
     if not as_toml:
         return as_json(script, split=True) + "\n"
+    return "script = [\n" + "".join(f"  {toml_value(item)},\n" for item in script) + "]\n"
 
-    def written(value: Any) -> str:
-        # TOML reads JSON's numbers, lists and text, but for surrogate pairs and a bare delete character.
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
-    tables = (", ".join(f"{key} = {written(value)}" for key, value in item.items()) for item in script)
-    return "script = [\n" + "".join(f"  {{ {table} }},\n" for table in tables) + "]\n"
+def toml_value(value: Any) -> str:
+    if isinstance(value, dict):
+        keys = (key if key.isascii() and key.isidentifier() else toml_value(key) for key in value)
+        return "{ " + ", ".join(map("{} = {}".format, keys, map(toml_value, value.values()))) + " }"
+    # TOML reads JSON's numbers, lists and text, but for surrogate pairs and a bare delete character.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -16,20 +16,20 @@ _TICKS_SHOWN = 6
 _FATES = {"out": "left the bounds", "crushed": "was crushed", "pickup": "was collected"}
 
 
-def check(replay: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[str]:
+def check(run: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[str]:
     """A sentence for each expectation that a replay or trace breaks; none if it meets them all.
 
     A replay is held to its own scenario's `expect` unless another is given.
     """
     if expect is None:
-        if not isinstance(replay, Replay):
+        if not isinstance(run, Replay):
             raise SimcoreError('a trace holds no `expect`; give one: check(trace, {"outcome": "won"})')
-        expect = replay.scenario.expect
+        expect = run.scenario.expect
     elif not isinstance(expect, Expect):
         with explained(expect, "expect"):
             expect = Expect.model_validate(expect)
-    misses = (_miss(replay, number, checkpoint) for number, checkpoint in enumerate(expect.at))
-    return [*_ending(replay, expect), *_counts(replay, expect), *filter(None, misses)]
+    misses = (_miss(run, number, checkpoint) for number, checkpoint in enumerate(expect.at))
+    return [*_ending(run, expect), *_counts(run, expect), *filter(None, misses)]
 
 
 def _ending(replay: Run, expect: Expect) -> Iterator[str]:

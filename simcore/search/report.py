@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from simcore.batch.report import _STYLE, _row
+from simcore.batch.page import page, table
 from simcore.compare.words import counted
 from simcore.search.auditing import Audit
 
@@ -50,11 +50,8 @@ def remarks(audit: Audit) -> Iterator[str]:
         yield "the time limit cut the audit short"
 
 
-def page(audits: Sequence[Audit]) -> str:
-    """In ASCII."""
-    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-    start = f'<!doctype html><html lang="en">{head}<title>Audit</title><style>{_STYLE}</style>\n'
-    return (start + "\n".join(_sections(audits))).encode("ascii", "xmlcharrefreplace").decode()
+def audit_page(audits: Sequence[Audit]) -> str:
+    return page("Audit", _sections(audits))
 
 
 def _sections(audits: Sequence[Audit]) -> Iterator[str]:
@@ -69,18 +66,10 @@ def _sections(audits: Sequence[Audit]) -> Iterator[str]:
         yield f"<ul>{''.join(items)}</ul>" if items else '<p class="won">Nothing found.</p>'
         if audit.windows:
             rows = [
-                (
-                    f"script[{w.input}]",
-                    w.key,
-                    str(w.tick),
-                    f"{w.first} to {w.last}",
-                    w.size,
-                )
-                for w in audit.windows
+                (f"script[{w.input}]", w.key, w.tick, f"{w.first} to {w.last}", w.size) for w in audit.windows
             ]
             yield _table(("input", "key", "tick", "wins at", "window"), rows)
 
 
-def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [_row("th", heads), *(_row("td", map(escape, row)) for row in rows)]
-    return f'<div class="scroll"><table>{"".join(lines)}</table></div>'
+def _table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    return table(heads, ([escape(str(cell)) for cell in row] for row in rows))

@@ -1,0 +1,62 @@
+"""Options that several commands share, so that one idea has one name."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from simcore.errors import SimcoreError
+
+if TYPE_CHECKING:
+    from simcore.replay.trace_reader import Conversion
+
+LevelFile = Annotated[
+    Path, typer.Argument(metavar="LEVEL", help="A Tiled, LDtk, Cocos, text grid, level or scenario file.")
+]
+LevelName = Annotated[str | None, typer.Option("--name", help="Which level of an LDtk project.")]
+RoleList = Annotated[
+    list[str] | None,
+    typer.Option("--role", metavar="NAME=ROLE", help="The role of a layer, class, property or value."),
+]
+Legend = Annotated[Path | None, typer.Option("--legend", metavar="FILE", help="A text grid's legend.")]
+
+YDown = Annotated[bool, typer.Option("--y-down", help="The trace's y axis points down.")]
+Origin = Annotated[str, typer.Option(metavar="X,Y", help="The trace's point that is (0, 0) here.")]
+Scale = Annotated[float, typer.Option(metavar="PX", help="Pixels to one unit of the trace.")]
+TickOffset = Annotated[int, typer.Option(metavar="N", help="Added to each tick of the trace.")]
+Rename = Annotated[
+    list[str] | None, typer.Option(metavar="THEIRS=OURS", help="A body's name in the trace; repeatable.")
+]
+
+Seed = Annotated[int, typer.Option(metavar="N", help="One seed gives one answer.")]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=1024, metavar="N", help="Processes; by default one a core.")
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Report = Annotated[Path | None, typer.Option(metavar="X.html", help="Also write an HTML report.")]
+
+
+def parse_roles(pairs: list[str] | None) -> dict[str, str]:
+    roles = {}
+    for pair in pairs or []:
+        name, _, role = pair.rpartition("=")
+        if not name:
+            raise SimcoreError(f"--role {pair}: must be NAME=ROLE, such as Platforms=solid")
+        roles[name] = role
+    return roles
+
+
+def conversion(
+    y_down: bool, origin: str, scale: float, offset: int, rename: list[str] | None
+) -> "Conversion":
+    from simcore.replay.trace_reader import Conversion
+
+    try:
+        x, y = map(float, origin.split(","))
+    except ValueError:
+        raise SimcoreError(f"--origin: must be X,Y, such as 0,480 (found {origin!r})") from None
+    for pair in rename or []:
+        if not all(pair.rpartition("=")):
+            raise SimcoreError(f"--rename: must be THEIRS=OURS, such as Player=hero (found {pair!r})")
+    names = dict(pair.rpartition("=")[::2] for pair in rename or [])
+    return Conversion(y_down=y_down, origin=(x, y), scale=scale, tick_offset=offset, rename=names)

@@ -1,0 +1,57 @@
+"""The command that starts a user off."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from simcore.errors import SimcoreError
+from simcore_cli.options import Legend, LevelName, RoleList, parse_roles
+from simcore_cli.output import Json, say, say_json
+
+
+class _Template(StrEnum):
+    platformer = "platformer"
+    puzzle = "puzzle"
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if need be.")],
+    template: Annotated[
+        _Template | None, typer.Option(case_sensitive=False, help="By default, platformer.")
+    ] = None,
+    level: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own level, in place of a template.")
+    ] = None,
+    name: LevelName = None,
+    role: RoleList = None,
+    legend: Legend = None,
+    as_json: Json = False,
+) -> None:
+    """Write a first scenario and its golden replay.
+
+    Example: simcore init tests --level map.tmx
+    """
+    from simcore.golden.cases import golden_of
+    from simcore.runner.expectations import ending
+    from simcore.starter.drafting import Draft, draft
+    from simcore.starter.project import free_place, template_text, write_test
+
+    if level and template:
+        raise SimcoreError("give --level or --template, not both")
+    if not level and (name or role or legend):
+        raise SimcoreError("--name, --role and --legend are for a level; give one with --level")
+    if level:
+        test = free_place(folder, level.name.lstrip(".").partition(".")[0] or "level")
+        text, notes = draft(level, folder, name, parse_roles(role), legend)
+    else:
+        test = free_place(folder, template or _Template.platformer)
+        text, notes = Draft(template_text(template or _Template.platformer), [])
+    replay, golden = write_test(test, text), golden_of(test)
+    if as_json:
+        run = {"outcome": replay.outcome, "ticks": replay.ticks, "hash": replay.hash}
+        say_json({"scenario": str(test), "golden": str(golden), **run, "guessed": notes})
+        return
+    say("\n".join([*notes, f"saved {test} and {golden}: {ending(replay)}", "Next:"]))
+    say(f"  simcore view {golden}\n  simcore test {folder}\n  simcore play {test}")

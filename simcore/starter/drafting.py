@@ -1,0 +1,106 @@
+"""Making up a scenario for a level: a place to start, a script, and what to expect."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from simcore.engine.colliders import colliders
+from simcore.engine.stage import Stage
+from simcore.errors import ScenarioError
+from simcore.formats.documents import in_file
+from simcore.formats.exports import script_text, toml_value
+from simcore.formats.overlay import with_hero_defaults
+from simcore.formats.scenarios import Opened, open_level
+from simcore.geometry.maths import Point
+from simcore.model.inputs import Hold
+from simcore.model.level import Hero, Level
+from simcore.model.scenario import Scenario
+from simcore.runner.simulation import Simulation, run
+from simcore.search.solving import solve
+
+_BUDGET = 60_000  # Ticks of search: some seconds.
+_MOST_FLOORS = 20
+_STROLL = [Hold("right", 90, tick=0), Hold("jump", 10, tick=30)]
+
+
+class Draft(NamedTuple):
+    text: str
+    notes: list[str]  # What was made up.
+
+
+def draft(file: Path, folder: Path, name: str | None, roles: dict[str, str], legend: Path | None) -> Draft:
+    """A scenario for `folder` that names the level's file, and so watches it."""
+    opened = open_level(file, name, roles, legend)
+    source = {"source": _seen_from(folder, file), "name": name, "roles": roles}
+    keys: dict[str, object] = {**source, "legend": legend and _seen_from(folder, legend)}
+    level, notes = opened.level, []
+    with in_file(file):
+        if level.hero_start() is None and level.win is None and (placed := _with_hero(opened)):
+            level, (x, y) = placed
+            keys["hero"] = {"position": [x, y]}
+            notes.append(f"The level marks no start, so the hero is on its widest floor, at [{x:g}, {y:g}].")
+        scenario, note = _played(level)
+        outcome = run(scenario).outcome
+    notes.append(note)
+    parts = [
+        "".join(f"# {line}\n" for line in notes) + f"ticks = {scenario.ticks}\n",
+        script_text(scenario, as_toml=True),
+        "[level]\n" + "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items() if value),
+        f'[expect]\noutcome = "{outcome}"\n',
+    ]
+    return Draft("\n".join(parts), notes)
+
+
+def _seen_from(folder: Path, file: Path) -> str:
+    named = file.parent.resolve() / file.name
+    try:
+        return Path(os.path.relpath(named, folder.resolve())).as_posix()
+    except ValueError:  # It is on another drive.
+        return named.as_posix()
+
+
+def _with_hero(opened: Opened) -> tuple[Level, Point] | None:
+    """The level with a hero near the left end of the widest floor that it can stand on."""
+    width, height = Hero.model_validate(opened.data.get("hero_defaults", {})).size
+    for left, right, y in islice(_floors(opened.level), _MOST_FLOORS):
+        start = round(min(left + 1.5 * width, (left + right) / 2.0), 3), y + height / 2.0
+        with suppress(ScenarioError):  # There is no room for it here.
+            level = Level.model_validate(with_hero_defaults({**opened.data, "hero": {"position": start}}))
+            trial = Simulation(level)
+            if trial.step().bodies["hero"].grounded and trial.outcome == "undecided":
+                return level, start
+    return None
+
+
+def _floors(level: Level) -> Iterator[tuple[float, float, float]]:
+    """Level edges that face up, the widest first; but last those on top of it all, which may be a roof."""
+    edges = [
+        (x1, x0, y0)
+        for role, (outer, holes) in colliders(level)
+        if role in ("solid", "one_way")
+        for loop in (outer, *holes)
+        for (x0, y0), (x1, y1) in pairwise([*loop, loop[0]])
+        if y0 == y1 and x1 < x0
+    ]
+    top = max((y for _, _, y in edges), default=0.0)
+    return iter(sorted(edges, key=lambda edge: (edge[2] == top, edge[0] - edge[1])))
+
+
+def _played(level: Level) -> tuple[Scenario, str]:
+    has_hero, stage = level.hero_start() is not None, Stage(level)
+    if not has_hero and not stage.moving and level.win is None:
+        raise ScenarioError(
+            "nothing in it moves, and there is no floor for a hero; `simcore import` shows what was read"
+        )
+    why = "The level has no goal"
+    if level.win or (has_hero and stage.named("goal")):
+        result = solve(Scenario(level=level), budget=_BUDGET, workers=1)
+        if result.found:
+            return result.scenario, "The script was found by `simcore solve`."
+        why = f"No solution was found in {result.searched:,} ticks of search"
+    what = "only runs and jumps" if has_hero else "is empty"
+    scenario = Scenario(level=level, script=[*_STROLL] if has_hero else [], ticks=180)
+    return scenario, f"{why}, so the script {what}. Record your own with `simcore play`."

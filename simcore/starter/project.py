@@ -1,0 +1,49 @@
+"""Writing a first scenario and its golden into a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.resources import files
+from pathlib import Path
+
+from simcore.errors import SimcoreError
+from simcore.files import replacing, reported
+from simcore.formats.scenarios import load_scenario
+from simcore.golden.cases import golden_of
+from simcore.replay.replay import Replay
+from simcore.runner.simulation import run
+
+
+def template_text(name: str) -> str:
+    return (files("simcore.starter") / "templates" / f"{name}.toml").read_text("utf-8")
+
+
+def free_place(folder: Path, name: str) -> Path:
+    """The scenario's file, if neither it nor its golden would replace anything."""
+    test = folder / f"{name}.sim.toml"
+    with reported(folder, "used as a folder"):
+        for file in (test, test.with_suffix(".json"), golden_of(test)):
+            if file.exists():
+                raise SimcoreError(f"{file}: this exists already; move it, or give another folder")
+    return test
+
+
+def write_test(test: Path, text: str) -> Replay:
+    """Writes the scenario and the golden that it gives as a file, or else neither."""
+    with _taken_back(test):
+        with reported(test.parent, "used as a folder"):
+            test.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(test) as file:
+            file.write(text.encode("utf-8", "backslashreplace"))
+        replay = run(load_scenario(test))
+        replay.save(golden_of(test))
+    return replay
+
+
+@contextmanager
+def _taken_back(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            file.unlink()
+        raise

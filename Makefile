@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 NATIVE := simcore/engine/physics/_native.c
 
-.PHONY: demo test lint bench soak clean
+.PHONY: demo test lint bench soak fuzz platforms installs clean
 
 demo: $(VENV)/.installed
 	$(BIN)/simcore run replays/bridge.sim.toml -o demo.replay
@@ -20,13 +20,23 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 # One at a time: `make bench BENCH=hero`.
-BENCH ?= recording hero tracing suite importing viewing serving batch searching
+BENCH ?= starting recording hero tracing suite importing viewing serving batch searching
 bench: $(VENV)/.dev $(if $(filter hero,$(BENCH)),.venv-arcade/.installed)
 	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 
 # The hero's property test, for 2,000,000 ticks.
 soak: $(VENV)/.dev
 	SIMCORE_SOAK_TICKS=2000000 $(BIN)/python -m pytest tests/test_hero_properties.py
+
+# Three minutes for each parser.
+fuzz: $(VENV)/.dev
+	SIMCORE_FUZZ_SECONDS=180 $(BIN)/python -m pytest tests/test_fuzz.py
+
+platforms: $(VENV)/.dev
+	VENV=$(VENV) .ci/platforms
+
+installs:
+	PYTHON=$(PYTHON) .ci/installs
 
 clean:
 	rm -rf $(VENV) .venv-arcade build *.egg-info demo.replay simcore/engine/physics/*.so

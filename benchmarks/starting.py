@@ -1,0 +1,28 @@
+"""How long a command takes to start, against importing the libraries that it cannot do without."""
+
+import compileall
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+from timing import best_times, report
+
+ROOT = Path(__file__).parent.parent
+SIMCORE = Path(sys.executable).with_name("simcore")
+COMMANDS = {
+    "the imports": [sys.executable, "-c", "import pymunk, pydantic, typer"],
+    "simcore --help": [SIMCORE, "--help"],
+    "simcore run, a hero on a drawn bridge": [SIMCORE, "run", ROOT / "replays" / "bridge.sim.toml"],
+    "simcore run, a ball and a cup": [SIMCORE, "run", ROOT / "replays" / "cup.sim.toml"],
+}
+
+if __name__ == "__main__":
+    for package in ("simcore", "cli"):  # As an install does, and as the libraries are.
+        compileall.compile_dir(ROOT / package, quiet=1)
+    start = partial(subprocess.run, stdout=subprocess.DEVNULL, check=True)
+    times = best_times({name: partial(start, command) for name, command in COMMANDS.items()}, rounds=15)
+    baseline = times.pop("the imports")
+    print(f"import pymunk, pydantic, typer: {baseline * 1e3:.0f} ms")
+    for name, seconds in times.items():
+        report(f"{name}, {seconds * 1e3:.0f} ms", seconds / baseline, at_most=3)

@@ -182,6 +182,20 @@ def test_it_tells_the_input_and_the_contact_just_before(golden):
     assert "ball touched shelf at tick 48" in text
 
 
+def test_the_end_of_a_hold_counts_as_the_last_input():
+    scene = {"ticks": 40, "level": {"tiles": {"rows": ["@", "#"]}, "hero": {"jump_cut": 1}}}
+    scene["script"] = [{"tick": 3, "hold": "jump", "ticks": 5}]
+    found = simcore.diff(replay_of(base=scene), replay_of({"level.hero.jump_cut": 0.5}, scene))
+    assert found.first.tick == 9
+    assert "release jump at tick 8" in str(found)
+
+
+def test_a_run_that_only_goes_on_for_longer_is_motion():
+    scene = {"ticks": 10, "level": {"bodies": [ball("ball", 0, 0)]}}
+    found = simcore.diff(replay_of(base=scene), replay_of({"ticks": 20}, scene))
+    assert (found.verdict, found.first.tick, found.first.field) == ("motion", 11, "ticks")
+
+
 def test_it_tells_whether_the_runs_rejoin(golden):
     found = simcore.diff(golden, replay_of({GRAVITY: 2010}))
     assert found.rejoin == 75

@@ -94,6 +94,7 @@ def test_only_the_true_top_of_a_concave_platform_holds(view, x):
 
 
 LADDER = tiles("#H#|.H.|.H.|.H.|###")  # From the floor to a ledge at 64.
+TALL_LADDER = {"hero": hero(24), "tiles": tiles(".H..|" * 12 + "####")}
 
 
 @in_every_view
@@ -121,11 +122,28 @@ def test_a_ladders_top_is_walked_over_and_its_foot_is_walked_past(view):
 
 @in_every_view
 def test_jump_leaves_a_ladder_and_so_does_stepping_off(view):
-    level = {"hero": hero(24), "tiles": tiles(".H..|" * 12 + "####")}
-    jumped = view.play(level, [hold(0, "up", 10), press(15, "jump")], 35)
+    jumped = view.play(TALL_LADDER, [hold(0, "up", 10), press(15, "jump")], 35)
     assert max(feet(jumped)) == approx(10 + 95)
-    stepped = view.play(level, [hold(0, "up", 30), hold(30, "right", 12)], 70)
+    stepped = view.play(TALL_LADDER, [hold(0, "up", 30), hold(30, "right", 12)], 70)
     assert (xs(stepped)[-1], feet(stepped)[-1]) == approx((48, 0), abs=1e-6)
+
+
+@in_every_view
+def test_up_held_through_a_jump_grips_again_only_when_the_rise_is_over(view):
+    heights = feet(view.play(TALL_LADDER, [press(0, "up"), press(15, "jump")], 45))
+    assert [heights[tick] for tick in (15, 34, 35, 45)] == approx([15, 15 + 95, 15 + 95, 15 + 95 + 10])
+
+
+@in_every_view
+def test_the_newest_of_up_and_down_steers_a_climb(view):
+    heights = feet(view.play(TALL_LADDER, [press(0, "up"), hold(20, "down", 10)], 40))
+    assert [heights[tick] for tick in (20, 30, 40)] == approx([20, 10, 20])
+
+
+@in_every_view
+def test_a_launch_takes_the_hero_off_its_ladder(view):
+    script = [hold(0, "up", 10), {"tick": 15, "set": "hero", "velocity": [0, 600]}]
+    assert max(feet(view.play(TALL_LADDER, script, 40))) == approx(10 + 95)
 
 
 @in_every_view

@@ -123,11 +123,29 @@ def test_a_buffered_press_jumps_on_landing(view, pressed, jumps):
 
 
 @in_every_view
-def test_releasing_jump_cuts_the_rise_once(view):
+@pytest.mark.parametrize("key", ["jump", "up"])
+def test_releasing_jump_cuts_the_rise_once(view, key):
     level = {"hero": hero(jump_cut=0.5), "tiles": ground()}
     # Four ticks rise 9.5 + 9 + 8.5 + 8. Then 480 px/s is halved, and 210, 180, … 30 add 14 px.
-    assert max(feet(view.play(level, [hold(0, "jump", 4)]))) == approx(49)
-    assert max(feet(view.play(level, [press(0, "jump")]))) == approx(95)
+    assert max(feet(view.play(level, [hold(0, key, 4)]))) == approx(49)
+    assert max(feet(view.play(level, [press(0, key)]))) == approx(95)
+
+
+@in_every_view
+def test_a_jump_up_a_slope_is_no_higher_than_one_on_the_flat(view):
+    ramp = {"shape": {"polygon": [[6, 0], [206, 0], [206, 200]]}}
+    frames = view.play({"hero": hero(), "bodies": [floor(), ramp]}, [press(0, "right"), press(0, "jump")], 19)
+    assert (feet(frames)[1], feet(frames)[19]) == approx((9.5, 95))
+
+
+@in_every_view
+def test_wedged_between_steep_faces_the_hero_stops_falling_but_cannot_jump(view):
+    sides = [{"shape": {"polygon": [[0, 0], [x, 0], [x, 100]]}} for x in (-50, 50)]
+    frames = view.play({"hero": hero(3, 60), "bodies": sides}, [press(50, "jump")], 60)
+    last = frames[-1].bodies["hero"]
+    # The faces rise 2 in 1, so the gap is the hero's 12 px at a height of 12.
+    assert (last.x, feet(frames)[-1], last.vy) == approx((0, 12, 0), abs=1e-4)
+    assert ticks_of(frames, "jump") == []
 
 
 @in_every_view

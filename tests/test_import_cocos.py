@@ -82,6 +82,7 @@ def test_a_mirrored_parent_mirrors_shapes_and_angles(scene):
     child = node("child", part("PolygonCollider", points=points((0, 0), (10, 0), (0, 4))), **trs(20, 0, 90))
     level = simcore.load_level(scene(node("parent", child, **trs(scale=(-1, 1)))))
     assert same(area_of(level), shapely.Polygon([(-20, 0), (-20, 10), (-16, 0)]))
+    assert level.bodies[0].angle == -90
 
 
 def test_circles_stay_round_and_chains_hollow(scene):
@@ -178,6 +179,22 @@ def test_a_motor_turns_the_connected_body_up_to_its_limit(scene, kind, sense, on
     assert [frames[tick].bodies["wheel"].angle for tick in (30, 60)] == pytest.approx(
         [30 * sense, 45 * sense], abs=1
     )
+
+
+@pytest.mark.parametrize(("kind", "sense"), [("RevoluteJoint", -1), ("HingeJoint2D", 1)])
+def test_limits_count_from_the_reference_angle_not_from_the_start(scene, kind, sense):
+    values = {"_enableMotor": True, "_motorSpeed": 90, "_maxMotorTorque": 1000, "_enableLimit": True}
+    joint = part(kind, **values, _lowerAngle=-30, _upperAngle=45, to="wheel")
+    wheel = node("wheel", part("RigidBody"), box(), **trs(angle=20))
+    level = simcore.load_level(scene(node("axle", part("RigidBody", _type=0), joint), wheel))
+    assert play(level)[-1].bodies["wheel"].angle == pytest.approx(45 * sense, abs=1)
+
+
+def test_anchors_turn_with_their_bodies(scene):
+    rod = part("DistanceJoint", anchor=xy(10, 0), connectedAnchor=xy(0, 5), to="load")
+    hook = node("hook", part("RigidBody", _type=0), box(), rod, **trs(100, 0, 90))
+    level = simcore.load_level(scene(hook, node("load", part("RigidBody"), box(), **trs(0, -50, 180))))
+    assert list(level.joints[0].anchors) == [(100, 10), (0, -55)]
 
 
 @pytest.mark.parametrize(

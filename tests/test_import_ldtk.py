@@ -103,6 +103,13 @@ def test_tile_layers_go_by_their_name_and_their_tiles_tags(tmp_path):
     assert (area_of(found).bounds, area_of(found, "hazard").bounds) == ((0, 0, 16, 16), (32, 0, 48, 16))
 
 
+@pytest.mark.parametrize("stack", [(5, 0), (0, 5)])
+def test_decoration_stacked_with_a_tile_does_not_hide_it(tmp_path, stack):
+    tiles = layer("Decor", "Tiles", gridTiles=[{"px": [16, 0], "t": t} for t in stack], __tilesetDefUid=7)
+    file = write(tmp_path, "p.ldtk", project(level("One", tiles, grid(1, 0, 0, 0))))
+    assert area_of(simcore.load_level(file, roles={"Spikes": "hazard"}), "hazard").bounds == (16, 0, 32, 16)
+
+
 def test_levels_are_chosen_among_worlds(tmp_path):
     worlds = [
         {"identifier": "A", "levels": [level("One", grid(1, 0, 0, 0)), level("Two", grid(1, 1, 0, 0))]},

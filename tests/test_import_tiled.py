@@ -147,6 +147,18 @@ def test_a_large_tile_stands_on_its_cell(load, tileset, bounds):
     assert area_of(load(plan)).bounds == pytest.approx(bounds)
 
 
+def test_an_oblong_tile_flipped_diagonally_swaps_its_sides(load):
+    top, tileset = shaped(0, rect(0, 0, 32, 8)), {"tilewidth": 32, "tileheight": 48}
+    plan = tiled(tile_layer("Ground", [[1 | DIAGONAL]]), size=(1, 1), tiles=[top], tileset=tileset)
+    assert area_of(load(plan)).bounds == (0, 0, 8, 32)  # Its top edge is now its left one.
+
+
+@pytest.mark.parametrize(("visible", "area"), [(True, 512), (False, 256)])
+def test_a_hidden_group_hides_its_layers(load, visible, area):
+    group = {"type": "group", "visible": visible, "layers": [tile_layer("Ground", [[0, 1]])]}
+    assert area_of(load(tiled(tile_layer("Collision", [[1, 0]]), group, size=(2, 1)))).area == area
+
+
 @pytest.mark.parametrize(
     ("item", "expected"),
     [
@@ -202,6 +214,13 @@ def test_templates_and_tilesets_in_other_folders_and_formats(tmp_path, load):
     level = load(tmx(f'<objectgroup name="Things">{objects}</objectgroup>'))
     expected = shapely.Polygon([(0, 0), (32, 0), (32, 32)]) | shapely.Polygon([(40, 0), (48, 0), (48, 32)])
     assert same(area_of(level, "hazard"), expected)
+
+
+def test_an_objects_properties_win_over_its_templates(tmp_path, load):
+    write(tmp_path, "ice.tj", {"object": rect(0, 0, 8, 8, properties=properties(friction=0.1, bounce=0.3))})
+    item = {"template": "ice.tj", "properties": properties(friction=0.9)}
+    (body,) = load(tiled(object_layer("Walls", item))).bodies
+    assert (body.friction, body.bounce) == (0.9, 0.3)
 
 
 def test_the_json_of_version_1_0(load):

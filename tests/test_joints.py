@@ -64,6 +64,14 @@ def test_a_motor_gives_no_more_than_its_torque(view, share, holds):
     assert (abs(frames[-1].bodies["arm"].angle) < 0.5) == holds
 
 
+@pytest.mark.parametrize("density", [0.5, 3])
+def test_a_torque_spins_a_disc_up_as_its_inertia_allows(density):
+    pivot = joint("pivot", "world", "disc", motor={"speed": 9000, "max_torque": 1e5})
+    frames = play({"bodies": [ball("disc", 0, 0, density=density)], "joints": [pivot]})
+    inertia = density * math.pi * 10**4 / 2
+    assert math.radians(frames[60].bodies["disc"].spin) == approx(1e5 / inertia)
+
+
 @in_every_view
 def test_limits_count_from_the_first_angle(view):
     flap = {"id": "flap", "shape": {"box": [80, 8], "offset": [40, 0]}, "angle": 30, "dynamic": True}

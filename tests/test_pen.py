@@ -220,3 +220,24 @@ def test_thinning_does_not_cut_a_corner_into_an_obstacle():
     assert lines(View().play(level, [stroke((0, 0), (50, 0.4), (100, 0))], 1)) == [
         [(0, 0), (50, 0.4), (100, 0)]
     ]
+
+
+@in_every_view
+def test_a_bent_stroke_uses_ink_for_its_whole_length(view):
+    script = [stroke((0, 0), (100, 0), (100, 100)), stroke((0, 300), (200, 300))]
+    assert lines(view.play({**SPACE, "pen": {"ink": 250}}, script, 1))[1] == [(0, 300), (50, 300)]
+
+
+@pytest.mark.parametrize(("meets", "end"), [(["stroke"], 80), ([], 200)])
+def test_the_pen_is_stopped_only_by_what_would_meet_its_line(meets, end):
+    wall = box("wall", 90, -50, 110, 50, collides_with=meets)
+    assert lines(play({**SPACE, "bodies": [wall]}, [stroke((0, 0), (200, 0))], 1)) == [[(0, 0), (end, 0)]]
+
+
+def test_a_line_topples_alike_whatever_its_density():
+    light, heavy = (
+        track(play({"pen": {"density": d}, "bodies": [floor()]}, [stroke((0, 10), (60, 90))], 30), "stroke-1")
+        for d in (1, 8)
+    )
+    assert light[-1].angle < -10
+    assert [state.angle for state in heavy] == approx([state.angle for state in light], abs=1e-3)

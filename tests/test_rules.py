@@ -54,6 +54,29 @@ def test_each_condition_holds_from_the_tick_that_it_should(puck, win, tick):
     assert ending(level) == (("won", tick) if tick else ("undecided", 200))
 
 
+@pytest.mark.parametrize("puck", PUCKS)
+def test_a_tilt_counts_from_the_first_angle(puck):
+    bodies = [{**PUCKS[puck], "angle": 30}]
+    assert ending({"gravity": [0, 0], "bodies": bodies, "win": {"tilted": "puck", "beyond": 45}}) == (
+        "won",
+        46,
+    )
+
+
+@pytest.mark.parametrize("puck", PUCKS)
+def test_an_event_holds_for_its_own_tick_only(puck):
+    ping = {"event": "ping"}
+    level = {"gravity": [0, 0], "bodies": [PUCKS[puck]], "win": {"all": [{"once": ping}, {"not": ping}]}}
+    assert ending(level, [{"tick": 10, "emit": "ping"}]) == ("won", 12)
+
+
+@pytest.mark.parametrize(("puck", "tick"), [("dynamic", 61), ("mover", 101)])
+def test_a_dynamic_body_is_out_by_its_centre_of_mass_and_a_mover_by_its_position(puck, tick):
+    body = {**PUCKS[puck], "spin": 0, "shape": {"circle": 10, "offset": [40, 0]}}
+    level = {"gravity": [0, 0], "bounds": [-99, -99, 100.5, 99], "bodies": [body], "win": {"out": "puck"}}
+    assert ending(level) == ("won", tick)
+
+
 @pytest.mark.parametrize("dynamic", [False, True])
 @pytest.mark.parametrize(("gap", "outcome"), [(0, "won"), (9e-7, "won"), (3e-6, "undecided")])
 def test_things_within_a_millionth_of_a_pixel_touch(dynamic, gap, outcome):
@@ -125,6 +148,12 @@ def test_pickups_are_collected_one_by_one(collected, tick):
     assert [(tick, event.body, event.get("cell")) for tick, event in found] == [
         *((1, "tiles", [1, 0]), (9, "tiles", [2, 0]), (17, "tiles", [3, 0]), (42, "gem", None))
     ]
+
+
+def test_a_count_of_pickups_is_met_when_one_tick_passes_it():
+    gems = [box(name, 30.5, -5, 40, 5, role="pickup") for name in "ab"]
+    level = {"gravity": [0, 0], "bodies": [PUCKS["dynamic"], *gems], "win": {"collected": 1}}
+    assert ending(level) == ("won", 21)
 
 
 def test_without_a_hero_the_levels_dynamic_bodies_collect_but_strokes_do_not():

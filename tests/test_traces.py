@@ -128,6 +128,30 @@ def test_one_altered_value_is_found(golden, frames, load, field, by, verdict):
         assert found.rejoin == (31 if verdict == "motion" else None)
 
 
+@pytest.mark.parametrize(
+    ("new", "options", "verdict"),
+    [
+        ({"x": 0.007, "y": 0.007}, {}, "drift"),  # 0.0099 px away.
+        ({"x": 0.008, "y": 0.008}, {}, "motion"),  # 0.0113 px away.
+        ({"angle": 359.995}, {}, "drift"),
+        ({"angle": 359.5}, {}, "motion"),
+        ({"angle": 0.5}, {"angle_tolerance": 1}, "drift"),
+        ({"angle": 0.5}, {"tolerance": 1}, "motion"),
+    ],
+)
+def test_the_tolerances_are_a_straight_distance_and_the_shorter_turn(load, new, options, verdict):
+    a, b = (load([{"tick": 0, "bodies": {"b": {"x": 0, "y": 0, "angle": 0} | pose}}]) for pose in ({}, new))
+    assert simcore.diff(a, b, **options).verdict == verdict
+
+
+def test_a_touch_is_the_same_whichever_body_is_named_first(load):
+    def touch(*bodies):
+        return load([{"tick": 0, "bodies": {}, "events": [{"type": "touch", "bodies": bodies}]}])
+
+    assert simcore.diff(touch("a", "b"), touch("b", "a")).verdict == "identical"
+    assert simcore.diff(touch("a", "b"), touch("c", "a")).verdict == "events"
+
+
 @pytest.mark.parametrize(("by", "verdict"), [(1e-9, "drift"), (0.005, "drift"), (0.3, "motion")])
 def test_the_rounding_in_a_plain_dump_does_not_hide_where_it_differs(golden, load, by, verdict):
     frames = [json.loads(trace_line(frame)) for frame in golden.frames()]

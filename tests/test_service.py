@@ -269,7 +269,7 @@ def test_killing_a_worker_in_the_middle_of_a_job_loses_no_answer(client, pool):
 def test_a_job_past_its_time_fails_alone(tmp_path):
     with LocalPool(1, timeout=4) as pool, serving(tmp_path, pool) as client, ThreadPoolExecutor() as threads:
         endless, walk = (threads.submit(client.post, "/v1/runs", json=data) for data in (ENDLESS, WALK))
-        assert refusal(endless.result()) == (422, "time_limit", None)
+        assert refusal(endless.result()) == (422, "timeout", None)
         assert walk.result().json()["outcome"] == "won"
 
 
@@ -277,7 +277,7 @@ def test_a_job_past_its_time_fails_alone(tmp_path):
 def test_a_job_past_its_memory_fails_alone(tmp_path):
     with started("serve", "--workers", 1, "--memory", 100, cwd=tmp_path) as url, client_of(url) as client:
         assert (
-            refusal(client.post("/v1/runs", content=b"[" + b"{}," * 4_000_000 + b"{}]"))[1] == "memory_limit"
+            refusal(client.post("/v1/runs", content=b"[" + b"{}," * 4_000_000 + b"{}]"))[1] == "out_of_memory"
         )
         assert client.post("/v1/runs", json=WALK).json()["outcome"] == "won"
 

@@ -160,14 +160,10 @@ def _about(file: Path) -> Iterator[None]:
 
 def _load(file: Path) -> "Scenario":
     """A scenario, or a level by itself."""
-    from simcore.formats.documents import read_document
-    from simcore.formats.scenarios import load_level, load_scenario
+    from simcore.formats.scenarios import is_scenario, load_level, load_scenario
     from simcore.model.scenario import Scenario
 
-    data = read_document(file) if file.suffix.lower() in (".toml", ".json") else None
-    if isinstance(data, dict) and "level" in map(str.lower, data):
-        return load_scenario(file)
-    return Scenario(level=load_level(file))
+    return load_scenario(file) if is_scenario(file) else Scenario(level=load_level(file))
 
 
 def _levels(paths: list[Path]) -> list[Path]:

@@ -62,11 +62,10 @@ class Referee:
         facts.touching, begun = self.contacts.update(contacts + self.contacts.measure())
         events += ({"type": "touch", "bodies": list(ids), "names": list(names)} for ids, names in begun)
         self._collect(contacts, world)
-        for body in escaped:
-            if parts := [part for part in body.parts if not part.gone]:
-                events.append({"type": "out", "body": body.id})
-                facts.out.update(*(part.names for part in parts))
-                world.discard(parts)
+        if leaving := [part for body in escaped for part in body.parts if not part.gone]:
+            events += ({"type": "out", "body": name} for name in dict.fromkeys(p.body.id for p in leaving))
+            facts.out.update(*(part.names for part in leaving))
+            world.discard(leaving)  # Together, as each removal walks through all that is left.
         facts.events = {event["type"] for event in events}
 
         # All are judged on the same world, before any rule changes it.

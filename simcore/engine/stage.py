@@ -48,7 +48,7 @@ class Stage:
         self.bounds = level.bounds or grown(self.extent, _MARGIN)
 
     def add(self, body: Thing, group: str | None = None, collides_with: list[str] | None = None) -> None:
-        if len(self.cast) >= limits.BODIES:
+        if body.id != "hero" and len(self.cast) >= limits.BODIES:
             raise SimulationError(f"{body.id} would pass the limit of {limits.BODIES:,} bodies")
         self.version += 1
         self.bodies[body.id] = body

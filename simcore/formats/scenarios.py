@@ -1,13 +1,14 @@
 """Scenario and level files, and the other files that they name."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from simcore.errors import ScenarioError
 from simcore.files import FilePath, read_text
-from simcore.formats.documents import beside, in_file, parse_document
+from simcore.formats.documents import beside, in_file, parse_document, read_document
 from simcore.formats.importers.convert import Options, identify
-from simcore.formats.overlay import with_hero_defaults
+from simcore.formats.overlay import lowered, with_hero_defaults
 from simcore.formats.scripts import read_script, with_drawings
 from simcore.formats.sources import SourceKeys, Sources, own_table
 from simcore.model.level import Level
@@ -42,6 +43,14 @@ def load_scenario(path: FilePath) -> Scenario:
         raise ScenarioError("\n".join(_blame(line, file, named) for line in str(error).split("\n"))) from None
     sources.warn()
     return scenario
+
+
+def is_scenario(file: Path) -> bool:
+    """For commands that take a level too."""
+    with suppress(ScenarioError):  # It may be a level in another format; `load_level` will say.
+        data = read_document(file)
+        return isinstance(data, dict) and "level" in lowered(data)
+    return ".sim." in file.name
 
 
 def load_level(

@@ -132,17 +132,18 @@ class Table(BaseModel):
     def _known_keys(cls, data: Any) -> Any:
         return fold_keys(data, _keys_of(cls)) if isinstance(data, Mapping) else data
 
-    def one_of(self, *keys: str) -> str:
-        """Which of these keys is given; exactly one must be."""
-        given = [key.rstrip("_") for key in keys if getattr(self, key) is not None]
-        if len(given) != 1:
-            choices = ", ".join(key.rstrip("_") for key in keys)
-            raise Problem(f"needs exactly one of {choices}; found {' and '.join(given) or 'none'}")
-        return given[0]
-
     def to_data(self) -> dict[str, Any]:
         """The table as plain JSON data, with every default written out."""
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+def one_of(table: Table, *keys: str) -> str:
+    """Which of these keys is given; exactly one must be."""
+    given = [key.rstrip("_") for key in keys if getattr(table, key) is not None]
+    if len(given) != 1:
+        choices = ", ".join(key.rstrip("_") for key in keys)
+        raise Problem(f"needs exactly one of {choices}; found {' and '.join(given) or 'none'}")
+    return given[0]
 
 
 class Document(Table):

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from simcore.model.base import Amount, Count, Name, OneOrMany, Pair, Table, Ticks
+from simcore.model.base import Amount, Count, Name, OneOrMany, Pair, Table, Ticks, one_of
 from simcore.model.problems import Place, Problem
 
 KINDS = ("touch", "inside", "tilted", "out", "collected", "event", "all", "any", "not_", "once")
@@ -34,7 +34,7 @@ class Condition(Table):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if (self.one_of(*KINDS) == "tilted") != (self.beyond is not None):
+        if (one_of(self, *KINDS) == "tilted") != (self.beyond is not None):
             raise Problem("`tilted` and `beyond` go together")
         return self
 

@@ -104,11 +104,8 @@ class Level(Document):
             raise Problem(f"has {cells:,} cells; the limit is {limits.CELLS:,}", "tiles")
         if self.hero and self.hero.position is None and self.hero_start() is None:
             raise Problem("is required in a level with no spawn cell", "hero", "position")
-        self.names().check_level(self.bodies, self.joints, self.rules, self.conditions())
+        names_in(self).check_level(self.bodies, self.joints, self.rules, conditions_in(self))
         return self
-
-    def names(self) -> Names:
-        return Names(self.bodies, self.joints, each(self.tiles), has_hero=self.hero is not None)
 
     def hero_start(self) -> Point | None:
         """The hero's centre at frame 0, or None in a level without a hero."""
@@ -117,10 +114,15 @@ class Level(Document):
         spawn = next((point for layer in each(self.tiles) for point in layer.spawns()), None)
         return spawn and (spawn[0], spawn[1] + (self.hero or Hero()).size[1] / 2.0)
 
-    def conditions(self) -> Iterator[tuple[Place, Condition]]:
-        """Every condition that is written, nested ones too, each with its place."""
-        for key, condition in (("win", self.win), ("lose", self.lose)):
-            if condition:
-                yield from condition.walk((key,))
-        for number, rule in enumerate(self.rules):
-            yield from rule.when.walk(("rules", number, "when"))
+
+def names_in(level: Level) -> Names:
+    return Names(level.bodies, level.joints, each(level.tiles), has_hero=level.hero is not None)
+
+
+def conditions_in(level: Level) -> Iterator[tuple[Place, Condition]]:
+    """Every condition that is written, nested ones too, each with its place."""
+    for key, condition in (("win", level.win), ("lose", level.lose)):
+        if condition:
+            yield from condition.walk((key,))
+    for number, rule in enumerate(level.rules):
+        yield from rule.when.walk(("rules", number, "when"))

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from simcore.errors import nearest, suggest
 from simcore.model.base import Amount, Count, Document, Flag, Name, Point, Table, Tick, any_case
 from simcore.model.inputs import EVENT_TYPES, Emit, Input, check_inputs
-from simcore.model.level import Level
+from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem
 
 FORMAT = 1
@@ -56,7 +56,7 @@ class Scenario(Document):
         for number, item in enumerate(self.script):
             if item.tick is None:
                 raise Problem("is required", "script", number, "tick")
-        names = self.level.names()
+        names = names_in(self.level)
         check_inputs(self.script, names, "script")
         for number, checkpoint in enumerate(self.expect.at):
             names.check_thing(checkpoint.body, "expect", "at", number, "body")

@@ -8,7 +8,7 @@ from simcore import limits
 from simcore.geometry import polygons
 from simcore.geometry.convex import Convex, capsules, convex, edges, rectangle
 from simcore.geometry.strokes import line_length
-from simcore.model.base import Controls, OwnName, Pair, Point, Role, Size, Table, Ticks, any_case
+from simcore.model.base import Controls, OwnName, Pair, Point, Role, Size, Table, Ticks, any_case, one_of
 from simcore.model.problems import Problem
 
 _Line = Annotated[list[Point], Field(min_length=2, max_length=limits.STROKE_POINTS)]
@@ -43,7 +43,7 @@ class Shape(Table):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if self.one_of("circle", "box", "polygon", "line") == "line" and self.width is None:
+        if one_of(self, "circle", "box", "polygon", "line") == "line" and self.width is None:
             raise Problem("is required for a line", "width")
         if self.line is None and self.width is not None:
             raise Problem("only a line has a width", "width")
@@ -101,8 +101,8 @@ class Path(Table):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        self.one_of("bezier", "points")
-        self.one_of("speed", "ticks")
+        one_of(self, "bezier", "points")
+        one_of(self, "speed", "ticks")
         curves = self.curves()
         for number in range(1, len(curves)):
             if curves[number][0] != curves[number - 1][-1]:

@@ -10,7 +10,7 @@ from simcore.engine.physics.chipmunk import ENGINE
 from simcore.engine.world import World
 from simcore.errors import SimcoreError, SimulationError
 from simcore.model.inputs import Input, check_inputs, script_adapter
-from simcore.model.level import Level
+from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem, explained
 from simcore.model.scenario import Outcome, Scenario
 from simcore.replay.frames import Frame
@@ -48,7 +48,7 @@ class Simulation:
 
     def __init__(self, level: Level) -> None:
         self._level = level if isinstance(level, Level) else Level.model_validate(level)
-        self._names = self._level.names()
+        self._names = names_in(self._level)
         self._chunks = Spool()
         self._recorder = Recorder(self._chunks.append)
         self._world = World(self._level, self._recorder)

@@ -11,7 +11,7 @@ from simcore.engine.things import Part
 from simcore.engine.world import World
 from simcore.geometry.convex import middle, point_gap
 from simcore.geometry.maths import DEGREES, Point, distance, norm, wrap
-from simcore.model.level import Level
+from simcore.model.level import Level, conditions_in
 from simcore.search.field import Field, Grid
 
 _PX_A_DEGREE = 3.0
@@ -37,7 +37,7 @@ class Guide:
         self._pickup = pickup
         self._grid = Grid(level, stage) if stage.hero else None
         self._fields: dict[tuple[int, ...], Field] = {}
-        self._counts_pickups = any(condition.collected is not None for _, condition in level.conditions())
+        self._counts_pickups = any(condition.collected is not None for _, condition in conditions_in(level))
         x0, y0, x1, y1 = stage.extent
         self.step = 2.0 * norm(x1 - x0, y1 - y0) + 1000.0
 

@@ -37,6 +37,7 @@ class Dispatcher:
                 return await asyncio.wrap_future(self._pool.submit(job, *arguments))
             except JobFailed as failure:
                 if failure.reason != "died":
-                    raise Refusal(f"{failure.reason}_limit", f"the job was stopped: {failure}") from None
+                    code = "timeout" if failure.reason == "time" else "out_of_memory"
+                    raise Refusal(code, f"the job was stopped: {failure}") from None
                 cause = str(failure)
         raise Refusal("failed", f"the job failed {_TRIES} times: {cause}")

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from simcore.errors import ReplayError, ScenarioError, SimulationError
 from simcore.files import read_text, reported
-from simcore.formats.documents import read_document
 from simcore.formats.overlay import lowered
-from simcore.formats.scenarios import load_level, load_scenario
+from simcore.formats.scenarios import is_scenario, load_level, load_scenario
 from simcore.model.scenario import Scenario
 from simcore.replay.records import MAGIC
 from simcore.replay.replay import Replay
@@ -31,17 +30,10 @@ def _is_recording(file: Path) -> bool:
     return False
 
 
-def _is_scenario(file: Path) -> bool:
-    with suppress(ScenarioError):  # It may be a level in another format; `load_level` will say.
-        data = read_document(file)
-        return isinstance(data, dict) and "level" in lowered(data)
-    return ".sim." in file.name
-
-
 def _simulated(file: Path) -> Replay:
     from simcore.runner.simulation import run  # This loads pymunk.
 
-    scenario = load_scenario(file) if _is_scenario(file) else Scenario(level=load_level(file), ticks=0)
+    scenario = load_scenario(file) if is_scenario(file) else Scenario(level=load_level(file), ticks=0)
     try:
         return run(scenario)
     except (ScenarioError, SimulationError) as error:

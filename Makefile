@@ -11,7 +11,7 @@ demo: $(VENV)/.installed
 	$(BIN)/simcore verify demo.replay
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -30,7 +30,7 @@ soak: $(VENV)/.dev
 
 # Three minutes for each parser.
 fuzz: $(VENV)/.dev
-	SIMCORE_FUZZ_SECONDS=180 $(BIN)/python -m pytest tests/test_fuzz.py
+	SIMCORE_FUZZ_SECONDS=180 $(BIN)/python -m pytest -rP tests/test_fuzz.py
 
 platforms: $(VENV)/.dev
 	VENV=$(VENV) .ci/platforms

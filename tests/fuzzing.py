@@ -18,6 +18,11 @@ import specimens
 from editors import write
 from helpers import CORPUS, EXAMPLES, ROOT, golden_of
 from mutations import spoiled
+from simcore.batch.plan import Plan
+from simcore.batch.report import write_report
+from simcore.batch.results import Results
+from simcore.batch.running import execute
+from simcore.batch.table import write_csv
 from simcore.engine.colliders import colliders
 from simcore.formats import exports
 from simcore.formats.curves import load_controls, sample_curve
@@ -28,6 +33,7 @@ from simcore.viewer.pictures import picture
 _MEMORY = 3 << 30
 _CASE_SECONDS = 20  # Of processor time.
 _TICKS = 45
+_VARY = {"level.pen.width": [4]}
 _LARGEST_REAL = 60_000  # Bytes. Larger files of the corpus only make for fewer cases.
 
 
@@ -107,6 +113,16 @@ def _controls(file, _):
 
 
 def _rows(file, _):
+    def resume():
+        with Results(file, plan.fingerprint) as results:
+            whole = len(list(results.resume())) == plan.total
+        if whole:  # Else it would only start workers.
+            tally = execute(plan, file, None, None)
+            write_csv(file, file.with_suffix(".csv"), list(_VARY))
+            write_report(tally, file.with_suffix(".html"))
+
+    plan = Plan([file.parent.parent / "page.sim.json"], _VARY, 2, 0)
+    _attempt(resume)
     simcore.rerun(file, 1)
 
 
@@ -119,7 +135,7 @@ def _batch(folder):
     scenario = write(
         folder, "page.sim.json", {"ticks": 9, "level": specimens.DRAWING["draw.sim.json"]["level"]}
     )
-    simcore.run_batch([scenario], folder / "rows.jsonl", vary={"level.pen.width": [4]}, strokes=2, workers=1)
+    simcore.run_batch([scenario], folder / "rows.jsonl", vary=_VARY, strokes=2, workers=1)
     return [{"rows.jsonl": (folder / "rows.jsonl").read_bytes()}]
 
 

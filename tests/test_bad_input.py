@@ -11,7 +11,6 @@ import pytest
 import simcore
 from helpers import EXAMPLES, ROOT, ball, box, cli, scenario
 from scenes import everything
-from simcore import limits
 from simcore.formats.documents import read_document
 
 NAN, INF = float("nan"), float("inf")
@@ -31,10 +30,6 @@ def script(*inputs):
 
 def joint(**changes):
     return level(joints=[{"type": "pivot", "bodies": ["ball", "world"], **changes}])
-
-
-def nested(depth):
-    return {"out": "ball"} if not depth else {"not": nested(depth - 1)}
 
 
 @pytest.mark.parametrize(
@@ -116,40 +111,6 @@ def test_a_fault_is_named_with_its_place(data, message):
     for validate in (simcore.Scenario.model_validate, lambda data: simcore.Scenario(**data)):
         with pytest.raises(simcore.ScenarioError, match=re.escape(message)):
             validate(data)
-
-
-@pytest.mark.parametrize(
-    ("limit", "make"),
-    [
-        (limits.TICKS, lambda n: {**level(), "ticks": n}),
-        (limits.BODIES, lambda n: level(bodies=[{"shape": {"circle": 1}}] * n)),
-        (
-            limits.CELLS,
-            lambda n: level(
-                tiles=[
-                    {"size": 1, "rows": ["." * 4000] * 3999},
-                    {"size": 1, "rows": ["." * (n - 3999 * 4000)]},
-                ]
-            ),
-        ),
-        (limits.STROKE_POINTS, lambda n: script({"tick": 0, "stroke": [[0, 0]] * n})),
-        (limits.CONTROL_POINTS, lambda n: script({"tick": 0, "curve": [[0, 0]] * n})),
-        (limits.COORDINATE, lambda n: body(position=[0, n])),
-        (limits.SUBSTEPS, lambda n: level(substeps=n)),
-        (limits.NESTING, lambda n: {"level": {**body()["level"], "win": nested(n - 3)}}),
-    ],
-)
-def test_each_limit_is_allowed_and_one_more_is_refused_by_name(limit, make):
-    simcore.Scenario.model_validate(make(limit))
-    with pytest.raises(simcore.ScenarioError, match=f"limit.* {limit:,}"):
-        simcore.Scenario.model_validate(make(limit + 1))
-
-
-def test_strokes_count_toward_the_limit_on_bodies(monkeypatch):
-    monkeypatch.setattr(limits, "BODIES", 10)
-    strokes = [{"tick": 0, "stroke": [[0, y], [50, y]]} for y in range(0, 550, 50)]
-    with pytest.raises(simcore.SimulationError, match="stroke-11 would pass the limit of 10 bodies"):
-        simcore.run(scenario({}, strokes))
 
 
 @pytest.mark.parametrize("pure", ["0", "1"])

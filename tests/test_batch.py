@@ -206,6 +206,21 @@ def hear_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        ({"drawn": 1.5}, "x.jsonl: line 1: drawn: must be a list"),
+        ({"outcome": "tie"}, "x.jsonl: line 1: outcome"),
+        ({"params": {"ticks": 3}}, "x.jsonl: the scenario or values of job 0 have been edited"),
+    ],
+)
+def test_an_edited_row_is_refused_with_its_place(folder, edit, words):
+    simcore.run_batch("catch.sim.json", "x.jsonl", workers=1)
+    (folder / "x.jsonl").write_text(json.dumps(rows_in(folder / "x.jsonl")[0] | edit) + "\n")
+    with pytest.raises(simcore.SimcoreError, match=words):
+        simcore.run_batch("catch.sim.json", "x.jsonl", workers=1)
+
+
 def test_rows_of_other_inputs_or_other_files_are_refused_and_left_alone(folder):
     simcore.run_batch("catch.sim.json", "x.jsonl", strokes=2, workers=1)
     (folder / "notes.txt").write_text("my notes")

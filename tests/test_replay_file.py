@@ -213,6 +213,8 @@ def test_no_damaged_byte_goes_unnoticed(load):
         (lambda parts: parts[1].update(tracks=[["a", 0, 1024]] * 30_000), "limit of 512 MB"),
         (lambda parts: parts[1].update(events=[[5000, {"type": "late"}]]), "same ticks"),
         (lambda parts: parts[1].update(events=[[5, {}]]), "no type"),
+        (lambda parts: parts[1].update(events=[[5, {"type": "touch", "bodies": [[], 1]}]]), "not names"),
+        (lambda parts: parts[1].update(events=[[5, {"type": "stroke_added", "body": "a"}]]), "its line"),
         (lambda parts: parts[-1].update(ticks=7), "footer does not match"),
     ],
 )

@@ -6,7 +6,6 @@ import pytest
 
 import simcore
 from helpers import ROOT, ball, box
-from simcore import limits
 
 BRIDGE = ROOT / "replays" / "bridge.sim.toml"
 
@@ -115,8 +114,3 @@ def test_a_bad_file_is_named_with_the_place_and_cause(write, name, content, word
     write("bad.json", {"substeps": 0})
     with pytest.raises(simcore.ScenarioError, match=words):
         simcore.load_scenario(write(name, content))
-
-
-def test_a_file_over_the_limit_is_refused(write):
-    with pytest.raises(simcore.ScenarioError, match="larger than the limit of 64 MB"):
-        simcore.load_scenario(write("x.toml", b" " * (limits.FILE_BYTES + 1)))

@@ -1,12 +1,13 @@
 """From a row back to its replay."""
 
+import os
 from pathlib import Path
 
 from simcore.batch.results import read_rows
 from simcore.batch.work import varied, with_drawing
 from simcore.errors import SimcoreError
 from simcore.files import FilePath
-from simcore.formats.documents import in_file
+from simcore.formats.documents import beside, in_file
 from simcore.formats.scenarios import load_scenario
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
@@ -19,8 +20,9 @@ def rerun(rows: FilePath, job: int, scenario: FilePath | None = None) -> Replay:
     row = next((row for row, _ in read_rows(file) if row["job"] == job), None)
     if row is None:
         raise SimcoreError(f"{file}: there is no row for job {job}")
-    places = [Path(scenario)] if scenario else [Path(row["scenario"]), file.parent / row["scenario"]]
-    source = next((place for place in places if place.exists()), places[0])
+    with in_file(f"{file}: job {job}"):
+        places = [Path(scenario)] if scenario else [beside(at, row["scenario"]) for at in (Path(), file)]
+    source = next(filter(os.path.exists, places), places[0])
     data = load_scenario(source).to_data()
     with in_file(f"{file}: job {job}"):
         played = varied(data, row["params"])

@@ -5,15 +5,38 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Annotated, Any, BinaryIO, Self
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from simcore import limits
 from simcore.batch.work import Row
 from simcore.errors import SimcoreError
 from simcore.files import replacing, reported
+from simcore.formats.documents import in_file
+from simcore.model.problems import explained
+from simcore.model.scenario import Outcome
 
-_ROW_KEYS = {"job", "scenario", "params", "outcome", "failed", "error", "drawn", "batch"}
 _ROW_START = b'{"job": '
+_Number = Annotated[float, Field(strict=True, ge=-2 * limits.COORDINATE, le=2 * limits.COORDINATE)]
+
+
+class _Shape(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    job: int
+    scenario: str
+    params: dict[str, Any]
+    stroke: int | None
+    outcome: Outcome | None
+    reason: str | None
+    ticks: int | None
+    ink: float | None
+    hash: str | None
+    failed: list[str] | None
+    error: str | None
+    drawn: list[Annotated[list[tuple[_Number, _Number]], Field(min_length=1)]] | None
+    batch: str
 
 
 def read_rows(path: Path) -> Iterator[tuple[Row, int | None]]:
@@ -30,8 +53,10 @@ def read_rows(path: Path) -> Iterator[tuple[Row, int | None]]:
                 if not line.endswith(b"\n") and _ROW_START.startswith(line.rstrip(b"\0")[: len(_ROW_START)]):
                     return
                 row = None
-            if not isinstance(row, dict) or not row.keys() >= _ROW_KEYS or row["job"] != job:
+            if not isinstance(row, dict) or row.get("job") != job:
                 raise SimcoreError(f"{path}: line {number} is not the row of job {job} of a batch")
+            with in_file(f"{path}: line {number}"), explained(row):
+                _Shape.model_validate(row)
             job += 1
             yield row, end if line.endswith(b"\n") else None
 

@@ -69,6 +69,8 @@ def execute(
     tally = Tally(plan)
     with Results(output, plan.fingerprint) as results:
         for row in results.resume():
+            if not tally.knows(row):
+                raise SimcoreError(f"{output}: the scenario or values of job {row['job']} have been edited")
             tally.add(row)
         progress(tally.summary.total.jobs)
         if tally.summary.total.jobs < plan.total:

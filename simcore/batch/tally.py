@@ -51,6 +51,14 @@ class Tally:
         self.drawings: dict[tuple[str, bool], list[Drawing]] = {}  # By scenario, and by whether they won.
         self.errors: Counter[str] = Counter()
 
+    def knows(self, row: Row) -> bool:
+        params = row["params"]
+        return (
+            row["scenario"] in self.summary.scenarios
+            and params.keys() == self.values.keys()
+            and all(json.dumps(value) in self.values[key] for key, value in params.items())
+        )
+
     def add(self, row: Row) -> None:
         groups = [self.summary.total, self.summary.scenarios[row["scenario"]]]
         groups += [self.values[key][json.dumps(value)] for key, value in row["params"].items()]

@@ -30,6 +30,8 @@ def in_file(name: object) -> Iterator[None]:
 
 def beside(file: Path, name: str) -> Path:
     """The file that another one names."""
+    if "\0" in name:
+        raise ScenarioError(f"{name!r} is not a file name")
     try:
         os.fsencode(name)
     except UnicodeEncodeError:

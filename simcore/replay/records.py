@@ -20,9 +20,22 @@ _Count = Annotated[int, Field(ge=1, le=limits.TICKS + 1)]
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
 
 
+def _is_line(points: object) -> bool:
+    far = 2 * limits.COORDINATE  # A level's default bounds may reach a little past the limit.
+    return isinstance(points, list) and all(
+        isinstance(p, list) and len(p) == 2 and all(isinstance(n, int | float) and abs(n) <= far for n in p)
+        for p in points
+    )
+
+
 def _typed(event: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(event.get("type"), str):
         raise ValueError("an event has no type")
+    bodies = event.get("bodies", [])
+    if not isinstance(bodies, list) or not all(isinstance(n, str) for n in (event.get("body", ""), *bodies)):
+        raise ValueError("an event's bodies are not names")
+    if event["type"] == "stroke_added" and not ("body" in event and _is_line(event.get("points"))):
+        raise ValueError("a stroke's event lacks its body or its line")
     return event
 
 

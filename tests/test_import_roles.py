@@ -216,3 +216,14 @@ def test_the_schema_knows_the_keys_of_files():
     assert check.is_valid({"level": level, "script": [{"tick": 0, "drawing": "a.svg", "area": [0, 0, 1, 1]}]})
     assert check.is_valid({"level": {"bodies": [mover, {**mover, "path": "p.json"}]}})
     assert not check.is_valid({"level": {**level, "roles": {"Water": "wet"}}})
+
+
+def test_the_hero_is_scaled_to_the_shorter_side_of_an_oblong_tile(tmp_path):
+    plan = tiled(FLOOR, object_layer("Player", rect(16, 32, 16, 16)), tilewidth=64)
+    assert simcore.load_level(write(tmp_path, "m.json", plan)).hero.size == (12, 15)
+
+
+@pytest.mark.parametrize(("top", "y"), [(35, 23.5), (44, 27.5)])
+def test_a_marker_is_lifted_onto_a_one_way_platform_at_its_feet_but_not_one_at_its_head(tmp_path, top, y):
+    layers = FLOOR, object_layer("One way", rect(0, top, 64, 2)), object_layer("Player", rect(16, 32, 16, 16))
+    assert simcore.load_level(write(tmp_path, "m.json", tiled(*layers))).hero.position == (24, y)

@@ -217,7 +217,9 @@ def test_templates_and_tilesets_in_other_folders_and_formats(tmp_path, load):
 
 
 def test_an_objects_properties_win_over_its_templates(tmp_path, load):
-    write(tmp_path, "ice.tj", {"object": rect(0, 0, 8, 8, properties=properties(friction=0.1, bounce=0.3))})
+    write(
+        tmp_path, "ice.tj", {"object": rect(0, 0, 8, 8, properties=properties(friction=0.1, restitution=0.3))}
+    )
     item = {"template": "ice.tj", "properties": properties(friction=0.9)}
     (body,) = load(tiled(object_layer("Walls", item))).bodies
     assert (body.friction, body.bounce) == (0.9, 0.3)

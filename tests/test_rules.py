@@ -247,3 +247,21 @@ RESTING = {"bodies": [floor(), ball("ball", 0, 10)]}
 )
 def test_stop_at_rest_waits_for_input_movers_timers_and_a_still_second(level, script, ends):
     assert ending(level, script, 400, stop_at_rest=True)[1] == ends
+
+
+def test_the_outcome_is_a_loss_when_both_conditions_hold():
+    ping = {"event": "ping"}
+    assert simcore.run(scenario({"win": ping, "lose": ping}, [{"tick": 3, "emit": "ping"}])).outcome == "lost"
+
+
+def test_a_timer_starts_again_when_its_condition_breaks():
+    pings = [{"tick": tick, "emit": "ping"} for tick in (0, 1, 10, 11, 12)]
+    assert ending({"win": {"event": "ping", "ticks": 3}}, pings) == ("won", 13)
+
+
+def test_a_zone_that_is_removed_from_a_moving_body_holds_nothing():
+    shapes = [{"circle": 1, "offset": [0, 99]}, {"box": [30, 30], "role": "zone", "tags": ["bay"]}]
+    cart = {"id": "cart", "shape": shapes, "position": [45.5, 0], "velocity": [-60, 0]}
+    level = {"gravity": [0, 0], "bodies": [ball("puck", 0, 0), cart], "win": {"inside": ["puck", "bay"]}}
+    assert ending(level) == ("won", 31)
+    assert ending(level, [{"tick": 5, "remove": "bay"}]) == ("undecided", 200)

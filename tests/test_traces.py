@@ -264,3 +264,20 @@ def test_a_bad_line_is_named_with_its_cause(tmp_path, line, message):
 def test_an_option_that_cannot_be_meant_is_refused(frames, load, options, message):
     with pytest.raises(simcore.SimcoreError, match=message):
         load(frames, **options)
+
+
+def test_events_that_name_no_body_match_by_tick_on_either_side(load):
+    events = "jump", {"type": "jump", "body": "hero"}
+    bare, named = (load([{"tick": 0, "bodies": {}, "events": [event]}]) for event in events)
+    assert simcore.diff(bare, named).verdict == simcore.diff(named, bare).verdict == "identical"
+
+
+def test_runs_rejoin_only_when_every_body_has(load):
+    def trace(**off):
+        poses = (
+            {name: {"x": int(tick in off.get(name, ())), "y": 0} for name in "ab"} for tick in range(600)
+        )
+        return load([{"tick": tick, "bodies": bodies} for tick, bodies in enumerate(poses)])
+
+    found = simcore.diff(trace(), trace(a=[10, 400], b=[20, 300]))
+    assert found.rejoin == 401 and "apart from tick 10" in str(found)

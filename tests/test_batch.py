@@ -221,6 +221,13 @@ def test_an_edited_row_is_refused_with_its_place(folder, edit, words):
         simcore.run_batch("catch.sim.json", "x.jsonl", workers=1)
 
 
+def test_rows_ended_by_cr_alone_are_not_taken_for_one_cut_row(folder):
+    (folder / "x.jsonl").write_bytes(rows := b'{"job": 0}\r{"job": 1}\r')
+    with pytest.raises(simcore.SimcoreError, match="line 1 is not the row"):
+        simcore.run_batch("catch.sim.json", "x.jsonl", workers=1)
+    assert (folder / "x.jsonl").read_bytes() == rows
+
+
 def test_rows_of_other_inputs_or_other_files_are_refused_and_left_alone(folder):
     simcore.run_batch("catch.sim.json", "x.jsonl", strokes=2, workers=1)
     (folder / "notes.txt").write_text("my notes")

@@ -260,8 +260,8 @@ def test_a_timer_starts_again_when_its_condition_breaks():
 
 
 def test_a_zone_that_is_removed_from_a_moving_body_holds_nothing():
-    shapes = [{"circle": 1, "offset": [0, 99]}, {"box": [30, 30], "role": "zone", "tags": ["bay"]}]
-    cart = {"id": "cart", "shape": shapes, "position": [45.5, 0], "velocity": [-60, 0]}
-    level = {"gravity": [0, 0], "bodies": [ball("puck", 0, 0), cart], "win": {"inside": ["puck", "bay"]}}
+    shapes = [{"circle": 1, "offset": [0, 99]}, {"box": [30, 30], "tags": ["bay"]}]
+    cart = {"id": "cart", "shape": shapes, "position": [45.5, 0], "velocity": [-60, 0], "role": "zone"}
+    level = {"gravity": [0, 0], "bodies": [ball("puck", 0, 0), cart], "win": {"inside": ["puck", "cart"]}}
     assert ending(level) == ("won", 31)
     assert ending(level, [{"tick": 5, "remove": "bay"}]) == ("undecided", 200)

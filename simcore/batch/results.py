@@ -50,7 +50,8 @@ def read_rows(path: Path) -> Iterator[tuple[Row, int | None]]:
             try:
                 row = json.loads(line)
             except (ValueError, RecursionError):
-                if not line.endswith(b"\n") and _ROW_START.startswith(line.rstrip(b"\0")[: len(_ROW_START)]):
+                unended = not line.endswith(b"\n") and b"\r" not in line  # Not rows ended by CR alone.
+                if unended and _ROW_START.startswith(line.rstrip(b"\0")[: len(_ROW_START)]):
                     return
                 row = None
             if not isinstance(row, dict) or row.get("job") != job:

@@ -149,3 +149,9 @@ def test_a_maze_of_a_million_cells_is_one_region():
             grid[y][x - 1] = "#"
     (region,) = outlines({"tiles": {"size": 1, "rows": ["".join(row) for row in grid]}})
     assert (polygon(region).area, region.holes) == (2 * 500 * 500 - 1, [])
+
+
+def test_a_stack_of_copies_has_the_outline_of_one():
+    bodies = [{"shape": {"polygon": [[0, 0], [64, 0], [0, 64]]}}] * 3000
+    (region,) = outlines({"bodies": bodies, "tiles": [tiles("####", y=0)] * 2})
+    assert polygon(region).equals(shapely.Polygon([(0, 0), (64, 0), (64, 16), (48, 16), (0, 64)]))

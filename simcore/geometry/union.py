@@ -46,6 +46,8 @@ def boundary(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> Bou
     """Polygons on one sheet, such as the cells of a layer, are known not to overlap; None is no sheet."""
     loops = [_snapped(piece) for piece in pieces]
     joins = _Joins(len(loops))
+    if len(set(sheets)) > 1 or None in sheets:
+        _drop_copies(loops, joins)
     members: dict[Hashable | None, list[int]] = {}
     for number, sheet in enumerate(sheets):
         if loops[number]:
@@ -71,6 +73,15 @@ def boundary(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> Bou
         index = BoxIndex(((*tip, *tip), tip) for tip in tips)
         found = [part for edge in found for part in _split_at_tips(edge, index)]
     return Boundary(found, [joins.root(number) for number in range(len(loops))])
+
+
+def _drop_copies(loops: list[Sequence[Corner]], joins: "_Joins") -> None:
+    """The first of a stack hides the rest, and holding each against each would take quadratic time."""
+    firsts: dict[tuple[Corner, ...], int] = {}
+    for number, loop in enumerate(loops):
+        if loop and (first := firsts.setdefault(tuple(loop), number)) != number:
+            loops[number] = ()
+            joins.join(number, first)
 
 
 def _split_at_tips(edge: tuple[Spot, Spot, int], tips: BoxIndex[Corner]) -> list[tuple[Spot, Spot, int]]:

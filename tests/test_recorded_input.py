@@ -137,6 +137,12 @@ def test_svg_faults_are_named(tmp_path, body, message):
         read_svg(svg(tmp_path, body))
 
 
+def test_an_area_too_small_to_draw_in_is_refused(tmp_path):
+    svg(tmp_path, '<path d="M0 0H90V90"/>')
+    with pytest.raises(simcore.ScenarioError, match=r"script\[0\]: area: must be at least 0\.001"):
+        scenario(tmp_path, script=[{"tick": 0, "drawing": "a.svg", "area": [0, 0, 5e-324, 9]}])
+
+
 def test_each_svg_line_is_a_stroke(tmp_path):
     svg(tmp_path, '<path d="M0 0H90M0 50H90"/>')
     assert [item.stroke for item in scenario(tmp_path, script="a.svg").script] == [

@@ -75,6 +75,17 @@ def scaling(folder: Path) -> None:
     report("local / Dask", two / remote, at_most=1.5)
 
 
+def parent(folder: Path) -> None:
+    """What the one process that writes the rows can keep up with."""
+    start = time.process_time()
+    simcore.run_batch(folder / "short.json", folder / "parent.jsonl", strokes=STROKES)
+    middle = time.process_time()
+    simcore.run_batch(folder / "short.json", folder / "parent.jsonl", strokes=STROKES)
+    written, resumed = (1e6 * seconds / STROKES for seconds in (middle - start, time.process_time() - middle))
+    size = (folder / "parent.jsonl").stat().st_size / STROKES
+    print(f"a row: {size:.0f} bytes; {written:.0f} µs of the parent to write, and {resumed:.0f} to resume")
+
+
 def memory(folder: Path) -> None:
     """Of the largest process, parent or worker. The runs are cut to 20 ticks, to save time."""
     (folder / "short.json").write_text(json.dumps({**puzzle.scenario(4), "ticks": 20}))
@@ -95,6 +106,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         memory(Path(name))  # First: a child starts out as large as this process has grown.
         scaling(Path(name))
+        parent(Path(name))
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
         for steps in (4, 1):
             per_core(Path(name), steps)

@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,7 +58,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".simcore-{secrets.token_hex(6)}.tmp")
+        draft = target.with_name(f".simcore-{os.urandom(6).hex()}.tmp")
         try:
             with draft.open("xb") as file:
                 yield file

@@ -14,6 +14,7 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = sorted((ROOT / "replays").glob("*.sim.*"))
 CORPUS = Path(os.environ.get("SIMCORE_CORPUS", ROOT.parent / "shared" / "corpus"))
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="no corpus of real files; see SIMCORE_CORPUS")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 
 def scenario(level, script=(), ticks=60, **others):

@@ -13,7 +13,7 @@ from pytest import approx
 
 import simcore
 from batches import rows_in, started, wait_until
-from helpers import ROOT, ball, box, cli, floor
+from helpers import ROOT, ball, box, cli, floor, posix_only
 from heroes import ground, hero, press
 from simcore.batch import running, work
 from simcore.batch.plan import Plan
@@ -21,8 +21,6 @@ from simcore.batch.vary import parse_vary
 from simcore.engine.memo import Memo
 from simcore.runner.summary import summarise
 from simcore.workers.local import LocalPool
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 # The hero jumps v²/3600 - v/120 px, and the goal's underside is 96 px above its feet, 82 above its head.
 JUMP = {

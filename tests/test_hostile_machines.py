@@ -1,6 +1,5 @@
 """A kill, a full disk, an ASCII locale or the lack of fork does no harm."""
 
-import os
 import shutil
 import signal
 import subprocess
@@ -9,9 +8,7 @@ import sys
 import pytest
 
 from editors import write
-from helpers import ROOT, ball, cli, floor
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+from helpers import ROOT, ball, cli, floor, posix_only
 
 # Past a limit on the size of files a write fails, as on a full disk; or, with the signal, kills the process.
 CRAMPED = """

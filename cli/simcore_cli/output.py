@@ -6,11 +6,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from simcore.errors import SimcoreError
+
+if TYPE_CHECKING:
+    from simcore.replay.replay import Replay
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 
@@ -32,6 +35,19 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> Non
         if not file.parent.is_dir():
             raise SimcoreError(f"{file}: cannot be written: there is no folder {file.parent}")
         taken.add(os.path.realpath(file))
+
+
+@contextmanager
+def concerning(file: Path) -> Iterator[None]:
+    """Names the file in an error from code that has only what was read from it."""
+    try:
+        yield
+    except SimcoreError as error:
+        raise SimcoreError(f"{file}: {error}") from None
+
+
+def run_facts(replay: "Replay") -> dict[str, object]:
+    return {"outcome": replay.outcome, "ticks": replay.ticks, "hash": replay.hash}
 
 
 def say(text: str) -> None:

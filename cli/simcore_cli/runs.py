@@ -7,7 +7,17 @@ from typing import Annotated
 import typer
 
 import simcore
-from simcore_cli.output import BAD_INPUT, FAILED, Json, check_outputs, complain, say, say_json
+from simcore_cli.output import (
+    BAD_INPUT,
+    FAILED,
+    Json,
+    check_outputs,
+    complain,
+    concerning,
+    run_facts,
+    say,
+    say_json,
+)
 from simcore_cli.showing import open_browser, save_page
 
 
@@ -25,15 +35,13 @@ def run(
 
     loaded = simcore.load_scenario(scenario)
     check_outputs([output], [scenario])
-    try:
+    with concerning(scenario):
         replay = simcore.run(loaded)
-    except simcore.SimcoreError as error:
-        raise simcore.SimcoreError(f"{scenario}: {error}") from None
     if output:
         replay.save(output)
     failed = simcore.check(replay)
     if as_json:
-        say_json({"outcome": replay.outcome, "ticks": replay.ticks, "hash": replay.hash, "failed": failed})
+        say_json({**run_facts(replay), "failed": failed})
     else:
         say(f"{scenario}: {ending(replay)}, hash {replay.hash}")
         for failure in failed:

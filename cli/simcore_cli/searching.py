@@ -9,8 +9,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from simcore.errors import SimcoreError
+from simcore.search import BUDGET
 from simcore_cli.options import Report, Scheduler, Seed, Workers
-from simcore_cli.output import BAD_INPUT, FAILED, Json, check_outputs, complain, progress, say, say_json
+from simcore_cli.output import (
+    BAD_INPUT,
+    FAILED,
+    Json,
+    check_outputs,
+    complain,
+    concerning,
+    progress,
+    run_facts,
+    say,
+    say_json,
+)
 
 if TYPE_CHECKING:
     from simcore.model.scenario import Scenario
@@ -28,8 +40,6 @@ TimeLimit = Annotated[
     typer.Option(min=0.001, metavar="SECONDS", help="Also stop after this long; answers may vary."),
 ]
 
-_BUDGET = 2_000_000  # As in search.lab, which is too slow to import for --help.
-
 
 class _Means(StrEnum):
     keys = "keys"
@@ -44,7 +54,7 @@ def solve(
         typer.Option(case_sensitive=False, help="What to search for; by default keys, if there is a hero."),
     ] = None,
     seed: Seed = 0,
-    budget: Budget = _BUDGET,
+    budget: Budget = BUDGET,
     time_limit: TimeLimit = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -59,7 +69,7 @@ def solve(
     _check_output(output, scenario)
     loaded = _load(scenario)
     means: Any = using and using.value
-    with _lab(budget, time_limit, workers, scheduler) as lab, _about(scenario):
+    with _lab(budget, time_limit, workers, scheduler) as lab, concerning(scenario):
         result = solve_in(lab, loaded, means, seed)
     _finish(result, output, as_json, None)
 
@@ -68,7 +78,7 @@ def repair(
     scenario: Source,
     output: Output = None,
     seed: Seed = 0,
-    budget: Budget = _BUDGET,
+    budget: Budget = BUDGET,
     time_limit: TimeLimit = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -83,7 +93,7 @@ def repair(
 
     _check_output(output, scenario)
     loaded = load_scenario(scenario)
-    with _lab(budget, time_limit, workers, scheduler) as lab, _about(scenario):
+    with _lab(budget, time_limit, workers, scheduler) as lab, concerning(scenario):
         result = repair_in(lab, loaded, seed)
     _finish(result, output, as_json, result.edits or ["nothing to change: the run meets its `expect`"])
 
@@ -98,7 +108,7 @@ def audit(
         typer.Option("--output", "-o", metavar="FOLDER", help="Save the scenarios that show findings here."),
     ] = None,
     seed: Seed = 0,
-    budget: Budget = _BUDGET,
+    budget: Budget = BUDGET,
     time_limit: TimeLimit = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -120,7 +130,7 @@ def audit(
         for file in files:
             try:
                 loaded = _load(file)
-                with lab.allowing(budget), _about(file):
+                with lab.allowing(budget), concerning(file):
                     audits.append(auditing.audit(lab, str(file), loaded, seed))
             except SimcoreError as error:  # One bad level costs the others nothing.
                 if len(files) == 1:
@@ -148,14 +158,6 @@ def _lab(
 
     with progress(budget) as advance, Lab(budget, time_limit, workers, scheduler, advance) as lab:
         yield lab
-
-
-@contextmanager
-def _about(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except SimcoreError as error:
-        raise SimcoreError(f"{file}: {error}") from None
 
 
 def _load(file: Path) -> "Scenario":
@@ -197,7 +199,7 @@ def _finish(result: "SearchResult", output: Path | None, as_json: bool, edits: l
         (result if result.found else replay).save(saved)
     if as_json:
         facts = {"found": result.found, "searched": result.searched, "timed_out": result.timed_out}
-        run = {"outcome": replay.outcome, "ticks": replay.ticks, "hash": replay.hash, "failed": check(replay)}
+        run = {**run_facts(replay), "failed": check(replay)}
         say_json({**facts, **run, "script": script, "edits": result.edits, "saved": saved and str(saved)})
     elif result.found:
         say(

@@ -8,7 +8,7 @@ import typer
 
 from simcore.errors import SimcoreError
 from simcore_cli.options import Legend, LevelName, RoleList, parse_roles
-from simcore_cli.output import Json, say, say_json
+from simcore_cli.output import Json, run_facts, say, say_json
 
 
 class _Template(StrEnum):
@@ -35,7 +35,7 @@ def init(
     """
     from simcore.golden.cases import golden_of
     from simcore.runner.expectations import ending
-    from simcore.starter.drafting import Draft, draft
+    from simcore.starter.drafting import draft
     from simcore.starter.project import free_place, template_text, write_test
 
     if level and template:
@@ -46,12 +46,12 @@ def init(
         test = free_place(folder, level.name.lstrip(".").partition(".")[0] or "level")
         text, notes = draft(level, folder, name, parse_roles(role), legend)
     else:
-        test = free_place(folder, template or _Template.platformer)
-        text, notes = Draft(template_text(template or _Template.platformer), [])
+        template = template or _Template.platformer
+        test = free_place(folder, template)
+        text, notes = template_text(template), []
     replay, golden = write_test(test, text), golden_of(test)
     if as_json:
-        run = {"outcome": replay.outcome, "ticks": replay.ticks, "hash": replay.hash}
-        say_json({"scenario": str(test), "golden": str(golden), **run, "guessed": notes})
+        say_json({"scenario": str(test), "golden": str(golden), **run_facts(replay), "guessed": notes})
         return
     say("\n".join([*notes, f"saved {test} and {golden}: {ending(replay)}", "Next:"]))
     say(f"  simcore view {golden}\n  simcore test {folder}\n  simcore play {test}")

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from simcore import limits
 from simcore.engine.build import build_body, build_tiles
 from simcore.engine.memo import Memo
 from simcore.engine.movers import Mover
 from simcore.engine.snapshot import Holder
 from simcore.engine.things import Moving, Part, Thing
-from simcore.errors import SimulationError
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, grown
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Box
@@ -48,8 +46,6 @@ class Stage:
         self.bounds = level.bounds or grown(self.extent, _MARGIN)
 
     def add(self, body: Thing, group: str | None = None, collides_with: list[str] | None = None) -> None:
-        if body.id != "hero" and len(self.cast) >= limits.BODIES:
-            raise SimulationError(f"{body.id} would pass the limit of {limits.BODIES:,} bodies")
         self.version += 1
         self.bodies[body.id] = body
         for part in body.parts:

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from simcore import limits
 from simcore.engine.build import build_stroke
 from simcore.engine.hero.figure import Figure
 from simcore.engine.hero.hero import Hero
@@ -173,6 +174,8 @@ class World:
         return Physics(self._stage, self._level, self._slop, self._referee.contacts.watch)
 
     def _add_stroke(self, name: str, line: list[Point]) -> None:
+        if len(self._stage.cast) >= limits.BODIES:  # The schema holds the level's own bodies to it.
+            raise SimulationError(f"{name} would pass the limit of {limits.BODIES:,} bodies")
         pen, length = self._level.pen, line_length(line)
         stroke = build_stroke(name, line, pen)
         self._stage.add(stroke)

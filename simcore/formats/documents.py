@@ -39,6 +39,11 @@ def beside(file: Path, name: str) -> Path:
     return file.parent / name.replace("\\", "/")  # A file written on Windows must open everywhere.
 
 
+def name_from(folder: Path, file: Path) -> str:
+    """What a file in this folder calls another. Raises ValueError if that is on another drive."""
+    return Path(os.path.relpath(file.parent.resolve() / file.name, folder.resolve())).as_posix()
+
+
 def is_xml(text: str) -> bool:
     start = text[:4096].lstrip()[:9].lower()
     return start.startswith(("<?xml", "<!--", "<!doctype", "<map", "<tileset", "<template", "<svg"))

@@ -20,7 +20,6 @@ from simcore.model.level import Level
 from simcore.model.problems import explained
 
 _FLATNESS = 0.1  # px that a line may stray from the SVG curve that it stands for.
-_LEAST_ROOM = 0.001
 _NO_EXTENT = 1e-100  # Below this, the scale could overflow.
 
 
@@ -106,8 +105,8 @@ def _fitting(points: Sequence[Point], area: Box | None) -> Affine:
         return Affine()
     x0, y0, x1, y1 = box_around(points)
     sides = ((area[2] - area[0], x1 - x0), (area[3] - area[1], y1 - y0))
-    if min(room for room, _ in sides) < _LEAST_ROOM:
-        raise ScenarioError(f"area: must be at least {_LEAST_ROOM} px each way")
+    if min(room for room, _ in sides) < limits.SMALLEST:
+        raise ScenarioError(f"area: must be at least {limits.SMALLEST} px each way")
     scale = min((room / side for room, side in sides if side > _NO_EXTENT), default=1.0)
     centred = Affine().moved(-(x0 + x1) / 2.0, -(y0 + y1) / 2.0).scaled(scale, scale)
     return centred.moved((area[0] + area[2]) / 2.0, (area[1] + area[3]) / 2.0)

@@ -40,7 +40,7 @@ WHOLE = BeforeValidator(
 Flag = Annotated[bool, Strict()]
 Coordinate = Annotated[float, _FINITE, Field(ge=-_FAR, le=_FAR)]
 Amount = Annotated[float, _FINITE, Field(ge=0, le=_FAR)]
-Size = Annotated[float, _FINITE, Field(ge=0.001, le=2 * _FAR)]
+Size = Annotated[float, _FINITE, Field(ge=limits.SMALLEST, le=2 * _FAR)]
 Density = Annotated[float, _FINITE, Field(ge=1e-9, le=1e9)]
 Friction = Annotated[float, _FINITE, Field(ge=0, le=1000)]
 Bounce = Annotated[float, _FINITE, Field(ge=0, le=100)]
@@ -95,8 +95,12 @@ ROLES: tuple[str, ...] = get_args(_TileRoles)
 BLOCKING = frozenset({"solid", "one_way"})
 
 
+def is_reserved(name: str) -> bool:
+    return name in ("hero", "stroke", "tiles", "world") or name.startswith(("hero-", "stroke-"))
+
+
 def _unreserved(name: str) -> str:
-    if name in ("hero", "stroke", "tiles", "world") or name.startswith(("hero-", "stroke-")):
+    if is_reserved(name):
         raise Problem(f"the name {name!r} is reserved; choose another")
     return name
 

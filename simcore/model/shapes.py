@@ -47,7 +47,7 @@ class Shape(Table):
             raise Problem("is required for a line", "width")
         if self.line is None and self.width is not None:
             raise Problem("only a line has a width", "width")
-        if self.line and line_length(self.line) < 0.001:
+        if self.line and line_length(self.line) < limits.SMALLEST:
             raise Problem("has no length; use a circle for a dot", "line")
         return self
 

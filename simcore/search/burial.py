@@ -15,7 +15,7 @@ from simcore.model.scenario import Expect, Scenario
 from simcore.runner.playback import Playback
 from simcore.search.attempts import InkTape, collected
 from simcore.search.lab import Lab
-from simcore.search.roaming import random_moves
+from simcore.search.roaming import climbs_in, random_moves
 from simcore.search.scripts import Dice, Script, changed, holds, is_drawn, scenario_data
 from simcore.search.sketching import drawing_area
 
@@ -34,6 +34,7 @@ def random_play(lab: Lab, scenario: Scenario, seed: int) -> Iterator[tuple[Scrip
     """Every other run follows the scenario's own script for a while, to get deep into the level."""
     level, scripts = scenario.level, list[Script]()
     area = drawing_area(level) if is_drawn(level) else None
+    climbs = climbs_in(level) if level.hero_start() else None
     last = max((item.tick or 0 for item in scenario.script), default=0)
     for number in range(RUNS):
         dice = Dice(seed, "play", number)
@@ -42,8 +43,8 @@ def random_play(lab: Lab, scenario: Scenario, seed: int) -> Iterator[tuple[Scrip
         script += (
             [Stroke(points, tick=start) for points in random_drawing(seed, number, area)] if area else []
         )
-        if level.hero_start():
-            script += holds([((), start), *random_moves(level, dice, min(_RUN_TICKS, scenario.ticks))])
+        if climbs:
+            script += holds([((), start), *random_moves(climbs, dice, min(_RUN_TICKS, scenario.ticks))])
         scripts.append(script)
     return lab.each(watch, changed(scenario, ticks=min(scenario.ticks, last + _RUN_TICKS)), scripts)
 

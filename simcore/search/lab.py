@@ -12,9 +12,8 @@ from simcore.batch.running import TIMEOUT, open_pool
 from simcore.engine.memo import Memo
 from simcore.errors import SimcoreError
 from simcore.model.scenario import Scenario
+from simcore.search import BUDGET
 from simcore.workers.jobs import Pool, cores
-
-BUDGET = 2_000_000
 
 _ALONE_SECONDS = 2.0  # A search that ends sooner is not worth starting processes for.
 _BLOCK = 8  # Runs handed out together.

@@ -12,9 +12,9 @@ from simcore.model.scenario import Expect, Scenario
 from simcore.replay.trace import Trace
 from simcore.runner.expectations import check
 from simcore.runner.summary import summarise
-from simcore.search import nudges
+from simcore.search import BUDGET, nudges
 from simcore.search.attempts import attempt
-from simcore.search.lab import BUDGET, Lab
+from simcore.search.lab import Lab
 from simcore.search.nudges import Draft, Nudge, nudged, script_of
 from simcore.search.scripts import Dice, changed
 from simcore.search.solving import SearchResult, confirmed, search

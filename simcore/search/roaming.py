@@ -40,9 +40,15 @@ class _Outing(NamedTuple):
     collected: frozenset[int]
 
 
-def random_moves(level: Level, dice: Dice, ticks: int) -> list[Move]:
+def climbs_in(level: Level) -> list[tuple[str, ...]]:
+    """What `random_moves` may hold besides left and right. This reads every cell."""
+    used = {layer.tiles()[c].role for layer in each(level.tiles) for c in set("".join(layer.rows))}
+    used |= {body.role for body in level.bodies}
+    return [(), (), ("up",), ("down",)] if {"ladder", "one_way"} & used else [()]
+
+
+def random_moves(climbs: list[tuple[str, ...]], dice: Dice, ticks: int) -> list[Move]:
     moves: list[Move] = []
-    climbs = [(), (), ("up",), ("down",)] if {"ladder", "one_way"} & _roles(level) else [()]
     while ticks > 0:
         keys = (*dice.pick([("right",), ("right",), ("left",), ("left",), ()]), *dice.pick(climbs))
         length = dice.pick([8, 16, 24, 48, 96])
@@ -51,16 +57,11 @@ def random_moves(level: Level, dice: Dice, ticks: int) -> list[Move]:
     return moves
 
 
-def _roles(level: Level) -> set[str]:
-    used = {layer.tiles()[c].role for layer in each(level.tiles) for c in set("".join(layer.rows))}
-    return {*used, *(body.role for body in level.bodies)}
-
-
 def roam(scenario: Scenario, lab: Lab, pickup: int | None, seed: int) -> Lead:
     """The scenario's own script is played in every run, and is not part of the result."""
     known: dict[Hashable, _Visit] = {None: _Visit(inf, 0, [])}
     tried: Counter[Hashable] = Counter()
-    best, found = known[None], frozenset[int]()
+    best, found, climbs = known[None], frozenset[int](), climbs_in(scenario.level)
     for number in count():
         if not best.remaining or not lab.open:
             break
@@ -70,7 +71,7 @@ def roam(scenario: Scenario, lab: Lab, pickup: int | None, seed: int) -> Lead:
             state = dice.favour(ranked[:_ROUND]) if turn % 4 else dice.pick(ranked)
             tried[state] += 1
             _, tick, moves = known[state]
-            plans.append((tick, _until(moves, tick) + random_moves(scenario.level, dice, _ROAM_TICKS)))
+            plans.append((tick, _until(moves, tick) + random_moves(climbs, dice, _ROAM_TICKS)))
         for (_, moves), outing in lab.each(partial(go_out, pickup=pickup), scenario, plans):
             found |= outing.collected
             for state, (remaining, tick) in outing.states.items():

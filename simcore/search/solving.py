@@ -12,9 +12,10 @@ from simcore.model.scenario import Expect, Scenario
 from simcore.replay.replay import Replay
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
+from simcore.search import BUDGET
 from simcore.search.attempts import InkTape, Lead, attempt
 from simcore.search.branching import branch
-from simcore.search.lab import BUDGET, Lab
+from simcore.search.lab import Lab
 from simcore.search.roaming import roam
 from simcore.search.scripts import INK, KEYS, Script, changed, is_drawn, save_scenario, scenario_data, without
 from simcore.search.sketching import sketch

@@ -1,7 +1,6 @@
 """Keeping a play as a test: a scenario that expects what happened, and its golden replay."""
 
 import json
-import os
 from collections import Counter
 from contextlib import suppress
 from itertools import count
@@ -11,6 +10,7 @@ from typing import Any
 from simcore import limits
 from simcore.errors import SimcoreError
 from simcore.files import replacing, reported
+from simcore.formats.documents import name_from
 from simcore.formats.scenarios import load_level
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
@@ -37,8 +37,7 @@ def save_play(played: Replay, level_file: Path, folder: Path) -> tuple[Path, Pat
     source = None
     with suppress(SimcoreError, ValueError):  # ValueError: it is on another drive.
         if load_level(level_file) == level:
-            named = level_file.parent.resolve() / level_file.name
-            source = Path(os.path.relpath(named, folder.resolve())).as_posix()
+            source = name_from(folder, level_file)
     with replacing(files[0]) as file:
         file.write(_text({"level": source or level.to_data(), **data}).encode())
         golden.save(files[1])

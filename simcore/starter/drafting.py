@@ -1,16 +1,14 @@
 """Making up a scenario for a level: a place to start, a script, and what to expect."""
 
-import os
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from simcore.engine.colliders import colliders
 from simcore.engine.stage import Stage
 from simcore.errors import ScenarioError
-from simcore.formats.documents import in_file
+from simcore.formats.documents import in_file, name_from
 from simcore.formats.exports import script_text, toml_value
 from simcore.formats.overlay import with_hero_defaults
 from simcore.formats.scenarios import Opened, open_level
@@ -55,17 +53,16 @@ def draft(file: Path, folder: Path, name: str | None, roles: dict[str, str], leg
 
 
 def _seen_from(folder: Path, file: Path) -> str:
-    named = file.parent.resolve() / file.name
     try:
-        return Path(os.path.relpath(named, folder.resolve())).as_posix()
-    except ValueError:  # It is on another drive.
-        return named.as_posix()
+        return name_from(folder, file)
+    except ValueError:
+        return (file.parent.resolve() / file.name).as_posix()
 
 
 def _with_hero(opened: Opened) -> tuple[Level, Point] | None:
     """The level with a hero near the left end of the widest floor that it can stand on."""
     width, height = Hero.model_validate(opened.data.get("hero_defaults", {})).size
-    for left, right, y in islice(_floors(opened.level), _MOST_FLOORS):
+    for left, right, y in _floors(opened.level)[:_MOST_FLOORS]:
         start = round(min(left + 1.5 * width, (left + right) / 2.0), 3), y + height / 2.0
         with suppress(ScenarioError):  # There is no room for it here.
             level = Level.model_validate(with_hero_defaults({**opened.data, "hero": {"position": start}}))
@@ -75,7 +72,7 @@ def _with_hero(opened: Opened) -> tuple[Level, Point] | None:
     return None
 
 
-def _floors(level: Level) -> Iterator[tuple[float, float, float]]:
+def _floors(level: Level) -> list[tuple[float, float, float]]:
     """Level edges that face up, the widest first; but last those on top of it all, which may be a roof."""
     edges = [
         (x1, x0, y0)
@@ -86,7 +83,7 @@ def _floors(level: Level) -> Iterator[tuple[float, float, float]]:
         if y0 == y1 and x1 < x0
     ]
     top = max((y for _, _, y in edges), default=0.0)
-    return iter(sorted(edges, key=lambda edge: (edge[2] == top, edge[0] - edge[1])))
+    return sorted(edges, key=lambda edge: (edge[2] == top, edge[0] - edge[1]))
 
 
 def _played(level: Level) -> tuple[Scenario, str]:

@@ -17,7 +17,7 @@ from simcore.formats.importers.shapes import Data, extent, pair
 from simcore.geometry.affine import Affine
 from simcore.geometry.boxes import box_around, corners
 from simcore.geometry.maths import Box, Point
-from simcore.model.base import BLOCKING, ROLES
+from simcore.model.base import BLOCKING, ROLES, is_reserved
 
 _LETTERS = {"solid": "#", "one_way": "=", "hazard": "^", "goal": "G", "pickup": "o", "ladder": "H"}
 _SPARE = "abcdefghijklmnpqrstuvwxyzABCDEFIJKLMNOPQRSTUVWXYZ0123456789"
@@ -142,7 +142,7 @@ class Draft:
         name = label.name
         if self.names[name] != 1 or name in avoid or not (name == role or usable([name])):
             stem = label.layer[:_LONGEST_NAME] or "object"
-            name = f"{'_' * _reserved(f'{stem}-')}{stem}-{label.number}"
+            name = f"{'_' * is_reserved(f'{stem}-')}{stem}-{label.number}"
             while self.names[name] or name in self._ids:
                 name += "+"
         self._ids.add(name)
@@ -158,16 +158,12 @@ def count_codes(codes: NDArray[np.uint32]) -> dict[int, int]:
     return dict(sorted(counts.items()))
 
 
-def _reserved(name: str) -> bool:
-    return name in ("hero", "stroke", "tiles", "world") or name.startswith(("hero-", "stroke-"))
-
-
 def usable(names: Iterable[str]) -> list[str]:
     """Those that can be tags. One that is a role's name would make the thing count as that role."""
     return [
         name
         for name in dict.fromkeys(names)
-        if 0 < len(name) <= _LONGEST_NAME and name not in (*ROLES, "default") and not _reserved(name)
+        if 0 < len(name) <= _LONGEST_NAME and name not in (*ROLES, "default") and not is_reserved(name)
     ]
 
 

@@ -6,6 +6,7 @@ from math import isfinite
 from simcore.formats.importers.report import Report
 from simcore.formats.importers.shapes import Data, extent, neat, pair
 from simcore.geometry.maths import norm
+from simcore.model.base import each
 
 _MATERIALS = {"friction": "friction", "bounce": "bounce", "restitution": "bounce", "density": "density"}
 _FRAME_RATE = 60.0  # Arcade's `change_x` is in pixels a frame.
@@ -45,7 +46,7 @@ def apply_properties(body: Data, properties: Mapping[str, object], report: Repor
         report.guess(where, what, "keeps a steady velocity, by `change_x` and `change_y` in px a frame")
         return
     # It turns when its edge, not its centre, meets a boundary.
-    box = extent(body["shape"] if isinstance(body["shape"], list) else [body["shape"]])
+    box = extent(each(body["shape"]))
     reaches = [min(low - box[axis] - position[axis], 0.0), max(high - box[axis + 2] - position[axis], 0.0)]
     times = [0.0, *sorted((reach / velocity[axis] for reach in reaches), reverse=True), 0.0]
     points = [pair((position[0] + velocity[0] * time, position[1] + velocity[1] * time)) for time in times]

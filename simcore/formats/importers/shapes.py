@@ -15,7 +15,6 @@ Data = dict[str, Any]
 
 LINE_WIDTH = 1.0  # px, for the lines of editors, which have none.
 
-_LEAST = 0.001  # px, the smallest size of a shape.
 _LEAST_AREA = 1e-4
 _OVAL_CORNERS = 32
 
@@ -47,7 +46,7 @@ def polygon(points: Sequence[Point], place: Affine) -> list[Data]:
     if len(loop) < 3:
         return []
     x0, y0, x1, y1 = box = box_around(loop)
-    if min(x1 - x0, y1 - y0) < _LEAST:
+    if min(x1 - x0, y1 - y0) < limits.SMALLEST:
         return []
     if len(loop) == 4 and set(loop) == set(corners(box)) and polygons.signed_area(loop):
         return [_at({"box": pair((x1 - x0, y1 - y0))}, ((x0 + x1) / 2.0, (y0 + y1) / 2.0))]
@@ -66,7 +65,7 @@ def oval(box: Box, place: Affine) -> list[Data]:
     unit = Affine((x1 - x0) / 2.0, 0.0, 0.0, (y1 - y0) / 2.0, (x0 + x1) / 2.0, (y0 + y1) / 2.0).then(place)
     radius = neat(norm(unit.a, unit.b))
     if radius == neat(norm(unit.c, unit.d)) and not neat(unit.a * unit.c + unit.b * unit.d):
-        return [_at({"circle": radius}, (unit.x, unit.y))] if radius >= _LEAST else []
+        return [_at({"circle": radius}, (unit.x, unit.y))] if radius >= limits.SMALLEST else []
     turns = (sincos_degrees(360.0 * step / _OVAL_CORNERS) for step in range(_OVAL_CORNERS))
     return polygon([(cos, sin) for sin, cos in turns], unit)
 
@@ -86,7 +85,7 @@ def capsule(box: Box, place: Affine) -> list[Data]:
 def line(points: Sequence[Point], place: Affine) -> list[Data]:
     """It hangs just under its points, so that what stands on it is level with a floor beside it."""
     placed = _placed(points, place)
-    if line_length(placed) < _LEAST:
+    if line_length(placed) < limits.SMALLEST:
         return []
     return [{"line": [list(p) for p in placed], "width": LINE_WIDTH, "offset": [0.0, -LINE_WIDTH / 2.0]}]
 

@@ -68,8 +68,12 @@ def rect(x, y, width, height, **others):
     return {"x": x, "y": y, "width": width, "height": height, **others}
 
 
+def xy(x, y):
+    return {"x": x, "y": y}
+
+
 def points(*pairs):
-    return [{"x": x, "y": y} for x, y in pairs]
+    return [xy(*pair) for pair in pairs]
 
 
 def shaped(number, *objects, **others):

@@ -7,7 +7,7 @@ import zlib
 
 import zstandard
 
-from editors import object_layer, points, properties, rect, shaped, tile_layer, tiled, tmx
+from editors import object_layer, points, properties, rect, shaped, tile_layer, tiled, tmx, xy
 from helpers import EXAMPLES, ROOT, ball, floor
 from scenes import everything
 
@@ -22,10 +22,6 @@ _PATROL = properties(change_x=2, boundary_left=0, boundary_right=90, friction=0.
 
 def _lines(*rows):
     return "".join(f"{json.dumps(row)}\n" for row in rows)
-
-
-def _xy(x, y):
-    return {"x": x, "y": y}
 
 
 def _links(*numbers):
@@ -116,7 +112,7 @@ _SIZE = {"width": 20, "height": 10}
 _INSTANCE = {
     "fileId": "one",
     "propertyOverrides": [
-        {"targetInfo": {"localID": ["root"]}, "propertyPath": ["_lpos"], "value": _xy(100, 0)},
+        {"targetInfo": {"localID": ["root"]}, "propertyPath": ["_lpos"], "value": xy(100, 0)},
         {"targetInfo": {"localID": ["shape"]}, "propertyPath": ["_points", "length"], "value": 3},
     ],
     "mountedComponents": [{"targetInfo": {"localID": ["root"]}, "components": _links(11)}],
@@ -132,17 +128,17 @@ COCOS = {
         {"__type__": "cc.Node", "_name": "hook", "_components": _links(3, 4, 5), "_groupIndex": 1,
          "_trs": {"array": [0, 50, 0, 0, 0, 0, 1, 2, 1, 1]}},
         {"__type__": "cc.RigidBody", "_type": 0},
-        {"__type__": "cc.PhysicsBoxCollider", "_size": _SIZE, "_offset": _xy(1, 0), "_friction": 0.3},
-        {"__type__": "cc.RopeJoint", "connectedBody": {"__id__": 7}, "_maxLength": 70, "anchor": _xy(0, 1)},
-        {"__type__": "cc.Node", "_name": "wheel", "_components": _links(7, 8, 9), "_lpos": _xy(0, 0),
-         "_lscale": _xy(1, 1), "_lrot": {"z": 0.6, "w": 0.8}},
-        {"__type__": "cc.RigidBody2D", "_group": 2, "_linearVelocity": _xy(1, 0), "_angularVelocity": 9},
+        {"__type__": "cc.PhysicsBoxCollider", "_size": _SIZE, "_offset": xy(1, 0), "_friction": 0.3},
+        {"__type__": "cc.RopeJoint", "connectedBody": {"__id__": 7}, "_maxLength": 70, "anchor": xy(0, 1)},
+        {"__type__": "cc.Node", "_name": "wheel", "_components": _links(7, 8, 9), "_lpos": xy(0, 0),
+         "_lscale": xy(1, 1), "_lrot": {"z": 0.6, "w": 0.8}},
+        {"__type__": "cc.RigidBody2D", "_group": 2, "_linearVelocity": xy(1, 0), "_angularVelocity": 9},
         {"__type__": "cc.CircleCollider2D", "_radius": 9, "_density": 2, "_group": 2, "_sensor": False},
         {"__type__": "cc.HingeJoint2D", "_enableMotor": True, "_motorSpeed": 60, "_maxMotorTorque": 9,
          "_enableLimit": True, "_lowerAngle": -10, "_upperAngle": 45},
         {"__type__": "cc.Node", "_prefab": {"asset": {"__uuid__": "u"}, "instance": _INSTANCE}},
         {"__type__": "cc.PhysicsChainCollider", "points": _TRIANGLE, "loop": True},
-        {"__type__": "cc.Node", "_name": "player", "_contentSize": _SIZE, "_position": _xy(0, 90)},
+        {"__type__": "cc.Node", "_name": "player", "_contentSize": _SIZE, "_position": xy(0, 90)},
     ],
     "ramp.prefab": [
         {"__type__": "cc.Prefab", "data": {"__id__": 1}},
@@ -217,13 +213,13 @@ PATHS = {
         {"shape": {"circle": 4},
          "path": {"source": "track.svg", "speed": 50, "repeat": "loop", "face": True}},
         {"shape": {"circle": 4}, "angle": 5,
-         "path": {"points": [_xy(0, 0), _xy(0, 0), _xy(9, 0)], "ticks": 9}},
+         "path": {"points": [xy(0, 0), xy(0, 0), xy(9, 0)], "ticks": 9}},
         ball("rider", 0, 9, 4),
     ]}},
     "samples.json": [{"x": 3 * n, "y": n * n, "rotate": 20 * n} for n in range(4)],
     "track.svg": '<svg height="99"><path d="M0 0 C20 20 30 20 30 9 A9 9 0 1 0 50 9"/></svg>',
 }  # fmt: skip
-CONTROLS = {"controls.json": [[0, 0], _xy(10, 40), [50, 40], _xy(60, 0)]}
+CONTROLS = {"controls.json": [[0, 0], xy(10, 40), [50, 40], xy(60, 0)]}
 
 _HERO = {"x": 16, "y": 79, "angle": 0, "vx": 1.5, "vy": 0, "spin": 0, "grounded": True}
 _EVENTS = [
@@ -232,7 +228,7 @@ _EVENTS = [
 ]
 TRACE = {
     "run.jsonl": _lines(
-        {"tick": 0, "bodies": {"hero": _HERO, "box": _xy(1, 2)}, "events": []},
+        {"tick": 0, "bodies": {"hero": _HERO, "box": xy(1, 2)}, "events": []},
         {"tick": 1, "bodies": {"hero": _HERO}, "events": _EVENTS},
         {
             "tick": 2,

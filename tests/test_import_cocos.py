@@ -6,12 +6,8 @@ import pytest
 import shapely
 
 import simcore
-from editors import area_of, by_id, points, report_of, same, sourced, write
+from editors import area_of, by_id, points, report_of, same, sourced, write, xy
 from helpers import play
-
-
-def xy(x, y):
-    return {"x": x, "y": y}
 
 
 def node(name, *contents, **values):

@@ -25,7 +25,6 @@ from simcore_cli.output import (
 )
 
 if TYPE_CHECKING:
-    from simcore.model.scenario import Scenario
     from simcore.search.auditing import Audit
     from simcore.search.lab import Lab
     from simcore.search.solving import SearchResult
@@ -64,10 +63,11 @@ def solve(
 
     Example: simcore solve replays/lift.sim.toml -o solved.sim.json
     """
+    from simcore.formats.scenarios import load_scenario_or_level
     from simcore.search.solving import solve_in
 
     _check_output(output, scenario)
-    loaded = _load(scenario)
+    loaded = load_scenario_or_level(scenario)
     means: Any = using and using.value
     with _lab(budget, time_limit, workers, scheduler) as lab, concerning(scenario):
         result = solve_in(lab, loaded, means, seed)
@@ -118,18 +118,20 @@ def audit(
 
     Example: simcore audit replays --report audit.html
     """
+    from simcore.formats.scenarios import load_scenario_or_level
+    from simcore.golden.cases import scenarios_in
     from simcore.search import auditing
     from simcore.search.report import audit_page
     from simcore_cli.showing import save_page
 
-    files, audits = _levels(paths), []
+    files, audits = list(dict.fromkeys(file for path in paths for file in scenarios_in(path))), []
     check_outputs([report, output], files)
     if output and output.is_file():
         raise SimcoreError(f"{output}: this is a file, and -o takes a folder")
     with _lab(budget * len(files), time_limit, workers, scheduler) as lab:
         for file in files:
             try:
-                loaded = _load(file)
+                loaded = load_scenario_or_level(file)
                 with lab.allowing(budget), concerning(file):
                     audits.append(auditing.audit(lab, str(file), loaded, seed))
             except SimcoreError as error:  # One bad level costs the others nothing.
@@ -158,21 +160,6 @@ def _lab(
 
     with progress(budget) as advance, Lab(budget, time_limit, workers, scheduler, advance) as lab:
         yield lab
-
-
-def _load(file: Path) -> "Scenario":
-    """A scenario, or a level by itself."""
-    from simcore.formats.scenarios import is_scenario, load_level, load_scenario
-    from simcore.model.scenario import Scenario
-
-    return load_scenario(file) if is_scenario(file) else Scenario(level=load_level(file))
-
-
-def _levels(paths: list[Path]) -> list[Path]:
-    from simcore.golden.cases import discover, is_trace_test
-
-    files = [file for path in paths for file in (discover([path])[0] if path.is_dir() else [path])]
-    return [file for file in dict.fromkeys(files) if file in paths or not is_trace_test(file)]
 
 
 def _closest(output: Path) -> Path:

@@ -16,7 +16,7 @@ from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import FilePath
 from simcore.formats.drawings import read_drawings
 from simcore.formats.scenarios import load_scenario
-from simcore.golden.cases import discover, is_trace_test
+from simcore.golden.cases import scenarios_in
 from simcore.model.scenario import Scenario
 from simcore.runner.canary import canary
 
@@ -125,8 +125,7 @@ def _plain(vary: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
 def _scenario_files(paths: Iterable[FilePath]) -> list[Path]:
     files: dict[Path, None] = {}
     for path in map(Path, paths):
-        found = [file for file in discover([path])[0] if not is_trace_test(file)] if path.is_dir() else [path]
-        files.update(dict.fromkeys(sorted(found, key=Path.as_posix)))
+        files.update(dict.fromkeys(sorted(scenarios_in(path), key=Path.as_posix)))
     if not files:
         raise SimcoreError("a batch needs at least one scenario")
     return list(files)

@@ -1,7 +1,6 @@
 """The strokes of a batch's jobs: seeded random ones, or real drawings, within a level's pen area."""
 
-import random
-
+from simcore.batch.dice import Dice
 from simcore.engine.stage import Stage
 from simcore.geometry.boxes import box_around, grown
 from simcore.geometry.maths import Box, Point, norm, sincos_degrees
@@ -20,7 +19,7 @@ def canvas(level: Level) -> Box:
 
 def random_drawing(seed: int, number: int, area: Box) -> Drawing:
     """One stroke of one to three legs, in all a tenth to a half as long as the area's diagonal."""
-    draw = random.Random(f"{seed}/{number}").random  # The one method whose stream Python keeps unchanged.
+    draw = Dice(seed, number).share
     x0, y0, x1, y1 = area
     x, y, heading = x0 + draw() * (x1 - x0), y0 + draw() * (y1 - y0), 360.0 * draw()
     legs = 1 + int(3.0 * draw())

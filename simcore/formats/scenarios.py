@@ -45,8 +45,12 @@ def load_scenario(path: FilePath) -> Scenario:
     return scenario
 
 
-def is_scenario(file: Path) -> bool:
-    """For commands that take a level too."""
+def load_scenario_or_level(file: Path, **settings: Any) -> Scenario:
+    """A level by itself becomes a scenario with these settings."""
+    return load_scenario(file) if _is_scenario(file) else Scenario(level=load_level(file), **settings)
+
+
+def _is_scenario(file: Path) -> bool:
     with suppress(ScenarioError):  # It may be a level in another format; `load_level` will say.
         data = read_document(file)
         return isinstance(data, dict) and "level" in lowered(data)

@@ -53,6 +53,11 @@ def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
     return tests, sorted(golden for golden in goldens if not _has_test(golden))
 
 
+def scenarios_in(path: Path) -> list[Path]:
+    """Those in a folder. A file is taken as it is, whatever its name."""
+    return [file for file in discover([path])[0] if not is_trace_test(file)] if path.is_dir() else [path]
+
+
 def _has_test(golden: Path) -> bool:
     end = _suffix(golden, _GOLDENS.values()) or ""
     names = (golden.name[: -len(end)] + test for test, kind in _GOLDENS.items() if kind == end)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from simcore.batch.dice import Dice
 from simcore.batch.strokes import random_drawing
 from simcore.engine.hero.figure import Figure
 from simcore.engine.memo import Memo
@@ -16,7 +17,7 @@ from simcore.runner.playback import Playback
 from simcore.search.attempts import InkTape, collected
 from simcore.search.lab import Lab
 from simcore.search.roaming import climbs_in, random_moves
-from simcore.search.scripts import Dice, Script, changed, holds, is_drawn, scenario_data
+from simcore.search.scripts import Script, changed, holds, is_drawn, scenario_data
 from simcore.search.sketching import drawing_area
 
 RUNS = 30

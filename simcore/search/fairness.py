@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from simcore.batch.dice import Dice
 from simcore.model.inputs import Hold, Press, Stroke
 from simcore.model.scenario import Scenario
 from simcore.search.attempts import attempt
 from simcore.search.lab import Lab
 from simcore.search.nudges import Draft, Nudge, gestures, nudged, points_of, script_of, with_points
-from simcore.search.scripts import INK, Dice, Script, changed, without
+from simcore.search.scripts import INK, Script, changed, without
 from simcore.search.sketching import drawing_area
 
 JITTER_RUNS = 100

@@ -8,7 +8,7 @@ from simcore.engine.stage import Stage
 from simcore.geometry.boxes import box_around, grown
 from simcore.geometry.convex import point_gap
 from simcore.geometry.maths import Box, Point, distance
-from simcore.model.base import each
+from simcore.model.base import BLOCKING, each
 from simcore.model.level import Hero, Level
 
 _MOST_CELLS = 60_000
@@ -102,7 +102,7 @@ class Grid:
                         if point_gap(self._centre(cell), piece) < 0.0:
                             self._costs[cell] = max(self._costs[cell], cost)
         for spec in level.bodies:
-            if spec.path and spec.role in ("solid", "one_way"):
+            if spec.path and spec.role in BLOCKING:
                 floors.update(self._cells(box_around(p for curve in spec.path.curves() for p in curve)))
         return floors
 

@@ -5,6 +5,7 @@ from itertools import count
 from math import fsum, inf
 from typing import NamedTuple
 
+from simcore.batch.dice import Dice
 from simcore.engine.memo import Memo
 from simcore.errors import SimcoreError, SimulationError
 from simcore.geometry.maths import distance
@@ -16,7 +17,7 @@ from simcore.search import BUDGET, nudges
 from simcore.search.attempts import attempt
 from simcore.search.lab import Lab
 from simcore.search.nudges import Draft, Nudge, nudged, script_of
-from simcore.search.scripts import Dice, changed
+from simcore.search.scripts import changed
 from simcore.search.solving import SearchResult, confirmed, search
 
 _AMOUNTS = (*range(1, 13), 14, 16, 20, 24, 28, 32, 40, 48)  # Ticks or px.

@@ -12,6 +12,7 @@ from itertools import count
 from math import inf
 from typing import NamedTuple
 
+from simcore.batch.dice import Dice
 from simcore.engine.memo import Memo
 from simcore.errors import SimulationError
 from simcore.model.base import each
@@ -20,7 +21,7 @@ from simcore.model.scenario import Scenario
 from simcore.runner.playback import Playback
 from simcore.search.attempts import InkTape, Lead, collected, guide_for
 from simcore.search.lab import Lab
-from simcore.search.scripts import Dice, Move, changed, holds
+from simcore.search.scripts import Move, changed, holds
 
 _ROUND = 16  # Runs that set out from the same knowledge.
 _ROAM_TICKS = 200

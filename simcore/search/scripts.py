@@ -1,43 +1,19 @@
 """Scripts: sorting their inputs by kind, making them from moves, and writing them down."""
 
 import json
-from collections.abc import Iterable, Sequence
-from random import Random
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from typing import Any
 
 from simcore.files import FilePath, replacing
 from simcore.model.inputs import Curve, Hold, Input, Pen, Press, Release, Stroke, script_adapter
 from simcore.model.level import Level, PenSettings
 from simcore.model.scenario import Scenario
 
-T = TypeVar("T")
-
 Script = list[Input]
 Move = tuple[tuple[str, ...], int]  # The keys that are down, and for how many ticks.
 
 KEYS = Press, Release, Hold
 INK = Pen, Stroke, Curve
-
-
-class Dice:
-    """Chance from the one method of `Random` whose stream Python keeps unchanged."""
-
-    def __init__(self, *seed: object) -> None:
-        self.share = Random("/".join(map(str, seed))).random
-
-    def below(self, count: int) -> int:
-        return int(self.share() * count)
-
-    def pick(self, items: Sequence[T]) -> T:
-        return items[self.below(len(items))]
-
-    def favour(self, items: Sequence[T]) -> T:
-        """One of the first, more often than not."""
-        return items[int(self.share() * self.share() * len(items))]
-
-    def spread(self, most: float) -> float:
-        """Up to so much either way; most often little."""
-        return (self.share() - self.share()) * most
 
 
 def changed(scenario: Scenario, **changes: Any) -> Scenario:

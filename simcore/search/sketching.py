@@ -4,6 +4,7 @@ from functools import partial
 from itertools import count
 from math import fsum, inf
 
+from simcore.batch.dice import Dice
 from simcore.batch.strokes import canvas
 from simcore.engine.memo import Memo
 from simcore.engine.stage import Stage
@@ -15,7 +16,7 @@ from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.search.attempts import Attempt, Lead, attempt
 from simcore.search.lab import Lab
-from simcore.search.scripts import Dice, Script, changed
+from simcore.search.scripts import Script, changed
 
 Sketch = tuple[tuple[Point, ...], ...]  # The control points of each stroke.
 
@@ -48,7 +49,10 @@ class Sketcher:
         x0, y0, x1, y1 = self._area
         inset = 0.0 if self._digits else 0.5  # So that rounding stays inside.
         x, y = min(max(point[0], x0 + inset), x1 - inset), min(max(point[1], y0 + inset), y1 - inset)
-        return round(x, self._digits) + 0.0, round(y, self._digits) + 0.0
+        return self._rounded((x, y))
+
+    def _rounded(self, point: Point) -> Point:
+        return round(point[0], self._digits) + 0.0, round(point[1], self._digits) + 0.0
 
     def fresh(self, dice: Dice) -> tuple[Point, ...]:
         """Half are near a body that moves, and most are nearer level than upright."""
@@ -100,8 +104,7 @@ class Sketcher:
 
     def _stroke(self, points: list[Point]) -> tuple[Point, ...]:
         """Only the ends need lie in the area."""
-        inner = [(round(x, self._digits) + 0.0, round(y, self._digits) + 0.0) for x, y in points[1:-1]]
-        return self._placed(points[0]), *inner, self._placed(points[-1])
+        return self._placed(points[0]), *map(self._rounded, points[1:-1]), self._placed(points[-1])
 
 
 def inputs_of(sketch: Sketch) -> Script:
@@ -155,8 +158,10 @@ def _less_ink(
         if stale == _THRIFT_PATIENCE or not best[1] or not lab.open:
             break
         dice, (before, start) = Dice(seed, "ink", number), best
-        shorter = [sketcher.shortened(start, dice) for _ in range(_ROUND)]
-        shorter = sorted((one for one in shorter if _length(one) < _length(start)), key=_length)
+        longest = _length(start)
+        tries = [sketcher.shortened(start, dice) for _ in range(_ROUND)]
+        lengths = {one: _length(one) for one in tries}
+        shorter = sorted((one for one in tries if lengths[one] < longest), key=lengths.__getitem__)
         for one, result in lab.each(partial(try_sketch, pickup=None), scenario, shorter):
             if not result.remaining and result.ink <= before:
                 best = result.ink, one

@@ -13,6 +13,7 @@ from simcore.formats.exports import script_text, toml_value
 from simcore.formats.overlay import with_hero_defaults
 from simcore.formats.scenarios import Opened, open_level
 from simcore.geometry.maths import Point
+from simcore.model.base import BLOCKING
 from simcore.model.inputs import Hold
 from simcore.model.level import Hero, Level
 from simcore.model.scenario import Scenario
@@ -77,7 +78,7 @@ def _floors(level: Level) -> list[tuple[float, float, float]]:
     edges = [
         (x1, x0, y0)
         for role, (outer, holes) in colliders(level)
-        if role in ("solid", "one_way")
+        if role in BLOCKING
         for loop in (outer, *holes)
         for (x0, y0), (x1, y1) in pairwise([*loop, loop[0]])
         if y0 == y1 and x1 < x0

@@ -7,8 +7,7 @@ from pathlib import Path
 from simcore.errors import ReplayError, ScenarioError, SimulationError
 from simcore.files import read_text, reported
 from simcore.formats.overlay import lowered
-from simcore.formats.scenarios import is_scenario, load_level, load_scenario
-from simcore.model.scenario import Scenario
+from simcore.formats.scenarios import load_scenario_or_level
 from simcore.replay.records import MAGIC
 from simcore.replay.replay import Replay
 from simcore.replay.trace import Run
@@ -33,7 +32,7 @@ def _is_recording(file: Path) -> bool:
 def _simulated(file: Path) -> Replay:
     from simcore.runner.simulation import run  # This loads pymunk.
 
-    scenario = load_scenario(file) if is_scenario(file) else Scenario(level=load_level(file), ticks=0)
+    scenario = load_scenario_or_level(file, ticks=0)
     try:
         return run(scenario)
     except (ScenarioError, SimulationError) as error:

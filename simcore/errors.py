@@ -20,7 +20,7 @@ class SimulationError(SimcoreError):
     """A run cannot go on: its state stopped being finite, it passed a limit, or it is over."""
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def closest_match(word: str, known: Iterable[str]) -> str | None:
     """The known word that this one is likely a slip for."""
     folded = {choice.lower(): choice for choice in sorted(known)}
     matches = difflib.get_close_matches(word.lower(), folded, n=1, cutoff=0.7)
@@ -30,7 +30,7 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest known one, or else a few of them."""
     choices = sorted(known)
-    if match := nearest(word, choices):
+    if match := closest_match(word, choices):
         return f"; did you mean {match!r}?"
     if not choices:
         return ""

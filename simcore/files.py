@@ -22,7 +22,7 @@ _MARKS = (
 
 
 @contextmanager
-def reported(subject: object, doing: str, kind: type[SimcoreError] = SimcoreError) -> Iterator[None]:
+def os_errors_as(subject: object, doing: str, kind: type[SimcoreError] = SimcoreError) -> Iterator[None]:
     """Raises what the operating system refuses as our own error."""
     try:
         yield
@@ -34,7 +34,7 @@ def read_text(path: Path) -> str:
     """The file's text, from UTF-8, UTF-16 or UTF-32, with every line ending as a newline."""
     if "\0" in str(path):
         raise ScenarioError(f"{str(path)!r} is not a file name")
-    with reported(path, "read", ScenarioError), path.open("rb") as file:
+    with os_errors_as(path, "read", ScenarioError), path.open("rb") as file:
         data = file.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise ScenarioError(f"{path}: the file is larger than the limit of {limits.FILE_BYTES >> 20} MB")
@@ -50,9 +50,9 @@ def read_text(path: Path) -> str:
 
 
 @contextmanager
-def replacing(path: FilePath) -> Iterator[BinaryIO]:
+def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete. Until then, any old one stays."""
-    with reported(os.fspath(path), "written"):
+    with os_errors_as(os.fspath(path), "written"):
         if Path(path).exists() and not Path(path).is_file():  # A device or a pipe cannot be renamed over.
             with Path(path).open("wb") as stream:
                 yield stream

@@ -13,7 +13,7 @@ from shapely import affinity
 import simcore
 from editors import area_of, by_id, same, write
 from helpers import CORPUS, needs_corpus, play
-from simcore.formats.drawings import read_drawings
+from simcore.formats.quickdraw import read_drawings
 from simcore.model.base import each
 
 pytestmark = needs_corpus

@@ -9,7 +9,7 @@ import simcore
 from editors import write
 from helpers import events, play
 from simcore.formats.curves import sample_curve
-from simcore.formats.drawings import read_drawings
+from simcore.formats.quickdraw import read_drawings
 from simcore.formats.svg import read_svg
 from simcore.geometry.bezier import Route
 

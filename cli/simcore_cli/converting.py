@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import simcore
-from simcore.files import replacing
+from simcore.files import atomic_write
 from simcore_cli.options import Legend, LevelFile, LevelName, RoleList, parse_roles
 from simcore_cli.output import Json, complain, say, say_json
 
@@ -24,7 +24,7 @@ _FORMATS = {".tmx": Format.TILED, ".tmj": Format.TILED, ".toml": Format.SCRIPT}
 def _write(text: str, output: Path, inputs: list[Path | None]) -> None:
     if output.exists() and any(file and output.samefile(file) for file in inputs):
         raise simcore.SimcoreError(f"{output}: that file is being read; give the output another name")
-    with replacing(output) as file:
+    with atomic_write(output) as file:
         file.write(text.encode("utf-8", "backslashreplace"))
 
 

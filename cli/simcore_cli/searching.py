@@ -204,11 +204,11 @@ def _finish(result: "SearchResult", output: Path | None, as_json: bool, edits: l
 
 
 def _save_findings(audits: list["Audit"], folder: Path) -> list[Path]:
-    from simcore.files import reported
+    from simcore.files import os_errors_as
     from simcore.golden.cases import name_of
     from simcore.search.scripts import save_scenario
 
-    with reported(folder, "made"):
+    with os_errors_as(folder, "made"):
         folder.mkdir(exist_ok=True)
     shown = [
         (one, finding.kind, finding.scenario)

@@ -17,15 +17,15 @@ def save_page(page: str, output: Path | None) -> Path:
     """With no `output`, as a temporary file that is left for the browser to read."""
     import tempfile
 
-    from simcore.files import replacing, reported
+    from simcore.files import atomic_write, os_errors_as
 
     if output is None:
-        with reported("a temporary file", "written"):
+        with os_errors_as("a temporary file", "written"):
             handle, name = tempfile.mkstemp(".html", "simcore-")
             with os.fdopen(handle, "wb") as stream:
                 stream.write(page.encode())
         return Path(name)
-    with replacing(output) as file:
+    with atomic_write(output) as file:
         file.write(page.encode())
     return output
 

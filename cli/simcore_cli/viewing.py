@@ -77,7 +77,7 @@ def render(
 
     Example: simcore render replays/cup.replay -o cup.gif
     """
-    from simcore.files import replacing
+    from simcore.files import atomic_write
     from simcore.viewer.pictures import KINDS, picture
 
     kind = output.suffix.lower().removeprefix(".")
@@ -90,7 +90,7 @@ def render(
         raise simcore.SimcoreError(f"{file}: a trace holds no shapes to draw; `simcore view` shows one")
     ticks = (0, replay.ticks) if tick is None else _stretch(tick, replay.ticks)
     data = picture(str(file), replay, kind, ticks, width, box)
-    with replacing(output) as stream:
+    with atomic_write(output) as stream:
         stream.write(data)
     say(f"saved {output}")
 

@@ -14,7 +14,7 @@ from simcore.batch.vary import with_value
 from simcore.engine import RULES_VERSION
 from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import FilePath
-from simcore.formats.drawings import read_drawings
+from simcore.formats.quickdraw import read_drawings
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import scenarios_in
 from simcore.model.scenario import Scenario

@@ -9,7 +9,7 @@ from simcore.batch.page import OTHER, WON, page, table
 from simcore.batch.plan import Source
 from simcore.batch.tally import DRAWINGS_KEPT, Counts, Tally
 from simcore.errors import SimcoreError
-from simcore.files import replacing
+from simcore.files import atomic_write
 from simcore.geometry.boxes import box_around, box_of_boxes, grown
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
@@ -24,7 +24,7 @@ _WIDTH = 720
 
 
 def write_report(tally: Tally, path: Path) -> None:
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(page("Batch report", _sections(tally)).encode())
 
 

@@ -7,7 +7,7 @@ from simcore.batch.results import read_rows
 from simcore.batch.work import varied, with_drawing
 from simcore.errors import SimcoreError
 from simcore.files import FilePath
-from simcore.formats.documents import beside, in_file
+from simcore.formats.documents import in_file, resolve_path
 from simcore.formats.scenarios import load_scenario
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
@@ -21,7 +21,9 @@ def rerun(rows: FilePath, job: int, scenario: FilePath | None = None) -> Replay:
     if row is None:
         raise SimcoreError(f"{file}: there is no row for job {job}")
     with in_file(f"{file}: job {job}"):
-        places = [Path(scenario)] if scenario else [beside(at, row["scenario"]) for at in (Path(), file)]
+        places = (
+            [Path(scenario)] if scenario else [resolve_path(at, row["scenario"]) for at in (Path(), file)]
+        )
     source = next(filter(os.path.exists, places), places[0])
     data = load_scenario(source).to_data()
     with in_file(f"{file}: job {job}"):

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from simcore import limits
 from simcore.batch.work import Row
 from simcore.errors import SimcoreError
-from simcore.files import replacing, reported
+from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import in_file
 from simcore.model.problems import explained
 from simcore.model.scenario import Outcome
@@ -41,7 +41,7 @@ class _Shape(BaseModel):
 
 def read_rows(path: Path) -> Iterator[tuple[Row, int | None]]:
     """Each whole row, with the offset of its line's end if it has one. A cut last row is left out."""
-    with reported(path, "read"), path.open("rb") as file:
+    with os_errors_as(path, "read"), path.open("rb") as file:
         end = job = 0
         for number, line in enumerate(iter(lambda: file.readline(limits.FILE_BYTES), b""), 1):
             end += len(line)
@@ -68,7 +68,7 @@ class Results:
     def __init__(self, path: Path, fingerprint: str) -> None:
         self._path, self._fingerprint = path, fingerprint
         self.replays = path.with_name(f"{path.stem}-replays")
-        with reported(path, "written"):
+        with os_errors_as(path, "written"):
             self._file: BinaryIO = path.open("ab", buffering=0)
         if not _lock(self._file):
             self._file.close()
@@ -87,20 +87,20 @@ class Results:
                 kept = end
                 yield row
         if self._path.is_file():
-            with reported(self._path, "written"):
+            with os_errors_as(self._path, "written"):
                 self._file.truncate(kept)
 
     def write(self, rows: list[tuple[Row, bytes | None]]) -> None:
         for row, replay in rows:  # First, so that a row never stands without its replay.
             if replay is not None:
-                with reported(self.replays, "made"):
+                with os_errors_as(self.replays, "made"):
                     self.replays.mkdir(exist_ok=True)
-                with replacing(self.replays / f"{row['job']}.replay") as file:
+                with atomic_write(self.replays / f"{row['job']}.replay") as file:
                     file.write(replay)
         data = memoryview(
             "".join(json.dumps({**row, "batch": self._fingerprint}) + "\n" for row, _ in rows).encode()
         )
-        with reported(self._path, "written"):
+        with os_errors_as(self._path, "written"):
             while data:
                 data = data[self._file.write(data) :]
 

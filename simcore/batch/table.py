@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from simcore.batch.results import read_rows
-from simcore.files import replacing
+from simcore.files import atomic_write
 
 _COLUMNS = ("stroke", "outcome", "reason", "ticks", "ink", "hash", "failed", "error")
 
 
 def write_csv(results: Path, output: Path, keys: Sequence[str]) -> None:
     """With a column for each varied key. The byte order mark is for spreadsheets."""
-    with replacing(output) as file:
+    with atomic_write(output) as file:
         text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="backslashreplace", newline="")
         writer = csv.writer(text)
         writer.writerow(map(_cell, ("job", "scenario", *keys, *_COLUMNS)))

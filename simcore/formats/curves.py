@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from simcore.formats.documents import in_file, read_document
-from simcore.formats.overlay import lowered
+from simcore.formats.overlay import lowercase_keys
 from simcore.geometry.bezier import Route
 from simcore.geometry.maths import Point
 from simcore.model.base import Controls
@@ -24,7 +24,7 @@ def load_controls(file: Path) -> list[Point]:
 def _pair(item: Any, number: int) -> Any:
     if not isinstance(item, dict):
         return item
-    table = lowered(item)
+    table = lowercase_keys(item)
     if "x" not in table or "y" not in table:
         raise Problem("needs both x and y", number)
     return table["x"], table["y"]

@@ -28,7 +28,7 @@ def in_file(name: object) -> Iterator[None]:
         raise ScenarioError("\n".join(f"{name}: {line}" for line in str(error).split("\n"))) from None
 
 
-def beside(file: Path, name: str) -> Path:
+def resolve_path(file: Path, name: str) -> Path:
     """The file that another one names."""
     if "\0" in name:
         raise ScenarioError(f"{name!r} is not a file name")
@@ -39,7 +39,7 @@ def beside(file: Path, name: str) -> Path:
     return file.parent / name.replace("\\", "/")  # A file written on Windows must open everywhere.
 
 
-def name_from(folder: Path, file: Path) -> str:
+def relative_path(folder: Path, file: Path) -> str:
     """What a file in this folder calls another. Raises ValueError if that is on another drive."""
     return Path(os.path.relpath(file.parent.resolve() / file.name, folder.resolve())).as_posix()
 

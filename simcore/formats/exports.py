@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from simcore import limits
 from simcore.engine.colliders import colliders
-from simcore.files import reported
+from simcore.files import os_errors_as
 from simcore.formats.importers.convert import Imported
 from simcore.geometry.maths import Point
 from simcore.geometry.polygons import self_contact
@@ -28,7 +28,7 @@ _LINE = 100
 
 
 def is_replay(file: Path) -> bool:
-    with reported(file, "read"), file.open("rb") as stream:
+    with os_errors_as(file, "read"), file.open("rb") as stream:
         start = stream.read(len(MAGIC) + 16)
     return file.suffix.lower() == ".replay" or (MAGIC.encode() in start and not start.isascii())
 

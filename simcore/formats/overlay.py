@@ -10,7 +10,7 @@ from simcore.model.problems import Problem, explained
 _REPLACED = ("shape", "path", "win", "lose")  # Tables that mean nothing when mixed.
 
 
-def lowered(table: dict[str, Any]) -> dict[str, Any]:
+def lowercase_keys(table: dict[str, Any]) -> dict[str, Any]:
     """The table with its keys in lower case; as it is if two would become one, for the schema to refuse."""
     folded = {key.lower(): value for key, value in table.items()}
     return folded if len(folded) == len(table) else table
@@ -18,12 +18,12 @@ def lowered(table: dict[str, Any]) -> dict[str, Any]:
 
 def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """Tables merge, bodies merge by id, `remove` drops bodies and joints by id, and all else replaces."""
-    level, changes = lowered(base), dict(changes)
+    level, changes = lowercase_keys(base), dict(changes)
     _remove(level, changes.pop("remove", []))
     if isinstance(changes.get("bodies"), list) and isinstance(level.get("bodies"), list):
         level["bodies"] = _merge_bodies(level["bodies"], changes.pop("bodies"))
     layers, change = level.get("tiles"), changes.get("tiles")
-    if isinstance(layers, list) and isinstance(change, dict) and "rows" not in lowered(change):
+    if isinstance(layers, list) and isinstance(change, dict) and "rows" not in lowercase_keys(change):
         changes["tiles"] = [_merge(layer, change) if isinstance(layer, dict) else layer for layer in layers]
     return _merge(level, changes)
 
@@ -42,8 +42,8 @@ def with_hero_defaults(level: dict[str, Any]) -> dict[str, Any]:
 
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = lowered(base)
-    for key, value in lowered(changes).items():
+    merged = lowercase_keys(base)
+    for key, value in lowercase_keys(changes).items():
         old = merged.get(key)
         if isinstance(old, dict) and isinstance(value, dict) and key not in _REPLACED:
             value = old | value if key == "legend" else _merge(old, value)
@@ -54,13 +54,13 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def _named(items: list[Any], kind: str) -> list[Any]:
     """With the ids that the schema would give, so that those can be named and do not shift."""
     return [
-        {"id": f"{kind}-{number}", **lowered(item)} if isinstance(item, dict) else item
+        {"id": f"{kind}-{number}", **lowercase_keys(item)} if isinstance(item, dict) else item
         for number, item in enumerate(items, 1)
     ]
 
 
 def _id(item: Any) -> str | None:
-    name = lowered(item).get("id") if isinstance(item, dict) else None
+    name = lowercase_keys(item).get("id") if isinstance(item, dict) else None
     return name if isinstance(name, str) else None
 
 
@@ -86,10 +86,12 @@ def _merge_bodies(bodies: list[Any], changes: list[Any]) -> list[Any]:
     for change in changes:
         place = places.pop(_id(change), None)
         if place is None:
-            merged.append({"id": next(spare), **lowered(change)} if isinstance(change, dict) else change)
+            merged.append(
+                {"id": next(spare), **lowercase_keys(change)} if isinstance(change, dict) else change
+            )
             continue
         # A path stands in place of a position, and a position in place of a path.
         displaced = {"path": "position", "position": "path"}
-        dropped = {displaced[key] for key in lowered(change) if key in displaced}
+        dropped = {displaced[key] for key in lowercase_keys(change) if key in displaced}
         merged[place] = _merge({k: v for k, v in merged[place].items() if k not in dropped}, change)
     return merged

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from simcore.errors import ScenarioError
 from simcore.files import FilePath, read_text
-from simcore.formats.documents import beside, in_file, parse_document, read_document
+from simcore.formats.documents import in_file, parse_document, read_document, resolve_path
 from simcore.formats.importers.convert import Options, identify
-from simcore.formats.overlay import lowered, with_hero_defaults
+from simcore.formats.overlay import lowercase_keys, with_hero_defaults
 from simcore.formats.scripts import read_script, with_drawings
 from simcore.formats.sources import SourceKeys, Sources, own_table
 from simcore.model.level import Level
@@ -32,7 +32,7 @@ def load_scenario(path: FilePath) -> Scenario:
     home = file
     if isinstance(data.get("script"), str):
         with in_file(f"{file}: script"):
-            named["script"] = [home := beside(file, data["script"])]
+            named["script"] = [home := resolve_path(file, data["script"])]
             data["script"] = read_script(home)
     if isinstance(data.get("script"), list):
         with in_file(_with(file, named["script"])):
@@ -53,7 +53,7 @@ def load_scenario_or_level(file: Path, **settings: Any) -> Scenario:
 def _is_scenario(file: Path) -> bool:
     with suppress(ScenarioError):  # It may be a level in another format; `load_level` will say.
         data = read_document(file)
-        return isinstance(data, dict) and "level" in lowered(data)
+        return isinstance(data, dict) and "level" in lowercase_keys(data)
     return ".sim." in file.name
 
 

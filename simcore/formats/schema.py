@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from simcore.formats.mover_paths import Sample
 from simcore.formats.scripts import Drawing
 from simcore.formats.sources import SourceKeys
-from simcore.formats.tracks import Sample
 from simcore.model.scenario import Scenario
 
 

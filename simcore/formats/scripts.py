@@ -9,9 +9,9 @@ from pydantic import Field
 
 from simcore import limits
 from simcore.errors import ScenarioError
-from simcore.formats.documents import beside, in_file, read_document
-from simcore.formats.drawings import DrawnStroke, read_drawings
-from simcore.formats.overlay import lowered
+from simcore.formats.documents import in_file, read_document, resolve_path
+from simcore.formats.overlay import lowercase_keys
+from simcore.formats.quickdraw import DrawnStroke, read_drawings
 from simcore.geometry.affine import Affine
 from simcore.geometry.boxes import box_around
 from simcore.geometry.maths import Box, Point
@@ -37,7 +37,7 @@ def read_script(file: Path) -> list[Any]:
     if file.suffix.lower() in (".svg", ".ndjson"):
         return [{"tick": 0, "drawing": file.name}]
     data = read_document(file)
-    script = lowered(data).get("script") if isinstance(data, dict) else data
+    script = lowercase_keys(data).get("script") if isinstance(data, dict) else data
     if not isinstance(script, list):
         raise ScenarioError(f"{file}: must hold a list of inputs, by itself or as `script`")
     return script
@@ -50,13 +50,13 @@ def with_drawings(script: list[Any], file: Path, level: Any) -> list[Any]:
         rate = Level.model_fields["tick_rate"].default
     inputs = []
     for number, item in enumerate(script):
-        if not isinstance(item, dict) or "drawing" not in lowered(item):
+        if not isinstance(item, dict) or "drawing" not in lowercase_keys(item):
             inputs.append(item)
             continue
         with explained(item, "script", number):
             spec = Drawing.model_validate(item)
         with in_file(f"script[{number}]"):
-            inputs += _inputs(spec, beside(file, spec.drawing), rate)
+            inputs += _inputs(spec, resolve_path(file, spec.drawing), rate)
     return inputs
 
 

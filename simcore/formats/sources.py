@@ -8,10 +8,10 @@ from pydantic import Field
 
 from simcore.errors import ScenarioError
 from simcore.files import read_text
-from simcore.formats.documents import beside, in_file
+from simcore.formats.documents import in_file, resolve_path
 from simcore.formats.importers.convert import Imported, Options, convert, identify
-from simcore.formats.overlay import lowered, overlay
-from simcore.formats.tracks import with_tracks
+from simcore.formats.mover_paths import with_tracks
+from simcore.formats.overlay import lowercase_keys, overlay
 from simcore.model.base import Name, Table, TileRole
 from simcore.model.problems import Problem, explained
 from simcore.model.scenario import check_format
@@ -32,7 +32,7 @@ def own_table(data: Any) -> dict[str, Any]:
     """The top table of a scenario or of one of our level files."""
     if not isinstance(data, dict):
         raise ScenarioError(f"must hold a table, not a {'list' if isinstance(data, list) else 'value'}")
-    table = lowered(data)
+    table = lowercase_keys(data)
     with explained(table):
         check_format(table.get("format"))
     return table
@@ -64,7 +64,7 @@ class Sources:
         """The level that a file holds as a table, or names. `outer` is laid over its own import options."""
         if not isinstance(level, str | dict):
             return level
-        changes = {"source": level} if isinstance(level, str) else lowered(level)
+        changes = {"source": level} if isinstance(level, str) else lowercase_keys(level)
         with in_file(file), explained(changes, "level"):
             changes = with_tracks(changes, file)
             given = {key: changes.pop(key) for key in SourceKeys.model_fields if key in changes}
@@ -74,7 +74,7 @@ class Sources:
                 outer.check("own")
                 return changes
             keys = SourceKeys.model_validate(given)
-            legend = outer.legend or (beside(file, keys.legend) if keys.legend else None)
+            legend = outer.legend or (resolve_path(file, keys.legend) if keys.legend else None)
         options = Options(outer.name or keys.name, {**keys.roles, **(outer.roles or {})}, legend)
         with in_file(f"{file}: level.source"):
             base = self._base(changes.pop("source"), file, options, changes)
@@ -84,7 +84,7 @@ class Sources:
     def _base(self, name: Any, file: Path, options: Options, changes: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(name, str):
             raise ScenarioError("must be the path of a level file")
-        source = beside(file, name)
+        source = resolve_path(file, name)
         if source in self.files or len(self.files) == _MOST_SOURCES:
             raise ScenarioError(f"level files name each other in a ring, or more than {_MOST_SOURCES} deep")
         self.files.append(source)

@@ -9,8 +9,8 @@ from simcore import limits
 from simcore.errors import ScenarioError
 from simcore.files import read_text
 from simcore.formats.documents import in_file
-from simcore.formats.markup import parse_xml
 from simcore.formats.svg_paths import NUMBER, Line, parse_path
+from simcore.formats.xml_parser import parse_xml
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import sincos_degrees
 

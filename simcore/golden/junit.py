@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
-from simcore.files import FilePath, replacing
+from simcore.files import FilePath, atomic_write
 from simcore.golden.results import Result
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -25,7 +25,7 @@ def write_junit(path: FilePath, results: Sequence[Result], orphans: Sequence[Pat
     if orphans:
         SubElement(suite, "system-out").text = _text("\n".join(f"orphaned golden: {o}" for o in orphans))
     indent(root)
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         ElementTree(root).write(file, encoding="utf-8", xml_declaration=True)
 
 

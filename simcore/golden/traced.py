@@ -6,7 +6,7 @@ from pydantic import Field
 
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file, read_document
-from simcore.formats.overlay import lowered
+from simcore.formats.overlay import lowercase_keys
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import golden_of, name_of
 from simcore.model.scenario import Expect
@@ -20,7 +20,7 @@ class TraceTest(Conversion):
 
 
 def load_trace_test(file: Path) -> tuple[Trace, Expect]:
-    data = lowered(read_document(file))
+    data = lowercase_keys(read_document(file))
     if isinstance(data.get("expect"), str):
         with in_file(f"{file}: expect"):
             data["expect"] = load_scenario(_beside(file, data["expect"])).expect

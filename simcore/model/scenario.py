@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from simcore.errors import nearest, suggest
+from simcore.errors import closest_match, suggest
 from simcore.model.base import Amount, Count, Document, Flag, Name, Point, Table, Tick, any_case
 from simcore.model.inputs import EVENT_TYPES, Emit, Input, check_inputs
 from simcore.model.level import Level, names_in
@@ -67,7 +67,7 @@ class Scenario(Document):
         """Catches a misspelt type, whose count of 0 would always pass. Other words may be a game's own."""
         known = {*EVENT_TYPES, *(item.emit for item in self.script if isinstance(item, Emit))}
         for name, count in self.expect.events.items():
-            if name not in known and not count and nearest(name, known):
+            if name not in known and not count and closest_match(name, known):
                 raise Problem(f"no event has this type{suggest(name, known)}", "expect", "events", name)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simcore.errors import ReplayError, ScenarioError
-from simcore.files import FilePath, replacing, reported
+from simcore.files import FilePath, atomic_write, os_errors_as
 from simcore.model.scenario import Outcome, Scenario
 from simcore.replay.frames import Event, Frame, frames_of
 from simcore.replay.reader import Reader, check_start
@@ -62,7 +62,7 @@ class Replay:
 
     def save(self, path: FilePath) -> None:
         """Writes the file whole, or leaves what was there."""
-        with replacing(path) as file:
+        with atomic_write(path) as file:
             file.writelines(self._reader.spool.blocks())
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -88,7 +88,7 @@ def _from_bytes(data: bytes, name: str) -> Replay:
 def load_replay(path: FilePath) -> Replay:
     """Opens a replay file. It takes a copy, so the file may change or go afterwards."""
     name = os.fspath(path)
-    with reported(name, "read", ReplayError), Path(path).open("rb") as file:
+    with os_errors_as(name, "read", ReplayError), Path(path).open("rb") as file:
         start = file.read(BLOCK)
         check_start(start, name)
         spool = Spool(start)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
 from threading import Lock
 
-from simcore.files import reported
+from simcore.files import os_errors_as
 
 BLOCK = 1 << 18
 _IN_MEMORY = 1 << 20
@@ -20,7 +20,7 @@ class Spool:
         self.append(data)
 
     def append(self, data: bytes) -> None:
-        with self._lock, reported("the replay's temporary file", "written"):
+        with self._lock, os_errors_as("the replay's temporary file", "written"):
             self._file.seek(self.size)
             self._file.write(data)
             self._file.flush()

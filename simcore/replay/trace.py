@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import fields
 
 from simcore.errors import ReplayError
-from simcore.files import FilePath, replacing
+from simcore.files import FilePath, atomic_write
 from simcore.model.scenario import Outcome
 from simcore.replay.frames import BodyState, Event, Frame
 from simcore.replay.replay import Replay
@@ -61,7 +61,7 @@ class Trace:
 
     def save(self, path: FilePath) -> None:
         """Writes the trace, in simcore's axes, units and names, whole or not at all."""
-        with replacing(path) as file:
+        with atomic_write(path) as file:
             file.writelines(f"{trace_line(frame, self._without_angle)}\n".encode() for frame in self._frames)
 
     def __repr__(self) -> str:

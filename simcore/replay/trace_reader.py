@@ -11,7 +11,7 @@ from pydantic import Field
 
 from simcore import limits
 from simcore.errors import ReplayError, ScenarioError, suggest
-from simcore.files import FilePath, read_text, reported
+from simcore.files import FilePath, os_errors_as, read_text
 from simcore.model.base import Document, Flag, Name, Point
 from simcore.model.problems import Problem, check_nesting
 from simcore.replay.frames import BodyState, Event, Frame
@@ -55,7 +55,7 @@ def load_trace(
 def load_run(path: FilePath, how: Conversion | None = None) -> Run:
     """A replay or a trace, told apart by what the file holds."""
     file = Path(path)
-    with reported(file, "read", ReplayError), file.open("rb") as stream:
+    with os_errors_as(file, "read", ReplayError), file.open("rb") as stream:
         is_replay = file.suffix.lower() == ".replay" or MAGIC.encode() in stream.read(24)
     return load_replay(file) if is_replay else read_trace(file, how or Conversion())
 

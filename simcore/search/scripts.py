@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from simcore.files import FilePath, replacing
+from simcore.files import FilePath, atomic_write
 from simcore.model.inputs import Curve, Hold, Input, Pen, Press, Release, Stroke, script_adapter
 from simcore.model.level import Level, PenSettings
 from simcore.model.scenario import Scenario
@@ -57,7 +57,7 @@ def scenario_data(scenario: Scenario) -> dict[str, Any]:
 
 def save_scenario(scenario: Scenario, path: FilePath) -> None:
     """As JSON with an input, a body or a row of tiles on each line."""
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(f"{_laid_out(scenario_data(scenario), '')}\n".encode())
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from simcore.compare.diff import diff
 from simcore.errors import ReplayError, ScenarioError, SimulationError
 from simcore.formats.documents import parse_document
-from simcore.formats.overlay import lowered
+from simcore.formats.overlay import lowercase_keys
 from simcore.model.scenario import Scenario
 from simcore.replay.reader import Reader
 from simcore.replay.replay import Replay, bytes_of
@@ -73,7 +73,7 @@ def _scenario(body: bytes, content_type: str) -> Scenario:
         raise Refusal("bad_syntax", "the body is not UTF-8 text") from None
     if not isinstance(data, dict):
         raise Refusal("invalid", "a scenario must be a table, with at least a `level`")
-    if field := _file_named(lowered(data)):
+    if field := _file_named(lowercase_keys(data)):
         raise Refusal(
             "invalid", f"{field}: a posted scenario cannot name a file; put its content here", field
         )
@@ -86,6 +86,6 @@ def _scenario(body: bytes, content_type: str) -> Scenario:
 
 def _file_named(data: dict[str, Any]) -> str | None:
     level = data.get("level")
-    if isinstance(level, dict) and "source" in lowered(level):
+    if isinstance(level, dict) and "source" in lowercase_keys(level):
         return "level.source"
     return next((key for key in ("level", "script") if isinstance(data.get(key), str)), None)

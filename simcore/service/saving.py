@@ -9,8 +9,8 @@ from typing import Any
 
 from simcore import limits
 from simcore.errors import SimcoreError
-from simcore.files import replacing, reported
-from simcore.formats.documents import name_from
+from simcore.files import atomic_write, os_errors_as
+from simcore.formats.documents import relative_path
 from simcore.formats.scenarios import load_level
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
@@ -26,7 +26,7 @@ def save_play(played: Replay, level_file: Path, folder: Path) -> tuple[Path, Pat
     """Writes `NAME-N.sim.json` and `NAME-N.replay`, for the first N that is free."""
     level, data = played.scenario.level, _scenario(played)
     golden = run(Scenario.model_validate({**data, "level": level}))
-    with reported(folder, "used as a folder"):
+    with os_errors_as(folder, "used as a folder"):
         folder.mkdir(parents=True, exist_ok=True)
         taken = {file.name.partition(".")[0].lower() for file in folder.iterdir()}
     stem = level_file.name.lstrip(".").partition(".")[0]
@@ -37,8 +37,8 @@ def save_play(played: Replay, level_file: Path, folder: Path) -> tuple[Path, Pat
     source = None
     with suppress(SimcoreError, ValueError):  # ValueError: it is on another drive.
         if load_level(level_file) == level:
-            source = name_from(folder, level_file)
-    with replacing(files[0]) as file:
+            source = relative_path(folder, level_file)
+    with atomic_write(files[0]) as file:
         file.write(_text({"level": source or level.to_data(), **data}).encode())
         golden.save(files[1])
     return files

@@ -10,7 +10,7 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from simcore.errors import ReplayError
-from simcore.files import replacing, reported
+from simcore.files import atomic_write, os_errors_as
 from simcore.model.scenario import Outcome
 from simcore.replay.replay import Replay, bytes_of, load_replay
 from simcore.service.refusals import Refusal
@@ -45,7 +45,7 @@ class Store:
     """The folder is all the state there is, so several servers may share it."""
 
     def __init__(self, folder: Path) -> None:
-        with reported(folder, "used as a folder"):
+        with os_errors_as(folder, "used as a folder"):
             folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder.resolve()
 
@@ -54,7 +54,7 @@ class Store:
         for suffix, content in (("json", summary.model_dump_json().encode()), ("replay", data)):
             file = self._folder / f"{summary.id}.{suffix}"
             if not _holds(file, content):
-                with replacing(file) as stream:
+                with atomic_write(file) as stream:
                     stream.write(content)
 
     def file(self, name: str, field: str = "id") -> Path:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from simcore.engine.colliders import colliders
 from simcore.engine.stage import Stage
 from simcore.errors import ScenarioError
-from simcore.formats.documents import in_file, name_from
+from simcore.formats.documents import in_file, relative_path
 from simcore.formats.exports import script_text, toml_value
 from simcore.formats.overlay import with_hero_defaults
 from simcore.formats.scenarios import Opened, open_level
@@ -55,7 +55,7 @@ def draft(file: Path, folder: Path, name: str | None, roles: dict[str, str], leg
 
 def _seen_from(folder: Path, file: Path) -> str:
     try:
-        return name_from(folder, file)
+        return relative_path(folder, file)
     except ValueError:
         return (file.parent.resolve() / file.name).as_posix()
 

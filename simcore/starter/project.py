@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from simcore.errors import SimcoreError
-from simcore.files import replacing, reported
+from simcore.files import atomic_write, os_errors_as
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import golden_of
 from simcore.replay.replay import Replay
@@ -20,7 +20,7 @@ def template_text(name: str) -> str:
 def free_place(folder: Path, name: str) -> Path:
     """The scenario's file, if neither it nor its golden would replace anything."""
     test = folder / f"{name}.sim.toml"
-    with reported(folder, "used as a folder"):
+    with os_errors_as(folder, "used as a folder"):
         for file in (test, test.with_suffix(".json"), golden_of(test)):
             if file.exists():
                 raise SimcoreError(f"{file}: this exists already; move it, or give another folder")
@@ -30,9 +30,9 @@ def free_place(folder: Path, name: str) -> Path:
 def write_test(test: Path, text: str) -> Replay:
     """Writes the scenario and the golden that it gives as a file, or else neither."""
     with _taken_back(test):
-        with reported(test.parent, "used as a folder"):
+        with os_errors_as(test.parent, "used as a folder"):
             test.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(test) as file:
+        with atomic_write(test) as file:
             file.write(text.encode("utf-8", "backslashreplace"))
         replay = run(load_scenario(test))
         replay.save(golden_of(test))

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from simcore.errors import ReplayError, ScenarioError, SimulationError
-from simcore.files import read_text, reported
-from simcore.formats.overlay import lowered
+from simcore.files import os_errors_as, read_text
+from simcore.formats.overlay import lowercase_keys
 from simcore.formats.scenarios import load_scenario_or_level
 from simcore.replay.records import MAGIC
 from simcore.replay.replay import Replay
@@ -20,12 +20,12 @@ def open_run(file: Path, how: Conversion | None = None) -> Run:
 
 
 def _is_recording(file: Path) -> bool:
-    with reported(file, "read", ReplayError), file.open("rb") as stream:
+    with os_errors_as(file, "read", ReplayError), file.open("rb") as stream:
         if file.suffix.lower() in (".replay", ".jsonl", ".ndjson") or MAGIC.encode() in stream.read(24):
             return True
     with suppress(ValueError, RecursionError):  # A trace by another name has a frame on its first line.
         frame = json.loads(read_text(file).lstrip().partition("\n")[0])
-        return isinstance(frame, dict) and "tick" in lowered(frame)
+        return isinstance(frame, dict) and "tick" in lowercase_keys(frame)
     return False
 
 

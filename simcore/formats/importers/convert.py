@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file, is_xml, parse_document
-from simcore.formats.overlay import lowered
+from simcore.formats.overlay import lowercase_keys
 from simcore.geometry.maths import Point
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
@@ -68,7 +68,7 @@ def identify(text: str, suffix: str) -> Content:
     data = parse_document(text, suffix)
     if isinstance(data, list) and data and isinstance(data[0], dict) and "__type__" in data[0]:
         return Content("cocos", data)
-    keys = lowered(data) if isinstance(data, dict) else {}
+    keys = lowercase_keys(data) if isinstance(data, dict) else {}
     if "tilewidth" in keys or keys.get("type") in ("tileset", "template"):
         if "layers" not in keys and "orientation" not in keys:
             raise ScenarioError("this is a Tiled tileset or template; name the map that uses it")
@@ -121,7 +121,7 @@ def _read(content: Content, file: Path, options: Options, changes: dict[str, Any
 
 
 def _changed(changes: dict[str, Any], table: str, key: str) -> Any:
-    return lowered(changes[table]).get(key) if isinstance(changes.get(table), dict) else None
+    return lowercase_keys(changes[table]).get(key) if isinstance(changes.get(table), dict) else None
 
 
 def _size(value: Any) -> Point | None:

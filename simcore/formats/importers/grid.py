@@ -8,7 +8,7 @@ from simcore.formats.documents import in_file, read_document
 from simcore.formats.importers.draft import Draft, usable
 from simcore.formats.importers.roles import Verdict
 from simcore.formats.importers.shapes import Data
-from simcore.formats.overlay import lowered
+from simcore.formats.overlay import lowercase_keys
 from simcore.model.base import BLOCKING
 from simcore.model.problems import explained
 from simcore.model.tiles import Tile, TileLayer
@@ -47,7 +47,9 @@ def read_grid(text: str, draft: Draft, legend_file: Path | None, added: Data) ->
             plain = verdict.role in ("empty", "spawn")
             meaning = verdict.role if plain else {"role": verdict.role, "tags": usable(listed)}
         elif given:
-            meaning = {**lowered(meaning), "role": given.role} if isinstance(meaning, dict) else given.role
+            meaning = (
+                {**lowercase_keys(meaning), "role": given.role} if isinstance(meaning, dict) else given.role
+            )
         if meaning is not None:
             legend[character] = meaning
     _check_known(lines, set(used) - {*legend, *added, *_DEFAULT_CHARACTERS})

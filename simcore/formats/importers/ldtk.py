@@ -10,7 +10,7 @@ from pydantic import Field
 
 from simcore import limits
 from simcore.errors import ScenarioError, suggest
-from simcore.formats.documents import beside, in_file, read_json
+from simcore.formats.documents import in_file, read_json, resolve_path
 from simcore.formats.importers.draft import Draft, Kind, Label
 from simcore.formats.importers.motion import apply_properties
 from simcore.formats.importers.records import Length, Real, Record, Step, Whole
@@ -123,7 +123,7 @@ def read_ldtk(data: Any, file: Path, draft: Draft, name: str | None) -> None:
         project = _Project.read(data)
     level = _chosen(project, name, draft)
     if level.layer_instances is None and level.external_rel_path:
-        other = beside(file, level.external_rel_path)
+        other = resolve_path(file, level.external_rel_path)
         content = read_json(other)
         with in_file(other):
             level = _Level.read(content)

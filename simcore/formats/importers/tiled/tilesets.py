@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simcore.errors import ScenarioError
-from simcore.formats.documents import beside, in_file
+from simcore.formats.documents import in_file, resolve_path
 from simcore.formats.importers import shapes
 from simcore.formats.importers.roles import Clues
 from simcore.formats.importers.shapes import Data
@@ -105,7 +105,7 @@ class Library:
     def _whole(self, tileset: Tileset) -> Tileset:
         if not tileset.source:
             return tileset
-        file = beside(self._file, tileset.source)
+        file = resolve_path(self._file, tileset.source)
         if file not in self._loaded:
             with in_file("tileset"):
                 data = read_part(file, "tileset")
@@ -137,7 +137,7 @@ class Library:
 
     def _template(self, name: str) -> tuple[Object, "Library"]:
         if name not in self._templates:
-            file = beside(self._file, name)
+            file = resolve_path(self._file, name)
             with in_file("template"):
                 data = read_part(file, "template")
                 with in_file(file):

@@ -8,7 +8,7 @@ from simcore.errors import ScenarioError
 from simcore.files import read_text
 from simcore.formats.documents import in_file, is_xml, parse_document
 from simcore.formats.importers.shapes import Data
-from simcore.formats.markup import parse_xml
+from simcore.formats.xml_parser import parse_xml
 
 _LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
 _NUMBERS = {"int": int, "float": float}

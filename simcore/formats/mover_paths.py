@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from simcore.errors import ScenarioError
-from simcore.formats.documents import beside, in_file, read_document
-from simcore.formats.overlay import lowered
+from simcore.formats.documents import in_file, read_document, resolve_path
+from simcore.formats.overlay import lowercase_keys
 from simcore.geometry.maths import distance, heading, sincos_degrees, wrap
 from simcore.model.base import Coordinate, Table
 from simcore.model.problems import dotted, explained
@@ -32,12 +32,18 @@ def with_tracks(level: dict[str, Any], file: Path) -> dict[str, Any]:
         return level
     bodies = []
     for number, body in enumerate(level["bodies"]):
-        path = lowered(body).get("path") if isinstance(body, dict) else None
-        path = {"source": path} if isinstance(path, str) else lowered(path) if isinstance(path, dict) else {}
+        path = lowercase_keys(body).get("path") if isinstance(body, dict) else None
+        path = (
+            {"source": path}
+            if isinstance(path, str)
+            else lowercase_keys(path)
+            if isinstance(path, dict)
+            else {}
+        )
         points = path.get("points")
         if "source" in path or (isinstance(points, list) and points and isinstance(points[0], dict)):
             with in_file(dotted(("bodies", number, "path"), level, ("level",))):
-                body = _tracked(lowered(body), path, file)
+                body = _tracked(lowercase_keys(body), path, file)
         bodies.append(body)
     return {**level, "bodies": bodies}
 
@@ -48,7 +54,7 @@ def _tracked(body: dict[str, Any], path: dict[str, Any], file: Path) -> dict[str
     name = path.pop("source")
     if not isinstance(name, str) or "points" in path or "bezier" in path:
         raise ScenarioError("`source` must be the path of a file, in place of `points` or `bezier`")
-    source = beside(file, name)
+    source = resolve_path(file, name)
     if source.suffix.lower() != ".svg":
         data = read_document(source)
         with in_file(source):

@@ -7,7 +7,7 @@ from typing import Any
 
 from simcore import limits
 from simcore.errors import ScenarioError
-from simcore.files import FilePath, reported
+from simcore.files import FilePath, os_errors_as
 from simcore.geometry.maths import Point
 
 
@@ -36,7 +36,7 @@ def read_drawings(path: FilePath) -> Iterator[list[DrawnStroke]]:
 
 def _lines(file: Path) -> Iterator[tuple[int, str]]:
     """The lines that are not blank. These files run to gigabytes, so the limit on size is on each line."""
-    with reported(file, "read", ScenarioError):
+    with os_errors_as(file, "read", ScenarioError):
         with file.open("rb") as start:
             encoding = json.detect_encoding(start.read(4))
         # Only the numbers matter, so a word in some other encoding does no harm.

@@ -4,7 +4,7 @@ import itertools
 import random
 
 import simcore
-from simcore.engine.colliders import colliders
+from simcore.engine.outlines import merged_outlines
 from timing import best_times, report
 
 
@@ -19,6 +19,8 @@ def maze(side: int) -> simcore.Level:
 
 if __name__ == "__main__":
     small, large = maze(316), maze(1000)
-    times = best_times({"small": lambda: colliders(small), "large": lambda: colliders(large)}, rounds=2)
+    times = best_times(
+        {"small": lambda: merged_outlines(small), "large": lambda: merged_outlines(large)}, rounds=2
+    )
     print(f"a maze of 316×316 takes {times['small']:.2f} s, and one of 1000×1000 {times['large']:.2f} s")
     report("ten times the cells", times["large"] / times["small"], at_most=13)

@@ -5,7 +5,7 @@ import json
 import shapely
 
 import simcore
-from simcore.engine.colliders import colliders
+from simcore.engine.outlines import merged_outlines
 from simcore.formats.scenarios import open_level
 
 
@@ -20,7 +20,7 @@ def area_of(level, *roles):
     """All that has one of these roles and does not move, as one shapely geometry."""
     wanted = roles or ("solid",)
     return shapely.union_all(
-        [shapely.Polygon(*region) for role, region in colliders(level) if role in wanted]
+        [shapely.Polygon(*region) for role, region in merged_outlines(level) if role in wanted]
     )
 
 

@@ -23,7 +23,7 @@ from simcore.batch.report import write_report
 from simcore.batch.results import Results
 from simcore.batch.running import execute
 from simcore.batch.table import write_csv
-from simcore.engine.colliders import colliders
+from simcore.engine.outlines import merged_outlines
 from simcore.formats import exports
 from simcore.formats.curves import load_controls, sample_curve
 from simcore.replay.trace import trace_line
@@ -72,7 +72,7 @@ def _show(replay):
 
 
 def _play(scenario):
-    _attempt(lambda: colliders(scenario.level))
+    _attempt(lambda: merged_outlines(scenario.level))
     replay = simcore.run(scenario.model_copy(update={"ticks": min(scenario.ticks, _TICKS)}))
     _show(replay)
 

@@ -73,7 +73,7 @@ def test_a_hero_that_walks_through_walls_is_caught_with_one_input(monkeypatch):
     def walk(figure, obstacles, dx, grounded):
         figure.x += dx
 
-    monkeypatch.setattr("simcore.engine.hero.hero.walk", walk)
+    monkeypatch.setattr("simcore.engine.character.character.walk", walk)
     findings = audited(planted.platformer(["#####", "#.@.#", "#####"], []), 20_000).findings
     (small,) = (finding.scenario for finding in findings if finding.kind == "inside_solid")
     before, last = (frame.bodies["hero"].x for frame in play(small.level, small.script, small.ticks)[-2:])

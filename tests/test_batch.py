@@ -18,7 +18,7 @@ from heroes import ground, hero, press
 from simcore.batch import running, work
 from simcore.batch.plan import Plan
 from simcore.batch.vary import parse_vary
-from simcore.engine.memo import Memo
+from simcore.engine.cache import BuildCache
 from simcore.runner.summary import summarise
 from simcore.workers.local import LocalPool
 
@@ -132,7 +132,7 @@ def test_a_shared_memo_changes_no_hash():
         {"level.rules.0.when": {"touch": ["crate", "tiles"]}},
         {},
     ]
-    memo, scenarios = Memo(), [work.varied(door, change) for change in changes]
+    memo, scenarios = BuildCache(), [work.varied(door, change) for change in changes]
     hashes = [simcore.run(scenario).hash for scenario in scenarios]
     assert [summarise(scenario, memo)[1] for scenario in scenarios] == hashes
     assert len(set(hashes)) == 7

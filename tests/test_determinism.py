@@ -12,8 +12,8 @@ import simcore
 from helpers import EXAMPLES, cli, golden_of
 from scenes import chaos, everything
 from simcore.engine.physics import loop
+from simcore.engine.physics.backend import native_loop, step_loop
 from simcore.engine.physics.space import _biases
-from simcore.engine.physics.twins import native_loop, step_loop
 
 SETTINGS = {
     "seed-1": {"PYTHONHASHSEED": "1"},

@@ -11,7 +11,7 @@ import shapely
 import simcore
 from editors import area_of, same, tile_layer, tiled, write
 from helpers import cli, scenario
-from simcore.engine.colliders import colliders
+from simcore.engine.outlines import merged_outlines
 from simcore.formats import exports
 from simcore.geometry.slabs import convex_cover
 
@@ -47,7 +47,7 @@ def test_polygons_tile_any_grid_and_leave_its_floors_whole(seed):
     assert sum(shapely.Polygon(piece).area for piece in pieces) == pytest.approx(expected.area)
     floors = [
         (a, b)
-        for _, (outer, holes) in colliders(level)
+        for _, (outer, holes) in merged_outlines(level)
         for loop in (outer, *holes)
         for a, b in pairwise([*loop, loop[0]])
         if a[1] == b[1] and a[0] > b[0]

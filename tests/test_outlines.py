@@ -10,14 +10,14 @@ from pytest import approx
 import simcore
 from helpers import box
 from heroes import tiles
-from simcore.engine.colliders import colliders
+from simcore.engine.outlines import merged_outlines
 from test_hero_properties import solid_tiles
 from views import in_every_view
 
 
 def outlines(level, view=None):
     level = view.scenario(level).level if view else simcore.Level.model_validate(level)
-    return [region for _, region in colliders(level)]
+    return [region for _, region in merged_outlines(level)]
 
 
 def polygon(region):
@@ -129,7 +129,7 @@ def test_each_role_has_its_own_regions_and_what_moves_has_none():
         box("lift", 0, 50, 9, 59, spin=1),
         {"shape": {"circle": 20}, "position": [0, 99], "role": "zone"},
     ]
-    found = colliders(simcore.Level.model_validate({"tiles": tiles("#==^@"), "bodies": bodies}))
+    found = merged_outlines(simcore.Level.model_validate({"tiles": tiles("#==^@"), "bodies": bodies}))
     areas = {role: polygon(region).area for role, region in found}
     assert areas == approx({"solid": 256, "one_way": 512, "hazard": 256, "zone": 1256.6}, rel=0.002)
 

@@ -29,11 +29,11 @@ LEVEL = {
 }
 
 
-class Tape:
+class FrameSink:
     def __init__(self):
         self.written = []
 
-    def cast(self, ids):
+    def set_bodies(self, ids):
         self.written.append(ids)
 
     def note(self, kind, value):
@@ -44,19 +44,19 @@ class Tape:
 
 
 def world_of(level):
-    tape = Tape()
-    return World(simcore.Level.model_validate(level), tape), tape
+    sink = FrameSink()
+    return World(simcore.Level.model_validate(level), sink), sink
 
 
-def step(world, tape, chance):
+def step(world, sink, chance):
     """One tick of random play, and all that it wrote."""
-    tape.written = []
+    sink.written = []
     if chance.random() < 0.15:
         world.apply(
             simcore.Hold(chance.choice(["left", "right", "jump", "up", "down"]), chance.randint(1, 40))
         )
     world.advance(1)
-    return tape.written, world.tick, world.outcome
+    return sink.written, world.tick, world.outcome
 
 
 def test_detours_between_snapshot_and_restore_leave_no_mark():
@@ -72,33 +72,33 @@ def test_detours_between_snapshot_and_restore_leave_no_mark():
                         step(*disturbed, detour)
                     disturbed[0].restore(snapshot)
             assert step(*disturbed, second) == step(*plain, first), (seed, tick)
-        fired.add(3 - len(plain[0].referee.rules))
-        removed.update(name for part in plain[0].stage.removed for name in part.names)
+        fired.add(3 - len(plain[0].rules.rules))
+        removed.update(name for part in plain[0].scene.removed for name in part.names)
     assert 3 in fired and {"key", "door", "leaver", "pad"} <= removed
 
 
 def test_a_later_snapshot_can_be_restored_after_an_earlier_one():
-    world, tape = world_of(LEVEL)
+    world, sink = world_of(LEVEL)
     start, chance = world.snapshot(), Random(1)
     for _ in range(200):
-        step(world, tape, chance)
+        step(world, sink, chance)
     later, chance = world.snapshot(), Random(2)
-    expected = [step(world, tape, chance) for _ in range(100)]
+    expected = [step(world, sink, chance) for _ in range(100)]
     world.restore(start)
-    assert world.tick == 0 and not any(part.gone for part in world.stage.parts)
+    assert world.tick == 0 and not any(part.gone for part in world.scene.colliders)
     world.restore(later)
     chance = Random(2)
-    assert [step(world, tape, chance) for _ in range(100)] == expected
+    assert [step(world, sink, chance) for _ in range(100)] == expected
 
 
 def test_input_that_has_not_yet_acted_is_part_of_a_snapshot():
-    world, tape = world_of(LEVEL)
+    world, sink = world_of(LEVEL)
     world.apply(simcore.Press("jump"))
     snapshot = world.snapshot()
     for _ in range(3):
         world.advance(1)
         world.restore(snapshot)
-    assert tape.written.count(("events", {"type": "jump", "body": "hero"})) == 3
+    assert sink.written.count(("events", {"type": "jump", "body": "hero"})) == 3
 
 
 def test_what_cannot_be_restored_exactly_is_refused():

@@ -23,7 +23,7 @@ def colliders(
 
     Example: simcore colliders replays/platforms.sim.toml --json
     """
-    from simcore.engine.colliders import colliders as trace
+    from simcore.engine.outlines import merged_outlines as trace
 
     found = trace(simcore.load_level(level, name=name, roles=parse_roles(role), legend=legend))
     if as_json:

@@ -1,7 +1,7 @@
 """The strokes of a batch's jobs: seeded random ones, or real drawings, within a level's pen area."""
 
 from simcore.batch.dice import Dice
-from simcore.engine.stage import Stage
+from simcore.engine.scene import Scene
 from simcore.geometry.boxes import box_around, grown
 from simcore.geometry.maths import Box, Point, norm, sincos_degrees
 from simcore.model.level import Level
@@ -13,7 +13,7 @@ _DIGITS = 2  # Points are rounded, so that a row is short and still holds its st
 
 def canvas(level: Level) -> Box:
     """Where the pen's centre may go: in its area, or else the stated bounds, or else the level's extent."""
-    x0, y0, x1, y1 = area = level.pen.area or level.bounds or Stage(level).extent
+    x0, y0, x1, y1 = area = level.pen.area or level.bounds or Scene(level).extent
     return grown(area, -min(level.pen.width / 2.0 + 0.01, (x1 - x0) / 2.0, (y1 - y0) / 2.0))
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from simcore.batch.plan import Job
 from simcore.batch.strokes import Drawing, canvas, fitted, random_drawing
 from simcore.batch.vary import with_value
-from simcore.engine.memo import Memo
+from simcore.engine.cache import BuildCache
 from simcore.errors import ScenarioError, SimcoreError
 from simcore.geometry.maths import Box
 from simcore.model.inputs import Curve, Input, Pen, Stroke
@@ -23,7 +23,7 @@ from simcore.runner.summary import summarise
 Keep = Literal["won", "lost", "all"]
 Row = dict[str, Any]
 
-_memo = Memo()
+_memo = BuildCache()
 
 
 class Block(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engine.tape import Note
+from simcore.engine.frames import Note
 from simcore.geometry.maths import DEGREES
 from simcore.replay.poses import STEPS
 from simcore.replay.replay import Replay, reader_of
@@ -80,11 +80,11 @@ def stored(replay: Replay, last: int) -> Iterator[Window]:
 
 def exact(replay: Replay, last: int) -> Iterator[Window]:
     """The full state, by simulating again. Only for a replay that repeats here."""
-    tape = _Tape()
-    playback = Playback(replay.scenario, tape)
+    sink = _Tape()
+    playback = Playback(replay.scenario, sink)
     for window in _blank(last):
         playback.advance(window.end - 1 - playback.world.tick)
-        tape.empty_into(window)
+        sink.empty_into(window)
         yield _with_stance(window, replay)
 
 
@@ -101,7 +101,7 @@ class _Tape:
     def __init__(self) -> None:
         self._runs: list[tuple[Sequence[str], list[bytes], list[int]]] = []
 
-    def cast(self, ids: Sequence[str]) -> None:
+    def set_bodies(self, ids: Sequence[str]) -> None:
         self._runs.append((ids, [], []))
 
     def note(self, kind: Note, value: Any) -> None:

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from simcore.engine.bodies import Body, Collider, DynamicBody, MovingBody
 from simcore.engine.movers import Mover
-from simcore.engine.things import Moving, Part, Rigid, Thing
 from simcore.geometry import grids
 from simcore.geometry.convex import Convex, Pose, capsules, rectangle, thickness
 from simcore.geometry.mass import mass_of
 from simcore.geometry.maths import RADIANS, Point, sincos_degrees
 from simcore.geometry.polygons import signed_area
 from simcore.geometry.strokes import line_length
+from simcore.model import bodies as schema
 from simcore.model.base import each
-from simcore.model.bodies import Body
 from simcore.model.level import PenSettings
 from simcore.model.shapes import Shape
 from simcore.model.tiles import Tile, TileLayer
@@ -29,7 +29,7 @@ class _Group(NamedTuple):
     tags: tuple[str, ...]
     numbers: list[int]
     pieces: list[Convex]
-    girths: list[float]
+    thicknesses: list[float]
 
 
 def _groups(shapes: Sequence[Shape], role: str) -> list[_Group]:
@@ -41,58 +41,62 @@ def _groups(shapes: Sequence[Shape], role: str) -> list[_Group]:
         group.numbers.append(number)
         group.pieces.extend(pieces)
         if shape.polygon and len(pieces) > 1:  # Its pieces may be slivers, though it is not.
-            group.girths.append(
+            group.thicknesses.append(
                 2.0 * abs(signed_area(shape.polygon)) / line_length([*shape.polygon, shape.polygon[0]])
             )
         else:
-            group.girths.append(thickness(pieces[0]))
+            group.thicknesses.append(thickness(pieces[0]))
     return list(groups.values())
 
 
-def build_body(spec: Body, tick_rate: int) -> Thing:
-    body: Thing
+def build_body(spec: schema.Body, tick_rate: int) -> Body:
+    body: Body
     if spec.is_mover:
         body = Mover(spec, tick_rate)
     else:
         sin, cos = sincos_degrees(spec.angle)
-        kind = Rigid if spec.dynamic else Thing
+        kind = DynamicBody if spec.dynamic else Body
         body = kind(spec.id or "", Pose(*spec.position, cos, sin), spec.angle * RADIANS, waiting=spec.waiting)
-    for role, tags, numbers, pieces, girths in _groups(each(spec.shape), spec.role):
+    for role, tags, numbers, pieces, thicknesses in _groups(each(spec.shape), spec.role):
         names = frozenset((body.id, role, *spec.tags, *tags))
         address = {"body": body.id, "shapes": numbers}
-        body.parts.append(Part(body, role, names, pieces, min(girths), address, spec.friction, spec.bounce))
-    mass = mass_of(piece for part in substance(body) for piece in part.pieces)
+        body.colliders.append(
+            Collider(body, role, names, pieces, min(thicknesses), address, spec.friction, spec.bounce)
+        )
+    mass = mass_of(piece for collider in substance(body) for piece in collider.pieces)
     body.centre = mass.centre
-    if isinstance(body, Rigid):
+    if isinstance(body, DynamicBody):
         body.mass = mass.area * spec.density
         body.inertia = inf if spec.fixed_angle else mass.inertia * spec.density
         body.velocity, body.spin = spec.velocity, spec.spin * RADIANS
         body.damping, body.spin_damping = spec.damping, spec.spin_damping
         body.gravity_scale = spec.gravity_scale
-    if isinstance(body, Moving):
+    if isinstance(body, MovingBody):
         body.measure()
     return body
 
 
-def substance(body: Thing) -> list[Part]:
+def substance(body: Body) -> list[Collider]:
     """The parts that give a body its weight and that solids stop: those that block, or else all."""
-    return [part for part in body.parts if part.blocks] or body.parts
+    return [collider for collider in body.colliders if collider.blocks] or body.colliders
 
 
-def build_stroke(name: str, line: Sequence[Point], pen: PenSettings) -> Thing:
+def build_stroke(name: str, line: Sequence[Point], pen: PenSettings) -> Body:
     area, (x, y), inertia = mass_of(capsules(line, pen.width))
-    body = (Rigid if pen.dynamic else Thing)(name, Pose(x, y))
+    body = (DynamicBody if pen.dynamic else Body)(name, Pose(x, y))
     pieces = capsules([(px - x, py - y) for px, py in line], pen.width)
     names = frozenset((name, "stroke", "solid"))
-    body.parts.append(Part(body, "solid", names, pieces, pen.width, {"body": name}, pen.friction, pen.bounce))
-    if isinstance(body, Rigid):
+    body.colliders.append(
+        Collider(body, "solid", names, pieces, pen.width, {"body": name}, pen.friction, pen.bounce)
+    )
+    if isinstance(body, DynamicBody):
         body.mass, body.inertia = area * pen.density, inertia * pen.density
         body.measure()
     return body
 
 
-def build_tiles(layers: Sequence[TileLayer]) -> Thing:
-    tiles = Thing("tiles")
+def build_tiles(layers: Sequence[TileLayer]) -> Body:
+    tiles = Body("tiles")
     for number, layer in enumerate(layers):
         text = "".join(row.ljust(layer.columns, "\0") for row in reversed(layer.rows))
         codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
@@ -103,13 +107,13 @@ def build_tiles(layers: Sequence[TileLayer]) -> Thing:
                 kinds.setdefault(repr(tile), (tile, []))[1].append(character)
         for tile, characters in kinds.values():
             marked = np.isin(codes, [ord(character) for character in characters])
-            tiles.parts += _tile_parts(tiles, layer, number, tile, "".join(characters), marked)
+            tiles.colliders += _tile_parts(tiles, layer, number, tile, "".join(characters), marked)
     return tiles
 
 
 def _tile_parts(
-    tiles: Thing, layer: TileLayer, number: int, tile: Tile, characters: str, marked: NDArray[np.bool_]
-) -> Iterator[Part]:
+    tiles: Body, layer: TileLayer, number: int, tile: Tile, characters: str, marked: NDArray[np.bool_]
+) -> Iterator[Collider]:
     (x, y), (width, height) = layer.origin, layer.cell
     whole = Shape.model_construct(box=layer.cell)
     (cell,) = whole.pieces()
@@ -128,7 +132,7 @@ def _tile_parts(
     def stamp(pieces: list[Convex], row: int, column: int) -> list[Convex]:
         return [piece.placed(Pose(x + (column + 0.5) * width, y + (row + 0.5) * height)) for piece in pieces]
 
-    for role, tags, numbers, pieces, girths in groups:
+    for role, tags, numbers, pieces, thicknesses in groups:
         names = frozenset(("tiles", role, *tile.tags, *tags))
         address = {"body": "tiles", "layer": number, "characters": characters, "shapes": numbers}
         if role == "pickup":  # Each is collected by itself.
@@ -149,4 +153,6 @@ def _tile_parts(
             ]
         sheet = number if keeps_to_cell else None
         for placed, where in lots:
-            yield Part(tiles, role, names, placed, min(girths), where, layer.friction, layer.bounce, sheet)
+            yield Collider(
+                tiles, role, names, placed, min(thicknesses), where, layer.friction, layer.bounce, sheet
+            )

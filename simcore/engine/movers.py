@@ -3,22 +3,22 @@
 from math import fmod, inf
 from typing import Self
 
+from simcore.engine.bodies import MovingBody, State
 from simcore.engine.snapshot import Holder
-from simcore.engine.things import Moving, State
 from simcore.geometry.bezier import Route
 from simcore.geometry.convex import Pose
 from simcore.geometry.maths import RADIANS, sincos, sincos_degrees
-from simcore.model.bodies import Body
+from simcore.model import bodies as schema
 
 Place = tuple[float, float, float]  # x, y, and the angle in radians.
 
 _ON_TIME = 1e-9  # Ticks. A journey that rounding makes this much longer still ends on its tick.
 
 
-class Mover(Moving):
+class Mover(MovingBody):
     """Moves in a straight line within each tick, from the place of one frame to that of the next."""
 
-    def __init__(self, spec: Body, tick_rate: int) -> None:
+    def __init__(self, spec: schema.Body, tick_rate: int) -> None:
         super().__init__(spec.id or "", waiting=spec.waiting)
         self._spec, self._rate = spec, tick_rate
         self._route = Route(spec.path.curves()) if spec.path else None

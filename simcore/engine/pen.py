@@ -6,8 +6,8 @@ from itertools import pairwise
 from math import inf
 
 from simcore import limits
-from simcore.engine.stage import Stage
-from simcore.engine.things import Part
+from simcore.engine.bodies import Collider
+from simcore.engine.scene import Scene
 from simcore.errors import SimulationError
 from simcore.geometry.bezier import flatten
 from simcore.geometry.boxes import BoxIndex, box_around, grown
@@ -24,14 +24,15 @@ _FINEST = 0.001  # px. A curve is followed no more closely than this, whatever t
 class _Room:
     """What is in the pen's way near some points, at this instant."""
 
-    def __init__(self, stage: Stage, settings: PenSettings, name: str, points: Sequence[Point]) -> None:
+    def __init__(self, scene: Scene, settings: PenSettings, name: str, points: Sequence[Point]) -> None:
         self._radius = settings.width / 2.0
-        self._area = grown(settings.area or stage.bounds, -self._radius)
-        ink = stage.category((name, "stroke", "solid", "default"))
-        self._obstacles: BoxIndex[tuple[Part, Convex]] = BoxIndex(
-            (piece.box, (part, piece))
-            for part, piece in stage.near(box_around(points, self._radius))
-            if part.role == "no_draw" or ((part.blocks or part.body.dynamic) and _stops_ink(part, ink))
+        self._area = grown(settings.area or scene.bounds, -self._radius)
+        ink = scene.category((name, "stroke", "solid", "default"))
+        self._obstacles: BoxIndex[tuple[Collider, Convex]] = BoxIndex(
+            (piece.box, (collider, piece))
+            for collider, piece in scene.near(box_around(points, self._radius))
+            if collider.role == "no_draw"
+            or ((collider.blocks or collider.body.dynamic) and _stops_ink(collider, ink))
         )
 
     def objection(self, point: Point) -> str | None:
@@ -39,9 +40,9 @@ class _Room:
         x0, y0, x1, y1 = grown(self._area, TOUCH)
         if not (x0 <= point[0] <= x1 and y0 <= point[1] <= y1):
             return "outside_area"
-        for part, piece in self._obstacles.near(box_around([point], self._radius)):
+        for collider, piece in self._obstacles.near(box_around([point], self._radius)):
             if point_gap(point, piece) < self._radius - TOUCH:
-                return "no_draw" if part.role == "no_draw" else "blocked"
+                return "no_draw" if collider.role == "no_draw" else "blocked"
         return None
 
     def stop(self, start: Point, end: Point) -> float | None:
@@ -55,10 +56,10 @@ class _Room:
         return min((share for share in shares if share is not None), default=None)
 
 
-def _stops_ink(part: Part, ink: int) -> bool:
+def _stops_ink(collider: Collider, ink: int) -> bool:
     """A dynamic body with nothing that blocks is still stopped by ink, so ink must not be born on it."""
-    solid = part.blocks or not any(other.blocks for other in part.body.parts)
-    return solid and bool(part.mask & ink)
+    solid = collider.blocks or not any(other.blocks for other in collider.body.colliders)
+    return solid and bool(collider.mask & ink)
 
 
 @dataclass
@@ -79,12 +80,12 @@ class Pen:
 
     def __init__(
         self,
-        stage: Stage,
+        scene: Scene,
         settings: PenSettings,
         commit: Callable[[str, list[Point]], None],
         refuse: Callable[[str], None],
     ) -> None:
-        self._stage, self._settings, self._commit, self._refuse = stage, settings, commit, refuse
+        self._scene, self._settings, self._commit, self._refuse = scene, settings, commit, refuse
         self._ink = inf if settings.ink is None else settings.ink
         self._strokes = 0
         self._touch: _Touch | None = None
@@ -128,7 +129,7 @@ class Pen:
         return stay, touch.kept[stay:] + ([touch.tip] if touch.tip != touch.kept[-1] else [])
 
     def _room(self, points: Sequence[Point]) -> _Room:
-        return _Room(self._stage, self._settings, f"stroke-{self._strokes + 1}", points)
+        return _Room(self._scene, self._settings, f"stroke-{self._strokes + 1}", points)
 
     def _draw(self, points: Sequence[Point], spacing: float, tolerance_share: float) -> None:
         if self._touch:

@@ -12,10 +12,10 @@ class Snapshot:
     Only the containers that a holder names are copied. Any other must be replaced, never altered.
     """
 
-    __slots__ = ("_kept", "parts")
+    __slots__ = ("_kept", "colliders")
 
-    def __init__(self, holders: Iterable[Holder], parts: int) -> None:
-        self.parts = parts  # How many the stage had.
+    def __init__(self, holders: Iterable[Holder], colliders: int) -> None:
+        self.colliders = colliders  # How many the stage had.
         self._kept: list[tuple[dict[str, Any], dict[str, Any], tuple[str, ...]]] = []
         for holder, containers in holders:
             live = vars(holder)

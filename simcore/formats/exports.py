@@ -8,7 +8,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from simcore import limits
-from simcore.engine.colliders import colliders
+from simcore.engine.outlines import merged_outlines
 from simcore.files import os_errors_as
 from simcore.formats.importers.convert import Imported
 from simcore.geometry.maths import Point
@@ -44,7 +44,7 @@ def convex_polygons(level: Level, replay: Replay | None) -> dict[str, Any]:
             "role": role,
             "polygons": [_rounded(piece) for piece in convex_cover([outer, *holes], _MOST_CORNERS)],
         }
-        for role, (outer, holes) in colliders(level)
+        for role, (outer, holes) in merged_outlines(level)
     ]
     strokes = [
         {
@@ -91,7 +91,7 @@ def tiled_map(level: Level, imported: Imported | None) -> dict[str, Any]:
 
 def _simple_loops(level: Level) -> Iterator[tuple[str, list[Point]]]:
     """A Tiled polygon has no holes, so a region that encloses any is cut up, along level lines."""
-    for role, (outer, holes) in colliders(level):
+    for role, (outer, holes) in merged_outlines(level):
         for loop in (
             convex_cover([outer, *holes], limits.POLYGON_POINTS) if holes or self_contact(outer) else [outer]
         ):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from simcore.engine.tape import STATE, Note
+from simcore.engine.frames import STATE, Note
 from simcore.geometry.maths import DEGREES, Point
 from simcore.model.scenario import Outcome, Scenario
 from simcore.replay import poses
@@ -45,7 +45,7 @@ class Recorder:
         self._events: list[tuple[int, dict[str, Any]]] = []
         self._coming: list[tuple[Note, Any]] = []
 
-    def cast(self, ids: Sequence[str]) -> None:
+    def set_bodies(self, ids: Sequence[str]) -> None:
         self._states = []
         self._runs.append((ids, self._next, self._states))
         self._room = min(self._room, _CHUNK_STATES // (len(ids) + 1) + 1)
@@ -124,7 +124,7 @@ class Recorder:
             self._events += self._open_events()
         ids = self._runs[-1][0]
         self._first, self._room, self._runs, self._notes = self._next, _CHUNK_TICKS, [], []
-        self.cast(ids)
+        self.set_bodies(ids)
         self._opening = {
             "hero": "hero" in ids and self._stance,
             "drawing": self._drawing and (0, self._drawing),

@@ -6,8 +6,8 @@ from typing import Any
 
 from simcore.engine import RULES_VERSION
 from simcore.engine.physics import loop
+from simcore.engine.physics.backend import native_loop, step_loop
 from simcore.engine.physics.chipmunk import ENGINE, PINNED
-from simcore.engine.physics.twins import native_loop, step_loop
 from simcore.errors import SimulationError
 from simcore.runner.canary import REFERENCE, canary
 

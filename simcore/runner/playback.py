@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from simcore.engine.memo import Memo
-from simcore.engine.tape import Tape
+from simcore.engine.cache import BuildCache
+from simcore.engine.frames import FrameSink
 from simcore.engine.world import World
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
@@ -11,8 +11,8 @@ from simcore.replay.recorder import Recorder
 
 
 class Playback:
-    def __init__(self, scenario: Scenario, tape: Tape, memo: Memo | None = None) -> None:
-        self.world = World(scenario.level, tape, memo)
+    def __init__(self, scenario: Scenario, sink: FrameSink, memo: BuildCache | None = None) -> None:
+        self.world = World(scenario.level, sink, memo)
         self._scenario = scenario
         due = [item for item in scenario.script if (item.tick or 0) < scenario.ticks]
         self._waiting = sorted(due, key=lambda item: item.tick or 0)[::-1]  # The next one last.

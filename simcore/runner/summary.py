@@ -1,6 +1,6 @@
 """Running a scenario for its result alone, with nothing encoded."""
 
-from simcore.engine.memo import Memo
+from simcore.engine.cache import BuildCache
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Event, Frame
 from simcore.replay.recorder import Recorder
@@ -8,7 +8,7 @@ from simcore.replay.trace import Trace
 from simcore.runner.playback import Playback
 
 
-def summarise(scenario: Scenario, memo: Memo | None = None) -> tuple[Trace, str]:
+def summarise(scenario: Scenario, memo: BuildCache | None = None) -> tuple[Trace, str]:
     """The run's hash, and just enough of it to hold to `expect`: every event, and poses where it looks."""
     recorder = Recorder(None)
     playback, frames = Playback(scenario, recorder, memo), {}

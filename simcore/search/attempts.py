@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import fsum, inf
 from typing import Any, NamedTuple
 
-from simcore.engine.memo import Memo
-from simcore.engine.tape import Note
+from simcore.engine.cache import BuildCache
+from simcore.engine.frames import Note
 from simcore.engine.world import World
 from simcore.errors import SimulationError
 from simcore.model.level import Level
@@ -24,7 +24,7 @@ class InkTape:
     def __init__(self) -> None:
         self.lengths: list[float] = []
 
-    def cast(self, ids: Sequence[str]) -> None:
+    def set_bodies(self, ids: Sequence[str]) -> None:
         pass
 
     def note(self, kind: Note, value: Any) -> None:
@@ -51,20 +51,20 @@ class Lead(NamedTuple):
     collected: frozenset[int] = frozenset()  # By any run of the search.
 
 
-def guide_for(level: Level, pickup: int | None, memo: Memo) -> Guide:
+def guide_for(level: Level, pickup: int | None, memo: BuildCache) -> Guide:
     return memo.get(
-        "guide", (level, pickup), lambda: Guide(level, World(level, InkTape(), memo).stage, pickup)
+        "guide", (level, pickup), lambda: Guide(level, World(level, InkTape(), memo).scene, pickup)
     )
 
 
 def collected(world: World) -> frozenset[int]:
     """Pickups that were picked up, rather than removed by a rule or lost out of bounds."""
-    return frozenset(part.number for part in world.referee.facts.pickups)
+    return frozenset(collider.number for collider in world.rules.context.pickups)
 
 
-def attempt(scenario: Scenario, script: Script, memo: Memo, pickup: int | None = None) -> Attempt:
-    guide, tape = guide_for(scenario.level, pickup, memo), InkTape()
-    playback = Playback(changed(scenario, script=script), tape, memo)
+def attempt(scenario: Scenario, script: Script, memo: BuildCache, pickup: int | None = None) -> Attempt:
+    guide, sink = guide_for(scenario.level, pickup, memo), InkTape()
+    playback = Playback(changed(scenario, script=script), sink, memo)
     world, best, last = playback.world, inf, inf
     try:
         while not playback.over and best:
@@ -75,4 +75,4 @@ def attempt(scenario: Scenario, script: Script, memo: Memo, pickup: int | None =
     except SimulationError:  # A script that breaks the run is only a bad script.
         return Attempt(world.tick, "undecided", inf, 0.0, frozenset())
     remaining = best + _END_SHARE * (last - best) if best < inf else inf
-    return Attempt(world.tick, world.outcome, remaining, fsum(tape.lengths), collected(world))
+    return Attempt(world.tick, world.outcome, remaining, fsum(sink.lengths), collected(world))

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from simcore.compare.words import counted
-from simcore.engine.stage import Stage
-from simcore.engine.things import Part
+from simcore.engine.bodies import Collider
+from simcore.engine.scene import Scene
 from simcore.geometry.convex import middle
 from simcore.model.scenario import Expect, Scenario
 from simcore.search import burial, fairness
@@ -162,21 +162,21 @@ class _Auditor:
 
     def _seek_pickups(self) -> None:
         lab, scenario, report = self._lab, self._scenario, self._report
-        pickups, spent = Stage(scenario.level, lab.memo).named("pickup"), dict[int, int]()
-        for place, part in enumerate(pickups):
-            if part.number not in self._reached:
+        pickups, spent = Scene(scenario.level, lab.memo).named("pickup"), dict[int, int]()
+        for place, collider in enumerate(pickups):
+            if collider.number not in self._reached:
                 start, left = lab.spent, sum(other.number not in self._reached for other in pickups[place:])
                 with lab.allowing(lab.share(min(left, _SEEKERS))):
-                    self._reached |= search(lab, scenario, None, self._seed, part.number).collected
-                spent[part.number] = lab.spent - start
-        missed = [part for part in pickups if part.number not in self._reached]
+                    self._reached |= search(lab, scenario, None, self._seed, collider.number).collected
+                spent[collider.number] = lab.spent - start
+        missed = [collider for collider in pickups if collider.number not in self._reached]
         report.pickups, report.pickups_reached = len(pickups), len(pickups) - len(missed)
-        for part in missed:
-            text = f"{_named(part)} was not reached in {spent[part.number]:,} ticks of search"
+        for collider in missed:
+            text = f"{_named(collider)} was not reached in {spent[collider.number]:,} ticks of search"
             report.findings.append(Finding("unreached_pickup", text))
 
 
-def _named(pickup: Part) -> str:
+def _named(pickup: Collider) -> str:
     x, y = middle(pickup.placed()[0])
     name = "" if pickup.body.id == "tiles" else f" {pickup.body.id!r}"
     return f"the pickup{name} at ({x:.6g}, {y:.6g})"

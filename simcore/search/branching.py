@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 from itertools import count
 from math import inf, tau
 
-from simcore.engine.hero.figure import Figure
+from simcore.engine.character.body import CharacterBody
 from simcore.engine.snapshot import Snapshot
 from simcore.engine.world import World
 from simcore.geometry.maths import norm
@@ -55,8 +55,8 @@ class _Search:
         self._lab, self._stride, self._horizon = lab, stride, scenario.ticks
         self._guide = guide_for(scenario.level, pickup, lab.memo)
         self._world = World(scenario.level, InkTape(), lab.memo)
-        assert isinstance(self._world.stage.hero, Figure)
-        self._figure = figure = self._world.stage.hero
+        assert isinstance(self._world.scene.hero, CharacterBody)
+        self._figure = figure = self._world.scene.hero
         settings = figure.settings
         self._size = max(settings.size)
         self._pace = max(settings.max_speed, 1.0) / figure.tick_rate
@@ -84,7 +84,7 @@ class _Search:
                 if guide.reached(world):
                     best, least = child, 0.0
                     break
-                if world.outcome == "undecided" and world.stage.hero and self._is_new(child):
+                if world.outcome == "undecided" and world.scene.hero and self._is_new(child):
                     remaining = guide.remaining(world)
                     self._offer(child, remaining)
                     if remaining < least:
@@ -141,7 +141,7 @@ class _Search:
             (figure.x // grain, figure.y // grain, figure.grounded, figure.climbing, "jump" in node.move[0]),
             (round(figure.vx / self._run_grain), round(figure.vy / self._fall_grain)),
             self._surroundings(grain),
-            min(world.referee.facts.due - world.tick, self._horizon),
+            min(world.rules.context.due - world.tick, self._horizon),
         )
         if self._earliest.get(state, inf) <= world.tick:
             return False
@@ -151,9 +151,9 @@ class _Search:
 
     def _surroundings(self, grain: float) -> Hashable:
         """What has been done, and where the movers near the hero are and which way they go."""
-        stage, figure = self._world.stage, self._figure
+        scene, figure = self._world.scene, self._figure
         movers = []
-        for mover in stage.movers:
+        for mover in scene.movers:
             x, y, angle, vx, vy, _ = mover.state()
             if norm(x - figure.x, y - figure.y) < _SIGHT * self._size + mover.radius:
                 turn = angle % tau * mover.radius

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from simcore.batch.dice import Dice
 from simcore.batch.strokes import random_drawing
-from simcore.engine.hero.figure import Figure
-from simcore.engine.memo import Memo
-from simcore.engine.stage import Stage
+from simcore.engine.cache import BuildCache
+from simcore.engine.character.body import CharacterBody
+from simcore.engine.scene import Scene
 from simcore.errors import ScenarioError, SimulationError
 from simcore.geometry.convex import gap, middle, point_gap
 from simcore.model.inputs import Stroke
@@ -50,32 +50,34 @@ def random_play(lab: Lab, scenario: Scenario, seed: int) -> Iterator[tuple[Scrip
     return lab.each(watch, changed(scenario, ticks=min(scenario.ticks, last + _RUN_TICKS)), scripts)
 
 
-def watch(scenario: Scenario, script: Script, memo: Memo) -> Sighting:
+def watch(scenario: Scenario, script: Script, memo: BuildCache) -> Sighting:
     playback = Playback(changed(scenario, script=script), InkTape(), memo)
     world, buried = playback.world, None
     joined = {frozenset(joint.bodies) for joint in scenario.level.joints if not joint.collide}
     with suppress(SimulationError):
         while not buried and not playback.over:
             playback.advance(1)
-            buried = next((pair for pair in _buried(world.stage) if frozenset(pair) not in joined), None)
+            buried = next((pair for pair in _buried(world.scene) if frozenset(pair) not in joined), None)
     return Sighting(world.tick, buried, collected(world))
 
 
-def _buried(stage: Stage) -> Iterator[tuple[str, str]]:
+def _buried(scene: Scene) -> Iterator[tuple[str, str]]:
     """Rigid bodies sink a little into what they hit, so one is buried only when the middle of a piece is."""
-    if isinstance(hero := stage.hero, Figure) and not hero.crushed:
-        (box,) = hero.part.placed()
-        for solid, piece in stage.near(box.box):
-            if solid.role == "solid" and solid is not hero.part and not solid.body.dynamic:
-                if solid.meets(hero.part) and gap(box, piece) < -_HERO_DEPTH:
+    if isinstance(hero := scene.hero, CharacterBody) and not hero.crushed:
+        (box,) = hero.collider.placed()
+        for solid, piece in scene.near(box.box):
+            if solid.role == "solid" and solid is not hero.collider and not solid.body.dynamic:
+                if solid.meets(hero.collider) and gap(box, piece) < -_HERO_DEPTH:
                     yield "hero", solid.body.id
-    for body in stage.moving:
+    for body in scene.moving:
         pose = body.pose
-        for part in body.parts if body.dynamic and not body.waiting else ():
-            for x, y in (pose.to_world(middle(own)) for own in part.pieces if part.blocks and not part.gone):
-                for solid, piece in stage.near((x, y, x, y)):
-                    if solid.role == "solid" and not solid.body.dynamic and solid.body is not stage.hero:
-                        if solid.meets(part) and point_gap((x, y), piece) < 0.0:
+        for collider in body.colliders if body.dynamic and not body.waiting else ():
+            for x, y in (
+                pose.to_world(middle(own)) for own in collider.pieces if collider.blocks and not collider.gone
+            ):
+                for solid, piece in scene.near((x, y, x, y)):
+                    if solid.role == "solid" and not solid.body.dynamic and solid.body is not scene.hero:
+                        if solid.meets(collider) and point_gap((x, y), piece) < 0.0:
                             yield body.id, solid.body.id
 
 
@@ -89,7 +91,7 @@ def shrunk(lab: Lab, scenario: Scenario, script: Script, sighting: Sighting) -> 
             for number in reversed(range(len(getattr(small if key == "script" else small.level, key)))):
                 if lab.open and (smaller := _less(small, key, number)):
                     with suppress(ScenarioError):  # The hero may now start inside something.
-                        again = watch(smaller, smaller.script, Memo())
+                        again = watch(smaller, smaller.script, BuildCache())
                         lab.pay(again.ticks)
                         if again.buried == sighting.buried:
                             small, sighting, shrinking = changed(smaller, ticks=again.ticks), again, True

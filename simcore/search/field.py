@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
 from math import inf, sqrt
 
-from simcore.engine.stage import Stage
+from simcore.engine.scene import Scene
 from simcore.geometry.boxes import box_around, grown
 from simcore.geometry.convex import point_gap
 from simcore.geometry.maths import Box, Point, distance
@@ -27,17 +27,17 @@ Field = dict[Cell, tuple[float, Point]]  # From each cell: the next place to mak
 class Grid:
     """The level in coarse cells. What a rule removes is no wall, and a mover's whole route is a floor."""
 
-    def __init__(self, level: Level, stage: Stage) -> None:
+    def __init__(self, level: Level, scene: Scene) -> None:
         hero, layers = level.hero or Hero(), each(level.tiles)
-        x0, y0, x1, y1 = stage.extent
+        x0, y0, x1, y1 = scene.extent
         self._origin = layers[0].origin if layers else (x0, y0)
         self.size = min(layers[0].cell) if layers else min(hero.size)
         while ((x1 - x0) / self.size + 2 * _MARGIN) * ((y1 - y0) / self.size + 2 * _MARGIN) > _MOST_CELLS:
             self.size *= 2.0
-        whole = grown(stage.extent, _MARGIN * self.size)
+        whole = grown(scene.extent, _MARGIN * self.size)
         self._low, self._high = self.cell(whole[0], whole[1]), self.cell(whole[2], whole[3])
         self._costs = dict.fromkeys(self._cells(whole), 1.0)
-        floors = self._mark(level, stage)
+        floors = self._mark(level, scene)
         jump = hero.jump_speed * hero.jump_speed / (2.0 * hero.gravity) if hero.gravity else inf
         self._lofty = self._out_of_reach(floors, jump / self.size + 1.0)
 
@@ -86,19 +86,19 @@ class Grid:
         (x0, y0), (x1, y1) = self.cell(box[0], box[1]), self.cell(box[2], box[3])
         return ((x, y) for x in range(x0, x1 + 1) for y in range(y0, y1 + 1))
 
-    def _mark(self, level: Level, stage: Stage) -> set[Cell]:
+    def _mark(self, level: Level, scene: Scene) -> set[Cell]:
         """Sets the costs of walls and hazards, and gives the cells that may hold the hero up."""
         doors = {name for rule in level.rules for name in each(rule.remove)}
         floors: set[Cell] = set()
-        for part in stage.parts:
-            if part.body.moves or not (part.blocks or part.role in ("ladder", "hazard")):
+        for collider in scene.colliders:
+            if collider.body.moves or not (collider.blocks or collider.role in ("ladder", "hazard")):
                 continue
-            cost = {"solid": _THROUGH_WALL, "hazard": _THROUGH_HAZARD}.get(part.role, 1.0)
-            for piece in part.placed():
+            cost = {"solid": _THROUGH_WALL, "hazard": _THROUGH_HAZARD}.get(collider.role, 1.0)
+            for piece in collider.placed():
                 for cell in self._cells(grown(piece.box, -1e-3)):
-                    if part.role != "hazard":
+                    if collider.role != "hazard":
                         floors.add(cell)
-                    if cell in self._costs and doors.isdisjoint(part.names):
+                    if cell in self._costs and doors.isdisjoint(collider.names):
                         if point_gap(self._centre(cell), piece) < 0.0:
                             self._costs[cell] = max(self._costs[cell], cost)
         for spec in level.bodies:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Protocol, Self, TypeVar
 
 from simcore.batch.running import TIMEOUT, open_pool
-from simcore.engine.memo import Memo
+from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError
 from simcore.model.scenario import Scenario
 from simcore.search import BUDGET
@@ -26,9 +26,9 @@ class _Costed(Protocol):
 
 Item = TypeVar("Item")
 Result = TypeVar("Result", bound=_Costed)
-Work = Callable[[Scenario, Item, Memo], Result]
+Work = Callable[[Scenario, Item, BuildCache], Result]
 
-_worker_memo = Memo()
+_worker_memo = BuildCache()
 
 
 class Lab:
@@ -45,7 +45,7 @@ class Lab:
         for name, value in (("budget", budget), ("time_limit", time_limit), ("workers", workers)):
             if value is not None and not value > 0:
                 raise SimcoreError(f"{name} must be more than 0, not {value}")
-        self.budget, self.spent, self.memo = budget, 0, Memo()
+        self.budget, self.spent, self.memo = budget, 0, BuildCache()
         self.timed_out = False
         self._time_limit, self._progress = time_limit, progress
         self._workers, self._scheduler = workers, scheduler

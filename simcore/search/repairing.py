@@ -6,7 +6,7 @@ from math import fsum, inf
 from typing import NamedTuple
 
 from simcore.batch.dice import Dice
-from simcore.engine.memo import Memo
+from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError, SimulationError
 from simcore.geometry.maths import distance
 from simcore.model.scenario import Expect, Scenario
@@ -132,7 +132,7 @@ class _Mender:
                 self._kept = sorted([*self._kept, (verdict, draft)], key=lambda kept: kept[0].fault)[:_KEPT]
 
 
-def judge(scenario: Scenario, draft: Draft, memo: Memo) -> _Verdict:
+def judge(scenario: Scenario, draft: Draft, memo: BuildCache) -> _Verdict:
     """A run that should win and does not is measured by how near it came; any other, by its misses."""
     script, expect, ticks = script_of(draft), scenario.expect, 0
     if expect.outcome == "won":

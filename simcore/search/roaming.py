@@ -13,7 +13,7 @@ from math import inf
 from typing import NamedTuple
 
 from simcore.batch.dice import Dice
-from simcore.engine.memo import Memo
+from simcore.engine.cache import BuildCache
 from simcore.errors import SimulationError
 from simcore.model.base import each
 from simcore.model.level import Hero, Level
@@ -85,7 +85,7 @@ def roam(scenario: Scenario, lab: Lab, pickup: int | None, seed: int) -> Lead:
     return Lead(holds(_until(best.moves, best.tick)), best.remaining, found)
 
 
-def go_out(scenario: Scenario, plan: tuple[int, list[Move]], memo: Memo, pickup: int | None) -> _Outing:
+def go_out(scenario: Scenario, plan: tuple[int, list[Move]], memo: BuildCache, pickup: int | None) -> _Outing:
     """Plays the moves, and notes the states from the plan's tick on."""
     (start, moves), guide = plan, guide_for(scenario.level, pickup, memo)
     end = min(scenario.ticks, start + _ROAM_TICKS)
@@ -99,9 +99,9 @@ def go_out(scenario: Scenario, plan: tuple[int, list[Move]], memo: Memo, pickup:
             if guide.reached(world):
                 states["goal"] = 0.0, world.tick
                 break
-            if world.outcome == "undecided" and (hero := world.stage.hero):
-                places = tuple((b.pose.x // size, b.pose.y // size) for b in (hero, *world.stage.moving))
-                wait = min(world.referee.facts.due - world.tick, scenario.ticks) // (2 * _LOOK_EVERY)
+            if world.outcome == "undecided" and (hero := world.scene.hero):
+                places = tuple((b.pose.x // size, b.pose.y // size) for b in (hero, *world.scene.moving))
+                wait = min(world.rules.context.due - world.tick, scenario.ticks) // (2 * _LOOK_EVERY)
                 state = places, wait, guide.progress(world)
                 if state not in states:
                     states[state] = guide.remaining(world), world.tick

@@ -6,8 +6,8 @@ from math import fsum, inf
 
 from simcore.batch.dice import Dice
 from simcore.batch.strokes import canvas
-from simcore.engine.memo import Memo
-from simcore.engine.stage import Stage
+from simcore.engine.cache import BuildCache
+from simcore.engine.scene import Scene
 from simcore.geometry.bezier import flatten
 from simcore.geometry.maths import Box, Point, lerp, norm, sincos_degrees
 from simcore.geometry.strokes import line_length
@@ -37,13 +37,13 @@ def drawing_area(level: Level) -> Box:
 class Sketcher:
     """Makes and varies sketches within a level's pen area."""
 
-    def __init__(self, level: Level, stage: Stage) -> None:
+    def __init__(self, level: Level, scene: Scene) -> None:
         self._area = x0, y0, x1, y1 = drawing_area(level)
         self._size = norm(x1 - x0, y1 - y0)
         self._longest = min(0.8 * self._size, level.pen.ink or inf)
         self._most = min(level.pen.strokes or _MOST_STROKES, _MOST_STROKES)
         self._digits = 0 if self._size > 100.0 else 3
-        self._bodies = [body.world_centre() for body in stage.moving] or [((x0 + x1) / 2.0, (y0 + y1) / 2.0)]
+        self._bodies = [body.world_centre() for body in scene.moving] or [((x0 + x1) / 2.0, (y0 + y1) / 2.0)]
 
     def _placed(self, point: Point) -> Point:
         x0, y0, x1, y1 = self._area
@@ -111,7 +111,7 @@ def inputs_of(sketch: Sketch) -> Script:
     return [(Stroke if len(points) == 2 else Curve)(list(points), tick=0) for points in sketch]
 
 
-def try_sketch(scenario: Scenario, sketch: Sketch, memo: Memo, pickup: int | None) -> Attempt:
+def try_sketch(scenario: Scenario, sketch: Sketch, memo: BuildCache, pickup: int | None) -> Attempt:
     return attempt(scenario, inputs_of(sketch) + scenario.script, memo, pickup)
 
 
@@ -119,7 +119,7 @@ def sketch(scenario: Scenario, lab: Lab, pickup: int | None, seed: int) -> Lead:
     """The scenario's own script is played in every run, and is not part of the result."""
     scenario = changed(scenario, stop_at_rest=True)
     sketcher, work = (
-        Sketcher(scenario.level, Stage(scenario.level, lab.memo)),
+        Sketcher(scenario.level, Scene(scenario.level, lab.memo)),
         partial(try_sketch, pickup=pickup),
     )
     kept: list[tuple[float, Sketch]] = []

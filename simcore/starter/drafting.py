@@ -5,8 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from simcore.engine.colliders import colliders
-from simcore.engine.stage import Stage
+from simcore.engine.outlines import merged_outlines
+from simcore.engine.scene import Scene
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file, relative_path
 from simcore.formats.exports import script_text, toml_value
@@ -77,7 +77,7 @@ def _floors(level: Level) -> list[tuple[float, float, float]]:
     """Level edges that face up, the widest first; but last those on top of it all, which may be a roof."""
     edges = [
         (x1, x0, y0)
-        for role, (outer, holes) in colliders(level)
+        for role, (outer, holes) in merged_outlines(level)
         if role in BLOCKING
         for loop in (outer, *holes)
         for (x0, y0), (x1, y1) in pairwise([*loop, loop[0]])
@@ -88,13 +88,13 @@ def _floors(level: Level) -> list[tuple[float, float, float]]:
 
 
 def _played(level: Level) -> tuple[Scenario, str]:
-    has_hero, stage = level.hero_start() is not None, Stage(level)
-    if not has_hero and not stage.moving and level.win is None:
+    has_hero, scene = level.hero_start() is not None, Scene(level)
+    if not has_hero and not scene.moving and level.win is None:
         raise ScenarioError(
             "nothing in it moves, and there is no floor for a hero; `simcore import` shows what was read"
         )
     why = "The level has no goal"
-    if level.win or (has_hero and stage.named("goal")):
+    if level.win or (has_hero and scene.named("goal")):
         result = solve(Scenario(level=level), budget=_BUDGET, workers=1)
         if result.found:
             return result.scenario, "The script was found by `simcore solve`."

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import Any, NamedTuple
 
+from simcore.engine.bodies import Body, Collider, DynamicBody
 from simcore.engine.build import build_stroke
-from simcore.engine.hero.figure import Figure as HeroFigure
+from simcore.engine.character.body import CharacterBody
 from simcore.engine.movers import Mover
-from simcore.engine.stage import Stage
-from simcore.engine.things import Part, Rigid, Thing
+from simcore.engine.scene import Scene
 from simcore.geometry.boxes import box_around, box_of_boxes
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import DEGREES, Box, Point
@@ -64,13 +64,13 @@ class Scenery:
         self._colours = cycle(palette.DYNAMIC)
         self._boxes = [layer.box for layer in each(level.tiles)]
         self._boxes += [box_around(curve) for curve in self.curves] + each(level.pen.area)
-        stage = Stage(level)
-        for body in sorted(stage.bodies.values(), key=lambda body: body.moves + body.dynamic):
+        scene = Scene(level)
+        for body in sorted(scene.bodies.values(), key=lambda body: body.moves + body.dynamic):
             self._add(body)
         if start := level.hero_start():
-            self._add(HeroFigure(level.hero or Hero(), start, level.tick_rate, 0.0))
+            self._add(CharacterBody(level.hero or Hero(), start, level.tick_rate, 0.0))
         if level.joints:
-            self._add_links(stage)
+            self._add_links(scene)
 
     @property
     def extent(self) -> Box:
@@ -93,13 +93,13 @@ class Scenery:
         self._keys |= dict.fromkeys(map(_spelt, addresses), key)
         return key
 
-    def _add(self, body: Thing) -> None:
+    def _add(self, body: Body) -> None:
         kind = _kind(body)
         posed = kind not in ("tiles", "static")
         own = {"hero": palette.HERO, "stroke": palette.INK, "mover": palette.MOVER}.get(kind)
         own = next(self._colours) if kind == "dynamic" else own
-        groups: dict[object, list[Part]] = {}
-        for part in body.parts:  # Tiles with the same names leave together, so they merge with no seam.
+        groups: dict[object, list[Collider]] = {}
+        for part in body.colliders:  # Tiles with the same names leave together, so they merge with no seam.
             groups.setdefault(part if part.role == "pickup" else part.names, []).append(part)
         for parts in sorted(groups.values(), key=lambda parts: parts[0].blocks):
             first = parts[0]
@@ -124,14 +124,14 @@ class Scenery:
             )
             self.figures.append(figure)
 
-    def _add_links(self, stage: Stage) -> None:
-        from simcore.engine.physics.joints import Tie  # This loads pymunk.
+    def _add_links(self, scene: Scene) -> None:
+        from simcore.engine.physics.joints import Joint  # This loads pymunk.
 
         keys: dict[str, list[int]] = {}
         for figure in self.figures:
             keys.setdefault(figure.body, []).append(figure.key)
         for joint in self.level.joints:
-            tie = Tie(joint, stage)
+            tie = Joint(joint, scene)
             names = [end.id if end and end.moves else None for end in tie.ends]
             link = Link(self._next_key([{"joint": joint.id}]), list(zip(names, tie.anchors, strict=True)))
             self.links.append(link)
@@ -142,7 +142,7 @@ def _spelt(address: Mapping[str, Any]) -> str:
     return json.dumps(address, sort_keys=True)
 
 
-def _kind(body: Thing) -> str:
+def _kind(body: Body) -> str:
     if body.id in ("hero", "tiles") or body.id.startswith("stroke-"):
         return body.id.partition("-")[0]
     return "dynamic" if body.dynamic else "mover" if isinstance(body, Mover) else "static"
@@ -168,7 +168,7 @@ def _lines(pieces: list[Convex]) -> list[Line]:
     return [Line(*chain) for chain in chains]
 
 
-def _facts(part: Part, kind: str) -> dict[str, Any]:
+def _facts(part: Collider, kind: str) -> dict[str, Any]:
     body = part.body
     facts: dict[str, Any] = {"kind": kind}
     if kind == "static":
@@ -179,6 +179,6 @@ def _facts(part: Part, kind: str) -> dict[str, Any]:
             facts["tags"] = tags
         if part.blocks:
             facts |= {"friction": part.friction, "bounce": part.bounce}
-    if isinstance(body, Rigid | HeroFigure):
+    if isinstance(body, DynamicBody | CharacterBody):
         facts["mass"] = body.mass
     return facts

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
 
+from simcore.engine.bodies import Collider
 from simcore.engine.physics import layout
-from simcore.engine.things import Part
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Point, distance
 
@@ -24,34 +24,44 @@ class Fixture(NamedTuple):
     spans: tuple[Span, ...]
     category: int
     mask: int
-    part: int = -1  # For contacts to be noted under; outlines and fills have none.
+    collider: int = -1  # For contacts to be noted under; outlines and fills have none.
     sensor: bool = False
     neighbours: tuple[Point, Point] | None = None  # Toward what continues a segment, at each end.
 
 
-def material(part: Part, end: float = 0.0) -> Span:
+def material(collider: Collider, end: float = 0.0) -> Span:
     """Chipmunk multiplies frictions, so their roots give Box2D's mean."""
-    return end, sqrt(part.friction), part.bounce
+    return end, sqrt(collider.friction), collider.bounce
 
 
 def fixtures_of(
-    part: Part, pieces: Sequence[Convex], flags: int = 0, sensor: bool = False
+    collider: Collider, pieces: Sequence[Convex], flags: int = 0, sensor: bool = False
 ) -> Iterator[Fixture]:
     """A shape for each piece. The capsules of a fixed line know their neighbours, so no join is felt."""
-    if part.role == "one_way" and not sensor:
+    if collider.role == "one_way" and not sensor:
         flags = flags & ~layout.WALL | layout.ONE_WAY
-    spans = (material(part),)
+    spans = (material(collider),)
     for number, (points, radius, _, _) in enumerate(pieces):
         neighbours = None
         if len(points) == 2:
             before = pieces[number - 1] if number else None
             after = pieces[number + 1] if number + 1 < len(pieces) else None
             ends = _beyond(before, radius, points[0], 1), _beyond(after, radius, points[1], 0)
-            if not part.body.dynamic:
+            if not collider.body.dynamic:
                 neighbours = ends
             elif points[0] == ends[0] or points[1] == ends[1] or distance(*points) > _SHORT * radius:
                 points, radius = _slab(points[0], points[1], radius * _SLAB), radius * (1.0 - _SLAB)
-        yield Fixture(points, radius, flags, spans, part.category, part.mask, part.number, sensor, neighbours)
+        yield Fixture(
+            points,
+            radius,
+            flags,
+            spans,
+            collider.category,
+            collider.mask,
+            collider.number,
+            sensor,
+            neighbours,
+        )
 
 
 def _slab(a: Point, b: Point, half_width: float) -> tuple[Point, ...]:

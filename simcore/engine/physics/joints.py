@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from math import inf
 from typing import Any
 
+from simcore.engine.bodies import Body, DynamicBody
 from simcore.engine.physics.chipmunk import lib
-from simcore.engine.stage import Stage
-from simcore.engine.things import Rigid, Thing
+from simcore.engine.scene import Scene
 from simcore.geometry.maths import RADIANS, distance, lerp
-from simcore.model.bodies import Joint
+from simcore.model import bodies as schema
 
 
-class Tie:
+class Joint:
     """A joint, measured at frame 0. The world, if it is one of the two, always counts as the first."""
 
-    def __init__(self, spec: Joint, stage: Stage) -> None:
+    def __init__(self, spec: schema.Joint, scene: Scene) -> None:
         self.spec = spec
         self.constraints: list[Any] = []
-        ends = [stage.bodies.get(name) for name in spec.bodies]
+        ends = [scene.bodies.get(name) for name in spec.bodies]
         centres = [end.world_centre() for end in ends if end]
         if spec.anchors:
             anchors = [spec.anchors[0], spec.anchors[-1]]
@@ -27,16 +27,16 @@ class Tie:
             anchors = [centres[-1] if spec.type == "pivot" else lerp(centres[0], centres[-1], 0.5)] * 2
         if ends[1] is None:
             ends, anchors = ends[::-1], anchors[::-1]
-        self.ends: list[Thing | None] = ends
+        self.ends: list[Body | None] = ends
         self._length = spec.length or distance(*anchors)
         # In Chipmunk every static body lies unturned at the origin.
-        frames = [end if end and end.moves else Thing("world") for end in ends]
+        frames = [end if end and end.moves else Body("world") for end in ends]
         self.anchors = [frame.start.to_local(anchor) for frame, anchor in zip(frames, anchors, strict=True)]
         self._angle = frames[1].start_angle - frames[0].start_angle
 
     def make(self, first: Any, second: Any) -> list[Any]:
         """The constraints that it needs now. One between things that cannot give way would divide by zero."""
-        awake = [end for end in self.ends if isinstance(end, Rigid) and not end.waiting]
+        awake = [end for end in self.ends if isinstance(end, DynamicBody) and not end.waiting]
         self.constraints = [self._link(first, second)] if awake else []
         if any(end.inertia < inf for end in awake):
             self.constraints += self._turning(first, second)

@@ -9,9 +9,9 @@ from math import ceil
 from typing import Any
 
 from simcore import limits
+from simcore.engine.frames import STATE
 from simcore.engine.physics import layout as at
 from simcore.engine.physics.chipmunk import doubles, ffi, lib
-from simcore.engine.tape import STATE
 from simcore.geometry.maths import norm, sincos
 
 Bodies = list[tuple[Any, Any]]  # Each cpBody as doubles, with our record of it.

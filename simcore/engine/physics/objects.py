@@ -49,7 +49,7 @@ class Objects:
             (x0, y0), (x1, y1) = fixture.points
             length = distance((x0, y0), (x1, y1))
             line = [x0, y0, (x1 - x0) / length, (y1 - y0) / length]
-        values = [fixture.part, fixture.flags, core, *watch, *line, len(spans)]
+        values = [fixture.collider, fixture.flags, core, *watch, *line, len(spans)]
         record = ffi.new("double[]", values + [value for span in spans for value in span])
         lib.cpShapeSetUserData(shape, record)
         lib.cpShapeSetFriction(shape, spans[0][1])

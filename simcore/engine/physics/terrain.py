@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from simcore.engine.bodies import Collider
 from simcore.engine.physics import layout
 from simcore.engine.physics.fixtures import Fixture, Span, fixtures_of, material
-from simcore.engine.things import Part
 from simcore.geometry.boxes import corners, grown
 from simcore.geometry.convex import Convex, edges
 from simcore.geometry.maths import Point, distance
@@ -21,47 +21,49 @@ from simcore.geometry.union import Side, Spot, boundary, by_line, on_grid
 _SKIN = 1.0  # px. The radius of an outline's segments, unless the shapes are small.
 _SKINS_IN_GIRTH = 12.0
 
-_Placed = tuple[Part, Convex]
+_Placed = tuple[Collider, Convex]
 
 
-def terrain(parts: Sequence[Part], watched: Sequence[Part]) -> Iterator[Fixture]:
+def terrain(colliders: Sequence[Collider], watched: Sequence[Collider]) -> Iterator[Fixture]:
     """The shapes for these static parts. Contacts of the `watched` ones must be told apart."""
     groups: dict[tuple[str, int, int], list[_Placed]] = {}
     sensed = set(watched)
-    for part in parts:
-        if not part.blocks and part not in sensed:
+    for collider in colliders:
+        if not collider.blocks and collider not in sensed:
             continue
-        pieces = part.placed()
-        polygons = [piece for piece in pieces if part.blocks and not piece.radius]
-        others = [piece for piece in pieces if piece.radius or not part.blocks]
-        yield from fixtures_of(part, others, layout.WALL if part.blocks else 0, sensor=not part.blocks)
-        if part in sensed:
-            yield from fixtures_of(part, polygons, sensor=True)
-        groups.setdefault((part.role, part.category, part.mask), []).extend(
-            (part, piece) for piece in polygons
+        pieces = collider.placed()
+        polygons = [piece for piece in pieces if collider.blocks and not piece.radius]
+        others = [piece for piece in pieces if piece.radius or not collider.blocks]
+        yield from fixtures_of(
+            collider, others, layout.WALL if collider.blocks else 0, sensor=not collider.blocks
+        )
+        if collider in sensed:
+            yield from fixtures_of(collider, polygons, sensor=True)
+        groups.setdefault((collider.role, collider.category, collider.mask), []).extend(
+            (collider, piece) for piece in polygons
         )
     for (role, _, _), placed in groups.items():
         yield from _solid(placed) if role == "solid" else _platforms(placed)
 
 
-def _skin(part: Part) -> float:
-    return min(_SKIN, part.girth / _SKINS_IN_GIRTH)
+def _skin(collider: Collider) -> float:
+    return min(_SKIN, collider.min_thickness / _SKINS_IN_GIRTH)
 
 
 def _solid(placed: list[_Placed]) -> Iterator[Fixture]:
-    union = boundary([piece for _, piece in placed], [part.sheet for part, _ in placed])
+    union = boundary([piece for _, piece in placed], [collider.sheet for collider, _ in placed])
     sizes = Counter(union.regions)
     starts = Counter(edge[0] for edge in union.edges)
     pinches = {spot for spot, count in starts.items() if count > 1}
-    for (part, piece), region in zip(placed, union.regions, strict=True):
+    for (collider, piece), region in zip(placed, union.regions, strict=True):
         if sizes[region] == 1:  # Alone, a convex polygon needs none of this.
             points, flags = piece.points, layout.WALL
         else:
             points, flags = (
-                corners(grown(piece.box, -_skin(part))) if piece.is_box else piece.points,
+                corners(grown(piece.box, -_skin(collider))) if piece.is_box else piece.points,
                 layout.FILL,
             )
-        yield Fixture(points, 0.0, flags, (material(part),), part.category, part.mask)
+        yield Fixture(points, 0.0, flags, (material(collider),), collider.category, collider.mask)
     for loop in loops(union):
         if sizes[union.regions[loop[0][1]]] > 1:
             yield from _outline(loop, placed, pinches)
@@ -97,12 +99,12 @@ def _mitre(into: Point, out: Point) -> float:
 
 
 def _segment(
-    a: Point, b: Point, stretches: list[tuple[Part, Point]], mitres: tuple[float, float], flags: int
+    a: Point, b: Point, stretches: list[tuple[Collider, Point]], mitres: tuple[float, float], flags: int
 ) -> Fixture:
     """The edge from a to b, with the solid on its left. Each stretch is a part and where it ends."""
     ux, uy = _direction(a, b)
-    part = stretches[0][0]
-    radius = min(_skin(part) for part, _ in stretches) / max(1.0, *mitres)  # A spike keeps its point.
+    collider = stretches[0][0]
+    radius = min(_skin(collider) for collider, _ in stretches) / max(1.0, *mitres)  # A spike keeps its point.
     if (shortening := max(mitres[0], 0.0) + max(mitres[1], 0.0)) > 0.0:
         radius = min(radius, distance(a, b) / (2.0 * shortening))
     start = a[0] + (ux * mitres[0] - uy) * radius, a[1] + (uy * mitres[0] + ux) * radius
@@ -113,7 +115,7 @@ def _segment(
         if spans and spans[-1][1:] == span[1:]:
             spans.pop()
         spans.append(span)
-    return Fixture((start, end), radius, flags, tuple(spans), part.category, part.mask)
+    return Fixture((start, end), radius, flags, tuple(spans), collider.category, collider.mask)
 
 
 def _platforms(placed: list[_Placed]) -> Iterator[Fixture]:

@@ -1,6 +1,6 @@
 """The hero of an imported level: values that suit its tiles, and a start that is clear of its solids."""
 
-from simcore.engine.stage import Stage
+from simcore.engine.scene import Scene
 from simcore.formats.importers.draft import Draft, Marker
 from simcore.formats.importers.shapes import Data, neat, pair
 from simcore.geometry.convex import Convex, edges, gap, rectangle
@@ -43,7 +43,7 @@ def _doubt(marker: Marker) -> tuple[bool, bool]:
     return not marker.verdict.given, marker.verdict.why.startswith("layer")
 
 
-def _stage_near(draft: Draft, x: float, reach: float) -> Stage:
+def _stage_near(draft: Draft, x: float, reach: float) -> Scene:
     """Only the columns round the start are built, however large the map."""
     layers = []
     for layer in draft.tiles:
@@ -54,24 +54,24 @@ def _stage_near(draft: Draft, x: float, reach: float) -> Stage:
         if first < min(end, len(layer["rows"][0])):
             rows = [row[first:end] for row in layer["rows"]]
             layers.append({**layer, "rows": rows, "origin": [left + first * step, bottom]})
-    return Stage(Level.model_validate({"tiles": layers, "bodies": draft.bodies}))
+    return Scene(Level.model_validate({"tiles": layers, "bodies": draft.bodies}))
 
 
-def _clear_of_solids(stage: Stage, start: Point, size: Point, tile: float) -> Point:
+def _clear_of_solids(scene: Scene, start: Point, size: Point, tile: float) -> Point:
     """On top of what it sinks into; or a little aside, if that is a wall or a ceiling."""
     for across, up in _NUDGES:
         x, y = start[0] + across * size[0], start[1] + up * size[1]
-        if (lifted := _lifted(stage, x, y, size)) - start[1] <= max(size[1], tile) + size[1] / 2.0:
+        if (lifted := _lifted(scene, x, y, size)) - start[1] <= max(size[1], tile) + size[1] / 2.0:
             return x, lifted
-    return start[0], _lifted(stage, *start, size)
+    return start[0], _lifted(scene, *start, size)
 
 
-def _lifted(stage: Stage, x: float, y: float, size: Point) -> float:
+def _lifted(scene: Scene, x: float, y: float, size: Point) -> float:
     half_width, half_height = size[0] / 2.0, size[1] / 2.0
     while True:
         body = rectangle((x - half_width, y - half_height, x + half_width, y + half_height))
         tops = []
-        for part, piece in stage.near(body.box):
+        for part, piece in scene.near(body.box):
             if part.blocks and gap(body, outline := faceted(piece)) < -TOUCH / 2.0:
                 top = _top_between(outline, x - half_width, x + half_width)
                 if top > y - half_height + TOUCH / 4.0 and (part.role == "solid" or top < y):

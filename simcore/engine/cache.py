@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-class Memo:
+class BuildCache:
     """One thing in each slot, made again only when what it is made from has changed.
 
     Worlds that share a memo must be built one after another, from levels that nobody alters in place.

@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 
-from simcore.engine.hero.figure import Figure
-from simcore.engine.things import Part
+from simcore.engine.bodies import Collider
+from simcore.engine.character.body import CharacterBody
 from simcore.geometry.maths import TOUCH
 from simcore.geometry.sweeps import Obstacle, sweep
 
-Obstacles = Sequence[Obstacle[Part]]
+Obstacles = Sequence[Obstacle[Collider]]
 
 _MOST_FACES = 256  # Followed in one tick. The hero stops short rather than loop for ever.
 
 
-def walk(figure: Figure, obstacles: Obstacles, dx: float, grounded: bool) -> Obstacle[Part] | None:
+def walk(
+    character: CharacterBody, obstacles: Obstacles, dx: float, grounded: bool
+) -> Obstacle[Collider] | None:
     """Moves across, up every floor that it meets and, if `grounded`, down those it is on.
 
     Returns the wall that stopped it, if one did.
     """
     way, left = (1.0, dx) if dx > 0.0 else (-1.0, -dx)
-    floor_normal = figure.box.floor_normal
+    floor_normal = character.box.floor_normal
     forced: float | None = None
     for _ in range(_MOST_FACES):
-        x, y = figure.x, figure.y
-        rise, run = _floor_ahead(obstacles, x, y, way, figure.vy > 0.0)
+        x, y = character.x, character.y
+        rise, run = _floor_ahead(obstacles, x, y, way, character.vy > 0.0)
         if forced is not None and rise < forced:
             rise, run = forced, left
         if rise < 0.0 and not grounded:
@@ -31,14 +33,16 @@ def walk(figure: Figure, obstacles: Obstacles, dx: float, grounded: bool) -> Obs
         hit = sweep(obstacles, x, y, way * run, rise * run, floor_normal)
         if hit:
             run *= hit[0]
-        figure.x, figure.y = x + way * run, y + rise * run
+        character.x, character.y = x + way * run, y + rise * run
         left -= run
         forced = None
         if hit:
             _, (nx, ny, _), obstacle = hit
             if ny < floor_normal:
-                return None if grounded and _step_over(figure, obstacles, obstacle, way * left) else obstacle
-            if obstacle.one_way and figure.vy > 0.0:
+                return (
+                    None if grounded and _step_over(character, obstacles, obstacle, way * left) else obstacle
+                )
+            if obstacle.one_way and character.vy > 0.0:
                 obstacles = [other for other in obstacles if other is not obstacle]
             else:
                 forced = -nx * way / ny
@@ -60,36 +64,43 @@ def _floor_ahead(obstacles: Obstacles, x: float, y: float, way: float, rising: b
     return best or (0.0, 1e300)
 
 
-def _step_over(figure: Figure, obstacles: Obstacles, wall: Obstacle[Part], dx: float) -> bool:
+def _step_over(character: CharacterBody, obstacles: Obstacles, wall: Obstacle[Collider], dx: float) -> bool:
     """Crosses a lip that is there only because a rigid body has sunk a little into what it rests on."""
-    if not any(o.owner.body.dynamic for o in (wall, *(support.obstacle for support in figure.supports))):
+    if not any(o.owner.body.dynamic for o in (wall, *(support.obstacle for support in character.supports))):
         return False
-    x, y, lip, floor_normal = figure.x, figure.y, figure.lip, figure.box.floor_normal
-    if sweep(obstacles, x, y, 0.0, lip, floor_normal) or sweep(obstacles, x, y + lip, dx, 0.0, floor_normal):
+    x, y, step_height, floor_normal = (
+        character.x,
+        character.y,
+        character.step_height,
+        character.box.floor_normal,
+    )
+    if sweep(obstacles, x, y, 0.0, step_height, floor_normal) or sweep(
+        obstacles, x, y + step_height, dx, 0.0, floor_normal
+    ):
         return False
-    landing = sweep(obstacles, x + dx, y + lip, 0.0, -lip, floor_normal)
+    landing = sweep(obstacles, x + dx, y + step_height, 0.0, -step_height, floor_normal)
     if landing is None or landing[1][1] < floor_normal:
         return False
-    figure.x, figure.y = x + dx, y + lip - lip * landing[0]
+    character.x, character.y = x + dx, y + step_height - step_height * landing[0]
     return True
 
 
-def rise_or_fall(figure: Figure, obstacles: Obstacles, dy: float) -> Obstacle[Part] | None:
+def rise_or_fall(character: CharacterBody, obstacles: Obstacles, dy: float) -> Obstacle[Collider] | None:
     """Moves up or down, sliding along a face too steep to be a floor or a ceiling.
 
     Returns what stopped it, if anything did.
     """
-    floor_normal = figure.box.floor_normal
+    floor_normal = character.box.floor_normal
     move_x, move_y, slid = 0.0, dy, 0.0
     for _ in range(_MOST_FACES):
-        hit = sweep(obstacles, figure.x, figure.y, move_x, move_y, floor_normal)
+        hit = sweep(obstacles, character.x, character.y, move_x, move_y, floor_normal)
         if hit is None:
-            figure.x, figure.y = figure.x + move_x, figure.y + move_y
+            character.x, character.y = character.x + move_x, character.y + move_y
             break
         share, (nx, ny, offset), obstacle = hit
-        figure.x, figure.y = figure.x + move_x * share, figure.y + move_y * share
-        if not nx and abs(figure.y - offset * ny) <= 2.0 * TOUCH:
-            figure.y = offset * ny  # Exactly on a level face, whatever the rounding.
+        character.x, character.y = character.x + move_x * share, character.y + move_y * share
+        if not nx and abs(character.y - offset * ny) <= 2.0 * TOUCH:
+            character.y = offset * ny  # Exactly on a level face, whatever the rounding.
         if abs(ny) >= floor_normal or nx * slid < 0.0:  # A floor or a ceiling; or wedged between two faces.
             return obstacle
         dy *= 1.0 - share
@@ -97,8 +108,8 @@ def rise_or_fall(figure: Figure, obstacles: Obstacles, dy: float) -> Obstacle[Pa
     return None
 
 
-def settle(figure: Figure, obstacles: Obstacles, most: float) -> None:
+def settle(character: CharacterBody, obstacles: Obstacles, most: float) -> None:
     """Sinks onto a floor, if there is one this near."""
-    hit = sweep(obstacles, figure.x, figure.y, 0.0, -most, figure.box.floor_normal)
-    if hit and hit[1][1] >= figure.box.floor_normal:
-        figure.y -= most * hit[0]
+    hit = sweep(obstacles, character.x, character.y, 0.0, -most, character.box.floor_normal)
+    if hit and hit[1][1] >= character.box.floor_normal:
+        character.y -= most * hit[0]

@@ -5,9 +5,9 @@ stay outside, and the hero goes to the nearest place that satisfies them all at 
 which bodies are written does not matter, and a squeeze shows as there being no such place.
 """
 
-from simcore.engine.hero.figure import Figure, Support
-from simcore.engine.hero.walking import Obstacles, settle
-from simcore.engine.things import Moving, Part, Rigid
+from simcore.engine.bodies import Collider, DynamicBody, MovingBody
+from simcore.engine.character.body import CharacterBody, Support
+from simcore.engine.character.movement import Obstacles, settle
 from simcore.geometry.maths import TOUCH, Point, distance, lerp, norm
 from simcore.geometry.sweeps import FACET_GAP, Obstacle, Plane, nearest_free
 
@@ -16,7 +16,7 @@ _GIVE = 1.5
 _MOST_SQUEEZE = 1 / 3  # Of its narrower side: how far a heavier body may be pressed into the hero.
 
 
-def carrier(figure: Figure) -> tuple[Moving, Point] | None:
+def carrier(character: CharacterBody) -> tuple[MovingBody, Point] | None:
     """The body that the hero moves with, and the point by which it holds on.
 
     Of several floors, the one that ends up highest carries; then the one nearest under the hero's
@@ -24,88 +24,93 @@ def carrier(figure: Figure) -> tuple[Moving, Point] | None:
     """
 
     def rank(support: Support) -> tuple[float, float, bool, int]:
-        part, foot = support.obstacle.owner, figure.foot(support)
-        rise = part.body.shift_at(foot)[1] if isinstance(part.body, Moving) else 0.0
-        return round(rise / TOUCH), -round(abs(foot[0] - figure.x) / TOUCH), part.body.moves, -part.number
+        collider, foot = support.obstacle.owner, character.foot(support)
+        rise = collider.body.shift_at(foot)[1] if isinstance(collider.body, MovingBody) else 0.0
+        return (
+            round(rise / TOUCH),
+            -round(abs(foot[0] - character.x) / TOUCH),
+            collider.body.moves,
+            -collider.number,
+        )
 
-    if figure.climbing:
-        part, point = figure.ladders[0].owner, (figure.x, figure.y)
-    elif supports := [support for support in figure.supports if not support.obstacle.owner.gone]:
+    if character.climbing:
+        collider, point = character.ladders[0].owner, (character.x, character.y)
+    elif supports := [support for support in character.supports if not support.obstacle.owner.gone]:
         support = max(supports, key=rank)
-        part, point = support.obstacle.owner, figure.foot(support)
+        collider, point = support.obstacle.owner, character.foot(support)
     else:
         return None
-    return (part.body, point) if isinstance(part.body, Moving) and not part.gone else None
+    return (collider.body, point) if isinstance(collider.body, MovingBody) and not collider.gone else None
 
 
-def ride(figure: Figure, obstacles: Obstacles, shove: float) -> None:
+def ride(character: CharacterBody, obstacles: Obstacles, shove: float) -> None:
     """Moves the hero as the bodies about it have moved in this tick, or marks it crushed.
 
     `shove` is how far the physics moved the hero's proxy, beyond its own motion. Rigid bodies move the hero
     little farther than that, so a pebble that shoots from underfoot cannot throw it.
     """
-    start = figure.x, figure.y
-    held = carrier(figure)
+    start = character.x, character.y
+    held = carrier(character)
     shift = held[0].shift_at(held[1]) if held else (0.0, 0.0)
     wanted = start[0] + shift[0], start[1] + shift[1]
     base = start if held and held[0].dynamic else wanted
-    place = _fit(figure, obstacles, wanted)
+    place = _fit(character, obstacles, wanted)
     firm = [obstacle for obstacle in obstacles if not obstacle.owner.body.dynamic]
-    give = _GIVE * shove + 2.0 * figure.lip
+    give = _GIVE * shove + 2.0 * character.step_height
     if len(firm) < len(obstacles) and (place is None or distance(base, place) > give):
-        aim = place or _fit(figure, [o for o in obstacles if o.owner.body.dynamic], wanted) or wanted
-        place = _fit(figure, firm, lerp(base, aim, give / max(distance(base, aim), give)))
+        aim = place or _fit(character, [o for o in obstacles if o.owner.body.dynamic], wanted) or wanted
+        place = _fit(character, firm, lerp(base, aim, give / max(distance(base, aim), give)))
     if place is None:  # One-way platforms let the hero through.
-        place = _fit(figure, [obstacle for obstacle in firm if not obstacle.one_way], base)
-    if place and any(_squeezes(figure, obstacle, place) for obstacle in obstacles):
+        place = _fit(character, [obstacle for obstacle in firm if not obstacle.one_way], base)
+    if place and any(_squeezes(character, obstacle, place) for obstacle in obstacles):
         place = None
     if place is None:
-        figure.crushed = True
+        character.crushed = True
         return
-    figure.x, figure.y = place
-    if figure.supports and not figure.climbing:
-        slack = max(_slack(figure, support.obstacle) for support in figure.supports)
-        if most := slack + distance(place, wanted) * figure.steepest:
-            settle(figure, obstacles, most)
+    character.x, character.y = place
+    if character.supports and not character.climbing:
+        slack = max(_slack(character, support.obstacle) for support in character.supports)
+        if most := slack + distance(place, wanted) * character.steepest:
+            settle(character, obstacles, most)
 
 
-def _squeezes(figure: Figure, obstacle: Obstacle[Part], place: Point) -> bool:
+def _squeezes(character: CharacterBody, obstacle: Obstacle[Collider], place: Point) -> bool:
     body = obstacle.owner.body
-    heavy = isinstance(body, Rigid) and body.mass >= figure.mass and not obstacle.one_way
-    return heavy and obstacle.nearest_plane(*place)[0] < -_MOST_SQUEEZE * figure.part.girth
+    heavy = isinstance(body, DynamicBody) and body.mass >= character.mass and not obstacle.one_way
+    return heavy and obstacle.nearest_plane(*place)[0] < -_MOST_SQUEEZE * character.collider.min_thickness
 
 
-def _slack(figure: Figure, obstacle: Obstacle[Part]) -> float:
+def _slack(character: CharacterBody, obstacle: Obstacle[Collider]) -> float:
     """How far a body's turn can open or close a gap to a box that moves with it but stays upright."""
     body = obstacle.owner.body
-    if not isinstance(body, Moving):
+    if not isinstance(body, MovingBody):
         return 0.0
-    slack = 2.0 * body.swing() * norm(figure.box.half_width, figure.box.half_height)
+    slack = 2.0 * body.swing() * norm(character.box.half_width, character.box.half_height)
     if slack and obstacle.piece.radius:
         slack += max(FACET_GAP, obstacle.piece.radius * 1e-4)
-    return slack + (figure.lip if body.dynamic else 0.0)
+    return slack + (character.step_height if body.dynamic else 0.0)
 
 
-def _fit(figure: Figure, obstacles: Obstacles, wanted: Point) -> Point | None:
-    start = figure.x, figure.y
+def _fit(character: CharacterBody, obstacles: Obstacles, wanted: Point) -> Point | None:
+    start = character.x, character.y
     # Seen from each obstacle in its new place, the hero sets out from where that has dragged it.
     origins = {}
     for obstacle in obstacles:
         body = obstacle.owner.body
-        shift = body.shift_at(start) if isinstance(body, Moving) else (0.0, 0.0)
+        shift = body.shift_at(start) if isinstance(body, MovingBody) else (0.0, 0.0)
         origins[obstacle] = start[0] + shift[0], start[1] + shift[1]
     planes: list[Plane] = []
     place: Point | None = wanted
     drive = distance(start, wanted)
     while place:
-        met = [(found, o) for o, origin in origins.items() if (found := _face(figure, o, origin, place))]
+        met = [(found, o) for o, origin in origins.items() if (found := _face(character, o, origin, place))]
         if not met:
             return place if distance(start, place) <= _MOST_LEVERAGE * drive + TOUCH else None
         (_, plane), obstacle = min(met, key=lambda item: item[0][0])
         origin = origins.pop(obstacle)
         sunk = max(0.0, -obstacle.nearest_plane(*origin)[0])
         if not obstacle.owner.body.dynamic:  # A mover that has appeared on top of the hero has no leverage.
-            sunk = min(sunk, _slack(figure, obstacle) + FACET_GAP)
+            sunk = min(sunk, _slack(character, obstacle) + FACET_GAP)
         drive = max(drive, distance(start, origin) + sunk)
         planes.append(plane)
         place = nearest_free(wanted, planes)
@@ -113,12 +118,12 @@ def _fit(figure: Figure, obstacles: Obstacles, wanted: Point) -> Point | None:
 
 
 def _face(
-    figure: Figure, obstacle: Obstacle[Part], origin: Point, place: Point
+    character: CharacterBody, obstacle: Obstacle[Collider], origin: Point, place: Point
 ) -> tuple[float, Plane] | None:
     """The face of an obstacle that the hero would cross on its way, and how early; a sunk one is earliest."""
     outside, plane = obstacle.nearest_plane(*origin)
     if outside >= -TOUCH:
-        return obstacle.entry(*origin, place[0] - origin[0], place[1] - origin[1], figure.box.floor_normal)
-    if obstacle.one_way and (plane[1] < figure.box.floor_normal or -outside > _slack(figure, obstacle)):
+        return obstacle.entry(*origin, place[0] - origin[0], place[1] - origin[1], character.box.floor_normal)
+    if obstacle.one_way and (plane[1] < character.box.floor_normal or -outside > _slack(character, obstacle)):
         return None
     return (outside, plane) if plane[0] * place[0] + plane[1] * place[1] < plane[2] - TOUCH else None

@@ -3,11 +3,11 @@
 from math import inf
 from typing import Any, Protocol
 
-from simcore.engine.conditions import Check, Facts
-from simcore.engine.contacts import Contact, Contacts
+from simcore.engine.bodies import Body, Collider
+from simcore.engine.rules.conditions import ConditionContext, ConditionTracker
+from simcore.engine.rules.contacts import Contact, Contacts
+from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Holder
-from simcore.engine.stage import Stage
-from simcore.engine.things import Part, Thing
 from simcore.model.base import each
 from simcore.model.conditions import Condition
 from simcore.model.level import Level
@@ -26,23 +26,23 @@ class Hands(Protocol):
 
     events: list[Event]
 
-    def discard(self, parts: list[Part]) -> None: ...
+    def discard(self, colliders: list[Collider]) -> None: ...
     def remove(self, name: str) -> None: ...
     def wake(self, name: str) -> None: ...
 
 
-class Referee:
-    def __init__(self, level: Level, stage: Stage) -> None:
-        win = level.win or (_DEFAULT_WIN if stage.hero else _NEVER)
-        lose = level.lose or (_DEFAULT_LOSE if stage.hero else _NEVER)
+class LevelRules:
+    def __init__(self, level: Level, scene: Scene) -> None:
+        win = level.win or (_DEFAULT_WIN if scene.hero else _NEVER)
+        lose = level.lose or (_DEFAULT_LOSE if scene.hero else _NEVER)
         every = [
             inner for outer in (win, lose, *(rule.when for rule in level.rules)) for _, inner in outer.walk()
         ]
-        self.contacts = Contacts(stage, (condition.touch for condition in every if condition.touch))
-        self.facts = Facts(stage)
+        self.contacts = Contacts(scene, (condition.touch for condition in every if condition.touch))
+        self.context = ConditionContext(scene)
         self.due: float = 0  # The next tick that must be judged even if nothing happens in it.
-        self.win, self._lose = Check(win), Check(lose)
-        self.rules = [(Check(rule.when), rule) for rule in level.rules]  # Those yet to fire.
+        self.win, self._lose = ConditionTracker(win), ConditionTracker(lose)
+        self.rules = [(ConditionTracker(rule.when), rule) for rule in level.rules]  # Those yet to fire.
         self._hears_events = {condition.event for condition in every if condition.event}
         checks = self.win, self._lose, *(check for check, _ in self.rules)
         self._checks: list[Holder] = [(inner, ()) for outer in checks for inner in outer.family()]
@@ -50,27 +50,27 @@ class Referee:
     def holders(self) -> list[Holder]:
         return [
             (self, ("rules",)),
-            (self.facts, ("out", "pickups", "collected_names")),
+            (self.context, ("out", "pickups", "collected_names")),
             (self.contacts, ()),
             *self._checks,
         ]
 
-    def judge(self, tick: int, contacts: list[Contact], escaped: list[Thing], world: Hands) -> Outcome:
-        facts, events = self.facts, world.events
-        version = facts.stage.version
-        facts.tick, facts.due, facts.leashes = tick, inf, []
-        facts.touching, begun = self.contacts.update(contacts + self.contacts.measure())
+    def judge(self, tick: int, contacts: list[Contact], escaped: list[Body], world: Hands) -> Outcome:
+        context, events = self.context, world.events
+        version = context.scene.version
+        context.tick, context.due, context.rechecks = tick, inf, []
+        context.touching, begun = self.contacts.update(contacts + self.contacts.measure())
         events += ({"type": "touch", "bodies": list(ids), "names": list(names)} for ids, names in begun)
         self._collect(contacts, world)
-        if leaving := [part for body in escaped for part in body.parts if not part.gone]:
+        if leaving := [collider for body in escaped for collider in body.colliders if not collider.gone]:
             events += ({"type": "out", "body": name} for name in dict.fromkeys(p.body.id for p in leaving))
-            facts.out.update(*(part.names for part in leaving))
+            context.out.update(*(collider.names for collider in leaving))
             world.discard(leaving)  # Together, as each removal walks through all that is left.
-        facts.events = {event["type"] for event in events}
+        context.events = {event["type"] for event in events}
 
         # All are judged on the same world, before any rule changes it.
-        fired = [entry for entry in self.rules if entry[0].judge(facts)]
-        lost, won = self._lose.judge(facts), self.win.judge(facts)
+        fired = [entry for entry in self.rules if entry[0].judge(context)]
+        lost, won = self._lose.judge(context), self.win.judge(context)
         for entry in fired:
             self.rules.remove(entry)
             for name in each(entry[1].remove):
@@ -78,8 +78,8 @@ class Referee:
             for name in each(entry[1].wake):
                 world.wake(name)
 
-        unsettled = facts.stage.version != version or not facts.events.isdisjoint(self._hears_events)
-        self.due = tick + 1 if unsettled or self.contacts.restless else facts.due
+        unsettled = context.scene.version != version or not context.events.isdisjoint(self._hears_events)
+        self.due = tick + 1 if unsettled or self.contacts.restless else context.due
         if lost or won:
             events.append({"type": "lost" if lost else "won"})
         return "lost" if lost else "won" if won else "undecided"
@@ -92,6 +92,6 @@ class Referee:
                     world.events.append(
                         {"type": "pickup", "body": pickup.body.id, "by": collector.body.id, **cell}
                     )
-                    self.facts.pickups.append(pickup)
-                    self.facts.collected_names |= pickup.names
+                    self.context.pickups.append(pickup)
+                    self.context.collected_names |= pickup.names
                     world.discard([pickup])

@@ -10,8 +10,8 @@ STATE = Struct("<6d")
 Note = Literal["events", "hero", "drawing", "removed"]
 
 
-class Tape(Protocol):
-    def cast(self, ids: Sequence[str]) -> None:
+class FrameSink(Protocol):
+    def set_bodies(self, ids: Sequence[str]) -> None:
         """Names the bodies in the frames that follow."""
 
     def note(self, kind: Note, value: Any) -> None:

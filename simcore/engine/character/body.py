@@ -3,7 +3,7 @@
 from math import inf
 from typing import NamedTuple
 
-from simcore.engine.things import Part, State, Thing
+from simcore.engine.bodies import Body, Collider, State
 from simcore.geometry.convex import Pose, rectangle
 from simcore.geometry.maths import Point, sincos_degrees
 from simcore.geometry.sweeps import Obstacle, Sweeper
@@ -15,11 +15,11 @@ _SLOPE_MARGIN = 1e-9  # So that a slope of exactly `max_slope` is a floor howeve
 class Support(NamedTuple):
     """A floor that the hero stands on."""
 
-    obstacle: Obstacle[Part]
+    obstacle: Obstacle[Collider]
     slope: float
 
 
-class Figure(Thing):
+class CharacterBody(Body):
     """The hero as a thing in the world. Its velocity is relative to what carries it."""
 
     moves = True
@@ -33,19 +33,21 @@ class Figure(Thing):
         self.steepest = sin / cos
         self.mass = settings.mass or width * height
         # Rigid bodies sink and jitter, so the hero forgives them steps this high.
-        self.lip = max(5.0 * slop, min(width, height) / 24.0)
+        self.step_height = max(5.0 * slop, min(width, height) / 24.0)
         shape = rectangle((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0))
-        self.part = Part(self, "solid", frozenset({"hero"}), [shape], min(width, height), {"body": "hero"})
-        self.parts.append(self.part)
+        self.collider = Collider(
+            self, "solid", frozenset({"hero"}), [shape], min(width, height), {"body": "hero"}
+        )
+        self.colliders.append(self.collider)
 
         self.x, self.y = position
         self.vx = self.vy = 0.0
         self.supports: list[Support] = []
-        self.ladders: list[Obstacle[Part]] = []  # Those that it overlaps or stands on.
-        self.touching: list[Part] = []
+        self.ladders: list[Obstacle[Collider]] = []  # Those that it overlaps or stands on.
+        self.touching: list[Collider] = []
         self.grounded = False  # As of the last frame.
         self.climbing = False
-        self.dropping: set[Part] = set()  # One-way platforms that it is dropping through.
+        self.dropping: set[Collider] = set()  # One-way platforms that it is dropping through.
         self.air_ticks = inf  # Frames without support; infinite after a jump, which ends coyote time.
         self.crushed = False
 

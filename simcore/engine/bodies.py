@@ -14,14 +14,14 @@ State = tuple[float, float, float, float, float, float]  # As in tape.STATE.
 
 
 @dataclass(eq=False, slots=True)
-class Part:
+class Collider:
     """The shapes of a body that share a role and tags; or all the tiles of one kind in a layer."""
 
-    body: "Thing"
+    body: "Body"
     role: str
     names: frozenset[str]
     pieces: Sequence[Convex]  # About the body's origin.
-    girth: float  # How thick its thinnest shape is.
+    min_thickness: float  # How thick its thinnest shape is.
     address: dict[str, Any]  # Where a replay's reader finds it in the scenario.
     friction: float = 0.0
     bounce: float = 0.0
@@ -38,10 +38,10 @@ class Part:
     @property
     def design(self) -> tuple[object, ...]:
         """All that a static part's collision shapes are made from."""
-        looks = self.pieces, self.body.start, self.girth, self.sheet, self.friction, self.bounce
+        looks = self.pieces, self.body.start, self.min_thickness, self.sheet, self.friction, self.bounce
         return self.number, self.role, self.category, self.mask, *looks
 
-    def meets(self, other: "Part") -> bool:
+    def meets(self, other: "Collider") -> bool:
         return bool(self.category & other.mask and other.category & self.mask)
 
     def placed(self) -> Sequence[Convex]:
@@ -51,14 +51,14 @@ class Part:
 
 
 @dataclass(eq=False)
-class Thing:
+class Body:
     """A static body, and the base of those that move."""
 
     id: str
     start: Pose = field(default_factory=Pose)
     start_angle: float = 0.0  # Radians.
     centre: Point = (0.0, 0.0)  # Of mass, about the origin.
-    parts: list[Part] = field(default_factory=list)
+    colliders: list[Collider] = field(default_factory=list)
     waiting: bool = False
 
     moves = False
@@ -70,15 +70,17 @@ class Thing:
 
     @property
     def gone(self) -> bool:
-        return all(part.gone for part in self.parts)
+        return all(collider.gone for collider in self.colliders)
 
     def fresh(self) -> Self:
         """A copy of a thing that no world has used, for a world to use."""
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
-        twin.parts = [
-            Part(twin, p.role, p.names, p.pieces, p.girth, p.address, p.friction, p.bounce, p.sheet)
-            for p in self.parts
+        twin.colliders = [
+            Collider(
+                twin, p.role, p.names, p.pieces, p.min_thickness, p.address, p.friction, p.bounce, p.sheet
+            )
+            for p in self.colliders
         ]
         return twin
 
@@ -89,7 +91,7 @@ class Thing:
         return self.pose.to_world(self.centre)
 
 
-class Moving(Thing):
+class MovingBody(Body):
     """A body whose pieces are somewhere else each tick."""
 
     moves = True
@@ -101,19 +103,23 @@ class Moving(Thing):
         """To be called once its parts are all there."""
         self.before = self.start
         self._index = BoxIndex(
-            (piece.box, (n, piece)) for n, part in enumerate(self.parts) for piece in part.pieces
+            (piece.box, (n, piece)) for n, collider in enumerate(self.colliders) for piece in collider.pieces
         )
-        extent = box_of_boxes(piece.box for part in self.parts for piece in part.pieces)
+        extent = box_of_boxes(piece.box for collider in self.colliders for piece in collider.pieces)
         self.radius = max(norm(*corner) for corner in corners(extent))
 
-    def pieces_near(self, box: Box) -> list[tuple[Part, Convex]]:
+    def pieces_near(self, box: Box) -> list[tuple[Collider, Convex]]:
         """Its pieces, where they are now, whose boxes meet this one."""
         pose, radius = self.pose, self.radius
         if not boxes_meet(box, (pose.x - radius, pose.y - radius, pose.x + radius, pose.y + radius)):
             return []
         local = box_around(map(pose.to_local, corners(box)))
-        placed = ((self.parts[number], piece.placed(pose)) for number, piece in self._index.near(local))
-        return [(part, piece) for part, piece in placed if not part.gone and boxes_meet(box, piece.box)]
+        placed = ((self.colliders[number], piece.placed(pose)) for number, piece in self._index.near(local))
+        return [
+            (collider, piece)
+            for collider, piece in placed
+            if not collider.gone and boxes_meet(box, piece.box)
+        ]
 
     def shift_at(self, point: Point) -> Point:
         """How far the tick has moved the point of this body that was here."""
@@ -135,7 +141,7 @@ class Moving(Thing):
         return vx - spin * (point[1] - y), vy + spin * (point[0] - x)
 
 
-class Rigid(Moving):
+class DynamicBody(MovingBody):
     """A dynamic body. Once it is in the physics, its state lives there."""
 
     dynamic = True

@@ -6,13 +6,13 @@ static things against each other, is measured here, so a world with no dynamic b
 
 from collections.abc import Iterable, Iterator
 
-from simcore.engine.stage import Stage
-from simcore.engine.things import Part
+from simcore.engine.bodies import Collider
+from simcore.engine.scene import Scene
 from simcore.geometry.boxes import grown
 from simcore.geometry.convex import gap
 from simcore.geometry.maths import TOUCH
 
-Contact = tuple[Part, Part]
+Contact = tuple[Collider, Collider]
 Pair = tuple[str, str]
 
 _BITS = 52  # What a double holds. Later pairs share a bit, which only costs a needless look.
@@ -20,61 +20,67 @@ _COLLECT_BIT = 1 << _BITS
 
 
 class Contacts:
-    def __init__(self, stage: Stage, pairs: Iterable[Pair]) -> None:
-        self._stage = stage
+    def __init__(self, scene: Scene, pairs: Iterable[Pair]) -> None:
+        self._scene = scene
         self._pairs = list(dict.fromkeys(pairs))
-        self._hero_collects = stage.hero is not None
-        self._has_pickups = bool(stage.named("pickup"))
-        self._measured: list[tuple[list[Part], str]] = []
+        self._hero_collects = scene.hero is not None
+        self._has_pickups = bool(scene.named("pickup"))
+        self._measured: list[tuple[list[Collider], str]] = []
         self._still: list[Contact] = []
         self._version = -1
         self._before: set[tuple[Pair, frozenset[str]]] = set()
         self.restless = False  # Whether movers make it necessary to measure on every tick.
 
-    def collects(self, part: Part) -> bool:
+    def collects(self, collider: Collider) -> bool:
         """The hero collects pickups; where there is none, the level's own dynamic bodies do."""
         if self._hero_collects:
-            return part.body.id == "hero"
-        return part.body.dynamic and part.role != "pickup" and "stroke" not in part.names
+            return collider.body.id == "hero"
+        return collider.body.dynamic and collider.role != "pickup" and "stroke" not in collider.names
 
-    def watch(self, part: Part) -> tuple[int, int]:
+    def watch(self, collider: Collider) -> tuple[int, int]:
         """The pairs, as bits, in which a part is the first and in which it is the second."""
         first = second = 0
         for number, (a, b) in enumerate(self._pairs):
-            first |= (a in part.names) << number % _BITS
-            second |= (b in part.names) << number % _BITS
+            first |= (a in collider.names) << number % _BITS
+            second |= (b in collider.names) << number % _BITS
         if self._has_pickups and not self._hero_collects:
-            first |= _COLLECT_BIT * self.collects(part)
-            second |= _COLLECT_BIT * (part.role == "pickup")
+            first |= _COLLECT_BIT * self.collects(collider)
+            second |= _COLLECT_BIT * (collider.role == "pickup")
         return first, second
 
     def measure(self) -> list[Contact]:
         """Named contacts that involve neither the hero nor a dynamic body."""
-        if self._version != self._stage.version:
-            self._version = self._stage.version
+        if self._version != self._scene.version:
+            self._version = self._scene.version
             self._choose_sides()
         elif not self.restless:
             return self._still
-        self._still = [contact for parts, name in self._measured for contact in self._touching(parts, name)]
+        self._still = [
+            contact for colliders, name in self._measured for contact in self._touching(colliders, name)
+        ]
         return self._still
 
     def _choose_sides(self) -> None:
         self._measured, self.restless = [], False
         for a, b in self._pairs:
-            first = [part for part in self._stage.named(a) if _is_measured(part)]
-            second = [part for part in self._stage.named(b) if _is_measured(part)] if first else []
+            first = [collider for collider in self._scene.named(a) if _is_measured(collider)]
+            second = (
+                [collider for collider in self._scene.named(b) if _is_measured(collider)] if first else []
+            )
             if second:
                 sides = (first, b), (second, a)
-                self._measured.append(min(sides, key=lambda side: sum(len(part.pieces) for part in side[0])))
-                self.restless = self.restless or any(part.body.moves for part in first + second)
+                self._measured.append(
+                    min(sides, key=lambda side: sum(len(collider.pieces) for collider in side[0]))
+                )
+                self.restless = self.restless or any(collider.body.moves for collider in first + second)
 
-    def _touching(self, parts: list[Part], name: str) -> Iterator[Contact]:
-        for part in parts:
-            for piece in part.placed():
-                for other, near in self._stage.near(grown(piece.box, TOUCH)):
-                    if name in other.names and other.body is not part.body and _is_measured(other):
-                        if part.meets(other) and gap(piece, near) <= TOUCH:
-                            yield part, other
+    def _touching(self, colliders: list[Collider], name: str) -> Iterator[Contact]:
+        for collider in colliders:
+            for piece in collider.placed():
+                for other, near in self._scene.near(grown(piece.box, TOUCH)):
+                    if name in other.names and other.body is not collider.body and _is_measured(other):
+                        if collider.meets(other) and gap(piece, near) <= TOUCH:
+                            yield collider, other
 
     def update(self, contacts: list[Contact]) -> tuple[set[Pair], list[tuple[Pair, Pair]]]:
         """The pairs of names that touch, and each contact that has just begun: its ids and its names."""
@@ -93,5 +99,5 @@ class Contacts:
         return {key[0] for key in now}, list(begun.values())
 
 
-def _is_measured(part: Part) -> bool:
-    return not part.body.dynamic and part.body.id != "hero"
+def _is_measured(collider: Collider) -> bool:
+    return not collider.body.dynamic and collider.body.id != "hero"

@@ -1,0 +1,165 @@
+"""The obstacles near the hero, and what it feels of them."""
+
+from simcore.engine.bodies import Collider, MovingBody
+from simcore.engine.character.body import CharacterBody, Support
+from simcore.engine.scene import Scene
+from simcore.geometry.boxes import grown
+from simcore.geometry.convex import Convex, convex, gap
+from simcore.geometry.maths import TOUCH, Box, distance, norm
+from simcore.geometry.sweeps import Obstacle
+
+_LOOK_AHEAD = 2.0  # In hero sizes. Looking wider than needed lets one look serve many ticks.
+_REMEMBERED = 4096  # Static obstacles kept ready-made.
+
+
+class NearbyObstacles:
+    """`solids` stop the hero; `sensors` only notice it. A ladder is among both, for its top."""
+
+    def __init__(self, character: CharacterBody, scene: Scene) -> None:
+        self._character, self._scene = character, scene
+        self.solids: list[Obstacle[Collider]] = []
+        self.sensors: list[Obstacle[Collider]] = []
+        self.stirred = False  # Whether any of them moves.
+        self._fixed: tuple[list[Obstacle[Collider]], list[Obstacle[Collider]]] = [], []
+        self._known: dict[tuple[int, Convex], Obstacle[Collider]] = {}
+        self._seen: Box = (0.0, 0.0, 0.0, 0.0)
+        self._version = -1
+
+    def query_nearby(self, reach: float) -> None:
+        """Finds all that the hero could meet within `reach` of where it is, or of where it may be pushed."""
+        character, scene = self._character, self._scene
+        x, y = character.x, character.y
+        moving: list[tuple[Collider, Convex]] = []
+        if scene.moving:
+            moving, reach = self._moving_near(reach)
+        x0, y0, x1, y1 = self._seen
+        if (
+            scene.version != self._version
+            or x - reach < x0
+            or x + reach > x1
+            or y - reach < y0
+            or y + reach > y1
+        ):
+            self._version = scene.version
+            self._seen = grown((x, y, x, y), reach + _LOOK_AHEAD * max(character.settings.size))
+            self._fixed = self._sorted(
+                [self._remembered(*found) for found in scene.fixed_near(self._hull(self._seen))]
+            )
+        self.solids, self.sensors = self._fixed
+        self.stirred = bool(moving)
+        if moving:
+            solids, sensors = self._sorted([self._obstacle(*found) for found in moving])
+            self.solids, self.sensors = self.solids + solids, self.sensors + sensors
+
+    def _hull(self, centres: Box) -> Box:
+        half_width, half_height, _ = self._character.box
+        x0, y0, x1, y1 = grown(centres, TOUCH)
+        return x0 - half_width, y0 - half_height, x1 + half_width, y1 + half_height
+
+    def _moving_near(self, reach: float) -> tuple[list[tuple[Collider, Convex]], float]:
+        character = self._character
+        x, y = character.x, character.y
+        size = character.box.half_width + character.box.half_height
+        travels, push = [], 0.0
+        for body in self._scene.moving:
+            travel = norm(*body.shift_at((x, y))) + body.swing() * size
+            travels.append(travel)
+            if travel > push and norm(body.pose.x - x, body.pose.y - y) <= body.radius + size + 3.0 * travel:
+                push = travel
+        reach += 2.0 * push * (1.0 + character.steepest) + size / 2.0
+        found = []
+        for body, travel in zip(self._scene.moving, travels, strict=True):
+            found += body.pieces_near(self._hull(grown((x, y, x, y), reach + travel)))
+        return found, reach
+
+    def _obstacle(self, collider: Collider, piece: Convex) -> Obstacle[Collider]:
+        return Obstacle(piece, self._character.box, collider, one_way=collider.role != "solid")
+
+    def _remembered(self, collider: Collider, piece: Convex) -> Obstacle[Collider]:
+        key = collider.number, piece
+        if key not in self._known:
+            if len(self._known) >= _REMEMBERED:
+                self._known.clear()
+            self._known[key] = self._obstacle(collider, piece)
+        return self._known[key]
+
+    def _sorted(
+        self, obstacles: list[Obstacle[Collider]]
+    ) -> tuple[list[Obstacle[Collider]], list[Obstacle[Collider]]]:
+        solids, sensors = [], []
+        for obstacle in obstacles:
+            collider, piece = obstacle.owner, obstacle.piece
+            if not collider.meets(self._character.collider):
+                continue
+            if obstacle.one_way and piece.seams:  # On its way through, the hero must not land on a seam.
+                sensors.append(obstacle)
+                if collider.role in ("one_way", "ladder"):
+                    least = self._character.box.floor_normal
+                    floors = [(a, b) for a, b in piece.tops() if a[0] - b[0] >= least * distance(a, b)]
+                    solids += [self._obstacle(collider, convex(floor)) for floor in floors]
+                continue
+            if collider.blocks or collider.role == "ladder":
+                solids.append(obstacle)
+            if not collider.blocks:
+                sensors.append(obstacle)
+        return solids, sensors
+
+    def blocking(self) -> list[Obstacle[Collider]]:
+        """The solids, less the platforms that the hero is dropping or climbing through."""
+        character = self._character
+        if character.climbing:
+            bottom = min(ladder.piece.box[1] for ladder in character.ladders)
+            return [
+                o
+                for o in self.solids
+                if not o.one_way or (o.owner.blocks and o.piece.box[3] <= bottom + TOUCH)
+            ]
+        return [obstacle for obstacle in self.solids if obstacle.owner not in character.dropping]
+
+    def update_contacts(self, blocking: list[Obstacle[Collider]], from_x: float, from_y: float) -> None:
+        """Works out anew what the hero stands on and touches, having come from there."""
+        character = self._character
+        x, y = character.x, character.y
+        supports, touching = [], []
+        margin = character.step_height if self.stirred else TOUCH
+        left, right, low, high = x - margin, x + margin, y - margin, y + margin
+        for obstacle in self.solids:
+            if left <= obstacle.x1 and right >= obstacle.x0 and low <= obstacle.y1 and high >= obstacle.y0:
+                collider = obstacle.owner
+                outside = obstacle.nearest_plane(x, y)[0] if self.stirred or not obstacle.upright else 0.0
+                if outside <= (margin if collider.body.dynamic else TOUCH) and collider not in touching:
+                    touching.append(collider)
+                if outside <= TOUCH and character.vy <= 0.0 and obstacle in blocking:
+                    slope = obstacle.floor_under(x, y, sunk=collider.body.dynamic and not obstacle.one_way)
+                    if slope is not None:
+                        supports.append(Support(obstacle, slope))
+        character.supports, character.grounded = supports, bool(supports)
+        if self.sensors or character.ladders:
+            self._sense(touching, from_x, from_y)
+        character.touching = touching
+
+    def _sense(self, touching: list[Collider], from_x: float, from_y: float) -> None:
+        character = self._character
+        x, y = character.x, character.y
+        character.ladders = []
+        for obstacle in self.sensors:
+            collider, sx, sy = obstacle.owner, from_x, from_y
+            if isinstance(collider.body, MovingBody):
+                shift = collider.body.shift_at((sx, sy))
+                sx, sy = sx + shift[0], sy + shift[1]
+            if (
+                (x < obstacle.x0 - TOUCH > sx)
+                or (x > obstacle.x1 + TOUCH < sx)
+                or (y < obstacle.y0 - TOUCH > sy)
+                or (y > obstacle.y1 + TOUCH < sy)
+            ):
+                continue
+            touches = obstacle.nearest_plane(x, y)[0] <= TOUCH
+            if touches and obstacle.piece.radius:  # The facets stand a little proud of a round shape.
+                touches = gap(character.collider.placed()[0], obstacle.piece) <= TOUCH
+            elif not touches and obstacle.nearest_plane(sx, sy)[0] > TOUCH:  # It may have gone right through.
+                touches = obstacle.crossing(sx, sy, x - sx, y - sy) is not None
+            if touches and collider not in touching:
+                touching.append(collider)
+            if collider.role == "ladder" and obstacle.holds(x, y):
+                character.ladders.append(obstacle)

@@ -1,0 +1,1 @@
+"""What is decided after the bodies have moved: contacts, conditions and the level's rules."""

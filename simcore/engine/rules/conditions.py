@@ -1,0 +1,139 @@
+"""Judging conditions.
+
+A condition need not be judged on a tick when nothing that it looks at can have changed. So each tells
+when its timer falls due, and how far the bodies that it measures can go before it must look again.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import inf
+
+from simcore.engine.bodies import Body, Collider, MovingBody
+from simcore.engine.scene import Scene
+from simcore.geometry.boxes import grown
+from simcore.geometry.convex import point_gap
+from simcore.geometry.maths import RADIANS, TOUCH, wrap
+from simcore.model.conditions import Condition
+
+RecheckDistance = tuple[Body, float, float]  # A body, how far it may go and how far it may turn.
+
+_TILT_MARGIN = 1e-9  # Radians. An angle of exactly `beyond` is not beyond it, however it rounds.
+
+
+@dataclass
+class ConditionContext:
+    """What conditions are judged by, and what they ask for in return."""
+
+    scene: Scene
+    tick: int = 0
+    touching: set[tuple[str, str]] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)
+    out: set[str] = field(default_factory=set)  # The names of all that has left the bounds.
+    pickups: list[Collider] = field(default_factory=list)  # Those collected.
+    collected_names: set[str] = field(default_factory=set)
+    due: float = inf  # The next tick at which a timer ends.
+    rechecks: list[RecheckDistance] = field(default_factory=list)
+
+
+class ConditionTracker:
+    """A condition with its memory."""
+
+    def __init__(self, spec: Condition) -> None:
+        self.spec = spec
+        self.children = [ConditionTracker(child) for _, child in spec.children()]
+        self._test = self._choose_test()
+        self._since: int | None = None
+        self._was_true = False
+
+    def family(self) -> list["ConditionTracker"]:
+        return [self, *(check for child in self.children for check in child.family())]
+
+    @property
+    def met(self) -> bool:
+        """Whether it was so when last judged, though perhaps not yet for long enough."""
+        return self._since is not None
+
+    def judge(self, context: ConditionContext) -> bool:
+        if not self._test(context):
+            self._since = None
+            return False
+        if self._since is None:
+            self._since = context.tick
+        due = self._since + self.spec.ticks - 1
+        if context.tick < due:
+            context.due = min(context.due, due)
+        return context.tick >= due
+
+    def _choose_test(self) -> Callable[[ConditionContext], bool]:
+        spec, children = self.spec, self.children
+        if spec.touch:
+            return lambda context: spec.touch in context.touching
+        if spec.inside:
+            name, zone = spec.inside
+            return lambda context: any(
+                _inside(context, body, zone) for body in context.scene.bodies_named(name)
+            )
+        if spec.tilted:
+            name, limit = spec.tilted, (spec.beyond or 0.0) * RADIANS + _TILT_MARGIN
+            return lambda context: any(
+                _tilted(context, body, limit) for body in context.scene.bodies_named(name)
+            )
+        if spec.out:
+            return lambda context: spec.out in context.out
+        if spec.event:
+            return lambda context: spec.event in context.events
+        if spec.collected is not None:
+            return lambda context: _collected(context, spec.collected or 0)
+        if spec.not_:
+            return lambda context: not children[0].judge(context)
+        if spec.once:
+            return self._once
+        # Every child is judged, whatever the others say: each keeps its own time.
+        needed = len(children) if spec.all else 1
+        return lambda context: sum(child.judge(context) for child in children) >= needed
+
+    def _once(self, context: ConditionContext) -> bool:
+        self._was_true = self._was_true or self.children[0].judge(context)
+        return self._was_true
+
+
+def _collected(context: ConditionContext, what: int | str) -> bool:
+    if what == "all":
+        return not context.scene.named("pickup")
+    return len(context.pickups) >= what if isinstance(what, int) else what in context.collected_names
+
+
+def _tilted(context: ConditionContext, body: Body, limit: float) -> bool:
+    tilt = abs(wrap(body.state()[2] - body.start_angle))
+    if body.moves:
+        context.rechecks.append((body, inf, 0.99 * abs(tilt - limit)))
+    return tilt > limit
+
+
+def _inside(context: ConditionContext, body: Body, zone: str) -> bool:
+    scene, (x, y) = context.scene, body.world_centre()
+    sight = 16.0 * max(
+        collider.min_thickness for collider in body.colliders
+    )  # Any distance would do; this one suits the scale.
+    pieces = [
+        piece
+        for collider, piece in scene.fixed_near(grown((x, y, x, y), sight))
+        if zone in collider.names and collider.body is not body
+    ]
+    carriers = [other for other in scene.moving_named(zone) if other is not body]
+    pieces += [
+        piece
+        for other in carriers
+        for collider in other.colliders
+        if zone in collider.names and not collider.gone
+        for piece in collider.placed()
+    ]
+    nearest = min([sight, *(point_gap((x, y), piece) - TOUCH for piece in pieces)])
+    room = 0.99 * abs(nearest) / (2.0 if carriers else 1.0)
+    for moved in (body, *carriers):
+        if moved is body and body.dynamic:
+            context.rechecks.append((body, room, inf))
+        elif moved.moves:
+            reach = 2.0 * moved.radius if isinstance(moved, MovingBody) else inf
+            context.rechecks.append((moved, room / 2.0, room / (2.0 * reach)))
+    return nearest <= 0.0

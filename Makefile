@@ -2,22 +2,30 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 NATIVE := simcore/engine/physics/_native.c
 
-.PHONY: demo test lint bench soak fuzz platforms installs clean
+.PHONY: demo test check lint surface bench soak fuzz platforms installs clean
 
 demo: $(VENV)/.installed
 	$(BIN)/simcore run replays/bridge.sim.toml -o demo.replay
 	$(BIN)/simcore verify demo.replay
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(PYTEST)
+
+# Lint and the quick tests.
+check: lint
+	$(PYTEST) -m "not (slow or browser or cluster)"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+surface: $(VENV)/.dev
+	PYTHONPATH=tests $(BIN)/python -m support.surface > tests/surface.txt
 
 # One at a time: `make bench BENCH=hero`.
 BENCH ?= starting recording hero tracing suite importing viewing serving batch searching
@@ -26,11 +34,11 @@ bench: $(VENV)/.dev $(if $(filter hero,$(BENCH)),.venv-arcade/.installed)
 
 # The hero's property test, for 2,000,000 ticks.
 soak: $(VENV)/.dev
-	SIMCORE_SOAK_TICKS=2000000 $(BIN)/python -m pytest tests/test_hero_properties.py
+	SIMCORE_SOAK_TICKS=2000000 $(BIN)/python -m pytest tests/engine/test_hero_properties.py
 
 # Three minutes for each parser.
 fuzz: $(VENV)/.dev
-	SIMCORE_FUZZ_SECONDS=180 $(BIN)/python -m pytest -rP tests/test_fuzz.py
+	SIMCORE_FUZZ_SECONDS=180 $(BIN)/python -m pytest -rP tests/project/test_fuzz.py
 
 platforms: $(VENV)/.dev
 	VENV=$(VENV) .ci/platforms

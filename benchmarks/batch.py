@@ -18,7 +18,7 @@ import simcore
 from timing import report
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from batches import dask_scheduler, dask_worker, rows_in, wait_for_workers
+from support.batches import dask_scheduler, dask_worker, rows_in, wait_for_workers
 
 STROKES = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
 DAMPING = 0.5

@@ -11,10 +11,9 @@ from simcore.search.scripts import INK, KEYS, without
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-import grids
-import planted
-from helpers import CORPUS, EXAMPLES
-from tuning import breaking_changes
+from support import corpus_levels, faulty_levels
+from support.paths import CORPUS, EXAMPLES
+from support.tuning import breaking_changes
 
 LEVEL_BUDGET = 500_000
 
@@ -37,8 +36,8 @@ def real_levels() -> None:
         return
     print(f"real levels, each within {LEVEL_BUDGET:,} ticks")
     for name in ("1-1", "1-2", "1-3"):
-        solved(f"Super Mario Bros {name}", grids.mario(name))
-    solved("Kid Icarus 2", grids.icarus(2, goal_row=4))
+        solved(f"Super Mario Bros {name}", corpus_levels.mario(name))
+    solved("Kid Icarus 2", corpus_levels.icarus(2, goal_row=4))
 
 
 def examples() -> None:
@@ -60,10 +59,10 @@ def repairs() -> None:
 def audits() -> None:
     print("audit")
     for name, level, wanted in (
-        ("a win with no input", planted.free_win(), ["no_input"]),
-        ("a one-tick jump", planted.leap(318), ["tight_window"]),
-        ("a walled-in coin", planted.walled_in_coin(), ["unreached_pickup"]),
-        ("a sound level", planted.sound(), []),
+        ("a win with no input", faulty_levels.free_win(), ["no_input"]),
+        ("a one-tick jump", faulty_levels.leap(318), ["tight_window"]),
+        ("a walled-in coin", faulty_levels.walled_in_coin(), ["unreached_pickup"]),
+        ("a sound level", faulty_levels.sound(), []),
     ):
         with Lab(100_000, workers=1) as lab:
             found = [finding.kind for finding in audit(lab, name, level, 0).findings]

@@ -1,0 +1,40 @@
+"""Fixtures and markers for all tests."""
+
+import os
+import shutil
+
+import pytest
+
+BROWSER_TIMEOUT_MS = 30_000  # Only a failing test waits this long.
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker("browser")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    program = shutil.which(os.environ.get("SIMCORE_CHROMIUM", "chromium")) or shutil.which("chromium-browser")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH; see SIMCORE_CHROMIUM")
+    expect.set_options(timeout=BROWSER_TIMEOUT_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """The test fails if the page reports any error, or asks for anything but itself."""
+    page, faults = browser.new_page(viewport={"width": 1200, "height": 760}), []
+    page.set_default_timeout(BROWSER_TIMEOUT_MS)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+    yield page
+    page.context.close()
+    assert [fault for fault in faults if not str(fault).startswith("data:")] == []

@@ -1,0 +1,285 @@
+"""Cocos Creator scenes and prefabs."""
+
+import math
+
+import pytest
+import shapely
+
+import simcore
+from support.editor_files import area_of, by_id, points, report_of, same, sourced, write, xy
+from support.scenarios import play
+
+
+def node(name, *contents, **values):
+    return {"__type__": "cc.Node", "_name": name, "contents": contents, **values}
+
+
+def part(kind, **values):
+    return {"__type__": f"cc.{kind}", **values}
+
+
+def box(width=20, height=10, kind="PhysicsBoxCollider", **values):
+    return part(kind, _size={"width": width, "height": height}, **values)
+
+
+def trs(x=0, y=0, angle=0, scale=(1, 1)):
+    half = math.radians(angle) / 2
+    return {"_trs": {"array": [x, y, 0, 0, 0, math.sin(half), math.cos(half), *scale, 1]}}
+
+
+def records(root, head="cc.SceneAsset"):
+    """A tree as the flat list that the editor saves. `to` is the node whose first component a joint holds."""
+    flat, firsts = [{"__type__": head, "scene" if head == "cc.SceneAsset" else "data": {"__id__": 1}}], {}
+
+    def add(item):
+        record, link = {k: v for k, v in item.items() if k != "contents"}, {"__id__": len(flat)}
+        flat.append(record)
+        for inner in item.get("contents", ()):
+            record.setdefault("_children" if inner["__type__"] == "cc.Node" else "_components", []).append(
+                add(inner)
+            )
+        firsts[item.get("_name")] = record.get("_components", [None])[0]
+        return link
+
+    add(root)
+    return [record | ({"connectedBody": firsts[record["to"]]} if "to" in record else {}) for record in flat]
+
+
+@pytest.fixture
+def scene(tmp_path):
+    def scene(*nodes):
+        root = node("", *nodes, _scale=xy(0.3, 0.3)) | {"__type__": "cc.Scene"}
+        return write(tmp_path, "assets/main.fire", records(root))
+
+    return scene
+
+
+QUARTER = {"x": 0, "y": 0, "z": math.sqrt(0.5), "w": math.sqrt(0.5)}
+
+
+@pytest.mark.parametrize(
+    "placement",
+    [
+        {"_position": xy(100, 50), "_rotationX": -90, "_scaleX": 2, "_scaleY": 3},
+        {"_position": xy(100, 50), "_quat": QUARTER, "_scale": xy(2, 3)},
+        trs(100, 50, 90, (2, 3)),
+        {"_trs": {"array": [100, 50, 0, 0, 0, 0, 0, 2, 3, 1]}, "_eulerAngles": {"z": 90}},
+        {"_lpos": xy(100, 50), "_lrot": QUARTER, "_lscale": xy(2, 3)},
+    ],
+)
+def test_nested_transforms_in_every_version(scene, placement):
+    child = node("child", box(_offset=xy(5, 0)), _anchorPoint=xy(0, 0), **trs(10, 0))
+    level = simcore.load_level(scene(node("parent", child, **placement)))
+    assert area_of(level).bounds == (85, 60, 115, 100)
+    assert (level.bodies[0].position, level.bodies[0].angle) == ((100, 70), 90)
+
+
+def test_a_mirrored_parent_mirrors_shapes_and_angles(scene):
+    child = node("child", part("PolygonCollider", points=points((0, 0), (10, 0), (0, 4))), **trs(20, 0, 90))
+    level = simcore.load_level(scene(node("parent", child, **trs(scale=(-1, 1)))))
+    assert same(area_of(level), shapely.Polygon([(-20, 0), (-20, 10), (-16, 0)]))
+    assert level.bodies[0].angle == -90
+
+
+def test_circles_stay_round_and_chains_hollow(scene):
+    ring = part("PhysicsChainCollider", points=points((0, 0), (50, 0), (50, 50), (0, 50)), loop=True)
+    found = by_id(
+        simcore.load_level(
+            scene(node("a", part("CircleCollider", _radius=5), **trs(scale=(2, 7))), node("b", ring))
+        )
+    )
+    assert found["a"].shape.circle == 10
+    assert found["b"].shape.line == [(0, 0), (50, 0), (50, 50), (0, 50), (0, 0)]
+
+
+def test_a_rigid_body_falls_and_spins_as_in_the_editor(scene):
+    motion = {"_linearVelocity": xy(2, 0), "_angularVelocity": 30}
+    old = node("old", part("RigidBody", **motion), box())
+    new = node("new", part("RigidBody2D", **motion), box(kind="BoxCollider2D"), _lpos=xy(200, 0))
+    lift = node("lift", part("RigidBody", _type=1, _linearVelocity=xy(0, 7)), box(), **trs(500, 0))
+    level = simcore.load_level(scene(old, new, lift))
+    assert (level.bodies[0].density, level.bodies[0].friction) == (1, 0.2)
+    last = play(level)[-1].bodies
+    assert (last["old"].x, last["old"].vy, last["old"].angle) == pytest.approx((2, -320, -30))
+    assert (last["new"].x, last["new"].angle, last["lift"].y) == pytest.approx((264, 30, 7))
+
+
+def test_what_is_switched_off_is_left_out_and_reported(scene):
+    file = scene(
+        node("off", node("a", box()), _active=False), node("b", box(_enabled=False)), node("c", box())
+    )
+    assert list(by_id(simcore.load_level(file))) == ["c"]
+    assert ["'a'" in line or "'b'" in line for line in report_of(file).left_out[:2]] == [True, True]
+
+
+def test_sensors_do_not_block(scene):
+    nodes = (
+        node("a", box(_sensor=True)),
+        node("coin", box(_sensor=True)),
+        node("cup", box(), box(2, 2, _sensor=True)),
+    )
+    found = by_id(simcore.load_level(scene(*nodes)))
+    assert [body.role for body in found.values()] == ["zone", "pickup", "solid"]
+    assert [shape.role for shape in found["cup"].shape] == [None, "zone"]
+
+
+def test_a_node_without_a_collider_is_placed_by_its_anchor(scene):
+    frame = {"_contentSize": {"width": 40, "height": 20}, "_anchorPoint": xy(0.25, 1)}
+    for sprite in (
+        node("s", **frame, **trs(100, 100)),
+        node("s", part("UITransform", **frame), _lpos=xy(100, 100)),
+    ):
+        assert area_of(simcore.load_level(scene(sprite), roles={"s": "solid"})).bounds == (90, 80, 130, 100)
+
+
+def test_the_player_becomes_the_hero_with_its_colliders_size(scene):
+    player = node("Player", part("RigidBody"), box(10, 30), **trs(0, 18))
+    level = simcore.load_level(scene(node("floor", box(100, 10)), player))
+    assert (level.hero.position, level.hero.size, list(by_id(level))) == ((0, 20), (10, 30), ["floor"])
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_groups_follow_the_projects_matrix(tmp_path, scene, version):
+    if version == 2:
+        matrix = [[True, True], [True, False, False], [False, False, False]]
+        write(
+            tmp_path,
+            "settings/project.json",
+            {"group-list": ["default", "ball", "ghost"], "collision-matrix": matrix},
+        )
+    else:
+        groups = [{"index": 1, "name": "ball"}, {"index": 2, "name": "ghost"}]
+        physics = {"collisionGroups": groups, "collisionMatrix": {"0": 3, "1": 1, "2": 0}}
+        write(tmp_path, "settings/v2/packages/project.json", {"physics": physics})
+
+    def crate(name, x, group):
+        values = ({"_groupIndex": group}, {}) if version == 2 else ({}, {"_group": 1 << group})
+        return node(name, part("RigidBody", **values[1]), box(), **trs(x, 10), **values[0])
+
+    file = scene(node("floor", box(400, 10)), crate("ball", 0, 1), crate("other", 50, 2))
+    last = play(sourced(file, hero={"position": [-100, 30]}))[-1].bodies
+    assert (last["ball"].y, last["hero"].y) == pytest.approx((10, 20), abs=0.2)
+    assert last["other"].y < -100
+
+
+@pytest.mark.parametrize("on_the_wheel", [False, True])
+@pytest.mark.parametrize(("kind", "sense"), [("RevoluteJoint", -1), ("HingeJoint2D", 1)])
+def test_a_motor_turns_the_connected_body_up_to_its_limit(scene, kind, sense, on_the_wheel):
+    values = {"_enableMotor": True, "_motorSpeed": 60, "_maxMotorTorque": 1000, "_enableLimit": True}
+    joint = part(kind, **values, _lowerAngle=-10, _upperAngle=45, to="axle" if on_the_wheel else "wheel")
+    axle = node("axle", part("RigidBody", _type=0), *[joint] * (not on_the_wheel))
+    frames = play(
+        simcore.load_level(scene(axle, node("wheel", part("RigidBody"), box(), *[joint] * on_the_wheel)))
+    )
+    sense *= -1 if on_the_wheel else 1
+    assert [frames[tick].bodies["wheel"].angle for tick in (30, 60)] == pytest.approx(
+        [30 * sense, 45 * sense], abs=1
+    )
+
+
+@pytest.mark.parametrize(("kind", "sense"), [("RevoluteJoint", -1), ("HingeJoint2D", 1)])
+def test_limits_count_from_the_reference_angle_not_from_the_start(scene, kind, sense):
+    values = {"_enableMotor": True, "_motorSpeed": 90, "_maxMotorTorque": 1000, "_enableLimit": True}
+    joint = part(kind, **values, _lowerAngle=-30, _upperAngle=45, to="wheel")
+    wheel = node("wheel", part("RigidBody"), box(), **trs(angle=20))
+    level = simcore.load_level(scene(node("axle", part("RigidBody", _type=0), joint), wheel))
+    assert play(level)[-1].bodies["wheel"].angle == pytest.approx(45 * sense, abs=1)
+
+
+def test_anchors_turn_with_their_bodies(scene):
+    rod = part("DistanceJoint", anchor=xy(10, 0), connectedAnchor=xy(0, 5), to="load")
+    hook = node("hook", part("RigidBody", _type=0), box(), rod, **trs(100, 0, 90))
+    level = simcore.load_level(scene(hook, node("load", part("RigidBody"), box(), **trs(0, -50, 180))))
+    assert list(level.joints[0].anchors) == [(100, 10), (0, -55)]
+
+
+@pytest.mark.parametrize(
+    ("joint", "y"),
+    [
+        (part("DistanceJoint", _distance=50), -55),
+        (part("RopeJoint", _maxLength=70), -75),
+        (part("DistanceJoint2D", _maxLength=70), -75),
+        (part("DistanceJoint2D", _maxLength=5, _autoCalcDistance=True), -55),
+        (part("WeldJoint", anchor=xy(0, -50)), -55),
+    ],
+)
+def test_joints_hold(scene, joint, y):
+    hook = node(
+        "hook", part("RigidBody", _type=0), box(), joint | {"to": "load", "connectedAnchor": xy(0, 5)}
+    )
+    level = simcore.load_level(scene(hook, node("load", part("RigidBody"), box(), **trs(0, -55))))
+    assert play(level, ticks=120)[-1].bodies["load"].y == pytest.approx(y, abs=0.5)
+
+
+def test_other_joints_and_scripts_are_reported(scene):
+    file = scene(node("a", part("RigidBody"), box(), part("PrismaticJoint"), {"__type__": "4f1a9QmS"}))
+    assert report_of(file).left_out[:2] == [
+        "node 'a': what its script does",
+        "node 'a': cc.PrismaticJoint: simcore has no such joint",
+    ]
+
+
+def test_instances_come_from_their_prefab_with_their_overrides(tmp_path, scene):
+    plank = node("plank", box(kind="BoxCollider2D", __prefab={"fileId": "shape"}), _prefab={"fileId": "root"})
+    write(tmp_path, "assets/parts/plank.prefab", records(plank, "cc.Prefab"))
+
+    def instance(*changes):
+        listed = [
+            {"targetInfo": {"localID": [to]}, "propertyPath": path, "value": v} for to, path, v in changes
+        ]
+        return {
+            "__type__": "cc.Node",
+            "_prefab": {"asset": {"__uuid__": "u-1"}, "instance": {"propertyOverrides": listed}},
+        }
+
+    file = scene(instance(("root", ["_lpos"], xy(100, 0)), ("shape", ["_size", "width"], 40)), instance())
+    assert "prefab u-1 ×2: its file was not found" in report_of(file).left_out[0]
+    write(tmp_path, "assets/parts/plank.prefab.meta", {"uuid": "u-1"})
+    assert same(area_of(simcore.load_level(file)), shapely.box(80, -5, 120, 5) | shapely.box(-10, -5, 10, 5))
+
+
+def test_an_instance_gains_loses_and_is_tied_to_things(tmp_path):
+    def known(item, name):
+        return item | {"_prefab": {"fileId": name}}
+
+    def at(*path):
+        return {"localID": list(path)}
+
+    parts = known(part("RigidBody2D"), "body"), known(box(kind="BoxCollider2D"), "old")
+    write(tmp_path, "crate.prefab", records(known(node("crate", *parts), "root"), "cc.Prefab"))
+    write(tmp_path, "crate.prefab.meta", {"uuid": "u"})
+    instance = {
+        "removedComponents": [at("old")],
+        "mountedComponents": [{"targetInfo": at("root"), "components": [{"__id__": 3}]}],
+        "mountedChildren": [{"targetInfo": at("root"), "nodes": [{"__id__": 4}]}],
+    }
+    tie = {"source": {"__id__": 7}, "propertyPath": ["connectedBody"], "target": {"__id__": 2}}
+    overrides = {"targetOverrides": [tie | {"targetInfo": at("body")}]}
+    flat = [
+        {"scene": {"__id__": 1}},
+        {"__type__": "cc.Scene", "_children": [{"__id__": 2}], "_prefab": overrides},
+        {"__type__": "cc.Node", "_prefab": {"asset": {"__uuid__": "u"}, "instance": instance}},
+        part("CircleCollider2D", _radius=3),
+        node("hook", _lpos=xy(0, 50), _components=[{"__id__": number} for number in (5, 6, 7)]),
+        part("RigidBody2D", _type=0),
+        box(kind="BoxCollider2D"),
+        part("HingeJoint2D"),
+    ]
+    level = simcore.load_level(write(tmp_path, "a.scene", flat))
+    assert (by_id(level)["crate"].shape.circle, by_id(level)["hook"].position) == (3, (0, 50))
+    assert level.joints[0].bodies == ("hook", "crate")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"a": 1}, "must be a list of records"),
+        ([{"__type__": "cc.Material"}], "neither a scene nor a prefab"),
+        ([{"scene": {"__id__": 9}}], "a link leads to record 9"),
+        ([{"scene": {"__id__": 1}}, {"_children": [{"__id__": 1}]}], "nodes hold each other"),
+        (records(node("a", box("wide")), "cc.Prefab"), r"node 'a'\.cc\.PhysicsBoxCollider\.size\.width"),
+    ],
+)
+def test_faults_are_named(tmp_path, content, message):
+    with pytest.raises(simcore.ScenarioError, match=message):
+        simcore.load_level(write(tmp_path, "a.scene", content))

@@ -9,7 +9,7 @@ import typer
 import simcore
 from simcore import limits
 from simcore_cli.options import Legend, LevelFile, LevelName, RoleList, parse_roles
-from simcore_cli.output import Json, say, say_json
+from simcore_cli.output import Json, echo, echo_json
 
 
 def colliders(
@@ -27,18 +27,18 @@ def colliders(
 
     found = trace(simcore.load_level(level, name=name, roles=parse_roles(role), legend=legend))
     if as_json:
-        say_json(
+        echo_json(
             {"regions": [{"role": role, "outer": outer, "holes": holes} for role, (outer, holes) in found]}
         )
         return
     for kind, (outer, holes) in found:
-        say(f"{kind}: {_loop(outer)}")
+        echo(f"{kind}: {_format_outline(outer)}")
         for hole in holes:
-            say(f"  hole: {_loop(hole)}")
-    say(f"{len(found)} region{'s' * (len(found) != 1)}")
+            echo(f"  hole: {_format_outline(hole)}")
+    echo(f"{len(found)} region{'s' * (len(found) != 1)}")
 
 
-def _loop(points: list[tuple[float, float]]) -> str:
+def _format_outline(points: list[tuple[float, float]]) -> str:
     return " ".join(f"({x:.10g}, {y:.10g})" for x, y in points)
 
 

@@ -14,28 +14,28 @@ from typer.core import TyperGroup
 
 from simcore.errors import SimcoreError
 from simcore_cli import (
-    about,
-    batches,
-    converting,
-    goldens,
+    batch,
+    convert,
+    diff,
+    doctor,
+    init,
     levels,
-    runs,
-    searching,
-    serving,
-    starting,
-    suites,
-    viewing,
+    run,
+    search,
+    serve,
+    test,
+    view,
 )
-from simcore_cli.output import BAD_INPUT, complain
+from simcore_cli.output import BAD_INPUT, echo_error
 
 _SECTIONS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Run": (starting.init, runs.run, runs.verify, runs.dump),
-    "Test": (suites.test, suites.review, goldens.diff),
-    "See and play": (viewing.view, viewing.render, serving.play),
-    "Search": (searching.solve, searching.repair, searching.audit),
-    "Many runs": (batches.batch, batches.rerun, serving.serve),
-    "Levels": (converting.import_, converting.export, levels.colliders, levels.path),
-    "Set-up": (about.schema, about.doctor),
+    "Run": (init.init, run.run, run.verify, run.dump),
+    "Test": (test.test, test.review, diff.diff),
+    "See and play": (view.view, view.render, serve.play),
+    "Search": (search.solve, search.repair, search.audit),
+    "Many runs": (batch.batch, batch.rerun, serve.serve),
+    "Levels": (convert.import_, convert.export, levels.colliders, levels.path),
+    "Set-up": (doctor.schema, doctor.doctor),
 }
 _COMMANDS = {command.__name__.rstrip("_"): command for section in _SECTIONS.values() for command in section}
 
@@ -50,7 +50,7 @@ Examples:
 """
 
 
-class _Sectioned(TyperGroup):
+class _SectionedHelp(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, _COMMANDS))
         for title, section in _SECTIONS.items():
@@ -66,7 +66,8 @@ def _help(command: Callable[..., None]) -> str:
 
 def _options(
     version: Annotated[
-        bool, typer.Option("--version", callback=about.show_version, is_eager=True, help="Print the version.")
+        bool,
+        typer.Option("--version", callback=doctor.show_version, is_eager=True, help="Print the version."),
     ] = False,
 ) -> None:
     """Simulate 2D game levels the same way on every machine, and keep the runs as replays."""
@@ -75,7 +76,7 @@ def _options(
 def application(wanted: str = "") -> typer.Typer:
     """With every command, or only the one that is wanted: each takes a moment to build."""
     app = typer.Typer(
-        cls=_Sectioned,
+        cls=_SectionedHelp,
         callback=_options,
         epilog=_EPILOG,
         add_completion=False,
@@ -89,7 +90,7 @@ def application(wanted: str = "") -> typer.Typer:
     return app
 
 
-def _start_quickly() -> None:
+def _speed_up_startup() -> None:
     gc.set_threshold(50_000)  # Imports make many objects, and next to no garbage.
     atexit.register(gc.freeze)  # Else Python looks through every module for cycles as it exits.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that we never use.
@@ -97,7 +98,7 @@ def _start_quickly() -> None:
 
 
 def main() -> None:
-    _start_quickly()
+    _speed_up_startup()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -107,10 +108,10 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except SimcoreError as error:
-        complain(f"error: {error}")
+        echo_error(f"error: {error}")
         sys.exit(BAD_INPUT)
     except OSError as error:  # Standard output is full or closed; the library reports its own files.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
-            complain(f"error: {error.filename or 'standard output'}: {error.strerror}")
+            echo_error(f"error: {error.filename or 'standard output'}: {error.strerror}")
         sys.exit(BAD_INPUT)

@@ -46,7 +46,7 @@ def parse_roles(pairs: list[str] | None) -> dict[str, str]:
     return roles
 
 
-def conversion(
+def parse_conversion(
     y_down: bool, origin: str, scale: float, offset: int, rename: list[str] | None
 ) -> "Conversion":
     from simcore.replay.trace_reader import Conversion

@@ -21,24 +21,33 @@ FAILED = 1
 BAD_INPUT = 2
 
 
-def _plain(text: str) -> str:
+def _escape_controls(text: str) -> str:
     """Control characters, which a terminal would obey, are written out."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
-    """Refuses, before any work is done, files that cannot be written or that would replace another."""
-    taken = {os.path.realpath(file) for file in inputs}
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuses outputs that cannot be written, or that would replace an input or each other."""
+    taken = set(map(_identity, filter(None, inputs)))
     for file in filter(None, outputs):
-        if os.path.realpath(file) in taken:
+        if _identity(file) in taken:
             raise SimcoreError(f"{file}: the command already uses this file; give the output another name")
         if not file.parent.is_dir():
             raise SimcoreError(f"{file}: cannot be written: there is no folder {file.parent}")
-        taken.add(os.path.realpath(file))
+        taken.add(_identity(file))
+
+
+def _identity(file: Path) -> object:
+    """Returns a value that is equal for two names of one file, such as a link or another letter case."""
+    try:
+        status = file.stat()
+    except OSError:
+        return os.path.realpath(file)
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(file)
 
 
 @contextmanager
-def concerning(file: Path) -> Iterator[None]:
+def errors_in(file: Path) -> Iterator[None]:
     """Names the file in an error from code that has only what was read from it."""
     try:
         yield
@@ -46,21 +55,21 @@ def concerning(file: Path) -> Iterator[None]:
         raise SimcoreError(f"{file}: {error}") from None
 
 
-def run_facts(replay: "Replay") -> dict[str, object]:
+def run_summary(replay: "Replay") -> dict[str, object]:
     return {"outcome": replay.outcome, "ticks": replay.ticks, "hash": replay.hash}
 
 
-def say(text: str) -> None:
+def echo(text: str) -> None:
     if not (sys.stdout.encoding or "").lower().startswith("utf"):
         text = text.replace("→", "->").replace("…", "...")
-    print(_plain(text))
+    print(_escape_controls(text))
 
 
-def complain(text: str) -> None:
-    print(_plain(text), file=sys.stderr)
+def echo_error(text: str) -> None:
+    print(_escape_controls(text), file=sys.stderr)
 
 
-def say_json(value: object, indent: int | None = None) -> None:
+def echo_json(value: object, indent: int | None = None) -> None:
     print(json.dumps(value, indent=indent))
 
 

@@ -1,36 +1,23 @@
 """The way back: colliders for other engines, and scripts."""
 
-import json
 from collections.abc import Iterable, Iterator
 from math import ceil
-from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from simcore import limits
 from simcore.engine.outlines import merged_outlines
-from simcore.files import os_errors_as
 from simcore.formats.importers.convert import Imported
 from simcore.geometry.maths import Point
 from simcore.geometry.polygons import self_contact
 from simcore.geometry.slabs import convex_cover, octagons
 from simcore.model.base import each
-from simcore.model.inputs import script_adapter
 from simcore.model.level import Level
-from simcore.model.scenario import Scenario
-from simcore.replay.records import MAGIC
 from simcore.replay.replay import Replay
 
 _MOST_CORNERS = 8  # Box2D's limit.
 _DIGITS = 6  # Outlines are exact to a millionth of a pixel.
 _LAYER = "Colliders"
-_LINE = 100
-
-
-def is_replay(file: Path) -> bool:
-    with os_errors_as(file, "read"), file.open("rb") as stream:
-        start = stream.read(len(MAGIC) + 16)
-    return file.suffix.lower() == ".replay" or (MAGIC.encode() in start and not start.isascii())
 
 
 def _rounded(loop: Iterable[Point]) -> list[list[float]]:
@@ -114,32 +101,3 @@ def as_tmx(plan: dict[str, Any]) -> str:
             ElementTree.SubElement(element, "polygon", points=points)
     ElementTree.indent(root, " ")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
-
-
-def as_json(value: Any, indent: str = "", split: bool = False) -> str:
-    """Indented, with whatever fits on a line kept on one; but a grid has a line for each row."""
-    flat, inner = json.dumps(value), f"{indent}  "
-    fits = len(indent) + len(flat) <= _LINE and '"rows": [' not in flat
-    if not isinstance(value, dict | list) or not value or (fits and not split):
-        return flat
-    if isinstance(value, list):
-        lines = [as_json(item, inner) for item in value]
-    else:
-        lines = [f"{json.dumps(key)}: {as_json(item, inner, key == 'rows')}" for key, item in value.items()]
-    return f"{flat[0]}\n" + ",\n".join(inner + line for line in lines) + f"\n{indent}{flat[-1]}"
-
-
-def script_text(scenario: Scenario, as_toml: bool) -> str:
-    """The scenario's inputs as a script file."""
-    script = script_adapter().dump_python(scenario.script, mode="json", exclude_none=True)
-    if not as_toml:
-        return as_json(script, split=True) + "\n"
-    return "script = [\n" + "".join(f"  {toml_value(item)},\n" for item in script) + "]\n"
-
-
-def toml_value(value: Any) -> str:
-    if isinstance(value, dict):
-        keys = (key if key.isascii() and key.isidentifier() else toml_value(key) for key in value)
-        return "{ " + ", ".join(map("{} = {}".format, keys, map(toml_value, value.values()))) + " }"
-    # TOML reads JSON's numbers, lists and text, but for surrogate pairs and a bare delete character.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -7,7 +7,7 @@ from typing import Any
 
 from simcore import limits
 from simcore.errors import ScenarioError
-from simcore.files import FilePath, os_errors_as
+from simcore.files import FilePath, os_errors_as, text_stream
 from simcore.geometry.maths import Point
 
 
@@ -36,17 +36,17 @@ def read_drawings(path: FilePath) -> Iterator[list[DrawnStroke]]:
 
 def _lines(file: Path) -> Iterator[tuple[int, str]]:
     """The lines that are not blank. These files run to gigabytes, so the limit on size is on each line."""
-    with os_errors_as(file, "read", ScenarioError):
-        with file.open("rb") as start:
-            encoding = json.detect_encoding(start.read(4))
-        # Only the numbers matter, so a word in some other encoding does no harm.
-        with file.open(encoding=encoding, errors="replace") as text:
-            for number, line in enumerate(iter(lambda: text.readline(limits.FILE_BYTES + 1), ""), 1):
-                if len(line) > limits.FILE_BYTES:
-                    limit = limits.FILE_BYTES >> 20
-                    raise ScenarioError(f"{file}: line {number} is longer than the limit of {limit} MB")
-                if line.strip():
-                    yield number, line
+    with (
+        os_errors_as(file, "read", ScenarioError),
+        file.open("rb") as stream,
+        text_stream(stream, errors="replace") as text,  # Only numbers matter, so a garbled word does no harm.
+    ):
+        for number, line in enumerate(iter(lambda: text.readline(limits.FILE_BYTES + 1), ""), 1):
+            if len(line) > limits.FILE_BYTES:
+                limit = limits.FILE_BYTES >> 20
+                raise ScenarioError(f"{file}: line {number} is longer than the limit of {limit} MB")
+            if line.strip():
+                yield number, line
 
 
 def _drawing(record: Any) -> list[DrawnStroke]:

@@ -7,6 +7,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Annotated, Any
 
+import msgpack
 from pydantic import Field
 
 from simcore import limits
@@ -52,12 +53,16 @@ def load_trace(
     return read_trace(Path(path), how)
 
 
-def load_run(path: FilePath, how: Conversion | None = None) -> Run:
-    """A replay or a trace, told apart by what the file holds."""
-    file = Path(path)
+def is_replay(file: Path) -> bool:
+    """Tells whether a file is named as a replay, or begins as one."""
     with os_errors_as(file, "read", ReplayError), file.open("rb") as stream:
-        is_replay = file.suffix.lower() == ".replay" or MAGIC.encode() in stream.read(24)
-    return load_replay(file) if is_replay else read_trace(file, how or Conversion())
+        return file.suffix.lower() == ".replay" or msgpack.packb(MAGIC) in stream.read(24)
+
+
+def load_run(path: FilePath, how: Conversion | None = None) -> Run:
+    """Reads a replay or a trace, told apart by what the file holds."""
+    file = Path(path)
+    return load_replay(file) if is_replay(file) else read_trace(file, how or Conversion())
 
 
 def read_trace(path: Path, how: Conversion) -> Trace:

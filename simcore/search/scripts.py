@@ -1,10 +1,10 @@
 """Scripts: sorting their inputs by kind, making them from moves, and writing them down."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
 from simcore.files import FilePath, atomic_write
+from simcore.formats.writing import format_json
 from simcore.model.inputs import Curve, Hold, Input, Pen, Press, Release, Stroke, script_adapter
 from simcore.model.level import Level, PenSettings
 from simcore.model.scenario import Scenario
@@ -56,9 +56,9 @@ def scenario_data(scenario: Scenario) -> dict[str, Any]:
 
 
 def save_scenario(scenario: Scenario, path: FilePath) -> None:
-    """As JSON with an input, a body or a row of tiles on each line."""
+    """Saves the scenario as JSON that needs no other file."""
     with atomic_write(path) as file:
-        file.write(f"{_laid_out(scenario_data(scenario), '')}\n".encode())
+        file.write(format_json(scenario_data(scenario)).encode())
 
 
 def _whole(data: Any) -> Any:
@@ -69,16 +69,3 @@ def _whole(data: Any) -> Any:
     return (
         int(data) if isinstance(data, float) and repr(data).endswith(".0") and repr(data) != "-0.0" else data
     )
-
-
-def _laid_out(data: Any, margin: str, key: str = "") -> str:
-    inner = margin + "  "
-    if isinstance(data, dict) and data and key in ("", "level", "tiles"):
-        lines = [
-            f"{inner}{json.dumps(name)}: {_laid_out(value, inner, name)}" for name, value in data.items()
-        ]
-        return "{\n" + ",\n".join(lines) + f"\n{margin}}}"
-    if isinstance(data, list) and data and isinstance(data[0], dict | str):
-        lines = [inner + _laid_out(item, inner, key if key == "tiles" else "item") for item in data]
-        return "[\n" + ",\n".join(lines) + f"\n{margin}]"
-    return json.dumps(data)

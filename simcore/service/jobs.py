@@ -7,6 +7,7 @@ from typing import Any
 
 from simcore.compare.diff import diff
 from simcore.errors import ReplayError, ScenarioError, SimulationError
+from simcore.files import decode_text
 from simcore.formats.documents import parse_document
 from simcore.formats.overlay import lowercase_keys
 from simcore.model.scenario import Scenario
@@ -68,7 +69,7 @@ def _scenario(body: bytes, content_type: str) -> Scenario:
     suffix = ".toml" if "toml" in content_type else ".json" if "json" in content_type else ""
     try:
         with _refusing("bad_syntax"):
-            data = parse_document(body.decode("utf-8-sig"), suffix)
+            data = parse_document(decode_text(body), suffix)
     except UnicodeDecodeError:
         raise Refusal("bad_syntax", "the body is not UTF-8 text") from None
     if not isinstance(data, dict):

@@ -1,6 +1,5 @@
 """Keeping a play as a test: a scenario that expects what happened, and its golden replay."""
 
-import json
 from collections import Counter
 from contextlib import suppress
 from itertools import count
@@ -12,6 +11,7 @@ from simcore.errors import SimcoreError
 from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import relative_path
 from simcore.formats.scenarios import load_level
+from simcore.formats.writing import format_json
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
 from simcore.runner.simulation import run
@@ -39,7 +39,7 @@ def save_play(played: Replay, level_file: Path, folder: Path) -> tuple[Path, Pat
         if load_level(level_file) == level:
             source = relative_path(folder, level_file)
     with atomic_write(files[0]) as file:
-        file.write(_text({"level": source or level.to_data(), **data}).encode())
+        file.write(format_json({"level": source or level.to_data(), **data}).encode())
         golden.save(files[1])
     return files
 
@@ -58,10 +58,3 @@ def _scenario(played: Replay) -> dict[str, Any]:
         ticks = min(ticks + _SPARE_SECONDS * rate, limits.TICKS)
     script = played.scenario.model_dump(mode="json", include={"script"}, exclude_defaults=True)
     return {"ticks": ticks, "expect": expect, "script": script.get("script", [])}
-
-
-def _text(data: dict[str, Any]) -> str:
-    """JSON with an input on each line, so that it can be read, edited and merged."""
-    rows = [f"  {json.dumps(key)}: {json.dumps(value)}," for key, value in data.items() if key != "script"]
-    script = ",\n".join(f"    {json.dumps(item)}" for item in data["script"])
-    return "\n".join(["{", *rows, '  "script": [', *filter(None, [script]), "  ]", "}", ""])

@@ -9,9 +9,9 @@ from simcore.engine.outlines import merged_outlines
 from simcore.engine.scene import Scene
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file, relative_path
-from simcore.formats.exports import script_text, toml_value
 from simcore.formats.overlay import with_hero_defaults
 from simcore.formats.scenarios import Opened, open_level
+from simcore.formats.writing import format_script, inline_toml
 from simcore.geometry.maths import Point
 from simcore.model.base import BLOCKING
 from simcore.model.inputs import Hold
@@ -46,8 +46,8 @@ def draft(file: Path, folder: Path, name: str | None, roles: dict[str, str], leg
     notes.append(note)
     parts = [
         "".join(f"# {line}\n" for line in notes) + f"ticks = {scenario.ticks}\n",
-        script_text(scenario, as_toml=True),
-        "[level]\n" + "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items() if value),
+        format_script(scenario, as_toml=True),
+        "[level]\n" + "".join(f"{key} = {inline_toml(value)}\n" for key, value in keys.items() if value),
         f'[expect]\noutcome = "{outcome}"\n',
     ]
     return Draft("\n".join(parts), notes)

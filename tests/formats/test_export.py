@@ -121,7 +121,7 @@ def test_an_exported_script_plays_the_same_run(tmp_path, name):
     ("arguments", "message"),
     [
         (["-o", "a.toml"], "has no script"),
-        (["-o", "l.json"], "that file is being read"),
+        (["-o", "l.json"], "already uses this file"),
         (["-o", "a.tmx", "--format", "polygons"], "cannot be saved as .tmx"),
     ],
 )

@@ -22,6 +22,7 @@ from simcore.batch.table import write_csv
 from simcore.engine.outlines import merged_outlines
 from simcore.formats import exports
 from simcore.formats.curves import load_controls, sample_curve
+from simcore.formats.writing import format_json, format_script
 from simcore.replay.trace import trace_line
 from simcore.viewer.pages import comparison_page, run_page
 from simcore.viewer.pictures import picture
@@ -66,8 +67,8 @@ def _show(replay):
         lambda: simcore.check(replay),
         lambda: run_page("run", replay).encode(),
         lambda: picture("run", replay, "png", (0, replay.ticks), 64),
-        lambda: exports.as_json(exports.convex_polygons(replay.scenario.level, replay)),
-        lambda: exports.script_text(replay.scenario, as_toml=True),
+        lambda: format_json(exports.convex_polygons(replay.scenario.level, replay)),
+        lambda: format_script(replay.scenario, as_toml=True),
     )
 
 

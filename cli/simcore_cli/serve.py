@@ -6,16 +6,16 @@ from typing import Annotated
 
 import typer
 
+from simcore_cli.browser import Open, open_browser
 from simcore_cli.options import Workers
-from simcore_cli.output import say
-from simcore_cli.showing import Open, open_browser
+from simcore_cli.output import echo
 
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
 
 
-def _announce(text: str) -> None:
+def _echo_now(text: str) -> None:
     """At once, for a program that reads it through a pipe."""
-    say(text)
+    echo(text)
     sys.stdout.flush()
 
 
@@ -38,9 +38,9 @@ def play(
 
     if output and output.exists() and not output.is_dir():
         raise SimcoreError(f"{output}: is not a folder")
-    app = playroom(level, output or level.parent, lambda *files: _announce("saved {} and {}".format(*files)))
+    app = playroom(level, output or level.parent, lambda *files: _echo_now("saved {} and {}".format(*files)))
     host = Host(port=port)
-    _announce(f"playing {level} at {host.url} (Ctrl-C stops)")
+    _echo_now(f"playing {level} at {host.url} (Ctrl-C stops)")
     if opens:
         open_browser(host.url, wait=False)
     host.run(app)
@@ -84,5 +84,5 @@ def serve(
     listener = Host(host, port, token)
     with LocalPool(workers or cores(), timeout, memory << 20) as pool:
         app = service(Store(store), pool, queue)
-        _announce(f"serving at {listener.url} with replays in {store}; the routes are in /v1/openapi.json")
+        _echo_now(f"serving at {listener.url} with replays in {store}; the routes are in /v1/openapi.json")
         listener.run(app)

@@ -7,18 +7,18 @@ from typing import Annotated
 import typer
 
 import simcore
+from simcore_cli.browser import open_browser, save_page
 from simcore_cli.output import (
     BAD_INPUT,
     FAILED,
     Json,
     check_outputs,
-    complain,
-    concerning,
-    run_facts,
-    say,
-    say_json,
+    echo,
+    echo_error,
+    echo_json,
+    errors_in,
+    run_summary,
 )
-from simcore_cli.showing import open_browser, save_page
 
 
 def run(
@@ -35,24 +35,24 @@ def run(
 
     loaded = simcore.load_scenario(scenario)
     check_outputs([output], [scenario])
-    with concerning(scenario):
+    with errors_in(scenario):
         replay = simcore.run(loaded)
     if output:
         replay.save(output)
     failed = simcore.check(replay)
     if as_json:
-        say_json({**run_facts(replay), "failed": failed})
+        echo_json({**run_summary(replay), "failed": failed})
     else:
-        say(f"{scenario}: {ending(replay)}, hash {replay.hash}")
+        echo(f"{scenario}: {ending(replay)}, hash {replay.hash}")
         for failure in failed:
-            say(f"FAILED {failure}")
+            echo(f"FAILED {failure}")
         if output:
-            say(f"saved {output}")
+            echo(f"saved {output}")
     if view:
         from simcore.viewer.pages import run_page
 
         page = save_page(run_page(scenario.name, replay), None)
-        (complain if as_json else say)(f"saved {page}")
+        (echo_error if as_json else echo)(f"saved {page}")
         open_browser(page)
     raise typer.Exit(FAILED if failed else 0)
 
@@ -70,15 +70,15 @@ def verify(
         try:
             found = simcore.verify(simcore.load_replay(file))
         except simcore.SimcoreError as error:
-            complain(f"error: {error}")
+            echo_error(f"error: {error}")
             found, status = simcore.Verification(False, str(error)), BAD_INPUT
         else:
             status = max(status, 0 if found.ok else FAILED)
             if not as_json:
-                say(f"{'ok' if found.ok else 'FAILED'} {file}: {found.message}")
+                echo(f"{'ok' if found.ok else 'FAILED'} {file}: {found.message}")
         results.append({"replay": str(file), **asdict(found)})
     if as_json:
-        say_json({"ok": not status, "results": results})
+        echo_json({"ok": not status, "results": results})
     raise typer.Exit(status)
 
 
@@ -103,10 +103,10 @@ def dump(
 
         found = simcore.verify(replay)
         if not found.ok and (replay.complete or found.field != "ticks"):
-            complain(f"error: {file}: exact values need a run that repeats here, but it {found.message}")
+            echo_error(f"error: {file}: exact values need a run that repeats here, but it {found.message}")
             raise typer.Exit(FAILED)
         frames = islice(exact_frames(replay.scenario), replay.ticks + 1)
     for frame in frames:
         print(trace_line(frame))
     if not replay.complete:
-        complain(f"warning: {file}: the file is cut short after tick {replay.ticks}")
+        echo_error(f"warning: {file}: the file is cut short after tick {replay.ticks}")

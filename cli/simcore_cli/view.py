@@ -8,14 +8,12 @@ import typer
 
 import simcore
 from simcore import limits
-from simcore_cli.options import Origin, Rename, Scale, TickOffset, YDown, conversion
-from simcore_cli.output import check_outputs, complain, say
-from simcore_cli.showing import Open, open_browser, save_page
+from simcore_cli.browser import Open, open_browser, save_page
+from simcore_cli.options import Origin, Rename, Scale, TickOffset, YDown, parse_conversion
+from simcore_cli.output import check_outputs, echo
 
 if TYPE_CHECKING:
     from simcore.geometry.maths import Box
-    from simcore.replay.trace import Run
-    from simcore.replay.trace_reader import Conversion
 
 
 def view(
@@ -37,24 +35,20 @@ def view(
 
     Example: simcore view replays/cup.replay
     """
-    from simcore.replay.trace_reader import Conversion
     from simcore.viewer.pages import comparison_page, run_page
+    from simcore_cli.run_files import open_runs
 
     files = [file, other] if other else [file]
     if output:
         check_outputs([output], files)
-    how = conversion(y_down, origin, scale, tick_offset, rename)
-    last = _opened(files[-1], how)
-    first = _opened(file, None if isinstance(last, simcore.Trace) else how) if other else last
-    if how != Conversion() and isinstance(first, simcore.Replay) and isinstance(last, simcore.Replay):
-        raise simcore.SimcoreError("the options for a trace do not apply: no trace is given")
+    runs = open_runs(files, parse_conversion(y_down, origin, scale, tick_offset, rename))
     if other:
         titles = (file.name, other.name) if file.name != other.name else (str(file), str(other))
-        page = comparison_page(titles, simcore.diff(first, last))
+        page = comparison_page(titles, simcore.diff(*runs))
     else:
-        page = run_page(file.name, last)
+        page = run_page(file.name, runs[0])
     saved = save_page(page, output)
-    say(f"saved {saved}")
+    echo(f"saved {saved}")
     if opens:
         open_browser(saved)
 
@@ -79,32 +73,24 @@ def render(
     """
     from simcore.files import atomic_write
     from simcore.viewer.pictures import KINDS, picture
+    from simcore_cli.run_files import open_run
 
     kind = output.suffix.lower().removeprefix(".")
     if kind not in KINDS:
         raise simcore.SimcoreError(f"{output}: the name must end in .png, .svg or .gif")
     check_outputs([output], [file])
-    box = None if area is None else _area(area)
-    replay = _opened(file)
+    box = None if area is None else _parse_area(area)
+    replay = open_run(file)
     if not isinstance(replay, simcore.Replay):
         raise simcore.SimcoreError(f"{file}: a trace holds no shapes to draw; `simcore view` shows one")
-    ticks = (0, replay.ticks) if tick is None else _stretch(tick, replay.ticks)
+    ticks = (0, replay.ticks) if tick is None else _parse_tick_range(tick, replay.ticks)
     data = picture(str(file), replay, kind, ticks, width, box)
     with atomic_write(output) as stream:
         stream.write(data)
-    say(f"saved {output}")
+    echo(f"saved {output}")
 
 
-def _opened(file: Path, how: "Conversion | None" = None) -> "Run":
-    from simcore.viewer.sources import open_run
-
-    run = open_run(file, how)
-    if isinstance(run, simcore.Replay) and not run.complete:
-        complain(f"warning: {file}: the file is cut short after tick {run.ticks}")
-    return run
-
-
-def _stretch(text: str, end: int) -> tuple[int, int]:
+def _parse_tick_range(text: str, end: int) -> tuple[int, int]:
     if match := re.fullmatch(r"(\d{1,9})|(\d{0,9}):(\d{0,9})", text.strip()):
         first = int(match[1] or match[2] or 0)
         last = int(match[1] or match[3] or max(first, end))
@@ -113,7 +99,7 @@ def _stretch(text: str, end: int) -> tuple[int, int]:
     raise simcore.SimcoreError(f"--tick: must be a tick or a rising FROM:TO, such as 30:90 (found {text!r})")
 
 
-def _area(text: str) -> "Box":
+def _parse_area(text: str) -> "Box":
     try:
         x0, y0, x1, y1 = box = tuple(map(float, text.split(",")))
         if x0 < x1 and y0 < y1 and max(map(abs, box)) <= limits.COORDINATE:

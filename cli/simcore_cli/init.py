@@ -8,7 +8,7 @@ import typer
 
 from simcore.errors import SimcoreError
 from simcore_cli.options import Legend, LevelName, RoleList, parse_roles
-from simcore_cli.output import Json, run_facts, say, say_json
+from simcore_cli.output import Json, echo, echo_json, run_summary
 
 
 class _Template(StrEnum):
@@ -51,7 +51,7 @@ def init(
         text, notes = template_text(template), []
     replay, golden = write_test(test, text), golden_of(test)
     if as_json:
-        say_json({"scenario": str(test), "golden": str(golden), **run_facts(replay), "guessed": notes})
+        echo_json({"scenario": str(test), "golden": str(golden), **run_summary(replay), "guessed": notes})
         return
-    say("\n".join([*notes, f"saved {test} and {golden}: {ending(replay)}", "Next:"]))
-    say(f"  simcore view {golden}\n  simcore test {folder}\n  simcore play {test}")
+    echo("\n".join([*notes, f"saved {test} and {golden}: {ending(replay)}", "Next:"]))
+    echo(f"  simcore view {golden}\n  simcore test {folder}\n  simcore play {test}")

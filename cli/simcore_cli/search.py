@@ -16,12 +16,12 @@ from simcore_cli.output import (
     FAILED,
     Json,
     check_outputs,
-    complain,
-    concerning,
+    echo,
+    echo_error,
+    echo_json,
+    errors_in,
     progress,
-    run_facts,
-    say,
-    say_json,
+    run_summary,
 )
 
 if TYPE_CHECKING:
@@ -69,9 +69,9 @@ def solve(
     _check_output(output, scenario)
     loaded = load_scenario_or_level(scenario)
     means: Any = using and using.value
-    with _lab(budget, time_limit, workers, scheduler) as lab, concerning(scenario):
+    with _lab(budget, time_limit, workers, scheduler) as lab, errors_in(scenario):
         result = solve_in(lab, loaded, means, seed)
-    _finish(result, output, as_json, None)
+    _print_result(result, output, as_json, None)
 
 
 def repair(
@@ -93,9 +93,9 @@ def repair(
 
     _check_output(output, scenario)
     loaded = load_scenario(scenario)
-    with _lab(budget, time_limit, workers, scheduler) as lab, concerning(scenario):
+    with _lab(budget, time_limit, workers, scheduler) as lab, errors_in(scenario):
         result = repair_in(lab, loaded, seed)
-    _finish(result, output, as_json, result.edits or ["nothing to change: the run meets its `expect`"])
+    _print_result(result, output, as_json, result.edits or ["nothing to change: the run meets its `expect`"])
 
 
 def audit(
@@ -122,7 +122,7 @@ def audit(
     from simcore.golden.cases import scenarios_in
     from simcore.search import auditing
     from simcore.search.report import audit_page
-    from simcore_cli.showing import save_page
+    from simcore_cli.browser import save_page
 
     files, audits = list(dict.fromkeys(file for path in paths for file in scenarios_in(path))), []
     check_outputs([report, output], files)
@@ -132,23 +132,23 @@ def audit(
         for file in files:
             try:
                 loaded = load_scenario_or_level(file)
-                with lab.allowing(budget), concerning(file):
+                with lab.allowing(budget), errors_in(file):
                     audits.append(auditing.audit(lab, str(file), loaded, seed))
             except SimcoreError as error:  # One bad level costs the others nothing.
                 if len(files) == 1:
                     raise
                 audits.append(auditing.Audit(str(file), error=str(error)))
-                complain(f"error: {error}")
+                echo_error(f"error: {error}")
     saved = _save_findings(audits, output) if output else []
     if report:
         saved.append(save_page(audit_page(audits), report))
     status = BAD_INPUT if any(a.error for a in audits) else FAILED if any(a.findings for a in audits) else 0
     if as_json:
-        say_json({"ok": not status, "results": [one.to_data() for one in audits]})
+        echo_json({"ok": not status, "results": [one.to_data() for one in audits]})
     else:
-        _show(audits)
+        _print_summary(audits)
         for file in saved:
-            say(f"saved {file}")
+            echo(f"saved {file}")
     raise typer.Exit(status)
 
 
@@ -162,7 +162,7 @@ def _lab(
         yield lab
 
 
-def _closest(output: Path) -> Path:
+def _closest_attempt_file(output: Path) -> Path:
     from simcore.golden.cases import name_of
 
     return output.with_name(f"{name_of(output)}.closest.replay")
@@ -174,32 +174,34 @@ def _check_output(output: Path | None, scenario: Path) -> None:
     check_outputs([output], [scenario])
 
 
-def _finish(result: "SearchResult", output: Path | None, as_json: bool, edits: list[str] | None) -> None:
+def _print_result(
+    result: "SearchResult", output: Path | None, as_json: bool, edits: list[str] | None
+) -> None:
     """`edits` are shown in place of the whole script."""
     from simcore.compare.words import shown
     from simcore.runner.expectations import check, ending
     from simcore.search.scripts import input_data
 
     replay, script = result.replay, [input_data(item) for item in result.scenario.script]
-    saved = output if result.found or not output else _closest(output)
+    saved = output if result.found or not output else _closest_attempt_file(output)
     if saved:
         (result if result.found else replay).save(saved)
     if as_json:
         facts = {"found": result.found, "searched": result.searched, "timed_out": result.timed_out}
-        run = {**run_facts(replay), "failed": check(replay)}
-        say_json({**facts, **run, "script": script, "edits": result.edits, "saved": saved and str(saved)})
+        run = {**run_summary(replay), "failed": check(replay)}
+        echo_json({**facts, **run, "script": script, "edits": result.edits, "saved": saved and str(saved)})
     elif result.found:
-        say(
+        echo(
             "\n".join(
                 [*(edits or map(shown, script)), f"{ending(replay)}; {result.searched:,} ticks searched"]
             )
         )
-        say(f"saved {saved}" if saved else "To save it, give -o X.sim.json.")
+        echo(f"saved {saved}" if saved else "To save it, give -o X.sim.json.")
     else:
         late = ", when the time limit was reached" * result.timed_out
-        say(f"no solution found in {result.searched:,} ticks of search{late}")
-        say("\n  ".join(["the closest attempt:", *check(replay)]))
-        say(f"To watch it: simcore view {saved}" if saved else "To save it for viewing, give -o X.sim.json.")
+        echo(f"no solution found in {result.searched:,} ticks of search{late}")
+        echo("\n  ".join(["the closest attempt:", *check(replay)]))
+        echo(f"To watch it: simcore view {saved}" if saved else "To save it for viewing, give -o X.sim.json.")
     raise typer.Exit(0 if result.found else FAILED)
 
 
@@ -223,17 +225,17 @@ def _save_findings(audits: list["Audit"], folder: Path) -> list[Path]:
     return saved
 
 
-def _show(audits: list["Audit"]) -> None:
+def _print_summary(audits: list["Audit"]) -> None:
     from simcore.search.report import HEADS, cells, remarks
 
     rows = [HEADS, *map(cells, audits)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *others in rows:
-        say("  ".join([name.ljust(widths[0]), *map(str.rjust, others, widths[1:])]))
+        echo("  ".join([name.ljust(widths[0]), *map(str.rjust, others, widths[1:])]))
     for one in audits:
         windows = [
             f"script[{w.input}], {w.key} at tick {w.tick}, wins at {w.first} to {w.last}" for w in one.windows
         ]
         lines = [f"FOUND {finding.text}" for finding in one.findings] + list(remarks(one))
         if lines := lines + windows * (len(audits) == 1):
-            say("\n  ".join([f"\n{one.scenario}", *lines]))
+            echo("\n  ".join([f"\n{one.scenario}", *lines]))

@@ -9,7 +9,7 @@ import typer
 
 import simcore
 from simcore_cli.options import Report, Scheduler, Seed, Workers
-from simcore_cli.output import FAILED, Json, check_outputs, complain, progress, say, say_json
+from simcore_cli.output import FAILED, Json, check_outputs, echo, echo_error, echo_json, progress
 
 if TYPE_CHECKING:
     from simcore.batch.tally import Tally
@@ -65,7 +65,7 @@ def batch(
         with progress(plan.total) as advance:
             tally = execute(plan, output, kept, lambda: open_pool(workers, scheduler, timeout), advance)
     except KeyboardInterrupt:
-        complain(f"interrupted; the rows so far are in {output}, and the same command resumes")
+        echo_error(f"interrupted; the rows so far are in {output}, and the same command resumes")
         raise typer.Exit(_INTERRUPTED) from None
     if csv:
         from simcore.batch.table import write_csv
@@ -78,34 +78,34 @@ def batch(
     total = tally.summary.total
     if as_json:
         safe = {key: tally.safe_ranges(key) for key in plan.vary}
-        say_json({"jobs": total.jobs, **asdict(tally.summary), "safe": safe})
+        echo_json({"jobs": total.jobs, **asdict(tally.summary), "safe": safe})
     else:
-        _show(tally)
-        say(f"saved {', '.join(str(file) for file in (output, csv, report) if file)}")
+        _print_summary(tally)
+        echo(f"saved {', '.join(str(file) for file in (output, csv, report) if file)}")
     # In a sweep, a run that breaks `expect` is a finding and not a failure.
     raise typer.Exit(FAILED if total.errors or (total.failed and not vary and not strokes) else 0)
 
 
-def _show(tally: "Tally") -> None:
+def _print_summary(tally: "Tally") -> None:
     groups = list(tally.summary.scenarios.items())
     if len(groups) > 1:
         groups.append(("all", tally.summary.total))
     width = max(len("scenario"), *(len(name) for name, _ in groups))
     heads = ("jobs", "won", "lost", "undecided", "errors", "broke expect", "win rate")
-    say(f"{'scenario':<{width}}" + "".join(f"{head:>{max(len(head), 8) + 2}}" for head in heads))
+    echo(f"{'scenario':<{width}}" + "".join(f"{head:>{max(len(head), 8) + 2}}" for head in heads))
     for name, c in groups:
         cells = [
             *(f"{n:,}" for n in (c.jobs, c.won, c.lost, c.undecided, c.errors, c.failed)),
             f"{c.win_rate:.1%}",
         ]
-        say(
+        echo(
             f"{name:<{width}}"
             + "".join(f"{v:>{max(len(h), 8) + 2}}" for v, h in zip(cells, heads, strict=True))
         )
     for key in tally.plan.vary:
-        say(f"{key}, values at which every job meets its expect: {tally.safe_words(key)}")
+        echo(f"{key}, values at which every job meets its expect: {tally.safe_words(key)}")
     for error, count in tally.errors.most_common():
-        say(f"error in {count:,} job{'s' * (count > 1)}: {error}")
+        echo(f"error in {count:,} job{'s' * (count > 1)}: {error}")
 
 
 def rerun(
@@ -123,4 +123,4 @@ def rerun(
     check_outputs([output], [rows])
     replay = simcore.rerun(rows, job, scenario)
     replay.save(output)
-    say(f"job {job}: {ending(replay)}, hash {replay.hash}\nsaved {output}")
+    echo(f"job {job}: {ending(replay)}, hash {replay.hash}\nsaved {output}")

@@ -9,7 +9,7 @@ import typer
 import simcore
 from simcore.files import atomic_write
 from simcore_cli.options import Legend, LevelFile, LevelName, RoleList, parse_roles
-from simcore_cli.output import Json, complain, say, say_json
+from simcore_cli.output import Json, check_outputs, echo, echo_error, echo_json
 
 
 class Format(StrEnum):
@@ -22,8 +22,7 @@ _FORMATS = {".tmx": Format.TILED, ".tmj": Format.TILED, ".toml": Format.SCRIPT}
 
 
 def _write(text: str, output: Path, inputs: list[Path | None]) -> None:
-    if output.exists() and any(file and output.samefile(file) for file in inputs):
-        raise simcore.SimcoreError(f"{output}: that file is being read; give the output another name")
+    check_outputs([output], inputs)
     with atomic_write(output) as file:
         file.write(text.encode("utf-8", "backslashreplace"))
 
@@ -42,27 +41,27 @@ def import_(
 
     Example: simcore import map.tmx -o level.json --role Water=hazard
     """
-    from simcore.formats import exports
     from simcore.formats.scenarios import open_level
+    from simcore.formats.writing import format_json
 
     if output and output.suffix.lower() != ".json":
         raise simcore.SimcoreError(f"{output}: a level is saved as JSON; give it a name that ends in .json")
     opened = open_level(level, name, parse_roles(role), legend)
     if output:
-        _write(exports.as_json(opened.data) + "\n", output, [level, legend, *opened.sources.files])
+        _write(format_json(opened.data), output, [level, legend, *opened.sources.files])
     report = opened.sources.imported.report if opened.sources.imported else None
     guessed, left_out, warning = (
         (report.guessed, report.left_out, report.warning) if report else ([], [], None)
     )
     if as_json:
-        say_json({"guessed": guessed, "unsupported": left_out + [warning] * bool(warning)})
+        echo_json({"guessed": guessed, "unsupported": left_out + [warning] * bool(warning)})
     else:
         for title, lines in (("Guessed (--role NAME=ROLE overrides):", guessed), ("Left out:", left_out)):
             if lines:
-                say("\n  ".join([title, *lines]))
-        say(f"saved {output}" if output else "nothing saved; -o names a file")
+                echo("\n  ".join([title, *lines]))
+        echo(f"saved {output}" if output else "nothing saved; -o names a file")
     if warning:
-        complain(f"warning: {warning}")
+        echo_error(f"warning: {warning}")
 
 
 def export(
@@ -89,6 +88,8 @@ def export(
     """
     from simcore.formats import exports
     from simcore.formats.scenarios import open_level
+    from simcore.formats.writing import format_json, format_script
+    from simcore.replay.trace_reader import is_replay
 
     suffix = output.suffix.lower() if output else ""
     form = form or _FORMATS.get(suffix, Format.POLYGONS)
@@ -96,7 +97,7 @@ def export(
         raise simcore.SimcoreError(f"{output}: the {form} format cannot be saved as {suffix}; use .json")
     replay = scenario = imported = None
     inputs = [source, legend]
-    if exports.is_replay(source):
+    if is_replay(source):
         if name or role or legend:
             raise simcore.SimcoreError(f"{source}: --name, --role and --legend are not for a replay")
         replay = simcore.load_replay(source)
@@ -109,24 +110,24 @@ def export(
         else:
             sources.warn()
     if replay and not replay.complete and form == Format.POLYGONS:
-        complain(
+        echo_error(
             f"warning: {source}: the file is cut short after tick {replay.ticks}; later strokes are lost"
         )
     if form == Format.SCRIPT:
         if scenario is None:
             raise simcore.SimcoreError(f"{source}: has no script; name a replay, or a scenario with one")
-        text = exports.script_text(scenario, as_toml=suffix == ".toml")
+        text = format_script(scenario, as_toml=suffix == ".toml")
     elif form == Format.TILED:
         plan = exports.tiled_map(level, imported)
-        text = exports.as_tmx(plan) if suffix == ".tmx" else exports.as_json(plan) + "\n"
+        text = exports.as_tmx(plan) if suffix == ".tmx" else format_json(plan)
     else:
         replay = replay or (simcore.run(scenario) if scenario else None)
-        text = exports.as_json(exports.convex_polygons(level, replay)) + "\n"
+        text = format_json(exports.convex_polygons(level, replay))
     if output is None:
         print(text, end="")
         return
     _write(text, output, inputs)
     if as_json:
-        say_json({"saved": str(output)})
+        echo_json({"saved": str(output)})
     else:
-        say(f"saved {output}")
+        echo(f"saved {output}")

@@ -34,10 +34,10 @@ def open_browser(target: Path | str, wait: bool = True) -> None:
     """Does nothing where there is no screen: Python would start a text browser in the terminal."""
     import webbrowser
 
-    screenless = sys.platform == "linux" and not any(
+    no_display = sys.platform == "linux" and not any(
         map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
     )
-    if not screenless:
+    if not no_display:
         url = target.resolve().as_uri() if isinstance(target, Path) else target
         launcher = threading.Thread(target=webbrowser.open, args=(url,), daemon=True)
         launcher.start()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from simcore_cli.options import Report, Workers
-from simcore_cli.output import FAILED, Json, check_outputs, say, say_json
+from simcore_cli.output import FAILED, Json, check_outputs, echo, echo_json
 
 if TYPE_CHECKING:
     from simcore.golden.results import Result
@@ -63,16 +63,16 @@ def test(
             {"cause": cause, "scenarios": [str(r.test) for r in group]} for cause, group in groups.items()
         ]
         listed = [result.to_data() for result in results]
-        say_json({"ok": not groups, "results": listed, "groups": causes, "orphans": list(map(str, orphans))})
+        echo_json({"ok": not groups, "results": listed, "groups": causes, "orphans": list(map(str, orphans))})
     else:
-        _report(results, groups, orphans, verbose)
+        _print_results(results, groups, orphans, verbose)
     if junit:
         from simcore.golden.junit import write_junit
 
         write_junit(junit, results, orphans)
     if report:
         from simcore.viewer.pages import Failure, report_page
-        from simcore_cli.showing import save_page
+        from simcore_cli.browser import save_page
 
         failed = (result for group in groups.values() for result in group)
         save_page(report_page(Failure(str(r.test), r.explanation, *r.runs(), r.diff) for r in failed), report)
@@ -97,20 +97,20 @@ def review(
     results, _ = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout)
     groups = by_cause(results)
     if not groups:
-        say(f"Nothing to review: {len(results):,} passed.")
+        echo(f"Nothing to review: {len(results):,} passed.")
         return
-    Review(say, _answer).walk(groups)
+    Review(echo, _prompt).walk(groups)
     raise typer.Exit(0 if all(result.ok for result in results) else FAILED)
 
 
-def _answer(question: str) -> str | None:
+def _prompt(question: str) -> str | None:
     try:
         answer = input(question)
     except (EOFError, KeyboardInterrupt):
-        say("")
+        echo("")
         return None
     if not sys.stdin.isatty():  # A terminal has echoed it already.
-        say(answer)
+        echo(answer)
     return answer
 
 
@@ -128,16 +128,16 @@ def _run(
 
     policy = Policy(verdicts.verdict_named(allow), verdicts.Tolerance(*limits))
     tests, orphans = discover(paths or [Path()])
-    results, watched = [], sys.stderr.isatty()
+    results, is_terminal = [], sys.stderr.isatty()
     for result in run_suite(tests, policy, workers, timeout):
         results.append(result)
-        if watched:
+        if is_terminal:
             progress = f"{len(results):,} of {len(tests):,}"
             print(progress if len(results) < len(tests) else " " * len(progress), end="\r", file=sys.stderr)
     return sorted(results, key=lambda result: result.test), orphans
 
 
-def _report(
+def _print_results(
     results: list["Result"], groups: dict[str, list["Result"]], orphans: list[Path], verbose: bool
 ) -> None:
     from simcore.compare.words import counted, few
@@ -145,28 +145,28 @@ def _report(
 
     for result in results:
         if result.updated:
-            say(f"wrote {result.golden}" + (f" ({result.diff.summary})" if result.diff else ""))
+            echo(f"wrote {result.golden}" + (f" ({result.diff.summary})" if result.diff else ""))
         elif result.ok and result.verdict != "identical":
-            say(f"allowed {result.test}: {result.explanation if verbose else result.summary}")
+            echo(f"allowed {result.test}: {result.explanation if verbose else result.summary}")
     for cause, group in groups.items():
-        say(f"FAILED {counted(len(group), 'test')}: {cause}")
+        echo(f"FAILED {counted(len(group), 'test')}: {cause}")
         for result in group if verbose else group[:1]:
-            say(f"  {result.test}\n{indent(result.explanation, '    ')}")
+            echo(f"  {result.test}\n{indent(result.explanation, '    ')}")
         for line in [] if verbose else few([f"{r.test}: {r.summary}" for r in group[1:]], _MOST_LISTED):
-            say(f"  {line}")
-        say("")
+            echo(f"  {line}")
+        echo("")
     for orphan in orphans:
-        say(f"orphaned {orphan}: no test has this golden; delete it, or restore its scenario")
+        echo(f"orphaned {orphan}: no test has this golden; delete it, or restore its scenario")
     failures = [result for group in groups.values() for result in group]
     if any(result.acceptable for result in failures):
-        say("To keep new runs as goldens, use `simcore review`, or --update for all of them.")
+        echo("To keep new runs as goldens, use `simcore review`, or --update for all of them.")
     if any(result.failed for result in failures):
-        say("A run that breaks its `expect` cannot become a golden: mend the game, or change the `expect`.")
+        echo("A run that breaks its `expect` cannot become a golden: mend the game, or change the `expect`.")
     if broken := next((r.test for r in failures if r.failed and not is_trace_test(r.test)), None):
-        say(f"If the level was meant to change, mend the script: simcore repair {broken}")
+        echo(f"If the level was meant to change, mend the script: simcore repair {broken}")
     counts = Counter("updated" if r.updated else "passed" if r.ok else "failed" for r in results)
     counts["orphaned"] = len(orphans)
-    say(
+    echo(
         ", ".join(
             f"{counts[key]:,} {key}" for key in ("passed", "updated", "failed", "orphaned") if counts[key]
         )

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from simcore_cli.output import FAILED, Json, say, say_json
+from simcore_cli.output import FAILED, Json, echo, echo_json
 
 
 def show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        say(f"simcore {version('simcore')}")
+        echo(f"simcore {version('simcore')}")
         raise typer.Exit
 
 
@@ -22,7 +22,7 @@ def schema(as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False
     """
     from simcore.formats.schema import scenario_schema
 
-    say_json(scenario_schema(), indent=2)
+    echo_json(scenario_schema(), indent=2)
 
 
 def doctor(as_json: Json = False) -> None:
@@ -34,14 +34,14 @@ def doctor(as_json: Json = False) -> None:
 
     report = diagnose()
     if as_json:
-        say_json(report)
+        echo_json(report)
     else:
         for key, value in report.items():
             if key not in ("ok", "problems", "advice"):
-                say(f"{key.replace('_', ' '):<17}{value}")
+                echo(f"{key.replace('_', ' '):<17}{value}")
         for label, key in (("PROBLEM", "problems"), ("note", "advice")):
             for text in report[key]:
-                say(f"{label}: {text}")
+                echo(f"{label}: {text}")
         if report["ok"]:
-            say("This machine gives the reference bits.")
+            echo("This machine gives the reference bits.")
     raise typer.Exit(0 if report["ok"] else FAILED)

@@ -1,0 +1,43 @@
+"""The command that compares two runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import simcore
+from simcore_cli.options import Origin, Rename, Scale, TickOffset, YDown, parse_conversion
+from simcore_cli.output import FAILED, Json, echo, echo_json
+from simcore_cli.test import Allow, AngleTolerance, Tolerance
+
+
+def diff(
+    a: Annotated[Path, typer.Argument(metavar="A", help="The old run: a replay, a trace or a scenario.")],
+    b: Annotated[Path, typer.Argument(metavar="B", help="The new run.")],
+    allow: Allow = "identical",
+    tolerance: Tolerance = 0.01,
+    angle_tolerance: AngleTolerance = 0.01,
+    y_down: YDown = False,
+    origin: Origin = "0,0",
+    scale: Scale = 1.0,
+    tick_offset: TickOffset = 0,
+    rename: Rename = None,
+    as_json: Json = False,
+) -> None:
+    """Grade and explain the difference between two runs.
+
+    The options for a trace apply to B, or to A if only that is a trace.
+
+    Example: simcore diff replays/cup.replay new.replay
+    """
+    from simcore.compare.verdicts import severity, verdict_named
+    from simcore_cli.run_files import open_runs
+
+    allowed = verdict_named(allow)
+    old, new = open_runs([a, b], parse_conversion(y_down, origin, scale, tick_offset, rename))
+    found = simcore.diff(old, new, tolerance=tolerance, angle_tolerance=angle_tolerance)
+    if as_json:
+        echo_json(found.to_data())
+    else:
+        echo(found.explanation)
+    raise typer.Exit(FAILED if severity(found.verdict) > severity(allowed) else 0)

@@ -1,0 +1,56 @@
+"""Opens any file as a run: a replay, a trace, a trace test, a scenario or a level."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from simcore.errors import SimcoreError
+from simcore.files import read_text
+from simcore.formats.overlay import lowercase_keys
+from simcore.golden.cases import is_trace_test
+from simcore.replay.replay import Replay
+from simcore.replay.trace import Run, Trace
+from simcore.replay.trace_reader import Conversion, is_replay, load_run
+from simcore_cli.output import echo_error, errors_in
+
+
+def open_runs(files: list[Path], how: Conversion) -> list[Run]:
+    """Opens each file. `how` converts the last one that is a trace."""
+    runs: list[Run] = []
+    for file in reversed(files):
+        runs.insert(0, open_run(file, None if any(isinstance(run, Trace) for run in runs) else how))
+    if how != Conversion() and not any(isinstance(run, Trace) for run in runs):
+        raise SimcoreError("the options for a trace do not apply: no trace is given")
+    return runs
+
+
+def open_run(file: Path, how: Conversion | None = None) -> Run:
+    """Reads a replay or a trace, runs a scenario, or gives a level's frame 0."""
+    if is_trace_test(file):
+        from simcore.golden.traced import load_trace_test
+
+        return load_trace_test(file)[0]
+    if not is_replay(file) and not _is_trace(file):
+        return _simulate(file)
+    run = load_run(file, how)
+    if isinstance(run, Replay) and not run.complete:
+        echo_error(f"warning: {file}: the file is cut short after tick {run.ticks}")
+    return run
+
+
+def _is_trace(file: Path) -> bool:
+    if file.suffix.lower() in (".jsonl", ".ndjson"):
+        return True
+    with suppress(ValueError, RecursionError):  # By another name, it begins with a frame.
+        frame = json.loads(read_text(file).lstrip().partition("\n")[0])
+        return isinstance(frame, dict) and "tick" in lowercase_keys(frame)
+    return False
+
+
+def _simulate(file: Path) -> Replay:
+    from simcore.formats.scenarios import load_scenario_or_level
+    from simcore.runner.simulation import run  # This loads pymunk.
+
+    scenario = load_scenario_or_level(file, ticks=0)
+    with errors_in(file):
+        return run(scenario)

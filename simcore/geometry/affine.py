@@ -1,4 +1,4 @@
-"""Affine maps of the plane, as editors place things with."""
+"""2D affine transforms, which importers use to place shapes."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from simcore.geometry.maths import Point, sincos_degrees
 
 
 class Affine(NamedTuple):
-    """Takes the x axis to (a, b), the y axis to (c, d) and the origin to (x, y)."""
+    """A transform that maps the x axis to (a, b), the y axis to (c, d) and the origin to (x, y)."""
 
     a: float = 1.0
     b: float = 0.0
@@ -24,7 +24,7 @@ class Affine(NamedTuple):
         return [self(point) for point in points]
 
     def then(self, outer: "Affine") -> "Affine":
-        """This map, followed by another."""
+        """Returns this transform followed by another."""
         linear = outer._replace(x=0.0, y=0.0)
         return Affine(*linear((self.a, self.b)), *linear((self.c, self.d)), *outer((self.x, self.y)))
 
@@ -35,6 +35,6 @@ class Affine(NamedTuple):
         return self.then(Affine(a=x, d=y))
 
     def turned(self, degrees: float) -> "Affine":
-        """Followed by a turn about the origin, from the x axis toward the y axis."""
+        """Returns this transform followed by a rotation about the origin, from +x toward +y."""
         sin, cos = sincos_degrees(degrees)
         return self.then(Affine(cos, sin, -sin, cos))

@@ -24,7 +24,7 @@ def grown(box: Box, margin: float) -> Box:
 
 
 def corners(box: Box) -> tuple[Point, ...]:
-    """Counter-clockwise from the bottom left."""
+    """Returns the corners, counter-clockwise from the bottom left."""
     x0, y0, x1, y1 = box
     return (x0, y0), (x1, y0), (x1, y1), (x0, y1)
 
@@ -34,33 +34,33 @@ def boxes_meet(a: Box, b: Box) -> bool:
 
 
 class BoxIndex(Generic[T]):
-    """Items by their boxes. Answers come in the order of insertion.
+    """A spatial hash of items by their bounding boxes. Queries return items in the order of insertion.
 
-    Each box is filed under its bottom left corner, in a grid whose cells are at least as wide and as
+    Each box is stored under its bottom left corner, in a grid whose cells are at least as wide and as
     high as it is, so that a mile-long floor costs what a coin does.
     """
 
-    _FEW = 16  # Up to this many items, looking at each is quicker than the grids.
+    _LINEAR_SCAN_LIMIT = 16  # Up to this many items, looking at each is quicker than the grids.
 
     def __init__(self, entries: Iterable[tuple[Box, T]] = ()) -> None:
         self._entries = list(entries)
         self._grids: dict[tuple[float, float], dict[tuple[int, int], list[int]]] = {}
-        self._filed = 0
+        self._indexed = 0
 
     def add(self, box: Box, item: T) -> None:
         self._entries.append((box, item))
 
     def near(self, box: Box) -> list[T]:
-        """The items whose boxes meet this one."""
+        """Returns the items whose boxes touch or overlap this one."""
         entries = self._entries
-        if len(entries) > self._FEW:
+        if len(entries) > self._LINEAR_SCAN_LIMIT:
             entries = [self._entries[number] for number in self._candidates(box)]
         x0, y0, x1, y1 = box
         return [item for b, item in entries if b[0] <= x1 and x0 <= b[2] and b[1] <= y1 and y0 <= b[3]]
 
     def _candidates(self, box: Box) -> list[int]:
-        if self._filed < len(self._entries):
-            self._file_new()
+        if self._indexed < len(self._entries):
+            self._index_new()
         found: list[int] = []
         for (width, height), grid in self._grids.items():
             columns = range(floor(box[0] / width) - 1, floor(box[2] / width) + 1)
@@ -76,18 +76,18 @@ class BoxIndex(Generic[T]):
         found.sort()
         return found
 
-    def _file_new(self) -> None:
-        x0, y0, x1, y1 = box_of_boxes(box for box, _ in self._entries[self._filed :])
+    def _index_new(self) -> None:
+        x0, y0, x1, y1 = box_of_boxes(box for box, _ in self._entries[self._indexed :])
         spread = max(x1 - x0, y1 - y0) / (4.0 * sqrt(len(self._entries)))  # A cell's size for mere points.
-        for number in range(self._filed, len(self._entries)):
+        for number in range(self._indexed, len(self._entries)):
             x0, y0, x1, y1 = self._entries[number][0]
             least = max(x1 - x0, y1 - y0) / 64.0 or spread  # Keeps each sliver from making its own grid.
             width, height = _cell_size(max(x1 - x0, least)), _cell_size(max(y1 - y0, least))
             grid = self._grids.setdefault((width, height), {})
             grid.setdefault((floor(x0 / width), floor(y0 / height)), []).append(number)
-        self._filed = len(self._entries)
+        self._indexed = len(self._entries)
 
 
 def _cell_size(size: float) -> float:
-    """The power of four above a size."""
+    """Returns the power of four above a size."""
     return ldexp(1.0, (frexp(size)[1] + 1) & ~1)

@@ -6,13 +6,13 @@ from math import sqrt
 from typing import NamedTuple, TypeVar
 
 from simcore.geometry.boxes import box_around, corners
-from simcore.geometry.maths import TOUCH, Box, Point, distance, norm, segment_distance, turn
+from simcore.geometry.maths import TOUCH, Box, Point, distance, norm, orientation, segment_distance
 
 P = TypeVar("P", bound=Point)
 
 
 class Pose(NamedTuple):
-    """Where a body's origin is, and which way the body points."""
+    """A body's position and rotation."""
 
     x: float = 0.0
     y: float = 0.0
@@ -30,7 +30,7 @@ class Pose(NamedTuple):
 
 
 class Convex(NamedTuple):
-    """All within `radius` of a core: one point (a circle), two (a capsule) or a counter-clockwise loop."""
+    """A convex shape: a circle (one point), a capsule (two) or a polygon (a counter-clockwise loop)."""
 
     points: tuple[Point, ...]
     radius: float
@@ -45,7 +45,7 @@ class Convex(NamedTuple):
         return convex(map(pose.to_world, self.points), self.radius, self.seams)
 
     def tops(self) -> list[tuple[Point, Point]]:
-        """A polygon's edges that face upward and are not seams, each from right to left."""
+        """Returns a polygon's edges that face upward and are not seams, each from right to left."""
         return [
             (a, b) for n, (a, b) in enumerate(edges(self.points)) if b[0] < a[0] and not self.seams >> n & 1
         ]
@@ -65,12 +65,12 @@ def capsules(line: Sequence[Point], width: float) -> list[Convex]:
 
 
 def edges(loop: Sequence[P]) -> Iterator[tuple[P, P]]:
-    """Each point with the next, round the loop."""
+    """Returns the edges of a closed loop, as pairs of points."""
     return zip(loop, (*loop[1:], loop[0]), strict=True)
 
 
 def hull(points: Iterable[P]) -> list[P]:
-    """The convex hull, counter-clockwise, with no point in the middle of an edge."""
+    """Returns the convex hull, counter-clockwise, with no point in the middle of an edge."""
     ordered = sorted(set(points))
     if len(ordered) < 3:
         return ordered
@@ -78,7 +78,7 @@ def hull(points: Iterable[P]) -> list[P]:
     for side in (ordered, ordered[::-1]):
         start = len(loop)
         for point in side:
-            while len(loop) >= start + 2 and turn(loop[-2], loop[-1], point) <= 0:
+            while len(loop) >= start + 2 and orientation(loop[-2], loop[-1], point) <= 0:
                 loop.pop()
             loop.append(point)
         loop.pop()
@@ -86,7 +86,7 @@ def hull(points: Iterable[P]) -> list[P]:
 
 
 def middle(piece: Convex) -> Point:
-    """A point well inside the piece."""
+    """Returns the mean of the piece's points, which lies inside it."""
     x = y = 0.0
     for px, py in piece.points:
         x, y = x + px, y + py
@@ -94,39 +94,39 @@ def middle(piece: Convex) -> Point:
 
 
 def thickness(piece: Convex) -> float:
-    """The piece's width at its narrowest."""
+    """Returns the piece's width at its narrowest."""
     core = piece.points
     if len(core) < 3:
         return 2.0 * piece.radius
     widths, far = [], 1
     for a, b in edges(core):  # The farthest point only moves forward as the edge does.
         for _ in core:
-            if turn(a, b, core[(far + 1) % len(core)]) < turn(a, b, core[far % len(core)]):
+            if orientation(a, b, core[(far + 1) % len(core)]) < orientation(a, b, core[far % len(core)]):
                 break
             far += 1
         if length := distance(a, b):
-            widths.append(turn(a, b, core[far % len(core)]) / length)
+            widths.append(orientation(a, b, core[far % len(core)]) / length)
     return max(min(widths, default=0.0), 0.0) + 2.0 * piece.radius
 
 
 def point_gap(point: Point, piece: Convex) -> float:
-    """How far a point is from the piece; negative inside it."""
+    """Returns the signed distance from a point to the piece, negative inside it."""
     core = piece.points
     nearest = min(segment_distance(point, a, b) for a, b in edges(core))
-    if len(core) > 2 and all(turn(a, b, point) >= 0.0 for a, b in edges(core)):
+    if len(core) > 2 and all(orientation(a, b, point) >= 0.0 for a, b in edges(core)):
         nearest = -nearest
     return nearest - piece.radius
 
 
 def gap(first: Convex, second: Convex) -> float:
-    """How far apart two pieces are; negative, by the depth, when they overlap."""
+    """Returns the distance between two pieces, or minus the depth of their overlap."""
     if len(first.points) == 1:
         return point_gap(first.points[0], second) - first.radius
     if len(second.points) == 1:
         return gap(second, first)
     both = ((first.points, second.points), (second.points, first.points))
     apart = max(
-        min(-turn(a, b, point) for point in other) / length
+        min(-orientation(a, b, point) for point in other) / length
         for core, other in both
         for a, b in edges(core)
         if (length := distance(a, b))
@@ -138,7 +138,7 @@ def gap(first: Convex, second: Convex) -> float:
 
 
 def cast_disc(start: Point, end: Point, radius: float, piece: Convex) -> float | None:
-    """The share of the way at which a moving disc meets the piece; None if it at most grazes it."""
+    """Returns the fraction of a move at which a disc hits the piece; None if it misses or only grazes it."""
     clearance = point_gap(start, piece) - radius
     if clearance < -TOUCH:
         return 0.0
@@ -149,7 +149,7 @@ def cast_disc(start: Point, end: Point, radius: float, piece: Convex) -> float |
 
 
 def _cast_point(start: Point, end: Point, core: Sequence[Point], reach: float) -> float | None:
-    """Where a point that starts farther off first comes within `reach` of the core."""
+    """Returns the fraction of a move at which a point first comes within `reach` of the core."""
     dx, dy = end[0] - start[0], end[1] - start[1]
     travel = norm(dx, dy)
     if travel == 0.0:
@@ -165,8 +165,11 @@ def _cast_point(start: Point, end: Point, core: Sequence[Point], reach: float) -
             ex, ey = (b[0] - a[0]) / length, (b[1] - a[1]) / length
             height, closing = px * ey - py * ex, uy * ex - ux * ey
             if closing > 0.0 and height >= 0.0:
-                way = (height - reach) / closing
-                if 0.0 <= (px + ux * way) * ex + (py + uy * way) * ey <= length and way > -TOUCH:
-                    found.append(way)
+                travelled = (height - reach) / closing
+                if (
+                    0.0 <= (px + ux * travelled) * ex + (py + uy * travelled) * ey <= length
+                    and travelled > -TOUCH
+                ):
+                    found.append(travelled)
     first = min(found, default=travel)
     return max(first, 0.0) / travel if first < travel else None

@@ -9,7 +9,7 @@ Cells = tuple[int, int, int, int]  # First column and row, then one past the las
 
 
 def row_runs(marked: NDArray[np.bool_]) -> Iterator[Cells]:
-    """Each unbroken run of marked cells in a row."""
+    """Yields each unbroken run of marked cells in a row."""
     rows, columns = np.nonzero(np.diff(marked, axis=1, prepend=False, append=False))
     for row, start, end in zip(
         rows[::2].tolist(), columns[::2].tolist(), columns[1::2].tolist(), strict=True
@@ -22,7 +22,7 @@ def column_runs(marked: NDArray[np.bool_]) -> Iterator[Cells]:
 
 
 def blocks(marked: NDArray[np.bool_]) -> Iterator[Cells]:
-    """Row runs, each joined to those above it that have the same ends."""
+    """Yields rectangles: row runs, each joined to those above it that have the same ends."""
     growing: dict[tuple[int, int], tuple[int, int]] = {}
     for start, row, end, top in row_runs(marked):
         bottom, reached = growing.get((start, end), (row, row))

@@ -15,7 +15,10 @@ class Mass(NamedTuple):
 
 
 def mass_of(pieces: Iterable[Convex]) -> Mass:
-    """A capsule counts as its width times its length, so a line weighs the same however it is divided."""
+    """Returns the combined area, centre and inertia of the pieces.
+
+    A capsule counts as its width times its length, so a line weighs the same however it is divided.
+    """
     return _combine([_of_piece(piece) for piece in pieces])
 
 

@@ -19,7 +19,7 @@ _QUARTER_TAIL = 1.5893254773528196e-08
 
 
 def sincos(radians: float) -> tuple[float, float]:
-    """Sine and cosine, from their Taylor series about the nearest quarter turn."""
+    """Returns the sine and cosine, from their Taylor series about the nearest quarter turn."""
     size = abs(radians)
     quarters = floor(size * 0.6366197723675814 + 0.5)
     x = (size - quarters * _QUARTER_HEAD) - quarters * _QUARTER_TAIL
@@ -38,15 +38,15 @@ def sincos(radians: float) -> tuple[float, float]:
 
 
 def sincos_degrees(degrees: float) -> tuple[float, float]:
-    """Sine and cosine, exact at every right angle."""
-    turn = fmod(degrees, 360.0)
-    if fmod(turn, 90.0) == 0.0:
-        return ((0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0))[int(turn / 90.0) % 4]
-    return sincos(turn * RADIANS)
+    """Returns the sine and cosine, exact at every right angle."""
+    angle = fmod(degrees, 360.0)
+    if fmod(angle, 90.0) == 0.0:
+        return ((0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0))[int(angle / 90.0) % 4]
+    return sincos(angle * RADIANS)
 
 
 def heading(dx: float, dy: float) -> float:
-    """The direction of a vector in degrees, in (-180, 180]; 0 for no vector."""
+    """Returns the direction of a vector in degrees, in (-180, 180]; 0 for no vector."""
     across, up = abs(dx), abs(dy)
     if across == up:
         angle = 45.0 if up else 0.0
@@ -58,8 +58,8 @@ def heading(dx: float, dy: float) -> float:
 
 
 def _arctangent(ratio: float) -> float:
-    """In degrees, for a ratio from 0 to 1. Halving the angle twice makes the series short."""
-    for _ in range(2):
+    """Returns the arctangent in degrees of a ratio from 0 to 1."""
+    for _ in range(2):  # Halving the angle twice makes the series short.
         ratio /= 1.0 + sqrt(1.0 + ratio * ratio)
     series = 0.0
     for odd in range(23, 0, -2):
@@ -68,7 +68,7 @@ def _arctangent(ratio: float) -> float:
 
 
 def wrap(angle: float, half_turn: float = pi) -> float:
-    """The same direction, within half a turn of zero."""
+    """Returns the same angle, within half a turn of zero."""
     return angle - 2.0 * half_turn * round(angle / (2.0 * half_turn))
 
 
@@ -84,8 +84,8 @@ def lerp(a: Point, b: Point, t: float) -> Point:
     return b if t == 1.0 else (a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t)
 
 
-def turn(a: Point, b: Point, c: Point) -> float:
-    """Positive when a, b, c turn left; twice the area of their triangle."""
+def orientation(a: Point, b: Point, c: Point) -> float:
+    """Returns twice the signed area of a triangle, which is positive when a, b, c turn left."""
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
 

@@ -5,17 +5,17 @@ from itertools import pairwise
 
 from simcore.geometry.boxes import BoxIndex, box_around
 from simcore.geometry.convex import capsules, edges, hull
-from simcore.geometry.maths import TOUCH, Point, distance, turn
+from simcore.geometry.maths import TOUCH, Point, distance, orientation
 from simcore.geometry.polygons import signed_area
 
 _Side = tuple[Point, Point]  # Lower end first.
 
-_EIGHTH = 0.41421356237309503  # tan 22.5°: half the side of an octagon round a unit circle.
+_TAN_22_5 = 0.41421356237309503  # tan 22.5°: half the side of an octagon round a unit circle.
 _STRAIGHT = 1e-9  # px. A corner this near the line between its neighbours is only rounding.
 
 
-def convex_cover(loops: Sequence[Sequence[Point]], most: int) -> list[list[Point]]:
-    """Counter-clockwise pieces of at most so many corners, which tile all within an odd number of loops.
+def convex_cover(loops: Sequence[Sequence[Point]], max_corners: int) -> list[list[Point]]:
+    """Splits the area within the loops, by the even-odd rule, into counter-clockwise convex pieces.
 
     The loops may be holes, and may touch or cross.
     """
@@ -25,7 +25,7 @@ def convex_cover(loops: Sequence[Sequence[Point]], most: int) -> list[list[Point
         if len(piece := _corners(corners)) < 3 or signed_area(piece) < TOUCH:
             continue
         below = tops.pop((corners[0], corners[1]), None) if corners[0] != corners[1] else None
-        if below is not None and (joined := _joined(pieces[below], piece, most)):
+        if below is not None and (joined := _joined(pieces[below], piece, max_corners)):
             pieces[below] = joined
         else:
             below = len(pieces)
@@ -39,19 +39,19 @@ def _corners(points: Sequence[Point]) -> list[Point]:
     for point in list(loop):
         at = loop.index(point)
         before, after = loop[at - 1], loop[(at + 1) % len(loop)]
-        if len(loop) > 2 and turn(before, point, after) <= _STRAIGHT * distance(before, after):
+        if len(loop) > 2 and orientation(before, point, after) <= _STRAIGHT * distance(before, after):
             del loop[at]
     return loop
 
 
-def _joined(first: list[Point], second: list[Point], most: int) -> list[Point] | None:
+def _joined(first: list[Point], second: list[Point], max_corners: int) -> list[Point] | None:
     both = _corners(first + second)
     convex = signed_area(both) - signed_area(first) - signed_area(second) < TOUCH
-    return both if convex and 2 < len(both) <= most else None
+    return both if convex and 2 < len(both) <= max_corners else None
 
 
 def _trapezoids(loops: Sequence[Sequence[Point]]) -> Iterator[list[Point]]:
-    """Each from its bottom left corner. One grows upward for as long as it keeps its two sides."""
+    """Yields the area as trapezoids, each from its bottom left corner and as tall as its two sides allow."""
     sides = [(a, b) if a[1] < b[1] else (b, a) for loop in loops for a, b in edges(loop) if a[1] != b[1]]
     heights = sorted({y for side in sides for _, y in side} | set(_crossings(sides)))
     waiting = sorted(sides, key=lambda side: -side[0][1])
@@ -75,18 +75,18 @@ def _at(side: _Side, y: float) -> Point:
 
 
 def _crossings(sides: list[_Side]) -> Iterator[float]:
-    """The heights at which sides cross. Two upright sides never do, which spares most of a tile map."""
+    """Yields the heights at which sides cross. Two upright sides never do, which spares most of a map."""
     slanted = [side for side in sides if side[0][0] != side[1][0]]
     index = BoxIndex((box_around(side), side) for side in sides)
     for a, b in slanted:
         for c, d in index.near(box_around((a, b))):
-            from_a, from_b = turn(c, d, a), turn(c, d, b)
-            if from_a * from_b < 0.0 and turn(a, b, c) * turn(a, b, d) < 0.0:
+            from_a, from_b = orientation(c, d, a), orientation(c, d, b)
+            if from_a * from_b < 0.0 and orientation(a, b, c) * orientation(a, b, d) < 0.0:
                 yield a[1] + (b[1] - a[1]) * from_a / (from_a - from_b)
 
 
 def octagons(line: Sequence[Point], width: float) -> list[list[Point]]:
-    """For each stretch of a line with round ends, the eight corners that fit closely round it."""
+    """Returns an octagon that fits closely round each segment of a line with round ends."""
     found = []
     for piece in capsules(line, width):
         start, end = piece.points
@@ -94,9 +94,9 @@ def octagons(line: Sequence[Point], width: float) -> list[list[Point]]:
         ux, uy = (end[0] - start[0]) * scale, (end[1] - start[1]) * scale
         found.append(
             [
-                (x + way * (ahead * ux - aside * uy), y + way * (ahead * uy + aside * ux))
-                for (x, y), way in ((end, 1.0), (start, -1.0))
-                for ahead, aside in ((_EIGHTH, -1.0), (1.0, -_EIGHTH), (1.0, _EIGHTH), (_EIGHTH, 1.0))
+                (x + sign * (ahead * ux - aside * uy), y + sign * (ahead * uy + aside * ux))
+                for (x, y), sign in ((end, 1.0), (start, -1.0))
+                for ahead, aside in ((_TAN_22_5, -1.0), (1.0, -_TAN_22_5), (1.0, _TAN_22_5), (_TAN_22_5, 1.0))
             ]
         )
     return found

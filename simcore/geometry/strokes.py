@@ -1,4 +1,4 @@
-"""Thinning a drawn line to the points that matter."""
+"""Measuring and simplifying polylines."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -28,11 +28,11 @@ def simplify(
         if end - first < 2:
             continue
         a, b = line[first], line[end]
-        strays = [segment_distance(point, a, b) for point in line[first + 1 : end]]
-        if max(strays) <= tolerance and clear(a, b):
+        deviations = [segment_distance(point, a, b) for point in line[first + 1 : end]]
+        if max(deviations) <= tolerance and clear(a, b):
             continue
-        margin = len(strays) // 4 if len(strays) > _LONG_SPAN else 0
-        split = first + 1 + max(range(margin, len(strays) - margin), key=strays.__getitem__)
+        margin = len(deviations) // 4 if len(deviations) > _LONG_SPAN else 0
+        split = first + 1 + max(range(margin, len(deviations) - margin), key=deviations.__getitem__)
         kept.add(split)
         spans += [(first, split), (split, end)]
     return [line[i] for i in sorted(kept)]

@@ -31,7 +31,10 @@ class Sweeper(NamedTuple):
 
 
 class Obstacle(Generic[T]):
-    """The places where the box's centre cannot be. A one-way obstacle stops it only at its floors."""
+    """A piece grown by the swept box: the area that the box's centre cannot enter.
+
+    A one-way obstacle stops it only at its floors.
+    """
 
     __slots__ = ("floors", "one_way", "owner", "piece", "planes", "upright", "x0", "x1", "y0", "y1")
 
@@ -71,7 +74,7 @@ class Obstacle(Generic[T]):
                 self.floors.append((left, right, height, -nx / ny))
 
     def nearest_plane(self, x: float, y: float) -> tuple[float, Plane]:
-        """How far outside a point is, by the plane that it is farthest outside; negative within."""
+        """Returns a point's separation, negative within, and the plane that it is farthest outside."""
         best, nearest = -inf, self.planes[0]
         for plane in self.planes:
             outside = plane[0] * x + plane[1] * y - plane[2]
@@ -80,12 +83,12 @@ class Obstacle(Generic[T]):
         return best, nearest
 
     def holds(self, x: float, y: float) -> bool:
-        """Whether a point is within it or on its top."""
+        """Tests whether a point is within it or on its top."""
         inside = self.x0 + TOUCH < x < self.x1 - TOUCH and y > self.y0 + TOUCH
         return inside and self.nearest_plane(x, y)[0] <= TOUCH
 
     def floor_under(self, x: float, y: float, sunk: bool) -> float | None:
-        """The slope of the gentlest floor that a point is on or, if it may have `sunk`, just under."""
+        """Returns the slope of the gentlest floor that a point is on or, if `sunk`, just under."""
         gentlest = None
         if self.x0 + TOUCH < x < self.x1 - TOUCH:
             for left, right, height, slope in self.floors:
@@ -98,7 +101,7 @@ class Obstacle(Generic[T]):
         return gentlest
 
     def crossing(self, x: float, y: float, dx: float, dy: float) -> tuple[float, Plane | None] | None:
-        """The share of a move at which it stops merely touching and goes in, and the plane that it crosses.
+        """Returns the fraction of a move at which it enters the obstacle, and the plane that it crosses.
 
         At a corner the more upward face counts. There is no plane if it starts within.
         """
@@ -110,32 +113,32 @@ class Obstacle(Generic[T]):
             if outside >= 0.0:
                 if outside + rate >= 0.0:
                     return None
-                share = outside / -rate
-                if share > enter + _TIE or (share > enter - _TIE and crossed and ny > crossed[1]):
-                    enter, crossed = share, plane
-            elif outside + rate > 0.0 and (share := -outside / rate) < leave:
-                leave = share
+                fraction = outside / -rate
+                if fraction > enter + _TIE or (fraction > enter - _TIE and crossed and ny > crossed[1]):
+                    enter, crossed = fraction, plane
+            elif outside + rate > 0.0 and (fraction := -outside / rate) < leave:
+                leave = fraction
         return (max(enter, 0.0), crossed) if enter < leave else None
 
     def entry(
         self, x: float, y: float, dx: float, dy: float, floor_normal: float
     ) -> tuple[float, Plane] | None:
-        """The crossing at which it stops a move. From within, it stops only a move that goes deeper."""
+        """Returns the crossing that stops a move. From within, only a move that goes deeper is stopped."""
         crossing = self.crossing(x, y, dx, dy)
         if crossing is None:
             return None
-        share, plane = crossing
+        fraction, plane = crossing
         if plane is None:
             outside, plane = self.nearest_plane(x, y)
             if plane[0] * dx + plane[1] * dy > -_ROUNDING or (self.one_way and outside < -2.0 * TOUCH):
                 return None
-        return None if self.one_way and plane[1] < floor_normal else (share, plane)
+        return None if self.one_way and plane[1] < floor_normal else (fraction, plane)
 
 
 def sweep(
     obstacles: Iterable[Obstacle[T]], x: float, y: float, dx: float, dy: float, floor_normal: float
 ) -> tuple[float, Plane, Obstacle[T]] | None:
-    """The share of a move that is free, and what ends it. Of two met at once, the earlier listed does."""
+    """Returns the free fraction of a move, and the plane and obstacle that it hits. Ties go to the first."""
     left, right = (x, x + dx) if dx > 0.0 else (x + dx, x)
     low, high = (y, y + dy) if dy > 0.0 else (y + dy, y)
     left, right, low, high = left + TOUCH, right - TOUCH, low + TOUCH, high - TOUCH
@@ -153,24 +156,24 @@ def sweep(
 
 
 def nearest_free(target: Point, planes: Sequence[Plane]) -> Point | None:
-    """The point nearest the target that is outside every plane, if there is any."""
+    """Returns the point nearest the target that is outside every plane, if there is any."""
     x, y = target
     options = [target]
     for number, (nx, ny, offset) in enumerate(planes):
-        short = offset - nx * x - ny * y
-        options.append((x + nx * short, y + ny * short))
+        depth = offset - nx * x - ny * y
+        options.append((x + nx * depth, y + ny * depth))
         for mx, my, other in planes[:number]:
             if abs(cross := nx * my - ny * mx) > 1e-9:
-                other_short = other - mx * x - my * y
+                other_depth = other - mx * x - my * y
                 options.append(
-                    (x + (short * my - other_short * ny) / cross, y + (other_short * nx - short * mx) / cross)
+                    (x + (depth * my - other_depth * ny) / cross, y + (other_depth * nx - depth * mx) / cross)
                 )
     free = [p for p in options if all(nx * p[0] + ny * p[1] >= d - TOUCH / 2.0 for nx, ny, d in planes)]
     return min(free, key=lambda point: distance(point, target), default=None)
 
 
 def faceted(piece: Convex) -> Convex:
-    """A polygon that fits closely round a piece."""
+    """Returns a polygon that fits closely round a piece."""
     if not piece.radius:
         return piece
     return convex(end for _, _, end in _face_ends(_faces(piece), piece.radius))
@@ -180,13 +183,13 @@ _Face = tuple[float, float, float, float]  # An outward normal, and the core's p
 
 
 def _faces(piece: Convex) -> list[_Face]:
-    """The piece's own edges and a fan of fixed directions, counter-clockwise."""
+    """Returns the faces for the piece's own edges and a fan of fixed directions, counter-clockwise."""
     normals: dict[float, tuple[Point, Point | None]] = dict(_fan(_fan_size(piece.radius)))
     for a, b in edges(piece.points):
         if length := distance(a, b):
             normal = (b[1] - a[1]) / length, (a[0] - b[0]) / length
-            normals[_bearing(normal)] = normal, b
-    ordered = [normals[bearing] for bearing in sorted(normals)]
+            normals[_pseudo_angle(normal)] = normal, b
+    ordered = [normals[angle] for angle in sorted(normals)]
     point = next((end for _, end in reversed(ordered) if end), piece.points[0])
     faces = []
     for normal, end in ordered:
@@ -196,7 +199,7 @@ def _faces(piece: Convex) -> list[_Face]:
 
 
 def _face_ends(faces: list[_Face], radius: float) -> Iterable[tuple[_Face, _Face, Point]]:
-    """Each face with the next, and the corner between them."""
+    """Yields each face with the next, and the corner between them."""
     for face, following in zip(faces, [*faces[1:], faces[0]], strict=True):
         (nx, ny, x, y), (mx, my, _, _) = face, following
         out = radius / (1.0 + nx * mx + ny * my)
@@ -214,11 +217,11 @@ def _fan_size(radius: float) -> int:
 def _fan(size: int) -> dict[float, tuple[Point, None]]:
     quarter = [sincos_degrees(360.0 * step / size) for step in range(size // 4 + 1)]
     normals = [(sx * cos + 0.0, sy * sin + 0.0) for sin, cos in quarter for sx in (1, -1) for sy in (1, -1)]
-    return {_bearing(normal): (normal, None) for normal in normals}
+    return {_pseudo_angle(normal): (normal, None) for normal in normals}
 
 
-def _bearing(normal: Point) -> float:
-    """Rises with the normal's angle, from 0 to 4."""
+def _pseudo_angle(normal: Point) -> float:
+    """Returns a sort key that rises with the normal's angle, from 0 to 4."""
     x, y = normal
-    share = x / (abs(x) + abs(y))
-    return 1.0 - share if y >= 0.0 else 3.0 + share
+    fraction = x / (abs(x) + abs(y))
+    return 1.0 - fraction if y >= 0.0 else 3.0 + fraction

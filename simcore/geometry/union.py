@@ -18,8 +18,8 @@ GRID = 1_000_000  # Steps to the pixel.
 
 Exact = int | Fraction
 Spot = tuple[Exact, Exact]
-Corner = tuple[int, int]
-Side = tuple[Corner, Corner, int]  # From, to, and the polygon on its left.
+GridPoint = tuple[int, int]
+Side = tuple[GridPoint, GridPoint, int]  # From, to, and the polygon on its left.
 
 
 class Boundary(NamedTuple):
@@ -29,12 +29,12 @@ class Boundary(NamedTuple):
     regions: list[int]  # For each polygon, a number that it shares with all that it is joined to.
 
 
-def on_grid(point: Point) -> Corner:
+def on_grid(point: Point) -> GridPoint:
     return round(point[0] * GRID), round(point[1] * GRID)
 
 
-def _snapped(piece: Convex) -> Sequence[Corner]:
-    """The polygon on the grid; empty if nothing is left of it."""
+def _snapped(piece: Convex) -> Sequence[GridPoint]:
+    """Returns the polygon snapped to the grid; empty if nothing is left of it."""
     if piece.is_box:
         x0, y0, x1, y1 = (round(value * GRID) for value in piece.box)
         return ((x0, y0), (x1, y0), (x1, y1), (x0, y1)) if x0 < x1 and y0 < y1 else ()
@@ -43,11 +43,14 @@ def _snapped(piece: Convex) -> Sequence[Corner]:
 
 
 def boundary(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> Boundary:
-    """Polygons on one sheet, such as the cells of a layer, are known not to overlap; None is no sheet."""
+    """Returns the boundary of the polygons' union.
+
+    Polygons on one sheet, such as the cells of a layer, are known not to overlap; None is no sheet.
+    """
     loops = [_snapped(piece) for piece in pieces]
-    joins = _Joins(len(loops))
+    sets = _UnionFind(len(loops))
     if len(set(sheets)) > 1 or None in sheets:
-        _drop_copies(loops, joins)
+        _drop_duplicates(loops, sets)
     members: dict[Hashable | None, list[int]] = {}
     for number, sheet in enumerate(sheets):
         if loops[number]:
@@ -59,46 +62,50 @@ def boundary(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> Bou
     for sheet, own in members.items():
         sides: Iterable[Side] = ((a, b, number) for number in own for a, b in edges(loops[number]))
         if sheet is not None:
-            sides = _unshared(sides, joins)
-        rivals = [index for other, index in indexes.items() if other is None or other != sheet]
-        if not rivals:
+            sides = _cancel_shared_edges(sides, sets)
+        other_sheets = [index for other, index in indexes.items() if other is None or other != sheet]
+        if not other_sheets:
             found += sides
             continue
         for side in sides:
             box = box_around(side[:2])
-            near = [number for index in rivals for number in index.near(box) if number != side[2]]
-            found += _uncovered(side, near, loops, joins) if near else (side,)
-    tips = {corner for piece, loop in zip(pieces, loops, strict=True) if not piece.is_box for corner in loop}
-    if tips:
-        index = BoxIndex(((*tip, *tip), tip) for tip in tips)
-        found = [part for edge in found for part in _split_at_tips(edge, index)]
-    return Boundary(found, [joins.root(number) for number in range(len(loops))])
+            near = [number for index in other_sheets for number in index.near(box) if number != side[2]]
+            found += _uncovered(side, near, loops, sets) if near else (side,)
+    vertices = {
+        corner for piece, loop in zip(pieces, loops, strict=True) if not piece.is_box for corner in loop
+    }
+    if vertices:
+        index = BoxIndex(((*vertex, *vertex), vertex) for vertex in vertices)
+        found = [part for edge in found for part in _split_at_vertices(edge, index)]
+    return Boundary(found, [sets.root(number) for number in range(len(loops))])
 
 
-def _drop_copies(loops: list[Sequence[Corner]], joins: "_Joins") -> None:
-    """The first of a stack hides the rest, and holding each against each would take quadratic time."""
-    firsts: dict[tuple[Corner, ...], int] = {}
+def _drop_duplicates(loops: list[Sequence[GridPoint]], sets: "_UnionFind") -> None:
+    """Empties all but the first of identical polygons, which would take quadratic time to compare."""
+    firsts: dict[tuple[GridPoint, ...], int] = {}
     for number, loop in enumerate(loops):
         if loop and (first := firsts.setdefault(tuple(loop), number)) != number:
             loops[number] = ()
-            joins.join(number, first)
+            sets.join(number, first)
 
 
-def _split_at_tips(edge: tuple[Spot, Spot, int], tips: BoxIndex[Corner]) -> list[tuple[Spot, Spot, int]]:
-    """Where a corner rests on the middle of an edge, loops must be able to turn."""
+def _split_at_vertices(
+    edge: tuple[Spot, Spot, int], vertices: BoxIndex[GridPoint]
+) -> list[tuple[Spot, Spot, int]]:
+    """Splits an edge wherever another polygon's corner lies on it, so that loops can turn there."""
     a, b, number = edge
     low, high = min(a, b), max(a, b)
-    near = tips.near(grown(box_around([(float(x), float(y)) for x, y in (a, b)]), 1.0))
+    near = vertices.near(grown(box_around([(float(x), float(y)) for x, y in (a, b)]), 1.0))
     on = [
-        tip
-        for tip in near
-        if low < tip < high and (b[0] - a[0]) * (tip[1] - a[1]) == (b[1] - a[1]) * (tip[0] - a[0])
+        vertex
+        for vertex in near
+        if low < vertex < high and (b[0] - a[0]) * (vertex[1] - a[1]) == (b[1] - a[1]) * (vertex[0] - a[0])
     ]
     return [(p, q, number) for p, q in pairwise([a, *sorted(on, reverse=b < a), b])]
 
 
-class _Joins:
-    """Which polygons have become one region."""
+class _UnionFind:
+    """Tracks which polygons have joined into one region."""
 
     def __init__(self, count: int) -> None:
         self._parent = list(range(count))
@@ -115,7 +122,7 @@ class _Joins:
 
 
 def by_line(sides: Iterable[Side]) -> Iterable[tuple[list[Side], list[Side]]]:
-    """Sides grouped by the line that they lie on: those that run up it, and those that run down it.
+    """Groups sides by the line that they lie on: those that run up it, and those that run down it.
 
     Both lists are sorted, and hold each side with its lesser end first.
     """
@@ -137,14 +144,14 @@ def by_line(sides: Iterable[Side]) -> Iterable[tuple[list[Side], list[Side]]]:
     return lines.values()
 
 
-def _unshared(sides: Iterable[Side], joins: _Joins) -> Iterator[Side]:
-    """What is left when sides that lie back to back cancel."""
+def _cancel_shared_edges(sides: Iterable[Side], sets: _UnionFind) -> Iterator[Side]:
+    """Yields what is left when sides that lie back to back cancel."""
     for forward, back in by_line(sides):
-        yield from _subtract(forward, back, joins)
-        yield from ((b, a, number) for a, b, number in _subtract(back, forward, joins))
+        yield from _subtract(forward, back, sets)
+        yield from ((b, a, number) for a, b, number in _subtract(back, forward, sets))
 
 
-def _subtract(sides: list[Side], covers: list[Side], joins: _Joins) -> Iterator[Side]:
+def _subtract(sides: list[Side], covers: list[Side], sets: _UnionFind) -> Iterator[Side]:
     first = 0
     for start, end, number in sides:
         while first < len(covers) and covers[first][1] <= start:
@@ -152,7 +159,7 @@ def _subtract(sides: list[Side], covers: list[Side], joins: _Joins) -> Iterator[
         at = first
         while at < len(covers) and covers[at][0] < end:
             low, high, other = covers[at]
-            joins.join(number, other)
+            sets.join(number, other)
             if start < low:
                 yield start, low, number
             start, at = high, at + 1
@@ -161,13 +168,13 @@ def _subtract(sides: list[Side], covers: list[Side], joins: _Joins) -> Iterator[
 
 
 def _uncovered(
-    side: Side, near: list[int], loops: list[Sequence[Corner]], joins: _Joins
+    side: Side, near: list[int], loops: list[Sequence[GridPoint]], sets: _UnionFind
 ) -> Iterator[tuple[Spot, Spot, int]]:
     a, b, number = side
     covered = []
     for other in near:
         if span := _cover(a, b, loops[other], wins_ties=other < number):
-            joins.join(number, other)
+            sets.join(number, other)
             covered.append(span)
     reached: Exact = 0
     for low, high in [*sorted(covered), (1, 1)]:
@@ -176,8 +183,10 @@ def _uncovered(
         reached = max(reached, high)
 
 
-def _cover(a: Corner, b: Corner, loop: Sequence[Corner], wins_ties: bool) -> tuple[Exact, Exact] | None:
-    """The shares of the way from a to b between which the polygon hides that side.
+def _cover(
+    a: GridPoint, b: GridPoint, loop: Sequence[GridPoint], wins_ties: bool
+) -> tuple[Exact, Exact] | None:
+    """Returns the fractions of the way from a to b between which the polygon hides that side.
 
     Where the two have a side in common, facing the same way, one must hide the other: `wins_ties`.
     """
@@ -202,6 +211,6 @@ def _cover(a: Corner, b: Corner, loop: Sequence[Corner], wins_ties: bool) -> tup
     return low and Fraction(low, low_of), 1 if high == high_of else Fraction(high, high_of)
 
 
-def _along(a: Corner, b: Corner, share: Exact) -> Spot:
+def _along(a: GridPoint, b: GridPoint, share: Exact) -> Spot:
     x, y = a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share
     return (x.numerator if x.denominator == 1 else x), (y.numerator if y.denominator == 1 else y)

@@ -34,7 +34,7 @@ class Shape(Table):
     def _simple(cls, points: list[Point] | None) -> list[Point] | None:
         if points is None:
             return None
-        loop = polygons.tidy(points)
+        loop = polygons.normalised(points)
         if len(loop) > 3 and (edge := polygons.self_contact(loop)):
             raise Problem(f"crosses or touches itself, at the edge from {list(edge[0])} to {list(edge[1])}")
         if len(loop) < 3 or polygons.signed_area(loop) < _LEAST_AREA:
@@ -61,7 +61,7 @@ class Shape(Table):
             return [rectangle((x - w, y - h, x + w, y + h))]
         if self.line and self.width:
             return capsules([(x + px, y + py) for px, py in self.line], self.width)
-        loop = polygons.tidy(self.polygon or [])
+        loop = polygons.normalised(self.polygon or [])
         rim = set(edges(loop))
         return [
             convex(

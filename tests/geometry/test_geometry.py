@@ -13,7 +13,7 @@ from simcore.geometry.boxes import BoxIndex, boxes_meet
 from simcore.geometry.convex import cast_disc, convex, gap, hull, thickness
 from simcore.geometry.mass import mass_of
 from simcore.geometry.maths import heading, sincos, sincos_degrees
-from simcore.geometry.polygons import convex_parts, self_contact, tidy
+from simcore.geometry.polygons import convex_parts, normalised, self_contact
 
 seeded = settings(derandomize=True, max_examples=300, database=None, deadline=None)
 
@@ -76,7 +76,7 @@ def test_a_cast_disc_stops_where_it_first_touches():
 def test_polygons_divide_into_convex_parts_of_the_same_area_and_centre():
     draw, concave = random.Random(2), 0
     for _ in range(6000):
-        loop = tidy([(draw.randint(0, 6), draw.randint(0, 6)) for _ in range(draw.randint(4, 8))])
+        loop = normalised([(draw.randint(0, 6), draw.randint(0, 6)) for _ in range(draw.randint(4, 8))])
         if len(loop) < 4:
             continue
         shape = shapely.Polygon(loop)

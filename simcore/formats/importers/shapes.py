@@ -42,7 +42,7 @@ def rectangle(box: Box, place: Affine) -> list[Data]:
 
 def polygon(points: Sequence[Point], place: Affine) -> list[Data]:
     """One that crosses or touches itself is cut into pieces."""
-    loop = polygons.tidy(_placed(points, place)) if points else []
+    loop = polygons.normalised(_placed(points, place)) if points else []
     if len(loop) < 3:
         return []
     x0, y0, x1, y1 = box = box_around(loop)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import simcore
-from simcore.replay.recorder import Recorder
+from simcore.replay.recorder import Recorder, header
 from simcore.runner.playback import Playback
 from timing import report
 
@@ -42,12 +42,13 @@ def keys() -> tuple[list[dict[str, Any]], list[tuple[int, bool]]]:
 
 def seconds_to_record(scenario: simcore.Scenario) -> tuple[float, float]:
     """To build the level, and then to run, hash and encode every tick."""
+    head = header(scenario, 0, {"name": "", "version": ""}, "0" * 16)
     start = time.perf_counter()
-    recorder = Recorder(lambda chunk: None)
+    recorder = Recorder(encode=True)
     playback = Playback(scenario, recorder)
     built = time.perf_counter()
     playback.advance(TICKS)
-    recorder.ending(playback.world.outcome)
+    recorder.replay(head, playback.world.outcome)
     assert playback.world.tick == TICKS
     return built - start, time.perf_counter() - built
 

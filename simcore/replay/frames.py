@@ -45,7 +45,7 @@ class Frame:
     removed: list[dict[str, Any]]  # What left the world in this tick.
 
 
-def redrawn(line: list[Point], change: tuple[int, list[Point]]) -> list[Point]:
+def apply_drawing_change(line: list[Point], change: tuple[int, list[Point]]) -> list[Point]:
     stay, points = change
     return line[:stay] + points
 
@@ -67,7 +67,7 @@ def frames_of(chunk: Chunk, tracks: list[Track], start: int) -> Iterator[Frame]:
     drawing: list[Point] = []
     for tick in range(chunk.first, chunk.end):
         stance = dict(stances[tick]) if tick in stances else stance
-        drawing = reduce(redrawn, changes.get(tick, ()), drawing)
+        drawing = reduce(apply_drawing_change, changes.get(tick, ()), drawing)
         if tick < start:
             continue
         bodies = {}

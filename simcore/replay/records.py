@@ -99,7 +99,7 @@ class Footer(_Record):
     index: list[tuple[_Tick, int]]
 
 
-def seal(record: dict[str, Any]) -> bytes:
+def pack_with_checksum(record: dict[str, Any]) -> bytes:
     """A record's bytes, ending in the CRC-32 of all that comes before it."""
     body = msgpack.packb({**record, "checksum": bytes(_CHECKSUM_BYTES)})[:-_CHECKSUM_BYTES]
     return bytes(body + zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "big"))

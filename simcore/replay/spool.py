@@ -12,6 +12,8 @@ _IN_MEMORY = 1 << 20
 
 
 class Spool:
+    """A thread-safe byte buffer that spills to disk."""
+
     def __init__(self, data: bytes = b"") -> None:
         self._file = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
@@ -20,11 +22,14 @@ class Spool:
         self.append(data)
 
     def append(self, data: bytes) -> None:
+        self.overwrite(self.size, data)
+
+    def overwrite(self, start: int, data: bytes) -> None:
         with self._lock, os_errors_as("the replay's temporary file", "written"):
-            self._file.seek(self.size)
+            self._file.seek(start)
             self._file.write(data)
             self._file.flush()
-            self.size += len(data)
+            self.size = max(self.size, start + len(data))
 
     def read(self, start: int, end: int) -> bytes:
         with self._lock:

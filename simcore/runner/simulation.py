@@ -14,10 +14,8 @@ from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem, explained
 from simcore.model.scenario import Outcome, Scenario
 from simcore.replay.frames import Frame
-from simcore.replay.reader import Reader
 from simcore.replay.recorder import Recorder, header
 from simcore.replay.replay import Replay
-from simcore.replay.spool import Spool
 from simcore.runner.canary import canary
 from simcore.runner.playback import Playback
 
@@ -25,20 +23,14 @@ from simcore.runner.playback import Playback
 def run(scenario: Scenario) -> Replay:
     """Simulates a scenario to its end. `check` holds the result to the scenario's `expect`."""
     scenario = Scenario.model_validate(scenario) if not isinstance(scenario, Scenario) else scenario
-    spool = _begun(scenario)
-    recorder = Recorder(spool.append)
+    recorder = Recorder(encode=True)
     playback = Playback(scenario, recorder)
     playback.advance(scenario.ticks)
-    return _finished(spool, recorder, playback.world, scenario)
+    return _replay_of(recorder, playback.world, scenario)
 
 
-def _begun(scenario: Scenario) -> Spool:
-    return Spool(header(scenario, RULES_VERSION, ENGINE, canary()))
-
-
-def _finished(spool: Spool, recorder: Recorder, world: World, scenario: Scenario) -> Replay:
-    spool.append(recorder.ending(world.outcome))
-    replay = Replay(Reader(spool, "the replay"))
+def _replay_of(recorder: Recorder, world: World, scenario: Scenario) -> Replay:
+    replay = recorder.replay(header(scenario, RULES_VERSION, ENGINE, canary()), world.outcome)
     replay.scenario = scenario  # Saves validating the header's copy.
     return replay
 
@@ -49,8 +41,7 @@ class Simulation:
     def __init__(self, level: Level) -> None:
         self._level = level if isinstance(level, Level) else Level.model_validate(level)
         self._names = names_in(self._level)
-        self._chunks = Spool()
-        self._recorder = Recorder(self._chunks.append)
+        self._recorder = Recorder(encode=True)
         self._world = World(self._level, self._recorder)
         self._script: list[Input] = []
         self._failure: SimcoreError | None = None
@@ -94,10 +85,7 @@ class Simulation:
         if self._failure:
             raise SimulationError(f"the run has failed: {self._failure}")
         scenario = Scenario.model_construct(level=self._level, script=list(self._script), ticks=self.tick)
-        spool = _begun(scenario)
-        for block in self._chunks.blocks():
-            spool.append(block)
-        return _finished(spool, self._recorder, self._world, scenario)
+        return _replay_of(self._recorder, self._world, scenario)
 
     def _check_can_run(self, ticks: int) -> None:
         if self._failure:

@@ -10,7 +10,7 @@ from simcore.runner.playback import Playback
 
 def summarise(scenario: Scenario, memo: BuildCache | None = None) -> tuple[Trace, str]:
     """The run's hash, and just enough of it to hold to `expect`: every event, and poses where it looks."""
-    recorder = Recorder(None)
+    recorder = Recorder()
     playback, frames = Playback(scenario, recorder, memo), {}
     for tick in sorted({*(checkpoint.tick for checkpoint in scenario.expect.at), scenario.ticks}):
         playback.advance(tick - playback.world.tick)

@@ -7,7 +7,7 @@ import msgpack
 import pytest
 
 import simcore
-from simcore.replay.records import seal
+from simcore.replay.records import pack_with_checksum
 from support.commands import cli
 from support.course import edited, replay_of, write_course
 from support.scenarios import ball
@@ -248,7 +248,7 @@ def from_elsewhere(folder, changes, **header):
     unpacker.feed(data := file.read_bytes())
     record = {key: value for key, value in unpacker.unpack().items() if key != "checksum"}
     plain = simcore.Scenario.model_validate(edited()).to_data()
-    file.write_bytes(seal({**record, "scenario": plain, **header}) + data[unpacker.tell() :])
+    file.write_bytes(pack_with_checksum({**record, "scenario": plain, **header}) + data[unpacker.tell() :])
     return file
 
 

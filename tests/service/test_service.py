@@ -17,7 +17,7 @@ import pytest
 
 import simcore
 from simcore import limits
-from simcore.replay.records import seal
+from simcore.replay.records import pack_with_checksum
 from simcore.service.api import service
 from simcore.service.guard import is_loopback
 from simcore.service.hosting import Host
@@ -121,7 +121,7 @@ def test_a_true_replay_is_verified_and_a_forged_one_is_not_kept(client, tmp_path
     unpacker.feed(true)
     records = [{key: value for key, value in record.items() if key != "checksum"} for record in unpacker]
     records[-1]["outcome"] = "won"
-    forged = client.post("/v1/replays", content=b"".join(map(seal, records))).json()
+    forged = client.post("/v1/replays", content=b"".join(map(pack_with_checksum, records))).json()
     assert (forged["ok"], forged["field"], forged["replay"]) == (False, "outcome", None)
     assert client.get("/v1/replays").json()["replays"] == []
     answer = client.post("/v1/replays", content=true).json()

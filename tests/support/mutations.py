@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import msgpack
 import zstandard
 
-from simcore.replay.records import seal
+from simcore.replay.records import pack_with_checksum
 
 NUMBERS = [
     0, 1, -1, 2, 3, 31, 32, 64, 255, 4000, 10**6, 10**7, -(10**7), 2**31, 2**32 - 1, 2**63 - 1, -(2**63),
@@ -182,9 +182,9 @@ class _Spoiler:
         ]
         self.data(self.pick([records, records[0], *records[1:-1] * 3, records[-1]]))
         records = [_packable(record) for record in records if isinstance(record, dict)]
-        sealed = [seal(record) for record in records]
+        sealed = [pack_with_checksum(record) for record in records]
         if records and "index" in records[-1] and self.draw.random() < 0.9:
             offsets = itertools.accumulate(map(len, sealed[1:]), initial=0)
             index = [[chunk.get("first"), at] for chunk, at in zip(records[1:-1], offsets, strict=False)]
-            sealed[-1] = seal({**records[-1], "index": index})
+            sealed[-1] = pack_with_checksum({**records[-1], "index": index})
         return b"".join(sealed)

@@ -28,7 +28,7 @@ surface: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m support.surface > tests/surface.txt
 
 # One at a time: `make bench BENCH=hero`.
-BENCH ?= starting recording hero tracing suite importing viewing serving batch searching
+BENCH ?= starting recording long_runs hero tracing suite importing viewing serving batch scaling searching
 bench: $(VENV)/.dev $(if $(filter hero,$(BENCH)),.venv-arcade/.installed)
 	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 

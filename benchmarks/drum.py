@@ -17,11 +17,11 @@ FRICTION = 0.5
 
 def _lines(count: int) -> list[tuple[Point, list[Point]]]:
     """Each body's position, and its line of six capsules."""
-    draw, side = random.Random(count), math.ceil(math.sqrt(count))
+    rng, side = random.Random(count), math.ceil(math.sqrt(count))
     return [
         (
             ((n % side - (side - 1) / 2) * 75, (n // side - (side - 1) / 2) * 45),
-            [(10 * i - 30, round(draw.uniform(-12, 12), 1)) for i in range(7)],
+            [(10 * i - 30, round(rng.uniform(-12, 12), 1)) for i in range(7)],
         )
         for n in range(count)
     ]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import simcore
-from timing import best_times, report
+from timing import measure, report
 
 WIDTH = 1000
 HEIGHTS = {"small": 100, "large": 1000}
@@ -70,9 +70,10 @@ def main() -> None:
             files = {size: Path(folder, f"{size}-{name}") for size in HEIGHTS}
             for size, file in files.items():
                 file.write_text(writer(cells(HEIGHTS[size])), encoding="utf-8")
-            best = best_times({size: partial(simcore.load_level, file) for size, file in files.items()})
-            print(f"{name}: {best['small'] * 1e3:.1f} ms for 100 rows, {best['large'] * 1e3:.1f} ms for 1000")
-            report("ten times the cells", best["large"] / best["small"], at_most=12)
+            times = measure({size: partial(simcore.load_level, file) for size, file in files.items()})
+            small, large = (seconds.median * 1e3 for seconds in times.values())
+            print(f"{name}: {small:.1f} ms for 100 rows, {large:.1f} ms for 1000")
+            report("ten times the cells", times["large"] / times["small"], at_most=12)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ CUP = [(235, 60), (245, 4), (385, 4), (400, 70)]
 INSIDE = (250, 8, 380, 48)
 BALL, RADIUS = (200, 330), 12
 WIDTH, FRICTION = 10, 0.4
+REST_SPEED, REST_SPIN = WIDTH / 16, math.radians(2)
 
 
 def scenario(substeps: int, damping: float = 0.0, stop_at_rest: bool = False) -> dict[str, Any]:
@@ -37,7 +38,8 @@ def scenario(substeps: int, damping: float = 0.0, stop_at_rest: bool = False) ->
     return {"ticks": TICKS, "level": level, "stop_at_rest": stop_at_rest}
 
 
-def plain_run(stroke: list[Point], steps: int, damping: float = 0.0) -> str:
+def plain_run(stroke: list[Point], steps: int, damping: float, stop_at_rest: bool) -> tuple[str, int]:
+    """Returns the outcome and its tick. Rest is as in simcore: a second with every body slow."""
     space = pymunk.Space()
     space.gravity = 0, -320
     x, y, width, height = FLOOR
@@ -56,7 +58,8 @@ def plain_run(stroke: list[Point], steps: int, damping: float = 0.0) -> str:
         shape.friction = math.sqrt(FRICTION)
     space.add(ball, line, *shapes)
     dt, keep = 1 / 60 / steps, math.exp(-damping / 60)
-    for _ in range(TICKS):
+    rest_ticks = 0
+    for tick in range(1, TICKS + 1):
         for _ in range(steps):
             space.step(dt)
         if damping:  # Once a tick, which is kinder to this script than a velocity callback.
@@ -64,7 +67,18 @@ def plain_run(stroke: list[Point], steps: int, damping: float = 0.0) -> str:
             ball.angular_velocity *= keep
         x, y = ball.position
         if INSIDE[0] <= x <= INSIDE[2] and INSIDE[1] <= y <= INSIDE[3]:
-            return "won"
+            return "won", tick
         if not (BOUNDS[0] <= x <= BOUNDS[2] and BOUNDS[1] <= y <= BOUNDS[3]):
-            return "lost"
-    return "undecided"
+            return "lost", tick
+        if line.space and tick % 30 == 0 and line.position.y < BOUNDS[1] - BOUNDS[3]:
+            space.remove(line, *line.shapes)  # It has fallen out, and would never come to rest.
+        if stop_at_rest:
+            resting = _is_slow(ball) and (not line.space or _is_slow(line))
+            rest_ticks = rest_ticks + 1 if resting else 0
+            if rest_ticks == 60:
+                break
+    return "undecided", tick
+
+
+def _is_slow(body: pymunk.Body) -> bool:
+    return abs(body.angular_velocity) <= REST_SPIN and abs(body.velocity) <= REST_SPEED

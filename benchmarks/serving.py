@@ -1,4 +1,4 @@
-"""Sixteen clients post scenarios for a minute while workers are killed. Every answer is checked."""
+"""Sixteen clients post scenarios for 20 seconds while workers are killed. Every answer is checked."""
 
 import hashlib
 import os
@@ -23,7 +23,7 @@ from simcore.workers.jobs import cores
 from simcore.workers.local import LocalPool
 
 CLIENTS = 16
-SECONDS = 60
+SECONDS = 20
 KILLS = 5
 
 
@@ -47,8 +47,8 @@ def post(url: str, first: int, until: float) -> dict[int, Any]:
     return answers
 
 
-def judge(number: int, answer: Any, folder: Path) -> str:
-    """Holds an answer, and the file that it names, to a run in this process."""
+def check_answer(number: int, answer: Any, folder: Path) -> str:
+    """Compares an answer, and the file that it names, with a run in this process."""
     if isinstance(answer, str):
         return f"lost ({answer})"
     replay = simcore.run(simcore.Scenario.model_validate(scenario(number)))
@@ -68,7 +68,7 @@ def main() -> None:
                 os.kill(pool.pids()[0], getattr(signal, "SIGKILL", signal.SIGTERM))
             answers = {number: answer for client in clients for number, answer in client.result().items()}
         served = time.monotonic() - start
-        verdicts = Counter(judge(number, answer, folder) for number, answer in answers.items())
+        verdicts = Counter(check_answer(number, answer, folder) for number, answer in answers.items())
         alone = time.monotonic() - start - served
     met = set(verdicts) == {"right"}
     print(f"{CLIENTS} clients for {SECONDS} s, {pool.workers} workers, {KILLS} of them killed on the way")

@@ -6,7 +6,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from timing import best_times, report
+from timing import measure, report
 
 ROOT = Path(__file__).parent.parent
 SIMCORE = Path(sys.executable).with_name("simcore")
@@ -21,8 +21,8 @@ if __name__ == "__main__":
     for package in ("simcore", "cli"):  # As an install does, and as the libraries are.
         compileall.compile_dir(ROOT / package, quiet=1)
     start = partial(subprocess.run, stdout=subprocess.DEVNULL, check=True)
-    times = best_times({name: partial(start, command) for name, command in COMMANDS.items()}, rounds=15)
+    times = measure({name: partial(start, command) for name, command in COMMANDS.items()})
     baseline = times.pop("the imports")
-    print(f"import pymunk, pydantic, typer: {baseline * 1e3:.0f} ms")
+    print(f"import pymunk, pydantic, typer: {baseline.median * 1e3:.0f} ms")
     for name, seconds in times.items():
-        report(f"{name}, {seconds * 1e3:.0f} ms", seconds / baseline, at_most=3)
+        report(f"{name}, {seconds.median * 1e3:.0f} ms", seconds / baseline, at_most=3)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from playwright.sync_api import Page, sync_playwright
 
 import drum
 import simcore
-from timing import best_times, report
+from timing import Samples, measure, report
 
 BODIES = 50
 TICKS = {"ten seconds": 600, "ten minutes": 36_000}
@@ -20,9 +21,9 @@ TICKS = {"ten seconds": 600, "ten minutes": 36_000}
 # Resolves once the page has drawn a tick. Playwright's own waits poll, which would blur the times.
 DRAWN = """(tick) => new Promise((done) => {
   const stage = document.getElementById("stage");
-  const look = () => stage.dataset.tick === String(tick) && done();
-  new MutationObserver(look).observe(stage, { attributes: true });
-  look();
+  const check = () => stage.dataset.tick === String(tick) && done();
+  new MutationObserver(check).observe(stage, { attributes: true });
+  check();
 })"""
 
 
@@ -37,8 +38,8 @@ def show(page: Page, replay: Path, tick: int) -> None:
     page.evaluate(DRAWN, tick)
 
 
-def compare(what: str, times: dict[str, float]) -> None:
-    print(f"{what}:", ", ".join(f"{name} {seconds * 1000:.0f} ms" for name, seconds in times.items()))
+def compare(what: str, times: dict[str, Samples]) -> None:
+    print(f"{what}:", ", ".join(f"{name} {seconds.median * 1000:.0f} ms" for name, seconds in times.items()))
     report("ten minutes / ten seconds", times["ten minutes"] / times["ten seconds"], at_most=3)
 
 
@@ -53,14 +54,14 @@ def main() -> None:
             replay = simcore.run(simcore.Scenario.model_validate(scenario))
             assert len(replay.frame(TICKS[name]).bodies) == BODIES + 1, "a body has left the drum"
             replay.save(file)
-        written = best_times({name: partial(write, file) for name, file in files.items()}, rounds=3)
+        written = measure({name: partial(write, file) for name, file in files.items()})
         sizes = (f"{name} {file.with_suffix('.html').stat().st_size:,}" for name, file in files.items())
         print(f"{BODIES} bodies that never settle; bytes of page: {', '.join(sizes)}")
         compare("`simcore view` writes the page", written)
         page = playwright.chromium.launch(executable_path=chromium).new_page()
         for what, share in (("first", 0), ("last", 1)):
-            rivals = {name: partial(show, page, file, share * TICKS[name]) for name, file in files.items()}
-            compare(f"Chromium loads it and draws the {what} frame", best_times(rivals))
+            sides = {name: partial(show, page, file, share * TICKS[name]) for name, file in files.items()}
+            compare(f"Chromium loads it and draws the {what} frame", measure(sides, time.perf_counter))
 
 
 if __name__ == "__main__":

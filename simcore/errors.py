@@ -21,14 +21,14 @@ class SimulationError(SimcoreError):
 
 
 def closest_match(word: str, known: Iterable[str]) -> str | None:
-    """The known word that this one is likely a slip for."""
+    """Returns the known word that this one is likely a typo for, if any."""
     folded = {choice.lower(): choice for choice in sorted(known)}
     matches = difflib.get_close_matches(word.lower(), folded, n=1, cutoff=0.7)
     return folded[matches[0]] if matches else None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the nearest known one, or else a few of them."""
+    """Returns the end of a message about an unknown word: the closest match, or else a few choices."""
     choices = sorted(known)
     if match := closest_match(word, choices):
         return f"; did you mean {match!r}?"

@@ -1,4 +1,4 @@
-"""What simcore refuses to go past. docs/scenario.md lists these for users."""
+"""Limits on the size of inputs. docs/scenario.md lists these for users."""
 
 FILE_BYTES = 64 * 1024 * 1024
 UNPACKED_BYTES = 512 * 1024 * 1024

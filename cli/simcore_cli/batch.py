@@ -1,4 +1,4 @@
-"""Commands for many runs at once."""
+"""The `batch` and `rerun` commands."""
 
 from dataclasses import asdict
 from enum import StrEnum

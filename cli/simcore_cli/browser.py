@@ -1,4 +1,4 @@
-"""Writing a page or a picture where the user wants it, and opening a browser."""
+"""Saves pages, and opens them in a browser."""
 
 import os
 import sys
@@ -14,7 +14,7 @@ _BROWSER_SECONDS = 5.0  # To wait for a launcher that is the browser itself, and
 
 
 def save_page(page: str, output: Path | None) -> Path:
-    """With no `output`, as a temporary file that is left for the browser to read."""
+    """Saves a page. With no `output` it goes to a temporary file, left for the browser to read."""
     import tempfile
 
     from simcore.files import atomic_write, os_errors_as
@@ -31,7 +31,7 @@ def save_page(page: str, output: Path | None) -> Path:
 
 
 def open_browser(target: Path | str, wait: bool = True) -> None:
-    """Does nothing where there is no screen: Python would start a text browser in the terminal."""
+    """Opens a file or URL, unless there is no display: Python would start a text browser in the terminal."""
     import webbrowser
 
     no_display = sys.platform == "linux" and not any(

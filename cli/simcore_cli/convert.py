@@ -1,4 +1,4 @@
-"""Commands that bring levels in from other editors, and take colliders and scripts out."""
+"""The `import` and `export` commands."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -46,10 +46,10 @@ def import_(
 
     if output and output.suffix.lower() != ".json":
         raise simcore.SimcoreError(f"{output}: a level is saved as JSON; give it a name that ends in .json")
-    opened = open_level(level, name, parse_roles(role), legend)
+    loaded = open_level(level, name, parse_roles(role), legend)
     if output:
-        _write(format_json(opened.data), output, [level, legend, *opened.sources.files])
-    report = opened.sources.imported.report if opened.sources.imported else None
+        _write(format_json(loaded.data), output, [level, legend, *loaded.loader.files])
+    report = loaded.loader.imported.report if loaded.loader.imported else None
     guessed, left_out, warning = (
         (report.guessed, report.left_out, report.warning) if report else ([], [], None)
     )
@@ -103,12 +103,12 @@ def export(
         replay = simcore.load_replay(source)
         scenario, level = replay.scenario, replay.scenario.level
     else:
-        level, _, sources = open_level(source, name, parse_roles(role), legend)
-        imported, inputs = sources.imported, inputs + sources.files
-        if sources.has_script and form != Format.TILED:
+        level, _, loader = open_level(source, name, parse_roles(role), legend)
+        imported, inputs = loader.imported, inputs + loader.files
+        if loader.has_script and form != Format.TILED:
             scenario = simcore.load_scenario(source).model_copy(update={"level": level})
         else:
-            sources.warn()
+            loader.warn()
     if replay and not replay.complete and form == Format.POLYGONS:
         echo_error(
             f"warning: {source}: the file is cut short after tick {replay.ticks}; later strokes are lost"
@@ -118,8 +118,8 @@ def export(
             raise simcore.SimcoreError(f"{source}: has no script; name a replay, or a scenario with one")
         text = format_script(scenario, as_toml=suffix == ".toml")
     elif form == Format.TILED:
-        plan = exports.tiled_map(level, imported)
-        text = exports.as_tmx(plan) if suffix == ".tmx" else format_json(plan)
+        tiled = exports.tiled_map(level, imported)
+        text = exports.as_tmx(tiled) if suffix == ".tmx" else format_json(tiled)
     else:
         replay = replay or (simcore.run(scenario) if scenario else None)
         text = format_json(exports.convex_polygons(level, replay))

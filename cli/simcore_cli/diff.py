@@ -1,4 +1,4 @@
-"""The command that compares two runs."""
+"""The `diff` command."""
 
 from pathlib import Path
 from typing import Annotated

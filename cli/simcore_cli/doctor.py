@@ -1,4 +1,4 @@
-"""Commands about simcore itself."""
+"""The `doctor` and `schema` commands, and `--version`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The command that starts a user off."""
+"""The `init` command."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -35,19 +35,19 @@ def init(
     """
     from simcore.golden.cases import golden_of
     from simcore.runner.expectations import ending
-    from simcore.starter.drafting import draft
-    from simcore.starter.project import free_place, template_text, write_test
+    from simcore.starter.generate import generate_scenario
+    from simcore.starter.project import new_test_path, template_text, write_test
 
     if level and template:
         raise SimcoreError("give --level or --template, not both")
     if not level and (name or role or legend):
         raise SimcoreError("--name, --role and --legend are for a level; give one with --level")
     if level:
-        test = free_place(folder, level.name.lstrip(".").partition(".")[0] or "level")
-        text, notes = draft(level, folder, name, parse_roles(role), legend)
+        test = new_test_path(folder, level.name.lstrip(".").partition(".")[0] or "level")
+        text, notes = generate_scenario(level, folder, name, parse_roles(role), legend)
     else:
         template = template or _Template.platformer
-        test = free_place(folder, template)
+        test = new_test_path(folder, template)
         text, notes = template_text(template), []
     replay, golden = write_test(test, text), golden_of(test)
     if as_json:

@@ -1,4 +1,4 @@
-"""Commands that work on levels and curves."""
+"""The `colliders` and `path` commands."""
 
 import json
 from pathlib import Path

@@ -74,7 +74,7 @@ def _options(
 
 
 def application(wanted: str = "") -> typer.Typer:
-    """With every command, or only the one that is wanted: each takes a moment to build."""
+    """Builds the command line, with only the wanted command if there is one, as each is slow to build."""
     app = typer.Typer(
         cls=_SectionedHelp,
         callback=_options,

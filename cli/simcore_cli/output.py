@@ -1,4 +1,4 @@
-"""Printing, such that users' text stays text."""
+"""Prints results, errors and progress, with control characters escaped."""
 
 import json
 import os
@@ -22,7 +22,7 @@ BAD_INPUT = 2
 
 
 def _escape_controls(text: str) -> str:
-    """Control characters, which a terminal would obey, are written out."""
+    """Escapes control characters, which a terminal would obey."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
@@ -75,7 +75,7 @@ def echo_json(value: object, indent: int | None = None) -> None:
 
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[int], object]]:
-    """A bar on standard error, if that is a terminal."""
+    """Shows a progress bar on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
         yield lambda done: None
         return

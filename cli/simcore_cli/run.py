@@ -1,4 +1,4 @@
-"""Commands that make and read replays."""
+"""The `run`, `verify` and `dump` commands."""
 
 from dataclasses import asdict
 from pathlib import Path

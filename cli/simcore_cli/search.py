@@ -1,4 +1,4 @@
-"""Commands that search."""
+"""The `solve`, `repair` and `audit` commands."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -177,7 +177,7 @@ def _check_output(output: Path | None, scenario: Path) -> None:
 def _print_result(
     result: "SearchResult", output: Path | None, as_json: bool, edits: list[str] | None
 ) -> None:
-    """`edits` are shown in place of the whole script."""
+    """Saves and prints a search's result. `edits` are shown in place of the whole script."""
     from simcore.compare.words import shown
     from simcore.runner.expectations import check, ending
     from simcore.search.scripts import input_data

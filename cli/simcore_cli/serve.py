@@ -1,4 +1,4 @@
-"""Commands that run a server."""
+"""The `play` and `serve` commands."""
 
 import sys
 from pathlib import Path
@@ -14,7 +14,7 @@ Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes 
 
 
 def _echo_now(text: str) -> None:
-    """At once, for a program that reads it through a pipe."""
+    """Prints and flushes, for a program that reads through a pipe."""
     echo(text)
     sys.stdout.flush()
 

@@ -1,4 +1,4 @@
-"""Commands that run a tree of tests against its goldens."""
+"""The `test` and `review` commands."""
 
 import sys
 from collections import Counter

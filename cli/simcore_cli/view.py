@@ -1,4 +1,4 @@
-"""Commands that show runs."""
+"""The `view` and `render` commands."""
 
 import re
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""The files that users write."""
+"""Reads and writes scenarios, levels, scripts and other editors' files."""

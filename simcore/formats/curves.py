@@ -1,4 +1,4 @@
-"""Bézier control points in, `{x, y, rotate}` samples out."""
+"""Reads Bézier control points, and samples their curve as `{x, y, rotate}`."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from simcore.model.problems import Problem, explained
 
 
 def load_controls(file: Path) -> list[Point]:
-    """From a list of `[x, y]` or of `{x, y}`."""
+    """Reads control points from a file that lists `[x, y]` or `{x, y}`."""
     data = read_document(file)
     with in_file(file), explained(data):
         pairs = [_pair(item, number) for number, item in enumerate(data)] if isinstance(data, list) else data
@@ -31,7 +31,7 @@ def _pair(item: Any, number: int) -> Any:
 
 
 def sample_curve(controls: list[Point], steps: int, even: bool) -> list[dict[str, float]]:
-    """`steps` + 1 samples, evenly spaced by distance if `even` and else by parameter."""
+    """Returns `steps` + 1 samples, evenly spaced by distance if `even` and else by parameter."""
     route = Route([controls])
     places = (route.locate(step / steps, even) for step in range(steps + 1))
     return [

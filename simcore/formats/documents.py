@@ -1,4 +1,4 @@
-"""Reading a TOML or JSON file into plain data."""
+"""Reads a TOML or JSON file into plain data."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from simcore.files import read_text
 from simcore.model.problems import check_nesting, explained
 
 _JSON_START = re.compile(r"[\s\[]*+[-{\]0-9]")  # TOML may begin with a bracket too, but then a word follows.
-_UNMARKED = bytes(set(range(256)) - set(b'"[]{}'))
+_NOT_BRACKET_OR_QUOTE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def in_file(name: object) -> Iterator[None]:
 
 
 def resolve_path(file: Path, name: str) -> Path:
-    """The file that another one names."""
+    """Returns the path of `name`, which `file` gives relative to itself."""
     if "\0" in name:
         raise ScenarioError(f"{name!r} is not a file name")
     try:
@@ -40,7 +40,7 @@ def resolve_path(file: Path, name: str) -> Path:
 
 
 def relative_path(folder: Path, file: Path) -> str:
-    """What a file in this folder calls another. Raises ValueError if that is on another drive."""
+    """Returns the file's path relative to the folder. Raises ValueError if that is on another drive."""
     return Path(os.path.relpath(file.parent.resolve() / file.name, folder.resolve())).as_posix()
 
 
@@ -56,7 +56,7 @@ def read_document(path: Path) -> Any:
 
 
 def read_json(path: Path) -> Any:
-    """For editors' files, which are JSON whatever their names."""
+    """Reads a file as JSON whatever its suffix, as editors' files need."""
     text = read_text(path)
     with in_file(path):
         return parse_document(text, ".json")
@@ -71,8 +71,10 @@ def parse_document(text: str, suffix: str) -> Any:
 
 
 def _depth(valid_json: str) -> int:
-    """From its brackets alone, which is far quicker than walking a map's cells."""
-    marks = valid_json.encode().replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _UNMARKED)
+    """Returns the nesting depth. Counting brackets is far quicker than walking a map's cells."""
+    marks = (
+        valid_json.encode().replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_BRACKET_OR_QUOTE)
+    )
     brackets = b"".join(marks.split(b'"')[::2])
     return max(accumulate(1 if mark in b"[{" else -1 for mark in brackets), default=0)
 

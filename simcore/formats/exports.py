@@ -1,4 +1,4 @@
-"""The way back: colliders for other engines, and scripts."""
+"""Exports a level's colliders for Tiled, Box2D and Cocos."""
 
 from collections.abc import Iterable, Iterator
 from math import ceil
@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from simcore import limits
 from simcore.engine.outlines import merged_outlines
-from simcore.formats.importers.convert import Imported
+from simcore.formats.importers.convert import ImportedLevel
 from simcore.geometry.maths import Point
 from simcore.geometry.polygons import self_contact
 from simcore.geometry.slabs import convex_cover, octagons
@@ -15,7 +15,7 @@ from simcore.model.base import each
 from simcore.model.level import Level
 from simcore.replay.replay import Replay
 
-_MOST_CORNERS = 8  # Box2D's limit.
+_MAX_CORNERS = 8  # Box2D's limit.
 _DIGITS = 6  # Outlines are exact to a millionth of a pixel.
 _LAYER = "Colliders"
 
@@ -25,11 +25,11 @@ def _rounded(loop: Iterable[Point]) -> list[list[float]]:
 
 
 def convex_polygons(level: Level, replay: Replay | None) -> dict[str, Any]:
-    """Each region, and each stroke where it was committed, as counter-clockwise convex polygons."""
+    """Returns each region, and each stroke where it was drawn, as counter-clockwise convex polygons."""
     regions = [
         {
             "role": role,
-            "polygons": [_rounded(piece) for piece in convex_cover([outer, *holes], _MOST_CORNERS)],
+            "polygons": [_rounded(piece) for piece in convex_cover([outer, *holes], _MAX_CORNERS)],
         }
         for role, (outer, holes) in merged_outlines(level)
     ]
@@ -47,8 +47,8 @@ def convex_polygons(level: Level, replay: Replay | None) -> dict[str, Any]:
     return {"regions": regions, "strokes": strokes}
 
 
-def tiled_map(level: Level, imported: Imported | None) -> dict[str, Any]:
-    """A map in Tiled's JSON form, with the outlines as its one layer. Its bottom left corner is (0, 0).
+def tiled_map(level: Level, imported: ImportedLevel | None) -> dict[str, Any]:
+    """Returns a Tiled JSON map with the outlines as its one layer. Its bottom left corner is (0, 0).
 
     It has the size of the map that the level came from, so the layer can be pasted into that map.
     """
@@ -77,7 +77,7 @@ def tiled_map(level: Level, imported: Imported | None) -> dict[str, Any]:
 
 
 def _simple_loops(level: Level) -> Iterator[tuple[str, list[Point]]]:
-    """A Tiled polygon has no holes, so a region that encloses any is cut up, along level lines."""
+    """Yields each region's outline. A Tiled polygon has no holes, so a region with any is cut up."""
     for role, (outer, holes) in merged_outlines(level):
         for loop in (
             convex_cover([outer, *holes], limits.POLYGON_POINTS) if holes or self_contact(outer) else [outer]
@@ -85,15 +85,15 @@ def _simple_loops(level: Level) -> Iterator[tuple[str, list[Point]]]:
             yield role, loop
 
 
-def as_tmx(plan: dict[str, Any]) -> str:
-    """A map from `tiled_map`, as XML."""
+def as_tmx(tiled: dict[str, Any]) -> str:
+    """Returns a map from `tiled_map` as XML."""
 
     def attributes(table: dict[str, Any], keys: str) -> dict[str, str]:
         return {key: str(table[key]) for key in keys.split()}
 
     keys = "version tiledversion orientation renderorder width height tilewidth tileheight"
-    root = ElementTree.Element("map", attributes(plan, f"{keys} nextlayerid nextobjectid"), infinite="0")
-    for layer in plan["layers"]:
+    root = ElementTree.Element("map", attributes(tiled, f"{keys} nextlayerid nextobjectid"), infinite="0")
+    for layer in tiled["layers"]:
         group = ElementTree.SubElement(root, "objectgroup", attributes(layer, "id name"))
         for item in layer["objects"]:
             element = ElementTree.SubElement(group, "object", attributes(item, "id type x y"))

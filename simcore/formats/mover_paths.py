@@ -1,4 +1,4 @@
-"""Movers' paths from recorded `{x, y, rotate}` samples and from SVG files."""
+"""Reads movers' paths from recorded `{x, y, rotate}` samples and from SVG files."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -13,9 +13,11 @@ from simcore.geometry.maths import distance, heading, sincos_degrees, wrap
 from simcore.model.base import Coordinate, Table
 from simcore.model.problems import dotted, explained
 
-_MOST_TURNING = 5_000  # Samples. Each stretch between two that turn is a curve with a table of its own.
-_CREEP = 1e-7  # px. A path passes over a stretch of no length, so a pause is given this much.
-_ALONG = 30.0  # Degrees. A `rotate` this near the way that it travels follows the path.
+_MAX_ROTATING_SAMPLES = (
+    5_000  # Samples. Each stretch between two that turn is a curve with a table of its own.
+)
+_PAUSE_LENGTH = 1e-7  # px. A path passes over a stretch of no length, so a pause is given this much.
+_MAX_HEADING_ERROR = 30.0  # Degrees. A `rotate` this near the way that it travels follows the path.
 
 
 class Sample(Table):
@@ -26,8 +28,8 @@ class Sample(Table):
     rotate: Coordinate = 0.0
 
 
-def with_tracks(level: dict[str, Any], file: Path) -> dict[str, Any]:
-    """The level, with each path that is a file or a list of samples written out in our own form."""
+def with_mover_paths(level: dict[str, Any], file: Path) -> dict[str, Any]:
+    """Returns the level with each path that is a file or a list of samples converted to our own form."""
     if not isinstance(level.get("bodies"), list):
         return level
     bodies = []
@@ -43,14 +45,14 @@ def with_tracks(level: dict[str, Any], file: Path) -> dict[str, Any]:
         points = path.get("points")
         if "source" in path or (isinstance(points, list) and points and isinstance(points[0], dict)):
             with in_file(dotted(("bodies", number, "path"), level, ("level",))):
-                body = _tracked(lowercase_keys(body), path, file)
+                body = _with_loaded_path(lowercase_keys(body), path, file)
         bodies.append(body)
     return {**level, "bodies": bodies}
 
 
-def _tracked(body: dict[str, Any], path: dict[str, Any], file: Path) -> dict[str, Any]:
+def _with_loaded_path(body: dict[str, Any], path: dict[str, Any], file: Path) -> dict[str, Any]:
     if "source" not in path:
-        return _sampled(body, path, path.pop("points"))
+        return _with_sampled_path(body, path, path.pop("points"))
     name = path.pop("source")
     if not isinstance(name, str) or "points" in path or "bezier" in path:
         raise ScenarioError("`source` must be the path of a file, in place of `points` or `bezier`")
@@ -58,7 +60,7 @@ def _tracked(body: dict[str, Any], path: dict[str, Any], file: Path) -> dict[str
     if source.suffix.lower() != ".svg":
         data = read_document(source)
         with in_file(source):
-            return _sampled(body, path, data)
+            return _with_sampled_path(body, path, data)
     from simcore.formats.svg import read_svg
 
     first, *others = read_svg(source)
@@ -67,8 +69,8 @@ def _tracked(body: dict[str, Any], path: dict[str, Any], file: Path) -> dict[str
     return {**body, "path": {**path, "bezier": [[list(point) for point in curve] for curve in first]}}
 
 
-def _sampled(body: dict[str, Any], path: dict[str, Any], data: Any) -> dict[str, Any]:
-    """By default a sample is a tick."""
+def _with_sampled_path(body: dict[str, Any], path: dict[str, Any], data: Any) -> dict[str, Any]:
+    """Returns the body with a path through the samples. By default each takes one tick."""
     if isinstance(data, list):
         data = [{"x": p[0], "y": p[1]} if isinstance(p, list) and len(p) == 2 else p for p in data]
     with explained(data):
@@ -79,28 +81,28 @@ def _sampled(body: dict[str, Any], path: dict[str, Any], data: Any) -> dict[str,
         path = {"ticks": len(samples) - 1, "pace": "parameter", **path}
     if path.get("face") is not False and len({sample.rotate for sample in samples}) > 1:
         exact = path.get("ticks") == len(samples) - 1 and path.get("pace") == "parameter"
-        return {**body, "path": {**path, "bezier": _turning(samples, exact), "face": True}}
+        return {**body, "path": {**path, "bezier": _rotating_curves(samples, exact), "face": True}}
     points = [[samples[0].x, samples[0].y]]
     for before, sample in pairwise(samples):
         paused = (before.x, before.y) == (sample.x, sample.y) and "face" not in path
-        points.append([sample.x + (_CREEP if paused and points[-1][0] == sample.x else 0.0), sample.y])
+        points.append([sample.x + (_PAUSE_LENGTH if paused and points[-1][0] == sample.x else 0.0), sample.y])
     angle = body.get("angle", 0.0)
     if "face" not in path and samples[0].rotate and type(angle) in (int, float):
         body = {**body, "angle": angle + samples[0].rotate}
     return {**body, "path": {**path, "points": points}}
 
 
-def _turning(samples: list[Sample], exact: bool) -> list[list[list[float]]]:
-    """Cubic curves that leave and reach each sample along its `rotate`, which a facing body then takes."""
-    if len(samples) > _MOST_TURNING:
+def _rotating_curves(samples: list[Sample], exact: bool) -> list[list[list[float]]]:
+    """Returns cubic curves whose heading at each sample is its `rotate`, for a body that faces its path."""
+    if len(samples) > _MAX_ROTATING_SAMPLES:
         raise ScenarioError(
-            f"has too many samples that turn; the limit is {_MOST_TURNING:,}, or set face = false"
+            f"has too many samples that turn; the limit is {_MAX_ROTATING_SAMPLES:,}, or set face = false"
         )
     curves = []
     for number, (a, b) in enumerate(pairwise(samples)):
         way, length = heading(b.x - a.x, b.y - a.y), distance((a.x, a.y), (b.x, b.y))
         between = a.rotate + wrap(b.rotate - a.rotate, 180.0) / 2.0
-        if not exact and length and abs(wrap(between - way, 180.0)) > _ALONG:
+        if not exact and length and abs(wrap(between - way, 180.0)) > _MAX_HEADING_ERROR:
             raise ScenarioError(
                 f"[{number}]: `rotate` does not follow the path, so it plays only at a sample a tick; "
                 "drop `speed`, `ticks` and `pace`, or set face = false"

@@ -1,4 +1,4 @@
-"""Laying a level table's own keys over the level that its `source` names."""
+"""Merges a level table's own keys into the level that its `source` names."""
 
 from itertools import count
 from typing import Any
@@ -11,13 +11,16 @@ _REPLACED = ("shape", "path", "win", "lose")  # Tables that mean nothing when mi
 
 
 def lowercase_keys(table: dict[str, Any]) -> dict[str, Any]:
-    """The table with its keys in lower case; as it is if two would become one, for the schema to refuse."""
+    """Returns the table with lower-case keys. If two would clash it is left for the schema to refuse."""
     folded = {key.lower(): value for key, value in table.items()}
     return folded if len(folded) == len(table) else table
 
 
 def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """Tables merge, bodies merge by id, `remove` drops bodies and joints by id, and all else replaces."""
+    """Returns the level with the changes applied.
+
+    Tables merge, bodies merge by id, `remove` drops bodies and joints by id, and all else replaces.
+    """
     level, changes = lowercase_keys(base), dict(changes)
     _remove(level, changes.pop("remove", []))
     if isinstance(changes.get("bodies"), list) and isinstance(level.get("bodies"), list):
@@ -29,7 +32,7 @@ def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def with_hero_defaults(level: dict[str, Any]) -> dict[str, Any]:
-    """Lays `hero` over `hero_defaults`, which by itself gives a level no hero."""
+    """Merges `hero` into `hero_defaults`, which by itself gives a level no hero."""
     if "hero_defaults" not in level:
         return level
     level = dict(level)
@@ -51,8 +54,8 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _named(items: list[Any], kind: str) -> list[Any]:
-    """With the ids that the schema would give, so that those can be named and do not shift."""
+def _with_default_ids(items: list[Any], kind: str) -> list[Any]:
+    """Adds the ids that the schema would give, so that they can be named and do not shift."""
     return [
         {"id": f"{kind}-{number}", **lowercase_keys(item)} if isinstance(item, dict) else item
         for number, item in enumerate(items, 1)
@@ -71,7 +74,7 @@ def _remove(level: dict[str, Any], ids: Any) -> None:
     known = set()
     for key, kind in (("bodies", "body"), ("joints", "joint")):
         if isinstance(level.get(key), list):
-            items = _named(level[key], kind)
+            items = _with_default_ids(level[key], kind)
             known |= {name for item in items if (name := _id(item))}
             level[key] = [item for item in items if _id(item) not in ids]
     for name in ids:

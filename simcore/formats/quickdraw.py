@@ -1,4 +1,4 @@
-"""Quick, Draw! drawings, raw or simplified: a JSON value a line."""
+"""Reads Quick, Draw! files, raw or simplified, which hold a drawing on each line."""
 
 import json
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ class DrawnStroke(list[Point]):
 
 
 def read_drawings(path: FilePath) -> Iterator[list[DrawnStroke]]:
-    """One drawing at a time, with y up and the bottom left corner of its extent at (0, 0)."""
+    """Yields each drawing, with y up and the bottom left corner of its extent at (0, 0)."""
     file, found = Path(path), False
     for number, line in _lines(file):
         try:
@@ -35,7 +35,7 @@ def read_drawings(path: FilePath) -> Iterator[list[DrawnStroke]]:
 
 
 def _lines(file: Path) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. These files run to gigabytes, so the limit on size is on each line."""
+    """Yields the non-blank lines. These files run to gigabytes, so the size limit is on each line."""
     with (
         os_errors_as(file, "read", ScenarioError),
         file.open("rb") as stream,

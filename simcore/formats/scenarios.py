@@ -1,4 +1,4 @@
-"""Scenario and level files, and the other files that they name."""
+"""Loads scenario and level files, and the other files that they name."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,46 +7,48 @@ from typing import Any, NamedTuple
 from simcore.errors import ScenarioError
 from simcore.files import FilePath, read_text
 from simcore.formats.documents import in_file, parse_document, read_document, resolve_path
-from simcore.formats.importers.convert import Options, identify
+from simcore.formats.importers.convert import ImportOptions, identify
 from simcore.formats.overlay import lowercase_keys, with_hero_defaults
 from simcore.formats.scripts import read_script, with_drawings
-from simcore.formats.sources import SourceKeys, Sources, own_table
+from simcore.formats.sources import LevelLoader, SourceKeys, top_table
 from simcore.model.level import Level
 from simcore.model.problems import explained
 from simcore.model.scenario import Scenario
 
 
-class Opened(NamedTuple):
+class LoadedLevel(NamedTuple):
     level: Level
     data: dict[str, Any]  # The same level as a file of its own would hold it.
-    sources: Sources
+    loader: LevelLoader
 
 
 def load_scenario(path: FilePath) -> Scenario:
     """Reads a TOML or JSON scenario. The result holds its level and script, and needs no file again."""
-    file, sources = Path(path), Sources()
+    file, loader = Path(path), LevelLoader()
     data = _scenario_table(file)
-    named: dict[str, list[Path]] = {"level": sources.files, "script": []}
+    named: dict[str, list[Path]] = {"level": loader.files, "script": []}
     if "level" in data:
-        data["level"] = _complete(sources.resolved(data["level"], file), file)
+        data["level"] = _complete(loader.resolved(data["level"], file), file)
     home = file
     if isinstance(data.get("script"), str):
         with in_file(f"{file}: script"):
             named["script"] = [home := resolve_path(file, data["script"])]
             data["script"] = read_script(home)
     if isinstance(data.get("script"), list):
-        with in_file(_with(file, named["script"])):
+        with in_file(_describe_files(file, named["script"])):
             data["script"] = with_drawings(data["script"], home, data.get("level"))
     try:
         scenario = Scenario.model_validate(data)
     except ScenarioError as error:
-        raise ScenarioError("\n".join(_blame(line, file, named) for line in str(error).split("\n"))) from None
-    sources.warn()
+        raise ScenarioError(
+            "\n".join(_prefix_files(line, file, named) for line in str(error).split("\n"))
+        ) from None
+    loader.warn()
     return scenario
 
 
 def load_scenario_or_level(file: Path, **settings: Any) -> Scenario:
-    """A level by itself becomes a scenario with these settings."""
+    """Loads a scenario, or a level as a scenario with these settings."""
     return load_scenario(file) if _is_scenario(file) else Scenario(level=load_level(file), **settings)
 
 
@@ -68,20 +70,24 @@ def load_level(
 
     `name`, `roles` and `legend` mean what they do beside a scenario's `source`.
     """
-    opened = open_level(Path(path), name, roles, legend)
-    opened.sources.warn()
-    return opened.level
+    loaded = open_level(Path(path), name, roles, legend)
+    loaded.loader.warn()
+    return loaded.level
 
 
-def open_level(file: Path, name: str | None, roles: dict[str, str] | None, legend: FilePath | None) -> Opened:
+def open_level(
+    file: Path, name: str | None, roles: dict[str, str] | None, legend: FilePath | None
+) -> LoadedLevel:
     given = {"name": name, "roles": roles or {}}
     with explained(given):
         keys = SourceKeys.model_validate(given)
-    sources = Sources()
-    data = sources.level_in(file, Options(keys.name, dict(keys.roles), Path(legend) if legend else None), {})
+    loader = LevelLoader()
+    data = loader.level_in(
+        file, ImportOptions(keys.name, dict(keys.roles), Path(legend) if legend else None), {}
+    )
     level = _complete(data, file)
-    with in_file(_with(file, sources.files)):
-        return Opened(Level.model_validate(level), data, sources)
+    with in_file(_describe_files(file, loader.files)):
+        return LoadedLevel(Level.model_validate(level), data, loader)
 
 
 def _complete(level: Any, file: Path) -> Any:
@@ -95,16 +101,16 @@ def _scenario_table(file: Path) -> dict[str, Any]:
         kind, data = identify(text, suffix)
         if kind == "grid" and suffix != ".txt":
             kind, data = "own", parse_document(text, suffix)  # A scenario with no key spelt right.
-        table = own_table(data) if kind == "own" else None
+        table = top_table(data) if kind == "own" else None
         if table is None or ("level" not in table and not table.keys().isdisjoint(Level.model_fields)):
             raise ScenarioError(f'this is a level, not a scenario; name it in one: level = "{file.name}"')
     return table
 
 
-def _blame(line: str, file: Path, sources: dict[str, list[Path]]) -> str:
+def _prefix_files(line: str, file: Path, sources: dict[str, list[Path]]) -> str:
     named = next((files for key, files in sources.items() if line.startswith(key)), [])
-    return f"{_with(file, named)}: {line}"
+    return f"{_describe_files(file, named)}: {line}"
 
 
-def _with(file: Path, sources: list[Path]) -> str:
+def _describe_files(file: Path, sources: list[Path]) -> str:
     return f"{file} (with {', '.join(map(str, sources))})" if sources else str(file)

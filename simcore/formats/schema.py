@@ -1,4 +1,4 @@
-"""The JSON Schema of a scenario file, for editors."""
+"""Builds the JSON Schema of a scenario file, for editors."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from simcore.model.scenario import Scenario
 
 
 def scenario_schema() -> dict[str, Any]:
-    """The model's own schema, widened by what only a file may do: name other files."""
+    """Returns the model's schema, plus the keys by which a file names other files."""
     schema = Scenario.model_json_schema()
     keys, definitions = schema["properties"], schema["$defs"]
     path = {"type": "string", "description": "A path, relative to this file."}

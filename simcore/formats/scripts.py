@@ -1,4 +1,4 @@
-"""Script files, and the drawings that a script names."""
+"""Reads script files, and the drawings that a script names."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -44,7 +44,7 @@ def read_script(file: Path) -> list[Any]:
 
 
 def with_drawings(script: list[Any], file: Path, level: Any) -> list[Any]:
-    """The script, with each `drawing` replaced by the inputs that draw it."""
+    """Returns the script with each `drawing` replaced by the inputs that draw it."""
     rate = level.get("tick_rate") if isinstance(level, dict) else None
     if not isinstance(rate, int | float) or not 0 < rate <= limits.TICKS:
         rate = Level.model_fields["tick_rate"].default
@@ -62,7 +62,7 @@ def with_drawings(script: list[Any], file: Path, level: Any) -> list[Any]:
 
 def _inputs(spec: Drawing, file: Path, rate: float) -> Iterator[dict[str, Any]]:
     strokes = _svg_strokes(file, spec) if file.suffix.lower() == ".svg" else _recorded_strokes(file, spec)
-    place = _fitting([point for stroke in strokes for point in stroke], spec.area)
+    place = _fit_transform([point for stroke in strokes for point in stroke], spec.area)
     start = min((min(stroke.times) for stroke in strokes if stroke.times), default=0.0)
     tick = spec.tick
     for stroke in strokes:
@@ -93,14 +93,14 @@ def _svg_strokes(file: Path, spec: Drawing) -> list[DrawnStroke]:
     if spec.number != 1:
         raise ScenarioError(f"{file}: an SVG file is one drawing; drop `number`")
     paths = read_svg(file)
-    scale = _fitting([point for path in paths for curve in path for point in curve], spec.area).a
+    scale = _fit_transform([point for path in paths for curve in path for point in curve], spec.area).a
     return [
         DrawnStroke([path[0][0], *(p for curve in path for p in flatten(curve, _FLATNESS / scale)[1:])])
         for path in paths
     ]
 
 
-def _fitting(points: Sequence[Point], area: Box | None) -> Affine:
+def _fit_transform(points: Sequence[Point], area: Box | None) -> Affine:
     if not area or not points:
         return Affine()
     x0, y0, x1, y1 = box_around(points)

@@ -1,4 +1,4 @@
-"""A level's data, with the files that it names read in."""
+"""Loads a level's data, following `source` from file to file."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,27 +9,27 @@ from pydantic import Field
 from simcore.errors import ScenarioError
 from simcore.files import read_text
 from simcore.formats.documents import in_file, resolve_path
-from simcore.formats.importers.convert import Imported, Options, convert, identify
-from simcore.formats.mover_paths import with_tracks
+from simcore.formats.importers.convert import ImportedLevel, ImportOptions, convert, identify
+from simcore.formats.mover_paths import with_mover_paths
 from simcore.formats.overlay import lowercase_keys, overlay
 from simcore.model.base import Name, Table, TileRole
 from simcore.model.problems import Problem, explained
 from simcore.model.scenario import check_format
 
-_MOST_SOURCES = 16  # In a chain of files that each name the next.
-_NO_OPTIONS = Options()
+_MAX_SOURCE_DEPTH = 16  # In a chain of files that each name the next.
+_NO_OPTIONS = ImportOptions()
 
 
 class SourceKeys(Table):
-    """What goes with a level's `source`."""
+    """The import options that go with a level's `source`."""
 
     name: Name | None = Field(None, description="Which level of an LDtk project; the first if absent.")
     roles: dict[str, TileRole] = Field({}, description="From a layer, class, property or value to a role.")
     legend: str | None = Field(None, description="The legend file of a text grid.")
 
 
-def own_table(data: Any) -> dict[str, Any]:
-    """The top table of a scenario or of one of our level files."""
+def top_table(data: Any) -> dict[str, Any]:
+    """Checks and returns the top table of a scenario or of one of our level files."""
     if not isinstance(data, dict):
         raise ScenarioError(f"must hold a table, not a {'list' if isinstance(data, list) else 'value'}")
     table = lowercase_keys(data)
@@ -39,18 +39,18 @@ def own_table(data: Any) -> dict[str, Any]:
 
 
 @dataclass
-class Sources:
-    """Follows one level through its files."""
+class LevelLoader:
+    """Loads one level, and remembers which files it read."""
 
     files: list[Path] = field(default_factory=list)
-    imported: Imported | None = None
+    imported: ImportedLevel | None = None
     has_script: bool = False  # Whether the first file is a scenario with one.
 
-    def level_in(self, file: Path, options: Options, changes: dict[str, Any]) -> Any:
+    def level_in(self, file: Path, options: ImportOptions, changes: dict[str, Any]) -> Any:
         text = read_text(file)
         with in_file(file):
             content = identify(text, file.suffix.lower())
-            table = own_table(content.data) if content.format == "own" else None
+            table = top_table(content.data) if content.format == "own" else None
         if table is None:
             with in_file(file):
                 options.check(content.format)
@@ -60,13 +60,13 @@ class Sources:
         rest = {key: value for key, value in table.items() if key not in ("format", "$schema")}
         return self.resolved(table.get("level", rest), file, options)
 
-    def resolved(self, level: Any, file: Path, outer: Options = _NO_OPTIONS) -> Any:
-        """The level that a file holds as a table, or names. `outer` is laid over its own import options."""
+    def resolved(self, level: Any, file: Path, outer: ImportOptions = _NO_OPTIONS) -> Any:
+        """Returns the level that a file holds or names. `outer` overrides its own import options."""
         if not isinstance(level, str | dict):
             return level
         changes = {"source": level} if isinstance(level, str) else lowercase_keys(level)
         with in_file(file), explained(changes, "level"):
-            changes = with_tracks(changes, file)
+            changes = with_mover_paths(changes, file)
             given = {key: changes.pop(key) for key in SourceKeys.model_fields if key in changes}
             if "source" not in changes:
                 if given:
@@ -75,18 +75,20 @@ class Sources:
                 return changes
             keys = SourceKeys.model_validate(given)
             legend = outer.legend or (resolve_path(file, keys.legend) if keys.legend else None)
-        options = Options(outer.name or keys.name, {**keys.roles, **(outer.roles or {})}, legend)
+        options = ImportOptions(outer.name or keys.name, {**keys.roles, **(outer.roles or {})}, legend)
         with in_file(f"{file}: level.source"):
             base = self._base(changes.pop("source"), file, options, changes)
         with in_file(file), explained(changes, "level"):
             return overlay(base, changes)
 
-    def _base(self, name: Any, file: Path, options: Options, changes: dict[str, Any]) -> dict[str, Any]:
+    def _base(self, name: Any, file: Path, options: ImportOptions, changes: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(name, str):
             raise ScenarioError("must be the path of a level file")
         source = resolve_path(file, name)
-        if source in self.files or len(self.files) == _MOST_SOURCES:
-            raise ScenarioError(f"level files name each other in a ring, or more than {_MOST_SOURCES} deep")
+        if source in self.files or len(self.files) == _MAX_SOURCE_DEPTH:
+            raise ScenarioError(
+                f"level files name each other in a ring, or more than {_MAX_SOURCE_DEPTH} deep"
+            )
         self.files.append(source)
         base = self.level_in(source, options, changes)
         if not isinstance(base, dict):
@@ -94,7 +96,7 @@ class Sources:
         return base
 
     def warn(self) -> None:
-        """With no handler set up, Python writes this to standard error."""
+        """Logs the importer's warning. With no handler set up, Python writes it to standard error."""
         if self.imported and self.imported.report.warning:
             import logging
 

@@ -1,4 +1,4 @@
-"""The lines of an SVG file, as Bézier curves with y up."""
+"""Reads the lines of an SVG file as Bézier curves with y up."""
 
 import re
 from collections.abc import Iterator
@@ -9,18 +9,18 @@ from simcore import limits
 from simcore.errors import ScenarioError
 from simcore.files import read_text
 from simcore.formats.documents import in_file
-from simcore.formats.svg_paths import NUMBER, Line, parse_path
+from simcore.formats.svg_paths import NUMBER, Subpath, parse_path
 from simcore.formats.xml_parser import parse_xml
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import sincos_degrees
 
-_HOLDERS = ("svg", "g", "a", "switch")  # Whatever is in any other element is not drawn by itself.
+_CONTAINERS = ("svg", "g", "a", "switch")  # Whatever is in any other element is not drawn by itself.
 _TRANSFORM = re.compile(r"[\s,]*([a-zA-Z]+)\s*\(([^)]*)\)")
 _HIDDEN = re.compile(r"display\s*:\s*none")
 
 
-def read_svg(file: Path) -> list[Line]:
-    """Each unbroken line, in the file's own units, with the page's bottom left corner at (0, 0)."""
+def read_svg(file: Path) -> list[Subpath]:
+    """Returns each subpath in the file's own units, with the page's bottom left corner at (0, 0)."""
     text = read_text(file)
     with in_file(file):
         root = parse_xml(text)
@@ -40,7 +40,7 @@ def read_svg(file: Path) -> list[Line]:
     return [[[(x - left, bottom - y) for x, y in curve] for curve in line] for line in lines]
 
 
-def _lines(element: Element, outer: Affine) -> Iterator[Line]:
+def _lines(element: Element, outer: Affine) -> Iterator[Subpath]:
     if element.get("display") == "none" or _HIDDEN.search(element.get("style", "")):
         return
     name = f"<{element.tag}>" + (f" {element.get('id')!r}" if element.get("id") else "")
@@ -50,7 +50,7 @@ def _lines(element: Element, outer: Affine) -> Iterator[Line]:
         place = _transform(element.get("transform", "")).then(outer)
         own = parse_path(_outline(element))
     yield from ([[place(point) for point in curve] for curve in line] for line in own)
-    for child in element if element.tag in _HOLDERS else ():
+    for child in element if element.tag in _CONTAINERS else ():
         yield from _lines(child, place)
 
 
@@ -66,7 +66,7 @@ def _length(element: Element, key: str) -> float:
 
 
 def _outline(element: Element) -> str:
-    """Any figure as path data."""
+    """Returns a shape element's outline as path data."""
 
     def lengths(keys: str) -> list[float]:
         return [_length(element, key) for key in keys.split()]

@@ -1,4 +1,4 @@
-"""SVG's path data as Bézier curves."""
+"""Parses SVG path data into Bézier curves."""
 
 import re
 from math import ceil, sqrt
@@ -8,18 +8,18 @@ from simcore.errors import ScenarioError
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import TOUCH, Point, distance, heading, sincos_degrees
 
-Line = list[list[Point]]  # Curves, each starting where the one before it ends.
+Subpath = list[list[Point]]  # Curves, each starting where the one before it ends.
 
 NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 _FLAG = re.compile("[01]")  # An arc's flags need nothing between them.
 _GAP = re.compile(r"[\s,]*")
 _COUNTS = {"M": 2, "L": 2, "H": 1, "V": 1, "C": 6, "S": 4, "Q": 4, "T": 2, "A": 7, "Z": 0}
-_WIDEST_ARC = 45.0  # Degrees of one cubic, which then strays by under 0.0005% of the radius.
+_MAX_ARC_ANGLE = 45.0  # Degrees of one cubic, which then strays by under 0.0005% of the radius.
 
 
-def parse_path(text: str) -> list[Line]:
-    lines: list[Line] = [[]]
+def parse_path(text: str) -> list[Subpath]:
+    lines: list[Subpath] = [[]]
     start = here = (0.0, 0.0)
     last = ""
     for letter, values in _commands(text):
@@ -72,7 +72,7 @@ def _commands(text: str) -> list[tuple[str, list[float]]]:
     return commands
 
 
-def _arc(start: Point, end: Point, rx: float, ry: float, tilt: float, large: float, sweep: float) -> Line:
+def _arc(start: Point, end: Point, rx: float, ry: float, tilt: float, large: float, sweep: float) -> Subpath:
     if start == end:
         return []
     if min(abs(rx), abs(ry), distance(start, end)) < TOUCH:
@@ -90,10 +90,10 @@ def _arc(start: Point, end: Point, rx: float, ry: float, tilt: float, large: flo
     place = place.moved((start[0] + end[0]) / 2.0, (start[1] + end[1]) / 2.0)
     first = heading(x - cx, y - cy)
     span = (heading(-x - cx, -y - cy) - first) % 360.0 - (0.0 if sweep else 360.0)
-    count = max(ceil(abs(span) / _WIDEST_ARC), 1)
+    count = max(ceil(abs(span) / _MAX_ARC_ANGLE), 1)
     sin, cos = sincos_degrees(span / count / 4.0)
     handle = 4.0 / 3.0 * sin / cos
-    curves: Line = []
+    curves: Subpath = []
     for step in range(count):
         near, far = (Affine().turned(first + span * at / count).then(place) for at in (step, step + 1))
         ends = curves[-1][-1] if curves else start, end if step == count - 1 else far((1.0, 0.0))

@@ -1,4 +1,4 @@
-"""Reading XML, within the limits."""
+"""Parses XML, within the limits."""
 
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -8,7 +8,7 @@ from simcore.errors import ScenarioError
 
 
 def parse_xml(text: str) -> Element:
-    """The root element. Names come in lower case and without a prefix."""
+    """Returns the root element. Names come in lower case and without a prefix."""
     builder, parser, depth = TreeBuilder(), expat.ParserCreate(), 0
     body = text.lstrip()
     skipped = text.count("\n", 0, len(text) - len(body))

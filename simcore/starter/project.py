@@ -1,4 +1,4 @@
-"""Writing a first scenario and its golden into a folder."""
+"""Writes a first scenario and its golden into a folder."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,8 +17,8 @@ def template_text(name: str) -> str:
     return (files("simcore.starter") / "templates" / f"{name}.toml").read_text("utf-8")
 
 
-def free_place(folder: Path, name: str) -> Path:
-    """The scenario's file, if neither it nor its golden would replace anything."""
+def new_test_path(folder: Path, name: str) -> Path:
+    """Returns the scenario's path. Refuses if it or its golden would replace a file."""
     test = folder / f"{name}.sim.toml"
     with os_errors_as(folder, "used as a folder"):
         for file in (test, test.with_suffix(".json"), golden_of(test)):
@@ -29,7 +29,7 @@ def free_place(folder: Path, name: str) -> Path:
 
 def write_test(test: Path, text: str) -> Replay:
     """Writes the scenario and the golden that it gives as a file, or else neither."""
-    with _taken_back(test):
+    with _deleted_on_error(test):
         with os_errors_as(test.parent, "used as a folder"):
             test.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(test) as file:
@@ -40,7 +40,7 @@ def write_test(test: Path, text: str) -> Replay:
 
 
 @contextmanager
-def _taken_back(file: Path) -> Iterator[None]:
+def _deleted_on_error(file: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:

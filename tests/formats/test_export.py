@@ -129,3 +129,9 @@ def test_what_cannot_be_written_is_refused(tmp_path, arguments, message):
     write(tmp_path, "l.json", LEVEL)
     done = cli("export", "l.json", *arguments, cwd=tmp_path)
     assert (done.returncode, message in done.stderr, len(list(tmp_path.iterdir()))) == (2, True, 1)
+
+
+def test_an_output_that_is_the_input_by_another_name_is_refused(tmp_path):
+    (tmp_path / "link.json").hardlink_to(write(tmp_path, "l.json", LEVEL))
+    done = cli("export", "l.json", "-o", "link.json", cwd=tmp_path)
+    assert (done.returncode, "already uses this file" in done.stderr) == (2, True)

@@ -29,7 +29,7 @@ def same(first, second, within=1e-3):
 
 
 def report_of(file, roles=None, name=None, legend=None):
-    return open_level(file, name, roles, legend).sources.imported.report
+    return open_level(file, name, roles, legend).loader.imported.report
 
 
 def sourced(file, **changes):

@@ -1,4 +1,4 @@
-"""Telling a level file's format, and converting it. Each importer is loaded only when it is needed."""
+"""Detects a level file's format, and converts it. Each importer is loaded only when it is needed."""
 
 import re
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 
 if TYPE_CHECKING:
-    from simcore.formats.importers.draft import Draft
-    from simcore.formats.importers.report import Report
+    from simcore.formats.importers.builder import LevelBuilder
+    from simcore.formats.importers.report import ImportReport
 
 _JSON_SUFFIXES = {
     ".tmj": "tiled", ".ldtk": "ldtk", ".ldtkl": "ldtk",
@@ -23,101 +23,109 @@ _JSON_SUFFIXES = {
 _OWN_KEYS = "|".join([*Level.model_fields, *Scenario.model_fields, "source"])
 _DOCUMENT = re.compile(rf"""\A[\s\[]*+\{{\s*["}}]|^[ \t\["']*+({_OWN_KEYS})["' \t]*[=.\]]""", re.I | re.M)
 _NAMES = {"tiled": "a Tiled map", "ldtk": "an LDtk project", "cocos": "a Cocos scene", "grid": "a text grid"}
-_MOST_LISTED = 30
+_MAX_LISTED = 30
 
 
-class Content(NamedTuple):
+class ParsedFile(NamedTuple):
     format: str  # `own`, or a key of _NAMES.
     data: Any
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     name: str | None = None
     roles: dict[str, str] | None = None
     legend: Path | None = None
 
     def check(self, kind: str) -> None:
-        for key, kinds in (("name", ["ldtk"]), ("roles", list(_NAMES)), ("legend", ["grid"])):
-            if getattr(self, key) and kind not in kinds:
-                wanted = _NAMES[kinds[0]] if len(kinds) == 1 else "a level from another editor or a text grid"
+        for key, formats in (("name", ["ldtk"]), ("roles", list(_NAMES)), ("legend", ["grid"])):
+            if getattr(self, key) and kind not in formats:
+                wanted = (
+                    _NAMES[formats[0]] if len(formats) == 1 else "a level from another editor or a text grid"
+                )
                 raise ScenarioError(
                     f"`{key}` is for {wanted}, and this is {_NAMES.get(kind, 'a simcore file')}"
                 )
 
 
-class Imported(NamedTuple):
+class ImportedLevel(NamedTuple):
     level: dict[str, Any]
-    report: "Report"
+    report: "ImportReport"
     cell: Point
     size: Point | None
 
 
-def identify(text: str, suffix: str) -> Content:
-    """By the suffix where that is telling, and else by the content."""
+def identify(text: str, suffix: str) -> ParsedFile:
+    """Detects the format, by the suffix or else by the content, and parses the text."""
     if not text.strip():
         raise ScenarioError("the file is empty")
     if suffix == ".tmx" or is_xml(text):
         from simcore.formats.importers.tiled.tmx import from_xml
 
-        return Content("tiled", from_xml(text, "map"))
+        return ParsedFile("tiled", from_xml(text, "map"))
     if suffix in _JSON_SUFFIXES:
-        return Content(_JSON_SUFFIXES[suffix], parse_document(text, ".json"))
+        return ParsedFile(_JSON_SUFFIXES[suffix], parse_document(text, ".json"))
     if suffix not in (".json", ".toml") and not _DOCUMENT.search(text):
-        return Content("grid", text)
+        return ParsedFile("grid", text)
     data = parse_document(text, suffix)
     if isinstance(data, list) and data and isinstance(data[0], dict) and "__type__" in data[0]:
-        return Content("cocos", data)
+        return ParsedFile("cocos", data)
     keys = lowercase_keys(data) if isinstance(data, dict) else {}
     if "tilewidth" in keys or keys.get("type") in ("tileset", "template"):
         if "layers" not in keys and "orientation" not in keys:
             raise ScenarioError("this is a Tiled tileset or template; name the map that uses it")
-        return Content("tiled", data)
-    return Content("ldtk" if keys.keys() & {"jsonversion", "defs", "layerinstances"} else "own", data)
+        return ParsedFile("tiled", data)
+    return ParsedFile("ldtk" if keys.keys() & {"jsonversion", "defs", "layerinstances"} else "own", data)
 
 
-def convert(content: Content, file: Path, options: Options, changes: dict[str, Any]) -> Imported:
-    """`changes` is what will be laid over the result; the hero is fitted to the sizes that it gives."""
-    from simcore.formats.importers.draft import Draft
+def convert(
+    content: ParsedFile, file: Path, options: ImportOptions, changes: dict[str, Any]
+) -> ImportedLevel:
+    """Imports a level. `changes` will be merged into the result, so the hero is fitted to its sizes."""
+    from simcore.formats.importers.builder import LevelBuilder
     from simcore.formats.importers.roles import Roles
 
-    draft = Draft(Roles(options.roles or {}, is_grid=content.format == "grid"))
+    builder = LevelBuilder(Roles(options.roles or {}, is_grid=content.format == "grid"))
     with in_file(file):
-        _read(content, file, options, changes, draft)
-        draft.roles.check_used()
-        tiles = draft.tiles[0] if len(draft.tiles) == 1 else draft.tiles
+        _read(content, file, options, changes, builder)
+        builder.roles.check_used()
+        tiles = builder.tiles[0] if len(builder.tiles) == 1 else builder.tiles
         parts = {
-            **_hero(draft, content, changes),
+            **_hero(builder, content, changes),
             "tiles": tiles,
-            "bodies": draft.bodies,
-            "joints": draft.joints,
+            "bodies": builder.bodies,
+            "joints": builder.joints,
         }
-    if not draft.has_solid and not changes.keys() & {"tiles", "bodies"}:
-        draft.report.warning = f"{file}: {_nothing_solid(list(dict.fromkeys(draft.layers)), content.format)}"
-    return Imported(
-        {key: value for key, value in parts.items() if value}, draft.report, draft.cell, draft.size
+    if not builder.has_solid and not changes.keys() & {"tiles", "bodies"}:
+        builder.report.warning = (
+            f"{file}: {_nothing_solid(list(dict.fromkeys(builder.layers)), content.format)}"
+        )
+    return ImportedLevel(
+        {key: value for key, value in parts.items() if value}, builder.report, builder.cell, builder.size
     )
 
 
-def _read(content: Content, file: Path, options: Options, changes: dict[str, Any], draft: "Draft") -> None:
+def _read(
+    content: ParsedFile, file: Path, options: ImportOptions, changes: dict[str, Any], builder: "LevelBuilder"
+) -> None:
     if content.format == "tiled":
         from simcore.formats.importers.tiled.maps import read_tiled
 
-        read_tiled(content.data, file, draft)
+        read_tiled(content.data, file, builder)
     elif content.format == "ldtk":
         from simcore.formats.importers.ldtk import read_ldtk
 
-        read_ldtk(content.data, file, draft, options.name)
+        read_ldtk(content.data, file, builder, options.name)
     elif content.format == "cocos":
         from simcore.formats.importers.cocos.scenes import read_cocos
 
-        read_cocos(content.data, file, draft)
+        read_cocos(content.data, file, builder)
     else:
         from simcore.formats.importers.grid import read_grid
 
         added = _changed(changes, "tiles", "legend")
-        draft.cell = _size(_changed(changes, "tiles", "size")) or draft.cell
-        read_grid(content.data, draft, options.legend, added if isinstance(added, dict) else {})
+        builder.cell = _size(_changed(changes, "tiles", "size")) or builder.cell
+        read_grid(content.data, builder, options.legend, added if isinstance(added, dict) else {})
 
 
 def _changed(changes: dict[str, Any], table: str, key: str) -> Any:
@@ -125,31 +133,31 @@ def _changed(changes: dict[str, Any], table: str, key: str) -> Any:
 
 
 def _size(value: Any) -> Point | None:
-    """None for what is no size, which the schema refuses later and in its own words."""
+    """Returns a width and height, or None for an invalid size, which the schema refuses later."""
     sides = value if isinstance(value, list) else [value, value]
     valid = len(sides) == 2 and all(type(side) in (int, float) and 0.01 <= side <= 1e5 for side in sides)
     return (float(sides[0]), float(sides[1])) if valid else None
 
 
-def _hero(draft: "Draft", content: Content, changes: dict[str, Any]) -> dict[str, Any]:
+def _hero(builder: "LevelBuilder", content: ParsedFile, changes: dict[str, Any]) -> dict[str, Any]:
     from simcore.formats.importers.grid import has_spawn
     from simcore.formats.importers.hero import marked_hero, scaled_hero
 
-    if draft.markers:
-        return {"hero": marked_hero(draft, _size(_changed(changes, "hero", "size")))}
-    if content.format == "grid" and has_spawn(draft.tiles[0]):
-        return {"hero": scaled_hero(draft.cell)}
-    draft.report.leave("", "the hero", "nothing marks its start; give `hero.position` to have one")
-    return {"hero_defaults": scaled_hero(draft.cell)}
+    if builder.markers:
+        return {"hero": marked_hero(builder, _size(_changed(changes, "hero", "size")))}
+    if content.format == "grid" and has_spawn(builder.tiles[0]):
+        return {"hero": scaled_hero(builder.cell)}
+    builder.report.leave_out("", "the hero", "nothing marks its start; give `hero.position` to have one")
+    return {"hero_defaults": scaled_hero(builder.cell)}
 
 
 def _nothing_solid(names: list[str], kind: str) -> str:
-    things = {"cocos": "nodes", "grid": "characters"}.get(kind, "layers")
+    noun = {"cocos": "nodes", "grid": "characters"}.get(kind, "layers")
     if not names:
-        return f"nothing solid was found, and it has no {things}"
-    listed = ", ".join(map(repr, names[:_MOST_LISTED])) + ", …" * (len(names) > _MOST_LISTED)
+        return f"nothing solid was found, and it has no {noun}"
+    listed = ", ".join(map(repr, names[:_MAX_LISTED])) + ", …" * (len(names) > _MAX_LISTED)
     name = repr(names[0])[1:-1]
     return (
-        f"nothing solid was found. Its {things} are {listed}. Say which is solid with "
+        f"nothing solid was found. Its {noun} are {listed}. Say which is solid with "
         f'--role "{name}=solid", or in a scenario with roles = {{ "{name}" = "solid" }}'
     )

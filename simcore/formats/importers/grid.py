@@ -1,12 +1,12 @@
-"""Text grids, and their legend files: ours, or the Video Game Level Corpus's."""
+"""Imports text grids, with their legend files: ours, or the Video Game Level Corpus's."""
 
 from pathlib import Path
 from typing import Any
 
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file, read_document
-from simcore.formats.importers.draft import Draft, usable
-from simcore.formats.importers.roles import Verdict
+from simcore.formats.importers.builder import LevelBuilder, valid_tags
+from simcore.formats.importers.roles import RoleDecision
 from simcore.formats.importers.shapes import Data
 from simcore.formats.overlay import lowercase_keys
 from simcore.model.base import BLOCKING
@@ -23,8 +23,8 @@ _FEATURES = {
 _BEHAVIOURS = ("moving", "breakable", "diggable", "openable", "rope")
 
 
-def read_grid(text: str, draft: Draft, legend_file: Path | None, added: Data) -> None:
-    """`added` is the legend that the user's own `tiles` table lays over this one."""
+def read_grid(text: str, builder: LevelBuilder, legend_file: Path | None, added: Data) -> None:
+    """Imports a text grid. `added` is the legend in the user's own `tiles` table, which wins."""
     meanings, features = _read_legend(legend_file) if legend_file else ({}, {})
     blank = "\t" if " " in added or meanings.get(" ", "empty") != "empty" else " \t"
     lines = [line.rstrip(blank) for line in text.split("\n")]
@@ -32,20 +32,22 @@ def read_grid(text: str, draft: Draft, legend_file: Path | None, added: Data) ->
     if not filled:
         raise ScenarioError("the file is empty")
     rows, legend = lines[filled[0] : filled[-1] + 1], {}
-    draft.roles.offer([*_DEFAULT_CHARACTERS, *meanings, *(f for listed in features.values() for f in listed)])
+    builder.roles.offer(
+        [*_DEFAULT_CHARACTERS, *meanings, *(f for listed in features.values() for f in listed)]
+    )
     used = sorted(set().union(*rows))
     for character in used:
         what, count, listed = f"cell {character!r}", text.count(character), features.get(character, [])
-        given = draft.roles.named([character, *listed])
+        given = builder.roles.named([character, *listed])
         meaning = meanings.get(character)
         if character in features:
-            verdict = given or _by_features(listed)
-            if given or verdict.role != "empty" or not {"passable", "empty"} & set(listed):
-                draft.report.verdict("", what, verdict, count)
+            decision = given or _by_features(listed)
+            if given or decision.role != "empty" or not {"passable", "empty"} & set(listed):
+                builder.report.decision("", what, decision, count)
             for behaviour in sorted(set(listed) & set(_BEHAVIOURS)):
-                draft.report.leave("", what, f"its {behaviour!r} behaviour", count)
-            plain = verdict.role in ("empty", "spawn")
-            meaning = verdict.role if plain else {"role": verdict.role, "tags": usable(listed)}
+                builder.report.leave_out("", what, f"its {behaviour!r} behaviour", count)
+            plain = decision.role in ("empty", "spawn")
+            meaning = decision.role if plain else {"role": decision.role, "tags": valid_tags(listed)}
         elif given:
             meaning = (
                 {**lowercase_keys(meaning), "role": given.role} if isinstance(meaning, dict) else given.role
@@ -53,10 +55,10 @@ def read_grid(text: str, draft: Draft, legend_file: Path | None, added: Data) ->
         if meaning is not None:
             legend[character] = meaning
     _check_known(lines, set(used) - {*legend, *added, *_DEFAULT_CHARACTERS})
-    draft.tiles.append({"rows": rows, "legend": legend})
-    draft.layers += [character for character in used if character not in ". "]
+    builder.tiles.append({"rows": rows, "legend": legend})
+    builder.layers += [character for character in used if character not in ". "]
     sample = _layer({"rows": ["".join(c for c in used if c not in added)], "legend": legend})
-    draft.has_solid = any(tile.role in BLOCKING for tile in sample.values())
+    builder.has_solid = any(tile.role in BLOCKING for tile in sample.values())
 
 
 def has_spawn(layer: Data) -> bool:
@@ -81,15 +83,15 @@ def _check_known(lines: list[str], unknown: set[str]) -> None:
             )
 
 
-def _by_features(listed: list[str]) -> Verdict:
+def _by_features(listed: list[str]) -> RoleDecision:
     feature = next((feature for feature in _FEATURES if feature in listed), None)
     if feature is None:
-        return Verdict("empty", f"no role suits {', '.join(listed) or 'it'}")
-    return Verdict(_FEATURES[feature], f"the legend's {feature!r}")
+        return RoleDecision("empty", f"no role suits {', '.join(listed) or 'it'}")
+    return RoleDecision(_FEATURES[feature], f"the legend's {feature!r}")
 
 
 def _read_legend(file: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
-    """Meanings in our own form, and lists of features in the corpus's."""
+    """Reads a legend file as our own entries and the corpus's lists of features."""
     data = read_document(file)
     with in_file(file):
         if isinstance(data, dict):

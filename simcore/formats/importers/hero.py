@@ -1,8 +1,8 @@
-"""The hero of an imported level: values that suit its tiles, and a start that is clear of its solids."""
+"""Fits the hero to an imported level: scales it to the tiles, and starts it clear of the solids."""
 
 from simcore.engine.scene import Scene
-from simcore.formats.importers.draft import Draft, Marker
-from simcore.formats.importers.shapes import Data, neat, pair
+from simcore.formats.importers.builder import LevelBuilder, SpawnMarker
+from simcore.formats.importers.shapes import Data, rounded, rounded_pair
 from simcore.geometry.convex import Convex, edges, gap, rectangle
 from simcore.geometry.maths import TOUCH, Point
 from simcore.geometry.sweeps import faceted
@@ -11,42 +11,49 @@ from simcore.model.level import Hero, Level
 _USUAL_TILE = 32.0  # What the default hero is made for.
 _SCALED = ("max_speed", "acceleration", "gravity", "jump_speed", "max_fall_speed")
 _NEAR_COLUMNS = 16  # A tile's shapes may reach past its cell.
-_NUDGES = ((0.0, 0.0), (0.5, 0.0), (-0.5, 0.0), (0.0, -0.5), (1.0, 0.0), (-1.0, 0.0))  # In the hero's sizes.
+_SPAWN_OFFSETS = (
+    (0.0, 0.0),
+    (0.5, 0.0),
+    (-0.5, 0.0),
+    (0.0, -0.5),
+    (1.0, 0.0),
+    (-1.0, 0.0),
+)  # In the hero's sizes.
 
 
 def scaled_hero(cell: Point) -> Data:
-    """The default hero, as large and as quick in tiles as it is among tiles of 32 px."""
+    """Returns the default hero, scaled from tiles of 32 px to these."""
     usual, scale = Hero(), min(cell) / _USUAL_TILE
-    size = pair((usual.size[0] * scale, usual.size[1] * scale))
-    return {"size": size, **{key: neat(getattr(usual, key) * scale) for key in _SCALED}}
+    size = rounded_pair((usual.size[0] * scale, usual.size[1] * scale))
+    return {"size": size, **{key: rounded(getattr(usual, key) * scale) for key in _SCALED}}
 
 
-def marked_hero(draft: Draft, size: Point | None) -> Data:
-    """The hero at the draft's best marker. `size` is the user's own, if there is one."""
-    marker, *others = sorted(draft.markers, key=_doubt)
-    draft.report.verdict(marker.where, marker.what, marker.verdict)
+def marked_hero(builder: LevelBuilder, size: Point | None) -> Data:
+    """Returns the hero at the best spawn marker. `size` is the user's own, if there is one."""
+    marker, *others = sorted(builder.markers, key=_marker_rank)
+    builder.report.decision(marker.where, marker.what, marker.decision)
     for other in others:
-        draft.report.leave(other.where, other.what, "the hero starts at another marker")
-    hero = scaled_hero(draft.cell)
-    hero["size"] = pair(size or marker.size or hero["size"])
+        builder.report.leave_out(other.where, other.what, "the hero starts at another marker")
+    hero = scaled_hero(builder.cell)
+    hero["size"] = rounded_pair(size or marker.size or hero["size"])
     width, height = hero["size"]
     x0, y0, x1, y1 = marker.box
     start = (x0 + x1) / 2.0, (y0 if y0 == y1 else y0 + height / 2.0)
-    clear = _clear_of_solids(_stage_near(draft, start[0], width), start, (width, height), draft.cell[1])
+    clear = _clear_of_solids(_scene_near(builder, start[0], width), start, (width, height), builder.cell[1])
     if clear != start:
         text = f"moved by ({clear[0] - start[0]:g}, {clear[1] - start[1]:g}) px, out of what it sank into"
-        draft.report.guess(marker.where, marker.what, text)
-    return {"position": pair(clear), **hero}
+        builder.report.guess(marker.where, marker.what, text)
+    return {"position": rounded_pair(clear), **hero}
 
 
-def _doubt(marker: Marker) -> tuple[bool, bool]:
-    return not marker.verdict.given, marker.verdict.why.startswith("layer")
+def _marker_rank(marker: SpawnMarker) -> tuple[bool, bool]:
+    return not marker.decision.given, marker.decision.why.startswith("layer")
 
 
-def _stage_near(draft: Draft, x: float, reach: float) -> Scene:
-    """Only the columns round the start are built, however large the map."""
+def _scene_near(builder: LevelBuilder, x: float, reach: float) -> Scene:
+    """Builds the scene from only the columns round the start, however large the map."""
     layers = []
-    for layer in draft.tiles:
+    for layer in builder.tiles:
         left, bottom = layer["origin"]
         step = layer["size"][0] if isinstance(layer["size"], list) else layer["size"]
         first = max(int((x - 2.0 * reach - left) / step) - _NEAR_COLUMNS, 0)
@@ -54,19 +61,21 @@ def _stage_near(draft: Draft, x: float, reach: float) -> Scene:
         if first < min(end, len(layer["rows"][0])):
             rows = [row[first:end] for row in layer["rows"]]
             layers.append({**layer, "rows": rows, "origin": [left + first * step, bottom]})
-    return Scene(Level.model_validate({"tiles": layers, "bodies": draft.bodies}))
+    return Scene(Level.model_validate({"tiles": layers, "bodies": builder.bodies}))
 
 
 def _clear_of_solids(scene: Scene, start: Point, size: Point, tile: float) -> Point:
-    """On top of what it sinks into; or a little aside, if that is a wall or a ceiling."""
-    for across, up in _NUDGES:
+    """Returns a start on top of what the hero overlaps, or a little aside if that is a wall or ceiling."""
+    for across, up in _SPAWN_OFFSETS:
         x, y = start[0] + across * size[0], start[1] + up * size[1]
-        if (lifted := _lifted(scene, x, y, size)) - start[1] <= max(size[1], tile) + size[1] / 2.0:
+        if (lifted := _height_clear_of_solids(scene, x, y, size)) - start[1] <= max(size[1], tile) + size[
+            1
+        ] / 2.0:
             return x, lifted
-    return start[0], _lifted(scene, *start, size)
+    return start[0], _height_clear_of_solids(scene, *start, size)
 
 
-def _lifted(scene: Scene, x: float, y: float, size: Point) -> float:
+def _height_clear_of_solids(scene: Scene, x: float, y: float, size: Point) -> float:
     half_width, half_height = size[0] / 2.0, size[1] / 2.0
     while True:
         body = rectangle((x - half_width, y - half_height, x + half_width, y + half_height))

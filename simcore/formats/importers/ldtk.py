@@ -1,4 +1,4 @@
-"""LDtk projects: IntGrid and tile layers, and entities."""
+"""Imports LDtk projects: IntGrid and tile layers, and entities."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,11 +11,11 @@ from pydantic import Field
 from simcore import limits
 from simcore.errors import ScenarioError, suggest
 from simcore.formats.documents import in_file, read_json, resolve_path
-from simcore.formats.importers.draft import Draft, Kind, Label
-from simcore.formats.importers.motion import apply_properties
-from simcore.formats.importers.records import Length, Real, Record, Step, Whole
-from simcore.formats.importers.roles import Clues, Guess, Setting
-from simcore.formats.importers.shapes import oval, rectangle
+from simcore.formats.importers.builder import CellType, LevelBuilder, ObjectName
+from simcore.formats.importers.properties import apply_properties
+from simcore.formats.importers.records import CellSize, Integer, Length, Number, Record
+from simcore.formats.importers.roles import Guess, LayerContext, Metadata
+from simcore.formats.importers.shapes import ellipse, rectangle
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import Point
 
@@ -29,7 +29,7 @@ class _Value(Record):
 
 
 class _Definition(Record):
-    """Of a layer, a group of its values, or an entity."""
+    """The definition of a layer, a group of its values, or an entity."""
 
     uid: int = -1
     identifier: str = ""
@@ -61,20 +61,20 @@ class _Field(Record):
 
 class _Entity(Record):
     identifier: str
-    px: tuple[Real, Real]
-    pivot: tuple[Real, Real] = (0.0, 0.0)
-    width: Real = 0.0
-    height: Real = 0.0
+    px: tuple[Number, Number]
+    pivot: tuple[Number, Number] = (0.0, 0.0)
+    width: Number = 0.0
+    height: Number = 0.0
     tags: list[str] = []
     field_instances: list[_Field] = []
 
     @property
-    def clues(self) -> Clues:
-        return Clues((self.identifier, *self.tags), {f.identifier: f.value for f in self.field_instances})
+    def metadata(self) -> Metadata:
+        return Metadata((self.identifier, *self.tags), {f.identifier: f.value for f in self.field_instances})
 
 
 class _Tile(Record):
-    px: tuple[Whole, Whole]
+    px: tuple[Integer, Integer]
     t: _Code = 0
 
 
@@ -83,9 +83,9 @@ class _Layer(Record):
     type: str
     c_wid: Length = 0
     c_hei: Length = 0
-    grid_size: Step
-    px_total_offset_x: Real = 0.0
-    px_total_offset_y: Real = 0.0
+    grid_size: CellSize
+    px_total_offset_x: Number = 0.0
+    px_total_offset_y: Number = 0.0
     layer_def_uid: int | None = None
     tileset_def_uid: int = -1
     int_grid_csv: list[_Code] | None = None
@@ -97,8 +97,8 @@ class _Layer(Record):
 class _Level(Record):
     identifier: str
     iid: str = ""
-    px_wid: Real
-    px_hei: Real
+    px_wid: Number
+    px_hei: Number
     external_rel_path: str = ""
     layer_instances: list[Any] | None = None  # Checked only for the level that is chosen.
 
@@ -113,7 +113,7 @@ class _Project(_World):
     worlds: list[_World] = []
 
 
-def read_ldtk(data: Any, file: Path, draft: Draft, name: str | None) -> None:
+def read_ldtk(data: Any, file: Path, builder: LevelBuilder, name: str | None) -> None:
     if isinstance(data, dict) and "layerinstances" in map(str.lower, data):  # A separate level file.
         home = file.absolute().parent
         owner = home.parent / f"{home.name}.ldtk"
@@ -121,7 +121,7 @@ def read_ldtk(data: Any, file: Path, draft: Draft, name: str | None) -> None:
         project = _Project.model_construct(defs=defs, levels=[_Level.read(data)])
     else:
         project = _Project.read(data)
-    level = _chosen(project, name, draft)
+    level = _choose_level(project, name, builder)
     if level.layer_instances is None and level.external_rel_path:
         other = resolve_path(file, level.external_rel_path)
         content = read_json(other)
@@ -133,27 +133,27 @@ def read_ldtk(data: Any, file: Path, draft: Draft, name: str | None) -> None:
     ]
     grids = [layer.grid_size for layer in layers if layer.type == "IntGrid"]
     step = max(grids or [layer.grid_size for layer in layers] or [16.0])
-    draft.cell, draft.size = (step, step), (level.px_wid, level.px_hei)
-    draft.names.update(_name(entity) for layer in layers for entity in layer.entity_instances)
-    draft.roles.offer(_defined_names(project.defs))
+    builder.cell, builder.size = (step, step), (level.px_wid, level.px_hei)
+    builder.names.update(_name(entity) for layer in layers for entity in layer.entity_instances)
+    builder.roles.offer(_defined_names(project.defs))
     for layer in layers:
-        draft.layers.append(layer.identifier)
+        builder.layers.append(layer.identifier)
         corner = layer.px_total_offset_x, level.px_hei - layer.px_total_offset_y
         if layer.type == "Entities":
-            _add_entities(layer, corner, project.defs, draft)
+            _add_entities(layer, corner, project.defs, builder)
             continue
         if layer.c_wid * layer.c_hei > limits.CELLS:
             raise ScenarioError(f"layer {layer.identifier!r}: passes the limit of {limits.CELLS:,} cells")
-        codes, kinds = (
-            _int_grid(layer, project.defs, draft, alone=len(grids) == 1)
+        codes, cell_types = (
+            _int_grid(layer, project.defs, builder, alone=len(grids) == 1)
             if layer.type == "IntGrid"
-            else _tiles(layer, project.defs, draft)
+            else _tiles(layer, project.defs, builder)
         )
         origin = corner[0], corner[1] - layer.c_hei * layer.grid_size
-        draft.add_cells(layer.identifier, codes, kinds, origin, (layer.grid_size, layer.grid_size))
+        builder.add_cells(layer.identifier, codes, cell_types, origin, (layer.grid_size, layer.grid_size))
 
 
-def _chosen(project: _Project, name: str | None, draft: Draft) -> _Level:
+def _choose_level(project: _Project, name: str | None, builder: LevelBuilder) -> _Level:
     levels = [
         (f"{world.identifier}/{level.identifier}".removeprefix("/"), level)
         for world in (project, *project.worlds)
@@ -163,8 +163,10 @@ def _chosen(project: _Project, name: str | None, draft: Draft) -> _Level:
         raise ScenarioError("the project has no level")
     if name is None:
         if others := ", ".join(path for path, _ in levels[1:]):
-            draft.report.guess("", f"level {levels[0][0]!r}", "it is the first; choose with `name` or --name")
-            draft.report.leave("", "the other levels", others)
+            builder.report.guess(
+                "", f"level {levels[0][0]!r}", "it is the first; choose with `name` or --name"
+            )
+            builder.report.leave_out("", "the other levels", others)
         return levels[0][1]
     for fold in (str, str.casefold):
         found = [
@@ -180,7 +182,7 @@ def _chosen(project: _Project, name: str | None, draft: Draft) -> _Level:
 
 
 def _defined_names(defs: _Definitions) -> Iterator[str]:
-    """So that one `roles` table serves every level of a project, whatever each holds."""
+    """Yields every name in the project, so that one `roles` table serves all its levels."""
     for item in (*defs.layers, *defs.entities):
         yield item.identifier
         yield from (value.identifier for value in item.int_grid_values)
@@ -190,8 +192,8 @@ def _defined_names(defs: _Definitions) -> Iterator[str]:
 
 
 def _int_grid(
-    layer: _Layer, defs: _Definitions, draft: Draft, alone: bool
-) -> tuple[NDArray[np.uint32], dict[int, Kind]]:
+    layer: _Layer, defs: _Definitions, builder: LevelBuilder, alone: bool
+) -> tuple[NDArray[np.uint32], dict[int, CellType]]:
     name, cells = layer.identifier, layer.int_grid_csv
     if cells is None:
         raise ScenarioError(f"layer {name!r}: has no intGridCsv; save the project with LDtk 1.0 or newer")
@@ -200,56 +202,65 @@ def _int_grid(
     own_definitions = (d for d in defs.layers if d.uid == layer.layer_def_uid or d.identifier == name)
     definition = next(own_definitions, _Definition())
     if not definition.int_grid_values:
-        draft.report.leave(f"layer {name!r}", "", "the names of its values, which the project does not give")
+        builder.report.leave_out(
+            f"layer {name!r}", "", "the names of its values, which the project does not give"
+        )
     groups = {group.uid: group.identifier for group in definition.int_grid_values_groups}
     names = {v.value: (v.identifier, groups.get(v.group_uid, "")) for v in definition.int_grid_values}
-    setting = Setting.of(Clues((name,)))
-    if alone and not setting.guess:
-        setting.guess = Guess("solid", "being in the only IntGrid layer")
-    kinds = {}
+    context = LayerContext.of(Metadata((name,)))
+    if alone and not context.guess:
+        context.guess = Guess("solid", "being in the only IntGrid layer")
+    cell_types = {}
     for value in set(cells) - {0}:
         own = tuple(filter(None, names.get(value, ())))
-        verdict = draft.roles.decide(Clues((*own, str(value))), setting)
-        verdict = draft.roles.named([f"{name}={value}"]) or verdict
-        kinds[value] = Kind(f"value {value}{f' {own[0]!r}' if own else ''}", verdict, None, own)
-    return np.array(cells, np.uint32).reshape(layer.c_hei, layer.c_wid), kinds
+        decision = builder.roles.decide(Metadata((*own, str(value))), context)
+        decision = builder.roles.named([f"{name}={value}"]) or decision
+        cell_types[value] = CellType(f"value {value}{f' {own[0]!r}' if own else ''}", decision, None, own)
+    return np.array(cells, np.uint32).reshape(layer.c_hei, layer.c_wid), cell_types
 
 
-def _tiles(layer: _Layer, defs: _Definitions, draft: Draft) -> tuple[NDArray[np.uint32], dict[int, Kind]]:
-    """A tile is known by the enum values that it is tagged with."""
-    setting = Setting.of(Clues((layer.identifier,)))
+def _tiles(
+    layer: _Layer, defs: _Definitions, builder: LevelBuilder
+) -> tuple[NDArray[np.uint32], dict[int, CellType]]:
+    """Reads a tile layer or auto-layer. A tile's names are the enum values that it is tagged with."""
+    context = LayerContext.of(Metadata((layer.identifier,)))
     if layer.type != "Tiles":
-        setting.guess = Guess("decor", "being an auto-layer")
+        context.guess = Guess("decor", "being an auto-layer")
     tagged = [tag for item in defs.tilesets if item.uid == layer.tileset_def_uid for tag in item.enum_tags]
     painted = [_Tile.read(tile, layer.identifier, "autoLayerTiles") for tile in layer.auto_layer_tiles]
-    codes, kinds = np.zeros((layer.c_hei, layer.c_wid), np.uint32), dict[int, Kind]()
+    codes, cell_types = np.zeros((layer.c_hei, layer.c_wid), np.uint32), dict[int, CellType]()
     for tile in (*painted, *layer.grid_tiles):
-        if tile.t + 1 not in kinds:
+        if tile.t + 1 not in cell_types:
             own = tuple(tag.enum_value_id for tag in tagged if tile.t in tag.tile_ids)
-            kinds[tile.t + 1] = Kind("tile", draft.roles.decide(Clues(own), setting), None, own)
+            cell_types[tile.t + 1] = CellType("tile", builder.roles.decide(Metadata(own), context), None, own)
         column, row = (int(value // layer.grid_size) for value in tile.px)
         if 0 <= row < layer.c_hei and 0 <= column < layer.c_wid:
-            if not codes[row, column] or kinds[tile.t + 1].verdict.role != "empty":  # Tiles can be stacked.
+            if (
+                not codes[row, column] or cell_types[tile.t + 1].decision.role != "empty"
+            ):  # Tiles can be stacked.
                 codes[row, column] = tile.t + 1
-    return codes, kinds
+    return codes, cell_types
 
 
 def _name(entity: _Entity) -> str:
-    """What its `name` or `id` field says, or else its kind."""
+    """Returns an entity's `name` or `id` field, or else its kind."""
     fields = (f.value for f in entity.field_instances if f.identifier.lower() in ("name", "id"))
     return next((value for value in fields if value and isinstance(value, str)), entity.identifier)
 
 
-def _add_entities(layer: _Layer, corner: Point, defs: _Definitions, draft: Draft) -> None:
-    setting = Setting.of(Clues((layer.identifier,)))
-    ovals = {item.identifier for item in defs.entities if item.render_mode == "Ellipse"}
+def _add_entities(layer: _Layer, corner: Point, defs: _Definitions, builder: LevelBuilder) -> None:
+    context = LayerContext.of(Metadata((layer.identifier,)))
+    ellipses = {item.identifier for item in defs.entities if item.render_mode == "Ellipse"}
     for number, entity in enumerate(layer.entity_instances, 1):
-        clues, width, height = entity.clues, entity.width, entity.height
-        verdict = draft.roles.decide(clues, setting, placed=True)
+        metadata, width, height = entity.metadata, entity.width, entity.height
+        decision = builder.roles.decide(metadata, context, placed=True)
         x = corner[0] + entity.px[0] + (0.5 - entity.pivot[0]) * width
         y = corner[1] - entity.px[1] - (0.5 - entity.pivot[1]) * height
-        figure = oval if entity.identifier in ovals else rectangle
-        shapes = figure((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0), Affine())
-        label, what = Label(_name(entity), layer.identifier, number, clues.names), repr(entity.identifier)
-        if body := draft.add_body(label, f"entity {what}", verdict, shapes, (x, y)):
-            apply_properties(body, clues.properties, draft.report, f"layer {layer.identifier!r}")
+        object_shapes = ellipse if entity.identifier in ellipses else rectangle
+        shapes = object_shapes((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0), Affine())
+        label, what = (
+            ObjectName(_name(entity), layer.identifier, number, metadata.names),
+            repr(entity.identifier),
+        )
+        if body := builder.add_body(label, f"entity {what}", decision, shapes, (x, y)):
+            apply_properties(body, metadata.properties, builder.report, f"layer {layer.identifier!r}")

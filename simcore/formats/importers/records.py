@@ -7,33 +7,33 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from simcore import limits
 from simcore.model.problems import explained
 
-Real = Annotated[float, Field(allow_inf_nan=False, ge=-limits.COORDINATE, le=limits.COORDINATE)]
-Whole = Annotated[int, Field(ge=-limits.COORDINATE, le=limits.COORDINATE)]
+Number = Annotated[float, Field(allow_inf_nan=False, ge=-limits.COORDINATE, le=limits.COORDINATE)]
+Integer = Annotated[int, Field(ge=-limits.COORDINATE, le=limits.COORDINATE)]
 Length = Annotated[int, Field(ge=0, le=limits.CELLS)]
-Step = Annotated[float, Field(allow_inf_nan=False, ge=1, le=limits.COORDINATE)]
-Word = Annotated[
+CellSize = Annotated[float, Field(allow_inf_nan=False, ge=1, le=limits.COORDINATE)]
+Keyword = Annotated[
     str, BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 ]
 
 
-def plain_key(key: str) -> str:
+def normalized_key(key: str) -> str:
     return key.replace("_", "").lower()
 
 
 class Record(BaseModel):
-    """The keys that bear on a simulation; the rest of such a file is about looks.
+    """A record of an editor's file, reduced to the keys that affect a simulation.
 
     Letter case and underscores in keys do not matter, a null is as good as absent, and numbers may be text.
     """
 
-    model_config = ConfigDict(alias_generator=plain_key, coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(alias_generator=normalized_key, coerce_numbers_to_str=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _plain_keys(cls, data: Any) -> Any:
+    def _normalize_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        return {plain_key(key): value for key, value in data.items() if value is not None}
+        return {normalized_key(key): value for key, value in data.items() if value is not None}
 
     @classmethod
     def read(cls, data: Any, *place: str | int) -> Self:
@@ -42,5 +42,5 @@ class Record(BaseModel):
 
 
 class Vector(Record):
-    x: Real = 0.0
-    y: Real = 0.0
+    x: Number = 0.0
+    y: Number = 0.0

@@ -2,29 +2,29 @@
 
 from collections import Counter
 
-from simcore.formats.importers.roles import Verdict
+from simcore.formats.importers.roles import RoleDecision
 
 
-class Report:
-    """Things of one kind and fate are counted on one line."""
+class ImportReport:
+    """Collects guesses and omissions. Identical ones are counted on one line."""
 
     def __init__(self) -> None:
         self._guessed: Counter[tuple[str, str, str]] = Counter()
         self._left_out: Counter[tuple[str, str, str]] = Counter()
         self.warning: str | None = None
 
-    def verdict(self, where: str, what: str, verdict: Verdict, count: int = 1) -> None:
-        if verdict.role == "empty":
-            self.leave(where, what, verdict.why, count)
-        elif not verdict.given:
+    def decision(self, where: str, what: str, decision: RoleDecision, count: int = 1) -> None:
+        if decision.role == "empty":
+            self.leave_out(where, what, decision.why, count)
+        elif not decision.given:
             self.guess(
-                where, what, f"{verdict.role}{' and dynamic' * verdict.dynamic}, by {verdict.why}", count
+                where, what, f"{decision.role}{' and dynamic' * decision.dynamic}, by {decision.why}", count
             )
 
     def guess(self, where: str, what: str, text: str, count: int = 1) -> None:
         self._guessed[where, what, text] += count
 
-    def leave(self, where: str, what: str, why: str, count: int = 1) -> None:
+    def leave_out(self, where: str, what: str, why: str, count: int = 1) -> None:
         self._left_out[where, what, why] += count
 
     @property

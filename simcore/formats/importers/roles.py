@@ -1,24 +1,24 @@
-"""Deciding each imported thing's role: as the user says, or else by its names and properties."""
+"""Decides each imported object's role: as the user says, or else by its names and properties."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from simcore.errors import ScenarioError, suggest
-from simcore.formats.importers.words import flag_meaning, meaning_of
+from simcore.formats.importers.vocabulary import flag_meaning, meaning_of
 
 _KIND_KEYS = ("role", "type", "class", "kind", "collision")  # Properties whose value says what a thing is.
 _BODY_TYPES = {"static": "collision", "kinematic": "collision", "dynamic": "dynamic"}
 _LEFT_OUT = {"decor": "decoration", "enemy": "an enemy, which the game's code moves", "empty": "not solid"}
-_PLAIN = ("solid", "collision")
+_PLAIN_SOLID = ("solid", "collision")
 
 
 class Guess(NamedTuple):
     meaning: str
-    clue: str
+    reason: str
 
 
-class Verdict(NamedTuple):
+class RoleDecision(NamedTuple):
     role: str
     why: str
     dynamic: bool = False
@@ -26,26 +26,26 @@ class Verdict(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Clues:
-    """What a thing or a layer is called, the most particular name first, and its properties."""
+class Metadata:
+    """The names of an object or a layer, the most specific first, and its properties."""
 
     names: tuple[str, ...] = ()
     properties: Mapping[str, object] = field(default_factory=dict)
 
     def property_names(self) -> Iterator[str]:
-        """The ways in which `roles` can name its properties."""
+        """Yields the ways in which `roles` can name its properties."""
         for key, value in self.properties.items():
             if isinstance(value, str | int | float):
                 yield f"{key}={str(value).lower() if isinstance(value, bool) else value}"
-                if truth(value) is None and isinstance(value, str) and value:
+                if as_flag(value) is None and isinstance(value, str) and value:
                     yield value
-                if value and truth(value) is not False:
+                if value and as_flag(value) is not False:
                     yield key
 
     def by_properties(self) -> list[Guess]:
         found = []
         for key, value in sorted(self.properties.items()):
-            state, meaning = truth(value), None
+            state, meaning = as_flag(value), None
             if state is not None:
                 meaning = flag_meaning(key)
                 meaning = meaning if state else "empty" if meaning == "collision" else None
@@ -61,7 +61,7 @@ class Clues:
         return [Guess(meaning, f"name {name!r}") for name in self.names if (meaning := meaning_of(name))]
 
     def guess(self) -> Guess | None:
-        """A spike that `collides` is a spike, and a wall that does not is nothing."""
+        """Returns the best guess: a spike that `collides` is a hazard; a wall that does not, empty."""
         guesses = self.by_properties() + self.by_names()
         order = {"empty": 1, "collision": 2, "solid": 3}
         return min(guesses, key=lambda guess: order.get(guess.meaning, 0), default=None)
@@ -71,29 +71,31 @@ class Clues:
         return any(guess.meaning == "collision" for guess in self.by_properties())
 
 
-def truth(value: object) -> bool | None:
-    """A property as a flag. Old files hold every value as text."""
+def as_flag(value: object) -> bool | None:
+    """Reads a property as a boolean, or else returns None. Old files hold every value as text."""
     return {"true": True, "1": True, "false": False, "0": False}.get(str(value).lower())
 
 
 @dataclass
-class Setting:
-    """The layer that things lie in, and what that says of them."""
+class LayerContext:
+    """A layer's metadata, and the role that it suggests for what the layer holds."""
 
-    clues: Clues
+    metadata: Metadata
     guess: Guess | None
-    picky: bool = False  # Some of its things are marked as solid, so the others are not.
+    has_flagged_items: bool = False  # Some of its things are marked as solid, so the others are not.
 
     @classmethod
-    def of(cls, clues: Clues, things: Iterable[Clues] = ()) -> "Setting":
-        """The names are the layer's own, then those of the groups round it."""
-        named = clues.by_names()
+    def of(cls, metadata: Metadata, items: Iterable[Metadata] = ()) -> "LayerContext":
+        """Guesses a layer's role. The names are the layer's own, then those of its groups."""
+        named = metadata.by_names()
         if named and named[0].meaning != "collision":
             named = [guess for guess in named if guess.meaning == "decor"] or named
-        guess = Clues((), clues.properties).guess()
-        if named and (not guess or (guess.meaning in _PLAIN and named[0].meaning not in (*_PLAIN, "decor"))):
-            guess = Guess(named[0].meaning, f"layer {named[0].clue}")
-        return cls(clues, guess, any(thing.flagged for thing in things))
+        guess = Metadata((), metadata.properties).guess()
+        if named and (
+            not guess or (guess.meaning in _PLAIN_SOLID and named[0].meaning not in (*_PLAIN_SOLID, "decor"))
+        ):
+            guess = Guess(named[0].meaning, f"layer {named[0].reason}")
+        return cls(metadata, guess, any(item.flagged for item in items))
 
 
 class Roles:
@@ -105,39 +107,41 @@ class Roles:
         self._offered: set[str] = set()
 
     def _fold(self, name: str) -> str:
-        """Letter case matters only in the cells of a text grid."""
+        """Folds letter case, except for the cells of a text grid."""
         return name if self._is_grid and len(name) == 1 else name.casefold()
 
     def offer(self, names: Iterable[str]) -> None:
         self._offered.update(name for name in names if name)
 
-    def named(self, names: Iterable[str]) -> Verdict | None:
-        """The role that the user gives to the first of these names that has one."""
+    def named(self, names: Iterable[str]) -> RoleDecision | None:
+        """Returns the role that the user gives to the first of these names that has one."""
         self.offer(names := list(names))
         for name in names:
             if role := self._folded.get(self._fold(name)):
-                return Verdict(role, f"the role given to {name!r}", given=True)
+                return RoleDecision(role, f"the role given to {name!r}", given=True)
         return None
 
-    def given(self, own: Clues, layer: Clues) -> Verdict | None:
+    def given(self, own: Metadata, layer: Metadata) -> RoleDecision | None:
         by_name, by_property = self.named(own.names), self.named(own.property_names())
         by_layer = self.named([*layer.names, *layer.property_names()])
         if by_layer and by_layer.role == "empty":
             by_property = None
         return by_name or by_property or by_layer
 
-    def decide(self, own: Clues, layer: Setting, *, shaped: bool = False, placed: bool = False) -> Verdict:
-        """`shaped` is for a tile with collision shapes, and `placed` for an object, not a cell."""
-        if verdict := self.given(own, layer.clues):
+    def decide(
+        self, own: Metadata, layer: LayerContext, *, shaped: bool = False, placed: bool = False
+    ) -> RoleDecision:
+        """Decides a role. `shaped` marks a tile with collision shapes, and `placed` an object."""
+        if decision := self.given(own, layer.metadata):
             loose = any(guess.meaning == "dynamic" for guess in own.by_properties())
-            return verdict._replace(dynamic=loose and verdict.role == "solid")
+            return decision._replace(dynamic=loose and decision.role == "solid")
         guess = _guess(own, layer, shaped, placed)
         if guess is None:
-            return Verdict("empty", "no name or property says what it is")
+            return RoleDecision("empty", "no name or property says what it is")
         if guess.meaning in _LEFT_OUT:
-            return Verdict("empty", f"{_LEFT_OUT[guess.meaning]}, by {guess.clue}")
+            return RoleDecision("empty", f"{_LEFT_OUT[guess.meaning]}, by {guess.reason}")
         role = "solid" if guess.meaning in ("collision", "dynamic") else guess.meaning
-        return Verdict(role, guess.clue, dynamic=guess.meaning == "dynamic")
+        return RoleDecision(role, guess.reason, dynamic=guess.meaning == "dynamic")
 
     def check_used(self) -> None:
         folded = set(map(self._fold, self._offered))
@@ -147,18 +151,18 @@ class Roles:
                 raise ScenarioError(f"roles: no layer, class, property or value is named {name!r}{hint}")
 
 
-def _guess(own: Clues, layer: Setting, shaped: bool, placed: bool) -> Guess | None:
+def _guess(own: Metadata, layer: LayerContext, shaped: bool, placed: bool) -> Guess | None:
     mine, around = own.guess(), layer.guess
     if mine and mine.meaning == "dynamic" and not placed and not own.by_properties():
         mine = mine._replace(meaning="solid")  # A crate painted into a layer stays where it is.
-    if mine and mine.meaning == "decor" and placed and around and around.meaning in _PLAIN:
+    if mine and mine.meaning == "decor" and placed and around and around.meaning in _PLAIN_SOLID:
         mine = None  # A "back wall" among the walls is one of them.
     if around and around.meaning in ("decor", "empty"):
-        return mine if placed and mine and mine.meaning not in (*_PLAIN, "dynamic") else around
-    if around and around.meaning not in _PLAIN:
-        return mine if mine and mine.meaning not in (*_PLAIN, "empty") else around
+        return mine if placed and mine and mine.meaning not in (*_PLAIN_SOLID, "dynamic") else around
+    if around and around.meaning not in _PLAIN_SOLID:
+        return mine if mine and mine.meaning not in (*_PLAIN_SOLID, "empty") else around
     if mine:
         return mine
-    if around and around.meaning == "solid" and layer.picky and not shaped:
+    if around and around.meaning == "solid" and layer.has_flagged_items and not shaped:
         return Guess("empty", "the lack of the property that marks its solid neighbours")
     return around or (Guess("solid", "its collision shapes") if shaped else None)

@@ -1,1 +1,1 @@
-"""Scenes and prefabs from Cocos Creator 2.x and 3.x."""
+"""Imports scenes and prefabs from Cocos Creator 2.x and 3.x."""

@@ -1,4 +1,4 @@
-"""A scene's flat list of records as a tree of nodes, with its prefab instances filled in."""
+"""Turns a scene's flat list of records into a tree of nodes, with its prefab instances filled in."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -10,27 +10,27 @@ from typing import Any
 from simcore import limits
 from simcore.errors import ScenarioError
 from simcore.formats.documents import read_json
-from simcore.formats.importers.records import plain_key
-from simcore.formats.importers.report import Report
+from simcore.formats.importers.records import normalized_key
+from simcore.formats.importers.report import ImportReport
 from simcore.formats.importers.shapes import Data
 
-_MOST_NODES = 200_000  # Prefabs within prefabs multiply.
+_MAX_NODES = 200_000  # Prefabs within prefabs multiply.
 _STORED_AS = {"position": "lpos", "rotation": "lrot", "scale": "lscale", "eulerangles": "euler"}
 
 
 @dataclass(eq=False)
-class Part:
+class Component:
     """A component, and the base of a node."""
 
     kind: str
     values: Data  # By keys in lower case, without underscores.
     file_id: str = ""  # What an instance's overrides know it by.
-    connected: "Part | None" = None  # A joint's other body.
+    connected: "Component | None" = None  # A joint's other body.
 
 
 @dataclass(eq=False)
-class Node(Part):
-    components: list[Part] = field(default_factory=list)
+class Node(Component):
+    components: list[Component] = field(default_factory=list)
     children: list["Node"] = field(default_factory=list)
     instance_id: str = ""
 
@@ -39,8 +39,8 @@ class Node(Part):
         for child in self.children:
             yield from child.walk()
 
-    def find(self, path: Any) -> Part | None:
-        """By the ids of the nested instances that lead to it, and then its own."""
+    def find(self, path: Any) -> Component | None:
+        """Finds a node or component by the ids of the nested instances that lead to it, then its own."""
         if not isinstance(path, list) or not path:
             return None
         if path[1:]:
@@ -53,7 +53,7 @@ class Node(Part):
 class Project:
     """The prefabs that a scene can use: those under `assets`, or else those beside it."""
 
-    def __init__(self, scene: Path, report: Report) -> None:
+    def __init__(self, scene: Path, report: ImportReport) -> None:
         self.report, self.nodes = report, 0
         self._scene = scene
         self._documents: dict[Path, Any] = {}
@@ -70,16 +70,16 @@ class Project:
             return None
         if file not in self._documents:
             self._documents[file] = read_json(file)
-        return Document(self._documents[file], self).root(depth)
+        return SceneFile(self._documents[file], self).root(depth)
 
 
-class Document:
+class SceneFile:
     def __init__(self, data: Any, project: Project) -> None:
         if not isinstance(data, list) or not data or not all(isinstance(item, dict) for item in data):
             raise ScenarioError("must be a list of records, as Cocos Creator saves a scene or a prefab")
         self._project = project
         self._records = [self._plain(record) for record in data]
-        self._parts: dict[int, Part] = {}
+        self._parts: dict[int, Component] = {}
         # Some 3.x versions list an instance's content only by the links that lead back to it.
         self._linked: dict[tuple[str, int | None], list[int]] = {}
         for number, record in enumerate(self._records):
@@ -88,7 +88,7 @@ class Document:
 
     @staticmethod
     def _plain(record: Data) -> Data:
-        return {"kind" if key == "__type__" else plain_key(key): value for key, value in record.items()}
+        return {"kind" if key == "__type__" else normalized_key(key): value for key, value in record.items()}
 
     @staticmethod
     def _number(link: Any, count: int) -> int | None:
@@ -128,8 +128,8 @@ class Document:
                 joint.connected = self._end(override, "target")
         return root
 
-    def _end(self, override: Data, key: str) -> Part | None:
-        """One end of a link that leads into or out of an instance."""
+    def _end(self, override: Data, key: str) -> Component | None:
+        """Returns one end of a link that leads into or out of an instance."""
         part = next((self._parts.get(number) for number in self._numbers([override.get(key)])), None)
         path = self._follow(override.get(f"{key}info")).get("localid")
         return part.find(path) if path and isinstance(part, Node) else part
@@ -140,8 +140,8 @@ class Document:
             raise ScenarioError(
                 f"record {number}: nodes hold each other, or nest more than {limits.NESTING} deep"
             )
-        if self._project.nodes > _MOST_NODES:
-            raise ScenarioError(f"has too many nodes; the limit is {_MOST_NODES:,}")
+        if self._project.nodes > _MAX_NODES:
+            raise ScenarioError(f"has too many nodes; the limit is {_MAX_NODES:,}")
         record = self._records[number]
         info = self._follow(record.get("prefab"))
         instance = self._follow(info.get("instance"))
@@ -157,20 +157,20 @@ class Document:
                 cause = (
                     "taken as the scene holds it" if children or parts else "nothing of it is in the scene"
                 )
-                self._project.report.leave("", f"prefab {uuid}", f"its file was not found; {cause}")
+                self._project.report.leave_out("", f"prefab {uuid}", f"its file was not found; {cause}")
         node.children += [self._node(child, depth + 1) for child in children]
         node.components += map(self._component, parts)
         node.instance_id = str(instance.get("fileid", ""))
-        self._customise(node, instance, depth)
+        self._apply_overrides(node, instance, depth)
         return node
 
-    def _component(self, number: int) -> Part:
+    def _component(self, number: int) -> Component:
         record = self._records[number]
         file_id = str(self._follow(record.get("prefab")).get("fileid"))
-        return self._parts.setdefault(number, Part(str(record.get("kind")), dict(record), file_id))
+        return self._parts.setdefault(number, Component(str(record.get("kind")), dict(record), file_id))
 
-    def _customise(self, root: Node, instance: Data, depth: int) -> None:
-        def target(change: Data) -> Part | None:
+    def _apply_overrides(self, root: Node, instance: Data, depth: int) -> None:
+        def target(change: Data) -> Component | None:
             return root.find(self._follow(change.get("targetinfo")).get("localid"))
 
         for change in self._each(instance.get("propertyoverrides")):
@@ -193,7 +193,7 @@ class Document:
 
 
 def _override(values: Data, path: list[str], value: Any) -> None:
-    key = plain_key(path[0])
+    key = normalized_key(path[0])
     key = _STORED_AS.get(key, key)
     holder: Any = values
     values[key] = deepcopy(values.get(key))  # Other instances share it.

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from simcore.formats.documents import in_file, read_json
+from simcore.formats.importers.builder import valid_tags
 from simcore.formats.importers.cocos.schema import Settings
-from simcore.formats.importers.draft import usable
-from simcore.formats.importers.report import Report
+from simcore.formats.importers.report import ImportReport
 from simcore.formats.importers.shapes import Data
 
 _SETTINGS = ("settings/project.json", "settings/v2/packages/project.json")
@@ -33,22 +33,22 @@ class Groups:
         return self._names.get(index, "")
 
     def name(self, index: int) -> str:
-        """Never `default`, which is the group of the hero and of strokes."""
-        return next(iter(usable([self.stated(index)])), f"group-{index}")
+        """Returns our name for a group. It is never `default`, the group of the hero and of strokes."""
+        return next(iter(valid_tags([self.stated(index)])), f"group-{index}")
 
     def _meet(self, first: int, second: int) -> bool:
         return bool(self._masks.get(first, 0) >> second & 1 or self._masks.get(second, 0) >> first & 1)
 
-    def apply(self, bodies: list[tuple[Data, int]], hero: int | None, report: Report) -> None:
+    def apply(self, bodies: list[tuple[Data, int]], hero: int | None, report: ImportReport) -> None:
         present = sorted({index for _, index in bodies})
         if not self._masks and any(present):
             cause = "the project's settings were not found, so every group meets every other"
-            report.leave("", "the collision matrix", cause)
+            report.leave_out("", "the collision matrix", cause)
         for body, index in bodies:
             met = [other for other in present if not self._masks or self._meet(index, other)]
             meets_hero = hero is None or not self._masks or self._meet(index, hero)
-            choosy = met != present or not meets_hero
-            if choosy or any(present):
+            filtered = met != present or not meets_hero
+            if filtered or any(present):
                 body["group"] = self.name(index)
-            if choosy:
+            if filtered:
                 body["collides_with"] = [*map(self.name, met), "default" if meets_hero else "stroke"]

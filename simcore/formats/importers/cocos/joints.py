@@ -1,11 +1,11 @@
-"""Cocos joints as ours."""
+"""Converts Cocos joints to ours."""
 
 from typing import NamedTuple
 
-from simcore.formats.importers.cocos.graph import Part
+from simcore.formats.importers.builder import LevelBuilder
+from simcore.formats.importers.cocos.graph import Component
 from simcore.formats.importers.cocos.schema import Joint
-from simcore.formats.importers.draft import Draft
-from simcore.formats.importers.shapes import Data, neat, pair
+from simcore.formats.importers.shapes import Data, rounded, rounded_pair
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import Point
 
@@ -20,7 +20,7 @@ _TYPES = {
 }  # fmt: skip
 
 
-class End(NamedTuple):
+class JointEnd(NamedTuple):
     """A rigid body that a joint can hold."""
 
     id: str | None  # `world` for a static one without shapes; None for one that is left out.
@@ -29,18 +29,20 @@ class End(NamedTuple):
     dynamic: bool = False
 
     def point(self, x: float, y: float) -> list[float]:
-        """Anchors turn with their body, but are not scaled."""
-        return pair(Affine().turned(self.angle).moved(*self.position)((x, y)))
+        """Returns an anchor in world coordinates. It turns with its body, but is not scaled."""
+        return rounded_pair(Affine().turned(self.angle).moved(*self.position)((x, y)))
 
 
-def add_joint(part: Part, where: str, first: End, second: End, draft: Draft) -> None:
+def add_joint(part: Component, where: str, first: JointEnd, second: JointEnd, builder: LevelBuilder) -> None:
     kind, spec = _TYPES.get(part.kind), Joint.read(part.values, where, part.kind)
     if kind is None:
-        return draft.report.leave(where, part.kind, "simcore has no such joint")
+        return builder.report.leave_out(where, part.kind, "simcore has no such joint")
     if None in (first.id, second.id) or first.id == second.id or not (first.dynamic or second.dynamic):
-        return draft.report.leave(where, part.kind, "it does not tie an imported dynamic body to another")
+        return builder.report.leave_out(
+            where, part.kind, "it does not tie an imported dynamic body to another"
+        )
     if spec.frequency and kind in ("rod", "weld"):
-        draft.report.leave(where, part.kind, "its springiness; it is rigid here")
+        builder.report.leave_out(where, part.kind, "its springiness; it is rigid here")
     anchors = [
         first.point(spec.anchor.x, spec.anchor.y),
         second.point(spec.connected_anchor.x, spec.connected_anchor.y),
@@ -52,13 +54,13 @@ def add_joint(part: Part, where: str, first: End, second: End, draft: Draft) -> 
     if spec.collide_connected:
         joint["collide"] = True
     if kind == "pivot":
-        joint |= _turning(spec, 1.0 if part.kind.endswith("2D") else -1.0, first, second)
-    draft.joints.append(joint)
+        joint |= _pivot_limits_and_motor(spec, 1.0 if part.kind.endswith("2D") else -1.0, first, second)
+    builder.joints.append(joint)
     return None
 
 
-def _turning(spec: Joint, sense: float, first: End, second: End) -> Data:
-    """Angles run clockwise in 2.x. Ours are from the start, and count the world as the first body."""
+def _pivot_limits_and_motor(spec: Joint, sense: float, first: JointEnd, second: JointEnd) -> Data:
+    """Converts limits and motor. 2.x runs clockwise; ours count from the start, with the world first."""
     order = -1.0 if second.id == "world" else 1.0
     found: Data = {}
     if spec.enable_limit:
@@ -66,8 +68,8 @@ def _turning(spec: Joint, sense: float, first: End, second: End) -> Data:
         ends = (
             sense * (spec.reference_angle + limit) - start for limit in (spec.lower_angle, spec.upper_angle)
         )
-        found["limits"] = sorted(neat(order * end) for end in ends)
+        found["limits"] = sorted(rounded(order * end) for end in ends)
     if spec.enable_motor:
         torque = max(spec.max_motor_torque, 0.0) * _TORQUE
-        found["motor"] = {"speed": neat(order * sense * spec.motor_speed), "max_torque": min(torque, 1e30)}
+        found["motor"] = {"speed": rounded(order * sense * spec.motor_speed), "max_torque": min(torque, 1e30)}
     return found

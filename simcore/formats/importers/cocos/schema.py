@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from simcore.formats.importers.records import Real, Record, Vector
+from simcore.formats.importers.records import Number, Record, Vector
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import Point, heading, wrap
 
@@ -13,42 +13,42 @@ _SAME_ANGLE = 0.001  # Degrees. A quaternion may have been rounded to single pre
 
 
 class Size(Record):
-    width: Real = 0.0
-    height: Real = 0.0
+    width: Number = 0.0
+    height: Number = 0.0
 
 
-class _Turn(Vector):
+class _Rotation(Vector):
     """A quaternion, or Euler angles."""
 
-    z: Real = 0.0
-    w: Real = 0.0
+    z: Number = 0.0
+    w: Number = 0.0
 
 
 def _array(value: Any) -> Any:
     return value.get("array") if isinstance(value, dict) else value
 
 
-class Frame(Record):
+class NodeRect(Record):
     """The rectangle of a 2.x node or of a 3.x UITransform."""
 
     content_size: Size = Field(default_factory=Size)
     anchor_point: Vector = Field(default_factory=lambda: Vector(x=0.5, y=0.5))
 
 
-class Placement(Frame):
+class NodeData(NodeRect):
     name: str = ""
     active: bool = True
     group_index: Annotated[int, Field(ge=0, le=31)] = 0
-    trs: Annotated[Annotated[list[Real], Field(min_length=10)], BeforeValidator(_array)] | None = None
+    trs: Annotated[Annotated[list[Number], Field(min_length=10)], BeforeValidator(_array)] | None = None
     position: Vector = Field(default_factory=Vector, validation_alias=AliasChoices("lpos", "position"))
     scale: Vector | None = Field(None, validation_alias=AliasChoices("lscale", "scale"))
-    quat: _Turn = Field(default_factory=_Turn, validation_alias=AliasChoices("lrot", "quat"))
-    euler: _Turn = Field(default_factory=_Turn, validation_alias=AliasChoices("euler", "eulerangles"))
-    scale_x: Real = 1.0
-    scale_y: Real = 1.0
-    rotation_x: Real = 0.0  # Clockwise; before 2.1.
-    skew_x: Real = 0.0
-    skew_y: Real = 0.0
+    quat: _Rotation = Field(default_factory=_Rotation, validation_alias=AliasChoices("lrot", "quat"))
+    euler: _Rotation = Field(default_factory=_Rotation, validation_alias=AliasChoices("euler", "eulerangles"))
+    scale_x: Number = 1.0
+    scale_y: Number = 1.0
+    rotation_x: Number = 0.0  # Clockwise; before 2.1.
+    skew_x: Number = 0.0
+    skew_y: Number = 0.0
     lrot: Any = None
 
     def _quaternion(self) -> list[float]:
@@ -56,7 +56,7 @@ class Placement(Frame):
 
     @property
     def angle(self) -> float:
-        """Counter-clockwise. 2.x goes by its angles, and may leave the quaternion stale or all zero."""
+        """The counter-clockwise angle. 2.x goes by its Euler angles, and may leave the quaternion stale."""
         _, _, z, w = self._quaternion()
         turned = round(wrap(2.0 * heading(w, z), 180.0), 9)
         stated = -self.rotation_x or self.euler.z
@@ -76,24 +76,24 @@ class Placement(Frame):
 class Collider(Record):
     offset: Vector = Field(default_factory=Vector)
     size: Size = Field(default_factory=Size)
-    radius: Real = 0.0
+    radius: Number = 0.0
     points: list[Vector] = []
     loop: bool = False
     sensor: bool = False
-    density: Real = 1.0
-    friction: Real = 0.2
-    restitution: Real = 0.0
+    density: Number = 1.0
+    friction: Number = 0.2
+    restitution: Number = 0.0
     group: int = 1  # A bit, in 3.x.
 
 
 class RigidBody(Record):
     type: int = 2
     group: int = 1
-    gravity_scale: Real = 1.0
-    linear_damping: Real = 0.0
-    angular_damping: Real = 0.0
+    gravity_scale: Number = 1.0
+    linear_damping: Number = 0.0
+    angular_damping: Number = 0.0
     linear_velocity: Vector = Field(default_factory=Vector)
-    angular_velocity: Real = 0.0
+    angular_velocity: Number = 0.0
     fixed_rotation: bool = False
 
 
@@ -101,16 +101,16 @@ class Joint(Record):
     anchor: Vector = Field(default_factory=Vector)
     connected_anchor: Vector = Field(default_factory=Vector)
     collide_connected: bool = False
-    distance: Real = 0.0
-    max_length: Real = 0.0
+    distance: Number = 0.0
+    max_length: Number = 0.0
     auto_calc_distance: bool = False
-    frequency: Real = 0.0
-    reference_angle: Real = 0.0
+    frequency: Number = 0.0
+    reference_angle: Number = 0.0
     enable_limit: bool = False
-    lower_angle: Real = 0.0
-    upper_angle: Real = 0.0
+    lower_angle: Number = 0.0
+    upper_angle: Number = 0.0
     enable_motor: bool = False
-    motor_speed: Real = 0.0
+    motor_speed: Number = 0.0
     max_motor_torque: _Large = 0.0
 
 

@@ -1,1 +1,1 @@
-"""Maps from Tiled, as XML or JSON."""
+"""Imports maps from Tiled, as XML or JSON."""

@@ -1,4 +1,4 @@
-"""The cells of a tile layer, from any of Tiled's encodings."""
+"""Decodes the cells of a tile layer, from any of Tiled's encodings."""
 
 import base64
 import re
@@ -19,7 +19,7 @@ _RUN = re.compile(r".{1,16384}\S*", re.DOTALL)  # CSV is split a part at a time,
 
 
 def check_size(layers: list[Layer]) -> None:
-    """Before anything is unpacked."""
+    """Refuses layers that pass the limits, before anything is unpacked."""
     total = 0
     for layer in layers:
         cells = sum(chunk.width * chunk.height for chunk in _chunks(layer))
@@ -35,7 +35,7 @@ def _chunks(layer: Layer) -> list[Chunk]:
 
 
 def read_cells(layer: Layer) -> tuple[NDArray[np.uint32], int, int]:
-    """Each cell's global id and flags, top row first; and the column and row of the first cell."""
+    """Returns each cell's global id and flags, top row first, and the first cell's column and row."""
     blocks = [(chunk, _decoded(chunk, layer)) for chunk in _chunks(layer)]
     blocks = [(chunk, cells) for chunk, cells in blocks if cells.any()]
     left, top = (min((getattr(chunk, axis) for chunk, _ in blocks), default=0) for axis in "xy")
@@ -73,7 +73,7 @@ def _decoded(chunk: Chunk, layer: Layer) -> NDArray[np.uint32]:
 
 
 def _listed(items: list[Any]) -> NDArray[np.uint32]:
-    """A script that writes maps may give whole numbers as 1.0."""
+    """Converts a list to tile ids. A script that writes maps may give whole numbers as 1.0."""
     try:
         values = np.array(items, np.float64)
         if values.ndim == 1 and np.all((values >= 0) & (values < 1 << 32) & (values == np.floor(values))):
@@ -84,7 +84,7 @@ def _listed(items: list[Any]) -> NDArray[np.uint32]:
 
 
 def _unpacked(text: str, compression: str, size: int) -> bytes:
-    """At most one byte more than `size`, however much the data holds."""
+    """Decodes base64 and decompresses it, to at most one byte more than `size`."""
     try:
         packed = base64.b64decode("".join(text.split()), validate=True)
     except ValueError:

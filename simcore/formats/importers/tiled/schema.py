@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from simcore.formats.importers.records import Length, Real, Record, Step, Vector, Whole, Word
+from simcore.formats.importers.records import CellSize, Integer, Keyword, Length, Number, Record, Vector
 
 
 def _by_name(properties: Any) -> Any:
-    """Before Tiled 1.2 they are a table already. The members of a class count as properties too."""
+    """Returns properties as a table, as before Tiled 1.2. The members of a class count as properties."""
     if isinstance(properties, list) and all(isinstance(item, dict) for item in properties):
         items = [{key.lower(): value for key, value in item.items()} for item in properties]
         properties = {str(item.get("name")): item.get("value") for item in items}
@@ -32,11 +32,11 @@ class Object(_Classed):
     type: str = ""
     template: str = ""
     gid: Annotated[int, Field(ge=0, lt=1 << 32)] = 0
-    x: Real = 0.0
-    y: Real = 0.0
-    width: Real = 0.0
-    height: Real = 0.0
-    rotation: Real = 0.0
+    x: Number = 0.0
+    y: Number = 0.0
+    width: Number = 0.0
+    height: Number = 0.0
+    rotation: Number = 0.0
     ellipse: bool = False
     capsule: bool = False
     point: bool = False
@@ -46,23 +46,23 @@ class Object(_Classed):
 
 
 class Chunk(Record):
-    x: Whole = 0
-    y: Whole = 0
+    x: Integer = 0
+    y: Integer = 0
     width: Length = 0
     height: Length = 0
     data: Any = None
 
 
 class Layer(_Classed, Chunk):
-    type: Word = "objectgroup"
+    type: Keyword = "objectgroup"
     name: str = ""
     visible: bool = True
-    offsetx: Real = 0.0
-    offsety: Real = 0.0
-    parallaxx: Real = 1.0
-    parallaxy: Real = 1.0
-    encoding: Word = ""
-    compression: Word = ""
+    offsetx: Number = 0.0
+    offsety: Number = 0.0
+    parallaxx: Number = 1.0
+    parallaxy: Number = 1.0
+    encoding: Keyword = ""
+    compression: Keyword = ""
     chunks: list[Chunk] | None = None
     objects: list[Object] = []
     layers: list["Layer"] = []
@@ -71,15 +71,15 @@ class Layer(_Classed, Chunk):
 class Tile(_Classed):
     id: int
     type: str = ""
-    imagewidth: Real = 0.0
-    imageheight: Real = 0.0
-    width: Real = 0.0  # Of the part of its image that it shows.
-    height: Real = 0.0
+    imagewidth: Number = 0.0
+    imageheight: Number = 0.0
+    width: Number = 0.0  # Of the part of its image that it shows.
+    height: Number = 0.0
     objectgroup: Layer | None = None
 
 
 def _listed(tiles: Any) -> Any:
-    """Before Tiled 1.2 they are a table, by id."""
+    """Returns tiles as a list. Before Tiled 1.2 they are a table, by id."""
     if isinstance(tiles, dict):
         return [{**tile, "id": key} if isinstance(tile, dict) else tile for key, tile in tiles.items()]
     return tiles
@@ -89,12 +89,12 @@ class Tileset(Record):
     firstgid: Annotated[int, Field(ge=1)] = 1
     source: str = ""
     name: str = ""
-    tilewidth: Real = 0.0
-    tileheight: Real = 0.0
+    tilewidth: Number = 0.0
+    tileheight: Number = 0.0
     tileoffset: Vector = Field(default_factory=Vector)
-    objectalignment: Word = ""
-    tilerendersize: Word = ""
-    fillmode: Word = ""
+    objectalignment: Keyword = ""
+    tilerendersize: Keyword = ""
+    fillmode: Keyword = ""
     tiles: Annotated[list[Tile], BeforeValidator(_listed)] = []
     tileproperties: dict[int, Properties] = {}
 
@@ -105,10 +105,10 @@ class Template(Record):
 
 
 class Map(Record):
-    orientation: Word = "orthogonal"
+    orientation: Keyword = "orthogonal"
     width: Length
     height: Length
-    tilewidth: Step
-    tileheight: Step
+    tilewidth: CellSize
+    tileheight: CellSize
     tilesets: list[Tileset] = []
     layers: list[Layer] = []

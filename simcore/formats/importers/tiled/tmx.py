@@ -1,4 +1,4 @@
-"""Tiled's XML files (maps, tilesets and templates) in the form of its JSON ones."""
+"""Converts Tiled's XML files (maps, tilesets and templates) to the form of its JSON ones."""
 
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ _NUMBERS = {"int": int, "float": float}
 
 
 def read_part(file: Path, kind: str) -> Any:
-    """A tileset or template file, in either format."""
+    """Reads a tileset or template file, in either format."""
     text = read_text(file)
     with in_file(file):
         return from_xml(text, kind) if is_xml(text) else parse_document(text, ".json")

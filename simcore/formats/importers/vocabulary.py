@@ -34,7 +34,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 def words_of(name: str) -> list[str]:
-    """In lower case and singular: "mainPlayers" is main and player."""
+    """Splits a name into singular lower-case words: "mainPlayers" is main and player."""
     found = [word.lower() for word in _WORD.findall(re.sub("['’]", "", name))]
     return [word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word for word in found]
 
@@ -53,7 +53,7 @@ def meaning_of(name: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def flag_meaning(name: str) -> str | None:
-    """What a true property says. All its name must say it: `isSpike` does, `dropsCoins` does not."""
+    """Returns what a true property means. Its whole name must match: `isSpike` does, `dropsCoins` not."""
     word = "".join(word for word in words_of(name) if word not in _FILLERS)
     meaning = next((meaning for meaning, known in _WORDS.items() if word in known), None)
     if meaning == "solid":  # `floor` marks where one can walk in a top-down map.

@@ -1,4 +1,4 @@
-"""Making up a scenario for a level: a place to start, a script, and what to expect."""
+"""Generates a scenario for a level: a place to start, a script, and what to expect."""
 
 from contextlib import suppress
 from itertools import pairwise
@@ -10,7 +10,7 @@ from simcore.engine.scene import Scene
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file, relative_path
 from simcore.formats.overlay import with_hero_defaults
-from simcore.formats.scenarios import Opened, open_level
+from simcore.formats.scenarios import LoadedLevel, open_level
 from simcore.formats.writing import format_script, inline_toml
 from simcore.geometry.maths import Point
 from simcore.model.base import BLOCKING
@@ -21,27 +21,29 @@ from simcore.runner.simulation import Simulation, run
 from simcore.search.solving import solve
 
 _BUDGET = 60_000  # Ticks of search: some seconds.
-_MOST_FLOORS = 20
-_STROLL = [Hold("right", 90, tick=0), Hold("jump", 10, tick=30)]
+_MAX_FLOORS = 20
+_DEFAULT_SCRIPT = [Hold("right", 90, tick=0), Hold("jump", 10, tick=30)]
 
 
-class Draft(NamedTuple):
+class GeneratedScenario(NamedTuple):
     text: str
     notes: list[str]  # What was made up.
 
 
-def draft(file: Path, folder: Path, name: str | None, roles: dict[str, str], legend: Path | None) -> Draft:
-    """A scenario for `folder` that names the level's file, and so watches it."""
-    opened = open_level(file, name, roles, legend)
-    source = {"source": _seen_from(folder, file), "name": name, "roles": roles}
-    keys: dict[str, object] = {**source, "legend": legend and _seen_from(folder, legend)}
-    level, notes = opened.level, []
+def generate_scenario(
+    file: Path, folder: Path, name: str | None, roles: dict[str, str], legend: Path | None
+) -> GeneratedScenario:
+    """Returns a scenario for `folder`. It names the level's file, so edits to the level reach the test."""
+    loaded = open_level(file, name, roles, legend)
+    source = {"source": _path_from(folder, file), "name": name, "roles": roles}
+    keys: dict[str, object] = {**source, "legend": legend and _path_from(folder, legend)}
+    level, notes = loaded.level, []
     with in_file(file):
-        if level.hero_start() is None and level.win is None and (placed := _with_hero(opened)):
+        if level.hero_start() is None and level.win is None and (placed := _with_hero(loaded)):
             level, (x, y) = placed
             keys["hero"] = {"position": [x, y]}
             notes.append(f"The level marks no start, so the hero is on its widest floor, at [{x:g}, {y:g}].")
-        scenario, note = _played(level)
+        scenario, note = _choose_script(level)
         outcome = run(scenario).outcome
     notes.append(note)
     parts = [
@@ -50,23 +52,23 @@ def draft(file: Path, folder: Path, name: str | None, roles: dict[str, str], leg
         "[level]\n" + "".join(f"{key} = {inline_toml(value)}\n" for key, value in keys.items() if value),
         f'[expect]\noutcome = "{outcome}"\n',
     ]
-    return Draft("\n".join(parts), notes)
+    return GeneratedScenario("\n".join(parts), notes)
 
 
-def _seen_from(folder: Path, file: Path) -> str:
+def _path_from(folder: Path, file: Path) -> str:
     try:
         return relative_path(folder, file)
     except ValueError:
         return (file.parent.resolve() / file.name).as_posix()
 
 
-def _with_hero(opened: Opened) -> tuple[Level, Point] | None:
-    """The level with a hero near the left end of the widest floor that it can stand on."""
-    width, height = Hero.model_validate(opened.data.get("hero_defaults", {})).size
-    for left, right, y in _floors(opened.level)[:_MOST_FLOORS]:
+def _with_hero(loaded: LoadedLevel) -> tuple[Level, Point] | None:
+    """Returns the level with a hero near the left end of the widest floor that it can stand on."""
+    width, height = Hero.model_validate(loaded.data.get("hero_defaults", {})).size
+    for left, right, y in _floors(loaded.level)[:_MAX_FLOORS]:
         start = round(min(left + 1.5 * width, (left + right) / 2.0), 3), y + height / 2.0
         with suppress(ScenarioError):  # There is no room for it here.
-            level = Level.model_validate(with_hero_defaults({**opened.data, "hero": {"position": start}}))
+            level = Level.model_validate(with_hero_defaults({**loaded.data, "hero": {"position": start}}))
             trial = Simulation(level)
             if trial.step().bodies["hero"].grounded and trial.outcome == "undecided":
                 return level, start
@@ -74,7 +76,7 @@ def _with_hero(opened: Opened) -> tuple[Level, Point] | None:
 
 
 def _floors(level: Level) -> list[tuple[float, float, float]]:
-    """Level edges that face up, the widest first; but last those on top of it all, which may be a roof."""
+    """Returns the flat edges that face up, widest first. The topmost come last, as they may be a roof."""
     edges = [
         (x1, x0, y0)
         for role, (outer, holes) in merged_outlines(level)
@@ -87,7 +89,7 @@ def _floors(level: Level) -> list[tuple[float, float, float]]:
     return sorted(edges, key=lambda edge: (edge[2] == top, edge[0] - edge[1]))
 
 
-def _played(level: Level) -> tuple[Scenario, str]:
+def _choose_script(level: Level) -> tuple[Scenario, str]:
     has_hero, scene = level.hero_start() is not None, Scene(level)
     if not has_hero and not scene.moving and level.win is None:
         raise ScenarioError(
@@ -100,5 +102,5 @@ def _played(level: Level) -> tuple[Scenario, str]:
             return result.scenario, "The script was found by `simcore solve`."
         why = f"No solution was found in {result.searched:,} ticks of search"
     what = "only runs and jumps" if has_hero else "is empty"
-    scenario = Scenario(level=level, script=[*_STROLL] if has_hero else [], ticks=180)
+    scenario = Scenario(level=level, script=[*_DEFAULT_SCRIPT] if has_hero else [], ticks=180)
     return scenario, f"{why}, so the script {what}. Record your own with `simcore play`."

@@ -1,10 +1,10 @@
-"""The properties of an object that give its body a material or a motion."""
+"""Turns an object's custom properties into its body's material and motion."""
 
 from collections.abc import Mapping
 from math import isfinite
 
-from simcore.formats.importers.report import Report
-from simcore.formats.importers.shapes import Data, extent, neat, pair
+from simcore.formats.importers.report import ImportReport
+from simcore.formats.importers.shapes import Data, extent, rounded, rounded_pair
 from simcore.geometry.maths import norm
 from simcore.model.base import each
 
@@ -14,7 +14,7 @@ _LIMITS = (("boundary_left", "boundary_right"), ("boundary_bottom", "boundary_to
 
 
 def numbers(properties: Mapping[str, object]) -> dict[str, float]:
-    """Those that are numbers, by their names in lower case."""
+    """Returns the properties that are numbers, by their names in lower case."""
     found = {}
     for key, value in properties.items():
         try:
@@ -32,7 +32,7 @@ def material(properties: Mapping[str, object]) -> Data:
     return {key: value for key, value in found.items() if value or key != "density"}
 
 
-def apply_properties(body: Data, properties: Mapping[str, object], report: Report, where: str) -> None:
+def apply_properties(body: Data, properties: Mapping[str, object], report: ImportReport, where: str) -> None:
     body |= material(properties)
     given = numbers(properties)
     velocity = [given.get(key, 0.0) * _FRAME_RATE for key in ("change_x", "change_y")]
@@ -42,14 +42,16 @@ def apply_properties(body: Data, properties: Mapping[str, object], report: Repor
     axis = 0 if velocity[0] else 1
     low, high = (given.get(key) for key in _LIMITS[axis])
     if body.get("dynamic") or low is None or high is None:
-        body["velocity"] = pair((velocity[0], velocity[1]))
+        body["velocity"] = rounded_pair((velocity[0], velocity[1]))
         report.guess(where, what, "keeps a steady velocity, by `change_x` and `change_y` in px a frame")
         return
     # It turns when its edge, not its centre, meets a boundary.
     box = extent(each(body["shape"]))
     reaches = [min(low - box[axis] - position[axis], 0.0), max(high - box[axis + 2] - position[axis], 0.0)]
     times = [0.0, *sorted((reach / velocity[axis] for reach in reaches), reverse=True), 0.0]
-    points = [pair((position[0] + velocity[0] * time, position[1] + velocity[1] * time)) for time in times]
+    points = [
+        rounded_pair((position[0] + velocity[0] * time, position[1] + velocity[1] * time)) for time in times
+    ]
     del body["position"]
-    body["path"] = {"points": points, "speed": neat(norm(*velocity)), "repeat": "loop"}
+    body["path"] = {"points": points, "speed": rounded(norm(*velocity)), "repeat": "loop"}
     report.guess(where, what, "goes to and fro, by `change_*` and `boundary_*` in the map's pixels at 60 Hz")

@@ -1,4 +1,4 @@
-"""A level as an importer builds it up."""
+"""Collects the tiles, bodies and joints that an importer finds."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -11,31 +11,31 @@ from numpy.typing import NDArray
 
 from simcore import limits
 from simcore.errors import ScenarioError
-from simcore.formats.importers.report import Report
-from simcore.formats.importers.roles import Roles, Verdict
-from simcore.formats.importers.shapes import Data, extent, pair
+from simcore.formats.importers.report import ImportReport
+from simcore.formats.importers.roles import RoleDecision, Roles
+from simcore.formats.importers.shapes import Data, extent, rounded_pair
 from simcore.geometry.affine import Affine
 from simcore.geometry.boxes import box_around, corners
 from simcore.geometry.maths import Box, Point
 from simcore.model.base import BLOCKING, ROLES, is_reserved
 
-_LETTERS = {"solid": "#", "one_way": "=", "hazard": "^", "goal": "G", "pickup": "o", "ladder": "H"}
-_SPARE = "abcdefghijklmnpqrstuvwxyzABCDEFIJKLMNOPQRSTUVWXYZ0123456789"
-_BATCH = 1 << 15
+_USUAL_CHARACTERS = {"solid": "#", "one_way": "=", "hazard": "^", "goal": "G", "pickup": "o", "ladder": "H"}
+_SPARE_CHARACTERS = "abcdefghijklmnpqrstuvwxyzABCDEFIJKLMNOPQRSTUVWXYZ0123456789"
+_CELLS_PER_SORT = 1 << 15
 _LONGEST_NAME = 200  # Leaves room for a number within the schema's limit.
 
 
-class Kind(NamedTuple):
-    """What the cells of a layer that hold one value stand for."""
+class CellType(NamedTuple):
+    """The role, shapes and tags of the cells of a layer that hold one value."""
 
     what: str
-    verdict: Verdict
+    decision: RoleDecision
     shapes: list[Data] | None = None  # About the cell's centre; None for the full cell.
     tags: tuple[str, ...] = ()
 
 
-class Label(NamedTuple):
-    """How an object is known: by its name if no other has it, else by its layer and number."""
+class ObjectName(NamedTuple):
+    """What an object's id is made from: its name if that is unique, else its layer and number."""
 
     name: str
     layer: str
@@ -43,20 +43,20 @@ class Label(NamedTuple):
     tags: tuple[str, ...] = ()
 
 
-class Marker(NamedTuple):
+class SpawnMarker(NamedTuple):
     """Where the hero may start."""
 
     box: Box
     where: str
     what: str
-    verdict: Verdict
+    decision: RoleDecision
     size: Point | None = None  # The hero's own, where the file gives it.
 
 
 @dataclass
-class Draft:
+class LevelBuilder:
     roles: Roles
-    report: Report = field(default_factory=Report)
+    report: ImportReport = field(default_factory=ImportReport)
     cell: Point = (32.0, 32.0)
     size: Point | None = None  # Of the map, in pixels.
     layers: list[str] = field(default_factory=list)  # What to offer if nothing is solid.
@@ -64,15 +64,20 @@ class Draft:
     tiles: list[Data] = field(default_factory=list)
     bodies: list[Data] = field(default_factory=list)
     joints: list[Data] = field(default_factory=list)
-    markers: list[Marker] = field(default_factory=list)
+    markers: list[SpawnMarker] = field(default_factory=list)
     has_solid: bool = False
     _ids: set[str] = field(default_factory=set)
     _cells: int = 0
 
     def add_cells(
-        self, name: str, codes: NDArray[np.uint32], kinds: Mapping[int, Kind], origin: Point, cell: Point
+        self,
+        name: str,
+        codes: NDArray[np.uint32],
+        cell_types: Mapping[int, CellType],
+        origin: Point,
+        cell: Point,
     ) -> None:
-        """A layer, top row first. `kinds` explains every code but 0."""
+        """Adds a tile layer, top row first. `kinds` explains every code but 0."""
         where, legend = f"layer {name!r}", _Legend()
         counts = count_codes(codes)
         values = np.array(list(counts), np.uint32)
@@ -80,17 +85,17 @@ class Draft:
         for number, (value, count) in enumerate(counts.items()):
             if not value:
                 continue
-            what, verdict, shapes, tags = kinds[value]
-            if verdict.role == "spawn" or verdict.dynamic:
+            what, decision, shapes, tags = cell_types[value]
+            if decision.role == "spawn" or decision.dynamic:
                 for centre in _centres(codes == value, origin, cell):
-                    label = Label("", name, len(self.bodies) + 1, tags)
-                    self.add_body(label, what, verdict, shapes or [{"box": list(cell)}], centre)
+                    label = ObjectName("", name, len(self.bodies) + 1, tags)
+                    self.add_body(label, what, decision, shapes or [{"box": list(cell)}], centre)
                 continue
-            self.report.verdict(where, what, verdict, count)
-            if verdict.role != "empty":
-                self.has_solid |= verdict.role in BLOCKING
+            self.report.decision(where, what, decision, count)
+            if decision.role != "empty":
+                self.has_solid |= decision.role in BLOCKING
                 own = None if shapes == [{"box": list(cell)}] else shapes
-                characters[number] = ord(legend.character(verdict.role, own, usable((name, *tags))))
+                characters[number] = ord(legend.character(decision.role, own, valid_tags((name, *tags))))
         if not legend.entries:
             return
         self._cells += codes.size
@@ -98,13 +103,15 @@ class Draft:
             raise ScenarioError(f"{where}: the layers in use pass the limit of {limits.CELLS:,} cells")
         rows = [characters[values.searchsorted(row)].tobytes().decode("utf-32-le") for row in codes]
         size = cell[0] if cell[0] == cell[1] else list(cell)
-        self.tiles.append({"size": size, "origin": pair(origin), "legend": legend.entries, "rows": rows})
+        self.tiles.append(
+            {"size": size, "origin": rounded_pair(origin), "legend": legend.entries, "rows": rows}
+        )
 
     def add_body(
         self,
-        label: Label,
+        label: ObjectName,
         what: str,
-        verdict: Verdict,
+        decision: RoleDecision,
         shapes: list[Data],
         position: Point,
         angle: float = 0.0,
@@ -114,33 +121,37 @@ class Draft:
     ) -> Data | None:
         """Adds an object as its role asks, and returns its body if it has become one."""
         where = f"layer {label.layer!r}" if where is None else where
-        if verdict.role == "spawn":
+        if decision.role == "spawn":
             place = Affine().turned(angle).moved(*position)
-            self.markers.append(Marker(box_around(place.each(corners(extent(shapes)))), where, what, verdict))
+            self.markers.append(
+                SpawnMarker(box_around(place.each(corners(extent(shapes)))), where, what, decision)
+            )
             return None
-        if not shapes and verdict.role in BLOCKING:
-            verdict = Verdict("empty", f"it has no area to be {verdict.role}")
-        self.report.verdict(where, what, verdict)
-        if verdict.role == "empty":
+        if not shapes and decision.role in BLOCKING:
+            decision = RoleDecision("empty", f"it has no area to be {decision.role}")
+        self.report.decision(where, what, decision)
+        if decision.role == "empty":
             return None
         if not shapes:
             self.report.guess(where, what, "one tile in size, as it is a point")
         if len(self.bodies) == limits.BODIES:
             raise ScenarioError(f"{where}: its objects pass the limit of {limits.BODIES:,} bodies")
-        self.has_solid |= verdict.role in BLOCKING
-        name = self._id(label, verdict.role, avoid)
-        tags = [tag for tag in usable((label.name, *label.tags, label.layer)) if tag not in (name, *avoid)]
+        self.has_solid |= decision.role in BLOCKING
+        name = self._id(label, decision.role, avoid)
+        tags = [
+            tag for tag in valid_tags((label.name, *label.tags, label.layer)) if tag not in (name, *avoid)
+        ]
         shapes = shapes or [{"box": list(self.cell)}]
-        body = {"id": name, "role": verdict.role, "position": pair(position)}
-        extras = {"angle": angle, "dynamic": verdict.dynamic, "tags": tags}
+        body = {"id": name, "role": decision.role, "position": rounded_pair(position)}
+        extras = {"angle": angle, "dynamic": decision.dynamic, "tags": tags}
         self.bodies.append(
             {**body, **{k: v for k, v in extras.items() if v}, "shape": shapes if shapes[1:] else shapes[0]}
         )
         return self.bodies[-1]
 
-    def _id(self, label: Label, role: str, avoid: Collection[str]) -> str:
+    def _id(self, label: ObjectName, role: str, avoid: Collection[str]) -> str:
         name = label.name
-        if self.names[name] != 1 or name in avoid or not (name == role or usable([name])):
+        if self.names[name] != 1 or name in avoid or not (name == role or valid_tags([name])):
             stem = label.layer[:_LONGEST_NAME] or "object"
             name = f"{'_' * is_reserved(f'{stem}-')}{stem}-{label.number}"
             while self.names[name] or name in self._ids:
@@ -150,16 +161,16 @@ class Draft:
 
 
 def count_codes(codes: NDArray[np.uint32]) -> dict[int, int]:
-    """How many cells hold each code, in the codes' order. Sorting in batches keeps the time linear."""
+    """Counts the cells that hold each code, in the codes' order. Sorting in batches keeps the time linear."""
     counts, flat = Counter[int](), codes.ravel()
-    for start in range(0, len(flat), _BATCH):
-        values, found = np.unique(flat[start : start + _BATCH], return_counts=True)
+    for start in range(0, len(flat), _CELLS_PER_SORT):
+        values, found = np.unique(flat[start : start + _CELLS_PER_SORT], return_counts=True)
         counts.update(dict(zip(values.tolist(), found.tolist(), strict=True)))
     return dict(sorted(counts.items()))
 
 
-def usable(names: Iterable[str]) -> list[str]:
-    """Those that can be tags. One that is a role's name would make the thing count as that role."""
+def valid_tags(names: Iterable[str]) -> list[str]:
+    """Returns the names that can be tags. A role's name cannot: the body would count as that role."""
     return [
         name
         for name in dict.fromkeys(names)
@@ -178,13 +189,15 @@ class _Legend:
     def __init__(self) -> None:
         self.entries: dict[str, Data] = {}
         self._known: dict[str, str] = {}
-        self._spare = chain(_SPARE, map(chr, chain(range(0x4E00, 0xA000), range(0x20000, 0x110000))))
+        self._spare = chain(
+            _SPARE_CHARACTERS, map(chr, chain(range(0x4E00, 0xA000), range(0x20000, 0x110000)))
+        )
 
     def character(self, role: str, shapes: list[Data] | None, tags: list[str]) -> str:
         entry = {key: value for key, value in (("role", role), ("tags", tags), ("shape", shapes)) if value}
         key = repr(entry)
         if key not in self._known:
-            usual = None if shapes else _LETTERS.get(role)
+            usual = None if shapes else _USUAL_CHARACTERS.get(role)
             character = usual if usual and usual not in self.entries else next(self._spare, None)
             if character is None:
                 raise ScenarioError("a layer has more kinds of tile than there are characters to write them")

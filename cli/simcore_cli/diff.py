@@ -30,10 +30,10 @@ def diff(
 
     Example: simcore diff replays/cup.replay new.replay
     """
-    from simcore.compare.verdicts import severity, verdict_named
+    from simcore.compare.verdicts import parse_verdict, severity
     from simcore_cli.run_files import open_runs
 
-    allowed = verdict_named(allow)
+    allowed = parse_verdict(allow)
     old, new = open_runs([a, b], parse_conversion(y_down, origin, scale, tick_offset, rename))
     found = simcore.diff(old, new, tolerance=tolerance, angle_tolerance=angle_tolerance)
     if as_json:

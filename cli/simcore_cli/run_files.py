@@ -27,7 +27,7 @@ def open_runs(files: list[Path], how: Conversion) -> list[Run]:
 def open_run(file: Path, how: Conversion | None = None) -> Run:
     """Reads a replay or a trace, runs a scenario, or gives a level's frame 0."""
     if is_trace_test(file):
-        from simcore.golden.traced import load_trace_test
+        from simcore.golden.trace_tests import load_trace_test
 
         return load_trace_test(file)[0]
     if not is_replay(file) and not _is_trace(file):

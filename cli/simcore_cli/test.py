@@ -26,7 +26,7 @@ Timeout = Annotated[
     float | None, typer.Option(min=0.001, max=1e6, metavar="SECONDS", help="Fail a test that takes longer.")
 ]
 
-_MOST_LISTED = 20  # Tests of one group.
+_MAX_LISTED = 20  # Tests of one group.
 
 
 def test(
@@ -50,14 +50,14 @@ def test(
 
     Example: simcore test replays --allow drift --junit results.xml
     """
-    from simcore.golden.suite import by_cause
+    from simcore.golden.suite import group_by_cause
 
     check_outputs([junit, report], paths or [])
     results, orphans = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout)
     for result in results:
         if update and result.acceptable:
             result.accept()
-    groups = by_cause(results)
+    groups = group_by_cause(results)
     if as_json:
         causes = [
             {"cause": cause, "scenarios": [str(r.test) for r in group]} for cause, group in groups.items()
@@ -92,10 +92,10 @@ def review(
     Example: simcore review replays
     """
     from simcore.golden.review import Review
-    from simcore.golden.suite import by_cause
+    from simcore.golden.suite import group_by_cause
 
     results, _ = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout)
-    groups = by_cause(results)
+    groups = group_by_cause(results)
     if not groups:
         echo(f"Nothing to review: {len(results):,} passed.")
         return
@@ -126,7 +126,7 @@ def _run(
     from simcore.golden.results import Policy
     from simcore.golden.suite import run_suite
 
-    policy = Policy(verdicts.verdict_named(allow), verdicts.Tolerance(*limits))
+    policy = Policy(verdicts.parse_verdict(allow), verdicts.Tolerance(*limits))
     tests, orphans = discover(paths or [Path()])
     results, is_terminal = [], sys.stderr.isatty()
     for result in run_suite(tests, policy, workers, timeout):
@@ -140,7 +140,7 @@ def _run(
 def _print_results(
     results: list["Result"], groups: dict[str, list["Result"]], orphans: list[Path], verbose: bool
 ) -> None:
-    from simcore.compare.words import counted, few
+    from simcore.compare.formatting import pluralize, truncate
     from simcore.golden.cases import is_trace_test
 
     for result in results:
@@ -149,10 +149,10 @@ def _print_results(
         elif result.ok and result.verdict != "identical":
             echo(f"allowed {result.test}: {result.explanation if verbose else result.summary}")
     for cause, group in groups.items():
-        echo(f"FAILED {counted(len(group), 'test')}: {cause}")
+        echo(f"FAILED {pluralize(len(group), 'test')}: {cause}")
         for result in group if verbose else group[:1]:
             echo(f"  {result.test}\n{indent(result.explanation, '    ')}")
-        for line in [] if verbose else few([f"{r.test}: {r.summary}" for r in group[1:]], _MOST_LISTED):
+        for line in [] if verbose else truncate([f"{r.test}: {r.summary}" for r in group[1:]], _MAX_LISTED):
             echo(f"  {line}")
         echo("")
     for orphan in orphans:

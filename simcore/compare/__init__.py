@@ -1,1 +1,1 @@
-"""How two runs differ, how much it matters, and which edit is to blame."""
+"""Compares two runs, grades the difference, and finds the edit that is to blame."""

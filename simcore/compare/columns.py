@@ -19,12 +19,12 @@ FIELDS = ("x", "y", "angle", "vx", "vy", "spin", "grounded")
 
 Table = NDArray[np.float64]  # A row for each tick and a column for each field. NaN is what was not recorded.
 
-_TICKS = 256
+_WINDOW_TICKS = 256
 _UNITS = np.array([1.0, 1.0, DEGREES, 1.0, 1.0, DEGREES])
 
 
 @dataclass
-class Window:
+class TickWindow:
     first: int
     recorded: NDArray[np.bool_]  # Which of its ticks the run has a frame for.
     bodies: dict[str, Table] = field(default_factory=dict)
@@ -39,21 +39,21 @@ class Window:
         return self.bodies[name]
 
     def put(self, name: str, first: int, rows: Table) -> None:
-        """Takes the part of these rows that falls within the window."""
+        """Stores those of a body's rows that fall within the window."""
         start, end = max(first, self.first), min(first + len(rows), self.end)
         if start < end:
             inside = rows[start - first : end - first]
             self.table(name)[start - self.first : end - self.first, : rows.shape[1]] = inside
 
 
-def _blank(last: int) -> Iterator[Window]:
-    for first in range(0, last + 1, _TICKS):
-        yield Window(first, np.ones(min(_TICKS, last + 1 - first), np.bool_))
+def _empty_windows(last: int) -> Iterator[TickWindow]:
+    for first in range(0, last + 1, _WINDOW_TICKS):
+        yield TickWindow(first, np.ones(min(_WINDOW_TICKS, last + 1 - first), np.bool_))
 
 
-def traced(trace: Trace, last: int) -> Iterator[Window]:
+def trace_windows(trace: Trace, last: int) -> Iterator[TickWindow]:
     _, without_angle = precision_of(trace)
-    for window in _blank(last):
+    for window in _empty_windows(last):
         window.recorded[:] = False
         for frame in trace.frames(window.first):
             if frame.tick >= window.end:
@@ -66,38 +66,38 @@ def traced(trace: Trace, last: int) -> Iterator[Window]:
         yield window
 
 
-def stored(replay: Replay, last: int) -> Iterator[Window]:
-    """The poses in the file, which are rounded."""
+def stored_windows(replay: Replay, last: int) -> Iterator[TickWindow]:
+    """Yields the poses in the file, which are rounded."""
     reader = reader_of(replay)
-    for window in _blank(last):
+    for window in _empty_windows(last):
         for chunk in reader.chunks(window.first):
             for (name, first, _), track in zip(chunk.tracks, reader.tracks(chunk), strict=True):
                 window.put(name, first, track.T / STEPS)
             if chunk.end >= window.end:
                 break
-        yield _with_stance(window, replay)
+        yield _with_grounded(window, replay)
 
 
-def exact(replay: Replay, last: int) -> Iterator[Window]:
-    """The full state, by simulating again. Only for a replay that repeats here."""
-    sink = _Tape()
+def exact_windows(replay: Replay, last: int) -> Iterator[TickWindow]:
+    """Yields the full state, by simulating again. The replay must be reproducible here."""
+    sink = _WindowSink()
     playback = Playback(replay.scenario, sink)
-    for window in _blank(last):
+    for window in _empty_windows(last):
         playback.advance(window.end - 1 - playback.world.tick)
-        sink.empty_into(window)
-        yield _with_stance(window, replay)
+        sink.drain_into(window)
+        yield _with_grounded(window, replay)
 
 
-def _with_stance(window: Window, replay: Replay) -> Window:
+def _with_grounded(window: TickWindow, replay: Replay) -> TickWindow:
     if "hero" in window.bodies:
         grounded = window.bodies["hero"][:, FIELDS.index("grounded")]
         for chunk in takewhile(lambda c: c.first < window.end, reader_of(replay).chunks(window.first)):
-            for tick, stance in chunk.hero:
-                grounded[max(tick - window.first, 0) :] = stance.grounded
+            for tick, contacts in chunk.hero:
+                grounded[max(tick - window.first, 0) :] = contacts.grounded
     return window
 
 
-class _Tape:
+class _WindowSink:
     def __init__(self) -> None:
         self._runs: list[tuple[Sequence[str], list[bytes], list[int]]] = []
 
@@ -105,13 +105,13 @@ class _Tape:
         self._runs.append((ids, [], []))
 
     def note(self, kind: Note, value: Any) -> None:
-        """The replay has the notes already."""
+        """Ignores the note, which the replay already has."""
 
     def frames(self, states: bytes, count: int) -> None:
         self._runs[-1][1].append(states)
         self._runs[-1][2].append(count)
 
-    def empty_into(self, window: Window) -> None:
+    def drain_into(self, window: TickWindow) -> None:
         tick = window.first
         for ids, states, counts in self._runs:
             rows = np.frombuffer(b"".join(states), "<f8").reshape(sum(counts), len(ids), 6) * _UNITS

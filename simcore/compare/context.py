@@ -1,10 +1,10 @@
-"""What happened just before two runs parted: the last input, and the body's last contact."""
+"""Finds the last input and the last contact before two runs first differ."""
 
 from dataclasses import asdict
 from typing import Any
 
 from simcore.compare.events import bodies_of
-from simcore.compare.words import counted, shown
+from simcore.compare.formatting import format_value, pluralize
 from simcore.errors import SimcoreError
 from simcore.model.conditions import Condition, Rule
 from simcore.model.inputs import Hold
@@ -16,7 +16,7 @@ from simcore.runner.simulation import run
 
 
 def last_input(scenario: Scenario, tick: int) -> str | None:
-    """The inputs of the latest tick that can have acted on this frame."""
+    """Describes the latest inputs that can have acted on this frame."""
     releases = [
         ((item.tick or 0) + item.ticks, {"release": item.hold})
         for item in scenario.script
@@ -29,23 +29,23 @@ def last_input(scenario: Scenario, tick: int) -> str | None:
     inputs = [data for at, data in releases if at == latest] + [
         asdict(i) for at, i in earlier if at == latest
     ]
-    return f"{', '.join(map(_in_words, inputs[-3:]))} at tick {latest}"
+    return f"{', '.join(map(_describe_input, inputs[-3:]))} at tick {latest}"
 
 
-def _in_words(item: dict[str, Any]) -> str:
+def _describe_input(item: dict[str, Any]) -> str:
     (kind, value), *_ = (pair for pair in item.items() if pair[0] != "tick")
     if isinstance(value, list):
-        return f"a {kind} from {shown(value[0])} to {shown(value[-1])}"
+        return f"a {kind} from {format_value(value[0])} to {format_value(value[-1])}"
     if isinstance(ticks := item.get("ticks"), int):
-        return f"{kind} {value} for {counted(ticks, 'tick')}"
+        return f"{kind} {value} for {pluralize(ticks, 'tick')}"
     point = item.get("at") or item.get("velocity")
-    return f"{kind} {value}" + (f" {shown(point)}" if point else "")
+    return f"{kind} {value}" + (f" {format_value(point)}" if point else "")
 
 
-def last_contact(recorded: Run, body: str, tick: int, repeats: bool) -> str | None:
-    """The latest contact that the body began, up to this frame."""
-    if repeats and isinstance(recorded, Replay):
-        recorded = _watching(recorded, body, tick)
+def last_contact(recorded: Run, body: str, tick: int, reproducible: bool) -> str | None:
+    """Describes the latest contact that the body began, up to this frame."""
+    if reproducible and isinstance(recorded, Replay):
+        recorded = _rerun_with_touch_events(recorded, body, tick)
     found = [
         (at, event.type == "touch", [name for name in bodies_of(event) if name != body])
         for at, event in recorded.events()
@@ -59,8 +59,8 @@ def last_contact(recorded: Run, body: str, tick: int, repeats: bool) -> str | No
     return f"{body} {'touched ' + ' and '.join(others) if others else 'landed'} at tick {at}"
 
 
-def _watching(replay: Replay, body: str, tick: int) -> Replay:
-    """The run again, with a rule that does nothing but name the body's contacts, which makes them events."""
+def _rerun_with_touch_events(replay: Replay, body: str, tick: int) -> Replay:
+    """Runs the scenario again with an empty rule on the body's contacts, which makes them events."""
     scenario, make = replay.scenario, Condition.model_construct
     rule = Rule.model_construct(when=make(any=[make(touch=(body, role)) for role in ("solid", "one_way")]))
     level: dict[str, Any] = {**dict(scenario.level), "rules": [*scenario.level.rules, rule]}

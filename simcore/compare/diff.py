@@ -6,14 +6,14 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
-from simcore.compare import sentences
-from simcore.compare.blame import Charge, blame
+from simcore.compare import descriptions
+from simcore.compare.blame import BlamedEdit, blame
 from simcore.compare.context import last_contact, last_input
 from simcore.compare.edits import Edits
 from simcore.compare.events import EventChange
+from simcore.compare.formatting import truncate
 from simcore.compare.grading import Grade, grade, identical, same_state
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
-from simcore.compare.words import few
 from simcore.errors import SimcoreError
 from simcore.files import FilePath
 from simcore.replay.replay import Replay, reader_of
@@ -22,17 +22,17 @@ from simcore.replay.trace_reader import load_run
 from simcore.runner.expectations import ending
 from simcore.runner.simulation import run
 
-_MOST_LINES = 8  # Of events, and of edits.
+_MAX_LINES = 8  # Of events, and of edits.
 
 
 def diff(
     a: Run | FilePath, b: Run | FilePath, *, tolerance: float = 0.01, angle_tolerance: float = 0.01
 ) -> "Diff":
     """Compares two replays or traces, or the files that hold them. `a` is the old one."""
-    return Diff(_loaded(a), _loaded(b), Tolerance(tolerance, angle_tolerance))
+    return Diff(_as_run(a), _as_run(b), Tolerance(tolerance, angle_tolerance))
 
 
-def _loaded(given: Run | FilePath) -> Run:
+def _as_run(given: Run | FilePath) -> Run:
     if isinstance(given, str | os.PathLike):
         return load_run(given)
     if not isinstance(given, Replay | Trace):
@@ -41,11 +41,11 @@ def _loaded(given: Run | FilePath) -> Run:
 
 
 class Diff:
-    """How `b` differs from `a`. `str()` explains it. Blame is worked out when it is first asked for."""
+    """The difference of `b` from `a`. `str()` explains it. Blame is worked out when first asked for."""
 
     def __init__(self, a: Run, b: Run, tolerance: Tolerance) -> None:
         self.a, self.b, self._tolerance = a, b, tolerance
-        self._grade = grade(a, b, tolerance, exact=not same_state(a, b) and all(self._repeats))
+        self._grade = grade(a, b, tolerance, exact=not same_state(a, b) and all(self._reproducible))
 
     @property
     def verdict(self) -> Verdict:
@@ -75,20 +75,24 @@ class Diff:
     @property
     def blamed(self) -> list[str]:
         """Those of `changed` that make a difference, the worst first."""
-        return list(dict.fromkeys(charge.edit.path for charge in self._charges))
+        return list(dict.fromkeys(blamed.edit.path for blamed in self._blamed_edits))
 
     @cached_property
     def cause(self) -> str | None:
         """The edits or the change of build that do the most, in a line; None if nothing says."""
-        worst = [str(charge.edit) for charge in self._charges if charge.weight == self._charges[0].weight]
-        return "; ".join(filter(None, [self._build, *few(worst, 3)])) or None
+        worst = [
+            str(blamed.edit)
+            for blamed in self._blamed_edits
+            if blamed.severity == self._blamed_edits[0].severity
+        ]
+        return "; ".join(filter(None, [self._build_cause, *truncate(worst, 3)])) or None
 
     @property
     def summary(self) -> str:
         """The verdict and its main reason, in a line."""
         if self.first is None:
             return f"identical: {ending(self.b)}"
-        return f"{self.verdict}: {sentences.effect(self._grade)}, from tick {self.first.tick}"
+        return f"{self.verdict}: {descriptions.describe_effect(self._grade)}, from tick {self.first.tick}"
 
     @cached_property
     def explanation(self) -> str:
@@ -98,7 +102,7 @@ class Diff:
         return "\n".join(lines)
 
     def to_data(self) -> dict[str, Any]:
-        """What `simcore diff --json` prints."""
+        """Returns the data that `simcore diff --json` prints."""
         return {
             "verdict": self.verdict,
             "first": self.first and asdict(self.first),
@@ -117,16 +121,16 @@ class Diff:
         return f"<Diff {self.summary}>"
 
     @cached_property
-    def _again(self) -> list[Replay | None]:
-        """What each side's scenario gives here and now. None for a trace, and for one that no longer runs."""
+    def _reruns(self) -> list[Replay | None]:
+        """Runs each side's scenario again. Gives None for a trace, and for one that no longer runs."""
         return [_rerun(side) if isinstance(side, Replay) else None for side in (self.a, self.b)]
 
     @cached_property
-    def _repeats(self) -> list[bool]:
-        """For each side, whether it is all that we could know of it: a trace, or a replay that repeats."""
+    def _reproducible(self) -> list[bool]:
+        """Tells for each side whether it is a trace, or a replay that a new run reproduces."""
         return [
-            isinstance(side, Trace) or (again is not None and identical(side, again))
-            for side, again in zip((self.a, self.b), self._again, strict=True)
+            isinstance(side, Trace) or (rerun is not None and identical(side, rerun))
+            for side, rerun in zip((self.a, self.b), self._reruns, strict=True)
         ]
 
     @cached_property
@@ -134,29 +138,29 @@ class Diff:
         return Edits(self.a, self.b) if isinstance(self.a, Replay) and isinstance(self.b, Replay) else None
 
     @cached_property
-    def _today(self) -> Grade | None:
-        """The difference that the edits alone make, on this build."""
-        if self.verdict == "identical" or all(self._repeats):
+    def _grade_on_this_build(self) -> Grade | None:
+        """Grades the difference that the edits alone make, by running both scenarios on this build."""
+        if self.verdict == "identical" or all(self._reproducible):
             return self._grade
-        a, b = self._again
+        a, b = self._reruns
         return grade(a, b, self._tolerance) if a and b else None
 
     @cached_property
-    def _charges(self) -> list[Charge]:
-        if self._edits and self._edits.all and self._today:
-            return blame(self._edits, self._today, self._tolerance)
+    def _blamed_edits(self) -> list[BlamedEdit]:
+        if self._edits and self._edits.all and self._grade_on_this_build:
+            return blame(self._edits, self._grade_on_this_build, self._tolerance)
         return []
 
     @cached_property
-    def _build(self) -> str | None:
-        """Why a replay is not what its own scenario gives here."""
+    def _build_cause(self) -> str | None:
+        """Explains why a replay differs from a new run of its own scenario."""
         if self.verdict == "identical":
             return None
-        sides = zip(("first", "second"), (self.a, self.b), self._again, self._repeats, strict=True)
+        sides = zip(("first", "second"), (self.a, self.b), self._reruns, self._reproducible, strict=True)
         causes = [
-            _why_not(f"the {which} run", side, again)
-            for which, side, again, repeats in sides
-            if isinstance(side, Replay) and not repeats
+            _why_not_reproducible(f"the {which} run", side, rerun)
+            for which, side, rerun, reproducible in sides
+            if isinstance(side, Replay) and not reproducible
         ]
         return "; ".join(causes) or None
 
@@ -165,36 +169,44 @@ class Diff:
         if first:
             if ending(self.a) != ending(self.b):
                 yield "ending", [f"{ending(self.a)} → {ending(self.b)}"]
-            yield "first", [sentences.parting(first)]
+            yield "first", [descriptions.describe_first_difference(first)]
             if first.field == "hash" and found.motion and found.motion.first:
                 first = found.motion.first
-                yield "shows at", [sentences.parting(first)]
-            yield from self._just_before(first)
+                yield "shows at", [descriptions.describe_first_difference(first)]
+            yield from self._context(first)
             if found.motion:
-                yield "motion", [sentences.course(found.motion, self._tolerance)]
-            yield "events", few([sentences.event_change(change) for change in self.events], _MOST_LINES)
+                yield "motion", [descriptions.describe_motion(found.motion, self._tolerance)]
+            yield (
+                "events",
+                truncate([descriptions.describe_event_change(change) for change in self.events], _MAX_LINES),
+            )
             if found.motion and not self._edits:
-                yield "note", list(sentences.trace_notes(found.motion))
-        yield "build", [self._build]
+                yield "note", list(descriptions.trace_notes(found.motion))
+        yield "build", [self._build_cause]
         if self._edits and self._edits.all:
-            if len(self._edits.all) > 1 or not self._charges:
-                yield "changed", few([str(edit) for edit in self._edits.all], _MOST_LINES)
-            if self._today:
-                yield "blame", sentences.charges(self._charges, len(self._edits.all))
+            if len(self._edits.all) > 1 or not self._blamed_edits:
+                yield "changed", truncate([str(edit) for edit in self._edits.all], _MAX_LINES)
+            if self._grade_on_this_build:
+                yield "blame", descriptions.describe_blame(self._blamed_edits, len(self._edits.all))
         elif self._edits and first:
             yield "changed", ["nothing: the level and the script are the same"]
 
-    def _just_before(self, first: Divergence) -> Iterator[tuple[str, list[str | None]]]:
-        yield "input", [_both([last_input(again.scenario, first.tick) for again in self._again if again])]
+    def _context(self, first: Divergence) -> Iterator[tuple[str, list[str | None]]]:
+        yield (
+            "input",
+            [_join_sides([last_input(rerun.scenario, first.tick) for rerun in self._reruns if rerun])],
+        )
         if first.body:
             sides = self.a, self.b
             # Only a run that can be simulated tells all its contacts; the silence of another means nothing.
-            known = [s for s, ok in zip(sides, self._repeats, strict=True) if ok and isinstance(s, Replay)]
+            known = [
+                s for s, ok in zip(sides, self._reproducible, strict=True) if ok and isinstance(s, Replay)
+            ]
             contacts = [last_contact(side, first.body, first.tick, bool(known)) for side in known or sides]
-            yield "contact", [_both(contacts)]
+            yield "contact", [_join_sides(contacts)]
 
 
-def _both(texts: list[str | None]) -> str | None:
+def _join_sides(texts: list[str | None]) -> str | None:
     return " → ".join(text or "none" for text in dict.fromkeys(texts)) if any(texts) else None
 
 
@@ -205,12 +217,12 @@ def _rerun(replay: Replay) -> Replay | None:
         return None
 
 
-def _why_not(name: str, replay: Replay, again: Replay | None) -> str:
+def _why_not_reproducible(name: str, replay: Replay, rerun: Replay | None) -> str:
     if not replay.complete:
         return f"{name}'s file is cut short"
-    if again is None:
+    if rerun is None:
         return f"simcore changed: {name}'s scenario no longer runs"
-    then, now = reader_of(replay).header, reader_of(again).header
+    then, now = reader_of(replay).header, reader_of(rerun).header
     if then.rules != now.rules:
         return (
             f"simcore changed: {name} was recorded under rules version {then.rules}, and this is {now.rules}"

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import count, groupby
 from typing import Any
 
-from simcore.compare.words import shown
+from simcore.compare.formatting import format_value
 from simcore.errors import ReplayError
 from simcore.model.base import each
 from simcore.model.level import Hero
@@ -16,9 +16,9 @@ from simcore.replay.replay import Replay, reader_of
 
 Data = dict[str, Any]
 
-_MOST_POINTS = 4  # If more of a line's points than this differ, the whole line is one edit.
+_MAX_POINT_EDITS = 4  # If more of a line's points than this differ, the whole line is one edit.
 _POINT_LISTS = ("stroke", "curve", "line", "polygon", "points", "bezier")
-_MARKED = (
+_TAGGED_BY_KEY = (
     "script",
     "shape",
     "path",
@@ -34,7 +34,7 @@ _MARKED = (
 
 @dataclass(frozen=True)
 class Edit:
-    """None stands for what is absent."""
+    """One value that differs between two scenarios. None stands for an absent value."""
 
     path: str
     old: Any
@@ -43,27 +43,27 @@ class Edit:
     def __str__(self) -> str:
         if self.old is None or self.new is None:
             value, verb = (self.new, "added") if self.old is None else (self.old, "removed")
-            return f"{self.path} {verb}" + ("" if _id(value) else f" ({shown(value)})")
-        return f"{self.path} {shown(self.old)} → {shown(self.new)}"
+            return f"{self.path} {verb}" + ("" if _id(value) else f" ({format_value(value)})")
+        return f"{self.path} {format_value(self.old)} → {format_value(self.new)}"
 
 
 _Pick = Callable[[Edit], Any]
 
 
 class Edits:
-    """Between the scenarios that two replays hold. `expect` is no input, so it is left out."""
+    """The edits between the scenarios of two replays. `expect` is no input, so it is left out."""
 
     def __init__(self, a: Replay, b: Replay) -> None:
         self.all: list[Edit] = []
         if reader_of(a).header.scenario != reader_of(b).header.scenario:
             self._old, self._new = _inputs(a), _inputs(b)
-            _mixed(self._old, self._new, "", "", self.all.append)
+            _merge(self._old, self._new, "", "", self.all.append)
 
     def undoing(self, numbers: Collection[int]) -> Data:
-        """The second scenario with these edits undone. It need not be valid."""
+        """Returns the second scenario with these edits undone. It need not be valid."""
         order = count()
         return dict(
-            _mixed(self._old, self._new, "", "", lambda e: e.old if next(order) in numbers else e.new)
+            _merge(self._old, self._new, "", "", lambda e: e.old if next(order) in numbers else e.new)
         )
 
 
@@ -77,38 +77,38 @@ def _inputs(replay: Replay) -> Data:
     return data
 
 
-def _mixed(old: Any, new: Any, path: str, key: str, pick: _Pick) -> Any:
+def _merge(old: Any, new: Any, path: str, key: str, pick: _Pick) -> Any:
     """Walks both values, and builds one that has what `pick` returns wherever they differ."""
     if old == new:
         return new
     if key in ("tiles", "shape") and {type(old), type(new)} == {dict, list}:
-        return _mixed(each(old), each(new), path, key, pick)
-    if isinstance(old, dict) and isinstance(new, dict) and _alike(old, new, key):
-        parts = ((k, _mixed(old.get(k), new.get(k), f"{path}.{k}".lstrip("."), k, pick)) for k in new | old)
+        return _merge(each(old), each(new), path, key, pick)
+    if isinstance(old, dict) and isinstance(new, dict) and _same_kind(old, new, key):
+        parts = ((k, _merge(old.get(k), new.get(k), f"{path}.{k}".lstrip("."), k, pick)) for k in new | old)
         return {k: value for k, value in parts if value is not None}
     if isinstance(old, list) and isinstance(new, list):
         if key in ("bodies", "joints") and all(map(_id, old + new)):
-            return _mixed_by_id(old, new, path, pick)
+            return _merge_by_id(old, new, path, pick)
         if key == "rows" and len(old) == len(new):
             return [
-                _mixed_row(a, b, f"{path}[{n}]", pick) for n, (a, b) in enumerate(zip(old, new, strict=True))
+                _merge_row(a, b, f"{path}[{n}]", pick) for n, (a, b) in enumerate(zip(old, new, strict=True))
             ]
         if all(isinstance(item, dict) for item in old + new) or _few_points_differ(old, new, key):
-            items = (_mixed(a, b, f"{path}[{n}]", key, pick) for n, a, b in _aligned(old, new))
+            items = (_merge(a, b, f"{path}[{n}]", key, pick) for n, a, b in _align(old, new))
             return [item for item in items if item is not None]
     return pick(Edit(path, old, new))
 
 
-def _alike(old: Data, new: Data, key: str) -> bool:
-    """A circle that became a box is one edit: neither half of it is valid alone."""
-    return key not in _MARKED or old.keys() <= new.keys() or new.keys() <= old.keys()
+def _same_kind(old: Data, new: Data, key: str) -> bool:
+    """Tells whether two tables can be merged key by key. A circle that became a box is one edit."""
+    return key not in _TAGGED_BY_KEY or old.keys() <= new.keys() or new.keys() <= old.keys()
 
 
 def _id(item: Any) -> str | None:
     return str(item["id"]) if isinstance(item, dict) and "id" in item else None
 
 
-def _mixed_by_id(old: list[Data], new: list[Data], path: str, pick: _Pick) -> list[Data]:
+def _merge_by_id(old: list[Data], new: list[Data], path: str, pick: _Pick) -> list[Data]:
     after = {item["id"]: item for item in new}
     before = _by_new_id(old, after)
     was, order = [name for name in before if name in after], [name for name in after if name in before]
@@ -119,29 +119,29 @@ def _mixed_by_id(old: list[Data], new: list[Data], path: str, pick: _Pick) -> li
         if name not in lead:
             names.insert(names.index(other[place - 1]) + 1 if place else 0, name)
     items = {
-        name: _mixed(before.get(name), after.get(name), f"{path}.{name}", "", pick) for name in after | before
+        name: _merge(before.get(name), after.get(name), f"{path}.{name}", "", pick) for name in after | before
     }
     return [items[name] for name in names if items[name] is not None]
 
 
 def _by_new_id(old: list[Data], after: dict[str, Data]) -> dict[str, Data]:
-    """A body that differs only in its id was renamed, not removed and added."""
+    """Keys the old bodies by their new ids. A body that differs only in its id was renamed."""
     ids = {item["id"] for item in old}
-    fresh = {_whole(item | {"id": None}): name for name, item in after.items() if name not in ids}
+    fresh = {_full_key(item | {"id": None}): name for name, item in after.items() if name not in ids}
     return {
-        item["id"] if item["id"] in after else fresh.pop(_whole(item | {"id": None}), item["id"]): item
+        item["id"] if item["id"] in after else fresh.pop(_full_key(item | {"id": None}), item["id"]): item
         for item in old
     }
 
 
-def _mixed_row(old: str, new: str, path: str, pick: _Pick) -> str:
-    """Each run of changed cells is an edit, named by its first column."""
+def _merge_row(old: str, new: str, path: str, pick: _Pick) -> str:
+    """Merges a row of tiles. Each run of changed cells is one edit, named by its first column."""
     if old == new or len(old) != len(new):
-        return str(_mixed(old, new, path, "", pick))
+        return str(_merge(old, new, path, "", pick))
     row, start = [], 0
     for _, cells in groupby(a == b for a, b in zip(old, new, strict=True)):
         end = start + len(list(cells))
-        row.append(_mixed(old[start:end], new[start:end], f"{path}[{start}]", "", pick) or "")
+        row.append(_merge(old[start:end], new[start:end], f"{path}[{start}]", "", pick) or "")
         start = end
     return "".join(row)
 
@@ -149,15 +149,15 @@ def _mixed_row(old: str, new: str, path: str, pick: _Pick) -> str:
 def _few_points_differ(old: list[Any], new: list[Any], key: str) -> bool:
     if key not in _POINT_LISTS or not all(isinstance(item, list) for item in old + new):
         return False
-    return len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) <= _MOST_POINTS
+    return len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) <= _MAX_POINT_EDITS
 
 
-def _aligned(old: list[Any], new: list[Any]) -> Iterator[tuple[int, Any, Any]]:
-    """Pairs of items, each with its number: that in the new list, unless it is only in the old."""
+def _align(old: list[Any], new: list[Any]) -> Iterator[tuple[int, Any, Any]]:
+    """Pairs the items of two lists, each with its index in the new list, or else in the old."""
     if old and isinstance(old[0], list):
         yield from zip(count(), old, new, strict=False)
         return
-    for i, j in _matches(old, new, (_whole, _untimed, _kind)):
+    for i, j in _matches(old, new, (_full_key, _key_without_tick, _kind_key)):
         yield i or 0 if j is None else j, None if i is None else old[i], None if j is None else new[j]
 
 
@@ -177,13 +177,13 @@ def _matches(
             yield from _matches(old[i0:i1], new[j0:j1], keys[1:], i + i0, j + j0)
 
 
-def _whole(item: Data) -> str:
+def _full_key(item: Data) -> str:
     return json.dumps(item)
 
 
-def _untimed(item: Data) -> str:
-    return _whole({**item, "tick": None})
+def _key_without_tick(item: Data) -> str:
+    return _full_key({**item, "tick": None})
 
 
-def _kind(item: Data) -> str:
+def _kind_key(item: Data) -> str:
     return " ".join(item) if "tick" in item else ""

@@ -11,7 +11,7 @@ _Key = tuple[str, tuple[str, ...]]
 
 @dataclass(frozen=True)
 class EventChange:
-    """One event's tick in each run; None in the run that lacks it."""
+    """An event that is gained, lost or retimed, with its tick in each run, or None."""
 
     type: str
     bodies: tuple[str, ...]
@@ -31,32 +31,34 @@ def bodies_of(event: Event) -> tuple[str, ...]:
 
 
 def event_changes(a: Run, b: Run) -> list[EventChange]:
-    """Events count by tick, type and bodies; their measurements and their order within a tick do not."""
+    """Lists the events that differ by tick, type or bodies. Measurements and order in a tick are ignored."""
     if list(a.events()) == list(b.events()):
         return []
-    nameless = _nameless(a) | _nameless(b)
+    anonymous = _types_without_bodies(a) | _types_without_bodies(b)
     one, other = (
-        Counter((tick, (e.type, () if e.type in nameless else bodies_of(e))) for tick, e in run.events())
+        Counter((tick, (e.type, () if e.type in anonymous else bodies_of(e))) for tick, e in run.events())
         for run in (a, b)
     )
     ticks: dict[_Key, tuple[list[int], list[int]]] = {}
     for side, surplus in enumerate((one - other, other - one)):
         for tick, key in surplus.elements():
             ticks.setdefault(key, ([], []))[side].append(tick)
-    changes = [EventChange(*key, *pair) for key, (old, new) in ticks.items() for pair in _paired(old, new)]
+    changes = [
+        EventChange(*key, *pair) for key, (old, new) in ticks.items() for pair in _pair_ticks(old, new)
+    ]
     return sorted(changes, key=lambda change: change.tick)
 
 
-def _nameless(run: Run) -> set[str]:
-    """The types of event for which a trace never says who it was."""
+def _types_without_bodies(run: Run) -> set[str]:
+    """Returns the event types for which a trace never names a body."""
     events = [event for _, event in run.events()] if isinstance(run, Trace) else []
     return {event.type for event in events} - {event.type for event in events if bodies_of(event)}
 
 
-def _paired(old: list[int], new: list[int]) -> list[tuple[int | None, int | None]]:
+def _pair_ticks(old: list[int], new: list[int]) -> list[tuple[int | None, int | None]]:
     """Matches ticks in order. Where one list is longer, what is left over is what fits worst."""
     if len(old) < len(new):
-        return [(a, b) for b, a in _paired(new, old)]
+        return [(a, b) for b, a in _pair_ticks(new, old)]
     pairs: list[tuple[int | None, int | None]] = []
     spare, taken = len(old) - len(new), 0
     for number, tick in enumerate(old):

@@ -1,4 +1,4 @@
-"""What differs between two runs, and the verdict on it. Why it differs is for `blame`."""
+"""Finds what differs between two runs, and grades it. `blame` finds the cause."""
 
 import json
 from collections import Counter
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from simcore.compare import columns
-from simcore.compare.columns import Window
+from simcore.compare.columns import TickWindow
 from simcore.compare.events import EventChange, event_changes
 from simcore.compare.motion import Motion
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
@@ -38,10 +38,10 @@ def identical(a: Replay, b: Replay) -> bool:
 
 
 def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
-    """`exact` promises that each replay repeats here, so that simulating it gives its full state."""
+    """Grades two runs. `exact` simulates replays again for their full state; they must be reproducible."""
     events = event_changes(a, b)
     motion = None if same_state(a, b) else _motion(a, b, tolerance, exact)
-    found = [*_state_differences(a, b, motion), *map(_of_event, events[:1])]
+    found = [*_state_differences(a, b, motion), *map(_event_divergence, events[:1])]
     if a.ticks != b.ticks:
         found.append(Divergence(min(a.ticks, b.ticks) + 1, None, "ticks", a.ticks, b.ticks))
     if a.outcome != b.outcome:
@@ -65,16 +65,18 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
 
 def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool) -> Motion:
     last = min(a.ticks, b.ticks)
-    read = columns.exact if exact else columns.stored
-    one, other = (columns.traced(run, last) if isinstance(run, Trace) else read(run, last) for run in (a, b))
+    read = columns.exact_windows if exact else columns.stored_windows
+    one, other = (
+        columns.trace_windows(run, last) if isinstance(run, Trace) else read(run, last) for run in (a, b)
+    )
     error = sum(precision_of(run)[0] for run in (a, b) if isinstance(run, Trace))
     if not exact and isinstance(a, Replay) != isinstance(b, Replay):
         error += 0.5 / STEPS
     elif not exact and isinstance(a, Replay):  # Rounding alone can put two poses a step apart on each axis.
         tolerance = Tolerance(max(tolerance.pixels, 1.5 / STEPS), max(tolerance.degrees, 1 / STEPS))
-    pairs: Iterable[tuple[Window, Window]] = zip(one, other, strict=True)
+    pairs: Iterable[tuple[TickWindow, TickWindow]] = zip(one, other, strict=True)
     if exact and isinstance(a, Trace) != isinstance(b, Trace):
-        pairs = (_rounding_forgiven(pair, isinstance(a, Trace), error) for pair in pairs)
+        pairs = (_ignore_rounding(pair, isinstance(a, Trace), error) for pair in pairs)
     motion = Motion(pairs, tolerance, error)
     if motion.last is None:
         spans = [f"from {next(run.frames()).tick} to {run.ticks}" for run in (a, b)]
@@ -84,8 +86,10 @@ def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool) -> Motion:
     return motion
 
 
-def _rounding_forgiven(pair: tuple[Window, Window], trace_first: bool, error: float) -> tuple[Window, Window]:
-    """Where a trace has a pose as the replay stores it, as a plain dump does, that is no difference."""
+def _ignore_rounding(
+    pair: tuple[TickWindow, TickWindow], trace_first: bool, error: float
+) -> tuple[TickWindow, TickWindow]:
+    """Treats a trace's pose as exact if it is the replay's rounded one, as in a plain dump."""
     traced, exact = pair if trace_first else pair[::-1]
     for name in traced.bodies.keys() & exact.bodies.keys():
         theirs, ours = traced.bodies[name][:, :3], exact.bodies[name][:, :3]
@@ -98,8 +102,8 @@ def _state_differences(a: Run, b: Run, motion: Motion | None) -> Iterator[Diverg
         yield motion.first
     if motion and isinstance(a, Replay) and isinstance(b, Replay):
         one, other = _removals(a), _removals(b)
-        if lone := (one - other) + (other - one):
-            tick, _ = entry = min(lone)
+        if one_sided := (one - other) + (other - one):
+            tick, _ = entry = min(one_sided)
             if tick <= min(a.ticks, b.ticks):
                 address = json.loads(entry[1])
                 name = address.get("body") or address.get("joint") or "tiles"
@@ -111,7 +115,7 @@ def _removals(replay: Replay) -> Counter[tuple[int, str]]:
     return Counter((tick, json.dumps(address)) for chunk in chunks for tick, address in chunk.removed)
 
 
-def _of_event(change: EventChange) -> Divergence:
+def _event_divergence(change: EventChange) -> Divergence:
     a, b = (change.type if tick == change.tick else None for tick in (change.a, change.b))
     return Divergence(change.tick, next(iter(change.bodies), None), "events", a, b)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.compare.columns import FIELDS, Table, Window
+from simcore.compare.columns import FIELDS, Table, TickWindow
 from simcore.compare.verdicts import Divergence, Tolerance
 
 _ANGLE = FIELDS.index("angle")
@@ -14,7 +14,7 @@ _ANGLE = FIELDS.index("angle")
 
 @dataclass(frozen=True, order=True)
 class Gap:
-    """How far a body is from itself in the other run."""
+    """The distance or angle between a body and itself in the other run."""
 
     size: float = 0.0
     body: str = ""
@@ -22,20 +22,24 @@ class Gap:
 
 
 class Motion:
-    """`error` is how far two values may differ and yet stand for the same one."""
+    """Compares the bodies of two runs. Values that differ by at most `error` count as equal."""
 
-    def __init__(self, pairs: Iterable[tuple[Window, Window]], tolerance: Tolerance, error: float) -> None:
+    def __init__(
+        self, pairs: Iterable[tuple[TickWindow, TickWindow]], tolerance: Tolerance, error: float
+    ) -> None:
         self._tolerance, self._error = tolerance, error
         self.first: Divergence | None = None
         self.apart: tuple[int, int] | None = None  # The first and last tick beyond the tolerance.
         self.distance, self.turn = Gap(), Gap()  # The widest, in px and in degrees.
-        self.lone: dict[str, int] = {}  # Bodies that are at some tick in one run only, and the first such.
+        self.one_sided: dict[
+            str, int
+        ] = {}  # Bodies that are at some tick in one run only, and the first such.
         self.last: int | None = None  # The last tick that both have.
         self.unmatched: Divergence | None = None  # The first frame that only one has.
         for one, other in pairs:
-            self._windows(one, other)
+            self._compare_windows(one, other)
 
-    def _windows(self, one: Window, other: Window) -> None:
+    def _compare_windows(self, one: TickWindow, other: TickWindow) -> None:
         shared = one.recorded & other.recorded
         ticks = np.flatnonzero(shared) + one.first
         if not self.unmatched and len(rows := np.flatnonzero(one.recorded != other.recorded)):
@@ -44,47 +48,49 @@ class Motion:
         if len(ticks):
             self.last = int(ticks[-1])
             for name in one.bodies | other.bodies:
-                self._body(name, ticks, one.table(name)[shared], other.table(name)[shared])
+                self._compare_body(name, ticks, one.table(name)[shared], other.table(name)[shared])
 
-    def _body(self, name: str, ticks: NDArray[np.intp], a: Table, b: Table) -> None:
+    def _compare_body(self, name: str, ticks: NDArray[np.intp], a: Table, b: Table) -> None:
         here, there = ~np.isnan(a[:, 0]), ~np.isnan(b[:, 0])
-        lone = here != there
+        one_sided = here != there
         gaps = np.abs(np.nan_to_num(a - b))
         gaps[~(here & there)] = 0.0
         turns = gaps[:, _ANGLE] % 360.0
         gaps[:, _ANGLE] = turns = np.minimum(turns, 360.0 - turns)
         differs = gaps > self._error
-        rows = np.flatnonzero(lone | differs.any(axis=1))
+        rows = np.flatnonzero(one_sided | differs.any(axis=1))
         if not len(rows):
             return
         row, tick = rows[0], int(ticks[rows[0]])
-        if lone[row]:
-            self._note(Divergence(tick, name, "present", bool(here[row]), bool(there[row])))
+        if one_sided[row]:
+            self._keep_earliest(Divergence(tick, name, "present", bool(here[row]), bool(there[row])))
         else:
             column = int(differs[row].argmax())
             kind = bool if FIELDS[column] == "grounded" else float
-            self._note(Divergence(tick, name, FIELDS[column], kind(a[row, column]), kind(b[row, column])))
-        if lone.any():
-            self.lone.setdefault(name, int(ticks[lone.argmax()]))
+            self._keep_earliest(
+                Divergence(tick, name, FIELDS[column], kind(a[row, column]), kind(b[row, column]))
+            )
+        if one_sided.any():
+            self.one_sided.setdefault(name, int(ticks[one_sided.argmax()]))
         distances = np.hypot(gaps[:, 0], gaps[:, 1])
-        self.distance = _wider(self.distance, name, ticks, distances)
-        self.turn = _wider(self.turn, name, ticks, turns)
+        self.distance = _larger_gap(self.distance, name, ticks, distances)
+        self.turn = _larger_gap(self.turn, name, ticks, turns)
         far = distances > self._tolerance.pixels + self._error
-        apart = ticks[lone | far | (turns > self._tolerance.degrees + self._error)]
+        apart = ticks[one_sided | far | (turns > self._tolerance.degrees + self._error)]
         if len(apart):
             ends = int(apart[0]), int(apart[-1]), *(self.apart or ())
             self.apart = min(ends), max(ends)
 
-    def _note(self, found: Divergence) -> None:
+    def _keep_earliest(self, found: Divergence) -> None:
         if self.first is None or _rank(found) < _rank(self.first):
             self.first = found
 
 
 def _rank(found: Divergence) -> tuple[int, bool, bool]:
-    """Within a tick, a body that comes or goes is likelier the cause, and a pose says more than a speed."""
+    """Orders differences by tick, then by likely cause: a body that comes or goes, a pose, a speed."""
     return found.tick, found.field != "present", found.field not in FIELDS[:3]
 
 
-def _wider(gap: Gap, name: str, ticks: NDArray[np.intp], sizes: Table) -> Gap:
+def _larger_gap(gap: Gap, name: str, ticks: NDArray[np.intp], sizes: Table) -> Gap:
     row = sizes.argmax()
     return Gap(float(sizes[row]), name, int(ticks[row])) if sizes[row] > gap.size else gap

@@ -1,4 +1,4 @@
-"""The grades of a difference."""
+"""Verdicts, tolerances and the record of a first difference."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -9,7 +9,7 @@ Verdict = Literal["identical", "drift", "motion", "events", "outcome"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # Mildest first.
 
 
-def verdict_named(word: str) -> Verdict:
+def parse_verdict(word: str) -> Verdict:
     for verdict in VERDICTS:
         if verdict == str(word).lower():
             return verdict
@@ -22,7 +22,7 @@ def severity(verdict: Verdict) -> int:
 
 @dataclass(frozen=True)
 class Tolerance:
-    """How far poses may differ and still be drift."""
+    """The largest difference that still counts as drift."""
 
     pixels: float = 0.01
     degrees: float = 0.01
@@ -35,7 +35,7 @@ class Tolerance:
 
 @dataclass(frozen=True)
 class Divergence:
-    """Where two runs part, and what each of them has there."""
+    """The first difference between two runs, with the value that each has there."""
 
     tick: int
     body: str | None

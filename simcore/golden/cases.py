@@ -35,14 +35,14 @@ def golden_of(test: Path) -> Path:
     return test.with_name(name_of(test) + _GOLDENS[_suffix(test, _GOLDENS) or ".sim.toml"])
 
 
-def rival_of(test: Path) -> Path | None:
-    """Another test that would have the same golden."""
+def conflicting_test(test: Path) -> Path | None:
+    """Returns another test that would have the same golden, if there is one."""
     other = test.with_suffix(".json" if test.suffix.lower() == ".toml" else ".toml")
     return other if is_test(other) and other.exists() else None
 
 
 def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
-    """The tests in these files and folders, and the goldens among them that belong to no test."""
+    """Returns the tests in these files and folders, and the goldens that belong to no test."""
     paths = list(paths)
     files = {os.path.normpath(file.absolute()): file for path in paths for file in _files(path)}
     tests = sorted(file for file in files.values() if is_test(file))
@@ -54,7 +54,7 @@ def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
 
 
 def scenarios_in(path: Path) -> list[Path]:
-    """Those in a folder. A file is taken as it is, whatever its name."""
+    """Lists a folder's scenarios. A file is returned as it is, whatever its name."""
     return [file for file in discover([path])[0] if not is_trace_test(file)] if path.is_dir() else [path]
 
 

@@ -23,7 +23,7 @@ def write_junit(path: FilePath, results: Sequence[Result], orphans: Sequence[Pat
     suite = SubElement(root, "testsuite", totals, name="simcore", skipped="0")
     suite.extend(map(_case, results))
     if orphans:
-        SubElement(suite, "system-out").text = _text("\n".join(f"orphaned golden: {o}" for o in orphans))
+        SubElement(suite, "system-out").text = _escape("\n".join(f"orphaned golden: {o}" for o in orphans))
     indent(root)
     with atomic_write(path) as file:
         ElementTree(root).write(file, encoding="utf-8", xml_declaration=True)
@@ -33,17 +33,17 @@ def _case(result: Result) -> Element:
     test = result.test
     names = {"classname": test.parent.as_posix(), "name": test.name, "file": test.as_posix()}
     case = Element(
-        "testcase", {key: _text(name) for key, name in names.items()}, time=f"{result.seconds:.3f}"
+        "testcase", {key: _escape(name) for key, name in names.items()}, time=f"{result.seconds:.3f}"
     )
     if not result.ok:
         kind = str(result.verdict) if result.differs else "expect" if result.failed else "missing"
         tag, kind = ("error", "broken") if result.error else ("failure", kind)
-        SubElement(case, tag, type=kind, message=_text(result.summary)).text = _text(result.explanation)
+        SubElement(case, tag, type=kind, message=_escape(result.summary)).text = _escape(result.explanation)
     elif result.diff:
-        SubElement(case, "system-out").text = _text(result.explanation)
+        SubElement(case, "system-out").text = _escape(result.explanation)
     return case
 
 
-def _text(text: str) -> str:
-    """Characters that XML cannot hold are written out."""
+def _escape(text: str) -> str:
+    """Escapes the characters that XML cannot hold."""
     return _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], text)

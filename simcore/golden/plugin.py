@@ -55,16 +55,16 @@ class ScenarioFile(pytest.File):
 
 class ScenarioItem(pytest.Item):
     def runtest(self) -> None:
-        from simcore.golden.results import judge_file
+        from simcore.golden.results import run_test
 
-        _settle(judge_file(self.path, _policy(self.config)), self)
+        _update_or_fail(run_test(self.path, _policy(self.config)), self)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.path.name
 
 
 class Golden:
-    """Holds runs to the goldens of one test function."""
+    """Compares runs with the goldens of one test function."""
 
     def __init__(self, item: pytest.Item) -> None:
         self._item = item
@@ -74,7 +74,7 @@ class Golden:
         self, subject: "Scenario | Run", name: str | None = None, *, allow: str | None = None
     ) -> "Run":
         """Runs a scenario, or takes a replay or a trace, and returns the run if it passes."""
-        from simcore.golden.results import Result, judge
+        from simcore.golden.results import Result, compare_with_golden
         from simcore.model.scenario import Expect
         from simcore.replay.replay import Replay
         from simcore.replay.trace import Trace
@@ -85,11 +85,14 @@ class Golden:
         expect, suffix = (Expect(), TRACE_GOLDEN) if isinstance(new, Trace) else (None, ".replay")
         test = self._item.path
         golden = test.parent / FIXTURE_FOLDER / test.stem / (self._file_name(name) + suffix)
-        _settle(judge(new, expect, Result(test, golden, _policy(self._item.config, allow))), self._item)
+        _update_or_fail(
+            compare_with_golden(new, expect, Result(test, golden, _policy(self._item.config, allow))),
+            self._item,
+        )
         return new
 
     def _file_name(self, name: str | None) -> str:
-        """Safe on any file system, and distinct even where letter case is not."""
+        """Returns a golden's name that is safe on any file system, and unique even ignoring letter case."""
         if name is None:
             self._unnamed += 1
             name = str(self._unnamed) if self._unnamed > 1 else None
@@ -102,19 +105,19 @@ class Golden:
 
 @pytest.fixture
 def simcore_golden(request: pytest.FixtureRequest) -> Golden:
-    """Call it with a scenario, replay or trace, to hold that to a golden kept beside the test's file."""
+    """Compares a scenario, replay or trace with a golden that is kept beside the test's file."""
     return Golden(request.node)
 
 
 def _policy(config: pytest.Config, allow: str | None = None) -> "Policy":
-    from simcore.compare.verdicts import severity, verdict_named
+    from simcore.compare.verdicts import parse_verdict, severity
     from simcore.golden.results import Policy
 
     words = "identical", allow, config.getoption("simcore_allow")
-    return Policy(max((verdict_named(word) for word in words if word), key=severity))
+    return Policy(max((parse_verdict(word) for word in words if word), key=severity))
 
 
-def _settle(result: "Result", item: pytest.Item) -> None:
+def _update_or_fail(result: "Result", item: pytest.Item) -> None:
     __tracebackhide__ = True
     if result.acceptable and item.config.getoption("simcore_update"):
         result.golden.parent.mkdir(parents=True, exist_ok=True)

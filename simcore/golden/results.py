@@ -1,4 +1,4 @@
-"""Holding one run to its `expect` and its golden."""
+"""Checks one run against its `expect` and its golden."""
 
 import time
 from dataclasses import dataclass, field
@@ -9,8 +9,8 @@ from simcore.compare.diff import Diff
 from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import ReplayError, SimcoreError
 from simcore.formats.scenarios import load_scenario
-from simcore.golden.cases import golden_of, is_trace_test, rival_of
-from simcore.golden.traced import load_trace_test
+from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
+from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect
 from simcore.replay.replay import Replay, load_replay
 from simcore.replay.trace import Run
@@ -21,7 +21,7 @@ from simcore.runner.simulation import run
 
 @dataclass(frozen=True)
 class Policy:
-    """What passes."""
+    """The largest difference from a golden that still passes."""
 
     allow: Verdict = "identical"
     tolerance: Tolerance = field(default_factory=Tolerance)
@@ -29,7 +29,7 @@ class Policy:
 
 @dataclass
 class Result:
-    """What came of one test. One whose golden needs no change keeps no run, so that a suite stays small."""
+    """The result of one test. It keeps no run if the golden needs no change, so a suite stays small."""
 
     test: Path
     golden: Path
@@ -49,7 +49,7 @@ class Result:
 
     @property
     def differs(self) -> bool:
-        """By more than is allowed."""
+        """Whether the run differs from its golden by more than the policy allows."""
         return self.verdict is not None and severity(self.verdict) > severity(self.policy.allow)
 
     @property
@@ -68,7 +68,7 @@ class Result:
             self.updated = True
 
     def runs(self) -> tuple[Run | None, Run | None]:
-        """The golden as it was, and the new run; None for one that could not be had."""
+        """Returns the golden as it was, and the new run; None for one that is not available."""
         if self.diff:
             return self.diff.a, self.diff.b
         if self.verdict:
@@ -80,7 +80,7 @@ class Result:
     def cause(self) -> str:
         """Why it fails, in words that other tests which fail for the same reason share."""
         if self.error:
-            return "cannot be tested: " + self._bare_error
+            return "cannot be tested: " + self._short_error
         if self.diff and self.diff.cause:
             return self.diff.cause
         if self.failed:
@@ -90,7 +90,7 @@ class Result:
     @property
     def summary(self) -> str:
         if self.error:
-            return self._bare_error
+            return self._short_error
         if self.diff and self.verdict != "identical":
             return self.diff.summary
         if self.failed:
@@ -103,7 +103,7 @@ class Result:
         return "\n".join(filter(None, [self.error, missing, str(self.diff or ""), *self.failed]))
 
     @property
-    def _bare_error(self) -> str:
+    def _short_error(self) -> str:
         line = (self.error or "").split("\n")[0]
         return line.removeprefix(f"{self.test}: ").replace(f"{self.golden}: ", "its golden: ", 1)
 
@@ -122,19 +122,19 @@ class Result:
         }
 
 
-def judge_file(test: Path, policy: Policy) -> Result:
-    """Bad input is this test's failure, not an exception. Nothing is written."""
+def run_test(test: Path, policy: Policy) -> Result:
+    """Runs one test, and writes nothing. Bad input fails the test and raises no exception."""
     start = time.perf_counter()
     try:
-        result = judge(*new_run(test), Result(test, golden_of(test), policy))
+        result = compare_with_golden(*new_run(test), Result(test, golden_of(test), policy))
     except SimcoreError as error:
         result = Result(test, golden_of(test), policy, error=str(error))
     result.seconds = time.perf_counter() - start
     return result
 
 
-def judge(new: Run, expect: Expect | None, result: Result) -> Result:
-    """Fills in a blank result."""
+def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Result:
+    """Checks a run against its `expect` and its golden, and fills in the blank result."""
     result.run, result.failed = new, check(new, expect)
     try:
         old = _load_golden(result.golden)
@@ -155,7 +155,7 @@ def judge(new: Run, expect: Expect | None, result: Result) -> Result:
 def new_run(test: Path) -> tuple[Run, Expect]:
     if is_trace_test(test):
         return load_trace_test(test)
-    if rival := rival_of(test):
+    if rival := conflicting_test(test):
         raise SimcoreError(f"{test}: {rival.name} would have the same golden; rename one of the two")
     scenario = load_scenario(test)
     try:

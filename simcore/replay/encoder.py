@@ -45,7 +45,7 @@ def encode_chunk(spans: Sequence[Span], notes: Notes, hashes: Sequence[int]) -> 
     pieces: dict[str, list[poses.Track]] = {}
     for ids, first, end, states in spans:
         table = np.frombuffer(states, "<f8").reshape(end - first, len(ids), 6)
-        for name, track in zip(ids, poses.rounded(table), strict=True):
+        for name, track in zip(ids, poses.quantize(table), strict=True):
             starts.setdefault(name, first)
             pieces.setdefault(name, []).append(track)
     tracks = [np.concatenate(parts, axis=1) for parts in pieces.values()]

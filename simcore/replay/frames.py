@@ -51,7 +51,7 @@ def apply_drawing_change(line: list[Point], change: tuple[int, list[Point]]) -> 
 
 
 def frames_of(chunk: Chunk, tracks: list[Track], start: int) -> Iterator[Frame]:
-    """A chunk's frames from a tick on."""
+    """Yields a chunk's frames from a tick on."""
     spans = [(name, first, track.T) for (name, first, _), track in zip(chunk.tracks, tracks, strict=True)]
     events: dict[int, list[Event]] = {}
     removed: dict[int, list[dict[str, Any]]] = {}
@@ -62,11 +62,11 @@ def frames_of(chunk: Chunk, tracks: list[Track], start: int) -> Iterator[Frame]:
         removed.setdefault(tick, []).append(address)
     for tick, change in chunk.drawing:
         changes.setdefault(tick, []).append(change)
-    stances = dict(chunk.hero)
-    stance: dict[str, Any] = {}
+    contact_changes = dict(chunk.hero)
+    contacts: dict[str, Any] = {}
     drawing: list[Point] = []
     for tick in range(chunk.first, chunk.end):
-        stance = dict(stances[tick]) if tick in stances else stance
+        contacts = dict(contact_changes[tick]) if tick in contact_changes else contacts
         drawing = reduce(apply_drawing_change, changes.get(tick, ()), drawing)
         if tick < start:
             continue
@@ -75,6 +75,6 @@ def frames_of(chunk: Chunk, tracks: list[Track], start: int) -> Iterator[Frame]:
             if 0 <= tick - first < len(poses):
                 x, y, angle = poses[tick - first].tolist()
                 bodies[name] = BodyState(
-                    x / STEPS, y / STEPS, angle / STEPS, **(stance if name == "hero" else {})
+                    x / STEPS, y / STEPS, angle / STEPS, **(contacts if name == "hero" else {})
                 )
         yield Frame(tick, bodies, events.get(tick, []), drawing, removed.get(tick, []))

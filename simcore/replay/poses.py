@@ -13,17 +13,17 @@ STEPS = 256  # To the pixel, and to the degree.
 Track = NDArray[np.int64]  # Three rows, x, y and angle, with a column for each tick.
 
 _SCALE = np.array([STEPS, STEPS, STEPS * DEGREES])
-_MOST = float(1 << 59)  # So that second differences cannot overflow.
+_MAX_VALUE = float(1 << 59)  # So that second differences cannot overflow.
 
 
-def rounded(states: NDArray[np.float64]) -> NDArray[np.int64]:
-    """From states by tick and body, to a Track for each body."""
-    scaled: NDArray[np.float64] = np.rint((states[:, :, :3] * _SCALE).clip(-_MOST, _MOST))
+def quantize(states: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Rounds states, given by tick and body, into a Track for each body."""
+    scaled: NDArray[np.float64] = np.rint((states[:, :, :3] * _SCALE).clip(-_MAX_VALUE, _MAX_VALUE))
     return scaled.astype(np.int64).transpose(1, 2, 0)
 
 
 def pack(tracks: Sequence[Track]) -> tuple[int, bytes]:
-    """The number of byte planes, and their compressed bytes."""
+    """Compresses tracks. Returns the number of byte planes, and the bytes."""
     if not tracks:
         return 0, zlib.compress(b"")
     values = np.concatenate([track.ravel() for track in tracks])
@@ -42,7 +42,7 @@ def pack(tracks: Sequence[Track]) -> tuple[int, bytes]:
 
 
 def unpack(planes: int, packed: bytes, counts: Sequence[int]) -> list[Track]:
-    """Raises ValueError if the bytes are not those of so many poses."""
+    """Decompresses tracks of these lengths. Raises ValueError if the bytes do not match."""
     size = 3 * sum(counts)
     try:
         raw = zlib.decompressobj().decompress(packed, planes * size + 1)

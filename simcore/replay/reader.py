@@ -1,4 +1,4 @@
-"""Walking a replay file: checking its records, and finding its chunks."""
+"""Reads a replay file: checks its records, and finds its chunks."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from simcore.replay.spool import BLOCK, Spool
 
 Record = TypeVar("Record", bound=BaseModel)
 
-_FAULTS = (ValueError, TypeError, msgpack.UnpackException)
+_DECODE_ERRORS = (ValueError, TypeError, msgpack.UnpackException)
 
 
 def check_start(start: bytes, name: str) -> None:
@@ -25,7 +25,7 @@ def check_start(start: bytes, name: str) -> None:
     try:
         unpacker.read_map_header()
         found = [unpacker.unpack() for _ in range(4)]
-    except _FAULTS:
+    except _DECODE_ERRORS:
         found = []
     if found[:3] != ["magic", MAGIC, "format"] or not isinstance(found[3], int) or found[3] < 1:
         problem = "this is not a simcore replay" if start else "the file is empty"
@@ -48,15 +48,15 @@ class Reader:
         check_start(spool.read(0, 64), name)
         records = self._records()
         for start, _, data in records:
-            self.header = self._valid(Header, data, start)
+            self.header = self._validate(Header, data, start)
             break
         for start, end, data in records:
             if data.get("type") == "footer":
-                self.footer = self._valid(Footer, data, start)
+                self.footer = self._validate(Footer, data, start)
                 if end < spool.size:
                     raise self._damaged(end, "there is more after the footer")
             elif data.get("type") == "chunk":
-                chunk = self._valid(Chunk, data, start)
+                chunk = self._validate(Chunk, data, start)
                 if chunk.first != (self._cached[1].end if self._cached else 0):
                     raise self._damaged(start, f"the ticks before {chunk.first} are missing or repeated")
                 self._cached = len(self._chunks), chunk
@@ -68,7 +68,7 @@ class Reader:
             self._check_footer(self.footer)
 
     def chunks(self, tick: int = 0) -> Iterator[Chunk]:
-        """From the one that holds this tick."""
+        """Yields the chunks, starting with the one that holds this tick."""
         for number in range(
             bisect_right(self._chunks, tick, key=lambda place: place[0]) - 1, len(self._chunks)
         ):
@@ -77,7 +77,7 @@ class Reader:
                 _, start, end = self._chunks[number]
                 cached = self._cached = (
                     number,
-                    self._valid(Chunk, msgpack.unpackb(self.spool.read(start, end)), start),
+                    self._validate(Chunk, msgpack.unpackb(self.spool.read(start, end)), start),
                 )
             yield cached[1]
 
@@ -106,10 +106,10 @@ class Reader:
             raise self._damaged(
                 start, f"a record passes the limit of {limits.UNPACKED_BYTES >> 20} MB"
             ) from None
-        except _FAULTS:
+        except _DECODE_ERRORS:
             raise self._damaged(start, "it is not msgpack") from None
 
-    def _valid(self, kind: type[Record], data: object, start: int) -> Record:
+    def _validate(self, kind: type[Record], data: object, start: int) -> Record:
         try:
             return kind.model_validate(data)
         except ValidationError as error:

@@ -28,7 +28,7 @@ def _is_line(points: object) -> bool:
     )
 
 
-def _typed(event: dict[str, Any]) -> dict[str, Any]:
+def _check_event(event: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(event.get("type"), str):
         raise ValueError("an event has no type")
     bodies = event.get("bodies", [])
@@ -55,7 +55,7 @@ class Header(_Record):
     scenario: dict[str, Any]
 
 
-class Stance(_Record):
+class Contacts(_Record):
     """The hero's contacts."""
 
     grounded: bool
@@ -71,8 +71,8 @@ class Chunk(_Record):
     tracks: list[tuple[str, _Tick, _Count]]
     planes: Annotated[int, Field(ge=0, le=8)]
     poses: bytes
-    events: list[tuple[_Tick, Annotated[dict[str, JsonValue], AfterValidator(_typed)]]] = []
-    hero: list[tuple[_Tick, Stance]] = []
+    events: list[tuple[_Tick, Annotated[dict[str, JsonValue], AfterValidator(_check_event)]]] = []
+    hero: list[tuple[_Tick, Contacts]] = []
     drawing: list[tuple[_Tick, tuple[Annotated[int, Field(ge=0)], list[tuple[float, float]]]]] = []
     removed: list[tuple[_Tick, dict[str, JsonValue]]] = []
 
@@ -100,7 +100,7 @@ class Footer(_Record):
 
 
 def pack_with_checksum(record: dict[str, Any]) -> bytes:
-    """A record's bytes, ending in the CRC-32 of all that comes before it."""
+    """Returns a record's bytes, which end in the CRC-32 of all that comes before it."""
     body = msgpack.packb({**record, "checksum": bytes(_CHECKSUM_BYTES)})[:-_CHECKSUM_BYTES]
     return bytes(body + zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "big"))
 

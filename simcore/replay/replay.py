@@ -36,7 +36,7 @@ class Replay:
 
     @property
     def hash(self) -> str:
-        """Stands for the exact state at every tick."""
+        """A hash of the exact state at every tick."""
         return self._reader.footer.hash if self._reader.footer else self._reader.hash
 
     @cached_property
@@ -47,7 +47,7 @@ class Replay:
             raise ReplayError(f"{self._reader.name}: the scenario in it is not valid: {error}") from None
 
     def frames(self, start: int = 0) -> Iterator[Frame]:
-        """The stored frames from a tick on, with poses rounded to 1/256 px and 1/256°."""
+        """Yields the stored frames from a tick on, with poses rounded to 1/256 px and 1/256°."""
         for chunk in self._reader.chunks(max(start, 0)):
             yield from frames_of(chunk, self._reader.tracks(chunk), start)
 
@@ -57,7 +57,7 @@ class Replay:
         return next(self.frames(tick))
 
     def events(self) -> Iterator[tuple[int, Event]]:
-        """Every event with its tick. This is far quicker than walking the frames."""
+        """Yields every event with its tick. This is far quicker than walking the frames."""
         return ((tick, Event(event)) for chunk in self._reader.chunks() for tick, event in chunk.events)
 
     def save(self, path: FilePath) -> None:
@@ -73,7 +73,7 @@ class Replay:
 
 
 def reader_of(replay: Replay) -> Reader:
-    """The stored records, for the rest of simcore."""
+    """Returns a replay's stored records, for the rest of simcore."""
     return replay._reader
 
 

@@ -1,4 +1,4 @@
-"""Bytes that stay in memory while they are few, and move to a temporary file when they are many."""
+"""A byte buffer that moves from memory to a temporary file when it grows large."""
 
 import weakref
 from collections.abc import Iterator

@@ -37,7 +37,7 @@ class Trace:
 
     @property
     def outcome(self) -> Outcome:
-        """By the first `won` or `lost` event. A loss beats a win on the same tick."""
+        """The outcome, by the first `won` or `lost` event. A loss beats a win on the same tick."""
         endings = [(tick, event.type) for tick, event in self.events() if event.type in ("won", "lost")]
         return min(endings)[1] if endings else "undecided"
 
@@ -72,5 +72,5 @@ Run = Replay | Trace
 
 
 def precision_of(trace: Trace) -> tuple[float, frozenset[str]]:
-    """For the rest of simcore: how far a value may be off, and the bodies that have no angle."""
+    """Returns how far a trace's values may be off, and the bodies that have no angle."""
     return trace._error, trace._without_angle

@@ -21,7 +21,7 @@ from simcore.replay.replay import load_replay
 from simcore.replay.trace import Run, Trace
 
 _CONVERSION_ERROR = 1e-8  # px. More than the rounding of a flip and a scale anywhere within our limits.
-_LARGEST = 1e100  # So that scaling a value, or subtracting two, stays finite.
+_MAX_NUMBER = 1e100  # So that scaling a value, or subtracting two, stays finite.
 _EXAMPLE = '{"tick": 0, "bodies": {"hero": {"x": 16, "y": 79}}}'
 
 
@@ -49,8 +49,10 @@ def load_trace(
     `origin` is the trace's point that is (0, 0) here, `scale` the pixels to one of its units, and `rename`
     maps its body names to ours. `y_down` mirrors y and angles. `tick_offset` is added to each tick.
     """
-    how = Conversion(y_down=y_down, origin=origin, scale=scale, tick_offset=tick_offset, rename=rename or {})
-    return read_trace(Path(path), how)
+    conversion = Conversion(
+        y_down=y_down, origin=origin, scale=scale, tick_offset=tick_offset, rename=rename or {}
+    )
+    return read_trace(Path(path), conversion)
 
 
 def is_replay(file: Path) -> bool:
@@ -59,36 +61,36 @@ def is_replay(file: Path) -> bool:
         return file.suffix.lower() == ".replay" or msgpack.packb(MAGIC) in stream.read(24)
 
 
-def load_run(path: FilePath, how: Conversion | None = None) -> Run:
+def load_run(path: FilePath, conversion: Conversion | None = None) -> Run:
     """Reads a replay or a trace, told apart by what the file holds."""
     file = Path(path)
-    return load_replay(file) if is_replay(file) else read_trace(file, how or Conversion())
+    return load_replay(file) if is_replay(file) else read_trace(file, conversion or Conversion())
 
 
-def read_trace(path: Path, how: Conversion) -> Trace:
+def read_trace(path: Path, conversion: Conversion) -> Trace:
     try:
         text = read_text(path)
     except ScenarioError as error:
         raise ReplayError(str(error)) from None
-    reader = _Reader(how)
+    reader = _TraceParser(conversion)
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
-                reader.add(_parsed(line))
+                reader.add(_parse_line(line))
         except Problem as problem:
             place = ".".join(map(str, problem.place))
             raise ReplayError(f"{path}: line {number}: {place}{': ' * bool(place)}{problem}") from None
     if not reader.frames:
         cause = "the tick offset leaves no frame" if text.strip() else "the file is empty"
         raise ReplayError(f"{path}: {cause}")
-    for name in sorted(how.rename.keys() - reader.seen):
+    for name in sorted(conversion.rename.keys() - reader.seen):
         raise ReplayError(f"{path}: there is no body {name!r} to rename{suggest(name, reader.seen)}")
-    without_angle = frozenset(map(reader.renamed, reader.seen)) - reader.angled
-    converted = how.scale != 1 or any(how.origin)
+    without_angle = frozenset(map(reader.renamed, reader.seen)) - reader.with_angle
+    converted = conversion.scale != 1 or any(conversion.origin)
     return Trace(reader.frames, str(path), without_angle, _CONVERSION_ERROR * converted)
 
 
-def _parsed(line: str) -> Any:
+def _parse_line(line: str) -> Any:
     try:
         return json.loads(line.strip())
     except json.JSONDecodeError as error:
@@ -98,20 +100,20 @@ def _parsed(line: str) -> Any:
         raise Problem("a value is nested too deeply, or has too many digits") from None
 
 
-class _Reader:
-    """Keys read in any letter case, and unknown ones are passed over: a game may log more than we need."""
+class _TraceParser:
+    """Parses a trace's lines into frames. Keys may be in any letter case, and unknown ones are ignored."""
 
-    def __init__(self, how: Conversion) -> None:
-        self.how = how
+    def __init__(self, conversion: Conversion) -> None:
+        self.conversion = conversion
         self.frames: list[Frame] = []
         self.seen: set[str] = set()  # Body names, as in the file.
-        self.angled: set[str] = set()  # As renamed.
+        self.with_angle: set[str] = set()  # As renamed.
         self._last: int | None = None
-        self._up = -1.0 if how.y_down else 1.0
+        self._up = -1.0 if conversion.y_down else 1.0
 
     def renamed(self, name: str) -> str:
         self.seen.add(name)
-        return self.how.rename.get(name, name)
+        return self.conversion.rename.get(name, name)
 
     def add(self, data: Any) -> None:
         if not isinstance(data, dict):
@@ -121,11 +123,11 @@ class _Reader:
         if "bodies" not in frame and "events" not in frame:
             raise Problem(f"is required, as in {_EXAMPLE}", "bodies")
         bodies: dict[str, BodyState] = {}
-        for name, state in _of_kind(frame, "bodies", dict, "a table from names to bodies").items():
+        for name, state in _optional(frame, "bodies", dict, "a table from names to bodies").items():
             if (ours := self.renamed(name)) in bodies:
                 raise Problem(f"two bodies have the name {ours!r} after renaming", "bodies", name)
             bodies[ours] = self._body(_table(state, "bodies", name), ours, "bodies", name)
-        events = [self._event(event) for event in _of_kind(frame, "events", list, "a list")]
+        events = [self._event(event) for event in _optional(frame, "events", list, "a list")]
         if tick >= 0:
             self.frames.append(Frame(tick, bodies, events, [], []))
 
@@ -136,21 +138,21 @@ class _Reader:
         tick, last = int(value), self._last
         if last is not None and tick <= last:
             raise Problem(f"is {tick}, after {last}; ticks must rise, so give each run its own file", "tick")
-        if tick + self.how.tick_offset > limits.TICKS:
+        if tick + self.conversion.tick_offset > limits.TICKS:
             raise Problem(f"is over the limit of {limits.TICKS:,}; a tick offset can bring it down", "tick")
-        if tick < 0 and not self.how.tick_offset:
+        if tick < 0 and not self.conversion.tick_offset:
             raise Problem(f"must be at least 0 (found {tick}); a tick offset can bring it up", "tick")
         self._last = tick
-        return tick + self.how.tick_offset
+        return tick + self.conversion.tick_offset
 
     def _body(self, state: dict[str, Any], name: str, *place: str) -> BodyState:
-        (left, bottom), scale, up = self.how.origin, self.how.scale, self._up
+        (left, bottom), scale, up = self.conversion.origin, self.conversion.scale, self._up
         angle, vx, vy, spin = (
             _number(state, key, *place) * factor + 0.0 if key in state else None
             for key, factor in (("angle", up), ("vx", scale), ("vy", scale * up), ("spin", up))
         )
         if angle is not None:
-            self.angled.add(name)
+            self.with_angle.add(name)
         grounded = state.get("grounded")
         if grounded not in (None, True, False):
             raise Problem(f"must be true or false (found {reprlib.repr(grounded)})", *place, "grounded")
@@ -163,7 +165,7 @@ class _Reader:
         check_nesting(event)
         if not isinstance(event.get("type"), str):
             raise Problem('each needs a type, such as {"type": "land", "body": "hero"}', "events")
-        names = [event.get("body", ""), *_of_kind(event, "bodies", list, "a list of names", "events")]
+        names = [event.get("body", ""), *_optional(event, "bodies", list, "a list of names", "events")]
         if not all(isinstance(name, str) for name in names):
             raise Problem("`body` must be a name, and `bodies` a list of names", "events")
         if "body" in event:
@@ -179,7 +181,7 @@ def _table(data: Any, *place: str) -> dict[str, Any]:
     return {key.lower(): value for key, value in data.items() if value is not None}
 
 
-def _of_kind(table: dict[str, Any], key: str, kind: type, wanted: str, *place: str) -> Any:
+def _optional(table: dict[str, Any], key: str, kind: type, wanted: str, *place: str) -> Any:
     value = table.get(key)
     if value in (None, [], {}):  # Lua and PHP write an empty table either way.
         return kind()
@@ -192,6 +194,6 @@ def _number(table: dict[str, Any], key: str, *place: str) -> float:
     if key not in table:
         raise Problem("is required, as a number", *place, key)
     value = table[key]
-    if type(value) not in (int, float) or abs(value) > _LARGEST or not isfinite(value):
+    if type(value) not in (int, float) or abs(value) > _MAX_NUMBER or not isfinite(value):
         raise Problem(f"must be a finite number (found {reprlib.repr(value)})", *place, key)
     return float(value)

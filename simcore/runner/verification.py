@@ -16,7 +16,7 @@ from simcore.runner.simulation import run
 
 @dataclass(frozen=True)
 class Verification:
-    """Whether a replay is what its scenario gives; if not, the first tick that differs, and in what."""
+    """The result of `verify`. If it failed, it has the first tick and the field that differ."""
 
     ok: bool
     message: str
@@ -28,7 +28,7 @@ class Verification:
         return self.ok
 
 
-class _Found(NamedTuple):
+class _Mismatch(NamedTuple):
     message: str
     tick: int
     field: str
@@ -42,7 +42,7 @@ def verify(replay: Replay) -> Verification:
         fresh = run(replay.scenario)
     except (ScenarioError, SimulationError) as error:
         raise ReplayError(f"{stored.name}: the scenario in it does not run: {error}") from None
-    found = _first_difference(stored, reader_of(fresh)) or _other_ending(replay, fresh)
+    found = _first_difference(stored, reader_of(fresh)) or _compare_endings(replay, fresh)
     if found:
         message = f"differs at tick {found.tick}: {found.message}{likely_cause(replay)}"
         return Verification(False, message, found.tick, found.field, found.body)
@@ -53,7 +53,7 @@ def verify(replay: Replay) -> Verification:
 
 
 def likely_cause(replay: Replay) -> str:
-    """What about this simcore or machine differs from those that recorded it, as a sentence to append."""
+    """Returns a sentence to append on how this simcore or machine differs from the one that recorded it."""
     header = reader_of(replay).header
     if header.rules != RULES_VERSION:
         return f". It was recorded under rules version {header.rules}, and this simcore has {RULES_VERSION}"
@@ -62,34 +62,34 @@ def likely_cause(replay: Replay) -> str:
     return ""
 
 
-def _differs(tick: int, field: str, stored: object, fresh: object, body: str | None = None) -> _Found:
+def _mismatch(tick: int, field: str, stored: object, fresh: object, body: str | None = None) -> _Mismatch:
     subject = f"{body}.{field}" if body else field
     shown = [json.dumps(value, ensure_ascii=False)[:400] for value in (stored, fresh)]
-    return _Found(f"{subject}: the file has {shown[0]}, a new run gives {shown[1]}", tick, field, body)
+    return _Mismatch(f"{subject}: the file has {shown[0]}, a new run gives {shown[1]}", tick, field, body)
 
 
-def _first_difference(stored: Reader, fresh: Reader) -> _Found | None:
+def _first_difference(stored: Reader, fresh: Reader) -> _Mismatch | None:
     for chunk in stored.chunks():
         if chunk.first > fresh.ticks:
             break
         # The same chunk is the usual case. Another zlib or chunk size is no fault, so look closer.
-        if chunk != next(fresh.chunks(chunk.first)) and (found := _within(chunk, stored, fresh)):
+        if chunk != next(fresh.chunks(chunk.first)) and (found := _compare_chunk(chunk, stored, fresh)):
             return found
     return None
 
 
-def _within(chunk: Chunk, stored: Reader, fresh: Reader) -> _Found | None:
+def _compare_chunk(chunk: Chunk, stored: Reader, fresh: Reader) -> _Mismatch | None:
     frames = frames_of(chunk, stored.tracks(chunk), chunk.first)
     for other in fresh.chunks(chunk.first):
         for new, old in zip(frames_of(other, fresh.tracks(other), chunk.first), frames, strict=False):
             if old != new:
-                return _in_frame(old, new)
+                return _compare_frames(old, new)
             hashes = [
                 _hash_at(one, old.tick, whole=old.tick + 1 == chunk.end == other.end)
                 for one in (chunk, other)
             ]
             if hashes[0] != hashes[1]:
-                return _differs(old.tick, "hash", *hashes)
+                return _mismatch(old.tick, "hash", *hashes)
         if other.end >= chunk.end:
             break
     return None
@@ -107,24 +107,26 @@ def _hash_at(chunk: Chunk, tick: int, whole: bool) -> str:
     )
 
 
-def _in_frame(old: Frame, new: Frame) -> _Found:
+def _compare_frames(old: Frame, new: Frame) -> _Mismatch:
     if old.bodies.keys() != new.bodies.keys():
-        lone = [sorted(one.bodies.keys() - other.bodies.keys()) for one, other in ((old, new), (new, old))]
-        return _differs(old.tick, "bodies", lone[0], lone[1])
+        one_sided = [
+            sorted(one.bodies.keys() - other.bodies.keys()) for one, other in ((old, new), (new, old))
+        ]
+        return _mismatch(old.tick, "bodies", one_sided[0], one_sided[1])
     for name, state in old.bodies.items():
         for field in fields(BodyState):
             values = getattr(state, field.name), getattr(new.bodies[name], field.name)
             if values[0] != values[1]:
-                return _differs(old.tick, field.name, *values, body=name)
+                return _mismatch(old.tick, field.name, *values, body=name)
     key = next(key for key in ("events", "drawing", "removed") if getattr(old, key) != getattr(new, key))
-    return _differs(old.tick, key, getattr(old, key), getattr(new, key))
+    return _mismatch(old.tick, key, getattr(old, key), getattr(new, key))
 
 
-def _other_ending(stored: Replay, fresh: Replay) -> _Found | None:
+def _compare_endings(stored: Replay, fresh: Replay) -> _Mismatch | None:
     if stored.complete or stored.ticks > fresh.ticks:
         for field in ("ticks", "outcome", "hash"):
             if getattr(stored, field) != getattr(fresh, field):
-                return _differs(
+                return _mismatch(
                     min(stored.ticks, fresh.ticks), field, getattr(stored, field), getattr(fresh, field)
                 )
     return None

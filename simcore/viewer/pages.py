@@ -70,12 +70,14 @@ def _comparison(diff: "Diff") -> dict[str, Any]:
 
 def _distances(a: Run, b: Run) -> dict[str, Any]:
     """How far the farthest body is from itself in the other run: the most in each `step` ticks."""
-    from simcore.compare.columns import stored, traced
+    from simcore.compare.columns import stored_windows, trace_windows
 
     last = min(a.ticks, b.ticks)
     step = last // _PLOT_POINTS + 1
     gaps = np.zeros((last // step + 1) * step)
-    sides = (stored(run, last) if isinstance(run, Replay) else traced(run, last) for run in (a, b))
+    sides = (
+        stored_windows(run, last) if isinstance(run, Replay) else trace_windows(run, last) for run in (a, b)
+    )
     for one, other in zip(*sides, strict=True):
         window = gaps[one.first : one.end]
         for name in one.bodies.keys() & other.bodies.keys():

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import simcore
 from simcore.golden import suite
-from simcore.golden.results import Policy, judge_file
+from simcore.golden.results import Policy, run_test
 from simcore_cli.main import application
 from support.course import replay_of, write_course
 
@@ -145,8 +145,8 @@ def test_a_test_that_hangs_fails_alone():
 
 def test_a_long_suite_moves_to_workers_and_loses_no_test(monkeypatch):
     monkeypatch.setattr(suite, "cores", lambda: 2)
-    monkeypatch.setattr(suite, "_SAMPLE", 1e-3)
-    monkeypatch.setattr(suite, "_WORTH_WORKERS", 0.0)
+    monkeypatch.setattr(suite, "_SAMPLE_SECONDS", 1e-3)
+    monkeypatch.setattr(suite, "_POOL_THRESHOLD_SECONDS", 0.0)
     pools, start = [], suite.LocalPool
     monkeypatch.setattr(suite, "LocalPool", lambda *options: pools.append(options) or start(*options))
     assert command("test").stdout == "3 passed\n"
@@ -183,10 +183,10 @@ def test_junit_counts_and_explains_and_keeps_text_as_text():
 
 
 def test_a_result_gives_its_golden_and_its_run_even_once_accepted():
-    result = judge_file(write_course(Path("a.sim.json"), DEADLY), Policy())
+    result = run_test(write_course(Path("a.sim.json"), DEADLY), Policy())
     result.accept()
     assert [run.outcome for run in result.runs()] == ["won", "lost"]
-    assert [run.outcome for run in judge_file(Path("a.sim.json"), Policy()).runs()] == ["lost", "lost"]
+    assert [run.outcome for run in run_test(Path("a.sim.json"), Policy()).runs()] == ["lost", "lost"]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import simcore
-from simcore.golden.results import Policy, judge_file
+from simcore.golden.results import Policy, run_test
 from simcore.replay.trace import trace_line
 from simcore.runner.playback import exact_frames
 from support.commands import cli
@@ -92,9 +92,9 @@ def test_the_manuals_recorder_and_test_file_work_on_a_real_pygame_loop(tmp_path)
     test = tmp_path / "game.trace.toml"
     test.write_text(block("toml"))
     assert "wrote game.golden.jsonl" in cli("test", "--update", cwd=tmp_path).stdout
-    assert judge_file(test, Policy()).ok
+    assert run_test(test, Policy()).ok
     play(2200)
-    found = judge_file(test, Policy()).diff
+    found = run_test(test, Policy()).diff
     assert (found.verdict, found.first.tick, found.first.body, found.first.field) == (
         "events",
         21,
@@ -215,9 +215,9 @@ def test_a_trace_is_held_to_an_expect(frames, load):
 def test_a_trace_test_needs_its_trace_and_may_share_a_scenarios_expect(tmp_path, frames, load):
     (test := tmp_path / "t.trace.toml").write_text('expect = "level.sim.toml"')
     (tmp_path / "level.sim.toml").write_text('level = {}\nexpect = { outcome = "lost" }')
-    assert "t.jsonl: cannot be read" in judge_file(test, Policy()).error
+    assert "t.jsonl: cannot be read" in run_test(test, Policy()).error
     load(frames)
-    result = judge_file(test, Policy())
+    result = run_test(test, Policy())
     assert "expected lost" in result.failed[0]
     assert not result.acceptable
 

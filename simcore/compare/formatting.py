@@ -1,0 +1,46 @@
+"""Formats values and counts for explanations."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+_MAX_LENGTH = 72
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def format_value(value: Any) -> str:
+    """Formats a value as in a scenario file, and shortens it if it is long."""
+    text = _to_toml(value)
+    return text if len(text) <= _MAX_LENGTH else text[: _MAX_LENGTH - 1] + "…"
+
+
+def _to_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_to_toml(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_to_toml, value[:_MAX_LENGTH])) + "]"
+    return json.dumps(value, ensure_ascii=False, default=repr).removesuffix(".0")
+
+
+def format_pair(a: float, b: float) -> tuple[str, str]:
+    """Formats two numbers with enough digits to show how they differ."""
+    for digits in range(6, 17):
+        if f"{a:.{digits - 1}g}" != f"{b:.{digits - 1}g}":
+            return f"{a:.{digits}g}", f"{b:.{digits}g}"
+    return repr(a), repr(b)
+
+
+def format_size(size: float) -> str:
+    return f"{size:,.0f}" if size >= 100 else f"{size:.3g}"
+
+
+def pluralize(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def spell_number(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else f"{count:,}"
+
+
+def truncate(items: Sequence[str], most: int) -> list[str]:
+    return list(items) if len(items) <= most + 1 else [*items[:most], f"and {len(items) - most:,} more"]

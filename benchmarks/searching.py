@@ -6,8 +6,8 @@ from pathlib import Path
 
 import simcore
 from simcore.search.auditing import audit
-from simcore.search.lab import Lab
-from simcore.search.scripts import INK, KEYS, without
+from simcore.search.budget import SearchBudget
+from simcore.search.scripts import KEY_INPUTS, PEN_INPUTS, without
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
@@ -44,7 +44,7 @@ def examples() -> None:
     print("examples that are won by keys alone or by strokes alone, with the script removed")
     for path in EXAMPLES:
         example = simcore.load_scenario(path)
-        if not without(example.script, KEYS) or not without(example.script, INK):
+        if not without(example.script, KEY_INPUTS) or not without(example.script, PEN_INPUTS):
             solved(path.name, example.model_copy(update={"script": []}))
 
 
@@ -64,8 +64,8 @@ def audits() -> None:
         ("a walled-in coin", faulty_levels.walled_in_coin(), ["unreached_pickup"]),
         ("a sound level", faulty_levels.sound(), []),
     ):
-        with Lab(100_000, workers=1) as lab:
-            found = [finding.kind for finding in audit(lab, name, level, 0).findings]
+        with SearchBudget(100_000, workers=1) as search_budget:
+            found = [finding.kind for finding in audit(search_budget, name, level, 0).findings]
         report(f"{name}: {', '.join(found) or 'nothing'}", found == wanted)
 
 

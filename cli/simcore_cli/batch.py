@@ -12,7 +12,7 @@ from simcore_cli.options import Report, Scheduler, Seed, Workers
 from simcore_cli.output import FAILED, Json, check_outputs, echo, echo_error, echo_json, progress
 
 if TYPE_CHECKING:
-    from simcore.batch.tally import Tally
+    from simcore.batch.summary import BatchStats
 
 _INTERRUPTED = 130
 
@@ -63,36 +63,36 @@ def batch(
     kept: Any = keep and keep.value
     try:
         with progress(plan.total) as advance:
-            tally = execute(plan, output, kept, lambda: open_pool(workers, scheduler, timeout), advance)
+            stats = execute(plan, output, kept, lambda: open_pool(workers, scheduler, timeout), advance)
     except KeyboardInterrupt:
         echo_error(f"interrupted; the rows so far are in {output}, and the same command resumes")
         raise typer.Exit(_INTERRUPTED) from None
     if csv:
-        from simcore.batch.table import write_csv
+        from simcore.batch.csv_export import write_csv
 
         write_csv(output, csv, list(plan.vary))
     if report:
         from simcore.batch.report import write_report
 
-        write_report(tally, report)
-    total = tally.summary.total
+        write_report(stats, report)
+    total = stats.summary.total
     if as_json:
-        safe = {key: tally.safe_ranges(key) for key in plan.vary}
-        echo_json({"jobs": total.jobs, **asdict(tally.summary), "safe": safe})
+        safe = {key: stats.safe_ranges(key) for key in plan.vary}
+        echo_json({"jobs": total.jobs, **asdict(stats.summary), "safe": safe})
     else:
-        _print_summary(tally)
+        _print_summary(stats)
         echo(f"saved {', '.join(str(file) for file in (output, csv, report) if file)}")
     # In a sweep, a run that breaks `expect` is a finding and not a failure.
     raise typer.Exit(FAILED if total.errors or (total.failed and not vary and not strokes) else 0)
 
 
-def _print_summary(tally: "Tally") -> None:
-    groups = list(tally.summary.scenarios.items())
+def _print_summary(stats: "BatchStats") -> None:
+    groups = list(stats.summary.scenarios.items())
     if len(groups) > 1:
-        groups.append(("all", tally.summary.total))
+        groups.append(("all", stats.summary.total))
     width = max(len("scenario"), *(len(name) for name, _ in groups))
-    heads = ("jobs", "won", "lost", "undecided", "errors", "broke expect", "win rate")
-    echo(f"{'scenario':<{width}}" + "".join(f"{head:>{max(len(head), 8) + 2}}" for head in heads))
+    headings = ("jobs", "won", "lost", "undecided", "errors", "broke expect", "win rate")
+    echo(f"{'scenario':<{width}}" + "".join(f"{head:>{max(len(head), 8) + 2}}" for head in headings))
     for name, c in groups:
         cells = [
             *(f"{n:,}" for n in (c.jobs, c.won, c.lost, c.undecided, c.errors, c.failed)),
@@ -100,11 +100,11 @@ def _print_summary(tally: "Tally") -> None:
         ]
         echo(
             f"{name:<{width}}"
-            + "".join(f"{v:>{max(len(h), 8) + 2}}" for v, h in zip(cells, heads, strict=True))
+            + "".join(f"{v:>{max(len(h), 8) + 2}}" for v, h in zip(cells, headings, strict=True))
         )
-    for key in tally.plan.vary:
-        echo(f"{key}, values at which every job meets its expect: {tally.safe_words(key)}")
-    for error, count in tally.errors.most_common():
+    for key in stats.plan.vary:
+        echo(f"{key}, values at which every job meets its expect: {stats.describe_safe_ranges(key)}")
+    for error, count in stats.errors.most_common():
         echo(f"error in {count:,} job{'s' * (count > 1)}: {error}")
 
 

@@ -26,7 +26,7 @@ from simcore_cli.output import (
 
 if TYPE_CHECKING:
     from simcore.search.auditing import Audit
-    from simcore.search.lab import Lab
+    from simcore.search.budget import SearchBudget
     from simcore.search.solving import SearchResult
 
 Source = Annotated[Path, typer.Argument(metavar="SCENARIO", help="A scenario; for solve, a level too.")]
@@ -40,7 +40,7 @@ TimeLimit = Annotated[
 ]
 
 
-class _Means(StrEnum):
+class _InputKind(StrEnum):
     keys = "keys"
     pen = "pen"
 
@@ -49,7 +49,7 @@ def solve(
     scenario: Source,
     output: Output = None,
     using: Annotated[
-        _Means | None,
+        _InputKind | None,
         typer.Option(case_sensitive=False, help="What to search for; by default keys, if there is a hero."),
     ] = None,
     seed: Seed = 0,
@@ -68,9 +68,9 @@ def solve(
 
     _check_output(output, scenario)
     loaded = load_scenario_or_level(scenario)
-    means: Any = using and using.value
-    with _lab(budget, time_limit, workers, scheduler) as lab, errors_in(scenario):
-        result = solve_in(lab, loaded, means, seed)
+    kind: Any = using and using.value
+    with _search_budget(budget, time_limit, workers, scheduler) as search_budget, errors_in(scenario):
+        result = solve_in(search_budget, loaded, kind, seed)
     _print_result(result, output, as_json, None)
 
 
@@ -93,8 +93,8 @@ def repair(
 
     _check_output(output, scenario)
     loaded = load_scenario(scenario)
-    with _lab(budget, time_limit, workers, scheduler) as lab, errors_in(scenario):
-        result = repair_in(lab, loaded, seed)
+    with _search_budget(budget, time_limit, workers, scheduler) as search_budget, errors_in(scenario):
+        result = repair_in(search_budget, loaded, seed)
     _print_result(result, output, as_json, result.edits or ["nothing to change: the run meets its `expect`"])
 
 
@@ -128,12 +128,12 @@ def audit(
     check_outputs([report, output], files)
     if output and output.is_file():
         raise SimcoreError(f"{output}: this is a file, and -o takes a folder")
-    with _lab(budget * len(files), time_limit, workers, scheduler) as lab:
+    with _search_budget(budget * len(files), time_limit, workers, scheduler) as search_budget:
         for file in files:
             try:
                 loaded = load_scenario_or_level(file)
-                with lab.allowing(budget), errors_in(file):
-                    audits.append(auditing.audit(lab, str(file), loaded, seed))
+                with search_budget.limited_to(budget), errors_in(file):
+                    audits.append(auditing.audit(search_budget, str(file), loaded, seed))
             except SimcoreError as error:  # One bad level costs the others nothing.
                 if len(files) == 1:
                     raise
@@ -153,13 +153,16 @@ def audit(
 
 
 @contextmanager
-def _lab(
+def _search_budget(
     budget: int, time_limit: float | None, workers: int | None, scheduler: str | None
-) -> Iterator["Lab"]:
-    from simcore.search.lab import Lab
+) -> Iterator["SearchBudget"]:
+    from simcore.search.budget import SearchBudget
 
-    with progress(budget) as advance, Lab(budget, time_limit, workers, scheduler, advance) as lab:
-        yield lab
+    with (
+        progress(budget) as advance,
+        SearchBudget(budget, time_limit, workers, scheduler, advance) as search_budget,
+    ):
+        yield search_budget
 
 
 def _closest_attempt_file(output: Path) -> Path:
@@ -226,9 +229,9 @@ def _save_findings(audits: list["Audit"], folder: Path) -> list[Path]:
 
 
 def _print_summary(audits: list["Audit"]) -> None:
-    from simcore.search.report import HEADS, cells, remarks
+    from simcore.search.report import COLUMNS, cells, notes
 
-    rows = [HEADS, *map(cells, audits)]
+    rows = [COLUMNS, *map(cells, audits)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *others in rows:
         echo("  ".join([name.ljust(widths[0]), *map(str.rjust, others, widths[1:])]))
@@ -236,6 +239,6 @@ def _print_summary(audits: list["Audit"]) -> None:
         windows = [
             f"script[{w.input}], {w.key} at tick {w.tick}, wins at {w.first} to {w.last}" for w in one.windows
         ]
-        lines = [f"FOUND {finding.text}" for finding in one.findings] + list(remarks(one))
+        lines = [f"FOUND {finding.text}" for finding in one.findings] + list(notes(one))
         if lines := lines + windows * (len(audits) == 1):
             echo("\n  ".join([f"\n{one.scenario}", *lines]))

@@ -1,1 +1,1 @@
-"""Many runs: scenarios times values times strokes, a row each."""
+"""Runs scenarios × values × strokes, and writes a row for each job."""

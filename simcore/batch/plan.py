@@ -1,4 +1,4 @@
-"""What a batch is made of, and its jobs in order."""
+"""Checks a batch's inputs, and lists its jobs in order."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ from simcore.model.scenario import Scenario
 from simcore.runner.canary import canary
 
 
-class Source(NamedTuple):
+class ScenarioSource(NamedTuple):
     """A scenario as JSON, or the reason that its file could not be read."""
 
     name: str
@@ -31,14 +31,14 @@ class Source(NamedTuple):
 
 class Job(NamedTuple):
     number: int
-    source: Source
+    source: ScenarioSource
     params: dict[str, Any]
     stroke: int | None  # Which random stroke or drawing; None leaves the script as it is.
     drawing: Drawing | None
 
 
 class Plan:
-    """Jobs are numbered by scenario, then by values (the last key fastest), then by stroke."""
+    """A batch's jobs, numbered by scenario, then by values (the last key fastest), then by stroke."""
 
     def __init__(
         self,
@@ -48,22 +48,22 @@ class Plan:
         seed: int,
     ) -> None:
         self.sources = [_source(file) for file in _scenario_files(paths)]
-        self.vary, self.seed = _plain(vary), seed
+        self.vary, self.seed = _json_values(vary), seed
         self._strokes = strokes
         self._check()
         digest = xxh3_64(json.dumps([RULES_VERSION, canary(), self.sources, self.vary]).encode())
-        self._each = 1  # Jobs for each scenario and set of values.
+        self._jobs_per_group = 1  # Jobs for each scenario and set of values.
         if isinstance(strokes, int):
-            self._each = strokes
+            self._jobs_per_group = strokes
             digest.update(f"{strokes}/{seed}".encode())
         elif strokes is not None:
-            for self._each, drawing in enumerate(read_drawings(strokes), 1):
+            for self._jobs_per_group, drawing in enumerate(read_drawings(strokes), 1):
                 digest.update(json.dumps(drawing).encode())
         self.fingerprint = digest.hexdigest()
-        self.total = len(self.sources) * prod(map(len, self.vary.values())) * self._each
+        self.total = len(self.sources) * prod(map(len, self.vary.values())) * self._jobs_per_group
 
     def jobs(self, start: int) -> Iterator[Job]:
-        group, skipped = divmod(start, self._each)
+        group, skipped = divmod(start, self._jobs_per_group)
         number = start
         for source, *values in islice(product(self.sources, *self.vary.values()), group, None):
             params = dict(zip(self.vary, values, strict=True))
@@ -76,8 +76,8 @@ class Plan:
         if self._strokes is None:
             return [(None, None)]
         if isinstance(self._strokes, int):
-            return ((number, None) for number in range(start, self._each))
-        drawings = islice(read_drawings(self._strokes), start, self._each)
+            return ((number, None) for number in range(start, self._jobs_per_group))
+        drawings = islice(read_drawings(self._strokes), start, self._jobs_per_group)
         return enumerate(([list(stroke) for stroke in drawing] for drawing in drawings), start)
 
     def _check(self) -> None:
@@ -88,12 +88,12 @@ class Plan:
         if not readable:
             raise ScenarioError(self.sources[0].error)
         for key, values in self.vary.items():
-            faults = (_key_fault(source, key, values[0]) for source in readable)
-            if (first := next(faults)) and all(faults):
+            errors = (_key_error(source, key, values[0]) for source in readable)
+            if (first := next(errors)) and all(errors):
                 raise ScenarioError(f"{readable[0].name}: cannot vary {first}")
 
 
-def _key_fault(source: Source, key: str, value: Any) -> str | None:
+def _key_error(source: ScenarioSource, key: str, value: Any) -> str | None:
     try:
         data = with_value(json.loads(source.text), key, value)
     except ScenarioError as error:
@@ -105,8 +105,8 @@ def _key_fault(source: Source, key: str, value: Any) -> str | None:
     return None
 
 
-def _plain(vary: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
-    """As rows will hold them."""
+def _json_values(vary: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
+    """Converts the varied values to the plain JSON data that rows hold."""
     plain = {}
     for key, values in vary.items():
         try:
@@ -131,10 +131,10 @@ def _scenario_files(paths: Iterable[FilePath]) -> list[Path]:
     return list(files)
 
 
-def _source(file: Path) -> Source:
+def _source(file: Path) -> ScenarioSource:
     try:
-        return Source(file.as_posix(), json.dumps(load_scenario(file).to_data()))
+        return ScenarioSource(file.as_posix(), json.dumps(load_scenario(file).to_data()))
     except SimcoreError as error:
         if not file.exists():
             raise
-        return Source(file.as_posix(), "", str(error))
+        return ScenarioSource(file.as_posix(), "", str(error))

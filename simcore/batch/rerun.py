@@ -1,10 +1,10 @@
-"""From a row back to its replay."""
+"""Turns a batch's row back into its replay."""
 
 import os
 from pathlib import Path
 
+from simcore.batch.jobs import with_drawing, with_params
 from simcore.batch.results import read_rows
-from simcore.batch.work import varied, with_drawing
 from simcore.errors import SimcoreError
 from simcore.files import FilePath
 from simcore.formats.documents import in_file, resolve_path
@@ -27,7 +27,7 @@ def rerun(rows: FilePath, job: int, scenario: FilePath | None = None) -> Replay:
     source = next(filter(os.path.exists, places), places[0])
     data = load_scenario(source).to_data()
     with in_file(f"{file}: job {job}"):
-        played = varied(data, row["params"])
+        played = with_params(data, row["params"])
         if row["drawn"] is not None:
             played = Scenario.model_validate(dict(with_drawing(played, row["drawn"])))
         replay = run(played)

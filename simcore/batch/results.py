@@ -1,4 +1,4 @@
-"""The file of rows. They are written in the jobs' order, so its whole lines say where to resume."""
+"""Reads and writes the file of rows. They are in order, so the last whole line says where to resume."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from typing import Annotated, Any, BinaryIO, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from simcore import limits
-from simcore.batch.work import Row
+from simcore.batch.jobs import Row
 from simcore.errors import SimcoreError
 from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import in_file
@@ -21,7 +21,7 @@ _ROW_START = b'{"job": '
 _Number = Annotated[float, Field(strict=True, ge=-2 * limits.COORDINATE, le=2 * limits.COORDINATE)]
 
 
-class _Shape(BaseModel):
+class _RowSchema(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     job: int
@@ -40,7 +40,7 @@ class _Shape(BaseModel):
 
 
 def read_rows(path: Path) -> Iterator[tuple[Row, int | None]]:
-    """Each whole row, with the offset of its line's end if it has one. A cut last row is left out."""
+    """Yields each whole row, with the offset of its line's end if it has one. A cut last row is left out."""
     with os_errors_as(path, "read"), path.open("rb") as file:
         end = job = 0
         for number, line in enumerate(iter(lambda: file.readline(limits.FILE_BYTES), b""), 1):
@@ -57,13 +57,13 @@ def read_rows(path: Path) -> Iterator[tuple[Row, int | None]]:
             if not isinstance(row, dict) or row.get("job") != job:
                 raise SimcoreError(f"{path}: line {number} is not the row of job {job} of a batch")
             with in_file(f"{path}: line {number}"), explained(row):
-                _Shape.model_validate(row)
+                _RowSchema.model_validate(row)
             job += 1
             yield row, end if line.endswith(b"\n") else None
 
 
-class Results:
-    """Open for one batch at a time."""
+class ResultsFile:
+    """Appends rows to a file, which it locks against other batches."""
 
     def __init__(self, path: Path, fingerprint: str) -> None:
         self._path, self._fingerprint = path, fingerprint
@@ -75,7 +75,7 @@ class Results:
             raise SimcoreError(f"{path}: another batch is writing this file")
 
     def resume(self) -> Iterator[Row]:
-        """The rows that are there already. Once they are read, new ones follow on."""
+        """Yields the rows already in the file, then drops a cut last line so that new rows follow on."""
         kept = 0
         for row, end in read_rows(self._path) if self._path.is_file() else ():
             if row["batch"] != self._fingerprint:
@@ -112,7 +112,7 @@ class Results:
 
 
 def _lock(file: BinaryIO) -> bool:
-    """The lock goes when the process does, however it ends."""
+    """Locks the file until the process ends, and returns False if another process holds it."""
     try:
         if sys.platform == "win32":
             import msvcrt

@@ -1,4 +1,4 @@
-"""Running a batch: handing out blocks of jobs, and writing their rows in order."""
+"""Runs a batch: hands out blocks of jobs, and writes their rows in order."""
 
 import os
 from collections import deque
@@ -9,10 +9,10 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, get_args
 
+from simcore.batch.jobs import Block, Keep, Row, error_row, run_block
 from simcore.batch.plan import Job, Plan
-from simcore.batch.results import Results
-from simcore.batch.tally import BatchSummary, Tally
-from simcore.batch.work import Block, Keep, Row, error_row, run_block
+from simcore.batch.results import ResultsFile
+from simcore.batch.summary import BatchStats, BatchSummary
 from simcore.errors import SimcoreError
 from simcore.files import FilePath
 from simcore.workers.jobs import JobFailed, Pool, cores
@@ -21,10 +21,10 @@ from simcore.workers.local import LocalPool
 TIMEOUT = 300.0
 
 _BLOCK_SECONDS = 0.25  # Long enough to hide the cost of handing a block out, short enough to lose.
-_MOST_IN_BLOCK = 256
+_MAX_BLOCK_JOBS = 256
 _BLOCKS_AHEAD = 4  # For each worker.
 
-_Answer = tuple[list[tuple[Row, bytes | None]], float]
+_BlockResult = tuple[list[tuple[Row, bytes | None]], float]
 
 
 def run_batch(
@@ -63,33 +63,33 @@ def execute(
     keep: Keep | None,
     pool: Callable[[], AbstractContextManager[Pool]],
     progress: Callable[[int], object] = lambda done: None,
-) -> Tally:
+) -> BatchStats:
     if keep is not None and keep not in get_args(Keep):
         raise SimcoreError(f"keep must be won, lost or all, not {keep!r}")
-    tally = Tally(plan)
-    with Results(output, plan.fingerprint) as results:
+    stats = BatchStats(plan)
+    with ResultsFile(output, plan.fingerprint) as results:
         for row in results.resume():
-            if not tally.knows(row):
+            if not stats.matches_plan(row):
                 raise SimcoreError(f"{output}: the scenario or values of job {row['job']} have been edited")
-            tally.add(row)
-        progress(tally.summary.total.jobs)
-        if tally.summary.total.jobs < plan.total:
+            stats.add(row)
+        progress(stats.summary.total.jobs)
+        if stats.summary.total.jobs < plan.total:
             with pool() as opened:
-                for rows in _Dispatch(opened, plan.seed, keep).rows(plan.jobs(tally.summary.total.jobs)):
+                for rows in _Dispatcher(opened, plan.seed, keep).rows(plan.jobs(stats.summary.total.jobs)):
                     results.write(rows)
                     for row, _ in rows:
-                        tally.add(row)
-                    progress(tally.summary.total.jobs)
-    return tally
+                        stats.add(row)
+                    progress(stats.summary.total.jobs)
+    return stats
 
 
-class _Dispatch:
+class _Dispatcher:
     def __init__(self, pool: Pool, seed: int, keep: Keep | None) -> None:
         self._pool, self._seed, self._keep = pool, seed, keep
         self._sizes: dict[str, int] = {}  # Of a block, for each scenario whose jobs have been timed.
 
     def rows(self, jobs: Iterator[Job]) -> Iterator[list[tuple[Row, bytes | None]]]:
-        blocks, out = self._blocks(jobs), deque[tuple[list[Job], Future[_Answer]]]()
+        blocks, out = self._blocks(jobs), deque[tuple[list[Job], Future[_BlockResult]]]()
         while True:
             out += map(self._send, islice(blocks, max(0, _BLOCKS_AHEAD * self._pool.workers - len(out))))
             if not out:
@@ -107,10 +107,10 @@ class _Dispatch:
                 yield [(error_row(block[0], cause), None)]
             else:
                 fits = _BLOCK_SECONDS * len(block) / max(seconds, 1e-6)
-                self._sizes[block[0].source.name] = int(min(max(fits, 1), _MOST_IN_BLOCK, 8 * len(block)))
+                self._sizes[block[0].source.name] = int(min(max(fits, 1), _MAX_BLOCK_JOBS, 8 * len(block)))
                 yield rows
 
-    def _send(self, block: list[Job]) -> tuple[list[Job], Future[_Answer]]:
+    def _send(self, block: list[Job]) -> tuple[list[Job], Future[_BlockResult]]:
         return block, self._pool.submit(run_block, Block(block, self._seed, self._keep))
 
     def _blocks(self, jobs: Iterator[Job]) -> Iterator[list[Job]]:

@@ -1,25 +1,25 @@
-"""The strokes of a batch's jobs: seeded random ones, or real drawings, within a level's pen area."""
+"""Makes the strokes of a batch's jobs: seeded random ones, or real drawings fitted to the pen's area."""
 
-from simcore.batch.dice import Dice
 from simcore.engine.scene import Scene
 from simcore.geometry.boxes import box_around, grown
 from simcore.geometry.maths import Box, Point, norm, sincos_degrees
 from simcore.model.level import Level
+from simcore.rng import SeededRandom
 
 Drawing = list[list[Point]]
 
 _DIGITS = 2  # Points are rounded, so that a row is short and still holds its strokes exactly.
 
 
-def canvas(level: Level) -> Box:
-    """Where the pen's centre may go: in its area, or else the stated bounds, or else the level's extent."""
+def pen_area(level: Level) -> Box:
+    """Returns where the pen's centre may go: in its area, or else the stated bounds, or else the extent."""
     x0, y0, x1, y1 = area = level.pen.area or level.bounds or Scene(level).extent
     return grown(area, -min(level.pen.width / 2.0 + 0.01, (x1 - x0) / 2.0, (y1 - y0) / 2.0))
 
 
 def random_drawing(seed: int, number: int, area: Box) -> Drawing:
-    """One stroke of one to three legs, in all a tenth to a half as long as the area's diagonal."""
-    draw = Dice(seed, number).share
+    """Returns one stroke of one to three legs, in all a tenth to a half of the area's diagonal."""
+    draw = SeededRandom(seed, number).random
     x0, y0, x1, y1 = area
     x, y, heading = x0 + draw() * (x1 - x0), y0 + draw() * (y1 - y0), 360.0 * draw()
     legs = 1 + int(3.0 * draw())
@@ -33,8 +33,8 @@ def random_drawing(seed: int, number: int, area: Box) -> Drawing:
     return [[(round(x, _DIGITS), round(y, _DIGITS)) for x, y in points]]
 
 
-def fitted(drawing: Drawing, area: Box) -> Drawing:
-    """Centred in the area, and shrunk if it is too large."""
+def fit_drawing(drawing: Drawing, area: Box) -> Drawing:
+    """Centres the drawing in the area, and shrinks it if it is too large."""
     if not drawing:
         return []
     left, bottom, right, top = box_around(point for stroke in drawing for point in stroke)

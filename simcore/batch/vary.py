@@ -1,4 +1,4 @@
-"""Dotted keys, and the values that they take."""
+"""Parses `--vary`, and sets a scenario's values by dotted key."""
 
 import json
 import re
@@ -8,12 +8,12 @@ from typing import Any
 
 from simcore.errors import ScenarioError, SimcoreError, suggest
 
-_MOST_VALUES = 1_000_000
+_MAX_VALUES = 1_000_000
 _INDEX = re.compile(r"\[(\d+)\]")
 
 
 def parse_vary(options: Sequence[str]) -> dict[str, list[Any]]:
-    """From `KEY=A,B` and `KEY=FROM:TO:STEP`."""
+    """Parses options of the forms `KEY=A,B` and `KEY=FROM:TO:STEP`."""
     vary: dict[str, list[Any]] = {}
     for option in options:
         key, _, text = (part.strip() for part in option.partition("="))
@@ -26,21 +26,21 @@ def parse_vary(options: Sequence[str]) -> dict[str, list[Any]]:
 
 
 def _range(option: str, text: str) -> list[Any]:
-    """In decimal, so that 0:1:0.1 has 0.3 and ends on 1."""
+    """Expands a range in decimal, so that 0:1:0.1 has 0.3 and ends on 1."""
     try:
         start, end, step = map(Decimal, text.split(":"))
         steps = (end - start) / step
     except (ValueError, InvalidOperation, ArithmeticError):
         raise SimcoreError(f"--vary {option}: a range is FROM:TO:STEP, with a step that is not 0") from None
-    if not 0 <= steps < _MOST_VALUES:
-        cause = "the step leads away from TO" if steps < 0 else f"the limit is {_MOST_VALUES:,} values"
+    if not 0 <= steps < _MAX_VALUES:
+        cause = "the step leads away from TO" if steps < 0 else f"the limit is {_MAX_VALUES:,} values"
         raise SimcoreError(f"--vary {option}: {cause}")
     values = (float(start + step * number) for number in range(int(steps) + 1))
     return [int(value) if value.is_integer() else value for value in values]
 
 
 def _list(text: str) -> list[Any]:
-    """JSON values, such as `[0,-300],[0,-400]`; or else plain words."""
+    """Parses JSON values, such as `[0,-300],[0,-400]`, or else plain words."""
     try:
         values: list[Any] = json.loads(f"[{text}]", parse_constant=str)
     except (ValueError, RecursionError):
@@ -50,19 +50,19 @@ def _list(text: str) -> list[Any]:
 
 
 def with_value(data: Any, key: str, value: Any) -> Any:
-    """A copy of a scenario's data with one value changed. Items of lists go by id or by number."""
+    """Copies a scenario's data with one value changed. Items of lists go by id or by number."""
     try:
-        return _put(data, _INDEX.sub(r".\1", key).split("."), value)
+        return _set_path(data, _INDEX.sub(r".\1", key).split("."), value)
     except LookupError as error:
         raise ScenarioError(f"{key}: {error.args[0]}") from None
 
 
-def _put(data: Any, steps: list[str], value: Any) -> Any:
+def _set_path(data: Any, steps: list[str], value: Any) -> Any:
     if not steps:
         return value
     if isinstance(data, dict):
         step = steps[0] if steps[0] in data or len(steps[0]) == 1 else steps[0].lower()
-        return {**data, step: _put(data.get(step, {}), steps[1:], value)}
+        return {**data, step: _set_path(data.get(step, {}), steps[1:], value)}
     if not isinstance(data, list):
         raise LookupError(f"there is no {steps[0]!r} in the value {data!r}")
     ids = {item["id"]: number for number, item in enumerate(data) if isinstance(item, dict) and "id" in item}
@@ -74,4 +74,4 @@ def _put(data: Any, steps: list[str], value: Any) -> Any:
     else:
         hint = suggest(steps[0], ids) if ids else f"; it has {len(data)} items, counted from 0"
         raise LookupError(f"the list has no {steps[0]!r}{hint}")
-    return [*data[:place], _put(data[place], steps[taken:], value), *data[place + 1 :]]
+    return [*data[:place], _set_path(data[place], steps[taken:], value), *data[place + 1 :]]

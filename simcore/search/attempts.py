@@ -1,4 +1,4 @@
-"""Running one script for how near it comes, with nothing recorded."""
+"""Runs one script, with nothing recorded, and measures how close it comes to the goal."""
 
 from collections.abc import Sequence
 from math import fsum, inf
@@ -11,15 +11,15 @@ from simcore.errors import SimulationError
 from simcore.model.level import Level
 from simcore.model.scenario import Outcome, Scenario
 from simcore.runner.playback import Playback
-from simcore.search.guide import Guide
-from simcore.search.scripts import Script, changed
+from simcore.search.heuristic import Heuristic
+from simcore.search.scripts import Script, with_changes
 
-_LOOK_EVERY = 8  # Ticks.
-_END_SHARE = 0.1  # How much the end of a run counts, beside its best moment.
+_SAMPLE_TICKS = 8  # Ticks.
+_FINAL_WEIGHT = 0.1  # How much the end of a run counts, beside its best moment.
 
 
-class InkTape:
-    """A tape that keeps only the lengths of the strokes."""
+class InkSink:
+    """A frame sink that keeps only the lengths of the strokes."""
 
     def __init__(self) -> None:
         self.lengths: list[float] = []
@@ -38,12 +38,12 @@ class InkTape:
 class Attempt(NamedTuple):
     ticks: int
     outcome: Outcome
-    remaining: float  # By the guide; 0 if, and only if, the goal was reached.
+    remaining: float  # By the heuristic; 0 if, and only if, the goal was reached.
     ink: float
-    collected: frozenset[int]  # Part numbers.
+    collected: frozenset[int]  # Collider numbers.
 
 
-class Lead(NamedTuple):
+class Candidate(NamedTuple):
     """The best script that a search has found."""
 
     script: Script
@@ -51,28 +51,29 @@ class Lead(NamedTuple):
     collected: frozenset[int] = frozenset()  # By any run of the search.
 
 
-def guide_for(level: Level, pickup: int | None, memo: BuildCache) -> Guide:
-    return memo.get(
-        "guide", (level, pickup), lambda: Guide(level, World(level, InkTape(), memo).scene, pickup)
+def heuristic_for(level: Level, pickup: int | None, cache: BuildCache) -> Heuristic:
+    return cache.get(
+        "guide", (level, pickup), lambda: Heuristic(level, World(level, InkSink(), cache).scene, pickup)
     )
 
 
 def collected(world: World) -> frozenset[int]:
-    """Pickups that were picked up, rather than removed by a rule or lost out of bounds."""
+    """Returns the pickups that were picked up, rather than removed by a rule or lost out of bounds."""
     return frozenset(collider.number for collider in world.rules.context.pickups)
 
 
-def attempt(scenario: Scenario, script: Script, memo: BuildCache, pickup: int | None = None) -> Attempt:
-    guide, sink = guide_for(scenario.level, pickup, memo), InkTape()
-    playback = Playback(changed(scenario, script=script), sink, memo)
+def attempt(scenario: Scenario, script: Script, cache: BuildCache, pickup: int | None = None) -> Attempt:
+    """Runs the scenario with this script, and scores the run by the heuristic."""
+    heuristic, sink = heuristic_for(scenario.level, pickup, cache), InkSink()
+    playback = Playback(with_changes(scenario, script=script), sink, cache)
     world, best, last = playback.world, inf, inf
     try:
         while not playback.over and best:
-            playback.advance(_LOOK_EVERY)
-            if world.outcome != "lost" or guide.reached(world):
-                last = guide.remaining(world)
+            playback.advance(_SAMPLE_TICKS)
+            if world.outcome != "lost" or heuristic.reached(world):
+                last = heuristic.remaining(world)
                 best = min(best, last)
     except SimulationError:  # A script that breaks the run is only a bad script.
         return Attempt(world.tick, "undecided", inf, 0.0, frozenset())
-    remaining = best + _END_SHARE * (last - best) if best < inf else inf
+    remaining = best + _FINAL_WEIGHT * (last - best) if best < inf else inf
     return Attempt(world.tick, world.outcome, remaining, fsum(sink.lengths), collected(world))

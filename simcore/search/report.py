@@ -1,13 +1,13 @@
-"""Audits as a table, and as one HTML page."""
+"""Formats audits as a table and as an HTML page."""
 
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from simcore.batch.page import page, table
+from simcore.batch.html_page import page, table
 from simcore.compare.words import counted
 from simcore.search.auditing import Audit
 
-HEADS = (
+COLUMNS = (
     "level",
     "won",
     "no input",
@@ -23,9 +23,9 @@ _ANSWERS = {True: "wins", False: "no", None: "-"}
 
 
 def cells(audit: Audit) -> tuple[str, ...]:
-    """One for each of HEADS."""
+    """Returns the audit's cell for each of COLUMNS."""
     if audit.error:
-        return audit.scenario, *["-"] * (len(HEADS) - 2), "error"
+        return audit.scenario, *["-"] * (len(COLUMNS) - 2), "error"
     tightest = min((w for w in audit.windows if w.first), key=lambda w: w.width, default=None)
     return (
         audit.scenario,
@@ -40,8 +40,8 @@ def cells(audit: Audit) -> tuple[str, ...]:
     )
 
 
-def remarks(audit: Audit) -> Iterator[str]:
-    """What is no finding, but bears on them."""
+def notes(audit: Audit) -> Iterator[str]:
+    """Yields what the reader should know besides the findings."""
     if audit.error:
         yield audit.error
     if audit.script_wins is False:
@@ -57,12 +57,12 @@ def audit_page(audits: Sequence[Audit]) -> str:
 def _sections(audits: Sequence[Audit]) -> Iterator[str]:
     findings = sum(len(audit.findings) for audit in audits)
     yield f"<h1>Audit</h1><p>{counted(len(audits), 'level')}, {counted(findings, 'finding')}.</p>"
-    yield _table(HEADS, list(map(cells, audits)))
+    yield _table(COLUMNS, list(map(cells, audits)))
     for audit in audits:
         yield f"<h2>{escape(audit.scenario)}</h2>"
         yield f"<p>{audit.searched:,} ticks searched; {counted(audit.random_runs, 'run')} of random play.</p>"
         items = [f'<li class="other">{escape(finding.text)}</li>' for finding in audit.findings]
-        items += [f"<li>{escape(remark)}</li>" for remark in remarks(audit)]
+        items += [f"<li>{escape(note)}</li>" for note in notes(audit)]
         yield f"<ul>{''.join(items)}</ul>" if items else '<p class="won">Nothing found.</p>'
         if audit.windows:
             rows = [

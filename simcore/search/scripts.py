@@ -1,4 +1,4 @@
-"""Scripts: sorting their inputs by kind, making them from moves, and writing them down."""
+"""Filters, builds and saves scripts."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,12 +12,15 @@ from simcore.model.scenario import Scenario
 Script = list[Input]
 Move = tuple[tuple[str, ...], int]  # The keys that are down, and for how many ticks.
 
-KEYS = Press, Release, Hold
-INK = Pen, Stroke, Curve
+KEY_INPUTS = Press, Release, Hold
+PEN_INPUTS = Pen, Stroke, Curve
 
 
-def changed(scenario: Scenario, **changes: Any) -> Scenario:
-    """Unchecked, for speed. Whatever a search gives back goes through `Scenario` again."""
+def with_changes(scenario: Scenario, **changes: Any) -> Scenario:
+    """Copies the scenario with these fields changed, unvalidated for speed.
+
+    Whatever a search returns is validated again.
+    """
     return Scenario.model_construct(
         scenario.model_fields_set | changes.keys(), **{**dict(scenario), **changes}
     )
@@ -27,13 +30,13 @@ def without(script: Script, kinds: tuple[type, ...]) -> Script:
     return [item for item in script if not isinstance(item, kinds)]
 
 
-def is_drawn(level: Level) -> bool:
+def is_drawing_level(level: Level) -> bool:
     """Whether the player is meant to draw: every level has a pen, but a platformer's is left as it comes."""
     return level.pen.strokes != 0 and (level.hero_start() is None or level.pen != PenSettings())
 
 
-def holds(moves: Iterable[Move]) -> Script:
-    """A `hold` for each unbroken time that a key is down."""
+def moves_to_holds(moves: Iterable[Move]) -> Script:
+    """Returns a `hold` for each unbroken time that a key is down."""
     spans: list[tuple[int, str, int]] = []
     since: dict[str, int] = {}
     tick = 0
@@ -50,13 +53,13 @@ def input_data(item: Input) -> dict[str, Any]:
 
 
 def scenario_data(scenario: Scenario) -> dict[str, Any]:
-    """Plain data that needs no other file, less the defaults."""
-    rest = changed(scenario, script=[]).model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    """Returns the scenario as plain data that needs no other file, less the defaults."""
+    rest = with_changes(scenario, script=[]).model_dump(mode="json", by_alias=True, exclude_defaults=True)
     return {"ticks": scenario.ticks, "script": list(map(input_data, scenario.script)), **_whole(rest)}
 
 
 def save_scenario(scenario: Scenario, path: FilePath) -> None:
-    """Saves the scenario as JSON that needs no other file."""
+    """Writes the scenario as JSON, with an input, a body or a row of tiles on each line."""
     with atomic_write(path) as file:
         file.write(format_json(scenario_data(scenario)).encode())
 

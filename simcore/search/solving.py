@@ -1,4 +1,4 @@
-"""Finding a script that wins a level."""
+"""Finds a script that wins a level."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -13,22 +13,33 @@ from simcore.replay.replay import Replay
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
 from simcore.search import BUDGET
-from simcore.search.attempts import InkTape, Lead, attempt
-from simcore.search.branching import branch
-from simcore.search.lab import Lab
-from simcore.search.roaming import roam
-from simcore.search.scripts import INK, KEYS, Script, changed, is_drawn, save_scenario, scenario_data, without
-from simcore.search.sketching import sketch
+from simcore.search.attempts import Candidate, InkSink, attempt
+from simcore.search.best_first import search_keys
+from simcore.search.budget import SearchBudget
+from simcore.search.random_restarts import search_by_restarts
+from simcore.search.scripts import (
+    KEY_INPUTS,
+    PEN_INPUTS,
+    Script,
+    is_drawing_level,
+    save_scenario,
+    scenario_data,
+    with_changes,
+    without,
+)
+from simcore.search.stroke_search import search_strokes
 
-Means = Literal["keys", "pen"]
+InputKind = Literal["keys", "pen"]
 
-_TIDYING = 200_000  # The most ticks to spend on it: the cost grows with the square of a script's length.
-_OPEN_ENDED = 36_000  # The most ticks that a hero may take, in a scenario that does not give `ticks`.
+_SIMPLIFY_TICKS = (
+    200_000  # The most ticks to spend on it: the cost grows with the square of a script's length.
+)
+_DEFAULT_TICK_LIMIT = 36_000  # The most ticks that a hero may take, in a scenario that does not give `ticks`.
 
 
 @dataclass(frozen=True)
 class SearchResult:
-    """What `solve` or `repair` came to. If nothing was found, the scenario is the closest attempt."""
+    """The result of `solve` or `repair`. If nothing was found, the scenario is the closest attempt."""
 
     found: bool
     scenario: Scenario = field(repr=False)
@@ -45,7 +56,7 @@ class SearchResult:
 def solve(
     scenario: Scenario,
     *,
-    using: Means | None = None,
+    using: InputKind | None = None,
     seed: int = 0,
     budget: int = BUDGET,
     time_limit: float | None = None,
@@ -53,54 +64,58 @@ def solve(
     scheduler: str | None = None,
 ) -> SearchResult:
     """Searches for keys or strokes that win. The script's inputs of other kinds are kept."""
-    with Lab(budget, time_limit, workers, scheduler) as lab:
-        return solve_in(lab, scenario, using, seed)
+    with SearchBudget(budget, time_limit, workers, scheduler) as search_budget:
+        return solve_in(search_budget, scenario, using, seed)
 
 
-def solve_in(lab: Lab, scenario: Scenario, using: Means | None, seed: int) -> SearchResult:
-    script = search(lab, scenario, using, seed).script
+def solve_in(budget: SearchBudget, scenario: Scenario, using: InputKind | None, seed: int) -> SearchResult:
+    script = search(budget, scenario, using, seed).script
     expect = Expect(outcome="won", by_tick=scenario.expect.by_tick)
-    result = confirmed(lab, changed(scenario, script=script, expect=expect, ticks=horizon(scenario)), [])
-    if "ticks" in scenario.model_fields_set or horizon(scenario) <= scenario.ticks:
+    result = confirm(
+        budget, with_changes(scenario, script=script, expect=expect, ticks=tick_limit(scenario)), []
+    )
+    if "ticks" in scenario.model_fields_set or tick_limit(scenario) <= scenario.ticks:
         return result
     ends = [(item.tick or 0) + (item.ticks if isinstance(item, Hold) else 0) for item in script]
     needed = result.replay.ticks if result.found else max(ends, default=0)
-    return confirmed(lab, changed(result.scenario, ticks=max(scenario.ticks, needed + needed // 4)), [])
+    return confirm(budget, with_changes(result.scenario, ticks=max(scenario.ticks, needed + needed // 4)), [])
 
 
-def confirmed(lab: Lab, scenario: Scenario, edits: list[str]) -> SearchResult:
-    """Nothing counts as found but by an ordinary run of the very data that would be saved."""
+def confirm(budget: SearchBudget, scenario: Scenario, edits: list[str]) -> SearchResult:
+    """Checks a search's answer by an ordinary run of the data that would be saved."""
     scenario = Scenario.model_validate(scenario_data(scenario))
     replay = run(scenario)
-    return SearchResult(not check(replay), scenario, replay, lab.spent, lab.timed_out, edits)
+    return SearchResult(not check(replay), scenario, replay, budget.spent, budget.timed_out, edits)
 
 
-def search(lab: Lab, scenario: Scenario, using: Means | None, seed: int, pickup: int | None = None) -> Lead:
-    """The whole script that comes closest to a win, or to the pickup with this part number."""
-    leads, means = list[Lead](), _means(scenario, using)
-    for number, one in enumerate(means):
-        kept = without(scenario.script, KEYS if one == "keys" else INK)
-        ticks = horizon(scenario) if one == "keys" else min(scenario.ticks, horizon(scenario))
-        setting = changed(scenario, script=kept, ticks=ticks)
-        with lab.allowing(lab.share(len(means) - number)):
+def search(
+    budget: SearchBudget, scenario: Scenario, using: InputKind | None, seed: int, pickup: int | None = None
+) -> Candidate:
+    """Returns the whole script that comes closest to a win, or to the pickup with this collider number."""
+    candidates, kinds = list[Candidate](), _input_kinds(scenario, using)
+    for number, one in enumerate(kinds):
+        kept = without(scenario.script, KEY_INPUTS if one == "keys" else PEN_INPUTS)
+        ticks = tick_limit(scenario) if one == "keys" else min(scenario.ticks, tick_limit(scenario))
+        setting = with_changes(scenario, script=kept, ticks=ticks)
+        with budget.limited_to(budget.fraction(len(kinds) - number)):
             if one == "pen":
-                lead = sketch(setting, lab, pickup, seed)
-            elif not kept and World(scenario.level, InkTape(), lab.memo).can_snapshot:
-                lead = branch(setting, lab, pickup)
+                candidate = search_strokes(setting, budget, pickup, seed)
+            elif not kept and World(scenario.level, InkSink(), budget.cache).can_snapshot:
+                candidate = search_keys(setting, budget, pickup)
             else:
-                lead = roam(setting, lab, pickup, seed)
-        if one == "keys" and not lead.remaining and pickup is None:
-            with lab.allowing(min(lab.share(1), _TIDYING)):
-                lead = lead._replace(script=_tidied(lab, setting, lead.script))
-        script = lead.script + kept if one == "pen" else kept + lead.script
-        leads.append(lead._replace(script=sorted(script, key=lambda item: item.tick or 0)))
-        if not lead.remaining:
+                candidate = search_by_restarts(setting, budget, pickup, seed)
+        if one == "keys" and not candidate.remaining and pickup is None:
+            with budget.limited_to(min(budget.fraction(1), _SIMPLIFY_TICKS)):
+                candidate = candidate._replace(script=_simplified(budget, setting, candidate.script))
+        script = candidate.script + kept if one == "pen" else kept + candidate.script
+        candidates.append(candidate._replace(script=sorted(script, key=lambda item: item.tick or 0)))
+        if not candidate.remaining:
             break
-    found = frozenset[int]().union(*(lead.collected for lead in leads))
-    return min(leads, key=lambda lead: lead.remaining)._replace(collected=found)
+    found = frozenset[int]().union(*(candidate.collected for candidate in candidates))
+    return min(candidates, key=lambda candidate: candidate.remaining)._replace(collected=found)
 
 
-def _means(scenario: Scenario, using: Means | None) -> list[Means]:
+def _input_kinds(scenario: Scenario, using: InputKind | None) -> list[InputKind]:
     has_hero = scenario.level.hero_start() is not None
     if using not in (None, "keys", "pen"):
         raise SimcoreError(f"using must be keys or pen, not {using!r}")
@@ -110,28 +125,29 @@ def _means(scenario: Scenario, using: Means | None) -> list[Means]:
         raise SimcoreError("level.win: a level with no hero and no `win` has nothing to search for")
     if using or not has_hero:
         return [using or "pen"]
-    return ["keys", "pen"] if is_drawn(scenario.level) else ["keys"]
+    return ["keys", "pen"] if is_drawing_level(scenario.level) else ["keys"]
 
 
-def horizon(scenario: Scenario) -> int:
+def tick_limit(scenario: Scenario) -> int:
+    """Returns the last tick at which a win counts."""
     stated = "ticks" in scenario.model_fields_set or scenario.level.hero_start() is None
-    ticks, by_tick = scenario.ticks if stated else _OPEN_ENDED, scenario.expect.by_tick
+    ticks, by_tick = scenario.ticks if stated else _DEFAULT_TICK_LIMIT, scenario.expect.by_tick
     return ticks if by_tick is None else min(ticks, by_tick)
 
 
-def _tidied(lab: Lab, setting: Scenario, script: Script) -> Script:
+def _simplified(budget: SearchBudget, setting: Scenario, script: Script) -> Script:
     """Drops and joins holds for as long as the script still wins, and about as soon."""
-    won = attempt(setting, setting.script + script, lab.memo).ticks
-    setting = changed(setting, ticks=min(setting.ticks, won + won // 4))
-    lab.pay(won)
+    won = attempt(setting, setting.script + script, budget.cache).ticks
+    setting = with_changes(setting, ticks=min(setting.ticks, won + won // 4))
+    budget.charge(won)
     before = len(script) + 1
     while len(script) < before:
         before = len(script)
         for number in reversed(range(len(script))):
             for simpler in _simpler(script, number):
-                if lab.open:
-                    result = attempt(setting, setting.script + simpler, lab.memo)
-                    lab.pay(result.ticks)
+                if budget.available:
+                    result = attempt(setting, setting.script + simpler, budget.cache)
+                    budget.charge(result.ticks)
                     if result.outcome == "won":
                         script = simpler
                         break
@@ -139,7 +155,7 @@ def _tidied(lab: Lab, setting: Scenario, script: Script) -> Script:
 
 
 def _simpler(script: Script, number: int) -> Iterator[Script]:
-    """Without this hold; then with the last hold of the same key lasting to its end, and nothing opposing."""
+    """Yields the script without this hold, then with it joined to the previous hold of the same key."""
     item = script[number] if number < len(script) else None
     if not isinstance(item, Hold):
         return

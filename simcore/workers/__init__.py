@@ -1,1 +1,1 @@
-"""Running jobs in other processes, such that one bad job harms no other."""
+"""Runs jobs in other processes, such that one bad job harms no other."""

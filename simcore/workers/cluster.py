@@ -12,44 +12,44 @@ from simcore.runner.canary import canary
 from simcore.workers.jobs import JobFailed, Result
 from simcore.workers.local import Worker
 
-_PATIENCE = 30  # Seconds to wait for the scheduler, and then for a first worker.
+_CONNECT_SECONDS = 30  # Seconds to wait for the scheduler, and then for a first worker.
 
-_own = threading.local()  # The process that each thread of a Dask worker runs its jobs in.
+_thread_state = threading.local()  # The process that each thread of a Dask worker runs its jobs in.
 
 
-class Refused(SimcoreError):
+class IncompatibleWorker(SimcoreError):
     """A worker would give other bits than this machine does."""
 
 
-def _build() -> tuple[int, str]:
+def _engine_version() -> tuple[int, str]:
     return RULES_VERSION, canary()
 
 
-def _check(build: tuple[int, str], worker: str, found: tuple[int, str]) -> None:
-    if found != build:
-        raise Refused(
+def _check_version(version: tuple[int, str], worker: str, found: tuple[int, str]) -> None:
+    if found != version:
+        raise IncompatibleWorker(
             f"the worker {worker} is refused: it has rules version {found[0]} and canary {found[1]}, "
-            f"and this machine {build[0]} and {build[1]}; run `simcore doctor` on both"
+            f"and this machine {version[0]} and {version[1]}; run `simcore doctor` on both"
         )
 
 
-def _isolated(
-    build: tuple[int, str], timeout: float | None, function: Callable[..., Result], *arguments: Any
+def _run_isolated(
+    version: tuple[int, str], timeout: float | None, function: Callable[..., Result], *arguments: Any
 ) -> Result:
-    """Runs on a Dask worker. A child process does the job, so that one can be stopped or lost."""
+    """Runs a job in a child process of the Dask worker, so that the job can be stopped or lost."""
     from distributed import get_worker
 
-    _check(build, get_worker().address, _build())  # It may have joined since the start.
-    if getattr(_own, "key", None) != (os.getpid(), timeout):
-        if hasattr(_own, "worker"):
-            _own.worker.stop()
-        _own.key, _own.worker = (os.getpid(), timeout), Worker(timeout, None)
-    result: Result = _own.worker.call(function, *arguments)
+    _check_version(version, get_worker().address, _engine_version())  # It may have joined since the start.
+    if getattr(_thread_state, "key", None) != (os.getpid(), timeout):
+        if hasattr(_thread_state, "worker"):
+            _thread_state.worker.stop()
+        _thread_state.key, _thread_state.worker = (os.getpid(), timeout), Worker(timeout, None)
+    result: Result = _thread_state.worker.call(function, *arguments)
     return result
 
 
 class ClusterPool:
-    """If a Dask worker is lost, the scheduler gives its jobs to another."""
+    """Runs jobs on a Dask cluster. If a worker is lost, the scheduler gives its jobs to another."""
 
     def __init__(self, address: str, timeout: float | None = None) -> None:
         try:
@@ -58,46 +58,48 @@ class ClusterPool:
             raise SimcoreError(
                 'a scheduler needs Dask: install simcore with its extra, ".[cluster]"'
             ) from None
-        self._address, self._timeout, self._build = address, timeout, _build()
+        self._address, self._timeout, self._engine_version = address, timeout, _engine_version()
         self._jobs: dict[Any, Future[Any]] = {}
         try:
-            self._client = Client(address, timeout=_PATIENCE, set_as_default=False)
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise SimcoreError(f"{address}: no Dask scheduler answers there: {error}") from None
         try:
-            self.workers = self._admit()
+            self.workers = self._check_workers()
         except BaseException:
             self.close()
             raise
 
-    def _admit(self) -> int:
+    def _check_workers(self) -> int:
         try:
-            self._client.wait_for_workers(1, timeout=_PATIENCE)
-            builds = self._client.run(_build)
+            self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+            versions = self._client.run(_engine_version)
         except TimeoutError:
             raise SimcoreError(
                 f"{self._address}: the scheduler has no worker; start one with `dask worker`"
             ) from None
         except Exception as error:  # Whatever a worker without this simcore raises on unpickling.
-            raise Refused(
+            raise IncompatibleWorker(
                 f"{self._address}: a worker cannot run simcore; install it there: {error}"
             ) from None
-        for worker, found in builds.items():
-            _check(self._build, worker, tuple(found))
+        for worker, found in versions.items():
+            _check_version(self._engine_version, worker, tuple(found))
         return max(1, sum(self._client.nthreads().values()))
 
     def submit(self, function: Callable[..., Result], /, *arguments: Any) -> Future[Result]:
         future: Future[Result] = Future()
         future.set_running_or_notify_cancel()
         try:
-            job = self._client.submit(_isolated, self._build, self._timeout, function, *arguments, pure=False)
+            job = self._client.submit(
+                _run_isolated, self._engine_version, self._timeout, function, *arguments, pure=False
+            )
         except Exception as error:
-            raise self._lost(error) from None
+            raise self._connection_error(error) from None
         self._jobs[job] = future  # Dask drops a job that nobody holds.
-        job.add_done_callback(self._settle)
+        job.add_done_callback(self._on_done)
         return future
 
-    def _settle(self, job: Any) -> None:
+    def _on_done(self, job: Any) -> None:
         from distributed import KilledWorker
 
         future = self._jobs.pop(job)
@@ -106,9 +108,9 @@ class ClusterPool:
         except KilledWorker:
             future.set_exception(JobFailed("several workers died while they held it", "died"))
         except BaseException as error:
-            future.set_exception(error if job.status == "error" else self._lost(error))
+            future.set_exception(error if job.status == "error" else self._connection_error(error))
 
-    def _lost(self, error: BaseException) -> SimcoreError:
+    def _connection_error(self, error: BaseException) -> SimcoreError:
         return SimcoreError(f"{self._address}: the scheduler was lost ({error}); run this again to resume")
 
     def close(self) -> None:

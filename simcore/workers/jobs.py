@@ -1,4 +1,4 @@
-"""What every kind of pool offers, and feeding one with a stream of jobs."""
+"""Defines the interface of a pool, and feeds one with a stream of jobs."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -28,18 +28,18 @@ class Pool(Protocol):
     workers: int
 
     def submit(self, function: Callable[..., Result], /, *arguments: Any) -> Future[Result]:
-        """The function must be importable by its name, and the arguments and result must pickle."""
+        """Starts a job. The function must be importable by name, and the arguments and result must pickle."""
 
 
 def cores() -> int:
-    """How many this process may use."""
+    """Returns how many CPU cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_jobs(
     pool: Pool, function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[tuple[Item, Result | BaseException]]:
-    """Each item with its result or its exception, as they finish. Only a few are taken up ahead."""
+    """Yields each item with its result or its exception, as they finish. Only a few are submitted ahead."""
     waiting, running = iter(items), dict[Future[Result], Item]()
     try:
         while True:

@@ -1,7 +1,8 @@
-"""A pool of worker processes on this machine.
+"""A pool of worker processes on this machine. Each is a fresh interpreter, watched by a thread.
 
-The standard pool fails every job when one worker dies, cannot stop a job that hangs, and runs the
-caller's script again in each worker. These workers are fresh interpreters, each minded by a thread.
+No library pool serves. The standard one and loky fail every job when one worker dies, and cannot stop a job
+that hangs. The standard one and pebble run the caller's script again in each worker. Pebble on loky's
+processes breaks when an idle worker is killed, and its workers outlive a killed parent.
 """
 
 import os
@@ -38,7 +39,7 @@ class Worker:
             process = self._start(job)
         except JobFailed:  # It died while idle, which is no fault of this job's.
             process = self._start(job)
-        answer = self._finish(process)
+        answer = self._wait_for_answer(process)
         if not answer:
             self.stop()
             limit = f"its limit of {self._memory >> 20:,} MB" if self._memory else "the machine has"
@@ -84,13 +85,13 @@ class Worker:
             send(process.stdin, job)
             if receive(process.stdout) == STARTED:
                 return process
-        raise self._death()
+        raise self._exit_error()
 
-    def _finish(self, process: "subprocess.Popen[bytes]") -> bytes:
-        late = threading.Event()
+    def _wait_for_answer(self, process: "subprocess.Popen[bytes]") -> bytes:
+        expired = threading.Event()
 
         def expire() -> None:
-            late.set()
+            expired.set()
             process.kill()
 
         timer = threading.Timer(self._timeout or 0.0, expire)
@@ -101,14 +102,14 @@ class Worker:
             assert process.stdout
             return receive(process.stdout)
         except (OSError, EOFError):
-            death = self._death()
-            if late.is_set():
+            error = self._exit_error()
+            if expired.is_set():
                 raise JobFailed(f"it took longer than its limit of {self._timeout:g} s", "time") from None
-            raise death from None
+            raise error from None
         finally:
             timer.cancel()
 
-    def _death(self) -> JobFailed:
+    def _exit_error(self) -> JobFailed:
         if self.process:
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(1.0)  # Its own status says more than that of our kill.
@@ -118,7 +119,10 @@ class Worker:
 
 
 class LocalPool:
-    """`timeout` in seconds and `memory` in bytes apply to each job. Closing ends unfinished jobs at once."""
+    """Runs jobs in local processes. Closing it ends unfinished jobs at once.
+
+    `timeout`, in seconds, and `memory`, in bytes, apply to each job.
+    """
 
     def __init__(self, workers: int, timeout: float | None = None, memory: int | None = None) -> None:
         self.workers = workers

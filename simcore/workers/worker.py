@@ -19,7 +19,7 @@ def send(stream: IO[bytes], message: bytes) -> None:
 
 
 def receive(stream: IO[bytes]) -> bytes:
-    """Raises EOFError if the other side has gone."""
+    """Reads one message, or raises EOFError if the other side has gone."""
     head = stream.read(8)
     message = stream.read(int.from_bytes(head, "little"))
     if len(head) < 8 or len(message) < int.from_bytes(head, "little"):
@@ -28,7 +28,7 @@ def receive(stream: IO[bytes]) -> bytes:
 
 
 def _listen(stream: IO[bytes], inbox: "SimpleQueue[bytes]") -> None:
-    """Ends the process when the pool has gone, even in the middle of a job."""
+    """Queues incoming jobs, and ends the process when the pool has gone, even in the middle of a job."""
     try:
         while True:
             inbox.put(receive(stream))
@@ -36,18 +36,18 @@ def _listen(stream: IO[bytes], inbox: "SimpleQueue[bytes]") -> None:
         os._exit(0)
 
 
-def _limit_memory(room: int) -> None:
+def _limit_memory(extra_bytes: int) -> None:
     """Lets the process grow by so many bytes. Only Linux both tells its size and enforces a limit."""
     if sys.platform == "linux":
         import resource
 
         size = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
         hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-        soft = size + room if hard == resource.RLIM_INFINITY else min(size + room, hard)
+        soft = size + extra_bytes if hard == resource.RLIM_INFINITY else min(size + extra_bytes, hard)
         resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
 
 
-def _failure(error: Exception) -> bytes:
+def _pickle_error(error: Exception) -> bytes:
     error.add_note("In the worker: " + "".join(traceback.format_tb(error.__traceback__)))
     try:
         answer = pickle.dumps((False, error))
@@ -76,5 +76,5 @@ def serve(memory: int) -> None:
         except MemoryError:
             answer = b""
         except Exception as error:
-            answer = _failure(error)
+            answer = _pickle_error(error)
         send(outbox, answer)

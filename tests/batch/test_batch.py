@@ -12,7 +12,7 @@ import pytest
 from pytest import approx
 
 import simcore
-from simcore.batch import running, work
+from simcore.batch import jobs, running
 from simcore.batch.plan import Plan
 from simcore.batch.vary import parse_vary
 from simcore.engine.cache import BuildCache
@@ -122,7 +122,7 @@ def test_rows_do_not_depend_on_the_count_of_workers(folder):
     assert (folder / "1.jsonl").read_bytes() == (folder / "3.jsonl").read_bytes()
 
 
-def test_a_shared_memo_changes_no_hash():
+def test_a_shared_cache_changes_no_hash():
     door = simcore.load_scenario(ROOT / "replays" / "door.sim.toml").to_data()
     changes = [
         {},
@@ -134,9 +134,9 @@ def test_a_shared_memo_changes_no_hash():
         {"level.rules.0.when": {"touch": ["crate", "tiles"]}},
         {},
     ]
-    memo, scenarios = BuildCache(), [work.varied(door, change) for change in changes]
+    cache, scenarios = BuildCache(), [jobs.with_params(door, change) for change in changes]
     hashes = [simcore.run(scenario).hash for scenario in scenarios]
-    assert [summarise(scenario, memo)[1] for scenario in scenarios] == hashes
+    assert [summarise(scenario, cache)[1] for scenario in scenarios] == hashes
     assert len(set(hashes)) == 7
 
 
@@ -159,7 +159,7 @@ def sabotaged(block):
         os._exit(9)
     if 40 in numbers:
         raise KeyError("bug")
-    return work.run_block(block)
+    return jobs.run_block(block)
 
 
 def test_a_job_that_hangs_or_kills_its_worker_is_an_error_row_and_costs_no_other(folder, monkeypatch):

@@ -4,15 +4,15 @@ import json
 
 import simcore
 from simcore.search.auditing import audit
-from simcore.search.lab import Lab
+from simcore.search.budget import SearchBudget
 from support import faulty_levels
 from support.commands import cli
 from support.scenarios import ball, box, floor, mover, play, scenario
 
 
 def audited(level, budget=100_000):
-    with Lab(budget, workers=1) as lab:
-        return audit(lab, "level", level, 0)
+    with SearchBudget(budget, workers=1) as search_budget:
+        return audit(search_budget, "level", level, 0)
 
 
 def kinds(report):

@@ -14,11 +14,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import simcore
+from simcore.batch.csv_export import write_csv
 from simcore.batch.plan import Plan
 from simcore.batch.report import write_report
-from simcore.batch.results import Results
+from simcore.batch.results import ResultsFile
 from simcore.batch.running import execute
-from simcore.batch.table import write_csv
 from simcore.engine.outlines import merged_outlines
 from simcore.formats import exports
 from simcore.formats.curves import load_controls, sample_curve
@@ -115,7 +115,7 @@ def _controls(file, _):
 
 def _rows(file, _):
     def resume():
-        with Results(file, plan.fingerprint) as results:
+        with ResultsFile(file, plan.fingerprint) as results:
             whole = len(list(results.resume())) == plan.total
         if whole:  # Else it would only start workers.
             tally = execute(plan, file, None, None)

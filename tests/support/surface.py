@@ -9,7 +9,7 @@ import pydantic
 import typer
 
 import simcore
-from simcore.batch.tally import BatchSummary, Counts
+from simcore.batch.summary import BatchSummary, Counts
 from simcore.golden import plugin
 from simcore.service.api import service
 from simcore.service.store import Store

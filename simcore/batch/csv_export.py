@@ -1,4 +1,4 @@
-"""A batch's rows as CSV."""
+"""Exports a batch's rows as CSV."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ _COLUMNS = ("stroke", "outcome", "reason", "ticks", "ink", "hash", "failed", "er
 
 
 def write_csv(results: Path, output: Path, keys: Sequence[str]) -> None:
-    """With a column for each varied key. The byte order mark is for spreadsheets."""
+    """Writes the rows with a column for each varied key. The byte order mark is for spreadsheets."""
     with atomic_write(output) as file:
         text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="backslashreplace", newline="")
         writer = csv.writer(text)

@@ -1,4 +1,4 @@
-"""Spending a budget of ticks on runs, here or on a pool, with the same results either way."""
+"""Spends a budget of ticks on runs, in this process or on a pool, with the same results either way."""
 
 import time
 from collections import deque
@@ -15,37 +15,40 @@ from simcore.model.scenario import Scenario
 from simcore.search import BUDGET
 from simcore.workers.jobs import Pool, cores
 
-_ALONE_SECONDS = 2.0  # A search that ends sooner is not worth starting processes for.
+_POOL_AFTER_SECONDS = 2.0  # A search that ends sooner is not worth starting processes for.
 _BLOCK = 8  # Runs handed out together.
 
 
-class _Costed(Protocol):
+class _HasTicks(Protocol):
     @property
     def ticks(self) -> int: ...
 
 
 Item = TypeVar("Item")
-Result = TypeVar("Result", bound=_Costed)
+Result = TypeVar("Result", bound=_HasTicks)
 Work = Callable[[Scenario, Item, BuildCache], Result]
 
-_worker_memo = BuildCache()
+_worker_cache = BuildCache()
 
 
-class Lab:
-    """Only results that are taken are paid for, in order, so running ahead on a pool changes nothing."""
+class SearchBudget:
+    """Tracks a search's tick budget and time limit, and runs its jobs.
+
+    A run is charged when its result is consumed, so the answer is the same for any number of workers.
+    """
 
     def __init__(
         self,
-        budget: int = BUDGET,
+        limit: int = BUDGET,
         time_limit: float | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Callable[[int], object] = lambda spent: None,
     ) -> None:
-        for name, value in (("budget", budget), ("time_limit", time_limit), ("workers", workers)):
+        for name, value in (("budget", limit), ("time_limit", time_limit), ("workers", workers)):
             if value is not None and not value > 0:
                 raise SimcoreError(f"{name} must be more than 0, not {value}")
-        self.budget, self.spent, self.memo = budget, 0, BuildCache()
+        self.limit, self.spent, self.cache = limit, 0, BuildCache()
         self.timed_out = False
         self._time_limit, self._progress = time_limit, progress
         self._workers, self._scheduler = workers, scheduler
@@ -60,45 +63,45 @@ class Lab:
         self._stack.close()
 
     @property
-    def open(self) -> bool:
+    def available(self) -> bool:
         """Whether another run may start."""
         if self._time_limit and time.monotonic() - self._start > self._time_limit:
             self.timed_out = True
-        return self.spent < self.budget and not self.timed_out
+        return self.spent < self.limit and not self.timed_out
 
-    def pay(self, ticks: int) -> None:
+    def charge(self, ticks: int) -> None:
         self.spent += max(ticks, 1)
         self._progress(self.spent)
 
     @contextmanager
-    def allowing(self, ticks: int) -> Iterator[None]:
-        """For a while, the budget is what has been spent and so many ticks more."""
-        whole, self.budget = self.budget, self.spent + ticks
+    def limited_to(self, ticks: int) -> Iterator[None]:
+        """Allows only so many more ticks while the block runs."""
+        whole, self.limit = self.limit, self.spent + ticks
         try:
             yield
         finally:
-            self.budget = whole
+            self.limit = whole
 
-    def share(self, parts: int) -> int:
-        """One of so many equal parts of what is left."""
-        return (self.budget - self.spent) // parts
+    def fraction(self, parts: int) -> int:
+        """Returns the ticks left, divided by `parts`."""
+        return (self.limit - self.spent) // parts
 
-    def each(
+    def map(
         self, work: Work[Item, Result], scenario: Scenario, items: Iterable[Item]
     ) -> Iterator[tuple[Item, Result]]:
-        """Each item with its result, while the budget lasts. Making the items must have no side effect."""
+        """Yields each item with its result while the budget lasts. Items may be made ahead of need."""
         results = self._results(work, scenario, iter(items))
-        while self.open and (found := next(results, None)):
-            self.pay(found[1].ticks)
+        while self.available and (found := next(results, None)):
+            self.charge(found[1].ticks)
             yield found
 
     def _results(
         self, work: Work[Item, Result], scenario: Scenario, items: Iterator[Item]
     ) -> Iterator[tuple[Item, Result]]:
-        while not (pool := self._helpers()):
+        while not (pool := self._open_pool()):
             if not (block := list(islice(items, 1))):
                 return
-            yield block[0], work(scenario, block[0], self.memo)
+            yield block[0], work(scenario, block[0], self.cache)
         out = deque[tuple[list[Item], Future[list[Result]]]]()
         try:
             while True:
@@ -112,14 +115,14 @@ class Lab:
             for _, future in out:
                 future.cancel()
 
-    def _helpers(self) -> Pool | None:
+    def _open_pool(self) -> Pool | None:
         if self._pool is None:
-            long = self._workers or time.monotonic() - self._start > _ALONE_SECONDS
+            long = self._workers or time.monotonic() - self._start > _POOL_AFTER_SECONDS
             if self._scheduler or (long and (self._workers or cores()) > 1):
                 self._pool = self._stack.enter_context(open_pool(self._workers, self._scheduler, TIMEOUT))
         return self._pool
 
 
 def run_block(work: Work[Item, Result], scenario: Scenario, items: list[Item]) -> list[Result]:
-    """This runs in the workers."""
-    return [work(scenario, item, _worker_memo) for item in items]
+    """Runs a block of items in a worker."""
+    return [work(scenario, item, _worker_cache) for item in items]

@@ -1,4 +1,4 @@
-"""Turning jobs into rows. This runs in the workers."""
+"""Runs a batch's jobs in a worker, and returns their rows."""
 
 import json
 import time
@@ -7,7 +7,7 @@ from math import fsum
 from typing import Any, Literal, NamedTuple
 
 from simcore.batch.plan import Job
-from simcore.batch.strokes import Drawing, canvas, fitted, random_drawing
+from simcore.batch.strokes import Drawing, fit_drawing, pen_area, random_drawing
 from simcore.batch.vary import with_value
 from simcore.engine.cache import BuildCache
 from simcore.errors import ScenarioError, SimcoreError
@@ -23,11 +23,11 @@ from simcore.runner.summary import summarise
 Keep = Literal["won", "lost", "all"]
 Row = dict[str, Any]
 
-_memo = BuildCache()
+_cache = BuildCache()
 
 
 class Block(NamedTuple):
-    """Jobs that travel together."""
+    """Jobs that are sent to a worker together."""
 
     jobs: list[Job]
     seed: int
@@ -35,7 +35,7 @@ class Block(NamedTuple):
 
 
 def run_block(block: Block) -> tuple[list[tuple[Row, bytes | None]], float]:
-    """Each job's row and, if it is to be kept, its replay; and the seconds that they took."""
+    """Returns each job's row, with its replay if that is to be kept, and the seconds that they took."""
     start = time.perf_counter()
     return [_run_job(job, block.seed, block.keep) for job in block.jobs], time.perf_counter() - start
 
@@ -46,16 +46,16 @@ def error_row(job: Job, error: str) -> Row:
     return {**row, "error": error, "drawn": None}
 
 
-def varied(data: Any, params: dict[str, Any]) -> Scenario:
+def with_params(data: Any, params: dict[str, Any]) -> Scenario:
     for key, value in params.items():
         data = with_value(data, key, value)
     return Scenario.model_validate(data)
 
 
 def with_drawing(scenario: Scenario, drawing: Drawing) -> Scenario:
-    """The drawing takes the place of the script's own pen inputs, at the tick of the first."""
-    inked = [item.tick or 0 for item in scenario.script if isinstance(item, Pen | Stroke | Curve)]
-    script: list[Input] = [Stroke(points, tick=min(inked, default=0)) for points in drawing]
+    """Replaces the script's pen inputs with the drawing, at the tick of the first."""
+    pen_ticks = [item.tick or 0 for item in scenario.script if isinstance(item, Pen | Stroke | Curve)]
+    script: list[Input] = [Stroke(points, tick=min(pen_ticks, default=0)) for points in drawing]
     script += [item for item in scenario.script if not isinstance(item, Pen | Stroke | Curve)]
     return Scenario.model_construct(**{**dict(scenario), "script": script})
 
@@ -68,15 +68,17 @@ def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]
     try:
         if job.source.error:
             raise ScenarioError(job.source.error)
-        scenario, level = _prepared(job)
+        scenario, level = _job_scenario(job)
         if job.stroke is not None:
-            area: Box = _memo.get("canvas", level, lambda: canvas(scenario.level))
+            area: Box = _cache.get("canvas", level, lambda: pen_area(scenario.level))
             drawing = (
-                random_drawing(seed, job.stroke, area) if job.drawing is None else fitted(job.drawing, area)
+                random_drawing(seed, job.stroke, area)
+                if job.drawing is None
+                else fit_drawing(job.drawing, area)
             )
             row["drawn"], scenario = drawing, with_drawing(scenario, drawing)
         replay = run(scenario) if keep == "all" else None
-        result, digest = (replay, replay.hash) if replay else summarise(scenario, _memo)
+        result, digest = (replay, replay.hash) if replay else summarise(scenario, _cache)
         if keep == result.outcome:
             replay = run(scenario)
     except SimcoreError as error:
@@ -87,9 +89,9 @@ def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]
     return row, bytes_of(replay) if replay else None
 
 
-def _prepared(job: Job) -> tuple[Scenario, object]:
+def _job_scenario(job: Job) -> tuple[Scenario, object]:
     source = job.source.text, json.dumps(job.params)
-    return _memo.get("scenario", source, lambda: varied(_parsed(job.source.text), job.params)), source
+    return _cache.get("scenario", source, lambda: with_params(_parsed(job.source.text), job.params)), source
 
 
 def _reason(result: Run, scenario: Scenario) -> str:

@@ -1,4 +1,4 @@
-"""How far the hero is from a place, by a way round the level's walls."""
+"""Measures a character's distance to a target along a path round the level's walls."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
@@ -11,7 +11,7 @@ from simcore.geometry.maths import Box, Point, distance
 from simcore.model.base import BLOCKING, each
 from simcore.model.level import Hero, Level
 
-_MOST_CELLS = 60_000
+_MAX_CELLS = 60_000
 _MARGIN = 4  # Cells round the level: the hero can jump over its top.
 # The grid is coarse, so nothing is impassable. These multiply the length of a step.
 _THROUGH_WALL = 40.0
@@ -21,35 +21,40 @@ _RISING_OUT_OF_REACH = 12.0
 _STEPS = [(dx, dy, sqrt(dx * dx + dy * dy)) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 
 Cell = tuple[int, int]
-Field = dict[Cell, tuple[float, Point]]  # From each cell: the next place to make for, and what is left there.
+DistanceField = dict[
+    Cell, tuple[float, Point]
+]  # From each cell: the next place to make for, and what is left there.
 
 
 class Grid:
-    """The level in coarse cells. What a rule removes is no wall, and a mover's whole route is a floor."""
+    """A coarse grid of the level, with a cost for crossing each cell.
+
+    What a rule removes is no wall, and a mover's whole route is a floor.
+    """
 
     def __init__(self, level: Level, scene: Scene) -> None:
         hero, layers = level.hero or Hero(), each(level.tiles)
         x0, y0, x1, y1 = scene.extent
         self._origin = layers[0].origin if layers else (x0, y0)
         self.size = min(layers[0].cell) if layers else min(hero.size)
-        while ((x1 - x0) / self.size + 2 * _MARGIN) * ((y1 - y0) / self.size + 2 * _MARGIN) > _MOST_CELLS:
+        while ((x1 - x0) / self.size + 2 * _MARGIN) * ((y1 - y0) / self.size + 2 * _MARGIN) > _MAX_CELLS:
             self.size *= 2.0
         whole = grown(scene.extent, _MARGIN * self.size)
         self._low, self._high = self.cell(whole[0], whole[1]), self.cell(whole[2], whole[3])
         self._costs = dict.fromkeys(self._cells(whole), 1.0)
         floors = self._mark(level, scene)
         jump = hero.jump_speed * hero.jump_speed / (2.0 * hero.gravity) if hero.gravity else inf
-        self._lofty = self._out_of_reach(floors, jump / self.size + 1.0)
+        self._too_high = self._out_of_reach(floors, jump / self.size + 1.0)
 
     def cell(self, x: float, y: float) -> Cell:
         return int((x - self._origin[0]) // self.size), int((y - self._origin[1]) // self.size)
 
-    def field(self, targets: Iterable[Box]) -> Field:
-        """Dijkstra's search, backward from the targets."""
+    def field(self, targets: Iterable[Box]) -> DistanceField:
+        """Returns each cell's distance to the nearest target, by Dijkstra's search."""
         cells = [cell for box in targets for cell in self._cells(grown(box, -1e-3)) if cell in self._costs]
         queue = [(0.0, cell, 0.0, cell) for cell in cells]
         heapify(queue)
-        field: Field = {}
+        field: DistanceField = {}
         best, costs = dict.fromkeys(cells, 0.0), self._costs
         while queue:
             far, cell, left, towards = heappop(queue)
@@ -66,14 +71,14 @@ class Grid:
                     cost = (
                         max(costs[source], costs[x - dx, y], costs[x, y - dy]) if dx and dy else costs[source]
                     )
-                    if cell in self._lofty:
+                    if cell in self._too_high:
                         cost = max(cost, _RISING_OUT_OF_REACH if dy > 0 else 1.0 if dy else _OUT_OF_REACH)
-                    if (way := far + cost * length * self.size) < best.get(source, inf):
-                        best[source] = way
-                        heappush(queue, (way, source, far, cell))
+                    if (path_length := far + cost * length * self.size) < best.get(source, inf):
+                        best[source] = path_length
+                        heappush(queue, (path_length, source, far, cell))
         return field
 
-    def way(self, field: Field, at: Point) -> float:
+    def path_length(self, field: DistanceField, at: Point) -> float:
         x, y = self.cell(*at)
         inside = min(max(x, self._low[0]), self._high[0]), min(max(y, self._low[1]), self._high[1])
         left, towards = field.get(inside, (0.0, at))
@@ -107,7 +112,7 @@ class Grid:
         return floors
 
     def _out_of_reach(self, floors: set[Cell], rise: float) -> set[Cell]:
-        """The cells too high above every floor in their own column and the two on each side."""
+        """Returns the cells too high above every floor in their own column and the two on each side."""
         near: set[Cell] = set()
         for x in range(self._low[0], self._high[0] + 1):
             height = inf

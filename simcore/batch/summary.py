@@ -1,4 +1,4 @@
-"""Counting rows as they come, in memory that does not grow with them."""
+"""Counts a batch's rows as they come, in memory that does not grow with them."""
 
 import json
 from collections import Counter
@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
+from simcore.batch.jobs import Row
 from simcore.batch.plan import Plan
 from simcore.batch.strokes import Drawing
-from simcore.batch.work import Row
 
 DRAWINGS_KEPT = 200  # Of the winners, and of the rest, for each scenario.
 _ERRORS_KEPT = 10
@@ -41,7 +41,9 @@ class BatchSummary:
     scenarios: dict[str, Counts] = field(default_factory=dict)
 
 
-class Tally:
+class BatchStats:
+    """Gathers what the summary and the report show: counts, sample drawings and errors."""
+
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.summary = BatchSummary(scenarios={source.name: Counts() for source in plan.sources})
@@ -51,7 +53,7 @@ class Tally:
         self.drawings: dict[tuple[str, bool], list[Drawing]] = {}  # By scenario, and by whether they won.
         self.errors: Counter[str] = Counter()
 
-    def knows(self, row: Row) -> bool:
+    def matches_plan(self, row: Row) -> bool:
         params = row["params"]
         return (
             row["scenario"] in self.summary.scenarios
@@ -74,7 +76,7 @@ class Tally:
                 kept.append(row["drawn"])
 
     def safe_ranges(self, key: str) -> list[tuple[Any, Any]]:
-        """The runs of neighbouring values at which every job met its `expect`, as first and last."""
+        """Returns the first and last of each run of values at which every job met its `expect`."""
         values = [
             (json.loads(text), not counts.failed + counts.errors) for text, counts in self.values[key].items()
         ]
@@ -83,6 +85,6 @@ class Tally:
         runs = ([value for value, _ in run] for safe, run in groupby(sorted(values), lambda v: v[1]) if safe)
         return [(run[0], run[-1]) for run in runs]
 
-    def safe_words(self, key: str) -> str:
+    def describe_safe_ranges(self, key: str) -> str:
         ranges = [map(json.dumps, pair) for pair in self.safe_ranges(key)]
         return ", ".join(first if first == last else f"{first} to {last}" for first, last in ranges) or "none"

@@ -1,165 +1,195 @@
-// What is being shown, and the clock that moves it on.
+// The viewer's state: the runs, the tick and the selection. It draws the stage, and then tells the panels.
 
-import { Camera } from "./camera.js";
-import { showControls } from "./controls.js";
-import { $, clamp, notice } from "./dom.js";
-import { EventList } from "./events.js";
-import { Painter, paintWorld } from "./painter.js";
-import { showComparison, showInspector } from "./panels.js";
-import { contents, itemAt } from "./shapes.js";
-import { Timeline } from "./timeline.js";
+/** @import { Comparison, Item, Point, Scene, Selection, TickSource, Tool } from "./types.js" */
 
-const LONGEST_FRAME = 0.1; // Seconds. After a stall the run goes on from there, and does not leap.
-const CROWD = 12; // With more bodies than this, trails start off.
-const [SPECK, FOLLOWED] = [9, 24]; // px of height: a hero smaller than the first is followed at the second.
+import { Frame } from "./run/frame.js";
+import { Run } from "./run/run.js";
+import { Camera } from "./stage/camera.js";
+import { itemAt, itemsOf } from "./stage/items.js";
+import { Painter } from "./stage/painter.js";
+import { drawWorld } from "./stage/world.js";
+import { $ } from "./util/dom.js";
+import { boxUnion, clamp } from "./util/maths.js";
+import { showNotice } from "./util/messages.js";
+
+const MAX_FRAME_SECONDS = 0.1; // After a stall the run goes on from there, and does not leap.
+const MAX_BODIES_WITH_TRAILS = 12; // With more, trails start off.
+const MIN_HERO_HEIGHT = 9; // px on screen. A smaller hero is followed from the start,
+const FOLLOWED_HERO_HEIGHT = 24; // at this height.
 
 export class Viewer {
-  run = null;
-  ghost = null;
-  comparison = null;
-  live = null; // What makes more ticks, during a live play.
-  tool = null; // What takes the pointer in place of panning. It may `paint` too.
+  run = new Run();
+  /** @type {Run | null} */ ghost = null;
+  /** @type {Comparison | null} */ comparison = null;
+  /** @type {TickSource | null} */ live = null;
+  /** @type {Tool | null} */ tool = null;
+  /** @type {Selection | null} */ selection = null;
+  /** @type {Record<string, boolean>} */ layers = {
+    trails: true,
+    colliders: false,
+    paths: true,
+    ghost: true,
+  };
   tick = 0;
   playing = false;
   speed = 1;
-  selected = null; // {body, figure}
   following = false;
-  layers = { trails: true, colliders: false, paths: true, ghost: true };
   camera = new Camera($("stage"));
-  timeline = new Timeline(this);
-  onsettle = null; // Called with each frame that is drawn while paused.
-  #events = new EventList((tick) => this.goTo(tick));
-  #items = [];
-  #asked = false;
-  #then = null; // When the clock was last read.
-  #owed = 0; // Ticks that are due, with their fraction.
+  /** @type {(() => void)[]} Called when other runs are loaded. */ onLoad = [];
+  /** @type {((scene: Scene) => void)[]} Called after the stage is drawn. */ onDraw = [];
+  /** @type {Item[]} */ #items = [];
+  #redrawRequested = false;
+  /** @type {number | null} */ #lastFrameTime = null;
+  #ticksDue = 0; // With their fraction.
 
   constructor() {
     new ResizeObserver(() => this.redraw()).observe($("stage"));
   }
 
-  /** `keepView` is for the same level again. */
-  load({ run = null, ghost = null, comparison = null }, keepView = false) {
-    Object.assign(this, { run, ghost, comparison, tick: run?.start ?? 0, playing: false });
-    this.timeline.reset();
-    if (run && !keepView) {
-      this.layers.trails = run.bodies.size <= CROWD;
-      this.select(null);
-      this.timeline.draw(); // Its height sets the stage's.
-      this.fit();
-      const box = run.figuresOf.get("hero")?.[0].box;
-      const size = box && (box[3] - box[1]) * this.camera.zoom;
-      if (size < SPECK) {
-        this.camera.zoomBy(FOLLOWED / size);
-        this.select({ body: "hero" }, true);
-      }
-    }
+  /**
+   * Shows other runs, from their start. `keepView` is for the same level again.
+   * @param {{ run: Run, ghost?: Run, comparison?: Comparison }} runs
+   */
+  load({ run, ghost, comparison }, keepView = false) {
+    Object.assign(this, { run, ghost, comparison, tick: run.start, playing: false });
+    for (const listener of this.onLoad) listener();
+    if (!keepView) this.#resetView();
     this.redraw();
   }
 
+  /** The last tick of the longer run. */
   get end() {
     return Math.max(this.run.ticks, this.ghost?.ticks ?? 0);
   }
 
+  /** Goes to a tick. @param {number} tick */
   seek(tick) {
     this.tick = clamp(tick, 0, this.end);
-    this.timeline.reveal(this.tick);
     this.redraw();
   }
 
-  goTo(tick) {
+  /** Pauses, and goes to a tick. @param {number} tick */
+  pauseAt(tick) {
     this.playing = false;
     this.seek(tick);
   }
 
+  /** Pauses, and moves on or back. @param {number} ticks */
   step(ticks) {
     this.playing = false;
     this.#advance(ticks);
   }
 
-  play(playing = true) {
+  /** Plays or pauses. Playing from the end starts again. @param {boolean} playing */
+  setPlaying(playing) {
     if (playing && !this.playing) {
-      [this.#then, this.#owed] = [null, 0];
-      if (this.tick === this.end && !this.live?.open) this.seek(this.run.start);
+      [this.#lastFrameTime, this.#ticksDue] = [null, 0];
+      if (this.#atEnd) this.seek(this.run.start);
     }
     this.playing = playing;
     this.redraw();
   }
 
+  /** Shows the whole level. */
   fit() {
-    const boxes = [this.run, this.ghost]
-      .filter((run) => run && (run.level || !this.run.level))
-      .map((run) => run.home);
+    const runs = this.ghost ? [this.run, this.ghost] : [this.run];
+    const boxes = runs.filter((run) => run.level || !this.run.level).map((run) => run.defaultView);
     this.following = false;
-    this.camera.fit([0, 1, 2, 3].map((n) => (n < 2 ? Math.min : Math.max)(...boxes.map((box) => box[n]))));
+    this.camera.fit(boxes.reduce(boxUnion));
     this.redraw();
   }
 
-  select(selected, following = false) {
-    Object.assign(this, { selected, following });
+  /** @param {Selection | null} selection */
+  select(selection, following = false) {
+    Object.assign(this, { selection, following });
     this.redraw();
   }
 
+  /** Selects what is at a point of the world. @param {Point} point */
   selectAt(point) {
     const item = itemAt(this.#items, point, 1 / this.camera.zoom);
-    this.select(item ? { body: item.body, figure: item.figure } : null);
+    this.select(item ? { body: item.body, drawable: item.drawable } : null);
   }
 
+  /** Draws everything again in the next animation frame. */
   redraw() {
-    if (this.#asked) return;
-    this.#asked = true;
+    if (this.#redrawRequested) return;
+    this.#redrawRequested = true;
     requestAnimationFrame((now) => {
-      this.#asked = false;
-      if (!this.run) return;
+      this.#redrawRequested = false;
+      if (this.run.isEmpty) return;
       if (this.playing) this.#runClock(now);
-      this.#drawWhenReady();
+      this.#drawWhenLoaded();
     });
   }
 
+  get #atEnd() {
+    return this.tick === this.end && !this.live?.canAdvance;
+  }
+
+  #resetView() {
+    const { hero, bodies, drawablesOf } = this.run;
+    this.layers.trails = bodies.size <= MAX_BODIES_WITH_TRAILS;
+    this.select(null);
+    this.fit();
+    const box = hero && drawablesOf.get(hero)?.[0].box;
+    const height = box ? (box[3] - box[1]) * this.camera.zoom : Infinity;
+    if (hero && height < MIN_HERO_HEIGHT) {
+      this.camera.zoomBy(FOLLOWED_HERO_HEIGHT / height);
+      this.select({ body: hero }, true);
+    }
+  }
+
+  /** @param {number} now */
   #runClock(now) {
-    const pace = this.run.rate * this.speed;
-    this.#owed = Math.min(this.#owed + ((now - (this.#then ?? now)) / 1000) * pace, LONGEST_FRAME * pace + 1);
-    this.#then = now;
-    const ticks = Math.floor(this.#owed);
-    if (ticks && this.#advance(ticks)) this.#owed -= ticks;
-    if (this.tick === this.end && !this.live?.open) this.playing = false;
+    const ticksPerSecond = this.run.tickRate * this.speed;
+    const seconds = (now - (this.#lastFrameTime ?? now)) / 1000;
+    this.#ticksDue = Math.min(
+      this.#ticksDue + seconds * ticksPerSecond,
+      MAX_FRAME_SECONDS * ticksPerSecond + 1,
+    );
+    this.#lastFrameTime = now;
+    const ticks = Math.floor(this.#ticksDue);
+    if (ticks && this.#advance(ticks)) this.#ticksDue -= ticks;
+    if (this.#atEnd) this.playing = false;
     this.redraw();
   }
 
-  /** False if the ticks must wait, because a live play is still making the last ones. */
+  /** Returns false if the ticks must wait, because a live play is still making the last ones. @param {number} ticks */
   #advance(ticks) {
-    if (ticks > 0 && this.tick === this.end && this.live?.open) return this.live.request(ticks);
+    if (ticks > 0 && this.tick === this.end && this.live?.canAdvance) return this.live.requestTicks(ticks);
     this.seek(this.tick + ticks);
     return true;
   }
 
-  #drawWhenReady() {
+  #drawWhenLoaded() {
     const { run, tick } = this;
-    const waits = [run.need(tick), this.ghost?.need(tick)].filter(Boolean);
-    if (!waits.length) return this.#draw();
+    const pending = [run.load(tick), this.ghost?.load(tick)].filter(Boolean);
+    if (!pending.length) return this.#draw();
     const draw = () => (this.run === run && this.tick === tick ? this.#draw() : this.redraw());
-    Promise.all(waits).then(draw, (error) => notice(error.message));
+    Promise.all(pending).then(draw, (error) => showNotice(error.message));
+  }
+
+  /** Tells whether an item is selected. Each kind of tile is selected apart. @param {Item} item */
+  #isSelected({ body, drawable }) {
+    if (body !== this.selection?.body) return false;
+    return drawable?.kind !== "tiles" || drawable === (this.selection.drawable ?? drawable);
   }
 
   #draw() {
-    const { camera, selected, layers, tick } = this;
-    const [frame, ghost] = [this.run.frame(tick), this.ghost?.frame(tick)];
-    const items = (this.#items = contents(frame, ghost));
-    const isChosen = ({ body, figure }) =>
-      body === selected.body && (body !== "tiles" || figure === (selected.figure ?? figure));
-    const scene = { frame, ghost, items, layers, chosen: selected ? items.filter(isChosen) : [] };
-    this.timeline.draw();
-    const followed = this.following && frame.poses.get(selected.body);
-    if (followed) camera.centre(followed.x, followed.y);
+    const { camera, selection, tick } = this;
+    const frame = new Frame(this.run, tick);
+    const ghost = this.ghost ? new Frame(this.ghost, tick) : undefined;
+    const items = itemsOf(frame, ghost);
+    const scene = { frame, ghost, items, selected: items.filter((item) => this.#isSelected(item)) };
+    this.#items = items;
+    const followed = this.following && selection && frame.poses.get(selection.body);
+    if (followed) camera.centreOn(followed.x, followed.y);
     camera.refit();
     const painter = new Painter(camera);
-    paintWorld(painter, scene);
+    drawWorld(painter, scene, this.layers);
     this.tool?.paint?.(painter);
-    showControls(this);
-    showInspector(this, scene);
-    if (ghost) showComparison(scene);
-    this.#events.show(this.run, tick);
-    camera.canvas.dataset.tick = tick;
-    if (!this.playing) this.onsettle?.();
+    for (const listener of this.onDraw) listener(scene);
+    camera.canvas.dataset.tick = String(tick);
   }
 }

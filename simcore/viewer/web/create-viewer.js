@@ -1,0 +1,20 @@
+// Puts together the stage and the panels that every page has.
+
+import { mountEventList } from "./panels/event-list.js";
+import { mountInspector } from "./panels/inspector.js";
+import { mountLayers } from "./panels/layers.js";
+import { Timeline } from "./panels/timeline.js";
+import { mountTransport } from "./panels/transport.js";
+import { mountPointer } from "./stage/pointer.js";
+import { Viewer } from "./viewer.js";
+
+export function createViewer() {
+  const viewer = new Viewer();
+  new Timeline(viewer);
+  mountPointer(viewer);
+  mountLayers(viewer);
+  mountTransport(viewer);
+  mountInspector(viewer);
+  mountEventList(viewer);
+  return viewer;
+}

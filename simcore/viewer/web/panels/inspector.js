@@ -1,0 +1,78 @@
+// The inspector: the state and properties of the selected body.
+
+/** @import { Run } from "../run/run.js" */
+/** @import { Item, Scene } from "../types.js" */
+/** @import { Viewer } from "../viewer.js" */
+
+import { $, element, setDefinitions, setPressed } from "../util/dom.js";
+import { round } from "../util/maths.js";
+
+const UNITS = new Map([
+  ["angle", "°"],
+  ["spin", "°/s"],
+  ["vx", " px/s"],
+  ["vy", " px/s"],
+  ["from ghost", " px"],
+]);
+
+/** @param {Viewer} viewer */
+export function mountInspector(viewer) {
+  const menu = $("bodies");
+  /** @type {{ run?: Run, count?: number }} */
+  let listed = {};
+
+  /** @param {Run} run */
+  function listBodies(run) {
+    const count = run.bodies.size + run.drawablesOf.size;
+    if (listed.run === run && listed.count === count) return;
+    const names = [...new Set([...run.bodies.keys(), ...run.drawablesOf.keys()])];
+    const options = names.map((name) => element("option", { value: name }, name));
+    menu.replaceChildren(element("option", { value: "" }, "Click a body, or choose one"), ...options);
+    listed = { run, count };
+  }
+
+  menu.onchange = () => {
+    viewer.select(menu.value ? { body: menu.value } : null);
+    if (menu.matches(":hover")) menu.blur();
+  };
+  viewer.onDraw.push((scene) => {
+    const { run, selection } = viewer;
+    const body = selection?.body ?? "";
+    listBodies(run);
+    if (menu.value !== body) menu.value = body;
+    const item =
+      scene.selected.find(({ drawable }) => drawable === selection?.drawable) ?? scene.selected.at(-1);
+    const properties = item ? propertiesOf(item, scene) : selection ? { "in this frame": false } : {};
+    const known = Object.entries(properties).filter(([, value]) => value !== null);
+    setDefinitions($("properties"), known.map(formatProperty));
+    $("follow").toggleAttribute("disabled", !run.bodies.has(body));
+    setPressed($("follow"), viewer.following);
+  });
+}
+
+/** @param {[string, unknown]} property @returns {[string, string]} */
+function formatProperty([key, value]) {
+  if (typeof value === "number") return [key, round(value, 3) + (UNITS.get(key) ?? "")];
+  if (typeof value === "boolean") return [key, value ? "yes" : "no"];
+  return [key, Array.isArray(value) ? value.join(", ") || "nothing" : String(value)];
+}
+
+/** @param {Item} item @param {Scene} scene */
+function propertiesOf({ body, drawable, pose }, { frame, ghost }) {
+  /** @type {Record<string, unknown>} */
+  const state = { ...pose };
+  const previous = frame.run.poses.at(frame.tick - 1).get(body);
+  if (pose && previous) {
+    // Frames hold no velocities, so these are what the last tick's move comes to.
+    /** @param {"x" | "y" | "angle"} key */
+    const rate = (key) => Math.round((pose[key] - previous[key]) * frame.run.tickRate);
+    Object.assign(state, { vx: rate("x"), vy: rate("y"), spin: rate("angle") });
+  }
+  const ghostPose = ghost?.poses.get(body);
+  if (pose && ghostPose) state["from ghost"] = Math.hypot(pose.x - ghostPose.x, pose.y - ghostPose.y);
+  return {
+    ...state,
+    ...frame.contactsOf(body),
+    ...(drawable && { kind: drawable.kind, ...drawable.properties }),
+  };
+}

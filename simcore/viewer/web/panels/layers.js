@@ -1,0 +1,29 @@
+// The buttons that show and hide the stage's layers.
+
+/** @import { Viewer } from "../viewer.js" */
+/** @import { Command } from "./shortcuts.js" */
+
+import { $, buttonsIn, setPressed } from "../util/dom.js";
+
+const buttons = new Map(buttonsIn($("layers")).map((button) => [button.dataset.layer ?? "", button]));
+
+/**
+ * Returns the command that toggles a layer.
+ * @param {Viewer} viewer @param {string} layer @param {string} key @param {string} label @returns {Command}
+ */
+export function layerCommand(viewer, layer, key, label) {
+  const run = () => {
+    viewer.layers[layer] = !viewer.layers[layer];
+  };
+  return { keys: [key], label, button: buttons.get(layer), run };
+}
+
+/** @param {Viewer} viewer */
+export function mountLayers(viewer) {
+  viewer.onDraw.push(({ ghost }) => {
+    for (const [layer, button] of buttons) {
+      setPressed(button, viewer.layers[layer]);
+      button.hidden = layer === "ghost" && !ghost;
+    }
+  });
+}

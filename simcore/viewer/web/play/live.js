@@ -1,0 +1,121 @@
+// A live play. The page keeps the clock: it asks the server for ticks, and sends the input for them.
+
+/** @import { RunData, RunUpdate } from "../types.js" */
+/** @import { Viewer } from "../viewer.js" */
+
+import { Run } from "../run/run.js";
+import { showNotice, showToast } from "../util/messages.js";
+import { Connection, SERVER_STOPPED } from "./connection.js";
+
+const MAX_TICKS = 600; // In one request.
+
+export class LivePlay {
+  /** @type {string | null} Why the play cannot go on. */ error = null;
+  /** @type {Set<string>} */ #heldKeys = new Set();
+  /** @type {object[]} For the next tick. */ #inputs = [];
+  #stepping = false;
+  #restarts = 0; // Under way. A tick asked for meanwhile would belong to the new run.
+  #connection = new Connection({ onOpen: () => this.restart(), onClose: () => this.#fail(SERVER_STOPPED) });
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+  }
+
+  get canAdvance() {
+    const { run } = this.viewer;
+    return !this.error && !this.#restarts && !run.isEmpty && run.outcome === "undecided";
+  }
+
+  /**
+   * Returns the server's reply; or null, once the user has been told what went wrong.
+   * @template {object} Reply
+   * @param {{ type: string, [key: string]: unknown }} request
+   * @returns {Promise<Reply | null>}
+   */
+  async request(request) {
+    /** @type {Reply | { error: string }} */
+    const reply = await this.#connection.request(request);
+    if (!("error" in reply)) return reply;
+    if (request.type === "step") this.#fail(reply.error);
+    else if (this.viewer.run.isEmpty) showNotice(reply.error);
+    else showToast(reply.error, "error");
+    return null;
+  }
+
+  /** @param {number} ticks */
+  requestTicks(ticks) {
+    if (this.#stepping) return false;
+    this.#step(Math.min(ticks, MAX_TICKS));
+    return true;
+  }
+
+  /** Queues an input for the end of the run, goes there, and starts the clock. @param {object} input */
+  send(input) {
+    if (!this.canAdvance) return;
+    this.#inputs.push(input);
+    this.viewer.seek(this.viewer.end);
+    this.viewer.setPlaying(true);
+  }
+
+  /** @param {string} key */
+  press(key) {
+    if (this.#heldKeys.has(key)) return;
+    this.#heldKeys.add(key);
+    this.send({ press: key });
+  }
+
+  /** Lets a key up, which does not start the clock. @param {string} key */
+  release(key) {
+    if (this.#heldKeys.delete(key)) this.#inputs.push({ release: key });
+  }
+
+  releaseAll() {
+    for (const key of this.#heldKeys) this.release(key);
+  }
+
+  /** Reads the level again, and starts from tick 0. */
+  async restart() {
+    this.viewer.playing = false;
+    this.#restarts++;
+    /** @type {RunData | null} */
+    const data = await this.request({ type: "start" });
+    this.#restarts--;
+    if (!data) return;
+    const run = new Run(data);
+    this.error = null;
+    this.#inputs = [...this.#heldKeys].map((key) => ({ press: key }));
+    this.viewer.load({ run }, String(run.defaultView) === String(this.viewer.run.defaultView));
+  }
+
+  /** Saves the play as a test. */
+  async save() {
+    this.viewer.setPlaying(false);
+    /** @type {{ scenario: string, golden: string } | null} */
+    const saved = await this.request({ type: "save" });
+    if (saved) showToast(`Saved ${saved.scenario}\nand ${saved.golden}`);
+  }
+
+  /** @param {number} ticks */
+  async #step(ticks) {
+    const { viewer } = this;
+    const { run } = viewer;
+    this.#stepping = true;
+    /** @type {RunUpdate | null} */
+    const update = await this.request({ type: "step", ticks, inputs: this.#inputs.splice(0) });
+    if (update) {
+      const atEnd = viewer.run === run && viewer.tick === run.ticks;
+      run.extend(update);
+      if (atEnd) viewer.seek(run.ticks);
+      await run.load(run.ticks);
+    }
+    this.#stepping = false;
+  }
+
+  /** @param {string} error */
+  #fail(error) {
+    this.error = error;
+    if (this.viewer.run.isEmpty) showNotice(error);
+    else this.viewer.setPlaying(false);
+  }
+}

@@ -1,0 +1,74 @@
+// Converts between the world, whose y runs up, and the canvas.
+
+/** @import { Box, Point } from "../types.js" */
+
+import { $ } from "../util/dom.js";
+import { clamp } from "../util/maths.js";
+
+const [MIN_ZOOM, MAX_ZOOM] = [1e-5, 512];
+
+export class Camera {
+  x = 0;
+  y = 0;
+  zoom = 1;
+  /** @type {Box | null} Stays fitted as the window changes, until the user moves the view. */
+  #fitted = null;
+
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    this.canvas = canvas;
+  }
+
+  /** Shows the whole of a box. @param {Box} box */
+  fit(box) {
+    this.#fitted = box;
+    this.refit();
+  }
+
+  /** Fits the same box again, to the canvas's present size. */
+  refit() {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    if (!this.#fitted || !width) return;
+    const [x0, y0, x1, y1] = this.#fitted;
+    const covered = $("toolbar").offsetHeight;
+    this.zoom = clamp(Math.min(width / (x1 - x0), (height - covered) / (y1 - y0)), MIN_ZOOM, MAX_ZOOM);
+    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2 + covered / 2 / this.zoom];
+  }
+
+  /** @param {number} x @param {number} y */
+  centreOn(x, y) {
+    this.#fitted = null;
+    [this.x, this.y] = [x, y];
+  }
+
+  /** Drags the world by so many screen pixels. @param {number} dx @param {number} dy */
+  pan(dx, dy) {
+    this.centreOn(this.x - dx / this.zoom, this.y + dy / this.zoom);
+  }
+
+  /** Zooms about a point of the canvas. @param {number} factor @param {Point} [pivot] */
+  zoomBy(factor, pivot = [this.canvas.clientWidth / 2, this.canvas.clientHeight / 2]) {
+    const before = this.toWorld(pivot);
+    this.zoom = clamp(this.zoom * factor, MIN_ZOOM, MAX_ZOOM);
+    const after = this.toWorld(pivot);
+    this.centreOn(this.x + before[0] - after[0], this.y + before[1] - after[1]);
+  }
+
+  /** Converts a point of the canvas to one of the world. @param {Point} point @returns {Point} */
+  toWorld([left, top]) {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    return [this.x + (left - width / 2) / this.zoom, this.y - (top - height / 2) / this.zoom];
+  }
+
+  /** The part of the world in view. @returns {Box} */
+  get view() {
+    return [...this.toWorld([0, this.canvas.clientHeight]), ...this.toWorld([this.canvas.clientWidth, 0])];
+  }
+
+  /** Makes a context draw in the world's coordinates. @param {CanvasRenderingContext2D} context */
+  transform(context) {
+    context.translate(this.canvas.clientWidth / 2, this.canvas.clientHeight / 2);
+    context.scale(this.zoom, -this.zoom);
+    context.translate(-this.x, -this.y);
+  }
+}

@@ -1,0 +1,82 @@
+// Drawing primitives, in the world's coordinates. Line widths, dashes and dots are in screen pixels.
+
+/** @import { Item, Point, Pose } from "../types.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Paths } from "./paths.js" */
+
+import { palette } from "../util/data.js";
+import { clearCanvas } from "../util/dom.js";
+import { boxesOverlap, flattenBezier, radians } from "../util/maths.js";
+import { MARKER_RADIUS } from "./items.js";
+import { disc, pathsOf, polyline, segment } from "./paths.js";
+
+export class Painter {
+  /** Clears the camera's canvas. @param {Camera} camera */
+  constructor(camera) {
+    this.context = clearCanvas(camera.canvas);
+    this.pixel = 1 / camera.zoom;
+    this.view = camera.view;
+    Object.assign(this.context, { fillStyle: palette.background, lineCap: "round", lineJoin: "round" });
+    this.context.fillRect(0, 0, camera.canvas.clientWidth, camera.canvas.clientHeight);
+    camera.transform(this.context);
+  }
+
+  /** @param {Path2D} path @param {string} colour */
+  fill(path, colour, opacity = 1) {
+    Object.assign(this.context, { fillStyle: colour, globalAlpha: opacity }).fill(path);
+  }
+
+  /** @param {Path2D} path @param {string} colour @param {{ width?: number, opacity?: number, dash?: number[] }} [style] */
+  stroke(path, colour, { width = 1.2, opacity = 1, dash = [] } = {}) {
+    this.context.setLineDash(dash.map((length) => length * this.pixel));
+    Object.assign(this.context, { strokeStyle: colour, globalAlpha: opacity, lineWidth: width * this.pixel });
+    this.context.stroke(path);
+  }
+
+  /** @param {Point[]} points @param {number} radius @param {string} colour */
+  dots(points, radius, colour) {
+    const path = new Path2D();
+    for (const point of points) disc(point, radius * this.pixel, path);
+    this.fill(path, colour);
+  }
+
+  /** Writes a text above and to the right of a point. @param {string} text @param {Point} point @param {string} colour */
+  label(text, [x, y], colour) {
+    this.withPose({ x, y, angle: 0 }, () => {
+      this.context.scale(this.pixel, -this.pixel);
+      Object.assign(this.context, { fillStyle: colour, globalAlpha: 1, font: "11px system-ui, sans-serif" });
+      this.context.fillText(text, 10, -8);
+    });
+  }
+
+  /** Draws a Bézier curve with its control points. @param {Point[]} controls @param {string} colour */
+  bezier(controls, colour, line = polyline(flattenBezier(controls))) {
+    this.stroke(polyline(controls), colour, { width: 1, opacity: 0.4 });
+    this.stroke(line, colour, { width: 1.6 });
+    this.dots(controls, 3, colour);
+  }
+
+  /** Calls `draw` in a body's coordinates. @param {Pose | undefined} pose @param {() => void} draw */
+  withPose(pose, draw) {
+    if (!pose) return draw();
+    this.context.save();
+    this.context.translate(pose.x, pose.y);
+    this.context.rotate(radians(pose.angle));
+    draw();
+    this.context.restore();
+  }
+
+  /**
+   * Calls `draw` for each item that may be in view, in that item's coordinates.
+   * @param {Item[]} items @param {(paths: Paths, item: Item) => void} draw
+   */
+  forEachVisible(items, draw) {
+    const radius = MARKER_RADIUS * this.pixel;
+    const marker = { outline: disc([0, 0], radius), spokes: segment([0, 0], [radius, 0]) };
+    for (const item of items) {
+      const { drawable, pose } = item;
+      if (drawable && !pose && !boxesOverlap(drawable.box, this.view)) continue;
+      this.withPose(pose, () => draw(drawable ? pathsOf(drawable) : marker, item));
+    }
+  }
+}

@@ -1,0 +1,123 @@
+// Draws a frame of the world.
+
+/** @import { Frame } from "../run/frame.js" */
+/** @import { Drawable, Item, LevelData, Point, Scene } from "../types.js" */
+/** @import { Painter } from "./painter.js" */
+
+import { palette } from "../util/data.js";
+import { flattenBezier, niceStep, toWorld } from "../util/maths.js";
+import { itemsOf } from "./items.js";
+import { polyline, rectangle, segment } from "./paths.js";
+
+/** @type {WeakMap<Point[], Path2D>} */ const curvePaths = new WeakMap();
+/** @type {WeakMap<Drawable, string>} */ const signatures = new WeakMap();
+
+/** @param {Painter} painter @param {Scene} scene @param {Record<string, boolean>} layers */
+export function drawWorld(painter, { frame, ghost, items, selected }, layers) {
+  const statics = items.filter((item) => !item.pose);
+  const moving = items.filter((item) => item.pose);
+  const level = frame.run.level ?? ghost?.run.level;
+  drawGrid(painter);
+  drawItems(painter, statics, frame);
+  if (level) drawGuides(painter, level, layers.paths);
+  if (ghost && layers.ghost) {
+    if (layers.trails) drawTrails(painter, ghost, palette.ghost);
+    drawGhost(painter, ghost, frame, statics);
+  }
+  if (layers.trails) drawTrails(painter, frame);
+  drawItems(painter, moving, frame);
+  drawJoints(painter, frame);
+  drawUnfinishedStroke(painter, frame, palette.ink, 0.5);
+  if (layers.colliders)
+    painter.forEachVisible(items, ({ outline }) => painter.stroke(outline, palette.collider));
+  painter.forEachVisible(selected, ({ outline }) =>
+    painter.stroke(outline, palette.selected, { width: 1.6 }),
+  );
+}
+
+/** @param {Painter} painter */
+function drawGrid(painter) {
+  const [x0, y0, x1, y1] = painter.view;
+  const [step, path] = [niceStep(56 * painter.pixel), new Path2D()];
+  for (let n = Math.ceil(x0 / step); n * step < x1; n++) segment([n * step, y0], [n * step, y1], path);
+  for (let n = Math.ceil(y0 / step); n * step < y1; n++) segment([x0, n * step], [x1, n * step], path);
+  painter.stroke(path, palette.grid, { width: 1 });
+}
+
+/** @param {Painter} painter @param {Item[]} items @param {Frame} frame */
+function drawItems(painter, items, frame) {
+  painter.forEachVisible(items, ({ outline, spokes }, { body, drawable, pose }) => {
+    const own = drawable?.colour ?? frame.run.bodies.get(body) ?? palette.guide;
+    const colour =
+      body === frame.run.hero && frame.contactsOf(body).touching?.length ? palette.touching : own;
+    painter.fill(outline, colour, drawable?.opacity);
+    if (drawable && drawable.opacity < 1) painter.stroke(outline, colour);
+    else if (pose) painter.stroke(spokes, palette.background);
+  });
+  for (const { body, drawable, pose } of items) {
+    if (pose && !drawable) painter.label(body, [pose.x, pose.y], palette.joint);
+  }
+}
+
+/** Draws the pen's area and the movers' paths. @param {Painter} painter @param {LevelData} level @param {boolean} withPaths */
+function drawGuides(painter, level, withPaths) {
+  if (level.penArea) painter.stroke(rectangle(level.penArea), palette.guide, { opacity: 0.5 });
+  for (const controls of withPaths ? level.curves : []) {
+    if (!curvePaths.has(controls)) curvePaths.set(controls, polyline(flattenBezier(controls)));
+    painter.bezier(controls, palette.guide, curvePaths.get(controls));
+  }
+}
+
+/** @param {Painter} painter @param {Frame} frame */
+function drawJoints(painter, frame) {
+  for (const joint of frame.run.level?.joints ?? []) {
+    const ends = joint.ends.flatMap(([body, anchor]) => {
+      if (body === null) return [anchor];
+      const pose = frame.poses.get(body);
+      return pose ? [toWorld(anchor, pose)] : [];
+    });
+    if (!frame.has(joint) || ends.length < 2) continue;
+    painter.stroke(polyline(ends), palette.joint, { width: 1.8 });
+    painter.dots(ends, 3, palette.joint);
+  }
+}
+
+/** Draws where each body went, but for movers. @param {Painter} painter @param {Frame} frame @param {string} [colour] */
+function drawTrails(painter, frame, colour) {
+  const { bodies, drawablesOf } = frame.run;
+  for (const [body, trail] of frame.trails()) {
+    if (drawablesOf.get(body)?.[0].kind === "mover") continue;
+    painter.stroke(polyline(trail), colour ?? bodies.get(body) ?? palette.guide, {
+      width: 1.5,
+      opacity: 0.45,
+    });
+  }
+}
+
+/** @param {Painter} painter @param {Frame} frame @param {string} colour @param {number} opacity */
+function drawUnfinishedStroke(painter, frame, colour, opacity) {
+  const width = frame.run.level ? frame.run.level.penWidth / painter.pixel : 3;
+  painter.stroke(polyline(frame.unfinishedStroke()), colour, { width, opacity });
+}
+
+/** Returns a text that is equal for items that look the same. @param {Item} item */
+function signatureOf({ drawable }) {
+  if (drawable && !signatures.has(drawable)) {
+    signatures.set(drawable, JSON.stringify([drawable.colour, drawable.loops, drawable.lines]));
+  }
+  return drawable && signatures.get(drawable);
+}
+
+/**
+ * Draws the other run's bodies, and whatever stands in its level but not in this one.
+ * @param {Painter} painter @param {Frame} ghost @param {Frame} frame @param {Item[]} statics
+ */
+function drawGhost(painter, ghost, frame, statics) {
+  const shared = new Set(statics.map(signatureOf));
+  const items = itemsOf(ghost, frame).filter((item) => item.pose || !shared.has(signatureOf(item)));
+  painter.forEachVisible(items, ({ outline }, { pose }) => {
+    if (pose) painter.fill(outline, palette.ghost, 0.16);
+    painter.stroke(outline, palette.ghost, { width: 1.4, opacity: 0.9 });
+  });
+  drawUnfinishedStroke(painter, ghost, palette.ghost, 0.25);
+}

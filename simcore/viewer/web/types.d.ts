@@ -1,0 +1,151 @@
+// The data that the Python side sends, and the interfaces that several modules share.
+
+import type { Frame } from "./run/frame.js";
+import type { Painter } from "./stage/painter.js";
+
+export type Point = [x: number, y: number];
+export type Box = [x0: number, y0: number, x1: number, y1: number];
+export type Timed<T> = [tick: number, value: T];
+
+export interface Pose {
+  x: number;
+  y: number;
+  angle: number;
+}
+
+export interface GameEvent {
+  type: string;
+  [key: string]: unknown;
+}
+
+/** See `Drawable` in display_list.py. */
+export interface Drawable {
+  key: number;
+  body: string;
+  kind: string;
+  moves: boolean;
+  colour: string;
+  opacity: number;
+  loops: Point[][];
+  lines: [points: Point[], radius: number][];
+  box: Box;
+  properties: Record<string, unknown>;
+}
+
+export interface JointDrawable {
+  key: number;
+  ends: [body: string | null, anchor: Point][];
+}
+
+export interface PoseChunk {
+  first: number;
+  end: number;
+  tracks: [body: string, first: number, count: number][];
+  planes: number;
+  poses: string;
+}
+
+export interface Contacts {
+  grounded?: boolean;
+  climbing?: boolean;
+  touching?: string[];
+}
+
+export type LaneEvent = [tick: number, lane: string, action: "down" | "up" | "tap", key: string];
+
+export interface LevelData {
+  tickRate: number;
+  penWidth: number;
+  penArea: Box | null;
+  curves: Point[][];
+  joints: JointDrawable[];
+}
+
+/** What a run has gained. See `RunEncoder` in encoder.py. */
+export interface RunUpdate {
+  ticks: number;
+  outcome: string;
+  chunks: PoseChunk[];
+  events: Timed<GameEvent>[];
+  contacts: Timed<Contacts>[];
+  drawing: Timed<[kept: number, added: Point[]]>[];
+  laneEvents: LaneEvent[];
+  drawables: Drawable[];
+  removed: [key: number, tick: number][];
+}
+
+export interface RunData extends RunUpdate {
+  name: string;
+  complete: boolean;
+  hero: string | null;
+  level: LevelData | null;
+  defaultView: Box;
+}
+
+export interface Comparison {
+  verdict: string;
+  first: { tick: number; body: string | null } | null;
+  distances: { step: number; values: number[] };
+}
+
+/** A run, a pair of runs or a failure. See pages.py. */
+export interface Case {
+  title: string;
+  text: string;
+  run?: RunData;
+  ghost?: RunData;
+  comparison?: Comparison;
+}
+
+export interface PageData {
+  report: boolean;
+  cases: Case[];
+  palette: Record<"background" | "touching" | "ink" | "joint" | "guide" | "mover", string> & {
+    markers: string[];
+    roles: Record<string, string>;
+  };
+}
+
+/** Something to draw in a frame. A static one has no pose; a body of unknown shape has no drawable. */
+export interface Item {
+  body: string;
+  drawable?: Drawable;
+  pose?: Pose;
+}
+
+export interface Selection {
+  body: string;
+  drawable?: Drawable;
+}
+
+/** What is on the stage at one tick. */
+export interface Scene {
+  frame: Frame;
+  ghost: Frame | undefined;
+  items: Item[];
+  selected: Item[];
+}
+
+/** Takes the pointer in place of panning. Its points are in the world. */
+export interface Tool {
+  down(point: Point): void;
+  move(point: Point): void;
+  up(point: Point): void;
+  abort(): void;
+  doubleClick?(point: Point): void;
+  paint?(painter: Painter): void;
+}
+
+/** Makes more ticks, during a live play. */
+export interface TickSource {
+  readonly canAdvance: boolean;
+  /** Returns false if the last request is still under way. */
+  requestTicks(ticks: number): boolean;
+}
+
+/** The elements of page.html that are more than an HTMLElement, by id. */
+export type Elements = Record<"stage" | "timeline", HTMLCanvasElement> &
+  Record<"tick" | "curve-steps" | "curve-even", HTMLInputElement> &
+  Record<"speed" | "bodies" | "curve-format", HTMLSelectElement> &
+  Record<"curve-text", HTMLTextAreaElement> &
+  Record<"shortcuts", HTMLDialogElement>;

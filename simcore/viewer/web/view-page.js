@@ -1,0 +1,19 @@
+// Starts the page of `simcore view` and of a test report.
+
+import { createViewer } from "./create-viewer.js";
+import { Cases } from "./panels/cases.js";
+import { timeCommands, viewCommands } from "./panels/commands.js";
+import { comparisonCommands, mountComparison } from "./panels/comparison.js";
+import { bindCommands } from "./panels/shortcuts.js";
+import { pageData } from "./util/data.js";
+import { $ } from "./util/dom.js";
+
+const viewer = createViewer();
+mountComparison(viewer);
+const cases = new Cases(viewer, pageData.cases, pageData.report);
+bindCommands(viewer, [
+  ...timeCommands(viewer),
+  ...viewCommands(viewer),
+  ...comparisonCommands(viewer),
+  { keys: ["l"], label: "Copy a link to this tick", button: $("link"), run: () => cases.copyLink() },
+]);

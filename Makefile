@@ -18,11 +18,13 @@ test: $(VENV)/.dev
 check: lint
 	$(PYTEST) -m "not (slow or browser or cluster)"
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome check --error-on-warnings
+	node_modules/.bin/tsc
 
 surface: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m support.surface > tests/surface.txt
@@ -47,7 +49,7 @@ installs:
 	PYTHON=$(PYTHON) .ci/installs
 
 clean:
-	rm -rf $(VENV) .venv-arcade build *.egg-info demo.replay simcore/engine/physics/*.so
+	rm -rf $(VENV) .venv-arcade node_modules build *.egg-info demo.replay simcore/engine/physics/*.so
 
 $(VENV)/.installed: pyproject.toml constraints.txt $(NATIVE)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "simcore needs Python 3.11 or newer: make PYTHON=python3.11")'
@@ -63,4 +65,9 @@ $(VENV)/.dev: $(VENV)/.installed
 .venv-arcade/.installed: benchmarks/arcade-requirements.txt
 	$(PYTHON) -m venv .venv-arcade
 	.venv-arcade/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+# The linter and the type checker of the viewer's JavaScript.
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --silent
 	touch $@

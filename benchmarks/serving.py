@@ -16,8 +16,8 @@ import httpx
 
 import drum
 import simcore
-from simcore.service.api import service
-from simcore.service.hosting import Host
+from simcore.service.api import create_app
+from simcore.service.server import Server
 from simcore.service.store import Store, bytes_of
 from simcore.workers.jobs import cores
 from simcore.workers.local import LocalPool
@@ -61,7 +61,10 @@ def check_answer(number: int, answer: Any, folder: Path) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, LocalPool(cores(), 30, 1 << 30) as pool:
         folder, start = Path(name), time.monotonic()
-        with Host().running(service(Store(folder), pool, 64)) as url, ThreadPoolExecutor(CLIENTS) as threads:
+        with (
+            Server().running(create_app(Store(folder), pool, 64)) as url,
+            ThreadPoolExecutor(CLIENTS) as threads,
+        ):
             clients = [threads.submit(post, url, first, start + SECONDS) for first in range(CLIENTS)]
             for _ in range(KILLS):
                 time.sleep(SECONDS / (KILLS + 1))

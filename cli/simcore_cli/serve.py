@@ -33,13 +33,15 @@ def play(
     Example: simcore play replays/bridge.sim.toml -o tests
     """
     from simcore.errors import SimcoreError
-    from simcore.service.hosting import Host
-    from simcore.service.play import playroom
+    from simcore.service.play import create_play_app
+    from simcore.service.server import Server
 
     if output and output.exists() and not output.is_dir():
         raise SimcoreError(f"{output}: is not a folder")
-    app = playroom(level, output or level.parent, lambda *files: _echo_now("saved {} and {}".format(*files)))
-    host = Host(port=port)
+    app = create_play_app(
+        level, output or level.parent, lambda *files: _echo_now("saved {} and {}".format(*files))
+    )
+    host = Server(port=port)
     _echo_now(f"playing {level} at {host.url} (Ctrl-C stops)")
     if opens:
         open_browser(host.url, wait=False)
@@ -73,16 +75,16 @@ def serve(
     from math import isnan
 
     from simcore.errors import SimcoreError
-    from simcore.service.api import service
-    from simcore.service.hosting import Host
+    from simcore.service.api import create_app
+    from simcore.service.server import Server
     from simcore.service.store import Store
     from simcore.workers.jobs import cores
     from simcore.workers.local import LocalPool
 
     if isnan(timeout):
         raise SimcoreError("--timeout: must be a number")
-    listener = Host(host, port, token)
+    listener = Server(host, port, token)
     with LocalPool(workers or cores(), timeout, memory << 20) as pool:
-        app = service(Store(store), pool, queue)
+        app = create_app(Store(store), pool, queue)
         _echo_now(f"serving at {listener.url} with replays in {store}; the routes are in /v1/openapi.json")
         listener.run(app)

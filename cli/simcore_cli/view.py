@@ -72,7 +72,7 @@ def render(
     Example: simcore render replays/cup.replay -o cup.gif
     """
     from simcore.files import atomic_write
-    from simcore.viewer.pictures import KINDS, picture
+    from simcore.viewer.pictures import KINDS, render_picture
     from simcore_cli.run_files import open_run
 
     kind = output.suffix.lower().removeprefix(".")
@@ -84,7 +84,7 @@ def render(
     if not isinstance(replay, simcore.Replay):
         raise simcore.SimcoreError(f"{file}: a trace holds no shapes to draw; `simcore view` shows one")
     ticks = (0, replay.ticks) if tick is None else _parse_tick_range(tick, replay.ticks)
-    data = picture(str(file), replay, kind, ticks, width, box)
+    data = render_picture(str(file), replay, kind, ticks, width, box)
     with atomic_write(output) as stream:
         stream.write(data)
     echo(f"saved {output}")

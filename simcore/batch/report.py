@@ -15,8 +15,8 @@ from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.runner.playback import exact_frames
 from simcore.viewer import drawing
-from simcore.viewer.scenery import Line, Scenery
-from simcore.viewer.svg import svg
+from simcore.viewer.display_list import Polyline, DisplayList
+from simcore.viewer.svg import to_svg
 
 _MAX_TABLE_ROWS = 500  # In one table.
 _MAX_PICTURES = 24
@@ -67,17 +67,17 @@ def _table(subject: str, groups: dict[str, Counts]) -> str:
 
 
 def _picture(stats: BatchStats, source: ScenarioSource) -> str:
-    scenery = Scenery(Level.model_validate(json.loads(source.text)["level"]))
+    display_list = DisplayList(Level.model_validate(json.loads(source.text)["level"]))
     kept = {won: stats.drawings.get((source.name, won), []) for won in (False, True)}
     area = box_of_boxes(
-        [scenery.extent, *(box_around(s) for group in kept.values() for d in group for s in d)]
+        [display_list.extent, *(box_around(s) for group in kept.values() for d in group for s in d)]
     )
     x0, y0, x1, y1 = area = grown(area, 0.03 * max(area[2] - area[0], area[3] - area[1], 1.0))
-    viewport = drawing.Lens(area, (_WIDTH, round(min(max(_WIDTH * (y1 - y0) / (x1 - x0), 80), _WIDTH))))
-    start = next(exact_frames(Scenario.model_construct(level=scenery.level, ticks=0)))
-    blots = list(drawing.fixed_blots(scenery, 0, viewport))
+    viewport = drawing.Viewport(area, (_WIDTH, round(min(max(_WIDTH * (y1 - y0) / (x1 - x0), 80), _WIDTH))))
+    start = next(exact_frames(Scenario.model_construct(level=display_list.level, ticks=0)))
+    shapes = list(drawing.static_shapes(display_list, 0, viewport))
     for won, drawings in kept.items():
-        lines = [Line(viewport.points(stroke), 1.25 if won else 0.5) for one in drawings for stroke in one]
-        blots.append(drawing.Blot([], lines, WON if won else OTHER, 0.9 if won else 0.4))
-    blots += drawing.moving_blots(scenery, start, viewport)
-    return svg(blots, viewport.size).decode()
+        lines = [Polyline(viewport.points(stroke), 1.25 if won else 0.5) for one in drawings for stroke in one]
+        shapes.append(drawing.FilledShape([], lines, WON if won else OTHER, 0.9 if won else 0.4))
+    shapes += drawing.moving_shapes(display_list, start, viewport)
+    return to_svg(shapes, viewport.size).decode()

@@ -1,4 +1,4 @@
-"""What the workers do. All that depends on what a client posted happens here, under their limits."""
+"""The workers' jobs. All that depends on what a client posted happens here, under their limits."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from simcore.replay.spool import Spool
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
 from simcore.runner.verification import Verification, verify
-from simcore.service.refusals import Refusal
+from simcore.service.errors import ApiError
 from simcore.service.store import Summary
 from simcore.viewer.pages import comparison_page, run_page
 
@@ -25,67 +25,69 @@ _SHORT_ID = 12
 
 
 def run_posted(body: bytes, content_type: str) -> tuple[Summary, bytes, list[str]]:
-    """The replay, and the expectations that it breaks."""
-    scenario = _scenario(body, content_type)
-    with _refusing("invalid"):
+    """Runs a scenario. Returns the replay's summary and bytes, and the expectations that it breaks."""
+    scenario = _parse_scenario(body, content_type)
+    with _errors_as("invalid"):
         replay = run(scenario)
     return Summary.of(replay), bytes_of(replay), check(replay)
 
 
 def verify_posted(body: bytes) -> tuple[Verification, Summary | None]:
-    with _refusing("invalid"):
+    with _errors_as("invalid"):
         replay = Replay(Reader(Spool(body), "the posted replay"))
         found = verify(replay)
     return found, Summary.of(replay) if found.ok else None
 
 
 def diff_stored(a: Path, b: Path) -> dict[str, Any]:
-    with _refusing("failed"):
-        return diff(_stored(a), _stored(b)).to_data()
+    with _errors_as("failed"):
+        return diff(_load_stored(a), _load_stored(b)).to_data()
 
 
 def view_stored(a: Path, b: Path | None) -> str:
-    with _refusing("failed"):
+    with _errors_as("failed"):
         if b is None:
-            return run_page(a.stem[:_SHORT_ID], _stored(a))
-        return comparison_page((a.stem[:_SHORT_ID], b.stem[:_SHORT_ID]), diff(_stored(a), _stored(b)))
+            return run_page(a.stem[:_SHORT_ID], _load_stored(a))
+        return comparison_page(
+            (a.stem[:_SHORT_ID], b.stem[:_SHORT_ID]), diff(_load_stored(a), _load_stored(b))
+        )
 
 
 @contextmanager
-def _refusing(code: str) -> Iterator[None]:
+def _errors_as(code: str) -> Iterator[None]:
     try:
         yield
     except (ReplayError, ScenarioError, SimulationError) as error:
-        raise Refusal(code, str(error)) from None
+        raise ApiError(code, str(error)) from None
 
 
-def _stored(file: Path) -> Replay:
-    """Named so that an error does not give away where the store is."""
+def _load_stored(file: Path) -> Replay:
+    """Opens a stored replay, under a name that does not give away where the store is."""
     return Replay(Reader(Spool(file.read_bytes()), f"stored replay {file.stem}"))
 
 
-def _scenario(body: bytes, content_type: str) -> Scenario:
-    """The schema alone reads it, and never the loader, so no key can open a file."""
+def _parse_scenario(body: bytes, content_type: str) -> Scenario:
+    """Parses a posted scenario with the schema alone, never the loader, so no key can open a file."""
     suffix = ".toml" if "toml" in content_type else ".json" if "json" in content_type else ""
     try:
-        with _refusing("bad_syntax"):
+        with _errors_as("bad_syntax"):
             data = parse_document(decode_text(body), suffix)
     except UnicodeDecodeError:
-        raise Refusal("bad_syntax", "the body is not UTF-8 text") from None
+        raise ApiError("bad_syntax", "the body is not UTF-8 text") from None
     if not isinstance(data, dict):
-        raise Refusal("invalid", "a scenario must be a table, with at least a `level`")
-    if field := _file_named(lowercase_keys(data)):
-        raise Refusal(
+        raise ApiError("invalid", "a scenario must be a table, with at least a `level`")
+    if field := _find_file_reference(lowercase_keys(data)):
+        raise ApiError(
             "invalid", f"{field}: a posted scenario cannot name a file; put its content here", field
         )
     try:
         return Scenario.model_validate(data)
     except ScenarioError as error:
         place, colon, _ = str(error).partition("\n")[0].partition(": ")
-        raise Refusal("invalid", str(error), place if colon else None) from None
+        raise ApiError("invalid", str(error), place if colon else None) from None
 
 
-def _file_named(data: dict[str, Any]) -> str | None:
+def _find_file_reference(data: dict[str, Any]) -> str | None:
     level = data.get("level")
     if isinstance(level, dict) and "source" in lowercase_keys(level):
         return "level.source"

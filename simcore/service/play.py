@@ -1,6 +1,6 @@
-"""Live play. The page keeps the clock: it asks for ticks, with the input for the first, and gets the frames.
+"""Serves live play. The page keeps the clock: it asks for ticks, with their input, and gets the frames.
 
-The messages are private to this module and viewer/web/live.js. Each has one reply.
+The messages are private to this module and viewer/web/play. Each has one reply.
 """
 
 import asyncio
@@ -26,14 +26,14 @@ from simcore.model.problems import explained
 from simcore.runner.simulation import Simulation
 from simcore.service.saving import save_play
 from simcore.viewer import lanes
-from simcore.viewer.document import document
-from simcore.viewer.feed import Feed
-from simcore.viewer.reel import Reel
+from simcore.viewer.bundle import build_page
+from simcore.viewer.encoder import RunEncoder
+from simcore.viewer.run_data import RunData
 
 OnSave = Callable[[Path, Path], object]
 
 
-class _Order(BaseModel):
+class _Command(BaseModel):
     type: Literal["start", "save"]
 
 
@@ -50,8 +50,8 @@ class _Sample(BaseModel):
     even: bool
 
 
-_MESSAGE = TypeAdapter[_Order | _Step | _Sample](
-    Annotated[_Order | _Step | _Sample, Field(discriminator="type")]
+_MESSAGE = TypeAdapter[_Command | _Step | _Sample](
+    Annotated[_Command | _Step | _Sample, Field(discriminator="type")]
 )
 
 
@@ -61,19 +61,19 @@ class _Play:
     def __init__(self, file: Path) -> None:
         level = load_level(file)
         self.simulation = Simulation(level)
-        self._reel = Reel(file.name, level)
-        self._reel.add([self.simulation.frame])
-        self.feed = Feed(self._reel)
+        self._run = RunData(file.name, level)
+        self._run.add([self.simulation.frame])
+        self.encoder = RunEncoder(self._run)
 
     def step(self, ticks: int, inputs: list[Input]) -> dict[str, Any]:
-        simulation, reel, tick = self.simulation, self._reel, self.simulation.tick
+        simulation, run, tick = self.simulation, self._run, self.simulation.tick
         frames = [simulation.step(inputs)]
         while len(frames) < ticks and simulation.outcome == "undecided":
             frames.append(simulation.step())
-        reel.marks += lanes.marks(replace(item, tick=tick) for item in inputs)
-        reel.add(frames)
-        reel.outcome = simulation.outcome
-        return self.feed.news()
+        run.lane_events += lanes.lane_events(replace(item, tick=tick) for item in inputs)
+        run.add(frames)
+        run.outcome = simulation.outcome
+        return self.encoder.update()
 
 
 class _Session:
@@ -91,12 +91,12 @@ class _Session:
         except SimcoreError as error:
             return {"error": str(error)}
 
-    def _reply(self, message: _Order | _Step | _Sample) -> dict[str, Any]:
+    def _reply(self, message: _Command | _Step | _Sample) -> dict[str, Any]:
         if isinstance(message, _Sample):
             return {"samples": sample_curve(message.controls, message.steps, message.even)}
         if message.type == "start":
             self._play = _Play(self._file)
-            return self._play.feed.opening()
+            return self._play.encoder.initial()
         if self._play is None:
             raise SimulationError("no play has started")
         if isinstance(message, _Step):
@@ -106,13 +106,13 @@ class _Session:
         return {"scenario": str(scenario), "golden": str(golden)}
 
 
-def playroom(file: Path, folder: Path, on_save: OnSave) -> Starlette:
+def create_play_app(file: Path, folder: Path, on_save: OnSave) -> Starlette:
     """Serves the level in `file`. Plays are saved in `folder`."""
     _Play(file)  # So that a bad level is reported now, on the terminal.
 
     def page(request: Request) -> HTMLResponse:
         headers = {"Cache-Control": "no-store", "X-Frame-Options": "DENY"}
-        return HTMLResponse(document(file.name, {}, live=True), headers=headers)
+        return HTMLResponse(build_page(file.name, {}, live=True), headers=headers)
 
     async def live(socket: WebSocket) -> None:
         await socket.accept()

@@ -1,4 +1,4 @@
-"""Keeping a play as a test: a scenario that expects what happened, and its golden replay."""
+"""Saves a play as a test: a scenario that expects what happened, and its golden replay."""
 
 from collections import Counter
 from contextlib import suppress
@@ -18,13 +18,18 @@ from simcore.runner.simulation import run
 
 _GRACE_SECONDS = 1  # A win or a loss may come this much later and still be as expected.
 _SPARE_SECONDS = 5  # The scenario runs on for this long, so that a late ending is reported as late.
-_UNCOUNTED = {"land", "touch", "won", "lost"}  # Small tweaks change the first two; `outcome` has the rest.
-_MOST_CHECKPOINTS = 8
+_UNCOUNTED_EVENTS = {
+    "land",
+    "touch",
+    "won",
+    "lost",
+}  # Tweaks change two; `outcome` has the others.
+_MAX_CHECKPOINTS = 8
 
 
 def save_play(played: Replay, level_file: Path, folder: Path) -> tuple[Path, Path]:
     """Writes `NAME-N.sim.json` and `NAME-N.replay`, for the first N that is free."""
-    level, data = played.scenario.level, _scenario(played)
+    level, data = played.scenario.level, _build_scenario(played)
     golden = run(Scenario.model_validate({**data, "level": level}))
     with os_errors_as(folder, "used as a folder"):
         folder.mkdir(parents=True, exist_ok=True)
@@ -44,14 +49,14 @@ def save_play(played: Replay, level_file: Path, folder: Path) -> tuple[Path, Pat
     return files
 
 
-def _scenario(played: Replay) -> dict[str, Any]:
-    counts = Counter(event.type for _, event in played.events() if event.type not in _UNCOUNTED)
+def _build_scenario(played: Replay) -> dict[str, Any]:
+    counts = Counter(event.type for _, event in played.events() if event.type not in _UNCOUNTED_EVENTS)
     expect: dict[str, Any] = {"outcome": played.outcome, "events": dict(counts)}
     ticks, rate = played.ticks, played.scenario.level.tick_rate
     if played.outcome == "undecided":
         expect["at"] = [
             {"tick": ticks, "body": name, "position": [round(state.x, 2), round(state.y, 2)]}
-            for name, state in list(played.frame(ticks).bodies.items())[:_MOST_CHECKPOINTS]
+            for name, state in list(played.frame(ticks).bodies.items())[:_MAX_CHECKPOINTS]
         ]
     else:
         expect["by_tick"] = min(ticks + _GRACE_SECONDS * rate, limits.TICKS)

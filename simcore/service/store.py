@@ -13,7 +13,7 @@ from simcore.errors import ReplayError
 from simcore.files import atomic_write, os_errors_as
 from simcore.model.scenario import Outcome
 from simcore.replay.replay import Replay, bytes_of, load_replay
-from simcore.service.refusals import Refusal
+from simcore.service.errors import ApiError
 
 _ID = re.compile("[0-9a-f]{64}")
 
@@ -42,7 +42,7 @@ class Summary(BaseModel):
 
 
 class Store:
-    """The folder is all the state there is, so several servers may share it."""
+    """Keeps replays in a folder. That is all its state, so several servers may share one."""
 
     def __init__(self, folder: Path) -> None:
         with os_errors_as(folder, "used as a folder"):
@@ -50,20 +50,20 @@ class Store:
         self._folder = folder.resolve()
 
     def add(self, summary: Summary, data: bytes) -> None:
-        """The summary goes first: a replay is in the store from the moment that its own file appears."""
+        """Stores a replay. Its summary is written first, since the replay file is what lists it."""
         for suffix, content in (("json", summary.model_dump_json().encode()), ("replay", data)):
             file = self._folder / f"{summary.id}.{suffix}"
-            if not _holds(file, content):
+            if not _has_content(file, content):
                 with atomic_write(file) as stream:
                     stream.write(content)
 
     def file(self, name: str, field: str = "id") -> Path:
         if _ID.fullmatch(name) and (file := self._folder / f"{name}.replay").is_file():
             return file
-        raise Refusal("not_found", f"{field}: no stored replay has the id {name[:80]!r}", field)
+        raise ApiError("not_found", f"{field}: no stored replay has the id {name[:80]!r}", field)
 
-    def listed(self, after: str, limit: int) -> tuple[list[Summary], str | None]:
-        """In order of id; and if there are more, the id that they come after."""
+    def list_page(self, after: str, limit: int) -> tuple[list[Summary], str | None]:
+        """Returns summaries in order of id; and if there are more, the id that they come after."""
         stems = (file.stem for file in self._folder.glob("*.replay"))
         names = sorted(name for name in stems if name > after and _ID.fullmatch(name))
         summaries = [summary for name in names[:limit] if (summary := self._summary(name))]
@@ -77,7 +77,7 @@ class Store:
         return None
 
 
-def _holds(file: Path, content: bytes) -> bool:
+def _has_content(file: Path, content: bytes) -> bool:
     with suppress(OSError):
         return file.read_bytes() == content
     return False

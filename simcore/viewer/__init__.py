@@ -1,1 +1,1 @@
-"""Showing runs: the page, the report of failures, and pictures. docs/viewer.md describes them."""
+"""Shows runs as a page, a report of failures or a picture. docs/viewer.md describes them."""

@@ -1,4 +1,4 @@
-"""A frame as flat shapes in a picture's own pixels, for SVG and Pillow to fill."""
+"""Turns a frame into flat shapes in a picture's own pixels, for SVG and Pillow to fill."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,26 +14,26 @@ from simcore.geometry.maths import Box, Point
 from simcore.replay.frames import Frame
 from simcore.replay.poses import STEPS
 from simcore.viewer import palette
-from simcore.viewer.reel import Reel
-from simcore.viewer.scenery import Figure, Line, Scenery
+from simcore.viewer.display_list import DisplayList, Drawable, Polyline
+from simcore.viewer.run_data import RunData
 
-_HAIR = 0.6  # Half the width of a thin line, in the picture's pixels.
-_TRAIL_POINTS = 200_000  # In all. Longer trails are thinned.
+_HAIRLINE = 0.6  # Half the width of a thin line, in the picture's pixels.
+_MAX_TRAIL_POINTS = 200_000  # In all. Longer trails are thinned.
 
 
-class Blot(NamedTuple):
+class FilledShape(NamedTuple):
     """The union of some shapes, in one colour. Holes run the other way round from other loops."""
 
     loops: Sequence[Sequence[Point]]
-    lines: Sequence[Line]
+    lines: Sequence[Polyline]
     colour: str
     opacity: float = 1.0
     body: str | None = None
 
 
 @dataclass(frozen=True)
-class Lens:
-    """From an area of the world to a picture, whose y runs down."""
+class Viewport:
+    """Maps an area of the world to a picture, whose y runs down."""
 
     area: Box
     size: tuple[int, int]
@@ -51,80 +51,92 @@ class Lens:
         ]
 
 
-def fixed_blots(scenery: Scenery, tick: int, lens: Lens) -> Iterator[Blot]:
-    """All that changes only when something is removed."""
-    if area := scenery.level.pen.area:
-        yield Blot([], [_edge(lens.points(corners(area)))], palette.GUIDE, 0.5)
-    for figure in scenery.figures:
-        if not figure.posed and _there(scenery, figure.key, tick):
-            yield from _figure(figure, figure.colour, None, lens)
-    for curve in scenery.curves:
-        controls = lens.points(curve)
-        yield Blot([], [Line(controls, _HAIR)], palette.GUIDE, 0.375)
-        dots = [Line([point], 2.5) for point in controls]
-        yield Blot([], [Line(flatten(controls, 0.2), _HAIR), *dots], palette.GUIDE)
+def static_shapes(display_list: DisplayList, tick: int, viewport: Viewport) -> Iterator[FilledShape]:
+    """Yields the shapes that change only when something is removed."""
+    if area := display_list.level.pen.area:
+        yield FilledShape([], [_outline(viewport.points(corners(area)))], palette.GUIDE, 0.5)
+    for drawable in display_list.drawables:
+        if not drawable.moves and _exists(display_list, drawable.key, tick):
+            yield from _drawable_shapes(drawable, drawable.colour, None, viewport)
+    for curve in display_list.curves:
+        controls = viewport.points(curve)
+        yield FilledShape([], [Polyline(controls, _HAIRLINE)], palette.GUIDE, 0.375)
+        dots = [Polyline([point], 2.5) for point in controls]
+        yield FilledShape([], [Polyline(flatten(controls, 0.2), _HAIRLINE), *dots], palette.GUIDE)
 
 
-def moving_blots(scenery: Scenery, frame: Frame, lens: Lens) -> Iterator[Blot]:
+def moving_shapes(display_list: DisplayList, frame: Frame, viewport: Viewport) -> Iterator[FilledShape]:
+    """Yields the shapes of the moving bodies, the joints and the unfinished stroke."""
     poses: dict[str | None, Pose] = {None: Pose()}
     for name, state in frame.bodies.items():
         turn = math.radians(state.angle)
         poses[name] = Pose(state.x, state.y, math.cos(turn), math.sin(turn))
-    for figure in scenery.figures:
-        if figure.posed and figure.body in poses and _there(scenery, figure.key, frame.tick):
-            colour = palette.HERO_TOUCHING if frame.bodies[figure.body].touching else figure.colour
-            yield from _figure(figure, colour, poses[figure.body], lens)
-    for link in scenery.links:
-        if _there(scenery, link.key, frame.tick) and all(body in poses for body, _ in link.ends):
-            ends = lens.points(poses[body].to_world(point) for body, point in link.ends)
-            yield Blot([], [Line(ends, 1.5 * _HAIR), *(Line([end], 2.5) for end in ends)], palette.JOINT)
+    for drawable in display_list.drawables:
+        if drawable.moves and drawable.body in poses and _exists(display_list, drawable.key, frame.tick):
+            colour = palette.HERO_TOUCHING if frame.bodies[drawable.body].touching else drawable.colour
+            yield from _drawable_shapes(drawable, colour, poses[drawable.body], viewport)
+    for joint in display_list.joints:
+        if _exists(display_list, joint.key, frame.tick) and all(body in poses for body, _ in joint.ends):
+            ends = viewport.points(poses[body].to_world(point) for body, point in joint.ends)
+            yield FilledShape(
+                [], [Polyline(ends, 1.5 * _HAIRLINE), *(Polyline([end], 2.5) for end in ends)], palette.JOINT
+            )
     if frame.drawing:
-        line = Line(lens.points(frame.drawing), scenery.level.pen.width / 2.0 * lens.scale)
-        yield Blot([], [line], palette.INK, 0.5)
+        line = Polyline(viewport.points(frame.drawing), display_list.level.pen.width / 2.0 * viewport.scale)
+        yield FilledShape([], [line], palette.INK, 0.5)
 
 
-def trail_blots(reel: Reel, scenery: Scenery, first: int, last: int, lens: Lens) -> Iterator[Blot]:
-    """Where each body went, but for movers, whose paths are drawn anyway."""
-    colours = {figure.body: figure.colour for figure in scenery.figures if figure.facts["kind"] != "mover"}
-    stride = (last - first) * len(reel.chunks[0].tracks) // _TRAIL_POINTS + 1
+def trail_shapes(
+    run: RunData, display_list: DisplayList, first: int, last: int, viewport: Viewport
+) -> Iterator[FilledShape]:
+    """Yields the path that each body took, except for movers, whose paths are drawn anyway."""
+    colours = {
+        drawable.body: drawable.colour for drawable in display_list.drawables if drawable.kind != "mover"
+    }
+    stride = (last - first) * len(run.chunks[0].tracks) // _MAX_TRAIL_POINTS + 1
     trails: dict[str, list[Point]] = {}
-    for body, _, track in reel.tracks(first, last):
-        way = np.concatenate([track[:2, ::stride], track[:2, -1:]], axis=1).T / STEPS
-        trails.setdefault(body, []).extend(way.tolist())
+    for body, _, track in run.tracks(first, last):
+        path = np.concatenate([track[:2, ::stride], track[:2, -1:]], axis=1).T / STEPS
+        trails.setdefault(body, []).extend(path.tolist())
     for body, trail in trails.items():
         if body in colours:
-            points = lens.points(trail)
+            points = viewport.points(trail)
             moved = [point for n, point in enumerate(points) if not n or point != points[n - 1]]
-            yield Blot([], [Line(moved, 1.25 * _HAIR)], colours[body], 0.5)
+            yield FilledShape([], [Polyline(moved, 1.25 * _HAIRLINE)], colours[body], 0.5)
 
 
-def ring(centre: Point, radius: float) -> list[Point]:
-    """A circle as a polygon that strays from it by a small part of a pixel."""
+def circle_polygon(centre: Point, radius: float) -> list[Point]:
+    """Returns a polygon that strays from a circle by a small part of a pixel."""
     count = min(max(12, round(8.0 * math.sqrt(radius))), 4096)
     turns = (math.tau * n / count for n in range(count))
     return [(centre[0] + radius * math.cos(turn), centre[1] + radius * math.sin(turn)) for turn in turns]
 
 
-def _there(scenery: Scenery, key: int, tick: int) -> bool:
-    return tick < scenery.gone.get(key, math.inf)
+def _exists(display_list: DisplayList, key: int, tick: int) -> bool:
+    return tick < display_list.removed_at.get(key, math.inf)
 
 
-def _edge(loop: Sequence[Point]) -> Line:
-    return Line([*loop, loop[0]], _HAIR)
+def _outline(loop: Sequence[Point]) -> Polyline:
+    return Polyline([*loop, loop[0]], _HAIRLINE)
 
 
-def _figure(figure: Figure, colour: str, pose: Pose | None, lens: Lens) -> Iterator[Blot]:
-    if not boxes_meet(box_around(lens.points(corners(figure.box), pose)), (0, 0, *lens.size)):
+def _drawable_shapes(
+    drawable: Drawable, colour: str, pose: Pose | None, viewport: Viewport
+) -> Iterator[FilledShape]:
+    if not boxes_meet(box_around(viewport.points(corners(drawable.box), pose)), (0, 0, *viewport.size)):
         return
-    loops = [lens.points(loop, pose) for loop in figure.loops]
+    loops = [viewport.points(loop, pose) for loop in drawable.loops]
     lines = [
-        Line(lens.points(points, pose), max(radius * lens.scale, _HAIR)) for points, radius in figure.lines
+        Polyline(viewport.points(points, pose), max(radius * viewport.scale, _HAIRLINE))
+        for points, radius in drawable.lines
     ]
-    yield Blot(loops, lines, colour, figure.opacity, figure.body)
-    if figure.opacity < 1.0:
-        rings = [ring(points[0], radius) for points, radius in lines if len(points) == 1]
-        yield Blot([], [_edge(loop) for loop in loops + rings], colour)
+    yield FilledShape(loops, lines, colour, drawable.opacity, drawable.body)
+    if drawable.opacity < 1.0:
+        circles = [circle_polygon(points[0], radius) for points, radius in lines if len(points) == 1]
+        yield FilledShape([], [_outline(loop) for loop in loops + circles], colour)
     elif pose:  # A spoke shows how a disc has turned.
-        discs = [(*points[0], radius) for points, radius in figure.lines if len(points) == 1]
-        if spokes := [Line(lens.points([(x + r / 2, y), (x + r, y)], pose), _HAIR) for x, y, r in discs]:
-            yield Blot([], spokes, palette.BACKGROUND)
+        discs = [(*points[0], radius) for points, radius in drawable.lines if len(points) == 1]
+        if spokes := [
+            Polyline(viewport.points([(x + r / 2, y), (x + r, y)], pose), _HAIRLINE) for x, y, r in discs
+        ]:
+            yield FilledShape([], spokes, palette.BACKGROUND)

@@ -1,4 +1,4 @@
-"""A script as the timeline shows it: a lane for each key's meaning, one for the pen and one for the game."""
+"""Turns a script into the timeline's lanes: one for each key's meaning, the pen and the game."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -6,32 +6,36 @@ from typing import Literal, NamedTuple
 from simcore.model import inputs
 
 
-class Mark(NamedTuple):
+class LaneEvent(NamedTuple):
+    """A press, a release or a tap on one lane."""
+
     tick: int
     lane: str
     action: Literal["down", "up", "tap"]
     key: str = ""  # Two keys with one meaning are held separately.
 
 
-def marks(script: Iterable[inputs.Input]) -> list[Mark]:
-    """In the order that they act. A hold ends before the inputs of its last tick."""
-    found = [(mark, mark.tick == item.tick) for item in script for mark in _marks(item, item.tick or 0)]
-    return [mark for mark, _ in sorted(found, key=lambda entry: (entry[0].tick, entry[1]))]
+def lane_events(script: Iterable[inputs.Input]) -> list[LaneEvent]:
+    """Returns a script's events in the order that they act. A hold ends before its last tick's inputs."""
+    found = [
+        (event, event.tick == item.tick) for item in script for event in _events_of(item, item.tick or 0)
+    ]
+    return [event for event, _ in sorted(found, key=lambda entry: (entry[0].tick, entry[1]))]
 
 
-def _marks(item: inputs.Input, tick: int) -> Iterator[Mark]:
+def _events_of(item: inputs.Input, tick: int) -> Iterator[LaneEvent]:
     match item:
         case inputs.Press(press=key):
-            yield Mark(tick, inputs.KEY_MEANINGS[key], "down", key)
+            yield LaneEvent(tick, inputs.KEY_MEANINGS[key], "down", key)
         case inputs.Release(release=key):
-            yield Mark(tick, inputs.KEY_MEANINGS[key], "up", key)
+            yield LaneEvent(tick, inputs.KEY_MEANINGS[key], "up", key)
         case inputs.Hold(hold=key):
-            yield Mark(tick, inputs.KEY_MEANINGS[key], "down", key)
-            yield Mark(tick + item.ticks, inputs.KEY_MEANINGS[key], "up", key)
+            yield LaneEvent(tick, inputs.KEY_MEANINGS[key], "down", key)
+            yield LaneEvent(tick + item.ticks, inputs.KEY_MEANINGS[key], "up", key)
         case inputs.Pen():
             if item.pen != "move":
-                yield Mark(tick, "pen", "down" if item.pen == "down" else "up", str(item.pointer))
+                yield LaneEvent(tick, "pen", "down" if item.pen == "down" else "up", str(item.pointer))
         case inputs.Stroke() | inputs.Curve():
-            yield Mark(tick, "pen", "tap")
+            yield LaneEvent(tick, "pen", "tap")
         case _:
-            yield Mark(tick, "game", "tap")
+            yield LaneEvent(tick, "game", "tap")

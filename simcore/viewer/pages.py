@@ -1,4 +1,4 @@
-"""The viewer's pages: of a run, of two runs, and of a suite's failures."""
+"""Builds the viewer's pages: of a run, of two runs, and of a suite's failures."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,14 +8,14 @@ import numpy as np
 from simcore.errors import SimcoreError
 from simcore.replay.replay import Replay
 from simcore.replay.trace import Run
-from simcore.viewer.document import document
-from simcore.viewer.feed import Feed
-from simcore.viewer.reel import Reel
+from simcore.viewer.bundle import build_page
+from simcore.viewer.encoder import RunEncoder
+from simcore.viewer.run_data import RunData
 
 if TYPE_CHECKING:
     from simcore.compare.diff import Diff
 
-_PLOT_POINTS = 4096
+_MAX_PLOT_POINTS = 4096
 
 
 class Failure(NamedTuple):
@@ -29,38 +29,44 @@ class Failure(NamedTuple):
 
 
 def run_page(name: str, run: Run) -> str:
-    return document(name, {"report": False, "cases": [{"title": name, "text": "", "run": _fed(name, run)}]})
+    return build_page(
+        name, {"report": False, "cases": [{"title": name, "text": "", "run": _encode(name, run)}]}
+    )
 
 
 def comparison_page(names: tuple[str, str], diff: "Diff") -> str:
-    """The first run is solid, and the second is its ghost."""
+    """Returns a page that shows the first run solid, and the second as its ghost."""
     title = " and ".join(names)
-    runs = {"run": _fed(names[0], diff.a), "ghost": _fed(names[1], diff.b)}
+    runs = {"run": _encode(names[0], diff.a), "ghost": _encode(names[1], diff.b)}
     case = {"title": title, "text": diff.explanation, **runs, "comparison": _comparison(diff)}
-    return document(title, {"report": False, "cases": [case]})
+    return build_page(title, {"report": False, "cases": [case]})
 
 
 def report_page(failures: Iterable[Failure]) -> str:
-    """Each new run is solid, and its golden is the ghost. The page is ASCII."""
-    return document("Test report", {"report": True, "cases": [_entry(failure) for failure in failures]})
+    """Returns a page that lists failures, each with its new run solid and its golden as the ghost."""
+    return build_page(
+        "Test report", {"report": True, "cases": [_failure_case(failure) for failure in failures]}
+    )
 
 
-def _entry(failure: Failure) -> dict[str, Any]:
-    """A run that cannot be shown costs its own entry the picture, and the other entries nothing."""
+def _failure_case(failure: Failure) -> dict[str, Any]:
+    """Encodes a failure. If its run cannot be shown, the text says why."""
     title, text, golden, new, diff = failure
     try:
         if diff:
-            runs = {"run": _fed("new run", diff.b), "ghost": _fed("golden", diff.a)}
+            runs = {"run": _encode("new run", diff.b), "ghost": _encode("golden", diff.a)}
             return {"title": title, "text": text, **runs, "comparison": _comparison(diff)}
         if only := new or golden:
-            return {"title": title, "text": text, "run": _fed("new run" if new else "golden", only)}
+            return {"title": title, "text": text, "run": _encode("new run" if new else "golden", only)}
     except SimcoreError as error:
         text += f"\n\nIt cannot be shown: {error}"
     return {"title": title, "text": text}
 
 
-def _fed(name: str, run: Run) -> dict[str, Any]:
-    return Feed(Reel.of_replay(name, run) if isinstance(run, Replay) else Reel.of_trace(name, run)).opening()
+def _encode(name: str, run: Run) -> dict[str, Any]:
+    return RunEncoder(
+        RunData.from_replay(name, run) if isinstance(run, Replay) else RunData.from_trace(name, run)
+    ).initial()
 
 
 def _comparison(diff: "Diff") -> dict[str, Any]:
@@ -69,11 +75,11 @@ def _comparison(diff: "Diff") -> dict[str, Any]:
 
 
 def _distances(a: Run, b: Run) -> dict[str, Any]:
-    """How far the farthest body is from itself in the other run: the most in each `step` ticks."""
+    """Returns the greatest distance between a body and itself in the other run, for each `step` ticks."""
     from simcore.compare.columns import stored_windows, trace_windows
 
     last = min(a.ticks, b.ticks)
-    step = last // _PLOT_POINTS + 1
+    step = last // _MAX_PLOT_POINTS + 1
     gaps = np.zeros((last // step + 1) * step)
     sides = (
         stored_windows(run, last) if isinstance(run, Replay) else trace_windows(run, last) for run in (a, b)

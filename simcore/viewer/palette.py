@@ -23,4 +23,4 @@ ROLES = {
 # Dynamic bodies take these in turn, so that neighbours in a heap stand apart.
 DYNAMIC = ("#ff8f70", "#6fb1ff", "#b5e061", "#e79cf0", "#5fd9c4", "#f2d48a")
 
-SHEER = 0.25  # The opacity of what does not block. Such a shape has an opaque edge.
+SENSOR_OPACITY = 0.25  # The opacity of what does not block. Such a shape has an opaque edge.

@@ -1,4 +1,4 @@
-"""PNG, SVG and GIF pictures of a run, made with no browser."""
+"""Renders a run as a PNG, SVG or GIF, with no browser."""
 
 import io
 import math
@@ -10,74 +10,80 @@ from simcore.geometry.maths import Box
 from simcore.replay.frames import frames_of
 from simcore.replay.replay import Replay, reader_of
 from simcore.viewer import drawing, raster
-from simcore.viewer.drawing import Lens
-from simcore.viewer.framing import framing
-from simcore.viewer.reel import Reel
-from simcore.viewer.scenery import Scenery
-from simcore.viewer.svg import svg
+from simcore.viewer.display_list import DisplayList
+from simcore.viewer.drawing import Viewport
+from simcore.viewer.framing import default_view
+from simcore.viewer.run_data import RunData
+from simcore.viewer.svg import to_svg
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 KINDS = ("png", "svg", "gif")
-LARGEST = 4096  # px, each way.
+MAX_SIZE = 4096  # px, each way.
 
-_GIF_RATE = 20  # Frames a second. A GIF counts in hundredths, and this divides both 100 and 60.
-_GIF_FRAMES = 600  # A run that needs more is sped up.
-_GIF_PIXELS = 400_000_000  # Pillow holds every frame at once.
-_GIF_REST = 1000  # ms on the last frame, before it starts again.
-_MOST_ZOOM = 64.0
+_GIF_FPS = 20  # Frames a second. A GIF counts in hundredths, and this divides both 100 and 60.
+_MAX_GIF_FRAMES = 600  # A run that needs more is sped up.
+_MAX_GIF_PIXELS = 400_000_000  # Pillow holds every frame at once.
+_GIF_PAUSE = 1000  # ms on the last frame, before it starts again.
+_MAX_ZOOM = 64.0
 
 
-def picture(
+def render_picture(
     name: str, replay: Replay, kind: str, ticks: tuple[int, int], width: int, area: Box | None = None
 ) -> bytes:
-    """A GIF plays from the first of `ticks` to the last. A still shows the last, with trails."""
+    """Returns a picture file. A GIF plays between two ticks; a still shows the last, with trails."""
     first, last = ticks
     if not 0 <= first <= last <= replay.ticks:
         wrong = first if not 0 <= first <= replay.ticks else last
         raise ReplayError(f"{name}: there is no tick {wrong}; it runs from 0 to {replay.ticks}")
-    reel = Reel.of_replay(name, replay)
-    scenery, lens = reel.scenery, _lens(area or framing(reel, first, last), width)
-    assert scenery
+    run = RunData.from_replay(name, replay)
+    display_list, viewport = run.display_list, _viewport(area or default_view(run, first, last), width)
+    assert display_list
     file = io.BytesIO()
     if kind == "gif":
-        count = min(_GIF_FRAMES, _GIF_PIXELS // math.prod(lens.size))
-        stride = max(scenery.level.tick_rate / _GIF_RATE, (last - first) / (count - 1))
+        count = min(_MAX_GIF_FRAMES, _MAX_GIF_PIXELS // math.prod(viewport.size))
+        stride = max(display_list.level.tick_rate / _GIF_FPS, (last - first) / (count - 1))
         shown = [first + round(n * stride) for n in range(math.ceil((last - first) / stride))] + [last]
-        images = _film(replay, scenery, shown, lens)
-        durations = [1000 // _GIF_RATE] * (len(shown) - 1) + [_GIF_REST]
+        images = _gif_frames(replay, display_list, shown, viewport)
+        durations = [1000 // _GIF_FPS] * (len(shown) - 1) + [_GIF_PAUSE]
         next(images).save(file, "GIF", save_all=True, append_images=images, duration=durations, loop=0)
         return file.getvalue()
-    blots = [
-        *drawing.fixed_blots(scenery, last, lens),
-        *(drawing.trail_blots(reel, scenery, first, last, lens) if first < last else ()),
-        *drawing.moving_blots(scenery, replay.frame(last), lens),
+    shapes = [
+        *drawing.static_shapes(display_list, last, viewport),
+        *(drawing.trail_shapes(run, display_list, first, last, viewport) if first < last else ()),
+        *drawing.moving_shapes(display_list, replay.frame(last), viewport),
     ]
     if kind == "svg":
-        return svg(blots, lens.size)
-    raster.painted(raster.blank(lens.size), blots).save(file, "PNG")
+        return to_svg(shapes, viewport.size)
+    raster.paint(raster.blank_image(viewport.size), shapes).save(file, "PNG")
     return file.getvalue()
 
 
-def _lens(area: Box, width: int) -> Lens:
-    height = min(max(width * (area[3] - area[1]) / (area[2] - area[0]), 1.0), LARGEST)
-    lens = Lens(area, (width, round(height)))
-    if lens.scale > _MOST_ZOOM:
-        raise SimcoreError(f"the area is too small for that width: the limit on zoom is {_MOST_ZOOM:g} times")
-    return lens
+def _viewport(area: Box, width: int) -> Viewport:
+    height = min(max(width * (area[3] - area[1]) / (area[2] - area[0]), 1.0), MAX_SIZE)
+    viewport = Viewport(area, (width, round(height)))
+    if viewport.scale > _MAX_ZOOM:
+        raise SimcoreError(f"the area is too small for that width: the limit on zoom is {_MAX_ZOOM:g} times")
+    return viewport
 
 
-def _film(replay: Replay, scenery: Scenery, ticks: list[int], lens: Lens) -> Iterator["Image"]:
+def _gif_frames(
+    replay: Replay, display_list: DisplayList, ticks: list[int], viewport: Viewport
+) -> Iterator["Image"]:
     reader, waiting = reader_of(replay), ticks[::-1]
-    backdrop, removals = raster.blank(lens.size), -1
+    backdrop, removals = raster.blank_image(viewport.size), -1
     for chunk in reader.chunks(ticks[0]):
         tracks = reader.tracks(chunk) if waiting[-1] < chunk.end else []
         while waiting[-1] < chunk.end:
             tick = waiting.pop()
-            if removals != (removals := sum(left <= tick for left in scenery.gone.values())):
-                backdrop = raster.painted(raster.blank(lens.size), drawing.fixed_blots(scenery, tick, lens))
+            if removals != (removals := sum(left <= tick for left in display_list.removed_at.values())):
+                backdrop = raster.paint(
+                    raster.blank_image(viewport.size), drawing.static_shapes(display_list, tick, viewport)
+                )
             frame = next(frames_of(chunk, tracks, tick))
-            yield raster.indexed(raster.painted(backdrop, drawing.moving_blots(scenery, frame, lens)))
+            yield raster.to_gif_palette(
+                raster.paint(backdrop, drawing.moving_shapes(display_list, frame, viewport))
+            )
             if not waiting:
                 return

@@ -1,4 +1,4 @@
-"""Blots as pixels. Pillow does not smooth edges, so they are drawn large and then shrunk."""
+"""Rasterises shapes. Pillow does not smooth edges, so they are drawn large and then shrunk."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,57 +11,57 @@ from simcore.geometry.boxes import box_around, box_of_boxes
 from simcore.geometry.maths import Point, distance
 from simcore.geometry.polygons import signed_area
 from simcore.viewer import palette
-from simcore.viewer.drawing import Blot, ring
-from simcore.viewer.scenery import Line
+from simcore.viewer.display_list import Polyline
+from simcore.viewer.drawing import FilledShape, circle_polygon
 
-_FINE = 3  # Samples to the pixel, each way.
-_THIN = 1.0  # px. A line with a smaller radius needs no round joins.
+_SUPERSAMPLING = 3  # Samples to the pixel, each way.
+_MIN_ROUND_RADIUS = 1.0  # px. A line with a smaller radius needs no round joins.
 _SHADES = 8  # Of each colour in a GIF, from the background to itself.
 
 
-def blank(size: tuple[int, int]) -> Image.Image:
+def blank_image(size: tuple[int, int]) -> Image.Image:
     return Image.new("RGB", size, palette.BACKGROUND)
 
 
-def painted(image: Image.Image, blots: Iterable[Blot]) -> Image.Image:
-    """A copy of the image with the blots on it."""
+def paint(image: Image.Image, shapes: Iterable[FilledShape]) -> Image.Image:
+    """Returns a copy of the image with the shapes drawn on it."""
     image = image.copy()
-    for blot in blots:
-        boxes = [*map(box_around, blot.loops), *(box_around(*line) for line in blot.lines)]
+    for shape in shapes:
+        boxes = [*map(box_around, shape.loops), *(box_around(*line) for line in shape.lines)]
         x0, y0, x1, y1 = box_of_boxes(boxes or [(0.0, 0.0, 0.0, 0.0)])
         left, top = max(math.floor(x0), 0), max(math.floor(y0), 0)
         right, bottom = min(math.ceil(x1), image.width), min(math.ceil(y1), image.height)
         if left < right and top < bottom:
-            image.paste(blot.colour, (left, top), _mask(blot, left, top, right - left, bottom - top))
+            image.paste(shape.colour, (left, top), _mask(shape, left, top, right - left, bottom - top))
     return image
 
 
-def indexed(image: Image.Image) -> Image.Image:
-    """For a GIF. All frames share one palette, so nothing flickers and only what moves is stored."""
+def to_gif_palette(image: Image.Image) -> Image.Image:
+    """Converts a frame to the one palette that all share, so that nothing flickers."""
     return image.quantize(palette=_gif_palette(), dither=Image.Dither.NONE)
 
 
-def _mask(blot: Blot, left: int, top: int, width: int, height: int) -> Image.Image:
-    mask = Image.new("L", (width * _FINE, height * _FINE))
-    draw, full = ImageDraw.Draw(mask), round(255 * blot.opacity)
+def _mask(shape: FilledShape, left: int, top: int, width: int, height: int) -> Image.Image:
+    mask = Image.new("L", (width * _SUPERSAMPLING, height * _SUPERSAMPLING))
+    draw, full = ImageDraw.Draw(mask), round(255 * shape.opacity)
 
-    def fine(points: Sequence[Point]) -> list[Point]:
-        return [((x - left) * _FINE, (y - top) * _FINE) for x, y in points]
+    def to_mask(points: Sequence[Point]) -> list[Point]:
+        return [((x - left) * _SUPERSAMPLING, (y - top) * _SUPERSAMPLING) for x, y in points]
 
     # The largest first, so that an island in a hole comes after the hole. y runs down, so holes are positive.
-    for area, loop in sorted(((signed_area(loop), loop) for loop in blot.loops), key=lambda e: -abs(e[0])):
-        draw.polygon(fine(loop), fill=0 if area > 0.0 else full)
-    for line in blot.lines:
-        if line.radius < _THIN and len(line.points) > 1:
-            draw.line(fine(line.points), fill=full, width=round(2 * line.radius * _FINE))
+    for area, loop in sorted(((signed_area(loop), loop) for loop in shape.loops), key=lambda e: -abs(e[0])):
+        draw.polygon(to_mask(loop), fill=0 if area > 0.0 else full)
+    for line in shape.lines:
+        if line.radius < _MIN_ROUND_RADIUS and len(line.points) > 1:
+            draw.line(to_mask(line.points), fill=full, width=round(2 * line.radius * _SUPERSAMPLING))
         else:
-            for loop in _pieces(line):
-                draw.polygon(fine(loop), fill=full)
-    return mask.reduce(_FINE)
+            for loop in _line_polygons(line):
+                draw.polygon(to_mask(loop), fill=full)
+    return mask.reduce(_SUPERSAMPLING)
 
 
-def _pieces(line: Line) -> Iterator[list[Point]]:
-    yield from (ring(point, line.radius) for point in line.points)
+def _line_polygons(line: Polyline) -> Iterator[list[Point]]:
+    yield from (circle_polygon(point, line.radius) for point in line.points)
     for a, b in pairwise(line.points):
         if length := distance(a, b):
             x, y = (b[1] - a[1]) / length * line.radius, (a[0] - b[0]) / length * line.radius
@@ -71,10 +71,11 @@ def _pieces(line: Line) -> Iterator[list[Point]]:
 @cache
 def _gif_palette() -> Image.Image:
     own = palette.HERO, palette.HERO_TOUCHING, palette.INK, palette.MOVER, palette.TAGGED
-    ground = ImageColor.getrgb(palette.BACKGROUND)
+    background = ImageColor.getrgb(palette.BACKGROUND)
     shades = [
         tuple(
-            round(a + (b - a) * n / _SHADES) for a, b in zip(ground, ImageColor.getrgb(colour), strict=True)
+            round(a + (b - a) * n / _SHADES)
+            for a, b in zip(background, ImageColor.getrgb(colour), strict=True)
         )
         for colour in (*own, palette.JOINT, palette.GUIDE, *palette.ROLES.values(), *palette.DYNAMIC)
         for n in range(_SHADES + 1)

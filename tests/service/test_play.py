@@ -10,8 +10,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import simcore
-from simcore.service.hosting import Host
-from simcore.service.play import playroom
+from simcore.service.play import create_play_app
+from simcore.service.server import Server
 from simcore.viewer import palette
 from support.commands import cli
 from support.pixels import LANDMARKS, Chart, drawn
@@ -41,7 +41,7 @@ def level(tmp_path):
 
 @pytest.fixture
 def url(level):
-    with Host().running(playroom(level, level.parent / "plays", lambda *files: None)) as url:
+    with Server().running(create_play_app(level, level.parent / "plays", lambda *files: None)) as url:
         yield url
 
 
@@ -148,7 +148,7 @@ def test_the_hero_is_followed_only_where_it_would_be_a_speck(page, level, url, l
 
 
 def test_the_page_says_when_the_server_has_gone(page, level):
-    with Host().running(playroom(level, level.parent, print)) as url:
+    with Server().running(create_play_app(level, level.parent, print)) as url:
         page.goto(url)
         drawn(page, 0)
     expect(page.locator("#banner")).to_contain_text("The server has stopped")

@@ -18,9 +18,9 @@ import pytest
 import simcore
 from simcore import limits
 from simcore.replay.records import pack_with_checksum
-from simcore.service.api import service
-from simcore.service.guard import is_loopback
-from simcore.service.hosting import Host
+from simcore.service.api import create_app
+from simcore.service.auth import is_loopback
+from simcore.service.server import Server
 from simcore.service.store import Store
 from simcore.workers.jobs import JobFailed
 from simcore.workers.local import LocalPool
@@ -45,7 +45,7 @@ def client_of(url, **options):
 
 @contextmanager
 def serving(folder, pool, queue=8, token=None):
-    with Host(token=token).running(service(Store(folder), pool, queue)) as url, client_of(url) as client:
+    with Server(token=token).running(create_app(Store(folder), pool, queue)) as url, client_of(url) as client:
         yield client
 
 
@@ -217,9 +217,9 @@ def test_no_socket_is_made_beyond_loopback_without_a_token(host, monkeypatch):
     monkeypatch.setattr("socket.socket", lambda *arguments: pytest.fail("a socket was made"))
     assert not is_loopback(host)
     with pytest.raises(simcore.SimcoreError, match="needs a token"):
-        Host(host)
+        Server(host)
     with pytest.raises(simcore.SimcoreError, match="not empty"):
-        Host(host, token="")
+        Server(host, token="")
 
 
 def test_a_full_queue_answers_429_and_then_recovers(tmp_path):
@@ -245,10 +245,10 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(tmp_path):
 
 
 def test_a_job_that_outlasts_the_server_is_answered(tmp_path, monkeypatch):
-    monkeypatch.setattr("simcore.service.hosting._GRACE", 0.1)
+    monkeypatch.setattr("simcore.service.server._SHUTDOWN_SECONDS", 0.1)
     held = HeldPool()
     with ThreadPoolExecutor() as threads:
-        with Host().running(service(Store(tmp_path), held, 0)) as url:
+        with Server().running(create_app(Store(tmp_path), held, 0)) as url:
             request = threads.submit(httpx.post, f"{url}/v1/runs", json=WALK, timeout=120, trust_env=False)
             held.jobs.get(timeout=60)
         assert refusal(request.result()) == (503, "stopping", None)

@@ -25,7 +25,7 @@ from simcore.formats.curves import load_controls, sample_curve
 from simcore.formats.writing import format_json, format_script
 from simcore.replay.trace import trace_line
 from simcore.viewer.pages import comparison_page, run_page
-from simcore.viewer.pictures import picture
+from simcore.viewer.pictures import render_picture
 from support import sample_files
 from support.editor_files import write
 from support.mutations import spoiled
@@ -66,7 +66,7 @@ def _show(replay):
         lambda: [trace_line(frame) for frame in replay.frames(max(replay.ticks - _TICKS, 0))],
         lambda: simcore.check(replay),
         lambda: run_page("run", replay).encode(),
-        lambda: picture("run", replay, "png", (0, replay.ticks), 64),
+        lambda: render_picture("run", replay, "png", (0, replay.ticks), 64),
         lambda: format_json(exports.convex_polygons(replay.scenario.level, replay)),
         lambda: format_script(replay.scenario, as_toml=True),
     )

@@ -82,6 +82,8 @@ class Chart:
         return stage["x"] + left, stage["y"] + top
 
 
-def facts(page):
+def properties(page):
     canvas(page)
-    return dict(zip(*(page.locator(f"#facts {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True))
+    return dict(
+        zip(*(page.locator(f"#properties {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True)
+    )

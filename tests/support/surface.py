@@ -11,7 +11,7 @@ import typer
 import simcore
 from simcore.batch.summary import BatchSummary, Counts
 from simcore.golden import plugin
-from simcore.service.api import service
+from simcore.service.api import create_app
 from simcore.service.store import Store
 from simcore_cli.main import application
 
@@ -64,7 +64,7 @@ def _commands():
 
 def _routes():
     with tempfile.TemporaryDirectory() as folder:
-        document = service(Store(Path(folder)), type("Idle", (), {"workers": 1})(), 1).openapi()
+        document = create_app(Store(Path(folder)), type("Idle", (), {"workers": 1})(), 1).openapi()
     for path, methods in document["paths"].items():
         for method, operation in methods.items():
             yield (route := f"route {method.upper()} {path}")

@@ -13,7 +13,7 @@ from PIL import Image, ImageSequence
 import simcore
 from simcore.viewer import palette
 from simcore.viewer.pages import Failure, report_page
-from simcore.viewer.pictures import picture
+from simcore.viewer.pictures import render_picture
 from simcore_cli.main import main
 from support.commands import cli
 from support.paths import EXAMPLES, golden_of
@@ -26,7 +26,7 @@ DRIFT = {"bodies": [ball("puck", 50, 150, 20, velocity=[120, -60], gravity_scale
 
 
 def made(level, kind, ticks, script=(), area=AREA):
-    return picture("run", simcore.run(scenario(level, script, ticks[1])), kind, ticks, 400, area)
+    return render_picture("run", simcore.run(scenario(level, script, ticks[1])), kind, ticks, 400, area)
 
 
 def png(level, tick=0, script=()):
@@ -58,7 +58,7 @@ def test_tiles_keep_their_holes_and_the_islands_in_them():
 
 def test_only_the_pickup_that_is_collected_goes():
     level = {"tiles": {"size": 40, "rows": ["@.o......o", "##########"]}}
-    script, sheer = [{"tick": 0, "press": "right"}], blend(palette.ROLES["pickup"], palette.SHEER)
+    script, sheer = [{"tick": 0, "press": "right"}], blend(palette.ROLES["pickup"], palette.SENSOR_OPACITY)
     assert extent(png(level, 0, script), sheer) == pytest.approx([80, 120, 400, 160], abs=1.5)
     assert extent(png(level, 30, script), sheer) == pytest.approx([360, 120, 400, 160], abs=1.5)
 
@@ -115,7 +115,7 @@ def test_the_default_area_holds_a_body_as_it_turns():
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
 def test_every_example_draws_each_of_its_bodies(example):
     replay = simcore.load_replay(golden_of(example))
-    root = ElementTree.fromstring(picture("run", replay, "svg", (0, replay.ticks), 800))
+    root = ElementTree.fromstring(render_picture("run", replay, "svg", (0, replay.ticks), 800))
     assert {title.text for title in root.iter(f"{SVG}title")} >= set(replay.frame(replay.ticks).bodies)
 
 

@@ -13,7 +13,7 @@ import simcore
 from simcore.viewer import palette
 from simcore.viewer.pages import Failure, comparison_page, report_page, run_page
 from support.commands import cli
-from support.pixels import LANDMARKS, MARKUP, Chart, blend, canvas, drawn, facts, open_page, pixels_of
+from support.pixels import LANDMARKS, MARKUP, Chart, blend, canvas, drawn, open_page, pixels_of, properties
 from support.scenarios import ball, box, scenario
 
 GHOST, KEY = "#ff7ad9", "#5cc8ff"
@@ -77,7 +77,7 @@ def test_poses_far_from_the_origin_keep_their_precision(page, show):
     far = {"bodies": [box("far", -9_000_010, 8_999_990, -8_999_990, 9_000_010, velocity=[-15, 30])]}
     show(simcore.run(scenario(far, ticks=10)), tick=3)
     page.select_option("#bodies", "far")
-    assert (facts(page)["x"], facts(page)["y"]) == ("-9000000.75", "9000001.5")
+    assert (properties(page)["x"], properties(page)["y"]) == ("-9000000.75", "9000001.5")
 
 
 def test_the_hero_is_tinted_only_while_it_touches_something(page, show):
@@ -172,7 +172,7 @@ def test_the_view_pans_zooms_and_follows(page, show):
     page.mouse.click(*moved.spot(0, 150))
     page.keyboard.press("f")
     go_to(page, 100)
-    assert (facts(page)["x"], facts(page)["vx"]) == ("100", "60 px/s")
+    assert (properties(page)["x"], properties(page)["vx"]) == ("100", "60 px/s")
     image = canvas(page)
     assert list(pixels_of(image, palette.DYNAMIC[0]).mean(axis=0)) == near(image.width / 2, image.height / 2)
     page.keyboard.press("0")
@@ -196,7 +196,7 @@ def test_a_comparison_jumps_to_a_planted_difference_and_shows_the_ghost(page, tm
     expect(page.locator("#verdict")).to_have_text("verdict: motion")
     page.click("#first")
     drawn(page, 41)
-    assert (page.input_value("#bodies"), facts(page)["from ghost"]) == ("puck", "1 px")
+    assert (page.input_value("#bodies"), properties(page)["from ghost"]) == ("puck", "1 px")
     go_to(page, 100)
     assert Chart(page).box(blend(GHOST, 0.16)) == pytest.approx([85, 195, 115, 225], abs=3)
     page.keyboard.press("x")
@@ -227,10 +227,10 @@ def test_a_trace_alone_shows_markers_and_may_skip_ticks(page, show, tmp_path):
     (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, frames)))
     show(simcore.load_trace(tmp_path / "t.jsonl"), tick=9)
     page.select_option("#bodies", "__proto__")
-    assert facts(page) == {"x": "9", "y": "0.5", "angle": "0°"}
+    assert properties(page) == {"x": "9", "y": "0.5", "angle": "0°"}
     assert len(pixels_of(canvas(page), palette.DYNAMIC[0])) > 30
     go_to(page, 7)
-    assert facts(page) == {"in this frame": "no"}
+    assert properties(page) == {"in this frame": "no"}
 
 
 def test_markup_in_names_stays_text(page, tmp_path):
@@ -261,7 +261,7 @@ def test_a_report_lists_failures_each_with_what_it_has(page, tmp_path):
     drawn(page, 41)
     go_to(page, 100)
     expect(page).to_have_url(re.compile("#case=2&tick=100&body=puck$"))
-    assert facts(page)["y"] == "210"  # The new run is the solid one.
+    assert properties(page)["y"] == "210"  # The new run is the solid one.
     page.reload()
     drawn(page, 100)
     page.get_by_role("button", name="fresh").click()

@@ -1,4 +1,4 @@
-"""A run made ready to show: packed poses, notes by tick, and scenery."""
+"""Prepares a run for showing: packed poses, notes by tick, and a display list."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -19,13 +19,13 @@ from simcore.replay.poses import Track
 from simcore.replay.replay import Replay, reader_of
 from simcore.replay.trace import Trace
 from simcore.viewer import lanes
-from simcore.viewer.scenery import Scenery
+from simcore.viewer.display_list import DisplayList
 
 _CHUNK_FRAMES = 512
-_FARTHEST = float(1 << 40)  # px or degrees. A trace may hold any number, and packed ones must be whole.
+_MAX_VALUE = float(1 << 40)  # px or degrees. A trace may hold any number, and packed ones must be whole.
 
 
-class Packed(NamedTuple):
+class PoseChunk(NamedTuple):
     """The poses of some ticks, as a replay's chunk holds them."""
 
     first: int
@@ -34,8 +34,8 @@ class Packed(NamedTuple):
     planes: int
     poses: bytes
 
-    def unpacked(self, name: str) -> Iterator[tuple[str, int, Track]]:
-        """Each track, with its body and its first tick. `name` is the run's, for errors."""
+    def unpack(self, name: str) -> Iterator[tuple[str, int, Track]]:
+        """Yields each track, with its body and its first tick. `name` is the run's, for errors."""
         try:
             tracks = poses.unpack(self.planes, self.poses, [count for _, _, count in self.tracks])
         except ValueError:
@@ -44,81 +44,90 @@ class Packed(NamedTuple):
         return ((body, first, track) for (body, first, _), track in zip(self.tracks, tracks, strict=True))
 
 
-class Reel:
-    """Every list only grows, so that a live play can send what is new."""
+class RunData:
+    """A run's data. Every list only grows, so that a live play can send what is new."""
 
     def __init__(self, name: str, level: Level | None) -> None:
         self.name = name
-        self.scenery = Scenery(level) if level else None
+        self.display_list = DisplayList(level) if level else None
         self.ticks = 0
         self.outcome = "undecided"
         self.complete = True
-        self.chunks: list[Packed] = []
+        self.chunks: list[PoseChunk] = []
         self.events: list[tuple[int, dict[str, Any]]] = []
-        self.stances: list[tuple[int, dict[str, Any]]] = []
-        self.drawing: list[tuple[int, tuple[int, list[Point]]]] = []  # The points that stay, and those after.
-        self.marks: list[lanes.Mark] = []
+        self.contacts: list[tuple[int, dict[str, Any]]] = []
+        self.drawing: list[tuple[int, tuple[int, list[Point]]]] = []  # The points that kept, and those after.
+        self.lane_events: list[lanes.LaneEvent] = []
         self._line: list[Point] = []
 
     @classmethod
-    def of_replay(cls, name: str, replay: Replay) -> "Reel":
-        """The chunks are taken as they are, so this costs little however long the run is."""
-        reel = cls(name, replay.scenario.level)
-        reel.ticks, reel.outcome, reel.complete = replay.ticks, replay.outcome, replay.complete
-        reel.marks = [mark for mark in lanes.marks(replay.scenario.script) if mark.tick < replay.ticks]
+    def from_replay(cls, name: str, replay: Replay) -> "RunData":
+        """Takes a replay's chunks as they are, so it costs little however long the run is."""
+        run = cls(name, replay.scenario.level)
+        run.ticks, run.outcome, run.complete = replay.ticks, replay.outcome, replay.complete
+        run.lane_events = [
+            event for event in lanes.lane_events(replay.scenario.script) if event.tick < replay.ticks
+        ]
         for chunk in reader_of(replay).chunks():
-            reel.chunks.append(Packed(chunk.first, chunk.end, chunk.tracks, chunk.planes, chunk.poses))
-            reel.stances += [(tick, dict(stance)) for tick, stance in chunk.hero]
-            reel.drawing += chunk.drawing
-            reel._note(chunk.events, chunk.removed)
-        return reel
+            run.chunks.append(PoseChunk(chunk.first, chunk.end, chunk.tracks, chunk.planes, chunk.poses))
+            run.contacts += [(tick, dict(contacts)) for tick, contacts in chunk.hero]
+            run.drawing += chunk.drawing
+            run._add_notes(chunk.events, chunk.removed)
+        return run
 
     @classmethod
-    def of_trace(cls, name: str, trace: Trace) -> "Reel":
-        reel, frames = cls(name, None), trace.frames()
+    def from_trace(cls, name: str, trace: Trace) -> "RunData":
+        run, frames = cls(name, None), trace.frames()
         while some := list(islice(frames, _CHUNK_FRAMES)):
-            reel.add(some)
-        reel.outcome = trace.outcome
-        return reel
+            run.add(some)
+        run.outcome = trace.outcome
+        return run
+
+    @property
+    def hero(self) -> str | None:
+        """The hero's id, if the run has a hero."""
+        return "hero" if self.contacts else None
 
     def add(self, frames: Sequence[Frame]) -> None:
         """Appends frames, in rising order of tick, as one chunk."""
-        self.chunks.append(_packed(frames))
+        self.chunks.append(_pack_frames(frames))
         self.ticks = frames[-1].tick
         for frame in frames:
             tick = frame.tick
-            self._note([(tick, event) for event in frame.events], [(tick, part) for part in frame.removed])
+            self._add_notes(
+                [(tick, event) for event in frame.events], [(tick, part) for part in frame.removed]
+            )
             if hero := frame.bodies.get("hero"):
-                stance = {"grounded": hero.grounded, "climbing": hero.climbing, "touching": hero.touching}
-                if not self.stances or stance != self.stances[-1][1]:
-                    self.stances.append((tick, stance))
+                contacts = {"grounded": hero.grounded, "climbing": hero.climbing, "touching": hero.touching}
+                if not self.contacts or contacts != self.contacts[-1][1]:
+                    self.contacts.append((tick, contacts))
             if frame.drawing != self._line:
                 pairs = list(zip(self._line, frame.drawing, strict=False))
-                stay = next((n for n, (old, new) in enumerate(pairs) if old != new), len(pairs))
-                self.drawing.append((tick, (stay, frame.drawing[stay:])))
+                kept = next((n for n, (old, new) in enumerate(pairs) if old != new), len(pairs))
+                self.drawing.append((tick, (kept, frame.drawing[kept:])))
                 self._line = frame.drawing
 
     def tracks(self, first: int, last: int) -> Iterator[tuple[str, int, Track]]:
-        """The pieces of track between two ticks, inclusive, each with its body and its first tick."""
+        """Yields the pieces of track between two ticks, inclusive, each with its body and first tick."""
         for chunk in self.chunks:
             if chunk.first <= last and first < chunk.end:
-                for body, start, track in chunk.unpacked(self.name):
+                for body, start, track in chunk.unpack(self.name):
                     piece = track[:, max(first - start, 0) : max(last + 1 - start, 0)]
                     if piece.size:
                         yield body, max(first, start), piece
 
-    def _note(
+    def _add_notes(
         self, events: Sequence[tuple[int, dict[str, Any]]], removed: Iterable[tuple[int, dict[str, Any]]]
     ) -> None:
         for tick, event in events:
             if event["type"] == "stroke_added":
-                if self.scenery and (points := _stroke_in(event)):
-                    self.scenery.add_stroke(event["body"], points)
+                if self.display_list and (points := _stroke_points(event)):
+                    self.display_list.add_stroke(event["body"], points)
                 event = {key: value for key, value in event.items() if key != "points"}
             self.events.append((tick, event))
-        if self.scenery:
+        if self.display_list:
             for tick, address in removed:
-                self.scenery.remove(tick, address)
+                self.display_list.remove(tick, address)
 
 
 @cache
@@ -126,17 +135,16 @@ def _points_adapter() -> TypeAdapter[list[Point]]:
     return TypeAdapter(list[base.Point])
 
 
-def _stroke_in(event: dict[str, Any]) -> list[Point] | None:
-    """None if the event gives no line, as one from another engine may not."""
+def _stroke_points(event: dict[str, Any]) -> list[Point] | None:
+    """Returns a stroke's points; or None, since an event from another engine may give none."""
     try:
         points = _points_adapter().validate_python(event.get("points"))
     except ValidationError:
         return None
-    named = isinstance(event.get("body"), str) and event["body"].startswith("stroke-")
-    return points if named and line_length(points) >= 0.001 else None
+    return points if isinstance(event.get("body"), str) and line_length(points) >= 0.001 else None
 
 
-def _packed(frames: Sequence[Frame]) -> Packed:
+def _pack_frames(frames: Sequence[Frame]) -> PoseChunk:
     spans: list[tuple[str, int, list[tuple[float, float, float]]]] = []
     latest: dict[str, int] = {}  # A body that is missing for a while starts another span.
     for frame in frames:
@@ -146,7 +154,7 @@ def _packed(frames: Sequence[Frame]) -> Packed:
                 latest[name], span = len(spans), (name, frame.tick, [])
                 spans.append(span)
             span[2].append((state.x, state.y, state.angle))
-    tables = (np.array(rows).T.clip(-_FARTHEST, _FARTHEST) for _, _, rows in spans)
+    tables = (np.array(rows).T.clip(-_MAX_VALUE, _MAX_VALUE) for _, _, rows in spans)
     planes, data = poses.pack([np.rint(table * poses.STEPS).astype(np.int64) for table in tables])
     tracks = [(name, first, len(rows)) for name, first, rows in spans]
-    return Packed(frames[0].tick, frames[-1].tick + 1, tracks, planes, data)
+    return PoseChunk(frames[0].tick, frames[-1].tick + 1, tracks, planes, data)

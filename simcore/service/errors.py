@@ -30,8 +30,8 @@ class Error(BaseModel):
     field: str | None = Field(description="The dotted path, parameter or header at fault.")
 
 
-class Refusal(SimcoreError):
-    """Raised in the server or in a worker, and answered as an `Error`."""
+class ApiError(SimcoreError):
+    """An error that is raised in the server or a worker, and answered as an `Error`."""
 
     def __init__(self, code: str, message: str, field: str | None = None) -> None:
         super().__init__(code, message, field)  # So that it pickles.

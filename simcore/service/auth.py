@@ -1,4 +1,4 @@
-"""Keeping out other sites' pages, and clients without the token."""
+"""Rejects requests from other sites' pages, and from clients without the token."""
 
 import secrets
 from base64 import b64decode
@@ -10,50 +10,50 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from simcore.service.refusals import Refusal
+from simcore.service.errors import ApiError
 
 
 def is_loopback(host: str) -> bool:
-    """By its spelling alone: what a name resolves to is in the hands of whoever owns it."""
+    """Tells whether a host is this machine, by its spelling alone: DNS is not to be trusted."""
     with suppress(ValueError):
         return ip_address(host).is_loopback
     return host.lower() == "localhost"
 
 
-class Guard:
-    """Middleware. `any_host` is for a server that other machines reach, by names that it cannot know."""
+class AuthMiddleware:
+    """Checks Host, Origin and the token. `any_host` is for a server that other machines reach."""
 
     def __init__(self, app: ASGIApp, token: str | None = None, any_host: bool = False) -> None:
         self._app, self._token, self._any_host = app, token, any_host
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app
-        if scope["type"] != "lifespan" and (refusal := self._objection(Headers(scope=scope))):
-            answer = refusal.response() if scope["type"] == "http" else WebSocketClose(1008)
+        if scope["type"] != "lifespan" and (error := self._check(Headers(scope=scope))):
+            answer = error.response() if scope["type"] == "http" else WebSocketClose(1008)
         await answer(scope, receive, send)
 
-    def _objection(self, headers: Headers) -> Refusal | None:
+    def _check(self, headers: Headers) -> ApiError | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
-        if not self._any_host and not is_loopback(_name_in(host)):
-            return Refusal(
+        if not self._any_host and not is_loopback(_hostname(host)):
+            return ApiError(
                 "bad_host", "Host: this server answers only to localhost and loopback addresses", "Host"
             )
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            return Refusal("bad_origin", "Origin: pages from other sites may not call this server", "Origin")
-        if self._token and not secrets.compare_digest(_token_in(headers), self._token.encode()):
+            return ApiError("bad_origin", "Origin: pages from other sites may not call this server", "Origin")
+        if self._token and not secrets.compare_digest(_given_token(headers), self._token.encode()):
             message = "Authorization: the token is missing or wrong; send `Authorization: Bearer TOKEN`"
-            return Refusal("bad_token", message, "Authorization")
+            return ApiError("bad_token", message, "Authorization")
         return None
 
 
-def _name_in(host: str) -> str:
+def _hostname(host: str) -> str:
     with suppress(ValueError):
         return urlsplit(f"//{host}").hostname or ""
     return ""
 
 
-def _token_in(headers: Headers) -> bytes:
-    """A browser cannot be told to send a bearer token, so the password of its own prompt serves too."""
+def _given_token(headers: Headers) -> bytes:
+    """Returns the bearer token; or the password of a browser's prompt, since a browser sends no other."""
     scheme, _, value = headers.get("authorization", "").partition(" ")
     if scheme.lower() == "basic":
         with suppress(ValueError):

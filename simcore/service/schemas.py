@@ -1,4 +1,4 @@
-"""The shapes of the service's answers, and the OpenAPI document that describes them."""
+"""The schemas of the service's responses, and the OpenAPI document that describes them."""
 
 from importlib.metadata import version
 from typing import Any
@@ -14,14 +14,14 @@ from simcore.service.store import Summary
 _SCENARIO = {"$ref": "#/components/schemas/Scenario"}
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
-TAKES_SCENARIO = {
+SCENARIO_REQUEST = {
     "requestBody": {
         "required": True,
         "content": {"application/json": {"schema": _SCENARIO}, "application/toml": {"schema": _SCENARIO}},
     }
 }
-TAKES_REPLAY = {"requestBody": {"required": True, "content": _BINARY}}
-GIVES_REPLAY = {"responses": {"200": {"content": _BINARY}}}
+REPLAY_REQUEST = {"requestBody": {"required": True, "content": _BINARY}}
+REPLAY_RESPONSE = {"responses": {"200": {"content": _BINARY}}}
 
 
 class Ran(Summary):
@@ -60,7 +60,7 @@ class Health(BaseModel):
 
 
 def openapi(app: FastAPI) -> dict[str, Any]:
-    """FastAPI never parses a scenario, since the workers do, so its schema is added here."""
+    """Builds the OpenAPI document. The workers parse scenarios, so FastAPI lacks that schema."""
     document = get_openapi(title="simcore", version=version("simcore"), routes=app.routes)
     scenario = Scenario.model_json_schema(ref_template="#/components/schemas/{model}")
     components = document["components"]

@@ -1,4 +1,4 @@
-"""Listening on a port, and running an application there."""
+"""Listens on a port, and runs an application there."""
 
 import os
 import signal
@@ -11,15 +11,15 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from simcore.errors import SimcoreError
-from simcore.service.guard import Guard, is_loopback
+from simcore.service.auth import AuthMiddleware, is_loopback
 
 LOOPBACK = "127.0.0.1"
 
-_GRACE = 5  # Seconds that requests have to finish, once the server is told to stop.
+_SHUTDOWN_SECONDS = 5  # Seconds that requests have to finish, once the server is told to stop.
 
 
-class Host:
-    """Takes the port at once, so `url` may be given out before the server runs. Port 0 is any free one."""
+class Server:
+    """Binds its port at once, so `url` may be given out before it runs. Port 0 is any free one."""
 
     def __init__(self, host: str = LOOPBACK, port: int = 0, token: str | None = None) -> None:
         if token is not None and not (token.isascii() and token.isprintable() and token.split() == [token]):
@@ -45,14 +45,14 @@ class Host:
         self.url = f"http://{name}:{self._socket.getsockname()[1]}"
 
     def run(self, app: ASGIApp) -> None:
-        """Until Ctrl-C or SIGTERM, either of which lets the caller tidy up."""
+        """Serves until Ctrl-C or SIGTERM, and then returns, so that the caller can tidy up."""
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with self._socket, suppress(KeyboardInterrupt):
             self._server(app).run([self._socket])
 
     @contextmanager
     def running(self, app: ASGIApp) -> Iterator[str]:
-        """On a thread, for as long as the block lasts. It gives the URL."""
+        """Serves on a thread for as long as the block lasts, and yields the URL."""
         server = self._server(app)
         thread = threading.Thread(target=server.run, args=([self._socket],))
         with self._socket:
@@ -64,7 +64,9 @@ class Host:
                 thread.join()
 
     def _server(self, app: ASGIApp) -> uvicorn.Server:
-        guarded = Guard(app, self._token, any_host=self._public)
+        protected = AuthMiddleware(app, self._token, any_host=self._public)
         return uvicorn.Server(
-            uvicorn.Config(guarded, log_level="warning", lifespan="off", timeout_graceful_shutdown=_GRACE)
+            uvicorn.Config(
+                protected, log_level="warning", lifespan="off", timeout_graceful_shutdown=_SHUTDOWN_SECONDS
+            )
         )

@@ -1,0 +1,66 @@
+"""Bundles the files of web/ and some data into one HTML file that needs nothing else."""
+
+import html
+import json
+import posixpath
+import re
+from base64 import b64encode
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from simcore.viewer import palette
+
+_COLOURS = {
+    "background": palette.BACKGROUND,
+    "touching": palette.HERO_TOUCHING,
+    "ink": palette.INK,
+    "joint": palette.JOINT,
+    "guide": palette.GUIDE,
+    "mover": palette.MOVER,
+    "markers": palette.DYNAMIC,
+    "roles": palette.ROLES,
+}
+_IMPORT = re.compile(r'from "(\.[^"]+)";')
+
+
+def build_page(title: str, data: dict[str, Any], live: bool = False) -> str:
+    """Returns the viewer's page, with other characters escaped to ASCII.
+
+    Its security policy lets it reach nothing but, if `live`, the server that it came from.
+    """
+    payload = json.dumps({**data, "palette": _COLOURS}, separators=(",", ":"))
+    if "NaN" in payload or "Infinity" in payload:  # Python writes them, but they are not JSON.
+        payload = json.dumps(json.loads(payload, parse_constant=str), separators=(",", ":"))
+    entry = "play-page.js" if live else "view-page.js"
+    slots = {
+        "title": html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        "connect": "'self'" if live else "'none'",
+        "style": _read("layout.css") + _read("widgets.css"),
+        "entry": entry,
+        "modules": _import_map(entry),
+        "data": payload.replace("<", "\\u003c"),  # So that no name can close the script element.
+    }
+    return re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], _read("page.html"))
+
+
+@cache
+def _read(path: str) -> str:
+    return files("simcore.viewer").joinpath(f"web/{path}").read_text("utf-8")
+
+
+@cache
+def _import_map(entry: str) -> str:
+    """Returns an import map that holds a module, and all that it imports, as data: URLs."""
+    urls: dict[str, str] = {}
+    pending = [entry]
+    while pending:
+        path = pending.pop()
+        if f"simcore/{path}" not in urls:
+            code = _read(path)
+            for relative in _IMPORT.findall(code):  # Nothing can be relative to a data: URL.
+                pending.append(posixpath.normpath(posixpath.join(posixpath.dirname(path), relative)))
+                code = code.replace(f'from "{relative}";', f'from "simcore/{pending[-1]}";')
+            encoded = b64encode(code.encode()).decode()
+            urls[f"simcore/{path}"] = f"data:text/javascript;charset=utf-8;base64,{encoded}"
+    return json.dumps({"imports": urls})

@@ -15,7 +15,7 @@ from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.runner.playback import exact_frames
 from simcore.viewer import drawing
-from simcore.viewer.display_list import Polyline, DisplayList
+from simcore.viewer.display_list import DisplayList, Polyline
 from simcore.viewer.svg import to_svg
 
 _MAX_TABLE_ROWS = 500  # In one table.
@@ -77,7 +77,9 @@ def _picture(stats: BatchStats, source: ScenarioSource) -> str:
     start = next(exact_frames(Scenario.model_construct(level=display_list.level, ticks=0)))
     shapes = list(drawing.static_shapes(display_list, 0, viewport))
     for won, drawings in kept.items():
-        lines = [Polyline(viewport.points(stroke), 1.25 if won else 0.5) for one in drawings for stroke in one]
+        lines = [
+            Polyline(viewport.points(stroke), 1.25 if won else 0.5) for one in drawings for stroke in one
+        ]
         shapes.append(drawing.FilledShape([], lines, WON if won else OTHER, 0.9 if won else 0.4))
     shapes += drawing.moving_shapes(display_list, start, viewport)
     return to_svg(shapes, viewport.size).decode()

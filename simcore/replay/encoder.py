@@ -1,6 +1,6 @@
 """Hashing the frames of one chunk, and encoding them as its record."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from struct import pack
 from typing import Any, NamedTuple
 
@@ -41,25 +41,20 @@ def tick_hashes(spans: Sequence[Span], notes: Notes, previous: int) -> list[int]
 
 
 def encode_chunk(spans: Sequence[Span], notes: Notes, hashes: Sequence[int]) -> bytes:
-    starts: dict[str, int] = {}
-    pieces: dict[str, list[poses.Track]] = {}
-    for ids, first, end, states in spans:
-        table = np.frombuffer(states, "<f8").reshape(end - first, len(ids), 6)
-        for name, track in zip(ids, poses.quantize(table), strict=True):
-            starts.setdefault(name, first)
-            pieces.setdefault(name, []).append(track)
-    tracks = [np.concatenate(parts, axis=1) for parts in pieces.values()]
-    planes, packed = poses.pack(tracks)
+    packed = poses.pack_tracks(piece for span in spans for piece in _track_pieces(span))
     record: dict[str, Any] = {
         "type": "chunk",
         "first": spans[0].first,
         "count": len(hashes),
         "hash": f"{hashes[-1]:016x}",
         "checks": np.array(hashes, np.uint64).astype(f"<u{CHECK_BYTES}").tobytes(),
-        "tracks": [(name, starts[name], track.shape[1]) for name, track in zip(pieces, tracks, strict=True)],
-        "planes": planes,
-        "poses": packed,
+        **packed._asdict(),
     }
     for tick, kind, value in notes:
         record.setdefault(kind, []).append((tick, value))
     return pack_with_checksum(record)
+
+
+def _track_pieces(span: Span) -> Iterator[tuple[str, int, poses.Track]]:
+    table = np.frombuffer(span.states, "<f8").reshape(span.end - span.first, len(span.ids), 6)
+    return ((body, span.first, track) for body, track in zip(span.ids, poses.quantize(table), strict=True))

@@ -1,7 +1,8 @@
 """Packing columns of poses: rounded, as zigzagged second differences, byte by byte, then deflated."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +17,35 @@ _SCALE = np.array([STEPS, STEPS, STEPS * DEGREES])
 _MAX_VALUE = float(1 << 59)  # So that second differences cannot overflow.
 
 
-def quantize(states: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Rounds states, given by tick and body, into a Track for each body."""
-    scaled: NDArray[np.float64] = np.rint((states[:, :, :3] * _SCALE).clip(-_MAX_VALUE, _MAX_VALUE))
+class PackedPoses(NamedTuple):
+    """The keys of a chunk that hold its poses."""
+
+    tracks: list[tuple[str, int, int]]  # A body, its first tick, and how many ticks.
+    planes: int
+    poses: bytes
+
+
+def quantize(states: NDArray[np.float64], degrees: bool = False) -> NDArray[np.int64]:
+    """Rounds states, given by tick and body, into a Track for each body. Angles are radians by default."""
+    scale = STEPS if degrees else _SCALE
+    scaled: NDArray[np.float64] = np.rint((states[:, :, :3] * scale).clip(-_MAX_VALUE, _MAX_VALUE))
     return scaled.astype(np.int64).transpose(1, 2, 0)
+
+
+def pack_tracks(pieces: Iterable[tuple[str, int, Track]]) -> PackedPoses:
+    """Joins and compresses pieces of track, each with its body and first tick, in rising order of tick.
+
+    A body that is missing for a while starts another track.
+    """
+    groups: dict[tuple[str, int], list[Track]] = {}
+    open_ends: dict[tuple[str, int], list[Track]] = {}  # By body, and the tick that would come next.
+    for body, first, piece in pieces:
+        group = open_ends.pop((body, first), None) or groups.setdefault((body, first), [])
+        group.append(piece)
+        open_ends[body, first + piece.shape[1]] = group
+    tracks = [np.concatenate(group, axis=1) for group in groups.values()]
+    index = [(*start, track.shape[1]) for start, track in zip(groups, tracks, strict=True)]
+    return PackedPoses(index, *pack(tracks))
 
 
 def pack(tracks: Sequence[Track]) -> tuple[int, bytes]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,6 @@ from simcore.viewer import lanes
 from simcore.viewer.display_list import DisplayList
 
 _CHUNK_FRAMES = 512
-_MAX_VALUE = float(1 << 40)  # px or degrees. A trace may hold any number, and packed ones must be whole.
 
 
 class PoseChunk(NamedTuple):
@@ -145,16 +144,14 @@ def _stroke_points(event: dict[str, Any]) -> list[Point] | None:
 
 
 def _pack_frames(frames: Sequence[Frame]) -> PoseChunk:
-    spans: list[tuple[str, int, list[tuple[float, float, float]]]] = []
-    latest: dict[str, int] = {}  # A body that is missing for a while starts another span.
-    for frame in frames:
-        for name, state in frame.bodies.items():
-            span = spans[latest[name]] if name in latest else None
-            if span is None or span[1] + len(span[2]) != frame.tick:
-                latest[name], span = len(spans), (name, frame.tick, [])
-                spans.append(span)
-            span[2].append((state.x, state.y, state.angle))
-    tables = (np.array(rows).T.clip(-_MAX_VALUE, _MAX_VALUE) for _, _, rows in spans)
-    planes, data = poses.pack([np.rint(table * poses.STEPS).astype(np.int64) for table in tables])
-    tracks = [(name, first, len(rows)) for name, first, rows in spans]
-    return PoseChunk(frames[0].tick, frames[-1].tick + 1, tracks, planes, data)
+    return PoseChunk(frames[0].tick, frames[-1].tick + 1, *poses.pack_tracks(_track_pieces(frames)))
+
+
+def _track_pieces(frames: Sequence[Frame]) -> Iterator[tuple[str, int, Track]]:
+    """Yields the tracks of each stretch of frames that has the same bodies and skips no tick."""
+    for (_, bodies), group in groupby(enumerate(frames), lambda e: (e[1].tick - e[0], list(e[1].bodies))):
+        stretch = [frame for _, frame in group]
+        rows = [[(state.x, state.y, state.angle) for state in frame.bodies.values()] for frame in stretch]
+        table = np.array(rows, float).reshape(len(stretch), len(bodies), 3)
+        for body, track in zip(bodies, poses.quantize(table, degrees=True), strict=True):
+            yield body, stretch[0].tick, track

@@ -20,6 +20,7 @@ from simcore_cli import (
     doctor,
     init,
     levels,
+    play,
     run,
     search,
     serve,
@@ -31,7 +32,7 @@ from simcore_cli.output import BAD_INPUT, echo_error
 _SECTIONS: dict[str, tuple[Callable[..., None], ...]] = {
     "Run": (init.init, run.run, run.verify, run.dump),
     "Test": (test.test, test.review, diff.diff),
-    "See and play": (view.view, view.render, serve.play),
+    "See and play": (view.view, view.render, play.play),
     "Search": (search.solve, search.repair, search.audit),
     "Many runs": (batch.batch, batch.rerun, serve.serve),
     "Levels": (convert.import_, convert.export, levels.colliders, levels.path),

@@ -20,6 +20,8 @@ RoleList = Annotated[
 ]
 Legend = Annotated[Path | None, typer.Option("--legend", metavar="FILE", help="A text grid's legend.")]
 
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
+
 YDown = Annotated[bool, typer.Option("--y-down", help="The trace's y axis points down.")]
 Origin = Annotated[str, typer.Option(metavar="X,Y", help="The trace's point that is (0, 0) here.")]
 Scale = Annotated[float, typer.Option(metavar="PX", help="Pixels to one unit of the trace.")]

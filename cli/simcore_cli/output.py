@@ -65,6 +65,12 @@ def echo(text: str) -> None:
     print(_escape_controls(text))
 
 
+def echo_now(text: str) -> None:
+    """Prints and flushes, for a program that reads through a pipe."""
+    echo(text)
+    sys.stdout.flush()
+
+
 def echo_error(text: str) -> None:
     print(_escape_controls(text), file=sys.stderr)
 

@@ -72,9 +72,9 @@ def plain_run(stroke: list[Point], steps: int, damping: float, stop_at_rest: boo
             return "lost", tick
         if line.space and tick % 30 == 0 and line.position.y < BOUNDS[1] - BOUNDS[3]:
             space.remove(line, *line.shapes)  # It has fallen out, and would never come to rest.
-        if stop_at_rest:
+        if stop_at_rest and tick % 10 == 0:  # Not every tick, since reading velocities is slow.
             resting = _is_slow(ball) and (not line.space or _is_slow(line))
-            rest_ticks = rest_ticks + 1 if resting else 0
+            rest_ticks = rest_ticks + 10 if resting else 0
             if rest_ticks == 60:
                 break
     return "undecided", tick

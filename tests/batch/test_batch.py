@@ -114,6 +114,7 @@ def test_drawings_are_fitted_into_the_pen_area(folder):
     assert simcore.load_replay(folder / "x-replays" / "1.replay").hash == simcore.rerun("x.jsonl", 1).hash
 
 
+@pytest.mark.slow
 def test_rows_do_not_depend_on_the_count_of_workers(folder):
     options = {"strokes": 15, "vary": {"level.gravity.1": [-300, -900], "level.pen.dynamic": [True, False]}}
     for workers in (1, 3):
@@ -162,6 +163,7 @@ def sabotaged(block):
     return jobs.run_block(block)
 
 
+@pytest.mark.slow
 def test_a_job_that_hangs_or_kills_its_worker_is_an_error_row_and_costs_no_other(folder, monkeypatch):
     simcore.run_batch("catch.sim.json", "clean.jsonl", strokes=60, workers=1)
     monkeypatch.setattr(running, "run_block", sabotaged)
@@ -174,6 +176,7 @@ def test_a_job_that_hangs_or_kills_its_worker_is_an_error_row_and_costs_no_other
     }
 
 
+@pytest.mark.slow
 @posix_only
 def test_after_ctrl_c_a_kill_or_a_full_disk_the_same_command_resumes(folder):
     command = "batch", "catch.sim.json", "--strokes", 2500, "--workers", 2, "-o"

@@ -6,6 +6,8 @@ from support.batches import dask_scheduler, dask_worker, rows_in, started, wait_
 from support.commands import cli
 from support.paths import ROOT
 
+pytestmark = pytest.mark.cluster
+
 # The workers run in an empty folder, where this path leads nowhere.
 COMMAND = "batch", "replays/meeting.sim.toml", "--strokes", 900, "--keep", "lost"
 

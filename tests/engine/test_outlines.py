@@ -69,6 +69,7 @@ def test_cells_that_share_an_edge_form_one_region(view, picture, expected):
     assert sorted((polygon(r).area / view.scale**2, len(r.outer), len(r.holes)) for r in regions) == expected
 
 
+@pytest.mark.slow
 def test_every_grid_of_three_by_three():
     for marks in itertools.product("#.", repeat=9):
         rows = ["".join(marks[n : n + 3]) for n in (0, 3, 6)]
@@ -139,6 +140,7 @@ def test_a_very_long_row_is_one_rectangle():
     assert region.outer == [(0, 0), (160_000, 0), (160_000, 16), (0, 16)]
 
 
+@pytest.mark.slow
 def test_a_maze_of_a_million_cells_is_one_region():
     draw, side = random.Random(0), 1000
     grid = [["#" if x % 2 == y % 2 == 0 else "." for x in range(side)] for y in range(side)]
@@ -151,6 +153,7 @@ def test_a_maze_of_a_million_cells_is_one_region():
     assert (polygon(region).area, region.holes) == (2 * 500 * 500 - 1, [])
 
 
+@pytest.mark.slow
 def test_a_stack_of_copies_has_the_outline_of_one():
     bodies = [{"shape": {"polygon": [[0, 0], [64, 0], [0, 64]]}}] * 3000
     (region,) = outlines({"bodies": bodies, "tiles": [tiles("####", y=0)] * 2})

@@ -173,6 +173,7 @@ def test_one_level_as_xml_and_as_json_gives_one_hash():
     assert (first.hash, first.ticks > 60) == (second.hash, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("project", listed("ldtk", "projects"), ids=named)
 def test_every_ldtk_level_has_its_cells_and_entities(project):
     for entry in project["levels"]:

@@ -11,6 +11,8 @@ FIXTURE_USER = """
 import pytest, simcore
 from support.course import edited
 
+pytestmark = pytest.mark.slow
+
 @pytest.mark.parametrize("label", ["a/b", "A/B"])
 def test_course(simcore_golden, label):
     scenario = simcore.Scenario.model_validate(edited({changes}))

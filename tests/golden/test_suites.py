@@ -134,6 +134,7 @@ def test_a_broken_scenario_or_golden_fails_alone_with_its_cause(workers):
         assert cause in found[name]["error"]
 
 
+@pytest.mark.slow
 def test_a_test_that_hangs_fails_alone():
     pile = [{"shape": {"circle": 9}, "position": [n * 20, 9], "dynamic": True} for n in range(300)]
     endless = {"ticks": 1_000_000, "level": {"gravity": [0, 0], "substeps": 64, "bodies": pile}}
@@ -143,6 +144,7 @@ def test_a_test_that_hangs_fails_alone():
     assert "longer than its limit" in found["slow"]["error"]
 
 
+@pytest.mark.slow
 def test_a_long_suite_moves_to_workers_and_loses_no_test(monkeypatch):
     monkeypatch.setattr(suite, "cores", lambda: 2)
     monkeypatch.setattr(suite, "_SAMPLE_SECONDS", 1e-3)

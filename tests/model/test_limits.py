@@ -38,6 +38,7 @@ def cells(count):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "make"),
     [
@@ -67,6 +68,7 @@ def test_each_limit_runs_and_one_more_is_refused_by_name(limit, make):
         simcore.Scenario.model_validate(make(limit + 1))
 
 
+@pytest.mark.slow
 def test_the_longest_run_is_recorded_and_cannot_go_on():
     simulation = simcore.Simulation(simcore.Level(gravity=(0, 0), bodies=[ball("ball", 0, 0, spin=6)]))
     simulation.advance(1_000_000)
@@ -81,6 +83,7 @@ def test_the_smallest_size():
         scenario({"bodies": [ball("ball", 0, 0, 0.000999)]})
 
 
+@pytest.mark.slow
 def test_the_largest_file(tmp_path):
     text = '{"level": {}, "ticks": 7}'
     assert simcore.load_scenario(write(tmp_path, "x.json", text.ljust(64 << 20))).ticks == 7
@@ -88,6 +91,7 @@ def test_the_largest_file(tmp_path):
         simcore.load_scenario(write(tmp_path, "x.json", text.ljust((64 << 20) + 1)))
 
 
+@pytest.mark.slow
 def test_the_most_bodies_may_share_a_level_with_a_hero_and_all_leave_at_once():
     balls = [ball(f"b{n}", 30 * n, 0, velocity=[0, -600]) for n in range(5000)]
     crowd = {"bodies": balls, "bounds": [-99, -15, 150_000, 999], "hero": {"position": [0, 500]}}

@@ -16,7 +16,10 @@ from support.fuzzing import PARSERS, confine, fuzz
 SECONDS = float(os.environ.get("SIMCORE_FUZZ_SECONDS") or 0)
 SEED = int(os.environ.get("SIMCORE_FUZZ_SEED") or (random.randrange(1 << 32) if SECONDS else 0))
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on memory and time")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on memory and time"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,8 @@ from support.editor_files import write
 from support.paths import ROOT
 from support.scenarios import ball, floor
 
+pytestmark = pytest.mark.slow
+
 # Past a limit on the size of files a write fails, as on a full disk; or, with the signal, kills the process.
 CRAMPED = """
 import resource, signal, sys

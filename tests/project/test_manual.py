@@ -86,6 +86,7 @@ PROPS = {"traces.md": a_trace, "testing.md": a_repository}
 JSON = {"traces.md": is_a_frame, "service.md": is_the_error, "exporting.md": is_the_export}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="the examples are written for a POSIX shell")
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name)
 def test_every_example_works_as_shown(page, tmp_path):

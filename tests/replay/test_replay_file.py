@@ -179,6 +179,7 @@ def test_unknown_keys_and_records_are_skipped(original, load):
     ).ok
 
 
+@pytest.mark.slow
 def test_a_file_cut_short_opens_up_to_its_last_whole_chunk(original, load, tmp_path):
     ends = list(itertools.accumulate(len(sealed(record)) for record in records(original)))
     for size, ticks in ((ends[1], 1023), (ends[2] - 1, 1023), (ends[2] + 9, 2047), (ends[4] - 1, TICKS)):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 import simcore
 from simcore.search.auditing import audit
 from simcore.search.budget import SearchBudget
@@ -41,6 +43,7 @@ def test_a_one_tick_jump_is_flagged_and_a_wider_one_is_measured():
     assert tight.jitter_win_rate < 0.5 < fair.jitter_win_rate
 
 
+@pytest.mark.slow
 def test_only_the_walled_in_coin_is_flagged():
     report = audited(faulty_levels.walled_in_coin())
     assert kinds(report) == ["unreached_pickup"] and "at (48, 48)" in report.findings[0].text
@@ -81,6 +84,7 @@ def test_a_hero_that_walks_through_walls_is_caught_with_one_input(monkeypatch):
     assert len(small.script) == 1 and abs(before - 80) <= 37 < abs(last - 80)
 
 
+@pytest.mark.slow
 def test_a_folder_is_reported_as_json_and_html_past_a_bad_file(tmp_path):
     for name, level in (("a&b", faulty_levels.free_win()), ("sound", faulty_levels.sound())):
         (tmp_path / f"{name}.sim.json").write_text(json.dumps(level.to_data()))

@@ -41,6 +41,7 @@ def test_a_new_obstacle_gets_a_new_input():
     assert result.found and any(edit.startswith("add") and "jump" in edit for edit in result.edits)
 
 
+@pytest.mark.slow
 def test_examples_are_mended_after_tuning():
     for name, tuned in islice(breaking_changes(seed=0), 3):
         result = simcore.repair(tuned, workers=1)

@@ -19,6 +19,7 @@ def ink(replay):
     return sum(event["length"] for _, event in replay.events() if event.type == "stroke_added")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["course", "platforms", "lift", "door", "seesaw", "meeting"])
 def test_an_example_is_solved_without_its_script(name, tmp_path):
     example = unscripted(name)
@@ -31,6 +32,7 @@ def test_an_example_is_solved_without_its_script(name, tmp_path):
     assert len(saved.script) <= 10
 
 
+@pytest.mark.slow
 @needs_corpus
 def test_a_real_level_is_crossed_within_its_budget():
     result = simcore.solve(corpus_levels.mario("1-3"), budget=500_000, workers=1)
@@ -48,6 +50,7 @@ def test_a_jump_with_a_window_of_one_tick_is_found():
     assert simcore.solve(faulty_levels.leap(318, tick=0), workers=1).found
 
 
+@pytest.mark.slow
 def test_a_level_with_no_ticks_gets_as_many_as_it_needs():
     level = {"hero": {"max_speed": 30}, "tiles": {"rows": ["@" + "." * 12 + "G", "#" * 14]}}
     result = simcore.solve(simcore.Scenario(level=level), workers=1)
@@ -61,6 +64,7 @@ def test_strokes_that_the_script_has_are_kept_while_keys_are_sought():
     assert result.found and result.scenario.script[0] == bridge.script[0]
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_answer_on_any_number_of_workers():
     alone, shared, other = (
         simcore.solve(faulty_levels.ramp_puzzle(), seed=seed, workers=workers)
@@ -70,6 +74,7 @@ def test_one_seed_gives_one_answer_on_any_number_of_workers():
     assert other.scenario != alone.scenario
 
 
+@pytest.mark.slow
 def test_more_budget_goes_to_saving_ink():
     full = simcore.solve(faulty_levels.ramp_puzzle(), workers=1)
     results = (

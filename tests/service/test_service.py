@@ -254,6 +254,7 @@ def test_a_job_that_outlasts_the_server_is_answered(tmp_path, monkeypatch):
         assert refusal(request.result()) == (503, "stopping", None)
 
 
+@pytest.mark.slow
 def test_killing_a_worker_in_the_middle_of_a_job_loses_no_answer(client, pool):
     data = {"ticks": 600, "level": {"bodies": PILE}}
     client.post("/v1/runs", json=WALK)
@@ -267,6 +268,7 @@ def test_killing_a_worker_in_the_middle_of_a_job_loses_no_answer(client, pool):
         assert request.result().json()["hash"] == simcore.run(scenario(data["level"], ticks=600)).hash
 
 
+@pytest.mark.slow
 def test_a_job_past_its_time_fails_alone(tmp_path):
     with LocalPool(1, timeout=4) as pool, serving(tmp_path, pool) as client, ThreadPoolExecutor() as threads:
         endless, walk = (threads.submit(client.post, "/v1/runs", json=data) for data in (ENDLESS, WALK))
@@ -274,6 +276,7 @@ def test_a_job_past_its_time_fails_alone(tmp_path):
         assert walk.result().json()["outcome"] == "won"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")
 def test_a_job_past_its_memory_fails_alone(tmp_path):
     with started("serve", "--workers", 1, "--memory", 100, cwd=tmp_path) as url, client_of(url) as client:

@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 NATIVE := simcore/engine/physics/_native.c
 
-.PHONY: demo test check lint surface bench soak fuzz platforms installs clean
+.PHONY: demo test check lint surface bench soak memcheck fuzz platforms installs clean
 
 demo: $(VENV)/.installed
 	$(BIN)/simcore run replays/bridge.sim.toml -o demo.replay
@@ -30,13 +30,19 @@ surface: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m support.surface > tests/surface.txt
 
 # One at a time: `make bench BENCH=hero`.
-BENCH ?= starting recording long_runs hero tracing suite importing viewing serving batch scaling searching
+BENCH ?= starting recording long_runs snapshots hero tracing suite importing viewing serving batch scaling searching
 bench: $(VENV)/.dev $(if $(filter hero,$(BENCH)),.venv-arcade/.installed)
 	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 
-# The hero's property test, for 2,000,000 ticks.
+# The property tests, at length.
 soak: $(VENV)/.dev
 	SIMCORE_SOAK_TICKS=2000000 $(BIN)/python -m pytest tests/engine/test_hero_properties.py
+	SIMCORE_SOAK_REWINDS=20000 $(BIN)/python -m pytest -rP tests/engine/test_snapshots.py -k many_rewinds
+
+# Rewinds under valgrind. Python itself reads uninitialised memory, so only bad reads, writes and frees count.
+memcheck: $(VENV)/.dev
+	PYTHONMALLOC=malloc SIMCORE_SOAK_REWINDS=$(or $(REWINDS),600) valgrind --quiet --error-exitcode=1 --undef-value-errors=no \
+		$(BIN)/python -m pytest tests/engine/test_snapshots.py -k "many_rewinds or dropped or hash_table"
 
 # Three minutes for each parser.
 fuzz: $(VENV)/.dev

@@ -31,6 +31,7 @@ from simcore.replay.trace import Trace as Trace
 from simcore.replay.trace_reader import load_trace as load_trace
 from simcore.runner.expectations import check as check
 from simcore.runner.simulation import Simulation as Simulation
+from simcore.runner.simulation import Snapshot as Snapshot
 from simcore.runner.simulation import run as run
 from simcore.runner.verification import Verification as Verification
 from simcore.runner.verification import verify as verify

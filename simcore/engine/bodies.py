@@ -1,16 +1,28 @@
-"""Bodies and their parts, as the engine holds them."""
+"""Bodies and their colliders, as the engine holds them."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Self
 
 from simcore.engine.physics.layout import ANGLE, COS, SIN, SPIN, TX, TY, VX, VY
+from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_meet, corners
 from simcore.geometry.convex import Convex, Pose
 from simcore.geometry.maths import Box, Point, norm
 from simcore.model.base import BLOCKING
 
-State = tuple[float, float, float, float, float, float]  # As in tape.STATE.
+State = tuple[float, float, float, float, float, float]  # As in frames.STATE.
+
+
+class Kind(StrEnum):
+    TILES = "tiles"  # All the level's tiles are one body.
+    STATIC = "static"
+    MOVER = "mover"
+    DYNAMIC = "dynamic"
+    STROKE = "stroke"  # Dynamic or static, as the pen is.
+    HERO = "hero"
 
 
 @dataclass(eq=False, slots=True)
@@ -25,9 +37,9 @@ class Collider:
     address: dict[str, Any]  # Where a replay's reader finds it in the scenario.
     friction: float = 0.0
     bounce: float = 0.0
-    sheet: int | None = None  # Parts on one sheet never overlap.
+    sheet: int | None = None  # Colliders on one sheet never overlap.
     number: int = -1
-    category: int = 0  # Two parts meet if each one's category has a bit of the other's mask.
+    category: int = 0  # Two colliders meet if each one's category has a bit of the other's mask.
     mask: int = 0
     gone: bool = False
 
@@ -37,7 +49,7 @@ class Collider:
 
     @property
     def design(self) -> tuple[object, ...]:
-        """All that a static part's collision shapes are made from."""
+        """All that a static collider's collision shapes are made from."""
         looks = self.pieces, self.body.start, self.min_thickness, self.sheet, self.friction, self.bounce
         return self.number, self.role, self.category, self.mask, *looks
 
@@ -45,9 +57,12 @@ class Collider:
         return bool(self.category & other.mask and other.category & self.mask)
 
     def placed(self) -> Sequence[Convex]:
-        """Its pieces where they are now."""
+        """Returns its pieces where they are now."""
         pose = self.body.pose
         return self.pieces if pose == Pose() else [piece.placed(pose) for piece in self.pieces]
+
+
+Contact = tuple[Collider, Collider]
 
 
 @dataclass(eq=False)
@@ -55,10 +70,13 @@ class Body:
     """A static body, and the base of those that move."""
 
     id: str
+    kind: Kind
     start: Pose = field(default_factory=Pose)
     start_angle: float = 0.0  # Radians.
     centre: Point = (0.0, 0.0)  # Of mass, about the origin.
     colliders: list[Collider] = field(default_factory=list)
+    group: str = "default"
+    collides_with: Sequence[str] | None = None  # Everything, if None.
     waiting: bool = False
 
     moves = False
@@ -72,17 +90,26 @@ class Body:
     def gone(self) -> bool:
         return all(collider.gone for collider in self.colliders)
 
-    def fresh(self) -> Self:
-        """A copy of a thing that no world has used, for a world to use."""
-        twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__)
-        twin.colliders = [
+    def save(self) -> Saved:
+        return (self.waiting,)
+
+    def restore(self, saved: Saved) -> None:
+        (self.waiting,) = saved
+
+    def clone(self) -> Self:
+        """Copies a body that no world has used, for a world to use."""
+        clone = copy(self)
+        clone.colliders = [
             Collider(
-                twin, p.role, p.names, p.pieces, p.min_thickness, p.address, p.friction, p.bounce, p.sheet
+                clone, c.role, c.names, c.pieces, c.min_thickness, c.address, c.friction, c.bounce, c.sheet
             )
-            for p in self.colliders
+            for c in self.colliders
         ]
-        return twin
+        return clone
+
+    def main_colliders(self) -> list[Collider]:
+        """Returns those that give it its weight and that solids stop: the ones that block, or else all."""
+        return [collider for collider in self.colliders if collider.blocks] or self.colliders
 
     def state(self) -> State:
         return self.start.x, self.start.y, self.start_angle, 0.0, 0.0, 0.0
@@ -95,12 +122,12 @@ class MovingBody(Body):
     """A body whose pieces are somewhere else each tick."""
 
     moves = True
-    before: Pose  # Its pose as the tick began. Kept only in a world with a hero.
+    before: Pose  # Its pose as the tick began. Kept only in a world with a character.
     radius: float  # How far from its origin it reaches.
-    _index: BoxIndex[tuple[int, Convex]]  # Each piece, with its part's place in `parts`.
+    _index: BoxIndex[tuple[int, Convex]]  # Each piece, with its collider's place in `colliders`.
 
-    def measure(self) -> None:
-        """To be called once its parts are all there."""
+    def index_pieces(self) -> None:
+        """Prepares `pieces_near`, once its colliders are all there."""
         self.before = self.start
         self._index = BoxIndex(
             (piece.box, (n, piece)) for n, collider in enumerate(self.colliders) for piece in collider.pieces
@@ -109,7 +136,7 @@ class MovingBody(Body):
         self.radius = max(norm(*corner) for corner in corners(extent))
 
     def pieces_near(self, box: Box) -> list[tuple[Collider, Convex]]:
-        """Its pieces, where they are now, whose boxes meet this one."""
+        """Returns its pieces, where they are now, whose boxes meet this one."""
         pose, radius = self.pose, self.radius
         if not boxes_meet(box, (pose.x - radius, pose.y - radius, pose.x + radius, pose.y + radius)):
             return []
@@ -122,7 +149,7 @@ class MovingBody(Body):
         ]
 
     def shift_at(self, point: Point) -> Point:
-        """How far the tick has moved the point of this body that was here."""
+        """Returns how far the tick has moved the point of this body that was here."""
         old, new = self.before, self.pose
         if old.cos == new.cos and old.sin == new.sin:
             return new.x - old.x, new.y - old.y
@@ -130,7 +157,7 @@ class MovingBody(Body):
         return x - point[0], y - point[1]
 
     def swing(self) -> float:
-        """How far the tick's turn has moved a point, for each pixel from the origin."""
+        """Returns how far the tick's turn has moved a point, for each pixel from the origin."""
         old, new = self.before, self.pose
         return norm(new.cos - old.cos, new.sin - old.sin)
 
@@ -141,18 +168,30 @@ class MovingBody(Body):
         return vx - spin * (point[1] - y), vy + spin * (point[0] - x)
 
 
+@dataclass(eq=False)
 class DynamicBody(MovingBody):
     """A dynamic body. Once it is in the physics, its state lives there."""
 
     dynamic = True
-    mass: float
-    inertia: float  # Infinite for a fixed angle.
+    mass: float = 1.0
+    inertia: float = 1.0  # Infinite for a fixed angle.
     velocity: Point = (0.0, 0.0)  # What it starts or wakes with.
-    spin = 0.0
-    damping = 0.0
-    spin_damping = 0.0
-    gravity_scale = 1.0
+    spin: float = 0.0
+    damping: float = 0.0
+    spin_damping: float = 0.0
+    gravity_scale: float = 1.0
     slots: Any = None  # The cpBody as doubles; see physics/layout.py.
+
+    def save(self) -> Saved:
+        return self.waiting, self.before, self.velocity
+
+    def restore(self, saved: Saved) -> None:
+        self.waiting, self.before, self.velocity = saved
+
+    def set_velocity(self, velocity: Point) -> None:
+        self.velocity = velocity
+        if not self.waiting:
+            self.slots[VX], self.slots[VY] = velocity
 
     @property
     def pose(self) -> Pose:

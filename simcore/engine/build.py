@@ -1,4 +1,4 @@
-"""Making the engine's things from a level's bodies and tiles."""
+"""Builds the engine's bodies from a level's bodies, tiles and hero, and from drawn lines."""
 
 from collections.abc import Iterator, Sequence
 from math import inf
@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engine.bodies import Body, Collider, DynamicBody, MovingBody
+from simcore.engine.bodies import Body, Collider, DynamicBody, Kind, MovingBody
+from simcore.engine.character.body import CharacterBody
 from simcore.engine.movers import Mover
 from simcore.geometry import grids
 from simcore.geometry.convex import Convex, Pose, capsules, rectangle, thickness
@@ -17,7 +18,7 @@ from simcore.geometry.polygons import signed_area
 from simcore.geometry.strokes import line_length
 from simcore.model import bodies as schema
 from simcore.model.base import each
-from simcore.model.level import PenSettings
+from simcore.model.level import Hero, Level, PenSettings
 from simcore.model.shapes import Shape
 from simcore.model.tiles import Tile, TileLayer
 
@@ -55,15 +56,21 @@ def build_body(spec: schema.Body, tick_rate: int) -> Body:
         body = Mover(spec, tick_rate)
     else:
         sin, cos = sincos_degrees(spec.angle)
-        kind = DynamicBody if spec.dynamic else Body
-        body = kind(spec.id or "", Pose(*spec.position, cos, sin), spec.angle * RADIANS, waiting=spec.waiting)
+        pose, angle = Pose(*spec.position, cos, sin), spec.angle * RADIANS
+        name = spec.id or ""
+        body = (
+            DynamicBody(name, Kind.DYNAMIC, pose, angle)
+            if spec.dynamic
+            else Body(name, Kind.STATIC, pose, angle)
+        )
+    body.group, body.collides_with, body.waiting = spec.group or "default", spec.collides_with, spec.waiting
     for role, tags, numbers, pieces, thicknesses in _groups(each(spec.shape), spec.role):
         names = frozenset((body.id, role, *spec.tags, *tags))
         address = {"body": body.id, "shapes": numbers}
         body.colliders.append(
             Collider(body, role, names, pieces, min(thicknesses), address, spec.friction, spec.bounce)
         )
-    mass = mass_of(piece for collider in substance(body) for piece in collider.pieces)
+    mass = mass_of(piece for collider in body.main_colliders() for piece in collider.pieces)
     body.centre = mass.centre
     if isinstance(body, DynamicBody):
         body.mass = mass.area * spec.density
@@ -72,18 +79,17 @@ def build_body(spec: schema.Body, tick_rate: int) -> Body:
         body.damping, body.spin_damping = spec.damping, spec.spin_damping
         body.gravity_scale = spec.gravity_scale
     if isinstance(body, MovingBody):
-        body.measure()
+        body.index_pieces()
     return body
 
 
-def substance(body: Body) -> list[Collider]:
-    """The parts that give a body its weight and that solids stop: those that block, or else all."""
-    return [collider for collider in body.colliders if collider.blocks] or body.colliders
+def build_hero(level: Level, position: Point, slop: float) -> CharacterBody:
+    return CharacterBody(level.hero or Hero(), position, level.tick_rate, slop)
 
 
 def build_stroke(name: str, line: Sequence[Point], pen: PenSettings) -> Body:
     area, (x, y), inertia = mass_of(capsules(line, pen.width))
-    body = (DynamicBody if pen.dynamic else Body)(name, Pose(x, y))
+    body = (DynamicBody if pen.dynamic else Body)(name, Kind.STROKE, Pose(x, y))
     pieces = capsules([(px - x, py - y) for px, py in line], pen.width)
     names = frozenset((name, "stroke", "solid"))
     body.colliders.append(
@@ -91,12 +97,12 @@ def build_stroke(name: str, line: Sequence[Point], pen: PenSettings) -> Body:
     )
     if isinstance(body, DynamicBody):
         body.mass, body.inertia = area * pen.density, inertia * pen.density
-        body.measure()
+        body.index_pieces()
     return body
 
 
 def build_tiles(layers: Sequence[TileLayer]) -> Body:
-    tiles = Body("tiles")
+    tiles = Body("tiles", Kind.TILES)
     for number, layer in enumerate(layers):
         text = "".join(row.ljust(layer.columns, "\0") for row in reversed(layer.rows))
         codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
@@ -107,11 +113,11 @@ def build_tiles(layers: Sequence[TileLayer]) -> Body:
                 kinds.setdefault(repr(tile), (tile, []))[1].append(character)
         for tile, characters in kinds.values():
             marked = np.isin(codes, [ord(character) for character in characters])
-            tiles.colliders += _tile_parts(tiles, layer, number, tile, "".join(characters), marked)
+            tiles.colliders += _tile_colliders(tiles, layer, number, tile, "".join(characters), marked)
     return tiles
 
 
-def _tile_parts(
+def _tile_colliders(
     tiles: Body, layer: TileLayer, number: int, tile: Tile, characters: str, marked: NDArray[np.bool_]
 ) -> Iterator[Collider]:
     (x, y), (width, height) = layer.origin, layer.cell
@@ -129,30 +135,30 @@ def _tile_parts(
             (x + cells[0] * width, y + cells[1] * height, x + cells[2] * width, y + cells[3] * height)
         )
 
-    def stamp(pieces: list[Convex], row: int, column: int) -> list[Convex]:
+    def in_cell(pieces: list[Convex], row: int, column: int) -> list[Convex]:
         return [piece.placed(Pose(x + (column + 0.5) * width, y + (row + 0.5) * height)) for piece in pieces]
 
     for role, tags, numbers, pieces, thicknesses in groups:
         names = frozenset(("tiles", role, *tile.tags, *tags))
         address = {"body": "tiles", "layer": number, "characters": characters, "shapes": numbers}
         if role == "pickup":  # Each is collected by itself.
-            lots = [
-                (stamp(pieces, row, column), {**address, "cell": [column, len(layer.rows) - 1 - row]})
+            groups_of_cells = [
+                (in_cell(pieces, row, column), {**address, "cell": [column, len(layer.rows) - 1 - row]})
                 for row, column in np.argwhere(marked).tolist()
             ]
         elif pieces == [cell]:
             # Every row of one-way tiles is a platform, and every column of ladder has one top.
             cover = {"one_way": grids.row_runs, "ladder": grids.column_runs}.get(role, grids.blocks)
-            lots = [([block(cells) for cells in cover(marked)], address)]
+            groups_of_cells = [([block(cells) for cells in cover(marked)], address)]
         else:
-            lots = [
+            groups_of_cells = [
                 (
-                    [p for row, column in np.argwhere(marked).tolist() for p in stamp(pieces, row, column)],
+                    [p for row, column in np.argwhere(marked).tolist() for p in in_cell(pieces, row, column)],
                     address,
                 )
             ]
         sheet = number if keeps_to_cell else None
-        for placed, where in lots:
+        for placed, where in groups_of_cells:
             yield Collider(
                 tiles, role, names, placed, min(thicknesses), where, layer.friction, layer.bounce, sheet
             )

@@ -1,4 +1,4 @@
-"""Carrying what was built for one world over to the next."""
+"""Keeps what was built for one world, for the next."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -7,16 +7,16 @@ T = TypeVar("T")
 
 
 class BuildCache:
-    """One thing in each slot, made again only when what it is made from has changed.
+    """Holds one value for each key, and builds it again only when its source has changed.
 
-    Worlds that share a memo must be built one after another, from levels that nobody alters in place.
+    Worlds that share a cache must be built one after another, from levels that nobody alters in place.
     """
 
     def __init__(self) -> None:
-        self._slots: dict[Hashable, tuple[object, Any]] = {}
+        self._entries: dict[Hashable, tuple[object, Any]] = {}
 
-    def get(self, slot: Hashable, source: object, make: Callable[[], T]) -> T:
-        kept = self._slots.get(slot)
-        made: T = kept[1] if kept and kept[0] == source else make()
-        self._slots[slot] = source, made  # The newest source, since comparing a thing with itself is free.
-        return made
+    def get(self, key: Hashable, source: object, build: Callable[[], T]) -> T:
+        entry = self._entries.get(key)
+        value: T = entry[1] if entry and entry[0] == source else build()
+        self._entries[key] = source, value  # The newest source, since comparing a thing with itself is free.
+        return value

@@ -3,8 +3,8 @@
 from math import fmod, inf
 from typing import Self
 
-from simcore.engine.bodies import MovingBody, State
-from simcore.engine.snapshot import Holder
+from simcore.engine.bodies import Kind, MovingBody, State
+from simcore.engine.snapshot import Saved
 from simcore.geometry.bezier import Route
 from simcore.geometry.convex import Pose
 from simcore.geometry.maths import RADIANS, sincos, sincos_degrees
@@ -19,7 +19,7 @@ class Mover(MovingBody):
     """Moves in a straight line within each tick, from the place of one frame to that of the next."""
 
     def __init__(self, spec: schema.Body, tick_rate: int) -> None:
-        super().__init__(spec.id or "", waiting=spec.waiting)
+        super().__init__(spec.id or "", Kind.MOVER)
         self._spec, self._rate = spec, tick_rate
         self._route = Route(spec.path.curves()) if spec.path else None
         self._duration = inf  # Of one way along the path, in ticks.
@@ -39,13 +39,19 @@ class Mover(MovingBody):
         sin, cos = sincos_degrees(spec.angle + self._heading)
         self.start = self._pose = Pose(x, y, cos, sin)
 
-    def fresh(self) -> Self:
-        twin = super().fresh()
-        twin._plan = []
-        return twin
+    def save(self) -> Saved:
+        plan = self._plan.copy(), self._planned_to, self._last, self._heading
+        return self.waiting, self.before, self._pose, self._move, plan
 
-    def holder(self) -> Holder:
-        return self, ("_plan",)
+    def restore(self, saved: Saved) -> None:
+        self.waiting, self.before, self._pose, self._move, plan = saved
+        planned, self._planned_to, self._last, self._heading = plan
+        self._plan = planned.copy()
+
+    def clone(self) -> Self:
+        clone = super().clone()
+        clone._plan = []
+        return clone
 
     @property
     def pose(self) -> Pose:
@@ -60,7 +66,7 @@ class Mover(MovingBody):
         return x, y, angle, (x - x0) * self._rate, (y - y0) * self._rate, (angle - a0) * self._rate
 
     def plan(self, ticks: int) -> list[tuple[Place, Place]]:
-        """Where each of the coming ticks takes it from and to; for at least so many of them."""
+        """Returns where each coming tick takes it from and to, for at least so many ticks."""
         if self.waiting:
             return [(self._last, self._last)] * ticks
         while len(self._plan) < ticks:
@@ -89,14 +95,14 @@ class Mover(MovingBody):
         spec, path, seconds = self._spec, self._spec.path, tick / self._rate
         x, y = spec.position[0] + spec.velocity[0] * seconds, spec.position[1] + spec.velocity[1] * seconds
         if path and self._route:
-            curve, t = self._route.locate(self._share(tick, path.repeat), path.pace == "distance")
+            curve, t = self._route.locate(self._progress(tick, path.repeat), path.pace == "distance")
             x, y = curve.point(t)
             if path.face:  # Whole turns are added so that the angle never leaps at 180°.
                 heading = curve.heading(t)
                 self._heading = heading + 360.0 * round((self._heading - heading) / 360.0)
         return x, y, (spec.angle + self._heading + spec.spin * seconds) * RADIANS
 
-    def _share(self, tick: int, repeat: str) -> float:
+    def _progress(self, tick: int, repeat: str) -> float:
         duration = self._duration
         if repeat == "once":
             return tick / duration

@@ -1,4 +1,4 @@
-"""A level's tiles and static bodies as merged outlines."""
+"""Merges a level's tiles and static bodies into outlines."""
 
 from simcore.engine.scene import Scene
 from simcore.geometry.outlines import Region, regions
@@ -8,7 +8,7 @@ from simcore.model.level import Level
 
 
 def merged_outlines(level: Level) -> list[tuple[str, Region]]:
-    """Each region with its role. Round shapes become the polygons that the hero meets."""
+    """Returns each region with its role. Round shapes become the polygons that a character meets."""
     colliders = [collider for collider in Scene(level).colliders if not collider.body.moves]
     found = []
     for role in ROLES:

@@ -1,13 +1,15 @@
-"""The pen: turning touches into lines that overlap nothing."""
+"""Turns the player's touches into lines that overlap nothing."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf
+from typing import NamedTuple
 
 from simcore import limits
 from simcore.engine.bodies import Collider
 from simcore.engine.scene import Scene
+from simcore.engine.snapshot import Saved
 from simcore.errors import SimulationError
 from simcore.geometry.bezier import flatten
 from simcore.geometry.boxes import BoxIndex, box_around, grown
@@ -17,11 +19,11 @@ from simcore.geometry.strokes import line_length, simplify
 from simcore.model import inputs
 from simcore.model.level import PenSettings
 
-_SHORTEST = 1.0  # px of line.
-_FINEST = 0.001  # px. A curve is followed no more closely than this, whatever the tolerance.
+_MIN_LENGTH = 1.0  # px of line.
+_MIN_TOLERANCE = 0.001  # px. A curve is followed no more closely than this, whatever the tolerance.
 
 
-class _Room:
+class _FreeSpace:
     """What is in the pen's way near some points, at this instant."""
 
     def __init__(self, scene: Scene, settings: PenSettings, name: str, points: Sequence[Point]) -> None:
@@ -35,8 +37,8 @@ class _Room:
             or ((collider.blocks or collider.body.dynamic) and _stops_ink(collider, ink))
         )
 
-    def objection(self, point: Point) -> str | None:
-        """Why a stroke cannot start here, if it cannot."""
+    def refusal_at(self, point: Point) -> str | None:
+        """Returns why a stroke cannot start here, if it cannot."""
         x0, y0, x1, y1 = grown(self._area, TOUCH)
         if not (x0 <= point[0] <= x1 and y0 <= point[1] <= y1):
             return "outside_area"
@@ -46,7 +48,7 @@ class _Room:
         return None
 
     def stop(self, start: Point, end: Point) -> float | None:
-        """The share of the way at which the pen is stopped, if it is."""
+        """Returns the share of the way at which the pen is stopped, if it is."""
         near = self._obstacles.near(box_around((start, end), self._radius))
         shares = [cast_disc(start, end, self._radius, piece) for _, piece in near]
         for axis in (0, 1):
@@ -57,15 +59,15 @@ class _Room:
 
 
 def _stops_ink(collider: Collider, ink: int) -> bool:
-    """A dynamic body with nothing that blocks is still stopped by ink, so ink must not be born on it."""
-    solid = collider.blocks or not any(other.blocks for other in collider.body.colliders)
-    return solid and bool(collider.mask & ink)
+    """Tells whether a collider stops ink. A dynamic body with nothing that blocks does, as ink stops it."""
+    return collider in collider.body.main_colliders() and bool(collider.mask & ink)
 
 
 @dataclass
-class _Touch:
+class Touch:
     """A stroke being drawn."""
 
+    number: int  # Tells it from the touches before it.
     pointer: int
     spacing: float
     tolerance: float
@@ -75,90 +77,84 @@ class _Touch:
     length: float = 0.0
 
 
-class Pen:
-    """Calls `commit` with each finished line and its name, and `refuse` with each reason."""
+class DrawnLine(NamedTuple):
+    name: str
+    points: list[Point]
+    length: float
 
-    def __init__(
-        self,
-        scene: Scene,
-        settings: PenSettings,
-        commit: Callable[[str, list[Point]], None],
-        refuse: Callable[[str], None],
-    ) -> None:
-        self._scene, self._settings, self._commit, self._refuse = scene, settings, commit, refuse
-        self._ink = inf if settings.ink is None else settings.ink
-        self._strokes = 0
-        self._touch: _Touch | None = None
-        self._shown: tuple[_Touch | None, int, Point | None] = None, 0, None
 
-    @property
-    def drawing(self) -> bool:
-        return self._touch is not None
+PenResult = DrawnLine | str | None  # A finished line, the reason for a refusal, or neither yet.
 
-    def sample(self, item: inputs.Pen) -> None:
-        touch = self._touch
+
+class PenTool:
+    """Follows the player's touches, and keeps count of the ink and the strokes."""
+
+    def __init__(self, scene: Scene, settings: PenSettings) -> None:
+        self._scene, self.settings = scene, settings
+        self.ink = inf if settings.ink is None else settings.ink  # What is left.
+        self._strokes = self._touches = 0
+        self.touch: Touch | None = None
+
+    def save(self) -> Saved:
+        return self.ink, self._strokes, self._touches, _copy(self.touch)
+
+    def restore(self, saved: Saved) -> None:
+        self.ink, self._strokes, self._touches, touch = saved
+        self.touch = _copy(touch)
+
+    def sample(self, item: inputs.Pen) -> PenResult:
+        touch = self.touch
         if touch is None:
             if item.pen == "down" and item.at:
-                self._begin(item.at, self._room([item.at]), item.pointer, self._settings.spacing)
+                return self._begin(item.at, self._free_space([item.at]), item.pointer, self.settings.spacing)
         elif item.pointer == touch.pointer and item.pen == "abort":
-            self._touch = None
+            self.touch = None
         elif item.pointer == touch.pointer and item.pen != "down":
-            stopped = item.at is not None and self._extend(
-                touch, item.at, self._room([touch.kept[-1], item.at])
-            )
+            stopped = item.at and self._extend(touch, item.at, self._free_space([touch.kept[-1], item.at]))
             if stopped or item.pen != "move":
-                self._finish(touch, None)
+                return self._finish(touch, None)
+        return None
 
-    def stroke(self, points: Sequence[Point]) -> None:
-        self._draw(points, self._settings.spacing, 1.0)
+    def stroke(self, points: Sequence[Point]) -> PenResult:
+        return self._draw(points, self.settings.spacing, 1.0)
 
-    def curve(self, controls: Sequence[Point]) -> None:
-        """Half the tolerance goes to following the curve, and half to thinning the line."""
-        self._draw(flatten(controls, max(self._settings.tolerance / 2.0, _FINEST)), 0.0, 0.5)
+    def curve(self, controls: Sequence[Point]) -> PenResult:
+        """Draws a Bézier curve. Half the tolerance goes to following it, and half to thinning the line."""
+        return self._draw(flatten(controls, max(self.settings.tolerance / 2.0, _MIN_TOLERANCE)), 0.0, 0.5)
 
-    def change(self) -> tuple[int, list[Point]] | None:
-        """How the unfinished line differs since the last call: the points that stay, and those after."""
-        touch, (shown, count, tip) = self._touch, self._shown
-        if touch is shown and (touch is None or (count, tip) == (len(touch.kept), touch.tip)):
-            return None
+    def _free_space(self, points: Sequence[Point]) -> _FreeSpace:
+        return _FreeSpace(self._scene, self.settings, f"stroke-{self._strokes + 1}", points)
+
+    def _draw(self, points: Sequence[Point], spacing: float, tolerance_share: float) -> PenResult:
+        if self.touch:
+            return "busy"
+        space = self._free_space(points)
+        refusal, touch = self._begin(points[0], space, 0, spacing), self.touch
         if touch is None:
-            self._shown = None, 0, None
-            return 0, []
-        self._shown = touch, len(touch.kept), touch.tip
-        stay = count if touch is shown else 0
-        return stay, touch.kept[stay:] + ([touch.tip] if touch.tip != touch.kept[-1] else [])
+            return refusal
+        touch.tolerance *= tolerance_share
+        any(self._extend(touch, point, space) for point in points[1:])
+        return self._finish(touch, space)
 
-    def _room(self, points: Sequence[Point]) -> _Room:
-        return _Room(self._scene, self._settings, f"stroke-{self._strokes + 1}", points)
+    def _begin(self, at: Point, space: _FreeSpace, pointer: int, spacing: float) -> str | None:
+        """Starts a touch, or returns why it cannot."""
+        if self._strokes == self.settings.strokes:
+            return "no_strokes"
+        if self.ink < _MIN_LENGTH:
+            return "no_ink"
+        if reason := space.refusal_at(at):
+            return reason
+        self._touches += 1
+        self.touch = Touch(self._touches, pointer, spacing, self.settings.tolerance, [at], at, at)
+        return None
 
-    def _draw(self, points: Sequence[Point], spacing: float, tolerance_share: float) -> None:
-        if self._touch:
-            self._refuse("busy")
-            return
-        room = self._room(points)
-        if touch := self._begin(points[0], room, 0, spacing):
-            touch.tolerance *= tolerance_share
-            any(self._extend(touch, point, room) for point in points[1:])
-            self._finish(touch, room)
-
-    def _begin(self, at: Point, room: _Room, pointer: int, spacing: float) -> _Touch | None:
-        if self._strokes == self._settings.strokes:
-            self._refuse("no_strokes")
-        elif self._ink < _SHORTEST:
-            self._refuse("no_ink")
-        elif reason := room.objection(at):
-            self._refuse(reason)
-        else:
-            self._touch = _Touch(pointer, spacing, self._settings.tolerance, [at], at, at)
-        return self._touch
-
-    def _extend(self, touch: _Touch, at: Point, room: _Room) -> bool:
+    def _extend(self, touch: Touch, at: Point, space: _FreeSpace) -> bool:
         """Takes a sample, and tells whether the stroke ends with it."""
         last = touch.kept[-1]
         way = distance(last, at)
-        share = room.stop(last, at)
-        if way and touch.length + way * (1.0 if share is None else share) >= self._ink:
-            share = (self._ink - touch.length) / way
+        share = space.stop(last, at)
+        if way and touch.length + way * (1.0 if share is None else share) >= self.ink:
+            share = (self.ink - touch.length) / way
         touch.tip = at if share is None else lerp(last, at, share)
         if distance(touch.kept[0], touch.tip) > distance(touch.kept[0], touch.farthest):
             touch.farthest = touch.tip
@@ -169,31 +165,33 @@ class Pen:
             touch.length += way
         return share is not None
 
-    def _finish(self, touch: _Touch, room: _Room | None) -> None:
-        """`room` is given if the whole stroke was drawn in it, just now."""
-        self._touch = None
+    def _finish(self, touch: Touch, space: _FreeSpace | None) -> PenResult:
+        """Ends a touch. `space` is given if the whole stroke was drawn in it, just now."""
+        self.touch = None
         line = [*touch.kept, touch.tip] if distance(touch.kept[-1], touch.tip) > TOUCH else touch.kept
-        if line_length(line) < _SHORTEST:
+        if line_length(line) < _MIN_LENGTH:
             line = [line[0], touch.farthest]
-        if room is None:  # Things have moved since the line began.
-            room = self._room(line)
-            if reason := room.objection(line[0]):
-                self._refuse(reason)
-                return
-            line = _cut(line, room)
-        if line_length(line) >= _SHORTEST:
-            line = simplify(line, touch.tolerance, lambda a, b: room.stop(a, b) is None)
-        if (length := line_length(line)) < _SHORTEST:
-            self._refuse("too_short")
-            return
-        self._ink -= length
+        if space is None:  # Things have moved since the line began.
+            space = self._free_space(line)
+            if reason := space.refusal_at(line[0]):
+                return reason
+            line = _cut(line, space)
+        if line_length(line) >= _MIN_LENGTH:
+            line = simplify(line, touch.tolerance, lambda a, b: space.stop(a, b) is None)
+        if (length := line_length(line)) < _MIN_LENGTH:
+            return "too_short"
+        self.ink -= length
         self._strokes += 1
-        self._commit(f"stroke-{self._strokes}", line)
+        return DrawnLine(f"stroke-{self._strokes}", line, length)
 
 
-def _cut(line: list[Point], room: _Room) -> list[Point]:
+def _copy(touch: Touch | None) -> Touch | None:
+    return touch and replace(touch, kept=touch.kept.copy())
+
+
+def _cut(line: list[Point], space: _FreeSpace) -> list[Point]:
     for count, (start, end) in enumerate(pairwise(line), 1):
-        if (share := room.stop(start, end)) is not None:
+        if (share := space.stop(start, end)) is not None:
             stop = lerp(start, end, share)
             return [*line[:count], stop] if distance(start, stop) > TOUCH else line[:count]
     return line

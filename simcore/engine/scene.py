@@ -1,118 +1,186 @@
-"""Everything that is in the world: finding it by name or by place, adding to it and taking from it."""
+"""Holds every body of a world, and finds them by name or by place."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from simcore.engine.bodies import Body, Collider, MovingBody
+from simcore.engine.bodies import Body, Collider, Kind, MovingBody
 from simcore.engine.build import build_body, build_tiles
 from simcore.engine.cache import BuildCache
+from simcore.engine.character.body import CharacterBody
 from simcore.engine.movers import Mover
-from simcore.engine.snapshot import Holder
+from simcore.engine.snapshot import Log, Saved, restore_all, save_all
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, grown
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Box
 from simcore.model.base import each
-from simcore.model.level import Level
+from simcore.model.level import Hero, Level
 
-_MARGIN = 1000.0  # px round the level's extent, for the default bounds.
-_ANYONE = 1  # The category bit that every part has.
+_BOUNDS_MARGIN = 1000.0  # px round the level's extent, for the default bounds.
+_ANY_CATEGORY = 1  # The category bit that every collider has.
+_MAX_SLOP = 0.1  # px
+_SLOPS_IN_THICKNESS = 160.0
 
 
 class Scene:
-    """All lists keep the order of creation: tiles, bodies as written, the hero, then strokes."""
+    """All lists keep the order of creation: tiles, bodies as written, the hero, then later bodies.
+
+    Only `Commands` adds to a running world's scene or removes from it.
+    """
 
     def __init__(self, level: Level, cache: BuildCache | None = None) -> None:
-        self.colliders: list[Collider] = []
-        self.bodies: dict[str, Body] = {}
-        self.recorded_bodies: list[Body] = []  # Those that frames show, but for the hero.
-        self.moving: list[MovingBody] = []
+        self.bodies: dict[str, Body] = {}  # By id. The level's own stay here when they are removed.
+        self.characters: list[CharacterBody] = []
+        self.hero: CharacterBody | None = None
+        self.moving: list[MovingBody] = []  # Movers and dynamic bodies.
         self.movers: list[Mover] = []
-        self.hero: Body | None = None
-        self.removed: list[Collider] = []
+        self.recorded: list[Body] = []  # Those, and the static bodies that the level did not have.
         self.version = 0  # Rises with every addition and removal.
-        self._named: dict[str, list[Collider]] = {}
+        self._colliders, self._removed = Log[Collider](), Log[Collider]()
+        self._named: dict[str, list[Collider]] = {}  # Of the level's own colliders, removed or not.
         self._named_moving: dict[str, list[Collider]] = {}
-        self._ink: BoxIndex[tuple[int, Convex]] = BoxIndex()  # Static strokes; `_fixed` may be shared.
+        self._later: list[Body] = []  # The bodies that came after the level's own, and are still here.
+        self._later_static: BoxIndex[tuple[int, Convex]] | None = None  # Made when it is next needed.
+        self._saved: Saved | None = None  # Snapshots share it until something is added or removed.
         listed = dict.fromkeys(name for spec in level.bodies for name in spec.collides_with or [])
         self._bits = {name: 2 << number for number, name in enumerate(listed)}
         self.cache = cache = cache or BuildCache()
-        self.add(cache.get("tiles", level.tiles, lambda: build_tiles(each(level.tiles))).fresh())
+
+        self._building = True
+        self.add(cache.get("tiles", level.tiles, lambda: build_tiles(each(level.tiles))).clone())
         for number, spec in enumerate(level.bodies):
             body = cache.get(number, (spec, level.tick_rate), partial(build_body, spec, level.tick_rate))
-            self.add(body.fresh(), spec.group, spec.collides_with)
-        fixed = [collider for collider in self.colliders if not collider.body.moves]
-        self._fixed = cache.get(
-            "fixed", [collider.design for collider in fixed], lambda: BoxIndex(_entries(fixed))
-        )
+            self.add(body.clone())
+        self._building = False
+        self._waiting_static = [body for body in self.bodies.values() if body.waiting and not body.moves]
+        static = [collider for collider in self.colliders if not collider.body.moves]
+        self._static = cache.get("static", [c.design for c in static], lambda: BoxIndex(_entries(static)))
         self.extent = cache.get("extent", level, lambda: self._extent(level))
-        self.bounds = level.bounds or grown(self.extent, _MARGIN)
+        self.bounds = level.bounds or grown(self.extent, _BOUNDS_MARGIN)
+        self.slop = self._slop(level)  # How deep a resting contact may be.
 
-    def add(self, body: Body, group: str | None = None, collides_with: list[str] | None = None) -> None:
-        self.version += 1
+    @property
+    def colliders(self) -> list[Collider]:
+        """Every collider that there has been, each at its `number`."""
+        return self._colliders.items
+
+    @property
+    def removed(self) -> list[Collider]:
+        return self._removed.items
+
+    def save(self) -> Saved:
+        contents = self._saved = self._saved or (
+            (self.bodies.copy(), self.characters[:], self.moving[:], self.movers[:], self.recorded[:]),
+            (self._later[:], self._later_static, self.hero, self.version),
+            (self._colliders.save(), self._removed.save()),
+            [*self.characters, *self.moving, *self._waiting_static],
+        )
+        return contents, save_all(contents[-1])
+
+    def restore(self, saved: Saved) -> None:
+        contents, states = saved
+        if contents is not self._saved:
+            self._restore_contents(contents)
+        restore_all(states)
+
+    def _restore_contents(self, contents: Saved) -> None:
+        lists, (later, self._later_static, self.hero, self.version), (colliders, removed), _ = contents
+        self._saved, self._later = None, later[:]
+        self.bodies, self.characters, self.moving, self.movers, self.recorded = (x.copy() for x in lists)
+        for collider in self.removed:
+            collider.gone = False
+        self._colliders.restore(colliders)
+        self._removed.restore(removed)
+        for collider in self.removed:
+            collider.gone = True
+        self._saved = contents
+
+    def add(self, body: Body) -> None:
+        self.version, self._saved = self.version + 1, None
         self.bodies[body.id] = body
+        mask = (
+            _ANY_CATEGORY if body.collides_with is None else self.category(body.collides_with) - _ANY_CATEGORY
+        )
         for collider in body.colliders:
             collider.number = len(self.colliders)
             self.colliders.append(collider)
-            collider.category = self.category({*collider.names, group or "default"})
-            collider.mask = _ANYONE if collides_with is None else self.category(collides_with) - _ANYONE
-            for name in collider.names:
-                self._named.setdefault(name, []).append(collider)
-                if body.moves:
-                    self._named_moving.setdefault(name, []).append(collider)
-        if body.id == "hero":
-            self.hero = body
-        elif body.moves or body.id.startswith("stroke-"):
-            self.recorded_bodies.append(body)
-            for entry in () if body.moves else _entries(body.colliders):
-                self._ink.add(*entry)
+            collider.category, collider.mask = self.category({*collider.names, body.group}), mask
+        if self._building:
+            self._index_names(body)
+        else:
+            self._later.append(body)
+            self._later_static = self._later_static if body.moves else None
+        if isinstance(body, CharacterBody):
+            self.characters.append(body)
+            self.hero = body if body.kind is Kind.HERO else self.hero
+        elif body.moves or not self._building:
+            self.recorded.append(body)
         if isinstance(body, MovingBody):
             self.moving.append(body)
         if isinstance(body, Mover):
             self.movers.append(body)
 
-    def category(self, names: Iterable[str]) -> int:
-        """The category of a part with these names and group."""
-        return _ANYONE + sum(self._bits.get(name, 0) for name in set(names))
-
-    def remove(self, colliders: Iterable[Collider]) -> None:
+    def remove(self, colliders: list[Collider]) -> None:
+        self.version, self._saved = self.version + 1, None
         for collider in colliders:
             collider.gone = True
             self.removed.append(collider)
-        self.version += 1
-        self.recorded_bodies = [body for body in self.recorded_bodies if not body.gone]
-        self.moving = [body for body in self.moving if not body.gone]
-        self.movers = [body for body in self.movers if not body.gone]
-        if self.hero and self.hero.gone:
-            self.hero = None
+        gone = {body for body in {collider.body for collider in colliders} if body.gone}
+        if gone.isdisjoint(self.recorded) and gone.isdisjoint(self.characters):
+            return
+        for body in gone.intersection(self._later):
+            del self.bodies[body.id]
+        self._later = [body for body in self._later if body not in gone]
+        self.characters = [body for body in self.characters if body not in gone]
+        self.moving = [body for body in self.moving if body not in gone]
+        self.movers = [body for body in self.movers if body not in gone]
+        self.recorded = [body for body in self.recorded if body not in gone]
+        self.hero = None if self.hero in gone else self.hero
 
-    def holders(self) -> list[Holder]:
-        return [(self, ("removed",)), *(mover.holder() for mover in self.movers)]
+    def category(self, names: Iterable[str]) -> int:
+        """Returns the category bits of a collider with these names and group."""
+        return _ANY_CATEGORY + sum(self._bits.get(name, 0) for name in set(names))
 
     def named(self, name: str) -> list[Collider]:
-        return [collider for collider in self._named.get(name, ()) if not collider.gone]
+        later = [c for body in self._later for c in body.colliders if name in c.names]
+        return [collider for collider in (*self._named.get(name, ()), *later) if not collider.gone]
 
     def bodies_named(self, name: str) -> list[Body]:
         return list(dict.fromkeys(collider.body for collider in self.named(name)))
 
     def moving_named(self, name: str) -> list[Body]:
-        """The same, less tiles and static bodies; it does not walk through those."""
-        return list(
-            dict.fromkeys(collider.body for collider in self._named_moving.get(name, ()) if not collider.gone)
-        )
+        """Returns the bodies with this name that move, without walking through those that do not."""
+        later = [c for body in self._later if body.moves for c in body.colliders if name in c.names]
+        return list(dict.fromkeys(c.body for c in (*self._named_moving.get(name, ()), *later) if not c.gone))
 
-    def fixed_near(self, box: Box) -> list[tuple[Collider, Convex]]:
-        """The pieces of tiles and static bodies whose boxes meet this one."""
-        colliders, found = self.colliders, self._fixed.near(box) + self._ink.near(box)
+    def static_near(self, box: Box) -> list[tuple[Collider, Convex]]:
+        """Returns the pieces of tiles and static bodies whose boxes meet this one."""
+        if self._later_static is None:
+            self._later_static = BoxIndex(
+                _entries(c for b in self._later if not b.moves for c in b.colliders)
+            )
+        colliders, found = self.colliders, self._static.near(box) + self._later_static.near(box)
         return [(colliders[number], piece) for number, piece in found if not colliders[number].gone]
 
     def near(self, box: Box) -> list[tuple[Collider, Convex]]:
-        """The pieces whose boxes meet this one, where they are now; and the hero, wherever it is."""
-        found = self.fixed_near(box)
+        """Returns the pieces whose boxes meet this one, where they are now; and every character's."""
+        found = self.static_near(box)
         for body in self.moving:
             found += body.pieces_near(box)
-        if self.hero:
-            found += [(collider, piece) for collider in self.hero.colliders for piece in collider.placed()]
-        return found
+        return found + [
+            (body.collider, piece) for body in self.characters for piece in body.collider.placed()
+        ]
+
+    def _index_names(self, body: Body) -> None:
+        for collider in body.colliders:
+            for name in collider.names:
+                self._named.setdefault(name, []).append(collider)
+                if body.moves:
+                    self._named_moving.setdefault(name, []).append(collider)
+
+    def _slop(self, level: Level) -> float:
+        sizes = [c.min_thickness for body in self.moving if body.dynamic for c in body.colliders]
+        sizes += level.hero.size if level.hero else Hero.model_fields["size"].default
+        return min(_MAX_SLOP, min(level.pen.width, *sizes) / _SLOPS_IN_THICKNESS)
 
     def _extent(self, level: Level) -> Box:
         boxes = [layer.box for layer in each(level.tiles)]

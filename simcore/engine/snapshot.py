@@ -1,31 +1,44 @@
-"""Putting the engine's objects back as they were."""
+"""What every part of the engine does so that a world can be rewound.
+
+A part declares its state by returning it from `save`, and takes it back in `restore`. It copies any
+container that it alters in place, both ways, since one saved state may be restored many times.
+"""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
-Holder = tuple[object, tuple[str, ...]]  # An object, and the containers of its own that it alters in place.
+T = TypeVar("T")
+
+Saved = tuple[Any, ...]  # Only the part that made it looks inside.
 
 
-class Snapshot:
-    """Every attribute of some objects, so that a new attribute needs no mention here.
+class Part(Protocol):
+    def save(self) -> Any: ...
+    def restore(self, saved: Any) -> None: ...
 
-    Only the containers that a holder names are copied. Any other must be replaced, never altered.
-    """
 
-    __slots__ = ("_kept", "colliders")
+SavedParts = list[tuple[Part, Any]]  # It keeps the parts alive.
 
-    def __init__(self, holders: Iterable[Holder], colliders: int) -> None:
-        self.colliders = colliders  # How many the stage had.
-        self._kept: list[tuple[dict[str, Any], dict[str, Any], tuple[str, ...]]] = []
-        for holder, containers in holders:
-            live = vars(holder)
-            kept = live.copy()
-            for name in containers:
-                kept[name] = kept[name].copy()
-            self._kept.append((live, kept, containers))
 
-    def put_back(self) -> None:
-        for live, kept, containers in self._kept:
-            live.update(kept)
-            for name in containers:
-                live[name] = kept[name].copy()
+def save_all(parts: Iterable[Part]) -> SavedParts:
+    return [(part, part.save()) for part in parts]
+
+
+def restore_all(saved: SavedParts) -> None:
+    for part, state in saved:
+        part.restore(state)
+
+
+class Log(Generic[T]):
+    """A list that only grows, so that saving it copies nothing."""
+
+    def __init__(self) -> None:
+        self.items: list[T] = []  # To be read and appended to. `restore` replaces the list.
+
+    def save(self) -> Saved:
+        return self.items, len(self.items)
+
+    def restore(self, saved: Saved) -> None:
+        items, length = saved
+        if items is not self.items or length != len(items):
+            self.items = items[:length]

@@ -1,4 +1,4 @@
-"""Feeding a scenario's script to a world."""
+"""Feeds a scenario's script to a world."""
 
 from collections.abc import Iterator
 
@@ -11,8 +11,8 @@ from simcore.replay.recorder import Recorder
 
 
 class Playback:
-    def __init__(self, scenario: Scenario, sink: FrameSink, memo: BuildCache | None = None) -> None:
-        self.world = World(scenario.level, sink, memo)
+    def __init__(self, scenario: Scenario, sink: FrameSink, cache: BuildCache | None = None) -> None:
+        self.world = World(scenario.level, sink, cache)
         self._scenario = scenario
         due = [item for item in scenario.script if (item.tick or 0) < scenario.ticks]
         self._waiting = sorted(due, key=lambda item: item.tick or 0)[::-1]  # The next one last.
@@ -28,7 +28,8 @@ class Playback:
         while world.tick < end and not world.over:
             while waiting and waiting[-1].tick == world.tick:
                 world.apply(waiting.pop())
-            world.stop_at_rest = self._scenario.stop_at_rest and not waiting
+            if self._scenario.stop_at_rest and not waiting:
+                world.stop_at_rest()
             world.advance(min(end, waiting[-1].tick or 0 if waiting else end) - world.tick)
 
 

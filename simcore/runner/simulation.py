@@ -1,12 +1,14 @@
-"""Running a scenario, or a level under a caller's own loop."""
+"""Runs a scenario, or a level under a caller's own loop."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from threading import Lock
 from typing import Any
 
 from simcore import limits
 from simcore.engine import RULES_VERSION
 from simcore.engine.physics.chipmunk import ENGINE
+from simcore.engine.snapshot import Log, Saved
 from simcore.engine.world import World
 from simcore.errors import SimcoreError, SimulationError
 from simcore.model.inputs import Input, check_inputs, script_adapter
@@ -18,6 +20,8 @@ from simcore.replay.recorder import Recorder, header
 from simcore.replay.replay import Replay
 from simcore.runner.canary import canary
 from simcore.runner.playback import Playback
+
+_INTERRUPTED = "it was interrupted part-way; restore a snapshot to go on"
 
 
 def run(scenario: Scenario) -> Replay:
@@ -35,6 +39,15 @@ def _replay_of(recorder: Recorder, world: World, scenario: Scenario) -> Replay:
     return replay
 
 
+class Snapshot:
+    """A simulation's whole state at one tick, for its `restore`. It lives only in this process."""
+
+    __slots__ = ("_state", "_world", "tick")
+
+    def __init__(self, world: World, state: Saved) -> None:
+        self.tick, self._world, self._state = world.tick, world, state
+
+
 class Simulation:
     """A level that moves a tick at a time, for a game's or an agent's own loop."""
 
@@ -43,8 +56,9 @@ class Simulation:
         self._names = names_in(self._level)
         self._recorder = Recorder(encode=True)
         self._world = World(self._level, self._recorder)
-        self._script: list[Input] = []
-        self._failure: SimcoreError | None = None
+        self._script = Log[Input]()
+        self._failure: str | None = None  # Why the world is in no state to go on.
+        self._lock = Lock()  # The step loop lets other threads run, and none may touch its memory then.
 
     @property
     def tick(self) -> int:
@@ -68,28 +82,60 @@ class Simulation:
 
     def advance(self, ticks: int, inputs: Iterable[Input | Mapping[str, Any]] = ()) -> Frame:
         """As `step`, but runs so many ticks, or until a win or a loss."""
-        self._check_can_run(ticks)
-        stamped = self._stamped(list(inputs)) if inputs else []
-        try:
-            for item in stamped:
-                self._world.apply(item)
-            self._script += stamped
-            self._world.advance(ticks)
-        except SimcoreError as error:
-            self._failure = error
-            raise
-        return self.frame
+        with self._lock:
+            self._check_can_run(ticks)
+            stamped = self._stamped(list(inputs)) if inputs else []
+            self._failure = _INTERRUPTED
+            try:
+                for item in stamped:
+                    self._world.apply(item)
+                self._script.items += stamped
+                self._world.advance(ticks)
+            except SimcoreError as error:
+                self._failure = str(error)
+                raise
+            self._failure = None
+            return self.frame
+
+    def snapshot(self) -> Snapshot:
+        """Saves the exact state, at any tick, even in the middle of a stroke."""
+        with self._lock:
+            self._check_not_failed()
+            world = self._world
+            return Snapshot(world, (world.snapshot(), self._recorder.snapshot(), self._script.save()))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Goes back, or forward, to one of this simulation's snapshots, even after a win or a failure."""
+        if not isinstance(snapshot, Snapshot):
+            raise SimulationError(
+                f"restore takes what `snapshot()` returned, not a {type(snapshot).__name__}"
+            )
+        if snapshot._world is not self._world:
+            raise SimulationError(
+                "the snapshot is of another simulation; only the one that made it can use it"
+            )
+        with self._lock:
+            self._failure = _INTERRUPTED
+            world, recorder, script = snapshot._state
+            self._world.restore(world)
+            self._recorder.restore(recorder)
+            self._script.restore(script)
+            self._failure = None
 
     def replay(self) -> Replay:
-        """All that has happened so far, with the inputs as its script. The simulation can go on."""
+        """Returns all that has led to this tick, with the inputs as its script. The simulation can go on."""
+        with self._lock:
+            self._check_not_failed()
+            script = list(self._script.items)
+            scenario = Scenario.model_construct(level=self._level, script=script, ticks=self.tick)
+            return _replay_of(self._recorder, self._world, scenario)
+
+    def _check_not_failed(self) -> None:
         if self._failure:
             raise SimulationError(f"the run has failed: {self._failure}")
-        scenario = Scenario.model_construct(level=self._level, script=list(self._script), ticks=self.tick)
-        return _replay_of(self._recorder, self._world, scenario)
 
     def _check_can_run(self, ticks: int) -> None:
-        if self._failure:
-            raise SimulationError(f"the run has failed: {self._failure}")
+        self._check_not_failed()
         if self._world.over:
             raise SimulationError(f"the run is over: it was {self.outcome} at tick {self.tick}")
         if not isinstance(ticks, int) or ticks < 1:

@@ -8,7 +8,7 @@ from itertools import count
 from math import inf, tau
 
 from simcore.engine.character.body import CharacterBody
-from simcore.engine.snapshot import Snapshot
+from simcore.engine.snapshot import Saved
 from simcore.engine.world import World
 from simcore.geometry.maths import norm
 from simcore.model.inputs import Press, Release
@@ -33,7 +33,7 @@ class _Node:
     parent: "_Node | None"
     move: Move
     cost: float
-    snapshot: Snapshot | None  # Dropped once the node is expanded.
+    snapshot: Saved | None  # Dropped once the node is expanded.
 
     def moves(self) -> list[Move]:
         moves, node = [], self

@@ -100,7 +100,7 @@ def search(
         with budget.limited_to(budget.fraction(len(kinds) - number)):
             if one == "pen":
                 candidate = search_strokes(setting, budget, pickup, seed)
-            elif not kept and World(scenario.level, InkSink(), budget.cache).can_snapshot:
+            elif not kept and World(scenario.level, InkSink(), budget.cache).motion.physics is None:
                 candidate = search_keys(setting, budget, pickup)
             else:
                 candidate = search_by_restarts(setting, budget, pickup, seed)

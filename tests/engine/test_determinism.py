@@ -11,7 +11,7 @@ import pytest
 import simcore
 from simcore.engine.physics import loop
 from simcore.engine.physics.backend import native_loop, step_loop
-from simcore.engine.physics.space import _biases
+from simcore.engine.physics.physics import _biases
 from support.chaotic_scenes import chaos, everything
 from support.commands import cli
 from support.paths import EXAMPLES, golden_of
@@ -33,6 +33,7 @@ def tumbled():
     return run(chaos())
 
 
+@pytest.mark.slow
 def test_the_chaotic_scene_is_chaotic(tumbled):
     last = tumbled.frame(3000).bodies
     assert len(last) == 42
@@ -47,6 +48,7 @@ def test_one_hash_twice_in_a_process(tumbled):
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
+@pytest.mark.slow
 def test_one_hash_in_other_processes(tumbled, tmp_path, setting):
     (tmp_path / "chaos.json").write_text(json.dumps(chaos()))
     assert (

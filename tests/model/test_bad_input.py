@@ -119,7 +119,7 @@ def test_a_fault_is_named_with_its_place(data, message):
 def test_a_state_that_stops_being_finite_is_an_error_with_its_tick_and_body(monkeypatch, pure):
     monkeypatch.setenv("SIMCORE_PURE", pure)
     simulation = simcore.Simulation(simcore.Level(bodies=[ball("other", 50, 0), ball("pinball", 0, 0)]))
-    simulation._world._stage.bodies["pinball"].slots[10] = (
+    simulation._world.scene.bodies["pinball"].slots[10] = (
         NAN  # Its velocity, as a solver's blow-up leaves it.
     )
     with pytest.raises(
@@ -130,6 +130,7 @@ def test_a_state_that_stops_being_finite_is_an_error_with_its_tick_and_body(monk
         simulation.step()
 
 
+@pytest.mark.slow
 def test_extreme_numbers_anywhere_give_a_run_or_our_own_error():
     def places(data, path=()):
         items = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()

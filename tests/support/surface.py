@@ -16,7 +16,17 @@ from simcore.service.store import Store
 from simcore_cli.main import application
 
 # Users are handed these, and do not make them.
-_RESULTS = {"BodyState", "Diff", "Event", "Frame", "Replay", "SearchResult", "Trace", "Verification"}
+_RESULTS = {
+    "BodyState",
+    "Diff",
+    "Event",
+    "Frame",
+    "Replay",
+    "SearchResult",
+    "Snapshot",
+    "Trace",
+    "Verification",
+}
 
 
 def _call(name, function):

@@ -1,1 +1,1 @@
-"""The platformer hero: a swept box under its own controller."""
+"""Platformer characters: swept boxes, each under its own controller. The hero is the first."""

@@ -1,9 +1,11 @@
-"""The hero's state, and the measures that follow from its settings."""
+"""A character's state, and the measures that follow from its settings."""
 
 from math import inf
 from typing import NamedTuple
 
-from simcore.engine.bodies import Body, Collider, State
+from simcore.engine.bodies import Body, Collider, Kind, State
+from simcore.engine.character.keys import Keys
+from simcore.engine.snapshot import Saved
 from simcore.geometry.convex import Pose, rectangle
 from simcore.geometry.maths import Point, sincos_degrees
 from simcore.geometry.sweeps import Obstacle, Sweeper
@@ -13,26 +15,27 @@ _SLOPE_MARGIN = 1e-9  # So that a slope of exactly `max_slope` is a floor howeve
 
 
 class Support(NamedTuple):
-    """A floor that the hero stands on."""
+    """A floor that a character stands on."""
 
     obstacle: Obstacle[Collider]
     slope: float
+    swing: float  # Of its body, in the tick that found it; see `MovingBody.swing`.
 
 
 class CharacterBody(Body):
-    """The hero as a thing in the world. Its velocity is relative to what carries it."""
+    """A character as a body in the scene. Its velocity is relative to what carries it."""
 
     moves = True
 
     def __init__(self, settings: Hero, position: Point, tick_rate: int, slop: float) -> None:
-        super().__init__("hero", Pose(*position))
+        super().__init__("hero", Kind.HERO, Pose(*position))
         self.settings, self.tick_rate = settings, tick_rate
         width, height = settings.size
         sin, cos = sincos_degrees(settings.max_slope)
         self.box = Sweeper(width / 2.0, height / 2.0, max(cos - _SLOPE_MARGIN, _SLOPE_MARGIN))
-        self.steepest = sin / cos
+        self.max_gradient = sin / cos
         self.mass = settings.mass or width * height
-        # Rigid bodies sink and jitter, so the hero forgives them steps this high.
+        # Rigid bodies sink and jitter, so a character forgives them steps this high.
         self.step_height = max(5.0 * slop, min(width, height) / 24.0)
         shape = rectangle((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0))
         self.collider = Collider(
@@ -40,6 +43,7 @@ class CharacterBody(Body):
         )
         self.colliders.append(self.collider)
 
+        self.keys = Keys()
         self.x, self.y = position
         self.vx = self.vy = 0.0
         self.supports: list[Support] = []
@@ -51,6 +55,27 @@ class CharacterBody(Body):
         self.air_ticks = inf  # Frames without support; infinite after a jump, which ends coyote time.
         self.crushed = False
 
+    def save(self) -> Saved:
+        return (
+            (self.x, self.y, self.vx, self.vy),
+            (self.supports, self.ladders, self.touching, self.dropping),  # Replaced, never altered.
+            (self.grounded, self.climbing, self.air_ticks, self.crushed),
+            self.keys.save(),
+        )
+
+    def restore(self, saved: Saved) -> None:
+        (
+            (self.x, self.y, self.vx, self.vy),
+            (self.supports, self.ladders, self.touching, self.dropping),
+            (self.grounded, self.climbing, self.air_ticks, self.crushed),
+            keys,
+        ) = saved
+        self.keys.restore(keys)
+
+    def set_velocity(self, velocity: Point) -> None:
+        self.vx, self.vy = velocity
+        self.climbing = False
+
     @property
     def pose(self) -> Pose:
         return Pose(self.x, self.y)
@@ -59,7 +84,7 @@ class CharacterBody(Body):
         return self.x, self.y, 0.0, self.vx, self.vy, 0.0
 
     def foot(self, support: Support) -> Point:
-        """The point at which it stands on a floor."""
+        """Returns the point at which it stands on a floor."""
         half_width, half_height, _ = self.box
         if support.slope:
             return self.x + (half_width if support.slope > 0.0 else -half_width), self.y - half_height

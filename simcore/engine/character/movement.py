@@ -1,4 +1,4 @@
-"""The hero's own motion: across first, along the floors, and then up or down."""
+"""Sweeps a character along its own motion: across first, along the floors, and then up or down."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from simcore.geometry.sweeps import Obstacle, sweep
 
 Obstacles = Sequence[Obstacle[Collider]]
 
-_MOST_FACES = 256  # Followed in one tick. The hero stops short rather than loop for ever.
+_MAX_FACES = 256  # Followed in one tick. A character stops short rather than loop for ever.
 
 
 def walk(
@@ -22,7 +22,7 @@ def walk(
     way, left = (1.0, dx) if dx > 0.0 else (-1.0, -dx)
     floor_normal = character.box.floor_normal
     forced: float | None = None
-    for _ in range(_MOST_FACES):
+    for _ in range(_MAX_FACES):
         x, y = character.x, character.y
         rise, run = _floor_ahead(obstacles, x, y, way, character.vy > 0.0)
         if forced is not None and rise < forced:
@@ -52,7 +52,7 @@ def walk(
 
 
 def _floor_ahead(obstacles: Obstacles, x: float, y: float, way: float, rising: bool) -> tuple[float, float]:
-    """The rise per pixel of the highest floor that leads on from here, and how far it goes."""
+    """Returns the rise per pixel of the highest floor that leads on from here, and how far it goes."""
     best: tuple[float, float] | None = None
     for obstacle in obstacles:
         if obstacle.y0 < y <= obstacle.y1 + TOUCH and not (rising and obstacle.one_way):
@@ -92,7 +92,7 @@ def rise_or_fall(character: CharacterBody, obstacles: Obstacles, dy: float) -> O
     """
     floor_normal = character.box.floor_normal
     move_x, move_y, slid = 0.0, dy, 0.0
-    for _ in range(_MOST_FACES):
+    for _ in range(_MAX_FACES):
         hit = sweep(obstacles, character.x, character.y, move_x, move_y, floor_normal)
         if hit is None:
             character.x, character.y = character.x + move_x, character.y + move_y
@@ -108,7 +108,7 @@ def rise_or_fall(character: CharacterBody, obstacles: Obstacles, dy: float) -> O
     return None
 
 
-def settle(character: CharacterBody, obstacles: Obstacles, most: float) -> None:
+def snap_to_floor(character: CharacterBody, obstacles: Obstacles, most: float) -> None:
     """Sinks onto a floor, if there is one this near."""
     hit = sweep(obstacles, character.x, character.y, 0.0, -most, character.box.floor_normal)
     if hit and hit[1][1] >= character.box.floor_normal:

@@ -1,38 +1,45 @@
-"""The obstacles near the hero, and what it feels of them."""
+"""Finds the obstacles near a character, and what it stands on and touches."""
 
 from simcore.engine.bodies import Collider, MovingBody
 from simcore.engine.character.body import CharacterBody, Support
 from simcore.engine.scene import Scene
+from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import grown
 from simcore.geometry.convex import Convex, convex, gap
 from simcore.geometry.maths import TOUCH, Box, distance, norm
 from simcore.geometry.sweeps import Obstacle
 
-_LOOK_AHEAD = 2.0  # In hero sizes. Looking wider than needed lets one look serve many ticks.
-_REMEMBERED = 4096  # Static obstacles kept ready-made.
+_QUERY_MARGIN = 2.0  # In character sizes. A query wider than needed serves many ticks.
+_CACHE_SIZE = 4096  # Static obstacles kept ready-made.
 
 
 class NearbyObstacles:
-    """`solids` stop the hero; `sensors` only notice it. A ladder is among both, for its top."""
+    """`solids` stop the character; `sensors` only notice it. A ladder is among both, for its top."""
 
     def __init__(self, character: CharacterBody, scene: Scene) -> None:
         self._character, self._scene = character, scene
         self.solids: list[Obstacle[Collider]] = []
         self.sensors: list[Obstacle[Collider]] = []
-        self.stirred = False  # Whether any of them moves.
-        self._fixed: tuple[list[Obstacle[Collider]], list[Obstacle[Collider]]] = [], []
-        self._known: dict[tuple[int, Convex], Obstacle[Collider]] = {}
-        self._seen: Box = (0.0, 0.0, 0.0, 0.0)
+        self.any_moving = False  # Whether any of them moves.
+        self._static: tuple[list[Obstacle[Collider]], list[Obstacle[Collider]]] = [], []
+        self._cache: dict[tuple[Collider, Convex], Obstacle[Collider]] = {}  # A cache, and no state.
+        self._queried: Box = (0.0, 0.0, 0.0, 0.0)
         self._version = -1
 
+    def save(self) -> Saved:
+        return self.solids, self.sensors, self.any_moving, self._static, self._queried, self._version
+
+    def restore(self, saved: Saved) -> None:
+        self.solids, self.sensors, self.any_moving, self._static, self._queried, self._version = saved
+
     def query_nearby(self, reach: float) -> None:
-        """Finds all that the hero could meet within `reach` of where it is, or of where it may be pushed."""
+        """Finds all that it could meet within `reach` of where it is, or of where it may be pushed."""
         character, scene = self._character, self._scene
         x, y = character.x, character.y
         moving: list[tuple[Collider, Convex]] = []
         if scene.moving:
             moving, reach = self._moving_near(reach)
-        x0, y0, x1, y1 = self._seen
+        x0, y0, x1, y1 = self._queried
         if (
             scene.version != self._version
             or x - reach < x0
@@ -41,14 +48,14 @@ class NearbyObstacles:
             or y + reach > y1
         ):
             self._version = scene.version
-            self._seen = grown((x, y, x, y), reach + _LOOK_AHEAD * max(character.settings.size))
-            self._fixed = self._sorted(
-                [self._remembered(*found) for found in scene.fixed_near(self._hull(self._seen))]
+            self._queried = grown((x, y, x, y), reach + _QUERY_MARGIN * max(character.settings.size))
+            self._static = self._classify(
+                [self._cached(*found) for found in scene.static_near(self._hull(self._queried))]
             )
-        self.solids, self.sensors = self._fixed
-        self.stirred = bool(moving)
+        self.solids, self.sensors = self._static
+        self.any_moving = bool(moving)
         if moving:
-            solids, sensors = self._sorted([self._obstacle(*found) for found in moving])
+            solids, sensors = self._classify([self._obstacle(*found) for found in moving])
             self.solids, self.sensors = self.solids + solids, self.sensors + sensors
 
     def _hull(self, centres: Box) -> Box:
@@ -66,7 +73,7 @@ class NearbyObstacles:
             travels.append(travel)
             if travel > push and norm(body.pose.x - x, body.pose.y - y) <= body.radius + size + 3.0 * travel:
                 push = travel
-        reach += 2.0 * push * (1.0 + character.steepest) + size / 2.0
+        reach += 2.0 * push * (1.0 + character.max_gradient) + size / 2.0
         found = []
         for body, travel in zip(self._scene.moving, travels, strict=True):
             found += body.pieces_near(self._hull(grown((x, y, x, y), reach + travel)))
@@ -75,15 +82,15 @@ class NearbyObstacles:
     def _obstacle(self, collider: Collider, piece: Convex) -> Obstacle[Collider]:
         return Obstacle(piece, self._character.box, collider, one_way=collider.role != "solid")
 
-    def _remembered(self, collider: Collider, piece: Convex) -> Obstacle[Collider]:
-        key = collider.number, piece
-        if key not in self._known:
-            if len(self._known) >= _REMEMBERED:
-                self._known.clear()
-            self._known[key] = self._obstacle(collider, piece)
-        return self._known[key]
+    def _cached(self, collider: Collider, piece: Convex) -> Obstacle[Collider]:
+        key = collider, piece
+        if key not in self._cache:
+            if len(self._cache) >= _CACHE_SIZE:
+                self._cache.clear()
+            self._cache[key] = self._obstacle(collider, piece)
+        return self._cache[key]
 
-    def _sorted(
+    def _classify(
         self, obstacles: list[Obstacle[Collider]]
     ) -> tuple[list[Obstacle[Collider]], list[Obstacle[Collider]]]:
         solids, sensors = [], []
@@ -91,7 +98,7 @@ class NearbyObstacles:
             collider, piece = obstacle.owner, obstacle.piece
             if not collider.meets(self._character.collider):
                 continue
-            if obstacle.one_way and piece.seams:  # On its way through, the hero must not land on a seam.
+            if obstacle.one_way and piece.seams:  # On its way through, the character must not land on a seam.
                 sensors.append(obstacle)
                 if collider.role in ("one_way", "ladder"):
                     least = self._character.box.floor_normal
@@ -105,7 +112,7 @@ class NearbyObstacles:
         return solids, sensors
 
     def blocking(self) -> list[Obstacle[Collider]]:
-        """The solids, less the platforms that the hero is dropping or climbing through."""
+        """Returns the solids, less the platforms that the character is dropping or climbing through."""
         character = self._character
         if character.climbing:
             bottom = min(ladder.piece.box[1] for ladder in character.ladders)
@@ -117,28 +124,29 @@ class NearbyObstacles:
         return [obstacle for obstacle in self.solids if obstacle.owner not in character.dropping]
 
     def update_contacts(self, blocking: list[Obstacle[Collider]], from_x: float, from_y: float) -> None:
-        """Works out anew what the hero stands on and touches, having come from there."""
+        """Works out anew what the character stands on and touches, having come from there."""
         character = self._character
         x, y = character.x, character.y
         supports, touching = [], []
-        margin = character.step_height if self.stirred else TOUCH
+        margin = character.step_height if self.any_moving else TOUCH
         left, right, low, high = x - margin, x + margin, y - margin, y + margin
         for obstacle in self.solids:
             if left <= obstacle.x1 and right >= obstacle.x0 and low <= obstacle.y1 and high >= obstacle.y0:
                 collider = obstacle.owner
-                outside = obstacle.nearest_plane(x, y)[0] if self.stirred or not obstacle.upright else 0.0
+                outside = obstacle.nearest_plane(x, y)[0] if self.any_moving or not obstacle.upright else 0.0
                 if outside <= (margin if collider.body.dynamic else TOUCH) and collider not in touching:
                     touching.append(collider)
                 if outside <= TOUCH and character.vy <= 0.0 and obstacle in blocking:
                     slope = obstacle.floor_under(x, y, sunk=collider.body.dynamic and not obstacle.one_way)
                     if slope is not None:
-                        supports.append(Support(obstacle, slope))
+                        swing = collider.body.swing() if isinstance(collider.body, MovingBody) else 0.0
+                        supports.append(Support(obstacle, slope, swing))
         character.supports, character.grounded = supports, bool(supports)
         if self.sensors or character.ladders:
-            self._sense(touching, from_x, from_y)
+            self._update_sensors(touching, from_x, from_y)
         character.touching = touching
 
-    def _sense(self, touching: list[Collider], from_x: float, from_y: float) -> None:
+    def _update_sensors(self, touching: list[Collider], from_x: float, from_y: float) -> None:
         character = self._character
         x, y = character.x, character.y
         character.ladders = []

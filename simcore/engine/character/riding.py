@@ -1,25 +1,25 @@
-"""What moving bodies do to the hero: they carry it, push it and crush it.
+"""Lets moving bodies carry, push and crush a character.
 
-The carrier says where the hero would go. Each thing in the way then adds the one face that the hero must
-stay outside, and the hero goes to the nearest place that satisfies them all at once. So the order in
-which bodies are written does not matter, and a squeeze shows as there being no such place.
+The carrier says where the character would go. Each obstacle in the way then adds the one face that it must
+stay outside, and it goes to the nearest place that satisfies them all at once. So the order in which bodies
+are written does not matter, and a squeeze shows as there being no such place.
 """
 
 from simcore.engine.bodies import Collider, DynamicBody, MovingBody
 from simcore.engine.character.body import CharacterBody, Support
-from simcore.engine.character.movement import Obstacles, settle
+from simcore.engine.character.movement import Obstacles, snap_to_floor
 from simcore.geometry.maths import TOUCH, Point, distance, lerp, norm
 from simcore.geometry.sweeps import FACET_GAP, Obstacle, Plane, nearest_free
 
-_MOST_LEVERAGE = 2.0  # A wedge that would throw the hero this many times faster than it closes is a crush.
-_GIVE = 1.5
-_MOST_SQUEEZE = 1 / 3  # Of its narrower side: how far a heavier body may be pressed into the hero.
+_MAX_LEVERAGE = 2.0  # A wedge that would throw it this many times faster than it closes is a crush.
+_MAX_PUSH = 1.5  # How many times as far as its proxy rigid bodies may push it.
+_MAX_SQUEEZE = 1 / 3  # Of its narrower side: how far a heavier body may be pressed into it.
 
 
 def carrier(character: CharacterBody) -> tuple[MovingBody, Point] | None:
-    """The body that the hero moves with, and the point by which it holds on.
+    """Returns the body that a character moves with, and the point by which it holds on.
 
-    Of several floors, the one that ends up highest carries; then the one nearest under the hero's
+    Of several floors, the one that ends up highest carries; then the one nearest under its
     centre; then one that moves; then the first written.
     """
 
@@ -44,9 +44,9 @@ def carrier(character: CharacterBody) -> tuple[MovingBody, Point] | None:
 
 
 def ride(character: CharacterBody, obstacles: Obstacles, shove: float) -> None:
-    """Moves the hero as the bodies about it have moved in this tick, or marks it crushed.
+    """Moves the character as the bodies about it have moved in this tick, or marks it crushed.
 
-    `shove` is how far the physics moved the hero's proxy, beyond its own motion. Rigid bodies move the hero
+    `shove` is how far the physics moved its proxy, beyond its own motion. Rigid bodies move it
     little farther than that, so a pebble that shoots from underfoot cannot throw it.
     """
     start = character.x, character.y
@@ -54,14 +54,18 @@ def ride(character: CharacterBody, obstacles: Obstacles, shove: float) -> None:
     shift = held[0].shift_at(held[1]) if held else (0.0, 0.0)
     wanted = start[0] + shift[0], start[1] + shift[1]
     base = start if held and held[0].dynamic else wanted
-    place = _fit(character, obstacles, wanted)
+    place = _nearest_free_place(character, obstacles, wanted)
     firm = [obstacle for obstacle in obstacles if not obstacle.owner.body.dynamic]
-    give = _GIVE * shove + 2.0 * character.step_height
+    give = _MAX_PUSH * shove + 2.0 * character.step_height
     if len(firm) < len(obstacles) and (place is None or distance(base, place) > give):
-        aim = place or _fit(character, [o for o in obstacles if o.owner.body.dynamic], wanted) or wanted
-        place = _fit(character, firm, lerp(base, aim, give / max(distance(base, aim), give)))
-    if place is None:  # One-way platforms let the hero through.
-        place = _fit(character, [obstacle for obstacle in firm if not obstacle.one_way], base)
+        aim = (
+            place
+            or _nearest_free_place(character, [o for o in obstacles if o.owner.body.dynamic], wanted)
+            or wanted
+        )
+        place = _nearest_free_place(character, firm, lerp(base, aim, give / max(distance(base, aim), give)))
+    if place is None:  # One-way platforms let the character through.
+        place = _nearest_free_place(character, [obstacle for obstacle in firm if not obstacle.one_way], base)
     if place and any(_squeezes(character, obstacle, place) for obstacle in obstacles):
         place = None
     if place is None:
@@ -69,31 +73,32 @@ def ride(character: CharacterBody, obstacles: Obstacles, shove: float) -> None:
         return
     character.x, character.y = place
     if character.supports and not character.climbing:
-        slack = max(_slack(character, support.obstacle) for support in character.supports)
-        if most := slack + distance(place, wanted) * character.steepest:
-            settle(character, obstacles, most)
+        slack = max(_slack(character, support.obstacle, support.swing) for support in character.supports)
+        if most := slack + distance(place, wanted) * character.max_gradient:
+            snap_to_floor(character, obstacles, most)
 
 
 def _squeezes(character: CharacterBody, obstacle: Obstacle[Collider], place: Point) -> bool:
     body = obstacle.owner.body
     heavy = isinstance(body, DynamicBody) and body.mass >= character.mass and not obstacle.one_way
-    return heavy and obstacle.nearest_plane(*place)[0] < -_MOST_SQUEEZE * character.collider.min_thickness
+    return heavy and obstacle.nearest_plane(*place)[0] < -_MAX_SQUEEZE * character.collider.min_thickness
 
 
-def _slack(character: CharacterBody, obstacle: Obstacle[Collider]) -> float:
-    """How far a body's turn can open or close a gap to a box that moves with it but stays upright."""
+def _slack(character: CharacterBody, obstacle: Obstacle[Collider], last_swing: float = 0.0) -> float:
+    """Returns how far a body's turn can open or close a gap to a box that moves with it but stays upright."""
     body = obstacle.owner.body
     if not isinstance(body, MovingBody):
         return 0.0
-    slack = 2.0 * body.swing() * norm(character.box.half_width, character.box.half_height)
+    swing = last_swing if body.gone else body.swing()  # No snapshot holds a removed body's pose.
+    slack = 2.0 * swing * norm(character.box.half_width, character.box.half_height)
     if slack and obstacle.piece.radius:
         slack += max(FACET_GAP, obstacle.piece.radius * 1e-4)
     return slack + (character.step_height if body.dynamic else 0.0)
 
 
-def _fit(character: CharacterBody, obstacles: Obstacles, wanted: Point) -> Point | None:
+def _nearest_free_place(character: CharacterBody, obstacles: Obstacles, wanted: Point) -> Point | None:
     start = character.x, character.y
-    # Seen from each obstacle in its new place, the hero sets out from where that has dragged it.
+    # Seen from each obstacle in its new place, it sets out from where that has dragged it.
     origins = {}
     for obstacle in obstacles:
         body = obstacle.owner.body
@@ -103,13 +108,17 @@ def _fit(character: CharacterBody, obstacles: Obstacles, wanted: Point) -> Point
     place: Point | None = wanted
     drive = distance(start, wanted)
     while place:
-        met = [(found, o) for o, origin in origins.items() if (found := _face(character, o, origin, place))]
+        met = [
+            (found, o)
+            for o, origin in origins.items()
+            if (found := _crossed_face(character, o, origin, place))
+        ]
         if not met:
-            return place if distance(start, place) <= _MOST_LEVERAGE * drive + TOUCH else None
+            return place if distance(start, place) <= _MAX_LEVERAGE * drive + TOUCH else None
         (_, plane), obstacle = min(met, key=lambda item: item[0][0])
         origin = origins.pop(obstacle)
         sunk = max(0.0, -obstacle.nearest_plane(*origin)[0])
-        if not obstacle.owner.body.dynamic:  # A mover that has appeared on top of the hero has no leverage.
+        if not obstacle.owner.body.dynamic:  # A mover that has appeared on top of it has no leverage.
             sunk = min(sunk, _slack(character, obstacle) + FACET_GAP)
         drive = max(drive, distance(start, origin) + sunk)
         planes.append(plane)
@@ -117,10 +126,10 @@ def _fit(character: CharacterBody, obstacles: Obstacles, wanted: Point) -> Point
     return None
 
 
-def _face(
+def _crossed_face(
     character: CharacterBody, obstacle: Obstacle[Collider], origin: Point, place: Point
 ) -> tuple[float, Plane] | None:
-    """The face of an obstacle that the hero would cross on its way, and how early; a sunk one is earliest."""
+    """Returns the face of an obstacle that it would cross, and how early; a sunk one is earliest."""
     outside, plane = obstacle.nearest_plane(*origin)
     if outside >= -TOUCH:
         return obstacle.entry(*origin, place[0] - origin[0], place[1] - origin[1], character.box.floor_normal)

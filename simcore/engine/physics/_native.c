@@ -1,4 +1,4 @@
-/* The step loop in C. loop.py is its twin and explains it; layout.py names the slots.
+/* The step loop in C. loop.py is its twin and explains it; layout.py names the offsets.
  *
  * The two must give the same bits, so every expression here keeps the order of its twin's, and the file
  * is built with fused multiply-adds off. Chipmunk is reached through addresses that bind() is given.
@@ -11,18 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MASS = 2, INVERSE_MASS, INERTIA, INVERSE_INERTIA, COG_X, COG_Y, X, Y, VX, VY, FX, FY, ANGLE, SPIN };
-enum { COS = 17, SIN, MINUS_SIN, COS_AGAIN, TX, TY, BIAS_VX = 24, BIAS_VY, BIAS_SPIN };
-enum { KIND, CORE, REACH, FORCE_X, FORCE_Y, DAMPING, SPIN_DAMPING, PROBE_X, PROBE_Y, SAFE_X, SAFE_Y,
-       CATEGORY, MASK, POST_X, POST_Y, POST_ANGLE, LEASH, ANGLE_LEASH };
-enum { STILL, DYNAMIC, MOVER, PROXY };
-enum { PART, FLAGS, SHAPE_CORE, WATCH_FIRST, WATCH_SECOND, FROM_X, FROM_Y, ALONG_X, ALONG_Y, SPANS, FIRST_SPAN };
-enum { ONE_WAY = 2, FILL = 4, SOFT = 8, DEAD = 16 };
-enum { TICK_RATE, LEAST_STEPS, STEPS, SLOP, THINNEST, LEFT, BOTTOM, RIGHT, TOP, REST_SPEED, REST_SPIN,
-       CALM, CALM_GOAL, ESCAPED, BROKEN, FIRST_BIAS };
-#define ONE_WAY_NORMAL 0.5
-#define HUGE_STATE 1e15
-#define MOST_STEPS 64.0
+#include "layout.h" /* Written from layout.py when this file is built. */
 
 typedef struct { double x, y; } Vect;
 typedef struct { uintptr_t group; unsigned int categories, mask; } Filter;
@@ -61,14 +50,14 @@ typedef struct {
     Body *bodies;
     void **joints;
     size_t body_count, joint_count;
-    uint64_t *noted;
-    size_t noted_count, noted_room;
+    uint64_t *touching;
+    size_t touching_count, touching_capacity;
     int out_of_memory;
 } Run;
 
 /* Python's min and max: the first wins a tie, which decides the sign of a zero. */
-static double least(double a, double b) { return b < a ? b : a; }
-static double most(double a, double b) { return b > a ? b : a; }
+static double min_of(double a, double b) { return b < a ? b : a; }
+static double max_of(double a, double b) { return b > a ? b : a; }
 static double norm(double x, double y) { return sqrt(x * x + y * y); }
 
 static void portable_sincos(double radians, double *sine, double *cosine) {
@@ -97,7 +86,7 @@ static void set_pose(double *body, double x, double y, double angle) {
     body[TY] = y - (body[COG_X] * s + body[COG_Y] * c);
 }
 
-static void launch(Run *run, const double *plan) {
+static void start_movers(Run *run, const double *plan) {
     double rate = run->world[TICK_RATE];
     for (size_t i = 0; i < run->body_count; i++) {
         if (run->bodies[i].record[KIND] != MOVER) continue;
@@ -111,7 +100,7 @@ static void launch(Run *run, const double *plan) {
 }
 
 /* Puts each mover exactly where its tick ends, and returns the next tick's plan. */
-static const double *arrive(Run *run, const double *plan) {
+static const double *finish_movers(Run *run, const double *plan) {
     for (size_t i = 0; i < run->body_count; i++) {
         if (run->bodies[i].record[KIND] != MOVER) continue;
         set_pose(run->bodies[i].body, plan[3], plan[4], plan[5]);
@@ -124,12 +113,12 @@ static int choose_steps(Run *run) {
     double *world = run->world, rate = world[TICK_RATE], need = 0.0;
     for (size_t i = 0; i < run->body_count; i++) {
         const double *body = run->bodies[i].body, *record = run->bodies[i].record;
-        double speed = norm(body[VX], body[VY]) + fabs(body[SPIN]) * record[REACH];
+        double speed = norm(body[VX], body[VY]) + fabs(body[SPIN]) * record[SWEEP_RADIUS];
         speed += norm(record[FORCE_X], record[FORCE_Y]) * body[INVERSE_MASS] / rate;
-        double room = record[CORE] + (record[KIND] == MOVER ? world[THINNEST] : 0.0);
-        need = most(need, speed / (room * rate));
+        double room = record[HALF_THICKNESS] + (record[KIND] == MOVER ? world[THINNEST] : 0.0);
+        need = max_of(need, speed / (room * rate));
     }
-    int steps = (int)most(most(ceil(least(need, MOST_STEPS)), world[LEAST_STEPS]), world[STEPS] - 1.0);
+    int steps = (int)max_of(max_of(ceil(min_of(need, MAX_STEPS)), world[MIN_STEPS]), world[STEPS] - 1.0);
     if (steps != world[STEPS]) {
         world[STEPS] = steps;
         double bias = world[FIRST_BIAS + steps - 1];
@@ -139,12 +128,12 @@ static int choose_steps(Run *run) {
     return steps;
 }
 
-static void guard(void *walls, double *body, double *record) {
+static void prevent_tunnelling(void *walls, double *body, double *record) {
     Vect probe = {body[X] + (record[PROBE_X] * body[COS] - record[PROBE_Y] * body[SIN]),
                   body[Y] + (record[PROBE_X] * body[SIN] + record[PROBE_Y] * body[COS])};
     Vect safe = {record[SAFE_X], record[SAFE_Y]};
     double dx = probe.x - safe.x, dy = probe.y - safe.y;
-    if (16.0 * (dx * dx + dy * dy) <= record[CORE] * record[CORE]) return;
+    if (16.0 * (dx * dx + dy * dy) <= record[HALF_THICKNESS] * record[HALF_THICKNESS]) return;
     Hit hit;
     Filter meets = {0, (unsigned int)record[CATEGORY], (unsigned int)record[MASK]};
     if (!cp.first_hit(walls, safe, probe, 0.0, meets, &hit) || hit.alpha == 0.0) {
@@ -152,7 +141,7 @@ static void guard(void *walls, double *body, double *record) {
         return;
     }
     set_pose(body, body[X] - dx, body[Y] - dy, body[ANGLE]);
-    double inward = least(body[VX] * hit.normal.x + body[VY] * hit.normal.y, 0.0);
+    double inward = min_of(body[VX] * hit.normal.x + body[VY] * hit.normal.y, 0.0);
     body[VX] -= inward * hit.normal.x;
     body[VY] -= inward * hit.normal.y;
 }
@@ -160,12 +149,12 @@ static void guard(void *walls, double *body, double *record) {
 static int integrate(Run *run, double dt) {
     for (size_t i = 0; i < run->body_count; i++) {
         double *body = run->bodies[i].body, *record = run->bodies[i].record;
-        if (record[KIND] == STILL) continue;
+        if (record[KIND] == STATIC) continue;
         double x = body[X] + (body[VX] + body[BIAS_VX]) * dt;
         double y = body[Y] + (body[VY] + body[BIAS_VY]) * dt;
         double angle = body[ANGLE] + (body[SPIN] + body[BIAS_SPIN]) * dt;
         if (!(fabs(x) + fabs(y) + fabs(angle) < HUGE_STATE)) {
-            run->world[BROKEN] = (double)(i + 1);
+            run->world[NOT_FINITE] = (double)(i + 1);
             return 0;
         }
         set_pose(body, x, y, angle);
@@ -177,14 +166,14 @@ static int integrate(Run *run, double dt) {
             body[VX] /= drag; body[VY] /= drag;
             body[SPIN] /= 1.0 + dt * record[SPIN_DAMPING];
         }
-        guard(run->walls, body, record);
+        prevent_tunnelling(run->walls, body, record);
     }
     return 1;
 }
 
-static int report(Run *run, double **states) {
+static int write_states(Run *run, double **states) {
     double *world = run->world;
-    int stop = 0, calm = 1;
+    int stop = 0, at_rest = 1;
     for (size_t i = 0; i < run->body_count; i++) {
         const double *body = run->bodies[i].body, *record = run->bodies[i].record;
         if (record[KIND] == PROXY) continue;
@@ -192,28 +181,28 @@ static int report(Run *run, double **states) {
         double state[6] = {body[TX], body[TY], angle, vx, vy, spin};
         memcpy(*states, state, sizeof state);
         *states += 6;
-        if (!(fabs(vx) + fabs(vy) + fabs(spin) < HUGE_STATE)) { world[BROKEN] = (double)(i + 1); stop = 1; }
+        if (!(fabs(vx) + fabs(vy) + fabs(spin) < HUGE_STATE)) { world[NOT_FINITE] = (double)(i + 1); stop = 1; }
         if (!(world[LEFT] <= x && x <= world[RIGHT] && world[BOTTOM] <= y && y <= world[TOP])) {
-            world[ESCAPED] = 1.0; stop = 1;
+            world[OUT_OF_BOUNDS] = 1.0; stop = 1;
         }
-        double strayed = fabs(x - record[POST_X]) + fabs(y - record[POST_Y]);
-        if (strayed >= record[LEASH] || fabs(angle - record[POST_ANGLE]) >= record[ANGLE_LEASH]) stop = 1;
+        double moved = fabs(x - record[RECHECK_X]) + fabs(y - record[RECHECK_Y]);
+        if (moved >= record[RECHECK_DISTANCE] || fabs(angle - record[RECHECK_ANGLE]) >= record[RECHECK_TURN]) stop = 1;
         double rest = record[KIND] == MOVER ? 0.0 : 1.0;
-        if (norm(vx, vy) > rest * world[REST_SPEED] || fabs(spin) > rest * world[REST_SPIN]) calm = 0;
+        if (norm(vx, vy) > rest * world[REST_SPEED] || fabs(spin) > rest * world[REST_SPIN]) at_rest = 0;
     }
-    world[CALM] = calm ? world[CALM] + 1.0 : 0.0;
-    return stop || world[CALM] == world[CALM_GOAL];
+    world[REST_TICKS] = at_rest ? world[REST_TICKS] + 1.0 : 0.0;
+    return stop || world[REST_TICKS] == world[REST_GOAL];
 }
 
-static void note_contact(Run *run, uint64_t pair) {
-    if (run->noted_count && run->noted[run->noted_count - 1] == pair) return;
-    if (run->noted_count == run->noted_room) {
-        size_t room = 2 * run->noted_room + 64;
-        uint64_t *grown = realloc(run->noted, room * sizeof *grown);
+static void add_contact(Run *run, uint64_t pair) {
+    if (run->touching_count && run->touching[run->touching_count - 1] == pair) return;
+    if (run->touching_count == run->touching_capacity) {
+        size_t room = 2 * run->touching_capacity + 64;
+        uint64_t *grown = realloc(run->touching, room * sizeof *grown);
         if (!grown) { run->out_of_memory = 1; return; }
-        run->noted = grown; run->noted_room = room;
+        run->touching = grown; run->touching_capacity = room;
     }
-    run->noted[run->noted_count++] = pair;
+    run->touching[run->touching_count++] = pair;
 }
 
 static int by_value(const void *a, const void *b) {
@@ -222,12 +211,12 @@ static int by_value(const void *a, const void *b) {
 }
 
 static void sort_contacts(Run *run) {
-    if (run->noted_count < 2) return;
-    qsort(run->noted, run->noted_count, sizeof *run->noted, by_value);
+    if (run->touching_count < 2) return;
+    qsort(run->touching, run->touching_count, sizeof *run->touching, by_value);
     size_t kept = 1;
-    for (size_t i = 1; i < run->noted_count; i++)
-        if (run->noted[i] != run->noted[kept - 1]) run->noted[kept++] = run->noted[i];
-    run->noted_count = kept;
+    for (size_t i = 1; i < run->touching_count; i++)
+        if (run->touching[i] != run->touching[kept - 1]) run->touching[kept++] = run->touching[i];
+    run->touching_count = kept;
 }
 
 static double speed_along(const double *body, Vect point, Vect normal) {
@@ -241,7 +230,7 @@ static int came_from_above(const double *world, void *arbiter, void **shapes, co
     double closing = 0.0;
     for (int i = 0; i < contact->count; i++) {
         Vect point = contact->points[i].a;
-        closing = most(closing, speed_along(a, point, contact->normal) - speed_along(b, point, contact->normal));
+        closing = max_of(closing, speed_along(a, point, contact->normal) - speed_along(b, point, contact->normal));
     }
     return depth <= 3.0 * world[SLOP] + 1.5 * closing / (world[TICK_RATE] * world[STEPS]);
 }
@@ -256,23 +245,23 @@ static const double *material(const double *shape, double x, double y) {
     return shape + FIRST_SPAN + 3 * low + 1;
 }
 
-static void before_solving(void *arbiter, void *space, void *data) {
+static void pre_solve(void *arbiter, void *space, void *data) {
     Run *run = data;
     void *shapes[2];
     (void)space;
     cp.shapes(arbiter, &shapes[0], &shapes[1]);
     const double *a = cp.shape_record(shapes[0]), *b = cp.shape_record(shapes[1]);
     if (((uint64_t)a[WATCH_FIRST] & (uint64_t)b[WATCH_SECOND]) || ((uint64_t)b[WATCH_FIRST] & (uint64_t)a[WATCH_SECOND]))
-        note_contact(run, (uint64_t)least(a[PART], b[PART]) << 32 | (uint64_t)most(a[PART], b[PART]));
+        add_contact(run, (uint64_t)min_of(a[COLLIDER], b[COLLIDER]) << 32 | (uint64_t)max_of(a[COLLIDER], b[COLLIDER]));
     int flags_a = (int)a[FLAGS], flags_b = (int)b[FLAGS];
     Contact contact = cp.contact(arbiter);
     int last = contact.count - 1;
-    double depth = -least(contact.points[0].distance, contact.points[last].distance);
+    double depth = -min_of(contact.points[0].distance, contact.points[last].distance);
     double x = (contact.points[0].a.x + contact.points[last].a.x) / 2.0;
     double y = (contact.points[0].a.y + contact.points[last].a.y) / 2.0;
-    int solve = !(flags_a & flags_b & SOFT);
+    int solve = !(flags_a & flags_b & GHOST);
     if ((flags_a | flags_b) & FILL) {
-        solve = depth > (flags_a & FILL ? b : a)[SHAPE_CORE];
+        solve = depth > (flags_a & FILL ? b : a)[SHAPE_HALF_THICKNESS];
     } else if ((flags_a | flags_b) & ONE_WAY) {
         double up = flags_a & ONE_WAY ? contact.normal.y : -contact.normal.y;
         if (flags_a & flags_b & ONE_WAY) up = fabs(up);
@@ -282,25 +271,25 @@ static void before_solving(void *arbiter, void *space, void *data) {
     cp.set_solve(arbiter, (unsigned char)solve);
     const double *of_a = material(a, x, y), *of_b = material(b, x, y);
     cp.set_friction(arbiter, of_a[0] * of_b[0]);
-    cp.set_bounce(arbiter, (flags_a | flags_b) & DEAD ? 0.0 : most(of_a[1], of_b[1]));
+    cp.set_bounce(arbiter, (flags_a | flags_b) & NO_BOUNCE ? 0.0 : max_of(of_a[1], of_b[1]));
 }
 
 /* Returns the ticks run, and leaves `states` after the last one written. */
 static Py_ssize_t run_ticks(Run *run, const double *plan, const Py_buffer *contacts, Py_ssize_t ticks, double **states) {
     for (Py_ssize_t tick = 0; tick < ticks; tick++) {
-        run->noted_count = 0;
-        launch(run, plan);
+        run->touching_count = 0;
+        start_movers(run, plan);
         int steps = choose_steps(run);
         double dt = 1.0 / (run->world[TICK_RATE] * steps);
         for (int step = 0; step < steps; step++) {
             if (!integrate(run, dt)) return tick + 1;
-            if (step == steps - 1) plan = arrive(run, plan);
+            if (step == steps - 1) plan = finish_movers(run, plan);
             cp.step(run->space, dt);
         }
-        int stop = report(run, states);
+        int stop = write_states(run, states);
         sort_contacts(run);
-        size_t size = run->noted_count * sizeof *run->noted;
-        if (stop || size != (size_t)contacts->len || (size && memcmp(run->noted, contacts->buf, size))) return tick + 1;
+        size_t size = run->touching_count * sizeof *run->touching;
+        if (stop || size != (size_t)contacts->len || (size && memcmp(run->touching, contacts->buf, size))) return tick + 1;
     }
     return ticks;
 }
@@ -315,7 +304,7 @@ static PyObject *py_run(PyObject *module, PyObject *args) {
     Run run = {(void *)(uintptr_t)space, (void *)(uintptr_t)walls, (double *)(uintptr_t)settings, bodies.buf, joints.buf,
                (size_t)bodies.len / sizeof(Body), (size_t)joints.len / sizeof(void *), NULL, 0, 0, 0};
     Handler *hook = (Handler *)(uintptr_t)handler;
-    hook->pre_solve = before_solving;
+    hook->pre_solve = pre_solve;
     hook->data = &run;
     double *states = malloc(((size_t)ticks * run.body_count * 6 + 1) * sizeof(double)), *end = states;
     if (states) {
@@ -325,9 +314,9 @@ static PyObject *py_run(PyObject *module, PyObject *args) {
     }
     PyObject *result = !states || run.out_of_memory ? PyErr_NoMemory() : Py_BuildValue(
         "ny#y#", ticks, (const char *)states, (Py_ssize_t)((size_t)(end - states) * sizeof(double)),
-        run.noted ? (const char *)run.noted : "", (Py_ssize_t)(run.noted_count * sizeof *run.noted));
+        run.touching ? (const char *)run.touching : "", (Py_ssize_t)(run.touching_count * sizeof *run.touching));
     free(states);
-    free(run.noted);
+    free(run.touching);
     PyBuffer_Release(&bodies);
     PyBuffer_Release(&joints);
     PyBuffer_Release(&moves);

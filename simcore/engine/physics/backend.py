@@ -1,4 +1,4 @@
-"""Choosing between the C step loop and its Python twin."""
+"""Chooses between the C step loop and its Python twin."""
 
 import os
 from array import array
@@ -10,7 +10,7 @@ from simcore.engine.physics.chipmunk import address, ffi, lib
 
 
 def step_loop() -> ModuleType:
-    """The module whose `run` to use: the C one, unless it was not built or SIMCORE_PURE is set."""
+    """Returns the module whose `run` to use: the C one, unless it was not built or SIMCORE_PURE is set."""
     pure = os.environ.get("SIMCORE_PURE", "") not in ("", "0")
     return loop if pure else native_loop() or loop
 

@@ -1,4 +1,4 @@
-"""The one door to pymunk: its cffi binding of Chipmunk.
+"""Imports pymunk, for its cffi binding of Chipmunk. No other module does.
 
 pymunk's classes are passed over. Their setters call the platform's sine and cosine, and building a scene
 through them costs more than a short run does.
@@ -30,7 +30,7 @@ def doubles(pointer: Any) -> Any:
 
 @cache
 def no_integrator() -> Any:
-    """A position function that does nothing, since the step loop moves the bodies itself.
+    """Returns a position function that does nothing, since the step loop moves the bodies itself.
 
     A getter serves: it takes the body, ignores the time step, and costs no call into Python.
     """
@@ -38,7 +38,7 @@ def no_integrator() -> Any:
 
 
 @cache
-def check_layout() -> None:
+def check_body_layout() -> None:
     """Refuses a pymunk whose cpBody is not laid out as the step loop writes it."""
     body = lib.cpBodyNew(2.0, 4.0)
     slots = doubles(body)
@@ -56,7 +56,11 @@ def check_layout() -> None:
         fits = (slots[layout.X], slots[layout.Y], slots[layout.ANGLE]) == (20.0, 34.0, 14.0)
     lib.cpBodyFree(body)
     if not fits:
-        raise SimulationError(
-            f"this build of pymunk {pymunk.version} lays out its bodies in a way that simcore does not know; "
-            f"use a 64-bit Python with pymunk=={PINNED}"
-        )
+        raise unknown_layout("bodies")
+
+
+def unknown_layout(structs: str) -> SimulationError:
+    return SimulationError(
+        f"this build of pymunk {pymunk.version} lays out its {structs} in a way that simcore does not know; "
+        f"use a 64-bit Python with pymunk=={PINNED}"
+    )

@@ -1,7 +1,7 @@
-"""Descriptions of the shapes that go into a space."""
+"""Describes the shapes that go into a space."""
 
-from collections.abc import Iterator, Sequence
-from math import sqrt
+from collections.abc import Callable, Iterator, Sequence
+from math import gcd, sqrt
 from typing import NamedTuple
 
 from simcore.engine.bodies import Collider
@@ -10,9 +10,10 @@ from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Point, distance
 
 Span = tuple[float, float, float]  # Where it ends along an edge, the root of its friction, and its bounce.
+WatchBits = Callable[[Collider], tuple[int, int]]  # The watched pairs in which it is first, and second.
 
-_SHORT = 6.0  # In radii.
-_SLAB = 1e-4  # Of a capsule's radius. Its ends then stand out by less than half as much.
+_SHORT_CAPSULE = 6.0  # In radii.
+_THIN_BOX = 1e-4  # Of a capsule's radius. Its ends then stand out by less than half as much.
 
 
 class Fixture(NamedTuple):
@@ -30,14 +31,14 @@ class Fixture(NamedTuple):
 
 
 def material(collider: Collider, end: float = 0.0) -> Span:
-    """Chipmunk multiplies frictions, so their roots give Box2D's mean."""
+    """Returns a collider's span. Chipmunk multiplies frictions, so their roots give Box2D's mean."""
     return end, sqrt(collider.friction), collider.bounce
 
 
 def fixtures_of(
     collider: Collider, pieces: Sequence[Convex], flags: int = 0, sensor: bool = False
 ) -> Iterator[Fixture]:
-    """A shape for each piece. The capsules of a fixed line know their neighbours, so no join is felt."""
+    """Yields a shape for each piece. A fixed line's capsules know their neighbours, so no join is felt."""
     if collider.role == "one_way" and not sensor:
         flags = flags & ~layout.WALL | layout.ONE_WAY
     spans = (material(collider),)
@@ -46,11 +47,14 @@ def fixtures_of(
         if len(points) == 2:
             before = pieces[number - 1] if number else None
             after = pieces[number + 1] if number + 1 < len(pieces) else None
-            ends = _beyond(before, radius, points[0], 1), _beyond(after, radius, points[1], 0)
+            ends = _far_end(before, radius, points[0], 1), _far_end(after, radius, points[1], 0)
             if not collider.body.dynamic:
                 neighbours = ends
-            elif points[0] == ends[0] or points[1] == ends[1] or distance(*points) > _SHORT * radius:
-                points, radius = _slab(points[0], points[1], radius * _SLAB), radius * (1.0 - _SLAB)
+            elif points[0] == ends[0] or points[1] == ends[1] or distance(*points) > _SHORT_CAPSULE * radius:
+                points, radius = (
+                    _thin_box(points[0], points[1], radius * _THIN_BOX),
+                    radius * (1.0 - _THIN_BOX),
+                )
         yield Fixture(
             points,
             radius,
@@ -64,8 +68,8 @@ def fixtures_of(
         )
 
 
-def _slab(a: Point, b: Point, half_width: float) -> tuple[Point, ...]:
-    """A very thin box round a capsule's core.
+def _thin_box(a: Point, b: Point, half_width: float) -> tuple[Point, ...]:
+    """Returns a very thin box round a capsule's core.
 
     Two of Chipmunk's segments get one contact point unless they are exactly parallel, so a line that lay
     on another, or on an outline, would rock and creep for ever. A polygon gets two, but costs more;
@@ -81,8 +85,15 @@ def _slab(a: Point, b: Point, half_width: float) -> tuple[Point, ...]:
     )
 
 
-def _beyond(other: Convex | None, radius: float, joint: Point, end: int) -> Point:
-    """The far end of a capsule whose `end` is at the joint; the joint itself if there is none."""
+def _far_end(other: Convex | None, radius: float, joint: Point, end: int) -> Point:
+    """Returns the far end of a capsule whose `end` is at the joint, or else the joint itself."""
     if other and len(other.points) == 2 and other.radius == radius and other.points[end] == joint:
         return other.points[1 - end]
     return joint
+
+
+def scattered(fixtures: list[Fixture]) -> list[Fixture]:
+    """Shuffles fixtures evenly. Chipmunk's tree never rebalances, and a row of them would make it a list."""
+    count = len(fixtures)
+    stride = next(n for n in range(int(count * 0.618) + 1, 2 * count + 3) if gcd(n, count) == 1)
+    return [fixtures[number * stride % count] for number in range(count)]

@@ -1,10 +1,10 @@
-"""A level's joints as Chipmunk constraints."""
+"""Turns a level's joints into Chipmunk constraints."""
 
 from collections.abc import Iterator
 from math import inf
 from typing import Any
 
-from simcore.engine.bodies import Body, DynamicBody
+from simcore.engine.bodies import Body, DynamicBody, Kind
 from simcore.engine.physics.chipmunk import lib
 from simcore.engine.scene import Scene
 from simcore.geometry.maths import RADIANS, distance, lerp
@@ -16,7 +16,6 @@ class Joint:
 
     def __init__(self, spec: schema.Joint, scene: Scene) -> None:
         self.spec = spec
-        self.constraints: list[Any] = []
         ends = [scene.bodies.get(name) for name in spec.bodies]
         centres = [end.world_centre() for end in ends if end]
         if spec.anchors:
@@ -30,21 +29,24 @@ class Joint:
         self.ends: list[Body | None] = ends
         self._length = spec.length or distance(*anchors)
         # In Chipmunk every static body lies unturned at the origin.
-        frames = [end if end and end.moves else Body("world") for end in ends]
+        frames = [end if end and end.moves else Body("world", Kind.STATIC) for end in ends]
         self.anchors = [frame.start.to_local(anchor) for frame, anchor in zip(frames, anchors, strict=True)]
         self._angle = frames[1].start_angle - frames[0].start_angle
 
     def make(self, first: Any, second: Any) -> list[Any]:
-        """The constraints that it needs now. One between things that cannot give way would divide by zero."""
-        awake = [end for end in self.ends if isinstance(end, DynamicBody) and not end.waiting]
-        self.constraints = [self._link(first, second)] if awake else []
-        if any(end.inertia < inf for end in awake):
-            self.constraints += self._turning(first, second)
-        for constraint in self.constraints:
-            lib.cpConstraintSetCollideBodies(constraint, self.spec.collide)
-        return self.constraints
+        """Makes the constraints that it needs now.
 
-    def _link(self, first: Any, second: Any) -> Any:
+        One between bodies that cannot give way would divide by zero, so it is left out.
+        """
+        awake = [end for end in self.ends if isinstance(end, DynamicBody) and not end.waiting]
+        constraints = [self._linear(first, second)] if awake else []
+        if any(end.inertia < inf for end in awake):
+            constraints += self._angular(first, second)
+        for constraint in constraints:
+            lib.cpConstraintSetCollideBodies(constraint, self.spec.collide)
+        return constraints
+
+    def _linear(self, first: Any, second: Any) -> Any:
         if self.spec.type == "rope":
             return lib.cpSlideJointNew(first, second, *self.anchors, 0.0, self._length)
         if self.spec.type == "rod" and self._length:
@@ -53,7 +55,7 @@ class Joint:
             return rod
         return lib.cpPivotJointNew2(first, second, *self.anchors)
 
-    def _turning(self, first: Any, second: Any) -> Iterator[Any]:
+    def _angular(self, first: Any, second: Any) -> Iterator[Any]:
         spec = self.spec
         if spec.type == "weld":
             yield lib.cpGearJointNew(first, second, self._angle, 1.0)

@@ -8,7 +8,6 @@ from array import array
 from math import ceil
 from typing import Any
 
-from simcore import limits
 from simcore.engine.frames import STATE
 from simcore.engine.physics import layout as at
 from simcore.engine.physics.chipmunk import doubles, ffi, lib
@@ -33,19 +32,19 @@ def run(
     `walls` is a second space that holds only the static solids. `bodies` holds the address of each cpBody
     and then of its record. `moves` holds, for each tick and mover, the place that it leaves and the one
     that it reaches. Returns the ticks run, their states, and the last one's watched contacts: sorted
-    64-bit numbers, each made of two parts' numbers.
+    64-bit numbers, each made of two colliders' numbers.
     """
     world, cp_space, cp_walls = doubles(settings), ffi.cast("cpSpace *", space), ffi.cast("cpSpace *", walls)
     pairs = [(doubles(bodies[i]), doubles(bodies[i + 1])) for i in range(0, len(bodies), 2)]
     movers = [body for body, record in pairs if record[at.KIND] == at.MOVER]
-    noted: set[int] = set()
-    hook, context = ffi.cast("cpCollisionHandler *", handler), ffi.new_handle((world, noted))
-    hook.preSolveFunc, hook.userData = _pre_solve, context
+    touching: set[int] = set()
+    hook, context = ffi.cast("cpCollisionHandler *", handler), ffi.new_handle((world, touching))
+    hook.preSolveFunc, hook.userData = _PRE_SOLVE_CALLBACK, context
     states = bytearray()
     for tick in range(ticks):
         plan = moves[tick * 6 * len(movers) : (tick + 1) * 6 * len(movers)]
-        noted.clear()
-        _launch(world, movers, plan)
+        touching.clear()
+        _start_movers(world, movers, plan)
         steps = _choose_steps(world, cp_space, pairs, joints)
         dt = 1.0 / (world[at.TICK_RATE] * steps)
         for step in range(steps):
@@ -55,8 +54,8 @@ def run(
                 for number, body in enumerate(movers):
                     set_pose(body, *plan[6 * number + 3 : 6 * number + 6])
             lib.cpSpaceStep(cp_space, dt)
-        stop = _report(world, pairs, states)
-        before, contacts = contacts, array("Q", sorted(noted)).tobytes()
+        stop = _write_states(world, pairs, states)
+        before, contacts = contacts, array("Q", sorted(touching)).tobytes()
         if stop or contacts != before:
             return tick + 1, bytes(states), contacts
     return ticks, bytes(states), contacts
@@ -76,7 +75,7 @@ def probe(body: Any, record: Any) -> tuple[float, float]:
     return body[at.X] + (x * cos - y * sin), body[at.Y] + (x * sin + y * cos)
 
 
-def _launch(world: Any, movers: list[Any], plan: "array[float]") -> None:
+def _start_movers(world: Any, movers: list[Any], plan: "array[float]") -> None:
     rate = world[at.TICK_RATE]
     for number, body in enumerate(movers):
         x0, y0, a0, x1, y1, a1 = plan[6 * number : 6 * number + 6]
@@ -85,17 +84,17 @@ def _launch(world: Any, movers: list[Any], plan: "array[float]") -> None:
 
 
 def _choose_steps(world: Any, space: Any, bodies: Bodies, joints: "array[int]") -> int:
-    """Enough steps that nothing travels more than half its thickness in one.
+    """Chooses enough steps that nothing travels more than half its thickness in one.
 
     The count falls by at most one a tick: a sudden long step turns the solver's memory into a kick.
     """
     rate, need = world[at.TICK_RATE], 0.0
     for body, record in bodies:
-        speed = norm(body[at.VX], body[at.VY]) + abs(body[at.SPIN]) * record[at.REACH]
+        speed = norm(body[at.VX], body[at.VY]) + abs(body[at.SPIN]) * record[at.SWEEP_RADIUS]
         speed += norm(record[at.FORCE_X], record[at.FORCE_Y]) * body[at.INVERSE_MASS] / rate
-        room = record[at.CORE] + (world[at.THINNEST] if record[at.KIND] == at.MOVER else 0.0)
+        room = record[at.HALF_THICKNESS] + (world[at.THINNEST] if record[at.KIND] == at.MOVER else 0.0)
         need = max(need, speed / (room * rate))
-    steps = int(max(ceil(min(need, limits.SUBSTEPS)), world[at.LEAST_STEPS], world[at.STEPS] - 1.0))
+    steps = int(max(ceil(min(need, at.MAX_STEPS)), world[at.MIN_STEPS], world[at.STEPS] - 1.0))
     if steps != world[at.STEPS]:
         world[at.STEPS] = steps
         bias = world[at.FIRST_BIAS + steps - 1]
@@ -109,13 +108,13 @@ def _integrate(world: Any, walls: Any, bodies: Bodies, dt: float) -> bool:
     """Moves each body by one step, and tells whether all are still finite."""
     for number, (body, record) in enumerate(bodies):
         kind = record[at.KIND]
-        if kind == at.STILL:
+        if kind == at.STATIC:
             continue
         x = body[at.X] + (body[at.VX] + body[at.BIAS_VX]) * dt
         y = body[at.Y] + (body[at.VY] + body[at.BIAS_VY]) * dt
         angle = body[at.ANGLE] + (body[at.SPIN] + body[at.BIAS_SPIN]) * dt
-        if not abs(x) + abs(y) + abs(angle) < at.HUGE:
-            world[at.BROKEN] = number + 1
+        if not abs(x) + abs(y) + abs(angle) < at.HUGE_STATE:
+            world[at.NOT_FINITE] = number + 1
             return False
         set_pose(body, x, y, angle)
         body[at.BIAS_VX] = body[at.BIAS_VY] = body[at.BIAS_SPIN] = 0.0
@@ -125,15 +124,15 @@ def _integrate(world: Any, walls: Any, bodies: Bodies, dt: float) -> bool:
                 drag = 1.0 + dt * record[at.DAMPING]
                 body[at.VX], body[at.VY] = body[at.VX] / drag, body[at.VY] / drag
                 body[at.SPIN] /= 1.0 + dt * record[at.SPIN_DAMPING]
-            _guard(walls, body, record)
+            _prevent_tunnelling(walls, body, record)
     return True
 
 
-def _guard(walls: Any, body: Any, record: Any) -> None:
+def _prevent_tunnelling(walls: Any, body: Any, record: Any) -> None:
     """Puts back a body whose middle has gone into a wall, as one does when a far heavier body hits it."""
     x, y = probe(body, record)
     dx, dy = x - record[at.SAFE_X], y - record[at.SAFE_Y]
-    if 16.0 * (dx * dx + dy * dy) <= record[at.CORE] * record[at.CORE]:
+    if 16.0 * (dx * dx + dy * dy) <= record[at.HALF_THICKNESS] * record[at.HALF_THICKNESS]:
         return
     hit = ffi.new("cpSegmentQueryInfo *")
     meets = 0, int(record[at.CATEGORY]), int(record[at.MASK])
@@ -149,9 +148,9 @@ def _guard(walls: Any, body: Any, record: Any) -> None:
     body[at.VY] -= inward * hit.normal.y
 
 
-def _report(world: Any, bodies: Bodies, states: bytearray) -> bool:
+def _write_states(world: Any, bodies: Bodies, states: bytearray) -> bool:
     """Writes the tick's states, and tells whether the caller must look at it."""
-    stop, calm = False, True
+    stop, at_rest = False, True
     for number, (body, record) in enumerate(bodies):
         kind = record[at.KIND]
         if kind == at.PROXY:
@@ -165,36 +164,41 @@ def _report(world: Any, bodies: Bodies, states: bytearray) -> bool:
             body[at.SPIN],
         )
         states += STATE.pack(body[at.TX], body[at.TY], angle, vx, vy, spin)
-        if not abs(vx) + abs(vy) + abs(spin) < at.HUGE:
-            world[at.BROKEN], stop = number + 1, True
+        if not abs(vx) + abs(vy) + abs(spin) < at.HUGE_STATE:
+            world[at.NOT_FINITE], stop = number + 1, True
         if not (world[at.LEFT] <= x <= world[at.RIGHT] and world[at.BOTTOM] <= y <= world[at.TOP]):
-            world[at.ESCAPED], stop = 1.0, True
-        strayed = abs(x - record[at.POST_X]) + abs(y - record[at.POST_Y])
-        if strayed >= record[at.LEASH] or abs(angle - record[at.POST_ANGLE]) >= record[at.ANGLE_LEASH]:
+            world[at.OUT_OF_BOUNDS], stop = 1.0, True
+        moved = abs(x - record[at.RECHECK_X]) + abs(y - record[at.RECHECK_Y])
+        if (
+            moved >= record[at.RECHECK_DISTANCE]
+            or abs(angle - record[at.RECHECK_ANGLE]) >= record[at.RECHECK_TURN]
+        ):
             stop = True
         rest = 0.0 if kind == at.MOVER else 1.0
         if norm(vx, vy) > rest * world[at.REST_SPEED] or abs(spin) > rest * world[at.REST_SPIN]:
-            calm = False
-    world[at.CALM] = world[at.CALM] + 1.0 if calm else 0.0
-    return stop or world[at.CALM] == world[at.CALM_GOAL]
+            at_rest = False
+    world[at.REST_TICKS] = world[at.REST_TICKS] + 1.0 if at_rest else 0.0
+    return stop or world[at.REST_TICKS] == world[at.REST_GOAL]
 
 
-def _before_solving(arbiter: Any, _space: Any, data: Any) -> None:
-    """Notes a contact, and sets its material or rejects it. Runs twice if both shapes are special."""
-    world, noted = ffi.from_handle(data)
+def _pre_solve(arbiter: Any, _space: Any, data: Any) -> None:
+    """Notes a contact, and sets its material or rejects it. Runs twice if both shapes ask for it."""
+    world, touching = ffi.from_handle(data)
     shapes = ffi.new("cpShape *[2]")
     lib.cpArbiterGetShapes(arbiter, shapes, shapes + 1)
     a, b = doubles(lib.cpShapeGetUserData(shapes[0])), doubles(lib.cpShapeGetUserData(shapes[1]))
     if int(a[at.WATCH_FIRST]) & int(b[at.WATCH_SECOND]) or int(b[at.WATCH_FIRST]) & int(a[at.WATCH_SECOND]):
-        noted.add(int(min(a[at.PART], b[at.PART])) << 32 | int(max(a[at.PART], b[at.PART])))
+        touching.add(
+            int(min(a[at.COLLIDER], b[at.COLLIDER])) << 32 | int(max(a[at.COLLIDER], b[at.COLLIDER]))
+        )
     flags_a, flags_b = int(a[at.FLAGS]), int(b[at.FLAGS])
     contact = lib.cpArbiterGetContactPointSet(arbiter)
     first, last = contact.points[0], contact.points[contact.count - 1]
     depth = -min(first.distance, last.distance)
     x, y = (first.pointA.x + last.pointA.x) / 2.0, (first.pointA.y + last.pointA.y) / 2.0
-    solve = not flags_a & flags_b & at.SOFT
+    solve = not flags_a & flags_b & at.GHOST
     if (flags_a | flags_b) & at.FILL:
-        solve = depth > (b if flags_a & at.FILL else a)[at.SHAPE_CORE]
+        solve = depth > (b if flags_a & at.FILL else a)[at.SHAPE_HALF_THICKNESS]
     elif (flags_a | flags_b) & at.ONE_WAY:
         up = contact.normal.y if flags_a & at.ONE_WAY else -contact.normal.y
         if flags_a & flags_b & at.ONE_WAY:
@@ -202,13 +206,15 @@ def _before_solving(arbiter: Any, _space: Any, data: Any) -> None:
         solve = up >= at.ONE_WAY_NORMAL and _came_from_above(world, arbiter, shapes, contact, depth)
         lib.cpArbiterSetUserData(arbiter, ffi.cast("void *", int(solve)))
     lib.cpArbiterSetProcessCollision(arbiter, solve)
-    (grip_a, bounce_a), (grip_b, bounce_b) = _material(a, x, y), _material(b, x, y)
-    lib.cpArbiterSetFriction(arbiter, grip_a * grip_b)
-    lib.cpArbiterSetRestitution(arbiter, 0.0 if (flags_a | flags_b) & at.DEAD else max(bounce_a, bounce_b))
+    (friction_a, bounce_a), (friction_b, bounce_b) = _material(a, x, y), _material(b, x, y)
+    lib.cpArbiterSetFriction(arbiter, friction_a * friction_b)
+    lib.cpArbiterSetRestitution(
+        arbiter, 0.0 if (flags_a | flags_b) & at.NO_BOUNCE else max(bounce_a, bounce_b)
+    )
 
 
 def _came_from_above(world: Any, arbiter: Any, shapes: Any, contact: Any, depth: float) -> bool:
-    """Whether the platform already holds the body, or one step's approach explains the depth."""
+    """Tells whether the platform already holds the body, or one step's approach explains the depth."""
     if lib.cpArbiterGetUserData(arbiter) and not lib.cpArbiterIsFirstContact(arbiter):
         return True
     a, b = doubles(lib.cpShapeGetBody(shapes[0])), doubles(lib.cpShapeGetBody(shapes[1]))
@@ -228,7 +234,7 @@ def _speed_along(body: Any, point: Any, normal: Any) -> float:
 
 
 def _material(shape: Any, x: float, y: float) -> tuple[float, float]:
-    """The root of the friction, and the bounce, at a point. One straight edge may cross several materials."""
+    """Returns the root of the friction, and the bounce, at a point. An edge may cross several materials."""
     along = (x - shape[at.FROM_X]) * shape[at.ALONG_X] + (y - shape[at.FROM_Y]) * shape[at.ALONG_Y]
     low, high = 0, int(shape[at.SPANS]) - 1
     while low < high:
@@ -237,4 +243,4 @@ def _material(shape: Any, x: float, y: float) -> tuple[float, float]:
     return shape[at.FIRST_SPAN + 3 * low + 1], shape[at.FIRST_SPAN + 3 * low + 2]
 
 
-_pre_solve = ffi.callback("cpCollisionPreSolveFunc", _before_solving)
+_PRE_SOLVE_CALLBACK = ffi.callback("cpCollisionPreSolveFunc", _pre_solve)

@@ -1,4 +1,4 @@
-"""Tiles and static bodies as Chipmunk shapes with no seams.
+"""Turns tiles and static bodies into Chipmunk shapes with no seams.
 
 Polygons that touch become one outline, with a single segment for each straight edge, whatever materials it
 crosses. The segments have a radius, since Chipmunk finds false normals at the ends of bare ones, and are
@@ -19,13 +19,13 @@ from simcore.geometry.outlines import Loop, bends, in_pixels, loops
 from simcore.geometry.union import Side, Spot, boundary, by_line, on_grid
 
 _SKIN = 1.0  # px. The radius of an outline's segments, unless the shapes are small.
-_SKINS_IN_GIRTH = 12.0
+_SKINS_IN_THICKNESS = 12.0
 
 _Placed = tuple[Collider, Convex]
 
 
 def terrain(colliders: Sequence[Collider], watched: Sequence[Collider]) -> Iterator[Fixture]:
-    """The shapes for these static parts. Contacts of the `watched` ones must be told apart."""
+    """Yields the shapes of these static colliders. Contacts of the `watched` ones must be told apart."""
     groups: dict[tuple[str, int, int], list[_Placed]] = {}
     sensed = set(watched)
     for collider in colliders:
@@ -47,7 +47,7 @@ def terrain(colliders: Sequence[Collider], watched: Sequence[Collider]) -> Itera
 
 
 def _skin(collider: Collider) -> float:
-    return min(_SKIN, collider.min_thickness / _SKINS_IN_GIRTH)
+    return min(_SKIN, collider.min_thickness / _SKINS_IN_THICKNESS)
 
 
 def _solid(placed: list[_Placed]) -> Iterator[Fixture]:
@@ -93,7 +93,7 @@ def _direction(a: Point, b: Point) -> Point:
 
 
 def _mitre(into: Point, out: Point) -> float:
-    """How far a segment's core stops short of a corner, in radii; negative in a hollow corner."""
+    """Returns how far a segment's core stops short of a corner, in radii; negative in a concave one."""
     cross, dot = into[0] * out[1] - into[1] * out[0], into[0] * out[0] + into[1] * out[1]
     return max(-1.0, cross / max(1.0 + dot, 1e-9))
 
@@ -101,7 +101,7 @@ def _mitre(into: Point, out: Point) -> float:
 def _segment(
     a: Point, b: Point, stretches: list[tuple[Collider, Point]], mitres: tuple[float, float], flags: int
 ) -> Fixture:
-    """The edge from a to b, with the solid on its left. Each stretch is a part and where it ends."""
+    """Makes the edge from a to b, with the solid on its left. A stretch is a collider and where it ends."""
     ux, uy = _direction(a, b)
     collider = stretches[0][0]
     radius = min(_skin(collider) for collider, _ in stretches) / max(1.0, *mitres)  # A spike keeps its point.
@@ -119,7 +119,7 @@ def _segment(
 
 
 def _platforms(placed: list[_Placed]) -> Iterator[Fixture]:
-    """One-way polygons are only their upper edges, joined where they continue each other."""
+    """Yields the upper edges of one-way polygons, joined where they continue each other."""
     tops = [(on_grid(a), on_grid(b), n) for n, (_, piece) in enumerate(placed) for a, b in piece.tops()]
     for _, leftward in by_line(side for side in tops if side[1][0] < side[0][0]):
         runs: list[list[Side]] = []

@@ -1,4 +1,4 @@
-"""Judging conditions.
+"""Judges conditions.
 
 A condition need not be judged on a tick when nothing that it looks at can have changed. So each tells
 when its timer falls due, and how far the bodies that it measures can go before it must look again.
@@ -10,6 +10,7 @@ from math import inf
 
 from simcore.engine.bodies import Body, Collider, MovingBody
 from simcore.engine.scene import Scene
+from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import grown
 from simcore.geometry.convex import point_gap
 from simcore.geometry.maths import RADIANS, TOUCH, wrap
@@ -28,15 +29,24 @@ class ConditionContext:
     tick: int = 0
     touching: set[tuple[str, str]] = field(default_factory=set)
     events: set[str] = field(default_factory=set)
-    out: set[str] = field(default_factory=set)  # The names of all that has left the bounds.
+    out: frozenset[str] = frozenset()  # The names of all that has left the bounds.
     pickups: list[Collider] = field(default_factory=list)  # Those collected.
-    collected_names: set[str] = field(default_factory=set)
+    collected_names: frozenset[str] = frozenset()
     due: float = inf  # The next tick at which a timer ends.
     rechecks: list[RecheckDistance] = field(default_factory=list)
 
+    def save(self) -> Saved:
+        lasting = self.out, self.pickups.copy(), self.collected_names
+        return self.tick, self.touching, self.events, self.due, self.rechecks, lasting
+
+    def restore(self, saved: Saved) -> None:
+        self.tick, self.touching, self.events, self.due, self.rechecks, lasting = saved
+        self.out, pickups, self.collected_names = lasting
+        self.pickups = pickups.copy()
+
 
 class ConditionTracker:
-    """A condition with its memory."""
+    """Judges one condition, and remembers for how long it has held."""
 
     def __init__(self, spec: Condition) -> None:
         self.spec = spec
@@ -45,12 +55,18 @@ class ConditionTracker:
         self._since: int | None = None
         self._was_true = False
 
+    def save(self) -> Saved:
+        return self._since, self._was_true
+
+    def restore(self, saved: Saved) -> None:
+        self._since, self._was_true = saved
+
     def family(self) -> list["ConditionTracker"]:
         return [self, *(check for child in self.children for check in child.family())]
 
     @property
     def met(self) -> bool:
-        """Whether it was so when last judged, though perhaps not yet for long enough."""
+        """Tells whether it was so when last judged, though perhaps not yet for long enough."""
         return self._since is not None
 
     def judge(self, context: ConditionContext) -> bool:
@@ -117,7 +133,7 @@ def _inside(context: ConditionContext, body: Body, zone: str) -> bool:
     )  # Any distance would do; this one suits the scale.
     pieces = [
         piece
-        for collider, piece in scene.fixed_near(grown((x, y, x, y), sight))
+        for collider, piece in scene.static_near(grown((x, y, x, y), sight))
         if zone in collider.names and collider.body is not body
     ]
     carriers = [other for other in scene.moving_named(zone) if other is not body]

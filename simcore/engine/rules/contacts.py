@@ -1,44 +1,51 @@
-"""Which of the things that conditions name are touching.
+"""Finds which of the pairs that conditions name are touching.
 
-Chipmunk reports the contacts of dynamic bodies, and the hero feels its own. What is left, movers and
-static things against each other, is measured here, so a world with no dynamic body needs no Chipmunk.
+Chipmunk reports the contacts of dynamic bodies, and characters find their own. What is left, movers and
+static bodies against each other, is measured here, so a world with no dynamic body needs no Chipmunk.
 """
 
 from collections.abc import Iterable, Iterator
 
-from simcore.engine.bodies import Collider
+from simcore.engine.bodies import Collider, Contact, Kind
+from simcore.engine.character.body import CharacterBody
 from simcore.engine.scene import Scene
+from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import grown
 from simcore.geometry.convex import gap
 from simcore.geometry.maths import TOUCH
 
-Contact = tuple[Collider, Collider]
 Pair = tuple[str, str]
 
 _BITS = 52  # What a double holds. Later pairs share a bit, which only costs a needless look.
 _COLLECT_BIT = 1 << _BITS
 
 
-class Contacts:
+class ContactTracker:
     def __init__(self, scene: Scene, pairs: Iterable[Pair]) -> None:
         self._scene = scene
         self._pairs = list(dict.fromkeys(pairs))
         self._hero_collects = scene.hero is not None
         self._has_pickups = bool(scene.named("pickup"))
         self._measured: list[tuple[list[Collider], str]] = []
-        self._still: list[Contact] = []
+        self._found: list[Contact] = []
         self._version = -1
         self._before: set[tuple[Pair, frozenset[str]]] = set()
-        self.restless = False  # Whether movers make it necessary to measure on every tick.
+        self.any_moving = False  # Whether movers make it necessary to measure on every tick.
+
+    def save(self) -> Saved:
+        return self._measured, self._found, self._version, self._before, self.any_moving
+
+    def restore(self, saved: Saved) -> None:
+        self._measured, self._found, self._version, self._before, self.any_moving = saved
 
     def collects(self, collider: Collider) -> bool:
-        """The hero collects pickups; where there is none, the level's own dynamic bodies do."""
+        """Tells whether it collects pickups. The hero does; with no hero, dynamic bodies but strokes do."""
         if self._hero_collects:
-            return collider.body.id == "hero"
-        return collider.body.dynamic and collider.role != "pickup" and "stroke" not in collider.names
+            return collider.body.kind is Kind.HERO
+        return collider.body.kind is Kind.DYNAMIC and collider.role != "pickup"
 
-    def watch(self, collider: Collider) -> tuple[int, int]:
-        """The pairs, as bits, in which a part is the first and in which it is the second."""
+    def watch_bits(self, collider: Collider) -> tuple[int, int]:
+        """Returns the pairs, as bits, in which a collider is the first and in which it is the second."""
         first = second = 0
         for number, (a, b) in enumerate(self._pairs):
             first |= (a in collider.names) << number % _BITS
@@ -49,19 +56,19 @@ class Contacts:
         return first, second
 
     def measure(self) -> list[Contact]:
-        """Named contacts that involve neither the hero nor a dynamic body."""
+        """Returns the watched contacts that involve neither a character nor a dynamic body."""
         if self._version != self._scene.version:
             self._version = self._scene.version
             self._choose_sides()
-        elif not self.restless:
-            return self._still
-        self._still = [
+        elif not self.any_moving:
+            return self._found
+        self._found = [
             contact for colliders, name in self._measured for contact in self._touching(colliders, name)
         ]
-        return self._still
+        return self._found
 
     def _choose_sides(self) -> None:
-        self._measured, self.restless = [], False
+        self._measured, self.any_moving = [], False
         for a, b in self._pairs:
             first = [collider for collider in self._scene.named(a) if _is_measured(collider)]
             second = (
@@ -72,7 +79,7 @@ class Contacts:
                 self._measured.append(
                     min(sides, key=lambda side: sum(len(collider.pieces) for collider in side[0]))
                 )
-                self.restless = self.restless or any(collider.body.moves for collider in first + second)
+                self.any_moving = self.any_moving or any(collider.body.moves for collider in first + second)
 
     def _touching(self, colliders: list[Collider], name: str) -> Iterator[Contact]:
         for collider in colliders:
@@ -83,7 +90,7 @@ class Contacts:
                             yield collider, other
 
     def update(self, contacts: list[Contact]) -> tuple[set[Pair], list[tuple[Pair, Pair]]]:
-        """The pairs of names that touch, and each contact that has just begun: its ids and its names."""
+        """Returns the pairs of names that touch, and the ids and names of each contact that has begun."""
         now = {}
         for pair in self._pairs:
             for one, other in contacts:
@@ -100,4 +107,4 @@ class Contacts:
 
 
 def _is_measured(collider: Collider) -> bool:
-    return not collider.body.dynamic and collider.body.id != "hero"
+    return not collider.body.dynamic and not isinstance(collider.body, CharacterBody)

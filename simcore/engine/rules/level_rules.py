@@ -1,19 +1,18 @@
-"""After the bodies have moved: pickups, touches, rules, and who has won."""
+"""Judges a tick once the bodies have moved: touches, pickups, the level's rules, and a win or a loss."""
 
 from math import inf
-from typing import Any, Protocol
 
-from simcore.engine.bodies import Body, Collider
+from simcore.engine.bodies import Body, Contact
+from simcore.engine.commands import Commands
+from simcore.engine.motion import Motion
 from simcore.engine.rules.conditions import ConditionContext, ConditionTracker
-from simcore.engine.rules.contacts import Contact, Contacts
+from simcore.engine.rules.contacts import ContactTracker
 from simcore.engine.scene import Scene
-from simcore.engine.snapshot import Holder
+from simcore.engine.snapshot import Part, Saved, restore_all, save_all
 from simcore.model.base import each
 from simcore.model.conditions import Condition
 from simcore.model.level import Level
 from simcore.model.scenario import Outcome
-
-Event = dict[str, Any]
 
 _make = Condition.model_construct
 _NEVER = _make(any=[])
@@ -21,77 +20,75 @@ _DEFAULT_WIN = _make(touch=("hero", "goal"))
 _DEFAULT_LOSE = _make(any=[_make(touch=("hero", "hazard")), _make(event="crushed"), _make(out="hero")])
 
 
-class Hands(Protocol):
-    """What the referee can do to the world."""
-
-    events: list[Event]
-
-    def discard(self, colliders: list[Collider]) -> None: ...
-    def remove(self, name: str) -> None: ...
-    def wake(self, name: str) -> None: ...
-
-
 class LevelRules:
     def __init__(self, level: Level, scene: Scene) -> None:
-        win = level.win or (_DEFAULT_WIN if scene.hero else _NEVER)
-        lose = level.lose or (_DEFAULT_LOSE if scene.hero else _NEVER)
-        every = [
-            inner for outer in (win, lose, *(rule.when for rule in level.rules)) for _, inner in outer.walk()
-        ]
-        self.contacts = Contacts(scene, (condition.touch for condition in every if condition.touch))
-        self.context = ConditionContext(scene)
-        self.due: float = 0  # The next tick that must be judged even if nothing happens in it.
-        self.win, self._lose = ConditionTracker(win), ConditionTracker(lose)
+        self.win = ConditionTracker(level.win or (_DEFAULT_WIN if scene.hero else _NEVER))
+        self._lose = ConditionTracker(level.lose or (_DEFAULT_LOSE if scene.hero else _NEVER))
         self.rules = [(ConditionTracker(rule.when), rule) for rule in level.rules]  # Those yet to fire.
-        self._hears_events = {condition.event for condition in every if condition.event}
-        checks = self.win, self._lose, *(check for check, _ in self.rules)
-        self._checks: list[Holder] = [(inner, ()) for outer in checks for inner in outer.family()]
+        outermost = self.win, self._lose, *(tracker for tracker, _ in self.rules)
+        self._trackers = [inner for outer in outermost for inner in outer.family()]
+        self._watched_events = {tracker.spec.event for tracker in self._trackers}
+        self.contacts = ContactTracker(scene, (t.spec.touch for t in self._trackers if t.spec.touch))
+        self.context = ConditionContext(scene)
+        self._parts: list[Part] = [self.contacts, self.context, *self._trackers]
+        self._due: float = 0
+        self._judged_contacts: list[Contact] = []
 
-    def holders(self) -> list[Holder]:
-        return [
-            (self, ("rules",)),
-            (self.context, ("out", "pickups", "collected_names")),
-            (self.contacts, ()),
-            *self._checks,
-        ]
+    def save(self) -> Saved:
+        return self.rules, self._due, self._judged_contacts, save_all(self._parts)
 
-    def judge(self, tick: int, contacts: list[Contact], escaped: list[Body], world: Hands) -> Outcome:
-        context, events = self.context, world.events
-        version = context.scene.version
+    def restore(self, saved: Saved) -> None:
+        self.rules, self._due, self._judged_contacts, parts = saved
+        restore_all(parts)
+
+    def next_due(self, commands: Commands) -> float:
+        """Returns the next tick that must be judged even if nothing happens in it."""
+        return 0 if commands.changed else self._due
+
+    def judge(self, tick: int, motion: Motion, commands: Commands) -> Outcome:
+        """Judges the tick, unless nothing that a condition looks at can have changed."""
+        contacts, out, context = motion.contacts(), motion.out_of_bounds(), self.context
+        happened = commands.changed or commands.events or out or contacts != self._judged_contacts
+        if not (happened or tick >= self._due or context.rechecks):
+            return "undecided"
+        self._judged_contacts, commands.changed = contacts, False
         context.tick, context.due, context.rechecks = tick, inf, []
         context.touching, begun = self.contacts.update(contacts + self.contacts.measure())
-        events += ({"type": "touch", "bodies": list(ids), "names": list(names)} for ids, names in begun)
-        self._collect(contacts, world)
-        if leaving := [collider for body in escaped for collider in body.colliders if not collider.gone]:
-            events += ({"type": "out", "body": name} for name in dict.fromkeys(p.body.id for p in leaving))
-            context.out.update(*(collider.names for collider in leaving))
-            world.discard(leaving)  # Together, as each removal walks through all that is left.
-        context.events = {event["type"] for event in events}
+        for ids, names in begun:
+            commands.emit({"type": "touch", "bodies": list(ids), "names": list(names)})
+        self._collect_pickups(contacts, commands)
+        self._remove_out_of_bounds(out, commands)
+        context.events = {event["type"] for event in commands.events}
 
         # All are judged on the same world, before any rule changes it.
         fired = [entry for entry in self.rules if entry[0].judge(context)]
         lost, won = self._lose.judge(context), self.win.judge(context)
         for entry in fired:
-            self.rules.remove(entry)
+            self.rules = [other for other in self.rules if other is not entry]
             for name in each(entry[1].remove):
-                world.remove(name)
+                commands.remove(name)
             for name in each(entry[1].wake):
-                world.wake(name)
+                commands.wake(name)
 
-        unsettled = context.scene.version != version or not context.events.isdisjoint(self._hears_events)
-        self.due = tick + 1 if unsettled or self.contacts.restless else context.due
+        unsettled = self.contacts.any_moving or not context.events.isdisjoint(self._watched_events)
+        self._due = tick + 1 if unsettled else context.due
         if lost or won:
-            events.append({"type": "lost" if lost else "won"})
+            commands.emit({"type": "lost" if lost else "won"})
         return "lost" if lost else "won" if won else "undecided"
 
-    def _collect(self, contacts: list[Contact], world: Hands) -> None:
+    def _collect_pickups(self, contacts: list[Contact], commands: Commands) -> None:
         for one, other in contacts:
             for collector, pickup in ((one, other), (other, one)):
                 if pickup.role == "pickup" and not pickup.gone and self.contacts.collects(collector):
                     cell = {key: value for key, value in pickup.address.items() if key in ("layer", "cell")}
-                    world.events.append(
-                        {"type": "pickup", "body": pickup.body.id, "by": collector.body.id, **cell}
-                    )
+                    commands.emit({"type": "pickup", "body": pickup.body.id, "by": collector.body.id, **cell})
                     self.context.pickups.append(pickup)
                     self.context.collected_names |= pickup.names
-                    world.discard([pickup])
+                    commands.remove_colliders([pickup])
+
+    def _remove_out_of_bounds(self, out: list[Body], commands: Commands) -> None:
+        if leaving := [collider for body in out for collider in body.colliders if not collider.gone]:
+            for name in dict.fromkeys(collider.body.id for collider in leaving):
+                commands.emit({"type": "out", "body": name})
+            self.context.out = self.context.out.union(*(collider.names for collider in leaving))
+            commands.remove_colliders(leaving)  # Together, as each removal walks through all that is left.

@@ -1,0 +1,25 @@
+"""What counts as rest, and for how long a world has been at rest."""
+
+from simcore.engine.snapshot import Saved
+from simcore.geometry.maths import RADIANS
+
+REST_SPIN = 2.0 * RADIANS  # Per second.
+
+
+def rest_speed(slop: float) -> float:
+    """Returns the speed under which a body is at rest, in px/s."""
+    return 10.0 * slop
+
+
+class RestTimer:
+    """Counts the ticks in a row in which nothing has moved or been changed."""
+
+    def __init__(self) -> None:
+        self.ticks = 0
+        self.goal = -1  # The count at which the run may stop; -1 for never.
+
+    def save(self) -> Saved:
+        return self.ticks, self.goal
+
+    def restore(self, saved: Saved) -> None:
+        self.ticks, self.goal = saved

@@ -1,0 +1,94 @@
+"""Random levels that hold some of everything, and random play for them."""
+
+from support.scenarios import ball, box, mover
+
+ROWS = [
+    "#..................#",
+    "#..................#",
+    "#..o.H==o......BB..#",
+    "#.o..H.........D..o#",
+    "#.k@oH/\\..CC...D...#",
+    "####################",
+]
+REMOVABLE = ["door", "brick", "crumb", "stroke", "stroke-1", "stroke-2", "pad", "lift", "pickup"]
+
+
+def random_level(chance):
+    """A hero among tiles and movers; most have rigid bodies and joints too."""
+    bodies = [
+        mover("lift", 36, 90, 76, 98, by=(20, 50), speed=45, repeat="ping_pong", waiting=True),
+        mover("leaver", 100, 170, 130, 178, by=(0, 900), speed=150, spin=90),
+        box("pad", 90, 32, 150, 60, role="zone"),
+    ]
+    rules = [
+        {"when": {"touch": ["hero", "pad"], "ticks": 25}, "wake": "lift"},
+        {"when": {"all": [{"once": {"event": "jump"}}, {"collected": "key"}]}, "remove": "door"},
+        {"when": {"all": [{"out": "leaver"}, {"collected": 2}], "ticks": 40}, "remove": "pad"},
+    ]
+    joints = []
+    if chance.random() < 0.8:
+        octagon = [[12, 5], [5, 12], [-5, 12], [-12, 5], [-12, -5], [-5, -12], [5, -12], [12, -5]]
+        bodies += [
+            box("post", 400, 150, 410, 160),
+            box("arm", 410, 150, 460, 156, dynamic=True),
+            box("hand", 460, 146, 474, 160, dynamic=True),
+            ball("bob", 330, 140, 8, waiting=chance.random() < 0.5),
+            ball("weight", 300, 130, 7, bounce=0.5),
+            {"id": "rock", "shape": {"polygon": octagon}, "position": [420, 60], "dynamic": True},
+        ]
+        for n in range(chance.randint(1, 14)):
+            x, y = 262 + n % 3 * 17 + chance.uniform(-2, 2), 34 + n // 3 * 16
+            bodies.append(box(f"crate{n}", x, y, x + 12, y + 12, dynamic=True, tags=["crate"]))
+        motor = {"speed": chance.uniform(-200, 200), "max_torque": 1e8}
+        joints = [
+            {"id": "hinge", "type": "pivot", "bodies": ["post", "arm"], "anchors": [410, 153]}
+            | {"motor": motor, "limits": [-80, 80]},
+            {"id": "wrist", "type": "weld", "bodies": ["arm", "hand"]},
+            {"id": "rod", "type": "rod", "bodies": ["world", "bob"], "anchors": [[360, 180], [330, 140]]},
+            {"id": "rope", "type": "rope", "bodies": ["bob", "weight"]},
+        ]
+        rules.append({"when": {"touch": ["crate", "stroke"], "ticks": 3}, "remove": "wrist"})
+        rules.append({"when": {"tilted": "arm", "beyond": 60}, "remove": "crumb"})
+    legend = {"k": {"role": "pickup", "tags": ["key"]}}
+    legend |= {"D": {"tags": ["door"]}, "B": {"tags": ["brick"]}, "C": {"tags": ["crumb"]}}
+    return {
+        "hero": {"coyote_ticks": 4, "jump_buffer_ticks": 5, "jump_cut": 0.5, "max_speed": 220},
+        "pen": {"width": 6, "spacing": 8, "dynamic": chance.random() < 0.6},
+        "tiles": {"legend": legend, "rows": ROWS},
+        "bodies": bodies,
+        "joints": joints,
+        "bounds": [0, -50, 640, 400],
+        "rules": rules,
+        "win": {"any": []},
+        "lose": {"any": []},
+    }
+
+
+def random_inputs(chance, level):
+    """Up to three inputs of any kind, and a count of ticks to run after them."""
+
+    def point():
+        return [chance.uniform(40, 600), chance.uniform(100, 260)]
+
+    def one():
+        kind, (x, y) = chance.random(), point()
+        if kind < 0.4:
+            key = chance.choice(["left", "right", "right", "jump", "jump", "up", "down"])
+            return {"hold": key, "ticks": chance.randint(1, 40)}
+        if kind < 0.72:
+            return {
+                "pen": chance.choice(["down", "down", "move", "move", "move", "up", "abort"]),
+                "at": [x, y],
+            }
+        if kind < 0.8:
+            return {"stroke": [[x + 12 * n, y + chance.uniform(-9, 9)] for n in range(chance.randint(2, 6))]}
+        if kind < 0.83:
+            return {"curve": [[x, y], point(), point()]}
+        if kind < 0.9:
+            return {"set": chance.choice(["hero", "stroke-1", *dynamic]), "velocity": [x - 320, y]}
+        if kind < 0.93:
+            return {"wake": chance.choice([body["id"] for body in level["bodies"] if body.get("waiting")])}
+        return {"remove": chance.choice(["hero", *REMOVABLE, *dynamic, *(j["id"] for j in level["joints"])])}
+
+    dynamic = [body["id"] for body in level["bodies"] if body.get("dynamic")]
+    return chance.randint(1, 12), [one() for _ in range(chance.randint(0, 3))]

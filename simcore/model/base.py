@@ -60,7 +60,7 @@ OneOrMany = Annotated[
 
 
 def each(value: T | list[T] | None) -> list[T]:
-    """One, many or none, as a list."""
+    """Returns one, many or none, as a list."""
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
@@ -74,7 +74,7 @@ Area = Annotated[tuple[Coordinate, Coordinate, Coordinate, Coordinate], AfterVal
 
 
 def any_case(words: Any) -> BeforeValidator:
-    """For a Literal of words: takes them in any letter case, and suggests one for a near miss."""
+    """Makes a Literal of words accept any letter case, and suggest one for a near miss."""
     known = get_args(words)
 
     def fold(value: object) -> object:
@@ -109,7 +109,7 @@ OwnName = Annotated[Name, AfterValidator(_unreserved)]
 
 
 def fold_keys(data: Mapping[Any, Any], known: Collection[str]) -> dict[str, Any]:
-    """The table with its keys in lower case. An unknown key is refused."""
+    """Returns the table with its keys in lower case. An unknown key is refused."""
     folded: dict[str, Any] = {}
     for key, value in data.items():
         name = str(key).lower()
@@ -137,12 +137,12 @@ class Table(BaseModel):
         return fold_keys(data, _keys_of(cls)) if isinstance(data, Mapping) else data
 
     def to_data(self) -> dict[str, Any]:
-        """The table as plain JSON data, with every default written out."""
+        """Returns the table as plain JSON data, with every default written out."""
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
 def one_of(table: Table, *keys: str) -> str:
-    """Which of these keys is given; exactly one must be."""
+    """Returns which of these keys is given; exactly one must be."""
     given = [key.rstrip("_") for key in keys if getattr(table, key) is not None]
     if len(given) != 1:
         choices = ", ".join(key.rstrip("_") for key in keys)
@@ -173,6 +173,6 @@ class Document(Table):
             return super().model_validate_json(json_data, **options)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """A copy; unlike pydantic's own, it validates the update."""
+        """Makes a copy. Unlike pydantic's own, it validates the update."""
         copy = super().model_copy(deep=deep)
         return self.model_validate({**dict(copy), **update}) if update else copy

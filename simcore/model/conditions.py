@@ -45,7 +45,7 @@ class Condition(Table):
         return [((key, number), child) for number, child in enumerate(self.all or self.any or [])]
 
     def walk(self, place: Place = ()) -> Iterator[tuple[Place, "Condition"]]:
-        """This condition and all within it, each with its place."""
+        """Yields this condition and all within it, each with its place."""
         yield place, self
         for step, child in self.children():
             yield from child.walk(place + step)

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Discriminator,
 from simcore import limits
 from simcore.errors import suggest
 from simcore.model.base import Controls, Count, Name, Point, Tick, Ticks, any_case, fold_keys
-from simcore.model.names import Names
+from simcore.model.names import LevelNames
 from simcore.model.problems import Problem
 
 KEY_MEANINGS = {
@@ -184,7 +184,7 @@ def script_adapter() -> TypeAdapter[list[Input]]:
     return TypeAdapter(list[Input])
 
 
-def check_inputs(inputs: Sequence[Input], names: Names, *place: str | int) -> None:
+def check_inputs(inputs: Sequence[Input], names: LevelNames, *place: str | int) -> None:
     """Checks what the schema of one input cannot: its keys together, and its names against the level."""
     for number, item in enumerate(inputs):
         match item:

@@ -27,7 +27,7 @@ from simcore.model.base import (
 )
 from simcore.model.bodies import Body, Joint
 from simcore.model.conditions import Condition, Rule
-from simcore.model.names import Names
+from simcore.model.names import LevelNames
 from simcore.model.problems import Place, Problem
 from simcore.model.tiles import TileLayer
 
@@ -108,19 +108,19 @@ class Level(Document):
         return self
 
     def hero_start(self) -> Point | None:
-        """The hero's centre at frame 0, or None in a level without a hero."""
+        """Returns the hero's centre at frame 0, or None in a level without a hero."""
         if self.hero and self.hero.position:
             return self.hero.position
         spawn = next((point for layer in each(self.tiles) for point in layer.spawns()), None)
         return spawn and (spawn[0], spawn[1] + (self.hero or Hero()).size[1] / 2.0)
 
 
-def names_in(level: Level) -> Names:
-    return Names(level.bodies, level.joints, each(level.tiles), has_hero=level.hero is not None)
+def names_in(level: Level) -> LevelNames:
+    return LevelNames(level.bodies, level.joints, each(level.tiles), has_hero=level.hero is not None)
 
 
 def conditions_in(level: Level) -> Iterator[tuple[Place, Condition]]:
-    """Every condition that is written, nested ones too, each with its place."""
+    """Yields every condition that is written, nested ones too, each with its place."""
     for key, condition in (("win", level.win), ("lose", level.lose)):
         if condition:
             yield from condition.walk((key,))

@@ -1,4 +1,4 @@
-"""Checking that every name in a scenario can match something."""
+"""Checks that every name in a scenario can match something."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -14,13 +14,13 @@ from simcore.model.tiles import TileLayer
 _STROKE_ID = re.compile(r"stroke-[1-9][0-9]*")
 
 
-class Names:
+class LevelNames:
     """The names that a level offers, by what each can be used for."""
 
     def __init__(
         self, bodies: list[Body], joints: list[Joint], layers: list[TileLayer], has_hero: bool
     ) -> None:
-        self.things = {*ROLES, "stroke", "tiles"}
+        self.known = {*ROLES, "stroke", "tiles"}
         self.moving = {"stroke", "solid"}
         self.pickups: set[str] = set()
         self.waiting: set[str] = set()
@@ -39,23 +39,23 @@ class Names:
                 for role, tags in [(s.role, s.tags) for s in each(tile.shape)] or [(None, [])]:
                     self._add(role or tile.role, "tiles", *tile.tags, *tags)
         if has_hero:
-            for offered in (self.things, self.moving, self.dynamic):
+            for offered in (self.known, self.moving, self.dynamic):
                 offered.add("hero")
 
     def _add(self, role: str, *others: str) -> set[str]:
         names = {role, *others}
-        self.things |= names
+        self.known |= names
         if role == "pickup":
             self.pickups |= names
         return names
 
-    def check_thing(self, name: str, *place: str | int) -> None:
+    def check_known(self, name: str, *place: str | int) -> None:
         if not _STROKE_ID.fullmatch(name):
-            _require(name, self.things, "nothing", place)
+            _require(name, self.known, "nothing", place)
 
     def check_removable(self, name: str, *place: str | int) -> None:
         if name not in self.joints:
-            self.check_thing(name, *place)
+            self.check_known(name, *place)
 
     def check_waiting(self, name: str, *place: str | int) -> None:
         _require(name, self.waiting, "no waiting body", place)
@@ -88,7 +88,7 @@ class Names:
             self._check_condition(condition, place)
 
     def _check_groups(self, bodies: list[Body]) -> None:
-        known = {*self.things, "default", *(body.group for body in bodies if body.group)}
+        known = {*self.known, "default", *(body.group for body in bodies if body.group)}
         listed: set[str] = set()
         for number, body in enumerate(bodies):
             for name in body.collides_with or []:
@@ -101,7 +101,7 @@ class Names:
     def _check_condition(self, condition: Condition, place: Place) -> None:
         for key, pair in (("touch", condition.touch), ("inside", condition.inside)):
             for name in pair or ():
-                self.check_thing(name, *place, key)
+                self.check_known(name, *place, key)
         for key, moved in (("tilted", condition.tilted), ("out", condition.out)):
             if moved and not _STROKE_ID.fullmatch(moved):
                 _require(moved, self.moving, "nothing that moves", (*place, key))

@@ -1,4 +1,4 @@
-"""Turning pydantic's findings into messages that name the place and the cause."""
+"""Turns pydantic's findings into messages that name the place and the cause."""
 
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from simcore.errors import ScenarioError
 
 Place = tuple[str | int, ...]
 
-_MOST_SHOWN = 5
+_MAX_SHOWN = 5
 _WORDING = {
     "missing": "is required",
     "model_type": "must be a table",
@@ -51,8 +51,8 @@ def explained(data: object, *place: str | int) -> Iterator[None]:
         yield
     except ValidationError as error:
         lines = list(dict.fromkeys(_describe(found, data, place) for found in error.errors()))
-        if len(lines) > _MOST_SHOWN:
-            lines[_MOST_SHOWN:] = [f"and {len(lines) - _MOST_SHOWN:,} more"]
+        if len(lines) > _MAX_SHOWN:
+            lines[_MAX_SHOWN:] = [f"and {len(lines) - _MAX_SHOWN:,} more"]
         raise ScenarioError("\n".join(lines)) from None
     except Problem as problem:
         raise ScenarioError(_line(dotted(problem.place, data, place), str(problem))) from None
@@ -77,7 +77,7 @@ def _line(place: str, message: str) -> str:
 
 
 def dotted(place: Place, data: Any, start: Place = ()) -> str:
-    """A place in `data` as users write it: `level.bodies.ball.shape[1]`."""
+    """Returns a place in `data` as users write it: `level.bodies.ball.shape[1]`."""
     steps = list(start)
     for step in place:
         if isinstance(step, str) and step.startswith("<") and step.endswith(">"):

@@ -59,7 +59,7 @@ class Scenario(Document):
         names = names_in(self.level)
         check_inputs(self.script, names, "script")
         for number, checkpoint in enumerate(self.expect.at):
-            names.check_thing(checkpoint.body, "expect", "at", number, "body")
+            names.check_known(checkpoint.body, "expect", "at", number, "body")
         self._check_event_types()
         return self
 

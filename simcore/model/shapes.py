@@ -12,7 +12,7 @@ from simcore.model.base import Controls, OwnName, Pair, Point, Role, Size, Table
 from simcore.model.problems import Problem
 
 _Line = Annotated[list[Point], Field(min_length=2, max_length=limits.STROKE_POINTS)]
-_LEAST_AREA = 1e-6  # px², that of the smallest box.
+_MIN_AREA = 1e-6  # px², that of the smallest box.
 
 
 class Shape(Table):
@@ -37,7 +37,7 @@ class Shape(Table):
         loop = polygons.normalised(points)
         if len(loop) > 3 and (edge := polygons.self_contact(loop)):
             raise Problem(f"crosses or touches itself, at the edge from {list(edge[0])} to {list(edge[1])}")
-        if len(loop) < 3 or polygons.signed_area(loop) < _LEAST_AREA:
+        if len(loop) < 3 or polygons.signed_area(loop) < _MIN_AREA:
             raise Problem("has no area; its corners lie on one line")
         return points
 
@@ -52,7 +52,7 @@ class Shape(Table):
         return self
 
     def pieces(self) -> list[Convex]:
-        """The shape as convex pieces, about the origin of its body."""
+        """Returns the shape as convex pieces, about the origin of its body."""
         x, y = self.offset
         if self.circle:
             return [convex([(x, y)], self.circle)]

@@ -94,7 +94,7 @@ class TileLayer(Table):
         return x, y, x + width * self.columns, y + height * len(self.rows)
 
     def tiles(self) -> dict[str, Tile]:
-        """The meaning of each character that the rows use."""
+        """Returns the meaning of each character that the rows use."""
         return {character: self._meaning(character) for character in sorted(set().union(*self.rows))}
 
     def _meaning(self, character: str) -> Tile:
@@ -106,7 +106,7 @@ class TileLayer(Table):
         return meaning if isinstance(meaning, Tile) else Tile.model_construct(role=meaning)
 
     def spawns(self) -> list[Point]:
-        """The middle of the floor of each spawn cell, in reading order."""
+        """Returns the middle of the floor of each spawn cell, in reading order."""
         marks = {character for character, tile in self.tiles().items() if tile.role == "spawn"}
         (x, y), (width, height) = self.origin, self.cell
         return [

@@ -38,7 +38,7 @@ _SCENE = {
 
 @cache
 def canary() -> str:
-    """The scene's hash on this machine."""
+    """Returns the scene's hash on this machine."""
     scenario, recorder = Scenario.model_validate(_SCENE), Recorder()
     Playback(scenario, recorder).advance(scenario.ticks)
     return recorder.hash()

@@ -1,4 +1,4 @@
-"""Holding a run to its scenario's `expect`."""
+"""Checks a run against its scenario's `expect`."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -13,11 +13,11 @@ from simcore.replay.trace import Run
 
 _ROUNDING = 0.71 / STEPS  # px. The farthest that a stored position lies from the exact one.
 _TICKS_SHOWN = 6
-_FATES = {"out": "left the bounds", "crushed": "was crushed", "pickup": "was collected"}
+_REMOVALS = {"out": "left the bounds", "crushed": "was crushed", "pickup": "was collected"}
 
 
 def check(run: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[str]:
-    """A sentence for each expectation that a replay or trace breaks; none if it meets them all.
+    """Returns a sentence for each expectation that a replay or trace breaks; none if it meets them all.
 
     A replay is held to its own scenario's `expect` unless another is given.
     """
@@ -35,36 +35,36 @@ def check(run: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[st
 def _ending(replay: Run, expect: Expect) -> Iterator[str]:
     if expect.outcome not in (None, replay.outcome):
         yield f"expect.outcome: expected {expect.outcome}, but the run was {ending(replay)}"
-    elif expect.by_tick is not None and _decided(replay) > expect.by_tick:
+    elif expect.by_tick is not None and _end_tick(replay) > expect.by_tick:
         yield f"expect.by_tick: expected an end by tick {expect.by_tick}, but the run was {ending(replay)}"
 
 
-def _decided(replay: Run) -> int:
-    """A replay stops at a win or a loss, but a game may go on writing its trace."""
+def _end_tick(replay: Run) -> int:
+    """Returns the tick of the win or loss. A replay stops there, but a trace may go on."""
     if isinstance(replay, Replay):
         return replay.ticks
     return next((tick for tick, event in replay.events() if event.type in ("won", "lost")), replay.ticks)
 
 
 def ending(replay: Run) -> str:
-    """How a run ended, with what else happened on its last tick: `lost at tick 9 (hero touched spike)`."""
+    """Describes how a run ended, and why: `lost at tick 9 (hero touched spike)`."""
     if replay.outcome == "undecided":
         return f"undecided after {replay.ticks} ticks"
     found = "; ".join(causes(replay))
-    return f"{replay.outcome} at tick {_decided(replay)}" + (f" ({found})" if found else "")
+    return f"{replay.outcome} at tick {_end_tick(replay)}" + (f" ({found})" if found else "")
 
 
 def causes(replay: Run) -> Iterator[str]:
-    """What happened on the tick of a win or a loss. Tiles go by the name that the condition gave them."""
-    for event in replay.frame(_decided(replay)).events:
+    """Yields what happened on the tick of a win or a loss. Tiles go by their name in the condition."""
+    for event in replay.frame(_end_tick(replay)).events:
         if event.type == "touch" and event.get("bodies"):
             given = event.get("names")  # A game's own trace may hold anything here.
             names = dict(zip(event.bodies, given if isinstance(given, list) else (), strict=False))
             yield " touched ".join(
                 str(names.get(body, body)) if body == "tiles" else body for body in event.bodies
             )
-        elif event.type in _FATES and event.body:
-            yield f"{event.body} {_FATES[event.type]}"
+        elif event.type in _REMOVALS and event.body:
+            yield f"{event.body} {_REMOVALS[event.type]}"
 
 
 def _counts(replay: Run, expect: Expect) -> Iterator[str]:

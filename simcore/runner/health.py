@@ -1,4 +1,4 @@
-"""Whether this machine gives the bits that others do."""
+"""Checks whether this machine gives the bits that others do."""
 
 import platform
 from importlib.metadata import version
@@ -18,7 +18,7 @@ _REBUILD = (
 
 
 def diagnose() -> dict[str, Any]:
-    """Facts about this installation. `problems` change the bits; `advice` is only about speed."""
+    """Returns facts about this installation. `problems` change the bits; `advice` is only about speed."""
     problems, advice, found = [], [], None
     if ENGINE["version"] != PINNED:
         problems.append(

@@ -34,7 +34,7 @@ class Playback:
 
 
 def exact_frames(scenario: Scenario) -> Iterator[Frame]:
-    """Simulates, and gives each frame at full precision with its velocities."""
+    """Simulates, and yields each frame at full precision with its velocities."""
     recorder = Recorder()
     playback = Playback(scenario, recorder)
     yield recorder.last_frame()

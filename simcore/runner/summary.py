@@ -1,4 +1,4 @@
-"""Running a scenario for its result alone, with nothing encoded."""
+"""Runs a scenario for its result alone, with nothing encoded."""
 
 from simcore.engine.cache import BuildCache
 from simcore.model.scenario import Scenario
@@ -8,10 +8,10 @@ from simcore.replay.trace import Trace
 from simcore.runner.playback import Playback
 
 
-def summarise(scenario: Scenario, memo: BuildCache | None = None) -> tuple[Trace, str]:
-    """The run's hash, and just enough of it to hold to `expect`: every event, and poses where it looks."""
+def summarise(scenario: Scenario, cache: BuildCache | None = None) -> tuple[Trace, str]:
+    """Returns just enough of the run to check `expect`, its events and some poses; and its hash."""
     recorder = Recorder()
-    playback, frames = Playback(scenario, recorder, memo), {}
+    playback, frames = Playback(scenario, recorder, cache), {}
     for tick in sorted({*(checkpoint.tick for checkpoint in scenario.expect.at), scenario.ticks}):
         playback.advance(tick - playback.world.tick)
         frames[playback.world.tick] = recorder.last_frame()

@@ -40,6 +40,16 @@ def real_levels() -> None:
     solved("Kid Icarus 2", corpus_levels.icarus(2, goal_row=4))
 
 
+def crates() -> None:
+    """The baselines are the medians over seeds 0 to 4 of release 0.1.0, which simulated each try afresh."""
+    print("pushing a crate to a ledge and climbing it, against a search without snapshots")
+    for name, column, baseline in (("the crate is ahead", 2, 6_120), ("the crate is behind", 12, 23_806)):
+        result = simcore.solve(faulty_levels.crate_climb(column), workers=1)
+        share = result.searched / baseline
+        text = f"{name}: {result.searched:,} ticks, {share:.2f} of {baseline:,}, at most 0.1 wanted"
+        report(text, result.found and share <= 0.1)
+
+
 def examples() -> None:
     print("examples that are won by keys alone or by strokes alone, with the script removed")
     for path in EXAMPLES:
@@ -71,6 +81,7 @@ def audits() -> None:
 
 if __name__ == "__main__":
     real_levels()
+    crates()
     examples()
     repairs()
     audits()

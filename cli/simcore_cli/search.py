@@ -181,7 +181,7 @@ def _print_result(
     result: "SearchResult", output: Path | None, as_json: bool, edits: list[str] | None
 ) -> None:
     """Saves and prints a search's result. `edits` are shown in place of the whole script."""
-    from simcore.compare.words import shown
+    from simcore.compare.formatting import format_value
     from simcore.runner.expectations import check, ending
     from simcore.search.scripts import input_data
 
@@ -196,7 +196,10 @@ def _print_result(
     elif result.found:
         echo(
             "\n".join(
-                [*(edits or map(shown, script)), f"{ending(replay)}; {result.searched:,} ticks searched"]
+                [
+                    *(edits or map(format_value, script)),
+                    f"{ending(replay)}; {result.searched:,} ticks searched",
+                ]
             )
         )
         echo(f"saved {saved}" if saved else "To save it, give -o X.sim.json.")

@@ -14,7 +14,7 @@ from simcore.runner.playback import Playback
 from simcore.search.heuristic import Heuristic
 from simcore.search.scripts import Script, with_changes
 
-_SAMPLE_TICKS = 8  # Ticks.
+_SAMPLE_TICKS = 8
 _FINAL_WEIGHT = 0.1  # How much the end of a run counts, beside its best moment.
 
 
@@ -53,7 +53,7 @@ class Candidate(NamedTuple):
 
 def heuristic_for(level: Level, pickup: int | None, cache: BuildCache) -> Heuristic:
     return cache.get(
-        "guide", (level, pickup), lambda: Heuristic(level, World(level, InkSink(), cache).scene, pickup)
+        "heuristic", (level, pickup), lambda: Heuristic(level, World(level, InkSink(), cache).scene, pickup)
     )
 
 

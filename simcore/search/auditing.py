@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from simcore.compare.words import counted
-from simcore.engine.bodies import Collider
+from simcore.compare.formatting import pluralize
+from simcore.engine.bodies import Collider, Kind
 from simcore.engine.scene import Scene
 from simcore.geometry.convex import middle
 from simcore.model.scenario import Expect, Scenario
@@ -23,12 +23,12 @@ from simcore.search.scripts import (
 from simcore.search.solving import confirm, search, tick_limit
 from simcore.search.timing_windows import TimingWindow
 
-Kind = Literal["no_input", "lazy_stroke", "tight_window", "no_solution", "unreached_pickup", "inside_solid"]
+FindingKind = Literal[
+    "no_input", "lazy_stroke", "tight_window", "no_solution", "unreached_pickup", "inside_solid"
+]
 
-_MIN_WINDOW_TICKS = 3  # Ticks.
-_MAX_PICKUP_SHARES = (
-    8  # The search for a pickup may have this share of what is left, however many others wait.
-)
+_MIN_WINDOW_TICKS = 3
+_MAX_PICKUP_SHARES = 8  # The search for a pickup gets at least one part in so many of the ticks left.
 _WON = Expect(outcome="won")
 
 
@@ -36,7 +36,7 @@ _WON = Expect(outcome="won")
 class Finding:
     """One fault that an audit found."""
 
-    kind: Kind
+    kind: FindingKind
     text: str
     scenario: Scenario | None = None  # One that shows it.
 
@@ -116,7 +116,7 @@ class _Auditor:
             report.least_ink = round(result.ink, 3)
         return result.ticks
 
-    def _report_win(self, kind: Kind, text: str, script: Script) -> None:
+    def _report_win(self, kind: FindingKind, text: str, script: Script) -> None:
         shown = confirm(self._budget, with_changes(self._scenario, script=script, expect=_WON), [])
         if shown.found:
             self._report.findings.append(
@@ -147,7 +147,7 @@ class _Auditor:
                 window.width < _MIN_WINDOW_TICKS and window.first > 0
             ):  # A key can be held from before the start.
                 text = f"script[{window.input}], {window.key} at tick {window.tick}, has a window of"
-                report.findings.append(Finding("tight_window", f"{text} {counted(window.width, 'tick')}"))
+                report.findings.append(Finding("tight_window", f"{text} {pluralize(window.width, 'tick')}"))
 
     def _play_at_random(self) -> None:
         seen: dict[tuple[str, str], tuple[Script, inside_solid.Observation]] = {}
@@ -158,7 +158,7 @@ class _Auditor:
                 seen.setdefault(observation.overlap, (script, observation))
         for (body, solid), (script, observation) in seen.items():
             small, observation = inside_solid.shrink(self._budget, self._scenario, script, observation)
-            inputs = counted(len(small.script), "input")
+            inputs = pluralize(len(small.script), "input")
             text = f"{body} is inside {solid} at tick {observation.ticks}, after {inputs}"
             self._report.findings.append(Finding("inside_solid", text, small))
 
@@ -205,5 +205,5 @@ class _Auditor:
 
 def _describe_pickup(pickup: Collider) -> str:
     x, y = middle(pickup.placed()[0])
-    name = "" if pickup.body.id == "tiles" else f" {pickup.body.id!r}"
+    name = "" if pickup.body.kind is Kind.TILES else f" {pickup.body.id!r}"
     return f"the pickup{name} at ({x:.6g}, {y:.6g})"

@@ -1,186 +1,141 @@
-"""Best-first search over snapshots, for a hero in a world with no dynamic body."""
+"""Searches for keys, best first, with moves of several lengths in one tree of snapshots."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable
 from heapq import heappop, heappush
 from itertools import count
-from math import inf, tau
+from math import inf
 
-from simcore.engine.character.body import CharacterBody
-from simcore.engine.snapshot import Saved
-from simcore.engine.world import World
-from simcore.geometry.maths import norm
-from simcore.model.inputs import Press, Release
 from simcore.model.scenario import Scenario
-from simcore.search.attempts import Candidate, InkSink, collected, heuristic_for
+from simcore.search.attempts import Candidate, collected, heuristic_for
 from simcore.search.budget import SearchBudget
-from simcore.search.scripts import Move, moves_to_holds
+from simcore.search.scripts import Keys, moves_to_holds
+from simcore.search.simplify import simplify
+from simcore.search.states import StateKeys
+from simcore.search.tree import Node, SearchTree
 
-_STRIDES = 4, 2, 1  # Ticks a move. Each is tried when the one before has run out of states.
-_HEURISTIC_WEIGHT = 12.0  # The weight of the way ahead, against the ticks gone by.
-_KEY_CHANGE_COST = 12.0  # Ticks that each change of keys is charged, which keeps scripts short.
-_REVISIT_COST = 2.0  # Ticks that a state is charged for each one that came to its cell before it.
-_EXPLORE_EVERY = (
-    4  # One step in so many goes where the search has been least, in case the heuristic misleads it.
-)
-_MAX_QUEUED = 30_000  # States in a queue; each holds a snapshot of some kilobytes. The worst are dropped.
-_MOVER_RANGE = 12.0  # In hero sizes. Where a mover is counts only within this distance.
+# Each length of move in ticks; the ticks of search without progress before it is tried; and its share then.
+_STRIDES = (16, 0, 1.0), (4, 1000, 1.0), (2, 20_000, 0.3), (1, 40_000, 0.3)
+_HEURISTIC_WEIGHT = 12.0  # Of the way ahead, against the ticks gone by.
+_KEY_CHANGE_COST = 12.0  # In ticks. It keeps scripts short.
+_REVISIT_COST = 2.0  # In ticks, for each earlier state in the same cell and each tick of the stride.
+_EXPLORE_EVERY = 3  # When stuck, one step in so many goes where the search has been least.
+_STUCK_TICKS = 150  # Of search without progress.
+_MAX_QUEUED = 100_000  # The worst half of a longer queue is dropped.
+
+# A priority, a tie-break, a serial number, a node, and the keys not yet tried from it, with the next last.
+_Entry = tuple[float, float, int, Node, list[Keys]]
 
 
-@dataclass(slots=True)
-class _Node:
-    parent: "_Node | None"
-    move: Move
-    cost: float
-    snapshot: Saved | None  # Dropped once the node is expanded.
+class _Frontier:
+    """The moves of one length that are yet to be tried, by promise and by novelty."""
 
-    def moves(self) -> list[Move]:
-        moves, node = [], self
-        while node.parent:
-            moves.append(node.move)
-            node = node.parent
-        return moves[::-1]
+    def __init__(self, stride: int, delay: int, share: float) -> None:
+        self.stride, self._delay, self._share = stride, delay, share
+        self.spent = 0  # Ticks since the search last made progress.
+        self.earliest: dict[Hashable, int] = {}  # The tick at which each state was reached.
+        self.visits: Counter[Hashable] = Counter()
+        self.promising: list[_Entry] = []
+        self.novel: list[_Entry] = []
+
+    @property
+    def turn(self) -> float:
+        """The frontier for which this is least goes next."""
+        return self._delay + self.spent / self._share if self.promising or self.novel else inf
+
+    def pop(self, explore: bool) -> tuple[Node, Keys] | None:
+        """Takes the next move. Its node goes back in the queue, if it has others."""
+        for queue in (self.novel, self.promising) if explore else (self.promising, self.novel):
+            if len(queue) > _MAX_QUEUED:  # A sorted list is a heap.
+                queue[:] = sorted(entry for entry in queue if entry[4])[: _MAX_QUEUED // 2]
+            while queue:
+                priority, tie, serial, node, untried = heappop(queue)
+                if untried:
+                    keys = untried.pop()
+                    if untried:
+                        extra = _KEY_CHANGE_COST if queue is self.promising else 0.25
+                        heappush(queue, (priority + extra, tie, serial, node, untried))
+                    return node, keys
+        return None
 
 
 def search_keys(scenario: Scenario, budget: SearchBudget, pickup: int | None) -> Candidate:
-    best, found = Candidate([], inf), frozenset[int]()
-    for stride in _STRIDES:
-        if best.remaining and budget.available:
-            candidate = _Search(scenario, budget, pickup, stride).run()
-            best, found = (
-                min(best, candidate, key=lambda candidate: candidate.remaining),
-                found | candidate.collected,
-            )
-    return best._replace(collected=found)
+    """Returns the best keys found, to be played along with the scenario's own script."""
+    return _Search(scenario, budget, pickup).run()
 
 
 class _Search:
-    def __init__(self, scenario: Scenario, budget: SearchBudget, pickup: int | None, stride: int) -> None:
-        self._budget, self._stride, self._tick_limit = budget, stride, scenario.ticks
+    def __init__(self, scenario: Scenario, budget: SearchBudget, pickup: int | None) -> None:
+        self._budget, self._pickup = budget, pickup
         self._heuristic = heuristic_for(scenario.level, pickup, budget.cache)
-        self._world = World(scenario.level, InkSink(), budget.cache)
-        assert isinstance(self._world.scene.hero, CharacterBody)
-        self._character = character = self._world.scene.hero
-        settings = character.settings
-        self._size = max(settings.size)
-        self._px_per_tick = max(settings.max_speed, 1.0) / character.tick_rate
-        # States are told apart by about what one move changes.
-        self._position_step = min(self._size / 8.0, self._px_per_tick / 2.0) * stride
-        self._vx_step = (
-            max(min(settings.acceleration / character.tick_rate, settings.max_speed / 8.0), 1e-3) * stride
-        )
-        self._vy_step = max(settings.gravity / character.tick_rate, 1e-3) * stride
-        self._earliest: dict[Hashable, int] = {}
-        self._visits: Counter[Hashable] = Counter()
-        self._queues: tuple[list[tuple[float, float, int, _Node]], ...] = [], []
+        self._tree = SearchTree(scenario, budget)
+        self._states = StateKeys(self._tree.world, self._heuristic)
+        self._frontiers = [_Frontier(*stride) for stride in _STRIDES]
         self._serial = count()
 
     def run(self) -> Candidate:
-        world, heuristic = self._world, self._heuristic
-        best, least, found = _Node(None, ((), 0), 0.0, None), heuristic.remaining(world), set[int]()
-        self._enqueue(best, least)
-        for turn in count(1):
-            node = self._dequeue(turn)
-            if node is None or not least or not self._budget.available:
+        tree, world, heuristic = self._tree, self._tree.world, self._heuristic
+        best, found = tree.root, set[int]()
+        best.remaining = milestone = heuristic.remaining(world)
+        self._enqueue(best, self._frontiers)
+        for turn in count():
+            frontier = min(self._frontiers, key=lambda frontier: frontier.turn)
+            if not best.remaining or frontier.turn == inf or not self._budget.available:
                 break
-            for child in self._children(node):
-                found |= collected(world)
-                if heuristic.reached(world):
-                    best, least = child, 0.0
-                    break
-                if world.outcome == "undecided" and world.scene.hero and self._is_new(child):
-                    remaining = heuristic.remaining(world)
-                    self._enqueue(child, remaining)
-                    if remaining < least:
-                        best, least = child, remaining
-        return Candidate(moves_to_holds(best.moves()), least, frozenset(found))
+            move = frontier.pop(explore=frontier.spent > _STUCK_TICKS and not turn % _EXPLORE_EVERY)
+            frontier.spent += frontier.stride
+            if not (move and (node := tree.step(*move, frontier.stride))):
+                continue
+            found |= collected(world)
+            if heuristic.reached(world):
+                best = node
+            elif world.outcome == "undecided" and world.scene.hero:
+                self._visit(move[0], node, frontier)
+                best = min(best, node, key=lambda node: node.remaining or inf)
+            if best.remaining < milestone - self._states.cell_size:
+                milestone = best.remaining
+                for frontier in self._frontiers:
+                    frontier.spent = 0
+        if not best.remaining and self._pickup is None:
+            best = simplify(tree, best, heuristic, self._budget)
+        return Candidate(moves_to_holds(best.moves()), best.remaining, frozenset(found))
 
-    def _dequeue(self, turn: int) -> _Node | None:
-        for queue in self._queues if turn % _EXPLORE_EVERY else self._queues[::-1]:
-            if len(queue) > _MAX_QUEUED:  # A sorted list is a heap.
-                queue[:] = sorted(entry for entry in queue if entry[3].snapshot)[: _MAX_QUEUED // 2]
-            while queue:
-                if (node := heappop(queue)[3]).snapshot:
-                    return node
-        return None
+    def _visit(self, parent: Node, node: Node, frontier: _Frontier) -> None:
+        """Scores a new node, and offers it to the frontiers as far as the next finer one."""
+        changes = len(set(parent.keys) ^ set(node.keys))
+        node.cost = parent.cost + node.tick - parent.tick + _KEY_CHANGE_COST * changes
+        node.remaining = self._heuristic.remaining(self._tree.world)
+        if node.tick < self._tree.tick_limit:
+            if self._enqueue(node, self._frontiers[: self._frontiers.index(frontier) + 2]):
+                self._tree.keep()
 
-    def _children(self, node: _Node) -> Iterator[_Node]:
-        """The world is in each child's state as it is given."""
-        world, snapshot, held = self._world, node.snapshot, node.move[0]
-        assert snapshot
-        node.snapshot = None
-        world.restore(snapshot)
-        start = world.tick
-        for number, keys in enumerate(self._choices(held) if start < self._tick_limit else ()):
-            if number:
-                world.restore(snapshot)
-            changes: list[Press | Release] = [Release(key) for key in held if key not in keys]
-            changes += [Press(key) for key in keys if key not in held]
-            for change in changes:
-                world.apply(change)
-            world.advance(min(self._stride, self._tick_limit - start))
-            ticks = world.tick - start
-            self._budget.charge(ticks)
-            yield _Node(node, (keys, ticks), node.cost + ticks + _KEY_CHANGE_COST * len(changes), None)
+    def _enqueue(self, node: Node, frontiers: list[_Frontier]) -> bool:
+        """Queues the node's moves in each frontier to which its state is new, and tells whether any was."""
+        states, queued = self._states, False
+        view = states.look()
+        waiting = not node.keys and (view.in_motion or node.tick <= self._tree.last_input)
+        for frontier in frontiers:
+            if self._is_new(node, frontier, view.key(frontier.stride)):
+                untried = states.choices(node.keys)[::-1]
+            elif (
+                waiting and node.parent and node.tick - node.parent.tick == frontier.stride == _STRIDES[0][0]
+            ):
+                untried = [()]  # Slow changes show in no state's key until they add up.
+            else:
+                continue
+            cell, features = view.cell(), view.features()
+            frontier.visits.update((cell, *features))
+            ahead = _HEURISTIC_WEIGHT * node.remaining / states.px_per_tick
+            priority = node.cost + ahead + _REVISIT_COST * frontier.stride * frontier.visits[cell]
+            staleness = min(frontier.visits[feature] for feature in features) * (1 if view.grounded else 4)
+            serial, queued = next(self._serial), True
+            heappush(frontier.promising, (priority, 0.0, serial, node, untried))
+            heappush(frontier.novel, (staleness, node.remaining, serial, node, untried))
+        return queued
 
-    def _choices(self, held: tuple[str, ...]) -> list[tuple[str, ...]]:
-        """The keys worth trying from here; first, those that are down."""
-        character = self._character
-        others: list[tuple[str, ...]] = [()]
-        if "jump" in held:
-            if character.vy > 0.0 and character.settings.jump_cut < 1.0:
-                others.append(("jump",))
-        elif character.air_ticks <= character.settings.coyote_ticks:
-            others.append(("jump",))
-            if character.supports and all(support.obstacle.one_way for support in character.supports):
-                others.append(("down", "jump"))
-        if character.ladders:
-            others += [("up",), ("down",)]
-        choices = [(*across, *other) for other in others for across in (("right",), ("left",), ())]
-        return sorted(choices, key=lambda keys: keys != held)
-
-    def _is_new(self, node: _Node) -> bool:
-        character, world, step = self._character, self._world, self._position_step
-        state = (
-            (
-                character.x // step,
-                character.y // step,
-                character.grounded,
-                character.climbing,
-                "jump" in node.move[0],
-            ),
-            (round(character.vx / self._vx_step), round(character.vy / self._vy_step)),
-            self._surroundings(step),
-            min(world.rules.context.due - world.tick, self._tick_limit),
-        )
-        if self._earliest.get(state, inf) <= world.tick:
+    def _is_new(self, node: Node, frontier: _Frontier, state: Hashable) -> bool:
+        earliest = frontier.earliest.get(state, inf)
+        if earliest <= node.tick:
             return False
-        again = state in self._earliest
-        self._earliest[state] = world.tick
-        return not again or world.tick > self._tick_limit // 2  # Sooner matters only when time is short.
-
-    def _surroundings(self, step: float) -> Hashable:
-        """What has been done, and where the movers near the hero are and which way they go."""
-        scene, character = self._world.scene, self._character
-        movers = []
-        for mover in scene.movers:
-            x, y, angle, vx, vy, _ = mover.state()
-            if norm(x - character.x, y - character.y) < _MOVER_RANGE * self._size + mover.radius:
-                turn = angle % tau * mover.radius
-                movers.append((x // step, y // step, turn // step, vx > 0.0, vy > 0.0))
-        return self._heuristic.progress(self._world), tuple(movers)
-
-    def _enqueue(self, node: _Node, remaining: float) -> None:
-        character = self._character
-        cell = (
-            character.x // self._size,
-            character.y // self._size,
-            character.grounded,
-            self._surroundings(2.0 * self._size),
-        )
-        visits = self._visits[cell] = self._visits[cell] + 1
-        node.snapshot, serial = self._world.snapshot(), next(self._serial)
-        priority = node.cost + _HEURISTIC_WEIGHT * remaining / self._px_per_tick + _REVISIT_COST * visits
-        heappush(self._queues[0], (priority, 0.0, serial, node))
-        heappush(self._queues[1], (visits * (1 if character.grounded else 4), remaining, serial, node))
+        frontier.earliest[state] = node.tick
+        return earliest == inf or node.tick > self._tree.tick_limit // 2  # Sooner matters if time is short.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
 from math import inf, sqrt
+from typing import NamedTuple
 
 from simcore.engine.scene import Scene
 from simcore.geometry.boxes import box_around, grown
@@ -21,9 +22,17 @@ _RISING_OUT_OF_REACH = 12.0
 _STEPS = [(dx, dy, sqrt(dx * dx + dy * dy)) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 
 Cell = tuple[int, int]
-DistanceField = dict[
-    Cell, tuple[float, Point]
-]  # From each cell: the next place to make for, and what is left there.
+
+
+class _Waypoint(NamedTuple):
+    """Where the path goes from one cell."""
+
+    towards: Point
+    left: float  # The length of the path from there on.
+    climb: Point | None  # Where it next rises higher than a jump goes, if it does.
+
+
+DistanceField = dict[Cell, _Waypoint]
 
 
 class Grid:
@@ -61,10 +70,11 @@ class Grid:
             if cell in field:
                 continue
             x, y = cell
-            field[cell] = (
-                max(left, far - distance(self._centre(cell), self._centre(towards))),
-                self._centre(towards),
-            )
+            here, there = self._centre(cell), self._centre(towards)
+            climb = field[towards].climb if towards in field else None
+            if towards in self._too_high and towards[1] > y:
+                climb = there
+            field[cell] = _Waypoint(there, max(left, far - distance(here, there)), climb)
             for dx, dy, length in _STEPS:
                 source = x - dx, y - dy
                 if source in costs and source not in field:
@@ -79,10 +89,19 @@ class Grid:
         return field
 
     def path_length(self, field: DistanceField, at: Point) -> float:
-        x, y = self.cell(*at)
-        inside = min(max(x, self._low[0]), self._high[0]), min(max(y, self._low[1]), self._high[1])
-        left, towards = field.get(inside, (0.0, at))
+        towards, left, _ = field.get(self._nearest_cell(at)) or (at, 0.0, None)
         return left + distance(at, towards)
+
+    def next_climb(self, field: DistanceField, at: Point) -> Point | None:
+        """Returns where the path next rises higher than a jump goes. In a jump, that is from the landing."""
+        x, y = self._nearest_cell(at)
+        while (x, y) in self._too_high:
+            y -= 1
+        return field[x, y].climb if (x, y) in field else None
+
+    def _nearest_cell(self, at: Point) -> Cell:
+        x, y = self.cell(*at)
+        return min(max(x, self._low[0]), self._high[0]), min(max(y, self._low[1]), self._high[1])
 
     def _centre(self, cell: Cell) -> Point:
         return self._origin[0] + (cell[0] + 0.5) * self.size, self._origin[1] + (cell[1] + 0.5) * self.size

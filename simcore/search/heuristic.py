@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Iterator
 from functools import partial
-from math import fsum
+from math import copysign, fsum
 from typing import NamedTuple
 
-from simcore.engine.bodies import Collider
+from simcore.engine.bodies import Collider, Kind
 from simcore.engine.rules.conditions import ConditionTracker
 from simcore.engine.scene import Scene
 from simcore.engine.world import World
@@ -16,6 +16,7 @@ from simcore.search.distance_field import DistanceField, Grid
 
 _PX_PER_DEGREE = 3.0
 _PUSH_WEIGHT = 0.25  # How much it counts that the hero is near a body which has to be moved.
+_CRATE_WEIGHT = 2.0  # Of the way that a crate has yet to be pushed.
 _MAX_FIELDS = 64
 
 
@@ -38,6 +39,7 @@ class Heuristic:
         self._grid = Grid(level, scene) if scene.hero else None
         self._fields: dict[tuple[int, ...], DistanceField] = {}
         self._counts_pickups = any(condition.collected is not None for _, condition in conditions_in(level))
+        self._jointed = {name for joint in level.joints for name in joint.bodies}
         x0, y0, x1, y1 = scene.extent
         self.step = 2.0 * norm(x1 - x0, y1 - y0) + 1000.0
 
@@ -117,7 +119,7 @@ class Heuristic:
     def _pickup_goal(self, pickups: list[Collider], scene: Scene) -> _Subgoal:
         if scene.hero:
             return _Subgoal(0.0, pickups, is_pickup=True)
-        names = [body.id for body in scene.moving if body.dynamic and not body.id.startswith("stroke-")]
+        names = [body.id for body in scene.moving if body.dynamic and body.kind is not Kind.STROKE]
         return _Subgoal(min((self._gap(scene, name, pickups) for name in names), default=self.step), [])
 
     def _push_goal(self, scene: Scene, name: str, gap: float) -> _Subgoal:
@@ -144,8 +146,21 @@ class Heuristic:
                 if len(self._fields) == _MAX_FIELDS:
                     self._fields.clear()
                 self._fields[key] = self._grid.field(p.box for collider in fixed for p in collider.placed())
-            ways.append(self._grid.path_length(self._fields[key], at))
+            ways.append(self._path_with_crates(scene, self._grid, self._fields[key], at))
         return min(ways)
+
+    def _path_with_crates(self, scene: Scene, grid: Grid, field: DistanceField, at: Point) -> float:
+        """Returns the path's length. Where it is too high to jump, a crate must first be pushed there."""
+        length, climb = grid.path_length(field, at), grid.next_climb(field, at)
+        detours = []
+        for crate in scene.moving if climb else ():
+            x, y = crate.world_centre()
+            if climb and crate.dynamic and crate.id not in self._jointed and y < climb[1]:
+                short, behind = abs(climb[0] - x), (x - copysign(crate.radius, climb[0] - x), y)
+                if short < crate.radius + grid.size:
+                    return length
+                detours.append(distance(at, behind) + _CRATE_WEIGHT * short + grid.path_length(field, (x, y)))
+        return min(detours, default=length)
 
 
 def _centres(scene: Scene, name: str) -> Iterator[Point]:

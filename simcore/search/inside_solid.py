@@ -16,7 +16,7 @@ from simcore.rng import SeededRandom
 from simcore.runner.playback import Playback
 from simcore.search.attempts import InkSink, collected
 from simcore.search.budget import SearchBudget
-from simcore.search.random_restarts import random_moves, vertical_keys
+from simcore.search.random_input import random_moves, vertical_keys
 from simcore.search.scripts import Script, is_drawing_level, moves_to_holds, scenario_data, with_changes
 from simcore.search.stroke_search import drawing_area
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from simcore.batch.html_page import page, table
-from simcore.compare.words import counted
+from simcore.compare.formatting import pluralize
 from simcore.search.auditing import Audit
 
 COLUMNS = (
@@ -56,11 +56,12 @@ def audit_page(audits: Sequence[Audit]) -> str:
 
 def _sections(audits: Sequence[Audit]) -> Iterator[str]:
     findings = sum(len(audit.findings) for audit in audits)
-    yield f"<h1>Audit</h1><p>{counted(len(audits), 'level')}, {counted(findings, 'finding')}.</p>"
+    yield f"<h1>Audit</h1><p>{pluralize(len(audits), 'level')}, {pluralize(findings, 'finding')}.</p>"
     yield _table(COLUMNS, list(map(cells, audits)))
     for audit in audits:
         yield f"<h2>{escape(audit.scenario)}</h2>"
-        yield f"<p>{audit.searched:,} ticks searched; {counted(audit.random_runs, 'run')} of random play.</p>"
+        runs = pluralize(audit.random_runs, "run")
+        yield f"<p>{audit.searched:,} ticks searched; {runs} of random play.</p>"
         items = [f'<li class="other">{escape(finding.text)}</li>' for finding in audit.findings]
         items += [f"<li>{escape(note)}</li>" for note in notes(audit)]
         yield f"<ul>{''.join(items)}</ul>" if items else '<p class="won">Nothing found.</p>'

@@ -6,7 +6,7 @@ from math import fsum
 from typing import NamedTuple
 
 from simcore import limits
-from simcore.compare.words import counted, shown
+from simcore.compare.formatting import format_value, pluralize
 from simcore.geometry.maths import Point
 from simcore.model.inputs import Curve, Hold, Input, Pen, Stroke
 from simcore.search.scripts import KEY_INPUTS, PEN_INPUTS, Script, input_data
@@ -179,12 +179,12 @@ def describe_rewrite(old: Script, new: Script) -> list[str]:
     removed = [
         f"script[{n}], {describe_input(item)}: remove it" for n, item in enumerate(old) if item not in new
     ]
-    return removed + [f"add {shown(input_data(item))}" for item in new if item not in old]
+    return removed + [f"add {format_value(input_data(item))}" for item in new if item not in old]
 
 
 def _describe_edit(change: Edit) -> str:
     if ticks := change.start or change.end:
         which = "" if change.start == change.end else "press " if change.start else "release "
-        return f"{which}{counted(abs(ticks), 'tick')} {'later' if ticks > 0 else 'earlier'}"
+        return f"{which}{pluralize(abs(ticks), 'tick')} {'later' if ticks > 0 else 'earlier'}"
     which = "" if change.point is None else f"point {change.point} "
     return f"move {which}by [{change.dx + 0.0:g}, {change.dy + 0.0:g}]"

@@ -10,7 +10,8 @@ from simcore.model.level import Level, PenSettings
 from simcore.model.scenario import Scenario
 
 Script = list[Input]
-Move = tuple[tuple[str, ...], int]  # The keys that are down, and for how many ticks.
+Keys = tuple[str, ...]  # Sorted, as the order in which a script presses them.
+Move = tuple[Keys, int]  # The keys that are down, and for how many ticks.
 
 KEY_INPUTS = Press, Release, Hold
 PEN_INPUTS = Pen, Stroke, Curve

@@ -1,10 +1,8 @@
 """Finds a script that wins a level."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
-from simcore.engine.world import World
 from simcore.errors import SimcoreError
 from simcore.files import FilePath
 from simcore.model.inputs import Hold
@@ -13,14 +11,12 @@ from simcore.replay.replay import Replay
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
 from simcore.search import BUDGET
-from simcore.search.attempts import Candidate, InkSink, attempt
+from simcore.search.attempts import Candidate
 from simcore.search.best_first import search_keys
 from simcore.search.budget import SearchBudget
-from simcore.search.random_restarts import search_by_restarts
 from simcore.search.scripts import (
     KEY_INPUTS,
     PEN_INPUTS,
-    Script,
     is_drawing_level,
     save_scenario,
     scenario_data,
@@ -31,9 +27,6 @@ from simcore.search.stroke_search import search_strokes
 
 InputKind = Literal["keys", "pen"]
 
-_SIMPLIFY_TICKS = (
-    200_000  # The most ticks to spend on it: the cost grows with the square of a script's length.
-)
 _DEFAULT_TICK_LIMIT = 36_000  # The most ticks that a hero may take, in a scenario that does not give `ticks`.
 
 
@@ -100,13 +93,8 @@ def search(
         with budget.limited_to(budget.fraction(len(kinds) - number)):
             if one == "pen":
                 candidate = search_strokes(setting, budget, pickup, seed)
-            elif not kept and World(scenario.level, InkSink(), budget.cache).motion.physics is None:
-                candidate = search_keys(setting, budget, pickup)
             else:
-                candidate = search_by_restarts(setting, budget, pickup, seed)
-        if one == "keys" and not candidate.remaining and pickup is None:
-            with budget.limited_to(min(budget.fraction(1), _SIMPLIFY_TICKS)):
-                candidate = candidate._replace(script=_simplified(budget, setting, candidate.script))
+                candidate = search_keys(setting, budget, pickup)
         script = candidate.script + kept if one == "pen" else kept + candidate.script
         candidates.append(candidate._replace(script=sorted(script, key=lambda item: item.tick or 0)))
         if not candidate.remaining:
@@ -133,38 +121,3 @@ def tick_limit(scenario: Scenario) -> int:
     stated = "ticks" in scenario.model_fields_set or scenario.level.hero_start() is None
     ticks, by_tick = scenario.ticks if stated else _DEFAULT_TICK_LIMIT, scenario.expect.by_tick
     return ticks if by_tick is None else min(ticks, by_tick)
-
-
-def _simplified(budget: SearchBudget, setting: Scenario, script: Script) -> Script:
-    """Drops and joins holds for as long as the script still wins, and about as soon."""
-    won = attempt(setting, setting.script + script, budget.cache).ticks
-    setting = with_changes(setting, ticks=min(setting.ticks, won + won // 4))
-    budget.charge(won)
-    before = len(script) + 1
-    while len(script) < before:
-        before = len(script)
-        for number in reversed(range(len(script))):
-            for simpler in _simpler(script, number):
-                if budget.available:
-                    result = attempt(setting, setting.script + simpler, budget.cache)
-                    budget.charge(result.ticks)
-                    if result.outcome == "won":
-                        script = simpler
-                        break
-    return script
-
-
-def _simpler(script: Script, number: int) -> Iterator[Script]:
-    """Yields the script without this hold, then with it joined to the previous hold of the same key."""
-    item = script[number] if number < len(script) else None
-    if not isinstance(item, Hold):
-        return
-    yield script[:number] + script[number + 1 :]
-    for earlier in reversed(range(number)):
-        first = script[earlier]
-        if isinstance(first, Hold) and first.hold == item.hold != "jump":
-            joined = replace(first, ticks=(item.tick or 0) + item.ticks - (first.tick or 0))
-            between = script[earlier + 1 : number]
-            jumps: Script = [other for other in between if isinstance(other, Hold) and other.hold == "jump"]
-            yield [*script[:earlier], joined, *jumps, *script[number + 1 :]]
-            return

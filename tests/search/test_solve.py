@@ -8,7 +8,7 @@ import simcore
 from support import corpus_levels, faulty_levels
 from support.commands import cli
 from support.paths import ROOT, needs_corpus
-from support.scenarios import scenario
+from support.scenarios import box, scenario
 
 
 def unscripted(name):
@@ -44,6 +44,27 @@ def test_the_way_may_lead_away_from_the_goal_and_the_script_is_tidy():
     rows = ["########", "#.....@#", "#..#####", "#.....G#", "########"]
     script = simcore.solve(faulty_levels.platformer(rows, []), workers=1).scenario.script
     assert [item.hold for item in script] == ["left", "right"]
+
+
+@pytest.mark.parametrize(("hero_column", "most_ticks"), [(2, 600), (12, 2_400)])
+def test_a_crate_is_pushed_to_a_ledge_and_climbed(hero_column, most_ticks):
+    result = simcore.solve(faulty_levels.crate_climb(hero_column), workers=1)
+    assert result.found and result.searched <= most_ticks
+    assert result.replay.frame(result.replay.ticks).bodies["crate"].x > 400
+
+
+def test_dropped_snapshots_cost_ticks_and_change_no_answer(monkeypatch):
+    roomy = simcore.solve(faulty_levels.crate_climb(12), workers=1)
+    monkeypatch.setattr("simcore.search.tree._MAX_PHYSICS_SNAPSHOTS", 3)
+    cramped = simcore.solve(faulty_levels.crate_climb(12), workers=1)
+    assert cramped.scenario == roomy.scenario and cramped.searched > roomy.searched
+
+
+def test_the_hero_waits_for_what_the_script_does_later():
+    door = box("door", 96, 32, 128, 300)
+    level = faulty_levels.platformer(["#@...G", "######"], [{"tick": 150, "remove": "door"}], bodies=[door])
+    result = simcore.solve(level, workers=1)
+    assert result.found and result.replay.ticks > 150
 
 
 def test_a_jump_with_a_window_of_one_tick_is_found():

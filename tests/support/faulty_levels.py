@@ -1,5 +1,6 @@
 """Small levels with one known fault each, and a sound one."""
 
+import simcore
 from support.scenarios import ball, box, floor, scenario
 
 RUN = {"tick": 0, "press": "right"}
@@ -50,3 +51,17 @@ def ramp_puzzle(script=(), **pen):
         "lose": {"out": "ball"},
     }
     return scenario(level, script, 240, expect={"outcome": "won"})
+
+
+def crate_climb(hero_column=2):
+    """The ledge is 128 px high and a jump rises 90, so the 56 px crate must be pushed to it from column 6."""
+    rows = ["#" + "." * 18 + "G.", *["#" + "." * 18 + "##"] * 4, "#" * 21]
+    rows[4] = rows[4][:hero_column] + "@" + rows[4][hero_column + 1 :]
+    crate = {
+        "id": "crate",
+        "shape": {"box": [56, 56]},
+        "position": [200, 60],
+        "dynamic": True,
+        "density": 0.3,
+    }
+    return simcore.Scenario(level={"tiles": {"rows": rows}, "bodies": [crate]})

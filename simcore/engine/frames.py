@@ -2,13 +2,33 @@
 
 from collections.abc import Sequence
 from struct import Struct
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 # One body in one frame: x, y, angle in radians, vx, vy, spin in radians a second.
 STATE = Struct("<6d")
 
 Event = dict[str, Any]
-Note = Literal["events", "hero", "drawing", "removed"]
+Note = Literal["events", "hero", "drawing", "removed", "vars", "properties", "tiles", "commands"]
+Value = bool | int | float | str | tuple[float, float]  # Of a variable.
+
+
+class Source(NamedTuple):
+    """A place in game code."""
+
+    file: str
+    function: str
+    line: int
+
+
+class Command(NamedTuple):
+    """One thing that game code did to the world."""
+
+    phase: int  # When in the tick.
+    source: Source | None
+    action: str
+    target: str | None  # A body's id, or None for the world.
+    key: str | None  # The variable or field that it sets.
+    value: Any
 
 
 class FrameSink(Protocol):

@@ -1,17 +1,23 @@
-"""Hashing the frames of one chunk, and encoding them as its record."""
+"""Hashes the frames of one chunk, and encodes them as its record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from struct import pack
 from typing import Any, NamedTuple
 
+import msgpack
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from simcore.engine.frames import STATE, Note
 from simcore.replay import poses
-from simcore.replay.records import CHECK_BYTES, pack_with_checksum
+from simcore.replay.change_log import Entry, pack_log
+from simcore.replay.records import CHECK_BYTES, deflate, pack_with_checksum
+from simcore.replay.tables import Changes
 
-Notes = Sequence[tuple[int, Note, Any]]  # Each with its tick.
+Notes = Sequence[tuple[int, Note, Any]]  # Each with its tick. Variables and properties are `Changes`.
+NamedTrack = tuple[str, int, poses.Track]  # A body's id, a first tick, and its poses from then on.
+
+_EXACT_INTEGERS = 1 << 53
 
 
 class Span(NamedTuple):
@@ -26,35 +32,67 @@ class Span(NamedTuple):
 def tick_hashes(spans: Sequence[Span], notes: Notes, previous: int) -> list[int]:
     """Returns each tick's hash, chained on from that of the tick before the first."""
     removals: dict[int, int] = {}
-    for tick, kind, _ in notes:
+    extras: dict[int, bytes] = {}
+    for tick, kind, value in notes:
         if kind == "removed":
             removals[tick] = removals.get(tick, 0) + 1
+        elif kind == "vars":
+            extras[tick] = extras.get(tick, b"") + canonical_bytes(value)
+        elif kind == "tiles":
+            extras[tick] = extras.get(tick, b"") + msgpack.packb(sorted(value.items()))
+    for tick, count in removals.items():
+        extras[tick] = pack("<d", count) + extras.get(tick, b"")
     hashes, last = [], previous
     for ids, first, end, states in spans:
         size, start = STATE.size * len(ids), 0
         for tick in range(first, end):
             row = states[start : start + size]
-            last = xxh3_64_intdigest(row + pack("<d", removals[tick]) if tick in removals else row, last)
+            last = xxh3_64_intdigest(row + extras[tick] if tick in extras else row, last)
             hashes.append(last)
             start += size
     return hashes
 
 
-def encode_chunk(spans: Sequence[Span], notes: Notes, hashes: Sequence[int]) -> bytes:
-    packed = poses.pack_tracks(piece for span in spans for piece in _track_pieces(span))
+def canonical_bytes(changes: Changes) -> bytes:
+    """Encodes changes for hashing, so that neither their order nor 1 against 1.0 counts."""
+    items = sorted((owner or "", name or "", _canonical(value)) for (owner, name), value in changes.items())
+    return bytes(msgpack.packb(items, unicode_errors="backslashreplace"))
+
+
+def _canonical(value: Any) -> Any:
+    if type(value) is float:
+        return int(value) if value.is_integer() and abs(value) < _EXACT_INTEGERS else value
+    return [_canonical(part) for part in value] if type(value) is tuple else value
+
+
+def tracks_of(spans: Sequence[Span]) -> Iterator[NamedTrack]:
+    for ids, first, end, states in spans:
+        table = np.frombuffer(states, "<f8").reshape(end - first, len(ids), 6)
+        yield from ((body, first, track) for body, track in zip(ids, poses.quantize(table), strict=True))
+
+
+def encode_chunk(
+    first: int, hashes: Sequence[int], tracks: Iterable[NamedTrack], notes: Notes, compress: bool = False
+) -> bytes:
+    """Returns a chunk's record. It is in format 1 unless told to `compress`, or a note needs format 2."""
     record: dict[str, Any] = {
         "type": "chunk",
-        "first": spans[0].first,
+        "first": first,
         "count": len(hashes),
         "hash": f"{hashes[-1]:016x}",
         "checks": np.array(hashes, np.uint64).astype(f"<u{CHECK_BYTES}").tobytes(),
-        **packed._asdict(),
+        **poses.pack_tracks(tracks)._asdict(),
     }
+    lists: dict[str, list[Any]] = {}
+    logs: dict[str, list[Entry]] = {}
     for tick, kind, value in notes:
-        record.setdefault(kind, []).append((tick, value))
-    return pack_with_checksum(record)
-
-
-def _track_pieces(span: Span) -> Iterator[tuple[str, int, poses.Track]]:
-    table = np.frombuffer(span.states, "<f8").reshape(span.end - span.first, len(span.ids), 6)
-    return ((body, span.first, track) for body, track in zip(span.ids, poses.quantize(table), strict=True))
+        if kind in ("vars", "properties"):
+            logs.setdefault(kind, []).extend((tick, key, new) for key, new in value.items())
+        elif kind == "commands":
+            logs.setdefault(kind, []).append((tick, value[:-1], value[-1]))
+        else:
+            lists.setdefault(kind, []).append((tick, value))
+    if not (compress or logs or "tiles" in lists):
+        return pack_with_checksum(record | lists)
+    record["packed"] = deflate({"tracks": record.pop("tracks"), **lists})
+    return pack_with_checksum(record | {kind: pack_log(log, first - 1) for kind, log in logs.items()})

@@ -1,13 +1,11 @@
 """Frames, as users see them."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
+from simcore.engine.frames import Value
 from simcore.geometry.maths import Point
-from simcore.replay.poses import STEPS, Track
-from simcore.replay.records import Chunk
 
 
 class Event(dict[str, Any]):
@@ -21,7 +19,7 @@ class Event(dict[str, Any]):
 
 @dataclass(frozen=True, slots=True)
 class BodyState:
-    """A body in one frame, in px and degrees. Stored frames lack velocities; only the hero has contacts."""
+    """A body in one frame, in px and degrees. Stored frames lack velocities; characters have contacts."""
 
     x: float
     y: float
@@ -32,6 +30,9 @@ class BodyState:
     grounded: bool | None = None
     climbing: bool | None = None
     touching: list[str] | None = None
+    prefab: str | None = None  # Of a spawned copy.
+    size: Point | None = None  # Of a program's body, which is a box about its position.
+    vars: Mapping[str, Value] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,38 +44,10 @@ class Frame:
     events: list[Event]
     drawing: list[Point]  # The stroke that is not finished yet.
     removed: list[dict[str, Any]]  # What left the world in this tick.
+    vars: Mapping[str, Value] = field(default_factory=dict)  # Those of the world.
+    tiles: list[dict[str, Any]] = field(default_factory=list)  # The cells that code set in this tick.
 
 
 def apply_drawing_change(line: list[Point], change: tuple[int, list[Point]]) -> list[Point]:
-    stay, points = change
-    return line[:stay] + points
-
-
-def frames_of(chunk: Chunk, tracks: list[Track], start: int) -> Iterator[Frame]:
-    """Yields a chunk's frames from a tick on."""
-    spans = [(name, first, track.T) for (name, first, _), track in zip(chunk.tracks, tracks, strict=True)]
-    events: dict[int, list[Event]] = {}
-    removed: dict[int, list[dict[str, Any]]] = {}
-    changes: dict[int, list[tuple[int, list[Point]]]] = {}
-    for tick, event in chunk.events:
-        events.setdefault(tick, []).append(Event(event))
-    for tick, address in chunk.removed:
-        removed.setdefault(tick, []).append(address)
-    for tick, change in chunk.drawing:
-        changes.setdefault(tick, []).append(change)
-    contact_changes = dict(chunk.hero)
-    contacts: dict[str, Any] = {}
-    drawing: list[Point] = []
-    for tick in range(chunk.first, chunk.end):
-        contacts = dict(contact_changes[tick]) if tick in contact_changes else contacts
-        drawing = reduce(apply_drawing_change, changes.get(tick, ()), drawing)
-        if tick < start:
-            continue
-        bodies = {}
-        for name, first, poses in spans:
-            if 0 <= tick - first < len(poses):
-                x, y, angle = poses[tick - first].tolist()
-                bodies[name] = BodyState(
-                    x / STEPS, y / STEPS, angle / STEPS, **(contacts if name == "hero" else {})
-                )
-        yield Frame(tick, bodies, events.get(tick, []), drawing, removed.get(tick, []))
+    kept, points = change
+    return line[:kept] + points

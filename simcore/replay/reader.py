@@ -10,8 +10,13 @@ from pydantic import BaseModel, ValidationError
 from simcore import limits
 from simcore.errors import ReplayError
 from simcore.replay import poses
+from simcore.replay.change_log import Entry, unpack_log
+from simcore.replay.decoder import decode_frames
+from simcore.replay.frames import Frame
+from simcore.replay.log_schemas import LogKind, log_schema
 from simcore.replay.records import FORMAT, MAGIC, Chunk, Footer, Header, is_intact
 from simcore.replay.spool import BLOCK, Spool
+from simcore.replay.tables import by_tick
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -85,9 +90,26 @@ class Reader:
         try:
             return poses.unpack(chunk.planes, chunk.poses, [count for _, _, count in chunk.tracks])
         except ValueError:
-            raise ReplayError(
-                f"{self.name}: the file is damaged: the poses from tick {chunk.first} do not unpack"
-            ) from None
+            raise self._not_unpacked(chunk, "poses") from None
+
+    def log(self, chunk: Chunk, kind: LogKind) -> list[Entry]:
+        """Unpacks one of a chunk's change logs. Entries before its first tick restate what lasts."""
+        if not (packed := getattr(chunk, kind)):
+            return []
+        try:
+            return unpack_log(packed, range(chunk.first - 1, chunk.end), log_schema(kind))
+        except ValueError:
+            raise self._not_unpacked(chunk, kind) from None
+
+    def frames(self, chunk: Chunk, start: int = 0) -> Iterator[Frame]:
+        """Yields a chunk's frames from a tick on."""
+        variables, properties = by_tick(self.log(chunk, "vars")), by_tick(self.log(chunk, "properties"))
+        return decode_frames(chunk, self.tracks(chunk), variables, properties, start)
+
+    def _not_unpacked(self, chunk: Chunk, part: str) -> ReplayError:
+        return ReplayError(
+            f"{self.name}: the file is damaged: the {part} from tick {chunk.first} do not unpack"
+        )
 
     def _records(self) -> Iterator[tuple[int, int, dict[str, Any]]]:
         unpacker, start = msgpack.Unpacker(max_buffer_size=limits.UNPACKED_BYTES, read_size=BLOCK), 0

@@ -3,39 +3,27 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple, NewType
+from typing import Any, NewType
 
 from simcore.engine.frames import STATE, Note
 from simcore.geometry.maths import DEGREES, Point
-from simcore.model.scenario import Outcome, Scenario
+from simcore.model.scenario import Outcome
 from simcore.replay.chunk_store import ChunkStore, StoredChunk
-from simcore.replay.encoder import Notes, Span, encode_chunk, tick_hashes
+from simcore.replay.decoder import extra_fields
+from simcore.replay.encoder import Notes, Span, encode_chunk, tick_hashes, tracks_of
 from simcore.replay.frames import BodyState, Event, Frame, apply_drawing_change
-from simcore.replay.reader import Reader
-from simcore.replay.records import FORMAT, MAGIC, pack_with_checksum
+from simcore.replay.history import CHUNK_TICKS, ClosedChunk, build_replay
+from simcore.replay.history import header as header
 from simcore.replay.replay import Replay
-from simcore.replay.spool import Spool
+from simcore.replay.tables import Changes, Tables, apply_changes, as_changes, real_changes
+from simcore.usercode import Fingerprints
 
-_CHUNK_TICKS = 1024
 _CHUNK_STATES = 32768  # With many bodies a chunk has fewer ticks, so that memory stays small.
 
 RecorderSnapshot = NewType("RecorderSnapshot", tuple[Any, ...])
 
 # One call of `frames`: the call before it in the chunk, the bodies, the first tick, the states, the notes.
 _Batch = tuple["_Batch | None", Sequence[str], int, bytes, tuple[tuple[Note, Any], ...]]
-
-
-class _ClosedChunk(NamedTuple):
-    previous: "_ClosedChunk | None"
-    first: int
-    hash: int  # Of its last tick.
-    stored: StoredChunk | None
-    events: list[tuple[int, dict[str, Any]]]  # Only if it is not stored.
-
-
-def header(scenario: Scenario, rules: int, engine: dict[str, str], canary: str) -> bytes:
-    facts = {"rules": rules, "engine": engine, "canary": canary, "scenario": scenario.to_data()}
-    return pack_with_checksum({"magic": MAGIC, "format": FORMAT, "type": "header", **facts})
 
 
 class Recorder:
@@ -48,31 +36,36 @@ class Recorder:
     def __init__(self, encode: bool = False) -> None:
         self._encode = encode
         self._store: ChunkStore | None = None
-        self._closed: _ClosedChunk | None = None  # The newest.
+        self._closed: ClosedChunk | None = None  # The newest.
         self._batch: _Batch | None = None  # The newest in the open chunk.
         self._ids: Sequence[str] = ()
         self._next_tick = 0
-        self._room = _CHUNK_TICKS  # How many more ticks the open chunk takes.
-        self._pending: tuple[tuple[Note, Any], ...] = ()  # Notes for the next frame.
+        self._room = CHUNK_TICKS  # How many more ticks the open chunk takes.
+        self._bodies_changed = False  # Since the last frame.
+        self._pending: list[tuple[Note, Any]] = []  # Notes for the next frame.
         self._opening: Notes = ()  # Restates what lasts from earlier chunks, so that each stands alone.
-        self._contacts: dict[str, Any] = {}  # The hero's. This and the drawing are as of the last frame.
+        self._contacts: dict[str, Any] = {}  # The hero's. This and the rest are as of the last frame.
         self._drawing: list[Point] = []
+        self._vars: Tables = {}
+        self._properties: Tables = {}
 
     def snapshot(self) -> RecorderSnapshot:
         """Returns the recorder's state, which `restore` takes any number of times, in any order."""
         history = self._closed, self._batch, self._next_tick, self._room, self._opening
-        return RecorderSnapshot((history, self._ids, self._pending, self._contacts, self._drawing))
+        lasting = self._contacts, self._drawing, self._vars, self._properties
+        return RecorderSnapshot((history, lasting, self._ids, self._bodies_changed, tuple(self._pending)))
 
     def restore(self, saved: RecorderSnapshot) -> None:
-        history, self._ids, self._pending, self._contacts, self._drawing = saved
+        history, lasting, self._ids, self._bodies_changed, self._pending[:] = saved
+        self._contacts, self._drawing, self._vars, self._properties = lasting
         self._closed, self._batch, self._next_tick, self._room, self._opening = history
 
     def set_bodies(self, ids: Sequence[str]) -> None:
-        self._ids = ids
+        self._ids, self._bodies_changed = ids, True
         self._room = min(self._room, _CHUNK_STATES // (len(ids) + 1) + 1)
 
     def note(self, kind: Note, value: Any) -> None:
-        self._pending += ((kind, value),)
+        self._pending.append((kind, value))
 
     def frames(self, states: bytes, count: int) -> None:
         while count > self._room:
@@ -82,11 +75,10 @@ class Recorder:
                 states, count = states[split:], count - room
             self._close_chunk()
         if count:
-            self._batch = self._batch, self._ids, self._next_tick, states, self._pending
+            notes = self._take_notes() if self._pending or self._bodies_changed else ()
+            self._batch = self._batch, self._ids, self._next_tick, states, notes
             self._next_tick += count
             self._room -= count
-            if self._pending:
-                self._apply_notes()
 
     def last_frame(self) -> Frame:
         """Returns the newest frame, at full precision."""
@@ -94,17 +86,18 @@ class Recorder:
         _, ids, first, states, notes = self._batch
         tick = self._next_tick - 1
         rows = STATE.iter_unpack(states[-STATE.size * len(ids) :])
+        lasting = self._contacts, self._properties, self._vars
         bodies = {
-            name: BodyState(
-                x, y, a * DEGREES, vx, vy, w * DEGREES, **(self._contacts if name == "hero" else {})
-            )
+            name: BodyState(x, y, a * DEGREES, vx, vy, w * DEGREES, **extra_fields(name, *lasting))
             for name, (x, y, a, vx, vy, w) in zip(ids, rows, strict=True)
         }
+        variables = dict(self._vars.get(None, ()))
         if first != tick or not notes:
-            return Frame(tick, bodies, [], self._drawing, [])
+            return Frame(tick, bodies, [], self._drawing, [], variables, [])
         events = [Event(value) for kind, value in notes if kind == "events"]
         removed = [dict(value) for kind, value in notes if kind == "removed"]
-        return Frame(tick, bodies, events, self._drawing, removed)
+        tiles = [dict(value) for kind, value in notes if kind == "tiles"]
+        return Frame(tick, bodies, events, self._drawing, removed, variables, tiles)
 
     def hash(self) -> str:
         """Returns the hash of all that is recorded so far."""
@@ -112,57 +105,77 @@ class Recorder:
 
     def events(self) -> list[tuple[int, dict[str, Any]]]:
         """Returns every event with its tick. Only for a recorder that does not encode."""
-        earlier = [event for chunk in self._closed_chunks() for event in chunk.events]
-        return earlier + _events_in(self._open_chunk()[1])
+        closed = self._closed.oldest_first() if self._closed else []
+        return [event for chunk in closed for event in chunk.events] + _events_in(self._open_chunk()[1])
 
-    def replay(self, header: bytes, outcome: Outcome) -> Replay:
+    def replay(self, header: bytes, outcome: Outcome, code: Fingerprints | None = None) -> Replay:
         """Returns all that is recorded so far, under this header. Recording can go on."""
-        spool, index = Spool(header), []
-        for chunk in self._closed_chunks():
-            assert chunk.stored
-            index.append((chunk.first, spool.size - len(header)))
-            spool.append(chunk.stored.read())
-        spans, notes = self._open_chunk()
-        hashes = self._hashes(spans, notes)
-        index.append((spans[0].first, spool.size - len(header)))
-        footer = {"outcome": outcome, "ticks": self._next_tick - 1, "hash": f"{hashes[-1]:016x}"}
-        last_chunk = encode_chunk(spans, [*self._opening, *notes], hashes)
-        spool.append(last_chunk + pack_with_checksum({"type": "footer", **footer, "index": index}))
-        return Replay(Reader(spool, "the replay"))
+        return build_replay(header, self._as_closed(None), outcome, code)
 
-    def _apply_notes(self) -> None:
-        for kind, value in self._pending:
+    def _take_notes(self) -> tuple[tuple[Note, Any], ...]:
+        """Applies the pending notes, and returns them with variables and properties as real changes."""
+        notes: list[tuple[Note, Any]] = []
+        updates: dict[Note, Changes] = {}
+        for note in self._pending:
+            kind, value = note
+            if kind == "vars" or kind == "properties":
+                changes, (owner, table) = updates.setdefault(kind, {}), value
+                for name, new in table.items():
+                    changes[owner, name] = new
+                continue
+            notes.append(note)
             if kind == "hero":
                 self._contacts = value
             elif kind == "drawing":
                 self._drawing = apply_drawing_change(self._drawing, value)
-        self._pending = ()
+        self._pending.clear()
+        if updates or self._bodies_changed:
+            self._vars = self._updated(self._vars, "vars", updates, notes)
+            self._properties = self._updated(self._properties, "properties", updates, notes)
+            self._bodies_changed = False
+        return tuple(notes)
+
+    def _updated(
+        self, tables: Tables, kind: Note, updates: dict[Note, Changes], notes: list[tuple[Note, Any]]
+    ) -> Tables:
+        """Returns the tables after their updates, less those of absent bodies, and notes what changed."""
+        own = updates.get(kind, {})
+        owners = [*(tables if self._bodies_changed else ()), *(o for o, _ in own if o not in tables)]
+        present = set(self._ids) if owners else ()
+        changes = real_changes(tables, own, (o for o in owners if o is not None and o not in present))
+        if not changes:
+            return tables
+        notes.append((kind, changes))
+        return apply_changes(tables, changes)
 
     def _close_chunk(self) -> None:
-        spans, notes = self._open_chunk()
-        hashes = self._hashes(spans, notes)
-        stored = None
         if self._encode:
             self._store = self._store or ChunkStore()
-            stored = self._store.add(encode_chunk(spans, [*self._opening, *notes], hashes))
-        events = [] if stored else _events_in(notes)
-        self._closed = _ClosedChunk(self._closed, spans[0].first, hashes[-1], stored, events)
-        self._batch, self._room = None, _CHUNK_TICKS
+        self._closed = self._as_closed(self._store)
+        self._batch, self._room = None, CHUNK_TICKS
         self.set_bodies(self._ids)
         self._opening = list(self._lasting_notes())
+
+    def _as_closed(self, store: ChunkStore | None) -> ClosedChunk:
+        """Returns the open chunk as it would be if closed now, and puts it in the store if one is given."""
+        spans, notes = self._open_chunk()
+        first, hashes = spans[0].first, self._hashes(spans, notes)
+        stored: StoredChunk | bytes = b""
+        if self._encode:
+            data = encode_chunk(first, hashes, tracks_of(spans), [*self._opening, *notes])
+            stored = store.add(data) if store else data
+        events = [] if self._encode else _events_in(notes)
+        return ClosedChunk(self._closed, first, self._next_tick, hashes[-1], stored, events)
 
     def _lasting_notes(self) -> Iterator[tuple[int, Note, Any]]:
         if self._contacts and "hero" in self._ids:
             yield self._next_tick, "hero", self._contacts
         if self._drawing:
             yield self._next_tick, "drawing", (0, self._drawing)
-
-    def _closed_chunks(self) -> list[_ClosedChunk]:
-        chunks, chunk = [], self._closed
-        while chunk:
-            chunks.append(chunk)
-            chunk = chunk.previous
-        return chunks[::-1]
+        if lasting := as_changes(self._vars):
+            yield self._next_tick - 1, "vars", lasting
+        if lasting := as_changes(self._properties):
+            yield self._next_tick - 1, "properties", lasting
 
     def _open_chunk(self) -> tuple[list[Span], Notes]:
         batches, batch = [], self._batch

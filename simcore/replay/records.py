@@ -8,9 +8,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, mo
 
 from simcore import limits
 from simcore.model.scenario import Outcome
+from simcore.usercode import Fingerprints
 
 MAGIC = "simcore-replay"
-FORMAT = 1
+FORMAT = 2  # The newest. A run that needs nothing of it is written in format 1.
 CHECK_BYTES = 2  # Of each tick's hash. The hashes are chained, so a miss at one tick is caught at the next.
 
 _CHECKSUM_BYTES = 4
@@ -39,8 +40,23 @@ def _check_event(event: dict[str, Any]) -> dict[str, Any]:
     return event
 
 
+def _check_tile(tile: dict[str, Any]) -> dict[str, Any]:
+    match tile:
+        case {"cell": [int(), int()], "layer": int(), "character": str()}:
+            return tile
+    raise ValueError("a tile lacks its cell, layer or character")
+
+
 class _Record(BaseModel):
     model_config = ConfigDict(extra="ignore", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unpack(cls, data: Any) -> Any:
+        """Merges in the keys that are stored compressed."""
+        if isinstance(data, dict) and "packed" in data:
+            return data | inflate(data["packed"], use_list=True)
+        return data
 
 
 class Engine(_Record):
@@ -49,14 +65,17 @@ class Engine(_Record):
 
 
 class Header(_Record):
+    format: int
     rules: int
     engine: Engine
     canary: _Hash
     scenario: dict[str, Any]
 
 
-class Contacts(_Record):
+class Contacts(BaseModel):
     """The hero's contacts."""
+
+    model_config = ConfigDict(extra="ignore", defer_build=True)
 
     grounded: bool
     climbing: bool
@@ -75,6 +94,10 @@ class Chunk(_Record):
     hero: list[tuple[_Tick, Contacts]] = []
     drawing: list[tuple[_Tick, tuple[Annotated[int, Field(ge=0)], list[tuple[float, float]]]]] = []
     removed: list[tuple[_Tick, dict[str, JsonValue]]] = []
+    tiles: list[tuple[_Tick, Annotated[dict[str, JsonValue], AfterValidator(_check_tile)]]] = []
+    vars: bytes = b""  # These three are change logs, which `Reader.log` unpacks.
+    properties: bytes = b""
+    commands: bytes = b""
 
     @property
     def end(self) -> int:
@@ -83,7 +106,8 @@ class Chunk(_Record):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        ticks = [tick for notes in (self.events, self.hero, self.drawing, self.removed) for tick, _ in notes]
+        lists = self.events, self.hero, self.drawing, self.removed, self.tiles
+        ticks = [tick for notes in lists for tick, _ in notes]
         ticks += [tick for _, first, count in self.tracks for tick in (first, first + count - 1)]
         if len(self.checks) != self.count * CHECK_BYTES or not all(self.first <= t < self.end for t in ticks):
             raise ValueError("its parts do not cover the same ticks")
@@ -97,6 +121,21 @@ class Footer(_Record):
     ticks: _Tick
     hash: _Hash
     index: list[tuple[_Tick, int]]
+    code: Fingerprints | None = None
+    program: dict[str, JsonValue] | None = None  # Only in the replay of a program.
+
+
+def deflate(table: dict[str, Any]) -> bytes:
+    return zlib.compress(msgpack.packb(table, unicode_errors="backslashreplace"))
+
+
+def inflate(packed: bytes, use_list: bool = False) -> dict[str, Any]:
+    """Reverses `deflate`. Raises ValueError if the bytes are damaged, or unpack to more than the limit."""
+    try:
+        raw = zlib.decompressobj().decompress(packed, limits.FILE_BYTES)
+        return dict(msgpack.unpackb(raw, use_list=use_list))
+    except (zlib.error, TypeError, ValueError, msgpack.UnpackException):
+        raise ValueError(f"it does not unpack, within the limit of {limits.FILE_BYTES >> 20} MB") from None
 
 
 def pack_with_checksum(record: dict[str, Any]) -> bytes:

@@ -6,10 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from simcore.engine.frames import Command
 from simcore.errors import ReplayError, ScenarioError
 from simcore.files import FilePath, atomic_write, os_errors_as
 from simcore.model.scenario import Outcome, Scenario
-from simcore.replay.frames import Event, Frame, frames_of
+from simcore.replay.frames import Event, Frame
 from simcore.replay.reader import Reader, check_start
 from simcore.replay.spool import BLOCK, Spool
 
@@ -19,6 +20,7 @@ class Replay:
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
+        self._live = False
 
     @property
     def complete(self) -> bool:
@@ -49,7 +51,7 @@ class Replay:
     def frames(self, start: int = 0) -> Iterator[Frame]:
         """Yields the stored frames from a tick on, with poses rounded to 1/256 px and 1/256°."""
         for chunk in self._reader.chunks(max(start, 0)):
-            yield from frames_of(chunk, self._reader.tracks(chunk), start)
+            yield from self._reader.frames(chunk, start)
 
     def frame(self, tick: int) -> Frame:
         if not 0 <= tick <= self.ticks:
@@ -75,6 +77,34 @@ class Replay:
 def reader_of(replay: Replay) -> Reader:
     """Returns a replay's stored records, for the rest of simcore."""
     return replay._reader
+
+
+def set_live_scenario(replay: Replay, scenario: Scenario) -> None:
+    """Gives a new replay the scenario that this process has just run to make it."""
+    replay.scenario, replay._live = scenario, True
+
+
+def live_scenario(replay: Replay) -> Scenario | None:
+    """Returns the scenario if this process ran it. The code that any other names must never be run."""
+    return replay.scenario if replay._live else None
+
+
+def commands_of(replay: Replay) -> Iterator[tuple[int, Command]]:
+    """Yields what game code did, in order, each with the tick of the frame that it led to."""
+    for chunk in replay._reader.chunks():
+        for tick, key, value in replay._reader.log(chunk, "commands"):
+            yield tick, Command._make((*key, value))
+
+
+def property_changes(replay: Replay) -> Iterator[tuple[int, str, str, Any]]:
+    """Yields each change to a body's prefab, size or contacts: the tick, body, field and value.
+
+    The hero's contacts are apart from these, in `Chunk.hero`.
+    """
+    for chunk in replay._reader.chunks():
+        for tick, (body, field), value in replay._reader.log(chunk, "properties"):
+            if tick >= chunk.first and field:
+                yield tick, body, field, value
 
 
 def bytes_of(replay: Replay) -> bytes:

@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields
 
 from simcore.errors import ReplayError
@@ -19,21 +19,30 @@ def trace_line(frame: Frame, without_angle: Collection[str] = ()) -> str:
         name: {
             key: value
             for key in _FIELDS
-            if (value := getattr(state, key)) is not None and (key != "angle" or name not in without_angle)
+            if (value := getattr(state, key)) not in (None, {})
+            and (key != "angle" or name not in without_angle)
         }
         for name, state in frame.bodies.items()
     }
-    extras = {key: value for key, value in (("drawing", frame.drawing), ("removed", frame.removed)) if value}
+    extras = {key: value for key in ("vars", "drawing", "removed", "tiles") if (value := getattr(frame, key))}
     return json.dumps({"tick": frame.tick, "bodies": bodies, "events": frame.events, **extras})
 
 
 class Trace:
     """A run that any engine recorded. It comes from `load_trace`, and may leave ticks out."""
 
-    def __init__(self, frames: list[Frame], name: str, without_angle: frozenset[str], error: float) -> None:
+    def __init__(
+        self,
+        frames: list[Frame],
+        name: str,
+        without_angle: frozenset[str],
+        error: float,
+        ignored: Sequence[str] = (),
+    ) -> None:
         self._frames, self._name = frames, name
         self._without_angle = without_angle  # Bodies whose angle the file never gives.
         self._error = error  # How far converting its units may have moved a value.
+        self._ignored = ignored
 
     @property
     def outcome(self) -> Outcome:
@@ -74,3 +83,8 @@ Run = Replay | Trace
 def precision_of(trace: Trace) -> tuple[float, frozenset[str]]:
     """Returns how far a trace's values may be off, and the bodies that have no angle."""
     return trace._error, trace._without_angle
+
+
+def ignored_keys(trace: Trace) -> Sequence[str]:
+    """Returns the keys in a trace's file that were passed over, such as `score` or `bodies.*.health`."""
+    return trace._ignored

@@ -3,6 +3,7 @@
 import json
 import reprlib
 from collections.abc import Mapping
+from dataclasses import fields
 from math import isfinite
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ import msgpack
 from pydantic import Field
 
 from simcore import limits
+from simcore.engine.frames import Value
 from simcore.errors import ReplayError, ScenarioError, suggest
 from simcore.files import FilePath, os_errors_as, read_text
 from simcore.model.base import Document, Flag, Name, Point
@@ -22,6 +24,9 @@ from simcore.replay.trace import Run, Trace
 
 _CONVERSION_ERROR = 1e-8  # px. More than the rounding of a flip and a scale anywhere within our limits.
 _MAX_NUMBER = 1e100  # So that scaling a value, or subtracting two, stays finite.
+# Those that are read, and those that `simcore dump` writes though a trace does not use them.
+_FRAME_KEYS = {"tick", "bodies", "events", "vars", "drawing", "removed", "tiles"}
+_BODY_KEYS = {field.name for field in fields(BodyState)}
 _EXAMPLE = '{"tick": 0, "bodies": {"hero": {"x": 16, "y": 79}}}'
 
 
@@ -87,7 +92,7 @@ def read_trace(path: Path, conversion: Conversion) -> Trace:
         raise ReplayError(f"{path}: there is no body {name!r} to rename{suggest(name, reader.seen)}")
     without_angle = frozenset(map(reader.renamed, reader.seen)) - reader.with_angle
     converted = conversion.scale != 1 or any(conversion.origin)
-    return Trace(reader.frames, str(path), without_angle, _CONVERSION_ERROR * converted)
+    return Trace(reader.frames, str(path), without_angle, _CONVERSION_ERROR * converted, list(reader.ignored))
 
 
 def _parse_line(line: str) -> Any:
@@ -108,6 +113,7 @@ class _TraceParser:
         self.frames: list[Frame] = []
         self.seen: set[str] = set()  # Body names, as in the file.
         self.with_angle: set[str] = set()  # As renamed.
+        self.ignored: dict[str, None] = {}  # The keys that were passed over, in order.
         self._last: int | None = None
         self._up = -1.0 if conversion.y_down else 1.0
 
@@ -120,7 +126,8 @@ class _TraceParser:
             raise Problem(f"must be one frame, such as {_EXAMPLE}")
         frame = _table(data)
         tick = self._tick(frame)
-        if "bodies" not in frame and "events" not in frame:
+        self._ignore(frame, _FRAME_KEYS, "")
+        if frame.keys().isdisjoint(("bodies", "events", "vars")):
             raise Problem(f"is required, as in {_EXAMPLE}", "bodies")
         bodies: dict[str, BodyState] = {}
         for name, state in _optional(frame, "bodies", dict, "a table from names to bodies").items():
@@ -129,7 +136,7 @@ class _TraceParser:
             bodies[ours] = self._body(_table(state, "bodies", name), ours, "bodies", name)
         events = [self._event(event) for event in _optional(frame, "events", list, "a list")]
         if tick >= 0:
-            self.frames.append(Frame(tick, bodies, events, [], []))
+            self.frames.append(Frame(tick, bodies, events, [], [], self._vars(frame, "")))
 
     def _tick(self, frame: dict[str, Any]) -> int:
         value = _number(frame, "tick")
@@ -158,7 +165,29 @@ class _TraceParser:
             raise Problem(f"must be true or false (found {reprlib.repr(grounded)})", *place, "grounded")
         x = (_number(state, "x", *place) - left) * scale
         y = (_number(state, "y", *place) - bottom) * scale * up + 0.0
-        return BodyState(x, y, angle or 0.0, vx, vy, spin, None if grounded is None else bool(grounded))
+        self._ignore(state, _BODY_KEYS, "bodies.*.")
+        grounded = None if grounded is None else bool(grounded)
+        return BodyState(x, y, angle or 0.0, vx, vy, spin, grounded, vars=self._vars(state, "bodies.*."))
+
+    def _vars(self, owner: dict[str, Any], place: str) -> dict[str, Value]:
+        """Returns the variables of a frame or a body. A value of any other type is passed over."""
+        given = owner.get("vars") or {}
+        found: dict[str, Any] = {}
+        if not isinstance(given, dict):
+            self.ignored[f"{place}vars"] = None
+            return {}
+        for name, value in given.items():
+            if isinstance(value, bool | str) or _is_number(value):
+                found[name] = value
+            elif isinstance(value, list) and len(value) == 2 and all(map(_is_number, value)):
+                found[name] = value[0], value[1]
+            elif value is not None:
+                self.ignored[f"{place}vars.{name}"] = None
+        return found
+
+    def _ignore(self, table: dict[str, Any], known: set[str], place: str) -> None:
+        if not table.keys() <= known:
+            self.ignored.update((place + key, None) for key in table if key not in known)
 
     def _event(self, data: Any) -> Event:
         event = Event(_table({"type": data} if isinstance(data, str) else data, "events"))
@@ -190,10 +219,14 @@ def _optional(table: dict[str, Any], key: str, kind: type, wanted: str, *place: 
     return value
 
 
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) <= _MAX_NUMBER and isfinite(value)
+
+
 def _number(table: dict[str, Any], key: str, *place: str) -> float:
     if key not in table:
         raise Problem("is required, as a number", *place, key)
     value = table[key]
-    if type(value) not in (int, float) or abs(value) > _MAX_NUMBER or not isfinite(value):
+    if not _is_number(value):
         raise Problem(f"must be a finite number (found {reprlib.repr(value)})", *place, key)
     return float(value)

@@ -1,12 +1,13 @@
 """Checking a replay against a new run of its own scenario."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from simcore.engine import RULES_VERSION
 from simcore.errors import ReplayError, ScenarioError, SimulationError
-from simcore.replay.frames import BodyState, Frame, frames_of
+from simcore.replay.frames import BodyState, Frame
 from simcore.replay.reader import Reader
 from simcore.replay.records import CHECK_BYTES, Chunk
 from simcore.replay.replay import Replay, reader_of
@@ -21,7 +22,7 @@ class Verification:
     ok: bool
     message: str
     tick: int | None = None
-    field: str | None = None  # hash, events, outcome, ticks, bodies, drawing, removed, or a body's field.
+    field: str | None = None  # hash, outcome, ticks, `vars.NAME`, or a field of a frame or a body.
     body: str | None = None
 
     def __bool__(self) -> bool:
@@ -79,9 +80,9 @@ def _first_difference(stored: Reader, fresh: Reader) -> _Mismatch | None:
 
 
 def _compare_chunk(chunk: Chunk, stored: Reader, fresh: Reader) -> _Mismatch | None:
-    frames = frames_of(chunk, stored.tracks(chunk), chunk.first)
+    frames = stored.frames(chunk)
     for other in fresh.chunks(chunk.first):
-        for new, old in zip(frames_of(other, fresh.tracks(other), chunk.first), frames, strict=False):
+        for new, old in zip(fresh.frames(other, chunk.first), frames, strict=False):
             if old != new:
                 return _compare_frames(old, new)
             hashes = [
@@ -114,12 +115,24 @@ def _compare_frames(old: Frame, new: Frame) -> _Mismatch:
         ]
         return _mismatch(old.tick, "bodies", one_sided[0], one_sided[1])
     for name, state in old.bodies.items():
+        if state.vars != new.bodies[name].vars:
+            return _compare_vars(old.tick, state.vars, new.bodies[name].vars, name)
         for field in fields(BodyState):
             values = getattr(state, field.name), getattr(new.bodies[name], field.name)
             if values[0] != values[1]:
                 return _mismatch(old.tick, field.name, *values, body=name)
-    key = next(key for key in ("events", "drawing", "removed") if getattr(old, key) != getattr(new, key))
+    if old.vars != new.vars:
+        return _compare_vars(old.tick, old.vars, new.vars, None)
+    lists = "events", "drawing", "removed", "tiles"
+    key = next(key for key in lists if getattr(old, key) != getattr(new, key))
     return _mismatch(old.tick, key, getattr(old, key), getattr(new, key))
+
+
+def _compare_vars(
+    tick: int, old: Mapping[str, object], new: Mapping[str, object], body: str | None
+) -> _Mismatch:
+    name = next(name for name in (*old, *new) if old.get(name) != new.get(name))
+    return _mismatch(tick, f"vars.{name}", old.get(name), new.get(name), body)
 
 
 def _compare_endings(stored: Replay, fresh: Replay) -> _Mismatch | None:

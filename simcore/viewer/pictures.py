@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from simcore.errors import ReplayError, SimcoreError
 from simcore.geometry.maths import Box
-from simcore.replay.frames import frames_of
 from simcore.replay.replay import Replay, reader_of
 from simcore.viewer import drawing, raster
 from simcore.viewer.display_list import DisplayList
@@ -74,14 +73,13 @@ def _gif_frames(
     reader, waiting = reader_of(replay), ticks[::-1]
     backdrop, removals = raster.blank_image(viewport.size), -1
     for chunk in reader.chunks(ticks[0]):
-        tracks = reader.tracks(chunk) if waiting[-1] < chunk.end else []
         while waiting[-1] < chunk.end:
             tick = waiting.pop()
             if removals != (removals := sum(left <= tick for left in display_list.removed_at.values())):
                 backdrop = raster.paint(
                     raster.blank_image(viewport.size), drawing.static_shapes(display_list, tick, viewport)
                 )
-            frame = next(frames_of(chunk, tracks, tick))
+            frame = next(reader.frames(chunk, tick))
             yield raster.to_gif_palette(
                 raster.paint(backdrop, drawing.moving_shapes(display_list, frame, viewport))
             )

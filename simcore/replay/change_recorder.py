@@ -1,0 +1,131 @@
+"""Records a run that is reported as changes, as a user's own program is."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from simcore.engine.frames import Note, Value
+from simcore.geometry.maths import Point
+from simcore.model.scenario import Outcome, Scenario
+from simcore.replay import poses
+from simcore.replay.chunk_store import ChunkStore
+from simcore.replay.encoder import NamedTrack, canonical_bytes, encode_chunk
+from simcore.replay.history import CHUNK_TICKS, ClosedChunk, build_replay, header
+from simcore.replay.replay import Replay
+from simcore.replay.tables import Changes, Tables, apply_changes, as_changes, real_changes
+from simcore.usercode import Fingerprints
+
+Pose = tuple[float, float, float]  # x, y, and the angle in degrees.
+
+_CHUNK_POSES = 1 << 20  # With very many bodies a chunk has fewer ticks, so that memory stays small.
+_NO_ENGINE = {"name": "program", "version": ""}
+
+
+class _Stay:
+    """The poses of one body in the open chunk, each with the tick from which it holds."""
+
+    def __init__(self, name: str, tick: int, pose: Pose) -> None:
+        self.name, self.ticks, self.poses = name, [tick], [pose]
+        self.end: int | None = None  # The tick at which it left.
+
+    def track(self, chunk_end: int) -> NamedTrack:
+        lengths = np.diff([*self.ticks, self.end or chunk_end])
+        (track,) = poses.quantize(np.array(self.poses, np.float64)[:, None], degrees=True)
+        return self.name, self.ticks[0], track.repeat(lengths, axis=1)
+
+
+class ChangeRecorder:
+    """Writes a format 2 replay. A tick costs only as much as what changed in it."""
+
+    def __init__(self) -> None:
+        self.vars: Tables = {}  # As of the last frame.
+        self._properties: Tables = {}
+        self._store = ChunkStore()
+        self._closed: ClosedChunk | None = None
+        self._hash = 0
+        self._present: dict[str, _Stay] = {}
+        self._open_chunk(0)
+
+    def add(
+        self,
+        poses: Mapping[str, Pose],
+        sizes: Mapping[str, Point],
+        gone: Iterable[str],
+        vars: Mapping[tuple[str | None, str], Value | None],
+        events: Iterable[dict[str, Any]],
+    ) -> None:
+        """Records the next frame. A body that is `gone` but has a pose is replaced by one of its name."""
+        tick = self._first + len(self._hashes)
+        if len(self._hashes) == CHUNK_TICKS or self._pose_count > _CHUNK_POSES:
+            self._closed = self._close_chunk(store=True)
+            self._open_chunk(tick)
+        gone = [name for name in dict.fromkeys(gone) if name in self._present]
+        left = [name for name in gone if name not in poses]
+        moves = self._move(tick, poses, left)
+        updates: Changes = {(name, "size"): tuple(size) for name, size in sizes.items()}
+        resized = real_changes(self._properties, updates, left)
+        updates = {(body, key): None for body in gone for key in self.vars.get(body, ())} | dict(vars.items())
+        changed = real_changes(self.vars, updates, left)
+        if resized:
+            self._properties = apply_changes(self._properties, resized)
+            self._notes.append((tick, "properties", resized))
+        if changed:
+            self.vars = apply_changes(self.vars, changed)
+            self._notes.append((tick, "vars", changed))
+        self._notes += ((tick, "events", event) for event in events)
+        self._hash = xxh3_64_intdigest(
+            canonical_bytes(moves | resized) + canonical_bytes(changed), self._hash
+        )
+        self._hashes.append(self._hash)
+        self._pose_count += len(self._present)
+
+    def replay(
+        self,
+        scenario: Scenario,
+        outcome: Outcome,
+        code: Fingerprints | None = None,
+        program: Mapping[str, Any] | None = None,
+    ) -> Replay:
+        """Returns all that is recorded so far, which must be a frame or more. Recording can go on."""
+        start = header(scenario, 0, _NO_ENGINE, "0" * 16, format=2)
+        return build_replay(start, self._close_chunk(store=False), outcome, code, program or {})
+
+    def _move(self, tick: int, poses: Mapping[str, Pose], gone: list[str]) -> Changes:
+        """Stores the poses that are new, and returns them with the bodies that left, for the hash."""
+        moves: Changes = {}
+        for name in gone:
+            self._present.pop(name).end = tick
+            moves[name, "pose"] = None
+        for name, given in poses.items():
+            pose = given[0], given[1], given[2]
+            if (stay := self._present.get(name)) is None:
+                self._present[name] = _Stay(name, tick, pose)
+                self._stays.append(self._present[name])
+            elif stay.poses[-1] != pose:
+                stay.ticks.append(tick)
+                stay.poses.append(pose)
+            else:
+                continue
+            moves[name, "pose"] = pose
+        return moves
+
+    def _open_chunk(self, tick: int) -> None:
+        self._first, self._pose_count = tick, 0
+        self._hashes: list[int] = []
+        self._present = {name: _Stay(name, tick, stay.poses[-1]) for name, stay in self._present.items()}
+        self._stays = list(self._present.values())
+        self._notes: list[tuple[int, Note, Any]] = []
+        if lasting := as_changes(self._properties):
+            self._notes.append((tick - 1, "properties", lasting))
+        if lasting := as_changes(self.vars):
+            self._notes.append((tick - 1, "vars", lasting))
+
+    def _close_chunk(self, store: bool) -> ClosedChunk:
+        end = self._first + len(self._hashes)
+        tracks = [stay.track(end) for stay in self._stays if stay.end != self._first]
+        data = encode_chunk(self._first, self._hashes, tracks, self._notes, compress=True)
+        return ClosedChunk(
+            self._closed, self._first, end, self._hash, self._store.add(data) if store else data, []
+        )

@@ -1,0 +1,116 @@
+"""Finds the files of a game's handlers, and notes the first tick at which each function in them runs."""
+
+import inspect
+import linecache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from types import CodeType
+from typing import Any, TypeVar
+
+from simcore.usercode.definitions import Definition, parse_definitions
+from simcore.usercode.fingerprints import CodeIndex, Fingerprints, FunctionKey
+from simcore.usercode.watching import call_watched, watch_files
+
+T = TypeVar("T")
+
+
+class GameCode:
+    """The source of a game's handlers, and of the modules beside them that they import."""
+
+    def __init__(self, handlers: Iterable[Callable[..., Any]]) -> None:
+        functions = [function for handler in handlers if (function := _function_of(handler))]
+        self._relative: dict[str, str | None] = {}  # By a code object's file name.
+        self._files: dict[Path, str] = {}
+        definitions: list[Definition] = []
+        for function in functions:
+            path = Path(function.__code__.co_filename).resolve()
+            depth = len((function.__globals__.get("__package__") or "").replace(".", " ").split())
+            definitions += self._read(path, path.parents[min(depth, len(path.parents) - 1)])
+        self.index = CodeIndex(definitions)
+        own = {self.index.find(key) for function in functions if (key := self.key(function.__code__))}
+        self.helpers = frozenset(one for one in definitions if one.kind == "function" and one not in own)
+        watch_files(self._files)
+
+    def relative(self, filename: str) -> str | None:
+        """Returns the name that fingerprints give a code object's file, or None if it is not the game's."""
+        if filename not in self._relative:
+            self._relative[filename] = self._files.get(Path(filename).resolve())
+        return self._relative[filename]
+
+    def key(self, code: CodeType) -> FunctionKey | None:
+        file = self.relative(code.co_filename)
+        return (file, code.co_name, code.co_firstlineno) if file else None
+
+    def _read(self, path: Path, root: Path) -> Iterator[Definition]:
+        """Yields the definitions of a file, and of those under `root` that it imports."""
+        if path.resolve() in self._files:
+            return
+        name = self._files[path.resolve()] = path.relative_to(root).as_posix()
+        linecache.checkcache(str(path))
+        definitions = parse_definitions(name, "".join(linecache.getlines(str(path))))
+        yield from definitions
+        for module in definitions[0].imports:
+            dots = len(module) - len(module.lstrip("."))
+            folder = path.parents[min(dots, len(path.parents)) - 1] if dots else root
+            base = folder.joinpath(*module.lstrip(".").split("."))
+            for other in (base.parent / f"{base.name}.py", base / "__init__.py"):
+                if other.is_relative_to(root) and other.is_file() and not _is_installed(other, path):
+                    yield from self._read(other, root)
+
+
+def _is_installed(module: Path, importer: Path) -> bool:
+    """Tells whether a module is simcore, or another library that lies beside an installed game."""
+    parts = module.parts
+    if "site-packages" in parts:
+        after = parts.index("site-packages") + 1
+        return parts[: after + 1] != importer.parts[: after + 1]
+    return module.is_relative_to(Path(__file__).parents[1])
+
+
+def _function_of(handler: Callable[..., Any]) -> Any:
+    """Returns the Python function behind a handler, or None if it has none."""
+    function = inspect.unwrap(handler)
+    if isinstance(function, partial):
+        return _function_of(function.func)
+    function = function if hasattr(function, "__code__") else type(function).__call__
+    return function if hasattr(function, "__code__") else None
+
+
+class CallTracker:
+    """Calls the handlers of one run, and notes when each of the game's functions first runs."""
+
+    def __init__(self, code: GameCode) -> None:
+        self._code = code
+        self._tick = 0
+        # Neither of these is changed in place, so a snapshot copies nothing.
+        self._first_ticks: Mapping[Any, int] = {}  # By handler, and by the key of a helper.
+        self._unseen = code.helpers
+
+    def call(self, handler: Callable[..., T], tick: int, *args: Any) -> T:
+        if handler not in self._first_ticks:
+            self._first_ticks = {**self._first_ticks, handler: tick}
+        if not self._unseen:
+            return handler(*args)
+        self._tick = tick
+        return call_watched(self._on_call, handler, args)
+
+    def snapshot(self) -> tuple[Mapping[Any, int], frozenset[Definition]]:
+        return self._first_ticks, self._unseen
+
+    def restore(self, saved: tuple[Mapping[Any, int], frozenset[Definition]]) -> None:
+        self._first_ticks, self._unseen = saved
+
+    def fingerprints(self) -> Fingerprints:
+        ran: dict[FunctionKey, int] = {}
+        for called, tick in self._first_ticks.items():
+            if not callable(called):
+                ran.setdefault(called, tick)
+            elif (function := _function_of(called)) and (key := self._code.key(function.__code__)):
+                ran.setdefault(key, tick)
+        return self._code.index.fingerprints(ran, saw_import=False)
+
+    def _on_call(self, code: CodeType) -> None:
+        if (key := self._code.key(code)) and key not in self._first_ticks:
+            self._first_ticks = {**self._first_ticks, key: self._tick}
+            self._unseen -= {self._code.index.find(key)}

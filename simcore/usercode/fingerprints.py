@@ -1,0 +1,120 @@
+"""Fingerprints each definition in the user's code, and works out when it first ran or was read."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from xxhash import xxh3_64_digest, xxh3_64_hexdigest
+
+from simcore.files import os_errors_as
+from simcore.usercode.definitions import MODULE, Definition, Kind, parse_definitions
+
+STATEMENT_BYTES = 2  # Of each statement's hash. They serve only to find the line that changed.
+
+FunctionKey = tuple[str, str, int]  # A relative file, and a code object's name and first line.
+
+
+class Fingerprint(NamedTuple):
+    """What a replay stores of one definition. The code cannot be rebuilt from it."""
+
+    kind: Kind
+    hash: str
+    first_tick: int | None  # When it first ran or was read; None if it never did.
+    line: int
+    statement_hashes: bytes
+    statement_lines: tuple[int, ...]  # From `line`.
+
+
+Fingerprints = dict[str, Fingerprint]  # By file and name, as in `rules.py:stomp`.
+
+
+def fingerprint_files(root: Path, files: Iterable[str], ran: Mapping[FunctionKey, int]) -> Fingerprints:
+    """Fingerprints a program's files. `ran` has the first tick of each function, those run on import too."""
+    definitions = []
+    for file in sorted(files):
+        with os_errors_as(root / file, "read"):
+            definitions += parse_definitions(Path(file).as_posix(), (root / file).read_bytes())
+    keys = {(Path(file).as_posix(), name, line): tick for (file, name, line), tick in ran.items()}
+    return CodeIndex(definitions).fingerprints(keys, saw_import=True)
+
+
+class CodeIndex:
+    """The definitions of some files, with what each of them refers to."""
+
+    def __init__(self, definitions: list[Definition]) -> None:
+        self.definitions = definitions
+        self._by_last_name: dict[str, list[Definition]] = {}
+        for one in definitions:
+            self._by_last_name.setdefault(_last_name(one.name), []).append(one)
+        self._untimed = {one: _fingerprint(one) for one in definitions}
+
+    def find(self, key: FunctionKey) -> Definition | None:
+        """Returns the function that a code object is, or the innermost definition around a lambda."""
+        file, name, line = key
+        if (name := _last_name(name)) == "<lambda>":
+            around = [one for one in self.definitions if one.file == file and line in one.span]
+            return around[-1] if around else self.find((file, MODULE, 0))
+        for one in self._by_last_name.get(name, ()):
+            if one.file == file and (one.kind == "module" or (one.kind == "function" and line in one.span)):
+                return one
+        return None
+
+    def fingerprints(self, ran: Mapping[FunctionKey, int], saw_import: bool) -> Fingerprints:
+        """Returns every fingerprint. Unless `ran` saw the import, a function called then is taken to run."""
+        seen = [(tick, one) for key, tick in ran.items() if (one := self.find(key))]
+        traced = {one for _, one in seen}
+        seen += [(0, one) for one in self.definitions if one.kind == "module" and one not in traced]
+        if saw_import:  # An assignment such as `_ = Platform(0, 40)` acts even if it is never read.
+            assignments = (one for one in self.definitions if one.kind == "assignment")
+            seen += [(0, one) for one in assignments if any(self._called(one))]
+        ticks: dict[Definition, int] = {}
+        for tick, start in sorted(seen, key=lambda pair: pair[0]):
+            waiting = [start]
+            while waiting:
+                if (one := waiting.pop()) not in ticks:
+                    ticks[one] = tick
+                    waiting += (other for other in self._named(one) if other.kind != "function")
+                    waiting += [one.parent] if one.parent and one.parent.kind != "module" else []
+                    if not saw_import and (one.kind != "function" or one not in traced):
+                        waiting += self._called(one)
+        return {
+            f"{one.file}:{one.name}": found._replace(first_tick=ticks.get(one))
+            for one, found in self._untimed.items()
+        }
+
+    def _named(self, reader: Definition) -> Iterator[Definition]:
+        """Yields the definitions that the names in one may stand for."""
+        for name in reader.attributes:
+            yield from self._by_last_name.get(name, ())
+        for name in reader.names:
+            visible = [
+                one
+                for one in self._by_last_name.get(name, ())
+                if one.parent and (one.parent.kind == "module" or one.parent in (reader, reader.parent))
+            ]
+            yield from [one for one in visible if one.file == reader.file] or visible  # By `import *`.
+
+    def _called(self, caller: Definition) -> Iterator[Definition]:
+        """Yields the user's functions that a definition may call, with the constructors of classes."""
+        for name in caller.calls:
+            for one in self._by_last_name.get(name, ()):
+                if one.kind == "function":
+                    yield one
+                elif one.kind == "class":
+                    yield from (init for init in self._by_last_name.get("__init__", ()) if init.parent is one)
+
+
+def _last_name(name: str) -> str:
+    return name.rpartition(".")[2].partition("#")[0]
+
+
+def _fingerprint(definition: Definition) -> Fingerprint:
+    texts = [text.encode() for _, text in definition.statements]
+    return Fingerprint(
+        definition.kind,
+        xxh3_64_hexdigest(b"\n".join(texts)),
+        None,
+        definition.line,
+        b"".join(xxh3_64_digest(text)[:STATEMENT_BYTES] for text in texts),
+        tuple(line - definition.line for line, _ in definition.statements),
+    )

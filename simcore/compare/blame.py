@@ -1,18 +1,14 @@
 """Finding which edits make a difference, by running the scenario with some of them undone."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
-from simcore.compare.edits import Edit, Edits
+from simcore.compare.edits import Data, Edit, Edits
 from simcore.compare.grading import Grade, grade, identical
 from simcore.compare.verdicts import Tolerance, severity
-from simcore.errors import SimcoreError
-from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
-from simcore.runner.simulation import run
 
 _MAX_TRIED_SINGLY = 16  # More edits than this are undone in halves first, to clear many at once.
-_MAX_RUNS = 100
 
 
 @dataclass(frozen=True)
@@ -27,25 +23,42 @@ class BlamedEdit:
         return severity(self.effect.verdict) if self.effect else 0
 
 
-def blame(edits: Edits, whole: Grade, tolerance: Tolerance) -> list[BlamedEdit]:
-    """Returns the edits that matter, worst first. `whole` compares this build's runs of both scenarios."""
-    if whole.verdict == "identical":
-        return []
-    assert isinstance(whole.a, Replay) and isinstance(whole.b, Replay)
-    effects = _UndoTrials(edits, whole.a, whole.b, tolerance).effects() if len(edits.all) > 1 else {0: None}
-    blamed_edits = [
-        BlamedEdit(edits.all[n], whole if len(effects) == 1 else effect) for n, effect in effects.items()
-    ]
-    return sorted(blamed_edits, key=lambda blamed: -blamed.severity)
+class Trials:
+    """Runs of the scenarios that lie between two. `run` returns None for one that is not valid."""
 
-
-class _UndoTrials:
-    def __init__(self, edits: Edits, before: Replay, after: Replay, tolerance: Tolerance) -> None:
+    def __init__(
+        self,
+        edits: Edits,
+        before: Replay,
+        after: Replay,
+        tolerance: Tolerance,
+        run: Callable[[Data], Replay | None],
+        max_runs: int,
+    ) -> None:
         self._edits, self._before, self._after, self._tolerance = edits, before, after, tolerance
+        self._run, self._max_runs = run, max_runs
         self._every = frozenset(range(len(edits.all)))
         self._runs: dict[frozenset[int], Replay | None] = {frozenset(): after, self._every: before}
 
-    def effects(self) -> dict[int, Grade | None]:
+    def blame(self, whole: Grade) -> list[BlamedEdit]:
+        """Returns the edits that matter, worst first. `whole` grades the runs before and after them all."""
+        if whole.verdict == "identical":
+            return []
+        effects = self._effects() if len(self._every) > 1 else {0: None}
+        found = [BlamedEdit(self._edits.all[n], whole if len(effects) == 1 else effects[n]) for n in effects]
+        return sorted(found, key=lambda blamed: -blamed.severity)
+
+    def blame_singly(self) -> list[BlamedEdit]:
+        """Returns the edits that cannot be undone unseen, where more than they differs between the runs."""
+        self._runs[self._every] = None
+        found = []
+        for n in self._relevant(sorted(self._every), undo=True):
+            undone = self._run_without([n])
+            effect = grade(undone, self._after, self._tolerance) if undone else None
+            found.append(BlamedEdit(self._edits.all[n], effect))
+        return sorted(found, key=lambda blamed: -blamed.severity)
+
+    def _effects(self) -> dict[int, Grade | None]:
         numbers = sorted(self._every)
         suspects = set(self._relevant(numbers, undo=True))
         if self._accounts_for_all(fewer := suspects - self._harmless_dependents(suspects)):
@@ -59,7 +72,7 @@ class _UndoTrials:
 
     @property
     def _out_of_runs(self) -> bool:
-        return len(self._runs) >= _MAX_RUNS
+        return len(self._runs) >= self._max_runs
 
     def _harmless_dependents(self, suspects: set[int]) -> set[int]:
         """Returns the harmless edits among those that cannot be undone alone, since others refer to them."""
@@ -105,8 +118,5 @@ class _UndoTrials:
         """Runs the scenario with these edits undone. Returns None if it is invalid, or no runs are left."""
         key = frozenset(numbers)
         if key not in self._runs and not self._out_of_runs:
-            try:
-                self._runs[key] = run(Scenario.model_validate(self._edits.undoing(key)))
-            except SimcoreError:
-                self._runs[key] = None
+            self._runs[key] = self._run(self._edits.undoing(key))
         return self._runs.get(key)

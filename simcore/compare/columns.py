@@ -1,7 +1,7 @@
 """A run's bodies as columns of numbers, a window of ticks at a time, so that long runs fit in memory."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
@@ -13,7 +13,7 @@ from simcore.geometry.maths import DEGREES
 from simcore.replay.poses import STEPS
 from simcore.replay.replay import Replay, reader_of
 from simcore.replay.trace import Trace, precision_of
-from simcore.runner.playback import Playback
+from simcore.runner.resimulation import playback_of
 
 FIELDS = ("x", "y", "angle", "vx", "vy", "spin", "grounded")
 
@@ -37,6 +37,9 @@ class TickWindow:
         if name not in self.bodies:
             self.bodies[name] = np.full((len(self.recorded), len(FIELDS)), np.nan)
         return self.bodies[name]
+
+    def renamed(self, renames: Mapping[str, str]) -> "TickWindow":
+        return replace(self, bodies={renames.get(name, name): rows for name, rows in self.bodies.items()})
 
     def put(self, name: str, first: int, rows: Table) -> None:
         """Stores those of a body's rows that fall within the window."""
@@ -81,7 +84,7 @@ def stored_windows(replay: Replay, last: int) -> Iterator[TickWindow]:
 def exact_windows(replay: Replay, last: int) -> Iterator[TickWindow]:
     """Yields the full state, by simulating again. The replay must be reproducible here."""
     sink = _WindowSink()
-    playback = Playback(replay.scenario, sink)
+    playback = playback_of(replay, sink)
     for window in _empty_windows(last):
         playback.advance(window.end - 1 - playback.world.tick)
         sink.drain_into(window)

@@ -12,7 +12,7 @@ from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
 from simcore.replay.trace import Run
-from simcore.runner.simulation import run
+from simcore.runner.resimulation import resimulate
 
 
 def last_input(scenario: Scenario, tick: int) -> str | None:
@@ -66,6 +66,6 @@ def _rerun_with_touch_events(replay: Replay, body: str, tick: int) -> Replay:
     level: dict[str, Any] = {**dict(scenario.level), "rules": [*scenario.level.rules, rule]}
     changes: dict[str, Any] = {"level": Level.model_construct(**level), "ticks": min(tick, replay.ticks)}
     try:
-        return run(Scenario.model_construct(**dict(scenario) | changes))
+        return resimulate(replay, Scenario.model_construct(**dict(scenario) | changes))
     except SimcoreError:
         return replay

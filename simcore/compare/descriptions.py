@@ -1,8 +1,9 @@
 """Describes a graded difference in game terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from simcore.compare.blame import BlamedEdit
+from simcore.compare.code import CodeEdit, CommandChange
 from simcore.compare.events import EventChange
 from simcore.compare.formatting import (
     format_pair,
@@ -15,6 +16,7 @@ from simcore.compare.formatting import (
 from simcore.compare.grading import Grade
 from simcore.compare.motion import Motion
 from simcore.compare.verdicts import Divergence, Tolerance
+from simcore.engine.frames import Command
 
 _UNITS = {"x": " px", "y": " px", "angle": "°", "vx": " px/s", "vy": " px/s", "spin": "°/s"}
 _MAX_BLAMED_SHOWN = 6
@@ -27,11 +29,15 @@ def describe_effect(found: Grade) -> str:
         return "changes nothing"
     if found.verdict == "outcome":
         return f"turns {a.outcome} into {b.outcome}"
+    parts = [f"changes {list_fields(changed, 2)}"] if (changed := found.variables.changed) else []
     if found.events:
         gained, lost = (sum(getattr(e, side) is None for e in found.events) for side in "ab")
         counts = {"gains": gained, "loses": lost, "retimes": len(found.events) - gained - lost}
-        return ", ".join(f"{verb} {pluralize(count, 'event')}" for verb, count in counts.items() if count)
-    if motion and motion.one_sided:
+        parts += [f"{verb} {pluralize(count, 'event')}" for verb, count in counts.items() if count]
+    if parts:
+        return ", ".join(parts)
+    # A body that comes or goes after others have moved is an effect of that.
+    if motion and motion.one_sided and (len(motion.one_sided) <= 3 or not motion.distance.size):
         return f"adds or removes {', '.join(truncate(list(motion.one_sided), 3))}"
     if a.ticks != b.ticks and not (motion and motion.apart):
         return f"ends the run at tick {b.ticks}, not {a.ticks}"
@@ -39,19 +45,26 @@ def describe_effect(found: Grade) -> str:
         if motion.distance.size >= min(motion.turn.size, 0.01):
             return f"moves {motion.distance.body} by up to {format_size(motion.distance.size)} px"
         return f"turns {motion.turn.body} by up to {format_size(motion.turn.size)}°"
+    if found.variables.one_sided:
+        return f"adds or removes {list_fields(found.variables.one_sided, 2)}"
+    if found.first and (found.first.is_variable or found.first.field in ("size", "tiles", "id")):
+        return f"changes {found.first.subject}"
     if found.first and found.first.field == "frame":
         return "differs only in which ticks are recorded"
     return "changes the state, but no pose that can be seen"
+
+
+def list_fields(found: Sequence[Divergence], most: int = 6) -> str:
+    return ", ".join(truncate([one.subject for one in found], most))
 
 
 def describe_first_difference(first: Divergence) -> str:
     at, a, b = f"tick {first.tick}", first.a, first.b
     side = "the first" if a else "the second"
     if isinstance(a, float) and isinstance(b, float):
-        values = " → ".join(format_pair(a, b))
-        return (
-            f"{at}, {first.body}.{first.field} {values} (by {format_size(abs(a - b))}{_UNITS[first.field]})"
-        )
+        gap = f" (by {format_size(abs(a - b))}{_UNITS[first.field]})" if first.field in _UNITS else ""
+        return f"{at}, {first.subject} {' → '.join(format_pair(a, b))}{gap}"
+    values = " → ".join("absent" if value is None else format_value(value) for value in (a, b))
     return f"{at}, " + {
         "present": f"{first.body} is only in {side} run",
         "removed": f"{first.body} is removed only in {side} run",
@@ -59,10 +72,46 @@ def describe_first_difference(first: Divergence) -> str:
         "events": f"{a or b}{f' ({first.body})' if first.body else ''} happens only in {side} run",
         "ticks": f"where only the {'first' if a != first.tick - 1 else 'second'} run goes on",
         "hash": "in the exact state, by less than the stored poses show or in the order of the bodies",
-    }.get(
-        first.field,
-        f"{first.body + '.' if first.body else ''}{first.field} {format_value(a)} → {format_value(b)}",
+    }.get(first.field, f"{first.subject} {values}")
+
+
+def describe_names(found: Grade) -> Iterator[str]:
+    """Describes the bodies that were renamed, and the variables that only one run has, a line for each."""
+    if found.renamed:
+        yield "renamed: " + ", ".join(truncate([f"{one.a} → {one.b}" for one in found.renamed], 3))
+    if added := [one for one in found.variables.one_sided if one.a is None]:
+        yield f"only in the second run: {list_fields(added, 3)}"
+    if removed := [one for one in found.variables.one_sided if one.a is not None]:
+        yield f"only in the first run: {list_fields(removed, 3)}"
+
+
+def describe_setter(change: CommandChange, edits: Sequence[CodeEdit]) -> str:
+    """Says where a field was set: `set in stomp (rules.py:23), which has changed`."""
+    return (
+        f"set {'' if change.new else 'only by the first run, '}in {_describe_source(change.command, edits)}"
     )
+
+
+def describe_command_change(change: CommandChange, edits: Sequence[CodeEdit]) -> str:
+    command = change.command
+    key = f"vars.{command.key}" if command.action == "var" else command.key
+    subject = ".".join(filter(None, [command.target, key]))
+    action = "set" if command.action == "var" else command.action.replace("_", " ")
+    given = [one.value for one in (change.old, change.new) if one and one.value is not None]
+    words = " ".join(filter(None, [action, subject, " → ".join(map(format_value, given))]))
+    only = "" if change.old and change.new else f" only in the {'first' if change.old else 'second'} run"
+    return f"tick {change.tick}, {words}{only}, from {_describe_source(command, edits)}"
+
+
+def _describe_source(command: Command, edits: Sequence[CodeEdit]) -> str:
+    if command.source is None:
+        return "game code"
+    file, function, line = command.source
+    return f"{function} ({file}:{line})" + ", which has changed" * any(e.covers(command) for e in edits)
+
+
+def describe_code_edit(edit: CodeEdit) -> str:
+    return f"{edit}; it {'first ran' if edit.is_function else 'is first used'} at tick {edit.first_tick}"
 
 
 def describe_motion(motion: Motion, tolerance: Tolerance) -> str:

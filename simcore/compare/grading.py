@@ -2,8 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -11,12 +13,15 @@ from simcore.compare import columns
 from simcore.compare.columns import TickWindow
 from simcore.compare.events import EventChange, event_changes
 from simcore.compare.motion import Motion
+from simcore.compare.renames import renamed_bodies
+from simcore.compare.variables import VariableChanges, compare_variables
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import ReplayError
 from simcore.replay.poses import STEPS
 from simcore.replay.records import CHECK_BYTES
-from simcore.replay.replay import Replay, reader_of
+from simcore.replay.replay import Replay, property_changes, reader_of
 from simcore.replay.trace import Run, Trace, precision_of
+from simcore.runner.resimulation import is_program
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Grade:
     first: Divergence | None = None
     motion: Motion | None = None  # None if the hashes are the same.
     events: list[EventChange] = field(default_factory=list)
+    variables: VariableChanges = field(default_factory=VariableChanges)
+    renamed: list[Divergence] = field(default_factory=list)  # A program's bodies.
 
 
 def same_state(a: Run, b: Run) -> bool:
@@ -40,35 +47,51 @@ def identical(a: Replay, b: Replay) -> bool:
 def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     """Grades two runs. `exact` simulates replays again for their full state; they must be reproducible."""
     events = event_changes(a, b)
-    motion = None if same_state(a, b) else _motion(a, b, tolerance, exact)
-    found = [*_state_differences(a, b, motion), *map(_event_divergence, events[:1])]
+    replays = (a, b) if isinstance(a, Replay) and isinstance(b, Replay) else None
+    renamed, motion, variables, details = list[Divergence](), None, VariableChanges(), list[Divergence]()
+    if not same_state(a, b):
+        renamed = renamed_bodies(*replays) if replays and all(map(is_program, replays)) else []
+        renames = {str(one.b): str(one.a) for one in renamed}
+        motion = _motion(a, b, tolerance, exact, renames)
+        variables = compare_variables(a, b, tolerance.pixels, renames)
+        details = list(_other_differences(*replays, renames)) if replays else []
+    found = [one for one in (variables.first, motion.first if motion else None) if one]
+    found += [*details, *map(_event_divergence, events[:1])]
     if a.ticks != b.ticks:
         found.append(Divergence(min(a.ticks, b.ticks) + 1, None, "ticks", a.ticks, b.ticks))
     if a.outcome != b.outcome:
         found.append(Divergence(max(a.ticks, b.ticks) + 1, None, "outcome", a.outcome, b.outcome))
-    first = min(found, key=lambda one: one.tick, default=None)
-    if motion and isinstance(a, Replay) and isinstance(b, Replay):
+    # A change of names must not hide what else changed, so it comes first only if it is all there is.
+    names = [*variables.one_sided[:1], *renamed[:1]]
+    first = min(found or names, key=_rank, default=None)
+    if motion and replays and not names:
         # Rounded poses can hide where the runs part. Exact ones hide only the order of the bodies.
-        hidden = _hash_difference(a, b)
+        hidden = _hash_difference(*replays)
         if first is None or (not exact and hidden.tick < first.tick):
             first = hidden
     first = first or (motion.unmatched if motion else None)
     verdict: Verdict = "drift" if first else "identical"
     if a.outcome != b.outcome:
         verdict = "outcome"
-    elif events:
+    elif events or variables.changed or variables.one_sided:
         verdict = "events"
-    elif a.ticks != b.ticks or (motion and motion.apart):
+    elif a.ticks != b.ticks or (motion and motion.apart) or any(one.field != "removed" for one in details):
         verdict = "motion"
-    return Grade(a, b, verdict, first, motion, events)
+    return Grade(a, b, verdict, first, motion, events, variables, renamed)
 
 
-def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool) -> Motion:
+def _rank(found: Divergence) -> tuple[int, bool]:
+    """Orders by tick. A variable that is absent from one run follows the absence of its body."""
+    return found.tick, found.is_variable and (found.a is None or found.b is None)
+
+
+def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool, renames: Mapping[str, str]) -> Motion:
     last = min(a.ticks, b.ticks)
     read = columns.exact_windows if exact else columns.stored_windows
     one, other = (
         columns.trace_windows(run, last) if isinstance(run, Trace) else read(run, last) for run in (a, b)
     )
+    other = (window.renamed(renames) for window in other)
     error = sum(precision_of(run)[0] for run in (a, b) if isinstance(run, Trace))
     if not exact and isinstance(a, Replay) != isinstance(b, Replay):
         error += 0.5 / STEPS
@@ -97,17 +120,43 @@ def _ignore_rounding(
     return pair
 
 
-def _state_differences(a: Run, b: Run, motion: Motion | None) -> Iterator[Divergence]:
-    if motion and motion.first:
-        yield motion.first
-    if motion and isinstance(a, Replay) and isinstance(b, Replay):
-        one, other = _removals(a), _removals(b)
-        if one_sided := (one - other) + (other - one):
-            tick, _ = entry = min(one_sided)
-            if tick <= min(a.ticks, b.ticks):
-                address = json.loads(entry[1])
-                name = address.get("body") or address.get("joint") or "tiles"
-                yield Divergence(tick, str(name), "removed", one[entry] > 0, other[entry] > 0)
+def _other_differences(a: Replay, b: Replay, renames: Mapping[str, str]) -> Iterator[Divergence]:
+    """Yields the first difference in what was removed, in the tiles that were set, and in sizes."""
+    last = min(a.ticks, b.ticks)
+    one, other = _removals(a), _removals(b)
+    if (one_sided := (one - other) + (other - one)) and (entry := min(one_sided))[0] <= last:
+        address = json.loads(entry[1])
+        name = address.get("body") or address.get("joint") or "tiles"
+        yield Divergence(entry[0], str(name), "removed", one[entry] > 0, other[entry] > 0)
+    old, new = _tiles(a), _tiles(b)
+    if ticks := [tick for tick in old | new if tick <= last and old.get(tick) != new.get(tick)]:
+        yield Divergence(min(ticks), None, "tiles", old.get(min(ticks)), new.get(min(ticks)))
+    if is_program(a) and is_program(b) and (resized := _size_difference(a, b, renames)):
+        yield resized
+
+
+def _tiles(replay: Replay) -> dict[int, list[object]]:
+    found: dict[int, list[object]] = {}
+    for chunk in reader_of(replay).chunks():
+        for tick, tile in chunk.tiles:
+            found.setdefault(tick, []).append(tile)
+    return found
+
+
+def _size_difference(a: Replay, b: Replay, renames: Mapping[str, str]) -> Divergence | None:
+    changes = sorted(
+        (tick, renames.get(body, body) if side else body, side, size)
+        for side, run in enumerate((a, b))
+        for tick, body, key, size in property_changes(run)
+        if key == "size" and tick <= min(a.ticks, b.ticks)
+    )
+    sizes: dict[str, dict[int, object]] = {}
+    for (tick, body), group in groupby(changes, itemgetter(0, 1)):
+        now = sizes.setdefault(body, {})
+        now.update((side, size) for _, _, side, size in group)
+        if len(now) == 2 and now[0] != now[1]:
+            return Divergence(tick, body, "size", now[0], now[1])
+    return None
 
 
 def _removals(replay: Replay) -> Counter[tuple[int, str]]:

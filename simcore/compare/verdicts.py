@@ -39,6 +39,15 @@ class Divergence:
 
     tick: int
     body: str | None
-    field: str  # A body's field, or present, events, removed, ticks, frame or hash.
+    field: str  # A body's field, `vars.NAME`, or present, id, events, removed, tiles, ticks, frame or hash.
     a: object
     b: object
+
+    @property
+    def is_variable(self) -> bool:
+        return self.field.startswith("vars.")
+
+    @property
+    def subject(self) -> str:
+        """The field with its body, as in `hero.vars.health`."""
+        return f"{self.body}.{self.field}" if self.body else self.field

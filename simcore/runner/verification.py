@@ -6,13 +6,12 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from simcore.engine import RULES_VERSION
-from simcore.errors import ReplayError, ScenarioError, SimulationError
 from simcore.replay.frames import BodyState, Frame
 from simcore.replay.reader import Reader
 from simcore.replay.records import CHECK_BYTES, Chunk
 from simcore.replay.replay import Replay, reader_of
 from simcore.runner.canary import canary
-from simcore.runner.simulation import run
+from simcore.runner.resimulation import is_program, resimulate
 
 
 @dataclass(frozen=True)
@@ -37,20 +36,23 @@ class _Mismatch(NamedTuple):
 
 
 def verify(replay: Replay) -> Verification:
-    """Simulates again, and compares every tick's hash, poses and events, and the outcome."""
+    """Simulates again, and compares every tick's hash, poses, variables and events, and the outcome.
+
+    No game code is run. A program's replay cannot be simulated, so it is only checked for damage.
+    """
     stored = reader_of(replay)
-    try:
-        fresh = run(replay.scenario)
-    except (ScenarioError, SimulationError) as error:
-        raise ReplayError(f"{stored.name}: the scenario in it does not run: {error}") from None
-    found = _first_difference(stored, reader_of(fresh)) or _compare_endings(replay, fresh)
-    if found:
+    remark = ""
+    if is_program(replay):
+        for chunk in stored.chunks():
+            next(stored.frames(chunk))  # Unpacks all of it.
+        remark = "; the file is whole, but only `simcore test` can run the program again"
+    elif found := _compare(replay, resimulate(replay)):
         message = f"differs at tick {found.tick}: {found.message}{likely_cause(replay)}"
         return Verification(False, message, found.tick, found.field, found.body)
     if not replay.complete:
         message = f"the file is cut short after tick {replay.ticks}; up to there it is right"
         return Verification(False, message, replay.ticks, "ticks")
-    return Verification(True, f"{replay.outcome} at tick {replay.ticks}, hash {replay.hash}")
+    return Verification(True, f"{replay.outcome} at tick {replay.ticks}, hash {replay.hash}{remark}")
 
 
 def likely_cause(replay: Replay) -> str:
@@ -67,6 +69,10 @@ def _mismatch(tick: int, field: str, stored: object, fresh: object, body: str | 
     subject = f"{body}.{field}" if body else field
     shown = [json.dumps(value, ensure_ascii=False)[:400] for value in (stored, fresh)]
     return _Mismatch(f"{subject}: the file has {shown[0]}, a new run gives {shown[1]}", tick, field, body)
+
+
+def _compare(stored: Replay, fresh: Replay) -> _Mismatch | None:
+    return _first_difference(reader_of(stored), reader_of(fresh)) or _compare_endings(stored, fresh)
 
 
 def _first_difference(stored: Reader, fresh: Reader) -> _Mismatch | None:

@@ -167,7 +167,7 @@ def test_a_rename_is_one_edit_and_is_cleared_with_what_refers_to_it():
 
 
 def test_blame_says_so_when_it_runs_out_of_tries(golden, monkeypatch):
-    monkeypatch.setattr("simcore.compare.blame._MAX_RUNS", 4)
+    monkeypatch.setattr("simcore.compare.causes._MAX_RUNS", 4)
     found = simcore.diff(golden, replay_of({"ticks": 160, GRAVITY: 2200, INK: 500}))
     assert found.blamed == [GRAVITY, INK]
     assert "level.pen.ink added (500) could not be tried alone" in str(found)

@@ -1,0 +1,178 @@
+"""Works out why two runs differ: edits to the scenario, edits to the code, or another build of simcore."""
+
+from functools import cached_property
+
+from simcore.compare.blame import BlamedEdit, Trials
+from simcore.compare.code import CodeEdit, code_edits, fingerprints_of
+from simcore.compare.edits import Data, Edit, Edits
+from simcore.compare.grading import Grade, grade, identical, same_state
+from simcore.compare.verdicts import Tolerance
+from simcore.errors import SimcoreError
+from simcore.model.scenario import Scenario
+from simcore.replay.replay import Replay, live_scenario, reader_of
+from simcore.replay.trace import Run, Trace
+from simcore.runner.resimulation import is_program, resimulate
+from simcore.runner.simulation import run
+
+_MAX_RUNS = 100
+_MAX_PROGRAM_RUNS = 8  # Each starts the user's game.
+
+
+class Causes:
+    """Grades two runs at once, and finds each kind of cause when it is first asked for."""
+
+    def __init__(self, a: Run, b: Run, tolerance: Tolerance) -> None:
+        self.a, self.b, self._tolerance = a, b, tolerance
+        self.replays = (a, b) if isinstance(a, Replay) and isinstance(b, Replay) else None
+        self.grade = grade(a, b, tolerance, exact=not same_state(a, b) and all(self.reproducible))
+
+    @cached_property
+    def reproducible(self) -> list[bool]:
+        """Tells for each side whether it is a trace, or a replay that a new simulation reproduces."""
+        return [
+            isinstance(side, Trace) or (rerun is not None and identical(side, rerun))
+            for side, rerun in zip((self.a, self.b), self._reruns, strict=True)
+        ]
+
+    @property
+    def has_code(self) -> bool:
+        return any(_has_code(side) for side in self.replays or ())
+
+    @property
+    def edits(self) -> list[Edit]:
+        return self._edits.all if self._edits else []
+
+    @cached_property
+    def code_edits(self) -> list[CodeEdit]:
+        return code_edits(*self.replays) if self.replays else []
+
+    @cached_property
+    def blamed_edits(self) -> list[BlamedEdit] | None:
+        """The edits to the scenario that matter, worst first; None if that cannot be tried."""
+        if not self.edits or self.grade.verdict == "identical":
+            return []
+        if not self.has_code:
+            whole = self._grade_without_code()
+            return self._trials(whole).blame(whole) if whole else None
+        if self._undone:
+            whole = grade(self._undone, self.b, self._tolerance)
+            found = self._trials(whole).blame(whole)
+        elif len(self.edits) == 1 and not self.code_edits:
+            found = [BlamedEdit(self.edits[0], self.grade)]
+        else:  # The old scenario does not run with the code as it is, or there is no code to run.
+            found = self._trials(self.grade).blame_singly()
+        # A caller's own loop stops when the game ends, so there the run's length is an effect.
+        by_length = self.grade.first is not None and self.grade.first.field == "ticks"
+        return [blamed for blamed in found if blamed.edit.path != "ticks" or by_length]
+
+    @cached_property
+    def code_effect(self) -> Grade | None:
+        """The difference that is not the scenario's, nor simcore's; None if there is none."""
+        if not self.has_code or self.grade.verdict == "identical":
+            return None
+        found = grade(self.a, self._undone, self._tolerance) if self._undone else self.grade
+        if found.first and (rerun := self._reruns[0]) and not self.reproducible[0]:
+            moved = grade(self.a, rerun, self._tolerance).first
+            if moved and moved.tick <= found.first.tick:
+                return None
+        return found if found.first else None
+
+    @cached_property
+    def blamed_code(self) -> list[CodeEdit]:
+        """The edits to code that ran or were read before the first difference, the latest to do so first."""
+        if not (self.code_effect and (first := self.code_effect.first)):
+            return []
+        ran = [edit for edit in self.code_edits if edit.first_tick is not None]
+        ran.sort(key=lambda edit: -(edit.first_tick or 0))
+        return [edit for edit in ran if (edit.first_tick or 0) <= first.tick]
+
+    @cached_property
+    def build(self) -> str | None:
+        """Explains why a replay differs from a new simulation of itself."""
+        if self.grade.verdict == "identical":
+            return None
+        sides = zip(("first", "second"), (self.a, self.b), self._reruns, self.reproducible, strict=True)
+        causes = [
+            _why_not_reproducible(f"the {which} run", side, rerun)
+            for which, side, rerun, reproducible in sides
+            if isinstance(side, Replay) and not reproducible and not (side.complete and is_program(side))
+        ]
+        return "; ".join(causes or self._program_environment()) or None
+
+    def _program_environment(self) -> list[str]:
+        footers = [reader_of(side).footer for side in self.replays or ()]
+        if len(facts := [footer.program for footer in footers if footer and footer.program]) < 2:
+            return []
+        old, new = facts
+        keys = [key for key in ("library", "python") if old.get(key) != new.get(key)]
+        return [f"the program's {key} changed: {old.get(key)} → {new.get(key)}" for key in keys]
+
+    @cached_property
+    def _reruns(self) -> list[Replay | None]:
+        """Simulates each side again. Gives None for a trace, a program, or a scenario that no longer runs."""
+        return [_rerun(side) if isinstance(side, Replay) else None for side in (self.a, self.b)]
+
+    @cached_property
+    def _edits(self) -> Edits | None:
+        return Edits(*self.replays) if self.replays else None
+
+    @cached_property
+    def _undone(self) -> Replay | None:
+        """The run of the old scenario with the code as it is now, if there are edits and it can be had."""
+        return self._run(self._edits.undoing(range(len(self.edits)))) if self._edits and self.edits else None
+
+    def _grade_without_code(self) -> Grade | None:
+        """Grades the difference that the edits alone make, by running both scenarios on this build."""
+        if all(self.reproducible):
+            return self.grade
+        a, b = self._reruns
+        return grade(a, b, self._tolerance) if a and b else None
+
+    def _trials(self, whole: Grade) -> Trials:
+        assert self._edits and isinstance(whole.a, Replay) and isinstance(whole.b, Replay)
+        limit = _MAX_PROGRAM_RUNS if is_program(whole.b) else _MAX_RUNS
+        return Trials(self._edits, whole.a, whole.b, self._tolerance, self._run, limit)
+
+    def _run(self, data: Data) -> Replay | None:
+        """Runs a variant of the second scenario. The only code that it may run is what just made `b`."""
+        assert isinstance(self.b, Replay)
+        data = {key: value for key, value in data.items() if key not in ("game", "program")}
+        if _has_code(self.b):
+            if (live := live_scenario(self.b)) is None:
+                return None
+            data |= {key: value for key, value in live if key in ("game", "program") and value is not None}
+        try:
+            return run(Scenario.model_validate(data))
+        except SimcoreError:
+            return None
+
+
+def _has_code(replay: Replay) -> bool:
+    named = reader_of(replay).header.scenario.get("game")
+    return bool(named) or is_program(replay) or fingerprints_of(replay) is not None
+
+
+def _rerun(replay: Replay) -> Replay | None:
+    try:
+        return resimulate(replay)
+    except SimcoreError:
+        return None
+
+
+def _why_not_reproducible(name: str, replay: Replay, rerun: Replay | None) -> str:
+    if not replay.complete:
+        return f"{name}'s file is cut short"
+    if rerun is None:
+        return f"simcore changed: {name}'s scenario no longer runs"
+    then, now = reader_of(replay).header, reader_of(rerun).header
+    if then.rules != now.rules:
+        return (
+            f"simcore changed: {name} was recorded under rules version {then.rules}, and this is {now.rules}"
+        )
+    if then.engine != now.engine or then.canary != now.canary:
+        return (
+            f"another engine build: {name} was recorded on {then.engine.name} {then.engine.version} "
+            f"with canary {then.canary}, and this has {now.canary}; "
+            "`simcore doctor` tells which machine is off"
+        )
+    return f"simcore changed, or the file was altered: {name}'s own scenario gives another run here"

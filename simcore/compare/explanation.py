@@ -1,0 +1,109 @@
+"""Puts together the labelled lines that explain a difference."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from simcore.compare import descriptions
+from simcore.compare.causes import Causes
+from simcore.compare.code import command_behind, is_reordered
+from simcore.compare.context import last_contact, last_input
+from simcore.compare.formatting import truncate
+from simcore.compare.verdicts import Divergence, Tolerance
+from simcore.errors import ReplayError
+from simcore.replay.replay import Replay
+from simcore.replay.trace import Trace, ignored_keys
+from simcore.runner.expectations import ending
+
+Finding = tuple[str, Sequence[str | None]]  # A label and its lines. None is no line.
+
+_MAX_LINES = 8  # Under one label.
+_NOT_REPEATED = (
+    "nothing that simcore can see; the code may read a file that changed, use unseeded chance, or keep "
+    "state between runs. `simcore audit` looks for those"
+)
+
+
+def findings(causes: Causes, tolerance: Tolerance) -> Iterator[Finding]:
+    if causes.grade.first:
+        yield from _differences(causes, causes.grade.first, tolerance)
+    yield "note", list(_notes(causes))
+    yield "build", [causes.build]
+    if causes.replays:
+        yield from _edits(causes, *causes.replays)
+
+
+def _differences(causes: Causes, first: Divergence, tolerance: Tolerance) -> Iterator[Finding]:
+    found, motion = causes.grade, causes.grade.motion
+    if ending(causes.a) != ending(causes.b):
+        yield "ending", [f"{ending(causes.a)} → {ending(causes.b)}"]
+    label = "first"
+    if first.field == "hash" and motion and motion.first:
+        yield label, [descriptions.describe_first_difference(first)]
+        label, first = "shows at", motion.first
+    text = descriptions.describe_first_difference(first)
+    change = command_behind(*causes.replays, first) if causes.replays else None
+    if change and change.sets(first):
+        yield label, [f"{text}, {descriptions.describe_setter(change, causes.code_edits)}"]
+    else:
+        yield label, [text]
+        yield "code", [descriptions.describe_command_change(change, causes.code_edits) if change else None]
+    yield from _context(causes, first)
+    others = [one for one in found.variables.changed if one is not first]
+    yield "vars", truncate([descriptions.describe_first_difference(one) for one in others], _MAX_LINES // 2)
+    yield "names", list(descriptions.describe_names(found))
+    if motion and (motion.first or not first.is_variable):
+        yield "motion", [descriptions.describe_motion(motion, tolerance)]
+    yield "events", truncate([descriptions.describe_event_change(one) for one in found.events], _MAX_LINES)
+
+
+def _context(causes: Causes, first: Divergence) -> Iterator[Finding]:
+    sides, inputs = (causes.a, causes.b), []
+    for side in sides:
+        with suppress(ReplayError):  # Its scenario may be valid no longer.
+            inputs += [last_input(side.scenario, first.tick)] if isinstance(side, Replay) else []
+    yield "input", [_join_sides(inputs)]
+    if first.body:
+        # Only a run that can be simulated tells all its contacts; the silence of another means nothing.
+        known = [s for s, ok in zip(sides, causes.reproducible, strict=True) if ok and isinstance(s, Replay)]
+        contacts = [last_contact(side, first.body, first.tick, bool(known)) for side in known or sides]
+        yield "contact", [_join_sides(contacts)]
+
+
+def _join_sides(texts: list[str | None]) -> str | None:
+    return " → ".join(text or "none" for text in dict.fromkeys(texts)) if any(texts) else None
+
+
+def _notes(causes: Causes) -> Iterator[str]:
+    """Says what a comparison with a trace left out."""
+    if causes.replays:
+        return
+    if causes.grade.first and causes.grade.motion:
+        yield from descriptions.trace_notes(causes.grade.motion)
+    if uncompared := causes.grade.variables.uncompared:
+        yield f"only one run records these, so they are not compared: {descriptions.list_fields(uncompared)}"
+    traces = [side for side in (causes.a, causes.b) if isinstance(side, Trace)]
+    if keys := list(dict.fromkeys(key for trace in traces for key in ignored_keys(trace))):
+        yield (
+            f"these keys are passed over: {', '.join(truncate(keys, _MAX_LINES))}; "
+            "to compare a number, a boolean, text or a point, put it in `vars`"
+        )
+
+
+def _edits(causes: Causes, a: Replay, b: Replay) -> Iterator[Finding]:
+    changed = [*map(str, causes.edits), *map(str, causes.code_edits)]
+    blamed = causes.blamed_edits
+    if len(changed) > 1 or not (blamed or causes.blamed_code):
+        yield "changed", truncate(changed, _MAX_LINES)
+    if not causes.has_code:
+        if not changed and causes.grade.first:
+            yield "changed", ["nothing: the level and the script are the same"]
+        elif changed and blamed is not None:
+            yield "blame", descriptions.describe_blame(blamed, len(changed))
+        return
+    lines = truncate([descriptions.describe_code_edit(edit) for edit in causes.blamed_code], _MAX_LINES)
+    if causes.code_effect and not (lines or blamed or causes.build):
+        lines = ["functions or assignments are in another order" if is_reordered(a, b) else _NOT_REPEATED]
+    if blamed:
+        tried = sum(edit.path != "ticks" for edit in causes.edits)
+        lines += descriptions.describe_blame(blamed, max(tried, len(blamed)))
+    yield "blame", lines

@@ -1,0 +1,97 @@
+"""Compares the variables of two runs."""
+
+import heapq
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+from math import dist
+from operator import itemgetter
+from typing import Any
+
+from simcore.compare.verdicts import Divergence
+from simcore.replay.replay import Replay, reader_of
+from simcore.replay.tables import same_value
+from simcore.replay.trace import Run, Trace
+from simcore.replay.variables import VarChanges, VarKey, var_changes
+
+
+@dataclass
+class VariableChanges:
+    """How the variables differ. Each list has a variable's first difference, the earliest first."""
+
+    changed: list[Divergence] = field(default_factory=list)  # Beyond the tolerance.
+    drifted: list[Divergence] = field(default_factory=list)  # Within it, before any such change.
+    one_sided: list[Divergence] = field(default_factory=list)  # The other run never has the variable.
+    uncompared: list[Divergence] = field(default_factory=list)  # The same, where that run is a trace.
+
+    @property
+    def first(self) -> Divergence | None:
+        """The first difference in a variable that both runs have."""
+        return min(self.changed[:1] + self.drifted[:1], key=lambda found: found.tick, default=None)
+
+
+def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, str]) -> VariableChanges:
+    """Compares over the ticks that both record. `renames` maps the ids of bodies in `b` to those in `a`."""
+    values: tuple[VarChanges, VarChanges] = {}, {}
+    dirty: dict[VarKey, None] = {}
+    changed: dict[VarKey, Divergence] = {}
+    drifted: dict[VarKey, Divergence] = {}
+    for tick, shared, *updates in _ticks(a, b, renames):
+        for side, update in zip(values, updates, strict=True):
+            side.update(update)
+        if updates[0] != updates[1]:
+            dirty.update(dict.fromkeys((*updates[0], *updates[1])))
+        if shared:
+            for key in dirty:
+                old, new = values[0].get(key), values[1].get(key)
+                if key not in changed and not same_value(old, new):
+                    found = drifted if _is_drift(old, new, tolerance) else changed
+                    found.setdefault(key, Divergence(tick, key[0], f"vars.{key[1]}", old, new))
+            dirty.clear()
+    result = VariableChanges(drifted=sorted(drifted.values(), key=_rank))
+    owners = {None, *(_bodies(a) & {renames.get(body, body) for body in _bodies(b)})} if changed else set()
+    for key, one in sorted(changed.items(), key=lambda item: _rank(item[1])):
+        lacking = a if key not in values[0] else b if key not in values[1] else None
+        if lacking is None:
+            result.changed.append(one)
+        elif key[0] in owners:  # Else the body is the difference.
+            (result.uncompared if isinstance(lacking, Trace) else result.one_sided).append(one)
+    return result
+
+
+def _ticks(a: Run, b: Run, renames: Mapping[str, str]) -> Iterator[tuple[int, bool, VarChanges, VarChanges]]:
+    """Yields each tick that may bring a difference, whether both runs record it, and their changes."""
+    recorded = [{frame.tick for frame in run.frames()} for run in (a, b) if isinstance(run, Trace)]
+    streams = [
+        ((tick, 0, changes) for tick, changes in var_changes(a)),
+        ((tick, 1, _renamed(changes, renames)) for tick, changes in var_changes(b)),
+        ((tick, 2, {}) for tick in sorted(set().union(*recorded))),
+    ]
+    last = min(a.ticks, b.ticks)
+    for tick, group in groupby(heapq.merge(*streams, key=itemgetter(0)), itemgetter(0)):
+        sides = {side: changes for _, side, changes in group}
+        shared = tick <= last and all(tick in ticks for ticks in recorded)
+        yield tick, shared, sides.get(0, {}), sides.get(1, {})
+
+
+def _renamed(changes: VarChanges, renames: Mapping[str, str]) -> VarChanges:
+    if not renames:
+        return changes
+    return {(body and renames.get(body, body), name): value for (body, name), value in changes.items()}
+
+
+def _is_drift(old: Any, new: Any, tolerance: float) -> bool:
+    if isinstance(old, tuple) and isinstance(new, tuple):
+        return dist(old, new) <= tolerance
+    return {type(old), type(new)} in ({float}, {float, int}) and abs(old - new) <= tolerance
+
+
+def _rank(found: Divergence) -> tuple[int, bool, bool]:
+    """Orders by tick. Within one, a value that changed comes before one that is absent, the world's first."""
+    return found.tick, found.a is None or found.b is None, found.body is not None
+
+
+def _bodies(run: Run) -> set[str]:
+    if isinstance(run, Replay):
+        return {body for chunk in reader_of(run).chunks() for body, _, _ in chunk.tracks}
+    return {body for frame in run.frames() for body in frame.bodies}

@@ -1,0 +1,32 @@
+"""Simulates a stored replay again. What its game code did is read from the file, and no code is run."""
+
+from simcore.engine.frames import FrameSink
+from simcore.errors import ReplayError, ScenarioError, SimulationError
+from simcore.model.scenario import Scenario
+from simcore.replay.replay import Replay, reader_of
+from simcore.runner.playback import Playback
+from simcore.runner.simulation import run
+
+
+def is_program(replay: Replay) -> bool:
+    """Tells whether a replay is of the user's own program, which only that program can make again."""
+    reader = reader_of(replay)
+    return bool(
+        reader.header.scenario.get("program") or (reader.footer and reader.footer.program is not None)
+    )
+
+
+def resimulate(replay: Replay, scenario: Scenario | None = None) -> Replay:
+    """Runs a replay's scenario, or a variant of it, with the replay's commands."""
+    name = reader_of(replay).name
+    if is_program(replay):
+        raise ReplayError(f"{name}: this is the replay of a program, which simcore cannot simulate")
+    try:
+        return run(scenario or replay.scenario)  # COMMANDS
+    except (ScenarioError, SimulationError) as error:
+        raise ReplayError(f"{name}: the scenario in it does not run: {error}") from None
+
+
+def playback_of(replay: Replay, sink: FrameSink) -> Playback:
+    """Returns a playback of a replay that `resimulate` reproduces."""
+    return Playback(replay.scenario, sink)  # COMMANDS

@@ -31,12 +31,18 @@ def run(
 
     Example: simcore run replays/cup.sim.toml -o cup.replay
     """
+    from simcore.replay.replay import run_so_far
     from simcore.runner.expectations import ending
 
     loaded = simcore.load_scenario(scenario)
     check_outputs([output], [scenario])
     with errors_in(scenario):
-        replay = simcore.run(loaded)
+        try:
+            replay = simcore.run(loaded)
+        except simcore.SimulationError as error:
+            if view and (partial := run_so_far(error)):
+                _view(f"{scenario.name}, until it failed", partial, as_json)
+            raise
     if output:
         replay.save(output)
     failed = simcore.check(replay)
@@ -49,12 +55,16 @@ def run(
         if output:
             echo(f"saved {output}")
     if view:
-        from simcore.viewer.pages import run_page
-
-        page = save_page(run_page(scenario.name, replay), None)
-        (echo_error if as_json else echo)(f"saved {page}")
-        open_browser(page)
+        _view(scenario.name, replay, as_json)
     raise typer.Exit(FAILED if failed else 0)
+
+
+def _view(title: str, replay: "simcore.Replay", as_json: bool) -> None:
+    from simcore.viewer.pages import run_page
+
+    page = save_page(run_page(title, replay), None)
+    (echo_error if as_json else echo)(f"saved {page}")
+    open_browser(page)
 
 
 def verify(
@@ -92,20 +102,20 @@ def dump(
 
     Example: simcore dump replays/cup.replay --exact
     """
-    from itertools import islice
-
     from simcore.replay.trace import trace_line
 
     replay = simcore.load_replay(file)
     frames = replay.frames()
     if exact:
-        from simcore.runner.playback import exact_frames
+        from simcore.runner.resimulation import exact_frames_of, is_program
 
+        if is_program(replay):
+            raise simcore.SimcoreError(f"{file}: --exact simulates again, which a program's replay cannot do")
         found = simcore.verify(replay)
         if not found.ok and (replay.complete or found.field != "ticks"):
             echo_error(f"error: {file}: exact values need a run that repeats here, but it {found.message}")
             raise typer.Exit(FAILED)
-        frames = islice(exact_frames(replay.scenario), replay.ticks + 1)
+        frames = exact_frames_of(replay)
     for frame in frames:
         print(trace_line(frame))
     if not replay.complete:

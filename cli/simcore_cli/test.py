@@ -37,14 +37,17 @@ def test(
     ] = False,
     junit: Annotated[Path | None, typer.Option(metavar="X.xml", help="Write JUnit XML here.")] = None,
     report: Report = None,
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Explain every failure in full.")] = False,
+    verbose: Annotated[
+        bool,
+        typer.Option("--verbose", "-v", help="Explain every failure in full."),
+    ] = False,
     tolerance: Tolerance = 0.01,
     angle_tolerance: AngleTolerance = 0.01,
     workers: Workers = None,
     timeout: Timeout = None,
     as_json: Json = False,
 ) -> None:
-    """Hold each scenario to its `expect` and its golden replay.
+    """Check each scenario against its `expect` and its golden replay.
 
     The golden of NAME.sim.toml or NAME.sim.json is NAME.replay.
 
@@ -158,6 +161,8 @@ def _print_results(
     for orphan in orphans:
         echo(f"orphaned {orphan}: no test has this golden; delete it, or restore its scenario")
     failures = [result for group in groups.values() for result in group]
+    if crashed := next((result.test for result in failures if result.partial), None):
+        echo(f"To see the run until it failed: simcore run {crashed} --view")
     if any(result.acceptable for result in failures):
         echo("To keep new runs as goldens, use `simcore review`, or --update for all of them.")
     if any(result.failed for result in failures):

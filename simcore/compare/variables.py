@@ -33,14 +33,13 @@ class VariableChanges:
 def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, str]) -> VariableChanges:
     """Compares over the ticks that both record. `renames` maps the ids of bodies in `b` to those in `a`."""
     values: tuple[VarChanges, VarChanges] = {}, {}
-    dirty: dict[VarKey, None] = {}
+    dirty: VarChanges = {}  # Set since the last tick that both record.
     changed: dict[VarKey, Divergence] = {}
     drifted: dict[VarKey, Divergence] = {}
     for tick, shared, *updates in _ticks(a, b, renames):
         for side, update in zip(values, updates, strict=True):
             side.update(update)
-        if updates[0] != updates[1]:
-            dirty.update(dict.fromkeys((*updates[0], *updates[1])))
+            dirty.update(update)
         if shared:
             for key in dirty:
                 old, new = values[0].get(key), values[1].get(key)

@@ -27,9 +27,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="VERDICT",
         help="Pass this verdict and milder ones: drift, motion, events or outcome.",
     )
+    group.addoption(
+        "--simcore-timeout", type=float, metavar="SECONDS", help="Fail a scenario file that takes longer."
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    if (timeout := config.getoption("simcore_timeout")) is not None and not 0 < timeout <= 1e6:
+        raise pytest.UsageError(f"--simcore-timeout: must be above 0 and at most 1,000,000, not {timeout:g}")
     if config.getoption("simcore_allow"):
         try:
             _policy(config)
@@ -56,8 +61,11 @@ class ScenarioFile(pytest.File):
 class ScenarioItem(pytest.Item):
     def runtest(self) -> None:
         from simcore.golden.results import run_test
+        from simcore.golden.suite import run_suite
 
-        _update_or_fail(run_test(self.path, _policy(self.config)), self)
+        policy, timeout = _policy(self.config), self.config.getoption("simcore_timeout")
+        (result,) = run_suite([self.path], policy, 1, timeout) if timeout else [run_test(self.path, policy)]
+        _update_or_fail(result, self)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.path.name

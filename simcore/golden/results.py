@@ -1,22 +1,24 @@
 """Checks one run against its `expect` and its golden."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simcore.compare.diff import Diff
+from simcore.compare.diff import Diff, has_uncompared_variables
 from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import ReplayError, SimcoreError
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
 from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect
-from simcore.replay.replay import Replay, load_replay
+from simcore.replay.replay import Replay, load_replay, run_so_far
 from simcore.replay.trace import Run
 from simcore.replay.trace_reader import load_trace
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
+from simcore.usercode.hangs import interrupt_hung_handlers
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Result:
     missing: bool = False
     error: str | None = None
     run: Run | None = None
+    partial: Replay | None = None  # The run until the user's code failed. It never becomes a golden.
     diff: Diff | None = None
     updated: bool = False
     seconds: float = 0.0
@@ -74,7 +77,10 @@ class Result:
         if self.verdict:
             same = _load_golden(self.golden)
             return same, same
-        return None, self.run
+        if self.partial:
+            with suppress(ReplayError):
+                return _load_golden(self.golden), self.partial
+        return None, self.run or self.partial
 
     @property
     def cause(self) -> str:
@@ -85,7 +91,9 @@ class Result:
             return self.diff.cause
         if self.failed:
             return "the run breaks its `expect`"
-        return "no golden" if self.missing else "the trace differs from its golden"
+        if self.missing:
+            return "no golden"
+        return f"the {'run' if isinstance(self.run, Replay) else 'trace'} differs from its golden"
 
     @property
     def summary(self) -> str:
@@ -122,13 +130,17 @@ class Result:
         }
 
 
-def run_test(test: Path, policy: Policy) -> Result:
-    """Runs one test, and writes nothing. Bad input fails the test and raises no exception."""
+def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result:
+    """Runs one test, and writes no golden. Bad input or bad code fails the test and raises no exception.
+
+    `timeout` stops only a handler. To stop anything else, end the process.
+    """
     start = time.perf_counter()
     try:
-        result = compare_with_golden(*new_run(test), Result(test, golden_of(test), policy))
+        with interrupt_hung_handlers(timeout):
+            result = compare_with_golden(*_new_run(test), Result(test, golden_of(test), policy))
     except SimcoreError as error:
-        result = Result(test, golden_of(test), policy, error=str(error))
+        result = Result(test, golden_of(test), policy, error=str(error), partial=run_so_far(error))
     result.seconds = time.perf_counter() - start
     return result
 
@@ -144,7 +156,7 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
         result.error = None if result.missing else str(error)
         return result
     result.verdict = found.verdict
-    if found.verdict == "identical" and not found.changed:
+    if found.verdict == "identical" and not found.changed and not has_uncompared_variables(found):
         result.run = None
     else:
         result.diff = found
@@ -152,7 +164,7 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
     return result
 
 
-def new_run(test: Path) -> tuple[Run, Expect]:
+def _new_run(test: Path) -> tuple[Run, Expect]:
     if is_trace_test(test):
         return load_trace_test(test)
     if rival := conflicting_test(test):
@@ -161,7 +173,8 @@ def new_run(test: Path) -> tuple[Run, Expect]:
     try:
         return run(scenario), scenario.expect
     except SimcoreError as error:
-        raise SimcoreError(f"{test}: {error}") from None
+        error.args = (f"{test}: {error}",)
+        raise
 
 
 def _load_golden(path: Path) -> Run:

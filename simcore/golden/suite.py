@@ -28,7 +28,7 @@ def run_suite(
             yield result
     if rest := tests[done:]:
         with LocalPool(min(count, len(rest)), timeout) as pool:
-            for test, found in run_jobs(pool, partial(run_test, policy=policy), rest):
+            for test, found in run_jobs(pool, partial(run_test, policy=policy, timeout=timeout), rest):
                 yield found if isinstance(found, Result) else _error_result(test, policy, found)
 
 

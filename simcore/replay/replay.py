@@ -89,6 +89,12 @@ def live_scenario(replay: Replay) -> Scenario | None:
     return replay.scenario if replay._live else None
 
 
+def run_so_far(error: Exception) -> Replay | None:
+    """Returns the run until the user's code failed, if the error has one."""
+    found = getattr(error, "replay", None)
+    return found if isinstance(found, Replay) else None
+
+
 def commands_of(replay: Replay) -> Iterator[tuple[int, Command]]:
     """Yields what game code did, in order, each with the tick of the frame that it led to."""
     for chunk in replay._reader.chunks():

@@ -1,8 +1,12 @@
 """Simulates a stored replay again. What its game code did is read from the file, and no code is run."""
 
+from collections.abc import Iterator
+
 from simcore.engine.frames import FrameSink
 from simcore.errors import ReplayError, ScenarioError, SimulationError
 from simcore.model.scenario import Scenario
+from simcore.replay.frames import Frame
+from simcore.replay.recorder import Recorder
 from simcore.replay.replay import Replay, reader_of
 from simcore.runner.playback import Playback
 from simcore.runner.simulation import run
@@ -30,3 +34,13 @@ def resimulate(replay: Replay, scenario: Scenario | None = None) -> Replay:
 def playback_of(replay: Replay, sink: FrameSink) -> Playback:
     """Returns a playback of a replay that `resimulate` reproduces."""
     return Playback(replay.scenario, sink)  # COMMANDS
+
+
+def exact_frames_of(replay: Replay) -> Iterator[Frame]:
+    """Yields the frames of such a replay at full precision, with velocities."""
+    recorder = Recorder()
+    playback = playback_of(replay, recorder)
+    yield recorder.last_frame()
+    for _ in range(replay.ticks):
+        playback.advance(1)
+        yield recorder.last_frame()

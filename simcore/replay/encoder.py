@@ -1,6 +1,6 @@
 """Hashes the frames of one chunk, and encodes them as its record."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from struct import pack
 from typing import Any, NamedTuple
 
@@ -33,17 +33,25 @@ def tick_hashes(spans: Sequence[Span], notes: Notes, previous: int) -> list[int]
     """Returns each tick's hash, chained on from that of the tick before the first."""
     removals: dict[int, int] = {}
     extras: dict[int, bytes] = {}
+    variables: dict[int, Changes] = {}
     for tick, kind, value in notes:
         if kind == "removed":
             removals[tick] = removals.get(tick, 0) + 1
         elif kind == "vars":
-            extras[tick] = extras.get(tick, b"") + canonical_bytes(value)
+            variables[tick] = value
         elif kind == "tiles":
             extras[tick] = extras.get(tick, b"") + msgpack.packb(sorted(value.items()))
     for tick, count in removals.items():
         extras[tick] = pack("<d", count) + extras.get(tick, b"")
     hashes, last = [], previous
     for ids, first, end, states in spans:
+        if variables:
+            places = {body: place for place, body in enumerate((None, *ids))}
+            for tick in filter(variables.__contains__, range(first, end)):
+                # Bodies go by their places, so that renaming one keeps the hash.
+                named = variables[tick].items()
+                placed = {(places[body], name): value for (body, name), value in named if name is not None}
+                extras[tick] = extras.get(tick, b"") + canonical_bytes(placed)
         size, start = STATE.size * len(ids), 0
         for tick in range(first, end):
             row = states[start : start + size]
@@ -53,9 +61,12 @@ def tick_hashes(spans: Sequence[Span], notes: Notes, previous: int) -> list[int]
     return hashes
 
 
-def canonical_bytes(changes: Changes) -> bytes:
+def canonical_bytes(changes: Mapping[Any, Any]) -> bytes:
     """Encodes changes for hashing, so that neither their order nor 1 against 1.0 counts."""
-    items = sorted((owner or "", name or "", _canonical(value)) for (owner, name), value in changes.items())
+    items = sorted(
+        ("" if owner is None else owner, name or "", _canonical(value))
+        for (owner, name), value in changes.items()
+    )
     return bytes(msgpack.packb(items, unicode_errors="backslashreplace"))
 
 

@@ -208,7 +208,7 @@ def test_no_damaged_byte_goes_unnoticed(load):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda parts: parts[0].update(format=2), "format version, 2, is newer"),
+        (lambda parts: parts[0].update(format=3), "format version, 3, is newer"),
         (lambda parts: parts[0].update(scenario={"level": {"gravity": "down"}}), "level.gravity"),
         (lambda parts: parts.pop(2), "missing or repeated"),
         (lambda parts: parts[1].update(poses=b"junk"), "do not unpack"),

@@ -41,7 +41,8 @@ soak: $(VENV)/.dev
 
 # Rewinds under valgrind. Python itself reads uninitialised memory, so only bad reads, writes and frees count.
 memcheck: $(VENV)/.dev
-	PYTHONMALLOC=malloc SIMCORE_SOAK_REWINDS=$(or $(REWINDS),600) valgrind --quiet --error-exitcode=1 --undef-value-errors=no \
+	PYTHONMALLOC=malloc SIMCORE_SOAK_REWINDS=$(or $(REWINDS),600) valgrind --quiet --error-exitcode=1 \
+		--undef-value-errors=no --suppressions=tests/support/valgrind.supp \
 		$(BIN)/python -m pytest tests/engine/test_snapshots.py -k "many_rewinds or dropped or hash_table"
 
 # Three minutes for each parser.

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from struct import Struct
 from typing import Any, Literal, NamedTuple, Protocol
 
+from simcore.model.variables import Value as Value
+
 # One body in one frame: x, y, angle in radians, vx, vy, spin in radians a second.
 STATE = Struct("<6d")
 
 Event = dict[str, Any]
 Note = Literal["events", "hero", "drawing", "removed", "vars", "properties", "tiles", "commands"]
-Value = bool | int | float | str | tuple[float, float]  # Of a variable.
 
 
 class Source(NamedTuple):

@@ -8,6 +8,7 @@ from simcore.model.level import Hero
 from simcore.model.problems import Problem, explained
 
 _REPLACED = ("shape", "path", "win", "lose")  # Tables that mean nothing when mixed.
+_NAMED = ("legend", "vars", "tuning", "prefabs")  # Tables whose keys are the user's, in exact letter case.
 
 
 def lowercase_keys(table: dict[str, Any]) -> dict[str, Any]:
@@ -49,9 +50,14 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     for key, value in lowercase_keys(changes).items():
         old = merged.get(key)
         if isinstance(old, dict) and isinstance(value, dict) and key not in _REPLACED:
-            value = old | value if key == "legend" else _merge(old, value)
+            value = _merge_named(old, value, deep=key == "prefabs") if key in _NAMED else _merge(old, value)
         merged[key] = value
     return merged
+
+
+def _merge_named(base: dict[str, Any], changes: dict[str, Any], deep: bool) -> dict[str, Any]:
+    both = (name for name in changes if isinstance(base.get(name), dict) and isinstance(changes[name], dict))
+    return base | changes | {name: _merge(base[name], changes[name]) for name in both if deep}
 
 
 def _with_default_ids(items: list[Any], kind: str) -> list[Any]:

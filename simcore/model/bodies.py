@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, SerializationInfo, model_serializer, model_validator
 
 from simcore.model.base import (
+    Added,
     Amount,
     Bounce,
     Coordinate,
@@ -20,18 +21,25 @@ from simcore.model.base import (
     Role,
     Size,
     Table,
+    Ticks,
     any_case,
 )
+from simcore.model.character import Hero
 from simcore.model.problems import Problem
 from simcore.model.shapes import Path, Shape
+from simcore.model.variables import Variables
+
+_CHARACTER_ROLES = ("solid", "hazard", "goal", "pickup", "zone")
 
 
 class Body(Table):
-    """A static body, a mover or a dynamic body."""
+    """A static body, a mover, a dynamic body or a character."""
 
     id: OwnName | None = Field(None, description="`body-N` if absent, by its place in the list.")
     tags: list[OwnName] = []
-    shape: OneOrMany[Shape]
+    shape: OneOrMany[Shape] | None = Field(
+        None, description="Required, but for a character or a prefab's copy."
+    )
     position: Point = (0.0, 0.0)
     angle: Coordinate = Field(0.0, description="Degrees, counter-clockwise.")
     role: Role = "solid"
@@ -49,9 +57,32 @@ class Body(Table):
     collides_with: list[Name] | None = Field(None, description="The only groups or names that it meets.")
     path: Path | None = Field(None, description="Makes it a mover; in place of `position`.")
     waiting: Flag = Field(False, description="Holds it still until it is woken.")
+    prefab: Added[Name] = Field(None, description="Makes it a copy of this prefab, under its own keys.")
+    character: Added[Hero] = Field(None, description="Makes it a character, with the hero's keys.")
+    kinematic: Added[Flag] = Field(None, description="Makes it a mover even at rest, for game code to move.")
+    lifetime: Added[Ticks] = Field(None, description="It is removed after so many frames.")
+    vars: Added[Variables] = Field(None, description="Its variables, with their first values.")
+
+    @model_serializer(mode="wrap")
+    def _only_own_keys(self, dump: Any, info: SerializationInfo) -> Any:
+        """Leaves a copy's defaults out, since they would hide its prefab's keys."""
+        if not self.prefab or info.exclude_unset:
+            return dump(self)
+        return self.model_dump(mode=info.mode, exclude_unset=True, exclude_none=True)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if not self.prefab:  # The level checks a copy, with its prefab filled in.
+            self._check_keys()
+        return self
+
+    def _check_keys(self) -> None:
+        if self.character:
+            self._check_character(self.character)
+        elif not self.shape:
+            raise Problem("is required", "shape")
+        if self.kinematic and self.dynamic:
+            raise Problem("a body cannot be both kinematic and dynamic; drop one of the two", "kinematic")
         if self.path and self.dynamic:
             raise Problem("a dynamic body cannot follow a path; drop one of the two", "path")
         for key in ("position", "velocity"):
@@ -59,11 +90,21 @@ class Body(Table):
                 raise Problem(f"the path gives the {key}; drop one of the two", key)
         if self.fixed_angle and self.spin:
             raise Problem("a body with `fixed_angle` cannot spin", "spin")
-        return self
+
+    def _check_character(self, character: Hero) -> None:
+        for key, value in (("position", character.position), ("vars", character.vars)):
+            if value is not None:
+                raise Problem("belongs to the body, beside `character`", "character", key)
+        for key, value in self:
+            if value and key in ("shape", "angle", "dynamic", "spin", "path", "waiting", "kinematic"):
+                raise Problem("does not go with `character`, which is an upright box of its `size`", key)
+        if self.role not in _CHARACTER_ROLES:
+            raise Problem(f"a character's role is one of {', '.join(_CHARACTER_ROLES)}", "role")
 
     @property
     def is_mover(self) -> bool:
-        return not self.dynamic and bool(self.path or self.spin or any(self.velocity))
+        moves = self.kinematic or self.path or self.spin or any(self.velocity)
+        return bool(moves) and not (self.dynamic or self.character)
 
 
 class Motor(Table):

@@ -1,15 +1,17 @@
 """Conditions, and the rules that they set off."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from simcore.model.base import Amount, Count, Name, OneOrMany, Pair, Table, Ticks, one_of
+from simcore.model.base import Added, Amount, Count, Name, OneOrMany, Pair, Table, Ticks, one_of
 from simcore.model.problems import Place, Problem
+from simcore.model.variables import AnyValue, Value, equal, is_number
 
-KINDS = ("touch", "inside", "tilted", "out", "collected", "event", "all", "any", "not_", "once")
+KINDS = ("touch", "inside", "tilted", "out", "collected", "event", "var", "all", "any", "not_", "once")
 
+_Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _CountOrName = Annotated[
     Annotated[Count, Tag("<count>")] | Annotated[Name, Tag("<name>")],
     Discriminator(lambda value: "<name>" if isinstance(value, str) else "<count>"),
@@ -31,11 +33,17 @@ class Condition(Table):
     not_: "Condition | None" = Field(None, alias="not")
     once: "Condition | None" = Field(None, description="True from the first time that it is.")
     ticks: Ticks = Field(1, description="It must hold for this many ticks in a row.")
+    var: Added[Name] = Field(None, description="A variable: `score`, or `hero.health` for a body's.")
+    at_least: Added[_Number] = None
+    at_most: Added[_Number] = None
+    equals: Added[AnyValue] = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if (one_of(self, *KINDS) == "tilted") != (self.beyond is not None):
             raise Problem("`tilted` and `beyond` go together")
+        if (self.var is None) != (self.at_least is self.at_most is self.equals is None):
+            raise Problem("`var` goes with one or more of `at_least`, `at_most` and `equals`")
         return self
 
     def children(self) -> list[tuple[Place, "Condition"]]:
@@ -49,6 +57,38 @@ class Condition(Table):
         yield place, self
         for step, child in self.children():
             yield from child.walk(place + step)
+
+
+def accepts(condition: Condition, value: Value | None) -> bool:
+    """Tells whether a value meets a `var` condition. That of a body which has gone is None, and does not."""
+    if value is None or not (condition.equals is None or equal(value, condition.equals)):
+        return False
+    low, high = condition.at_least, condition.at_most
+    if isinstance(value, str | tuple) or not is_number(value):
+        return low is high is None
+    return (low is None or value >= low) and (high is None or value <= high)
+
+
+def holds(condition: Condition, value_of: Callable[[str], Value | None]) -> bool:
+    """Judges a condition that passes `check_on_variables`."""
+    if condition.var:
+        return accepts(condition, value_of(condition.var))
+    results = [holds(child, value_of) for _, child in condition.children()]
+    return not results[0] if condition.not_ else all(results) if condition.all else any(results)
+
+
+def is_broken(condition: Condition, value_of: Callable[[str], Value | None]) -> bool:
+    """Tells whether one of `expect.always` fails. It is not judged while a variable in it is absent."""
+    return not holds(condition, value_of) and all(
+        value_of(inner.var) is not None for _, inner in condition.walk() if inner.var
+    )
+
+
+def check_on_variables(condition: Condition, *place: str | int) -> None:
+    """Refuses a condition that looks at anything but the variables of one tick."""
+    for where, inner in condition.walk(place):
+        if inner.ticks != 1 or not (inner.var or inner.all or inner.not_ or inner.any is not None):
+            raise Problem("may use only `var`, `all`, `any` and `not`", *where)
 
 
 class Rule(Table):

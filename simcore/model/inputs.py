@@ -38,9 +38,9 @@ EVENT_TYPES = (
 )
 
 
-def _known_key(key: str) -> str:
-    if key.lower() not in KEY_MEANINGS:
-        raise Problem(f"unknown key {key!r}{suggest(key, set(KEY_MEANINGS) - {' '})}")
+def _new_key(key: str) -> str:
+    if key.lower() in KEY_MEANINGS:
+        raise Problem(f"{key!r} is a built-in key; choose another word")
     return key.lower()
 
 
@@ -50,8 +50,9 @@ def _own_event(text: str) -> str:
     return text
 
 
-_Key = Annotated[Name, AfterValidator(_known_key)]
-_Action = Literal["down", "move", "up", "cancel", "abort"]
+Action = Annotated[Name, AfterValidator(_new_key)]
+_Key = Annotated[Name, AfterValidator(str.lower)]
+_PenAction = Literal["down", "move", "up", "cancel", "abort"]
 
 
 @dataclass(frozen=True)
@@ -63,21 +64,27 @@ class _Stamped:
 
 
 @dataclass(frozen=True)
-class Press(_Stamped):
+class KeyInput(_Stamped):
+    _: KW_ONLY
+    who: Name | None = None  # A character's id; the hero if None.
+
+
+@dataclass(frozen=True)
+class Press(KeyInput):
     """A key goes down."""
 
     press: _Key
 
 
 @dataclass(frozen=True)
-class Release(_Stamped):
+class Release(KeyInput):
     """A key comes up."""
 
     release: _Key
 
 
 @dataclass(frozen=True)
-class Hold(_Stamped):
+class Hold(KeyInput):
     """A key goes down, and comes up so many ticks later."""
 
     hold: _Key
@@ -88,7 +95,7 @@ class Hold(_Stamped):
 class Pen(_Stamped):
     """One sample of a recorded touch."""
 
-    pen: Annotated[_Action, any_case(_Action)]
+    pen: Annotated[_PenAction, any_case(_PenAction)]
     at: Point | None = None
     pointer: Count = 0
 
@@ -109,7 +116,7 @@ class Curve(_Stamped):
 
 @dataclass(frozen=True)
 class Set(_Stamped):
-    """Gives the hero or a dynamic body a velocity."""
+    """Gives a character or a dynamic body a velocity."""
 
     set: Name
     velocity: Point
@@ -184,12 +191,21 @@ def script_adapter() -> TypeAdapter[list[Input]]:
     return TypeAdapter(list[Input])
 
 
+def check_key(key: str, names: LevelNames, *place: str | int) -> None:
+    if key not in KEY_MEANINGS and key not in names.actions:
+        raise Problem(f"unknown key {key!r}{suggest(key, {*KEY_MEANINGS, *names.actions} - {' '})}", *place)
+
+
 def check_inputs(inputs: Sequence[Input], names: LevelNames, *place: str | int) -> None:
     """Checks what the schema of one input cannot: its keys together, and its names against the level."""
     for number, item in enumerate(inputs):
         match item:
             case Pen(pen="down" | "move", at=None):
                 raise Problem(f"is required for the pen's `{item.pen}`", *place, number, "at")
+            case Press(press=key) | Release(release=key) | Hold(hold=key):
+                check_key(key, names, *place, number, type(item).__name__.lower())
+                if item.who:
+                    names.check_character(item.who, *place, number, "who")
             case Set():
                 names.check_dynamic(item.set, *place, number, "set")
             case Remove():

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from simcore import limits
 from simcore.model.base import (
     WHOLE,
+    Added,
     Amount,
     Area,
     Bounce,
@@ -18,36 +19,21 @@ from simcore.model.base import (
     Friction,
     Large,
     OneOrMany,
-    Pair,
+    OwnName,
     Point,
     Size,
     Table,
-    Tick,
     each,
 )
 from simcore.model.bodies import Body, Joint
+from simcore.model.character import Hero as Hero
 from simcore.model.conditions import Condition, Rule
+from simcore.model.inputs import Action
 from simcore.model.names import LevelNames
+from simcore.model.prefabs import check_prefabs, copy_id, resolved, tile_copies
 from simcore.model.problems import Place, Problem
 from simcore.model.tiles import TileLayer
-
-
-class Hero(Table):
-    """The platformer character: an upright box under its own controller."""
-
-    position: Point | None = Field(None, description="Its centre; on the first spawn cell if absent.")
-    size: Pair[Size] = (24.0, 30.0)
-    max_speed: Amount = 400.0
-    acceleration: Amount = 1500.0
-    gravity: Amount = 2000.0
-    jump_speed: Amount = 600.0
-    max_fall_speed: Amount = 600.0
-    climb_speed: Amount | None = Field(None, description="On a ladder; half of `max_speed` if absent.")
-    coyote_ticks: Tick = Field(0, description="For how long after leaving a floor it can still jump.")
-    jump_buffer_ticks: Tick = Field(0, description="For how long a press in the air waits for a floor.")
-    jump_cut: Annotated[Amount, Field(le=1)] = Field(1.0, description="The rising speed kept on release.")
-    max_slope: Annotated[Amount, Field(lt=90)] = Field(50.0, description="The steepest floor, in degrees.")
-    mass: Annotated[Large, Field(ge=1e-9)] | None = Field(None, description="Its area if absent.")
+from simcore.model.variables import Variables
 
 
 class PenSettings(Table):
@@ -84,6 +70,14 @@ class Level(Document):
     win: Condition | None = Field(None, description="By default the hero wins on touching a goal.")
     lose: Condition | None = Field(None, description="By default: a hazard, a crush or leaving the bounds.")
     rules: list[Rule] = []
+    prefabs: Added[dict[OwnName, Body]] = Field(
+        None, description="Bodies with no position, to make copies of."
+    )
+    actions: Added[Annotated[list[Action], Field(max_length=limits.ACTIONS)]] = Field(
+        None, description="More keys, beside the five built in."
+    )
+    vars: Added[Variables] = Field(None, description="The world's variables, with their first values.")
+    tuning: Added[Variables] = Field(None, description="Constants for game code.")
 
     @field_validator("tiles", mode="before")
     @classmethod
@@ -93,8 +87,15 @@ class Level(Document):
     @field_validator("bodies", "joints")
     @classmethod
     def _numbered(cls, items: list[Any]) -> list[Any]:
+        taken, counts = {item.id for item in items}, dict[str, int]()
+
+        def new_id(item: Body | Joint, number: int) -> str:
+            if isinstance(item, Body) and item.prefab:
+                return copy_id(item.prefab, counts, taken)
+            return f"{type(item).__name__.lower()}-{number}"
+
         return [
-            item if item.id else item.model_copy(update={"id": f"{type(item).__name__.lower()}-{number}"})
+            item if item.id else item.model_copy(update={"id": new_id(item, number)})
             for number, item in enumerate(items, 1)
         ]
 
@@ -104,7 +105,8 @@ class Level(Document):
             raise Problem(f"has {cells:,} cells; the limit is {limits.CELLS:,}", "tiles")
         if self.hero and self.hero.position is None and self.hero_start() is None:
             raise Problem("is required in a level with no spawn cell", "hero", "position")
-        names_in(self).check_level(self.bodies, self.joints, self.rules, conditions_in(self))
+        check_prefabs(self.prefabs or {}, self.bodies, each(self.tiles))
+        names_in(self).check_level(bodies_in(self), self.joints, self.rules, conditions_in(self))
         return self
 
     def hero_start(self) -> Point | None:
@@ -115,8 +117,18 @@ class Level(Document):
         return spawn and (spawn[0], spawn[1] + (self.hero or Hero()).size[1] / 2.0)
 
 
+def bodies_in(level: Level) -> list[Body]:
+    """Returns the level's bodies with their prefabs filled in, and then the copies that its tiles place."""
+    if not level.prefabs:
+        return level.bodies
+    listed = [*level.bodies, *tile_copies(level.prefabs, level.bodies, each(level.tiles))]
+    return [resolved(body, level.prefabs) for body in listed]
+
+
 def names_in(level: Level) -> LevelNames:
-    return LevelNames(level.bodies, level.joints, each(level.tiles), has_hero=level.hero is not None)
+    names = LevelNames(bodies_in(level), level.joints, each(level.tiles), level.hero, level.prefabs or {})
+    names.add_declared(level.actions or [], level.vars or {})
+    return names
 
 
 def conditions_in(level: Level) -> Iterator[tuple[Place, Condition]]:

@@ -1,46 +1,83 @@
 """Checks that every name in a scenario can match something."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from simcore import limits
 from simcore.errors import suggest
 from simcore.model.base import ROLES, each
 from simcore.model.bodies import Body, Joint
+from simcore.model.character import Hero
 from simcore.model.conditions import Condition, Rule
 from simcore.model.problems import Place, Problem
 from simcore.model.tiles import TileLayer
+from simcore.model.variables import Value, full_name, type_name
 
-_STROKE_ID = re.compile(r"stroke-[1-9][0-9]*")
+_NUMBERED_ID = re.compile(r"(.+)-[1-9][0-9]*")
 
 
 class LevelNames:
     """The names that a level offers, by what each can be used for."""
 
     def __init__(
-        self, bodies: list[Body], joints: list[Joint], layers: list[TileLayer], has_hero: bool
+        self,
+        bodies: list[Body],
+        joints: list[Joint],
+        layers: list[TileLayer],
+        hero: Hero | None,
+        prefabs: Mapping[str, Body],
     ) -> None:
         self.known = {*ROLES, "stroke", "tiles"}
         self.moving = {"stroke", "solid"}
         self.pickups: set[str] = set()
         self.waiting: set[str] = set()
         self.dynamic = {body.id for body in bodies if body.id and body.dynamic}
+        self.characters = {body.id for body in bodies if body.id and body.character}
         self.joints = {joint.id for joint in joints if joint.id}
+        self.actions: list[str] = []
+        self.variables: dict[str, Value] = {}  # By full name, with their first values.
+        self._prefabs = prefabs
         for body in bodies:
-            for shape in each(body.shape):
-                names = self._add(shape.role or body.role, body.id or "", *body.tags, *shape.tags)
-                if body.dynamic or body.is_mover:
-                    self.moving |= names
-                if body.waiting:
-                    self.waiting |= names
+            self._add_body(body, body.id or "", bool(body.dynamic or body.character or body.is_mover))
+            self._add_variables(body.id, body.vars)
+        for name, prefab in prefabs.items():
+            self._add_body(prefab, name, moves=True)  # A copy can be spawned with a velocity.
+        has_hero = hero is not None
         for layer in layers:
             for tile in layer.tiles().values():
                 has_hero = has_hero or tile.role == "spawn"
                 for role, tags in [(s.role, s.tags) for s in each(tile.shape)] or [(None, [])]:
                     self._add(role or tile.role, "tiles", *tile.tags, *tags)
         if has_hero:
-            for offered in (self.known, self.moving, self.dynamic):
+            for offered in (self.known, self.moving, self.characters):
                 offered.add("hero")
+            self._add_variables("hero", hero.vars if hero else None)
+
+    def add_declared(self, actions: list[str], variables: Mapping[str, Value]) -> None:
+        self.actions = actions
+        self._add_variables(None, variables)
+
+    def _add_variables(self, body: str | None, variables: Mapping[str, Value] | None) -> None:
+        if variables:
+            self.variables |= {full_name(body, name): value for name, value in variables.items()}
+
+    def _add_body(self, body: Body, name: str, moves: bool) -> None:
+        for role, tags in [(shape.role, shape.tags) for shape in each(body.shape)] or [(None, [])]:
+            names = self._add(role or body.role, name, *body.tags, *tags)
+            if moves:
+                self.moving |= names
+            if body.waiting:
+                self.waiting |= names
+
+    def _prefab_of(self, name: str) -> Body | None:
+        """Returns the prefab of which a later copy could have this id."""
+        match = _NUMBERED_ID.fullmatch(name)
+        return self._prefabs.get(match[1]) if match else None
+
+    def _comes_later(self, name: str) -> bool:
+        """Tells whether a stroke or a spawned copy could have this id."""
+        match = _NUMBERED_ID.fullmatch(name)
+        return match is not None and (match[1] == "stroke" or match[1] in self._prefabs)
 
     def _add(self, role: str, *others: str) -> set[str]:
         names = {role, *others}
@@ -50,7 +87,7 @@ class LevelNames:
         return names
 
     def check_known(self, name: str, *place: str | int) -> None:
-        if not _STROKE_ID.fullmatch(name):
+        if not self._comes_later(name):
             _require(name, self.known, "nothing", place)
 
     def check_removable(self, name: str, *place: str | int) -> None:
@@ -61,8 +98,26 @@ class LevelNames:
         _require(name, self.waiting, "no waiting body", place)
 
     def check_dynamic(self, name: str, *place: str | int) -> None:
-        if not _STROKE_ID.fullmatch(name):
-            _require(name, self.dynamic, "no dynamic body", place)
+        if not self._comes_later(name):
+            _require(name, self.dynamic | self.characters, "no dynamic body", place)
+
+    def check_character(self, name: str, *place: str | int) -> None:
+        if not ((prefab := self._prefab_of(name)) and prefab.character):
+            _require(name, self.characters, "no character", place)
+
+    def check_variable(self, name: str, compared_with: Iterable[Value | None], *place: str | int) -> None:
+        """Checks that a variable is declared, and that it has the type of what it is compared with."""
+        body = name.rpartition(".")[0]
+        prefab = self._prefab_of(body)
+        known = self.variables | {
+            full_name(body, key): value for key, value in ((prefab and prefab.vars) or {}).items()
+        }
+        _require(name, known, "no variable", place)
+        for value in compared_with:
+            if value is not None and type_name(value) != type_name(known[name]):
+                raise Problem(
+                    f"{name!r} is {type_name(known[name])}, and is compared with {type_name(value)}", *place
+                )
 
     def check_level(
         self,
@@ -73,7 +128,7 @@ class LevelNames:
     ) -> None:
         _check_unique(bodies, joints)
         self._check_groups(bodies)
-        ids = {"world", *(body.id for body in bodies if body.id)}
+        ids = {"world", *(body.id for body in bodies if body.id and not body.character)}
         for number, joint in enumerate(joints):
             for name in joint.bodies:
                 _require(name, ids, "no body", ("joints", number, "bodies"))
@@ -85,25 +140,30 @@ class LevelNames:
             for name in each(rule.wake):
                 self.check_waiting(name, "rules", number, "wake")
         for place, condition in conditions:
-            self._check_condition(condition, place)
+            self.check_condition(condition, place)
 
     def _check_groups(self, bodies: list[Body]) -> None:
-        known = {*self.known, "default", *(body.group for body in bodies if body.group)}
+        placed: list[tuple[Place, Body]] = [(("bodies", number), body) for number, body in enumerate(bodies)]
+        placed[:0] = [(("prefabs", name), prefab) for name, prefab in self._prefabs.items()]
+        known = {*self.known, "default", *(body.group for _, body in placed if body.group)}
         listed: set[str] = set()
-        for number, body in enumerate(bodies):
+        for place, body in placed:
             for name in body.collides_with or []:
-                _require(name, known, "no group or thing", ("bodies", number, "collides_with"))
+                _require(name, known, "no group or thing", (*place, "collides_with"))
                 listed.add(name)
             if len(listed) > limits.GROUP_NAMES:
                 message = f"a level's lists hold too many different names; the limit is {limits.GROUP_NAMES}"
-                raise Problem(message, "bodies", number, "collides_with")
+                raise Problem(message, *place, "collides_with")
 
-    def _check_condition(self, condition: Condition, place: Place) -> None:
+    def check_condition(self, condition: Condition, place: Place) -> None:
+        if condition.var:
+            bounds = condition.at_least, condition.at_most, condition.equals
+            self.check_variable(condition.var, bounds, *place, "var")
         for key, pair in (("touch", condition.touch), ("inside", condition.inside)):
             for name in pair or ():
                 self.check_known(name, *place, key)
         for key, moved in (("tilted", condition.tilted), ("out", condition.out)):
-            if moved and not _STROKE_ID.fullmatch(moved):
+            if moved and not self._comes_later(moved):
                 _require(moved, self.moving, "nothing that moves", (*place, key))
         if condition.collected is not None and not self.pickups:
             raise Problem("the level has no pickup", *place, "collected")

@@ -2,16 +2,20 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from simcore.errors import closest_match, suggest
-from simcore.model.base import Amount, Count, Document, Flag, Name, Point, Table, Tick, any_case
+from simcore.model.base import WHOLE, Added, Amount, Count, Document, Flag, Name, Point, Table, Tick, any_case
+from simcore.model.conditions import Condition, check_on_variables
+from simcore.model.game import GameReference
 from simcore.model.inputs import EVENT_TYPES, Emit, Input, check_inputs
 from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem
+from simcore.model.variables import AnyValue, flattened
 
 FORMAT = 1
 
+Seed = Annotated[int, Field(strict=True, ge=0, lt=2**63), WHOLE]
 Outcome = Literal["won", "lost", "undecided"]
 
 
@@ -31,6 +35,16 @@ class Expect(Table):
     by_tick: Tick | None = Field(None, description="The last tick at which the run may end.")
     events: dict[Name, Count] = Field({}, description="From an event's type to its exact count.")
     at: list[Checkpoint] = []
+    vars: Added[Annotated[dict[Name, AnyValue], BeforeValidator(flattened)]] = Field(
+        None, description="The values of variables at the end."
+    )
+    always: Added[list[Condition]] = Field(None, description="Conditions on variables, for every tick.")
+
+    @model_validator(mode="after")
+    def _only_variables(self) -> Self:
+        for number, condition in enumerate(self.always or []):
+            check_on_variables(condition, "always", number)
+        return self
 
 
 class Scenario(Document):
@@ -42,6 +56,8 @@ class Scenario(Document):
     script: list[Input] = []
     stop_at_rest: Flag = Field(False, description="Ends the run once nothing more can happen.")
     expect: Expect = Field(default_factory=Expect)
+    game: Added[GameReference] = Field(None, description="A Python file or module that defines `game`.")
+    seed: Added[Seed] = Field(None, description="For the game's chance; 0 if absent.")
 
     @model_validator(mode="before")
     @classmethod
@@ -60,6 +76,11 @@ class Scenario(Document):
         check_inputs(self.script, names, "script")
         for number, checkpoint in enumerate(self.expect.at):
             names.check_known(checkpoint.body, "expect", "at", number, "body")
+        for name, value in (self.expect.vars or {}).items():
+            names.check_variable(name, [value], "expect", "vars", name)
+        for number, outer in enumerate(self.expect.always or []):
+            for place, condition in outer.walk(("expect", "always", number)):
+                names.check_condition(condition, place)
         self._check_event_types()
         return self
 

@@ -1,12 +1,26 @@
 """Tile layers and their legends."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from simcore import limits
 from simcore.geometry.maths import Box
-from simcore.model.base import Bounce, Friction, OneOrMany, OwnName, Pair, Point, Size, Table, TileRole
+from simcore.model.base import (
+    ROLES,
+    Added,
+    Bounce,
+    Friction,
+    Name,
+    OneOrMany,
+    OwnName,
+    Pair,
+    Point,
+    Size,
+    Table,
+    TileRole,
+)
 from simcore.model.problems import Problem
 from simcore.model.shapes import Shape
 
@@ -32,10 +46,20 @@ class Tile(Table):
         None, description="About the cell's centre; the full cell if absent."
     )
     tags: list[OwnName] = []
+    prefab: Added[Name] = Field(
+        None, description="Puts a copy of this prefab in the cell, in place of a tile."
+    )
+
+    @model_validator(mode="after")
+    def _prefab_alone(self) -> Self:
+        if self.prefab and self.shape:
+            raise Problem("the prefab gives the shape; drop one of the two", "shape")
+        return self
 
 
+_RoleOrPrefab = Annotated[Name, AfterValidator(lambda word: word.lower() if word.lower() in ROLES else word)]
 _Meaning = Annotated[
-    Annotated[TileRole, Tag("<role>")] | Annotated[Tile, Tag("<table>")],
+    Annotated[_RoleOrPrefab, Tag("<role>")] | Annotated[Tile, Tag("<table>")],
     Discriminator(lambda value: "<role>" if isinstance(value, str) else "<table>"),
 ]
 _CellSize = Annotated[
@@ -57,7 +81,7 @@ class TileLayer(Table):
     )
     origin: Point = Field((0.0, 0.0), description="The layer's bottom left corner.")
     legend: dict[Annotated[str, Field(min_length=1, max_length=1)], _Meaning] = Field(
-        {}, description="From a character to a role or a table; added to the default legend."
+        {}, description="From a character to a role, a prefab or a table; added to the default legend."
     )
     friction: Friction = 0.2
     bounce: Bounce = 0.0
@@ -68,7 +92,7 @@ class TileLayer(Table):
             raise Problem(f"has {self.cell_count:,} cells; the limit is {limits.CELLS:,}", "rows")
         if max(map(abs, self.box)) > limits.COORDINATE:
             raise Problem(f"reaches past the limit on coordinates, ±{limits.COORDINATE:,}")
-        known = {*_DEFAULT_ROLES, *_SLOPES, *self.legend}
+        known = self.characters
         for number, row in enumerate(self.rows):
             if unknown := set(row) - known:
                 column = min(map(row.index, unknown))
@@ -93,26 +117,38 @@ class TileLayer(Table):
         (x, y), (width, height) = self.origin, self.cell
         return x, y, x + width * self.columns, y + height * len(self.rows)
 
+    @property
+    def characters(self) -> set[str]:
+        """All that a row may hold."""
+        return {*_DEFAULT_ROLES, *_SLOPES, *self.legend}
+
     def tiles(self) -> dict[str, Tile]:
         """Returns the meaning of each character that the rows use."""
-        return {character: self._meaning(character) for character in sorted(set().union(*self.rows))}
+        return {character: self.meaning(character) for character in sorted(set().union(*self.rows))}
 
-    def _meaning(self, character: str) -> Tile:
+    def meaning(self, character: str) -> Tile:
         meaning = self.legend.get(character) or _DEFAULT_ROLES.get(character)
         if meaning is None:
             x, y = self.cell[0] / 2.0, self.cell[1] / 2.0
             slope = Shape.model_construct(polygon=[(-x, -y), (x, -y), (_SLOPES[character] * x, y)])
             return Tile.model_construct(shape=slope)
-        return meaning if isinstance(meaning, Tile) else Tile.model_construct(role=meaning)
+        if isinstance(meaning, Tile):
+            return meaning
+        given: dict[str, Any] = {"role" if meaning in ROLES else "prefab": meaning}
+        return Tile.model_construct(**given)
 
     def spawns(self) -> list[Point]:
         """Returns the middle of the floor of each spawn cell, in reading order."""
-        marks = {character for character, tile in self.tiles().items() if tile.role == "spawn"}
+        return [point for _, point in self.floors_of(lambda tile: tile.role == "spawn")]
+
+    def floors_of(self, wanted: Callable[[Tile], bool]) -> list[tuple[Tile, Point]]:
+        """Returns each wanted tile with the middle of its cell's floor, in reading order."""
+        marks = {character: tile for character, tile in self.tiles().items() if wanted(tile)}
         (x, y), (width, height) = self.origin, self.cell
         return [
-            (x + (column + 0.5) * width, y + (len(self.rows) - 1 - number) * height)
+            (marks[character], (x + (column + 0.5) * width, y + (len(self.rows) - 1 - number) * height))
             for number, row in enumerate(self.rows)
-            if marks and not marks.isdisjoint(row)
+            if marks and not marks.keys().isdisjoint(row)
             for column, character in enumerate(row)
             if character in marks
         ]

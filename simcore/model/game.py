@@ -1,0 +1,29 @@
+"""How a scenario refers to game code."""
+
+from typing import Annotated, Any
+
+from pydantic import PlainSerializer, PlainValidator
+
+from simcore.model.problems import Problem
+
+
+class GameSource:
+    """Game code that may be run: a `Game`, or a file or module that a loaded scenario file named.
+
+    A scenario's data holds only the name. A bare name, as in a replay, never runs anything.
+    """
+
+    name: str
+
+
+def _game(value: Any) -> GameSource | str:
+    if isinstance(value, GameSource) or (isinstance(value, str) and 0 < len(value) <= 4096):
+        return value
+    raise Problem("must be a Python file, a module's name, or in Python a `simcore.Game`")
+
+
+GameReference = Annotated[
+    GameSource | str,
+    PlainValidator(_game, json_schema_input_type=str),
+    PlainSerializer(lambda game: game if isinstance(game, str) else game.name, return_type=str),
+]

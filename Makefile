@@ -27,7 +27,7 @@ lint: $(VENV)/.dev node_modules/.installed
 	node_modules/.bin/tsc
 
 surface: $(VENV)/.dev
-	PYTHONPATH=tests $(BIN)/python -m support.surface > tests/surface.txt
+	PYTHONPATH=tests $(BIN)/python -m support.surface | LC_ALL=C sort -u -o tests/surface.txt - tests/surface.txt
 
 # One at a time: `make bench BENCH=hero`.
 BENCH ?= starting recording long_runs snapshots hero tracing suite importing viewing serving batch scaling searching

@@ -10,6 +10,13 @@ from simcore.errors import SimcoreError as SimcoreError
 from simcore.errors import SimulationError as SimulationError
 from simcore.formats.scenarios import load_level as load_level
 from simcore.formats.scenarios import load_scenario as load_scenario
+from simcore.game.game import Game as Game
+from simcore.game.views import Body as Body
+from simcore.game.views import Character as Character
+from simcore.game.views import Contact as Contact
+from simcore.game.views import Hit as Hit
+from simcore.game.views import Settings as Settings
+from simcore.game.views import World as World
 from simcore.model.inputs import Curve as Curve
 from simcore.model.inputs import Emit as Emit
 from simcore.model.inputs import Hold as Hold

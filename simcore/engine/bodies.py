@@ -1,6 +1,6 @@
 """Bodies and their colliders, as the engine holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,6 +12,7 @@ from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_mee
 from simcore.geometry.convex import Convex, Pose
 from simcore.geometry.maths import Box, Point, norm
 from simcore.model.base import BLOCKING
+from simcore.model.variables import Value
 
 State = tuple[float, float, float, float, float, float]  # As in frames.STATE.
 
@@ -23,6 +24,7 @@ class Kind(StrEnum):
     DYNAMIC = "dynamic"
     STROKE = "stroke"  # Dynamic or static, as the pen is.
     HERO = "hero"
+    CHARACTER = "character"  # Any other than the hero.
 
 
 @dataclass(eq=False, slots=True)
@@ -42,6 +44,7 @@ class Collider:
     category: int = 0  # Two colliders meet if each one's category has a bit of the other's mask.
     mask: int = 0
     gone: bool = False
+    cut: set[Convex] | None = None  # Pieces that have been taken out of it, with their tiles.
 
     @property
     def blocks(self) -> bool:
@@ -51,13 +54,15 @@ class Collider:
     def design(self) -> tuple[object, ...]:
         """All that a static collider's collision shapes are made from."""
         looks = self.pieces, self.body.start, self.min_thickness, self.sheet, self.friction, self.bounce
-        return self.number, self.role, self.category, self.mask, *looks
+        return self.number, self.role, self.category, self.mask, self.cut and frozenset(self.cut), *looks
 
     def meets(self, other: "Collider") -> bool:
         return bool(self.category & other.mask and other.category & self.mask)
 
     def placed(self) -> Sequence[Convex]:
         """Returns its pieces where they are now."""
+        if self.cut:  # Only tiles are, and they lie at the origin.
+            return [piece for piece in self.pieces if piece not in self.cut]
         pose = self.body.pose
         return self.pieces if pose == Pose() else [piece.placed(pose) for piece in self.pieces]
 
@@ -78,6 +83,9 @@ class Body:
     group: str = "default"
     collides_with: Sequence[str] | None = None  # Everything, if None.
     waiting: bool = False
+    prefab: str | None = None
+    lifetime: int | None = None  # In frames.
+    vars: Mapping[str, Value] = field(default_factory=dict)  # Replaced, never altered.
 
     moves = False
     dynamic = False
@@ -91,10 +99,10 @@ class Body:
         return all(collider.gone for collider in self.colliders)
 
     def save(self) -> Saved:
-        return (self.waiting,)
+        return self.waiting, self.vars
 
     def restore(self, saved: Saved) -> None:
-        (self.waiting,) = saved
+        self.waiting, self.vars = saved
 
     def clone(self) -> Self:
         """Copies a body that no world has used, for a world to use."""
@@ -113,6 +121,11 @@ class Body:
 
     def state(self) -> State:
         return self.start.x, self.start.y, self.start_angle, 0.0, 0.0, 0.0
+
+    def current_velocity(self) -> Point:
+        """Returns the velocity with which it goes into the next tick."""
+        _, _, _, vx, vy, _ = self.state()
+        return vx, vy
 
     def world_centre(self) -> Point:
         return self.pose.to_world(self.centre)
@@ -183,10 +196,13 @@ class DynamicBody(MovingBody):
     slots: Any = None  # The cpBody as doubles; see physics/layout.py.
 
     def save(self) -> Saved:
-        return self.waiting, self.before, self.velocity
+        return self.waiting, self.vars, self.before, self.velocity
 
     def restore(self, saved: Saved) -> None:
-        self.waiting, self.before, self.velocity = saved
+        self.waiting, self.vars, self.before, self.velocity = saved
+
+    def current_velocity(self) -> Point:
+        return self.velocity if self.waiting else (self.slots[VX], self.slots[VY])
 
     def set_velocity(self, velocity: Point) -> None:
         self.velocity = velocity

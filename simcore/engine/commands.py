@@ -1,38 +1,67 @@
-"""The one door for every change to a world, whether a script or a rule asks for it."""
+"""The one door for every change to a world, whether a script, a rule or game code asks for it."""
 
+from collections.abc import Mapping
 from math import inf
+from typing import Any, NamedTuple
 
 from simcore import limits
 from simcore.engine.bodies import Body, Collider, DynamicBody
-from simcore.engine.build import build_stroke
+from simcore.engine.build import build_copy, build_stroke
 from simcore.engine.character.body import CharacterBody
 from simcore.engine.frame_writer import FrameWriter
 from simcore.engine.frames import Event
 from simcore.engine.motion import Motion
+from simcore.engine.movers import Mover
 from simcore.engine.pen import DrawnLine, PenResult, PenTool
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Saved
+from simcore.engine.tile_map import TileMap
+from simcore.engine.tiles import Cell
 from simcore.errors import SimulationError
-from simcore.geometry.maths import Point
+from simcore.geometry.maths import RADIANS, Point
+from simcore.model import bodies as schema
 from simcore.model import inputs
+from simcore.model.character import Hero
+from simcore.model.level import Level
+from simcore.model.prefabs import copy_id
 from simcore.model.scenario import Outcome
+from simcore.model.variables import Value
+
+
+class KeyChange(NamedTuple):
+    character: CharacterBody
+    key: str
+    down: bool
 
 
 class Commands:
-    """Makes each change in the scene, the physics and the frame together."""
+    """Makes each change in the scene, the physics and the frame together. Its callers check the arguments."""
 
-    def __init__(self, scene: Scene, motion: Motion, pen: PenTool, frames: FrameWriter) -> None:
-        self._scene, self._motion, self._pen, self._frames = scene, motion, pen, frames
-        self._tick = 0
-        self._releases: dict[int, tuple[inputs.Release, ...]] = {}  # The ends of `hold` inputs, by tick.
+    def __init__(
+        self, level: Level, scene: Scene, tiles: TileMap, motion: Motion, pen: PenTool, frames: FrameWriter
+    ) -> None:
+        self._level, self._scene, self._tiles = level, scene, tiles
+        self._motion, self._pen, self._frames = motion, pen, frames
+        self.frame = 0  # The one being made, which is the first to show a change made now.
         self.changed = True  # Whether anything has been changed since the rules last cleared this.
+        self.declared: Outcome = "undecided"  # By game code.
+        self.key_changes: tuple[
+            KeyChange, ...
+        ] = ()  # For a game to take. With no game they are dropped each tick.
+        self._scheduled: dict[
+            int, tuple[inputs.Release | Body, ...]
+        ] = {}  # Holds and lives that end, by frame.
+        self._copies: dict[str, int] = {}  # The number of each prefab's newest copy.
+        for body in scene.bodies.values():
+            self._schedule_end(body)
 
     def save(self) -> Saved:
-        return self._tick, self._releases.copy(), self.changed
+        plain = self.frame, self.changed, self.declared, self.key_changes
+        return plain, self._scheduled.copy(), self._copies.copy()
 
     def restore(self, saved: Saved) -> None:
-        self._tick, releases, self.changed = saved
-        self._releases = releases.copy()
+        (self.frame, self.changed, self.declared, self.key_changes), scheduled, copies = saved
+        self._scheduled, self._copies = scheduled.copy(), copies.copy()
 
     @property
     def events(self) -> list[Event]:
@@ -40,40 +69,40 @@ class Commands:
         return self._frames.events
 
     def next_due(self) -> float:
-        """Returns the next tick at which `begin_tick` has something to do."""
-        return min(self._releases, default=inf)
+        """Returns the next tick after which `begin_tick` has something to do."""
+        return min(self._scheduled, default=inf) - 1
 
     def begin_tick(self, tick: int, outcome: Outcome) -> None:
-        """Makes the changes that come after a frame, and before any input."""
-        self._tick = tick
+        """Makes the changes that come after frame `tick`, and before any input."""
+        self.frame = tick + 1
         for character in self._scene.characters:
             if character.crushed and outcome == "undecided":
-                self.remove_colliders(character.colliders)
-        if tick in self._releases:
-            for release in self._releases.pop(tick):
-                self.apply(release)
+                self.remove_body(character)
+        if self._scheduled:
+            for item in self._scheduled.pop(self.frame, ()):
+                self.remove_body(item) if isinstance(item, Body) else self.apply(item)
 
     def apply(self, item: inputs.Input) -> None:
-        """Carries out one input of a script."""
+        """Carries out one input of a script. One on a body that is not there does nothing."""
         self._note_change()
-        hero = self._scene.hero
         match item:
-            case inputs.Press() if hero:
-                hero.keys.press(item.press)
-            case inputs.Release() if hero:
-                hero.keys.release(item.release)
+            case inputs.Press(press=key) | inputs.Release(release=key):
+                character = self._scene.bodies.get(item.who or "hero")
+                if isinstance(character, CharacterBody) and not character.gone:
+                    self.set_key(character, key, isinstance(item, inputs.Press))
             case inputs.Hold():
-                self.apply(inputs.Press(item.hold))
-                due = self._tick + item.ticks
-                self._releases[due] = (*self._releases.get(due, ()), inputs.Release(item.hold))
+                self.apply(inputs.Press(item.hold, who=item.who))
+                self._schedule(item.ticks, inputs.Release(item.hold, who=item.who))
             case inputs.Pen():
                 self._draw(self._pen.sample(item))
             case inputs.Stroke():
                 self._draw(self._pen.stroke(item.stroke))
             case inputs.Curve():
                 self._draw(self._pen.curve(item.curve))
-            case inputs.Set() if body := self._scene.bodies.get(item.set):
-                self.set_velocity(body, item.velocity)
+            case inputs.Set():
+                body = self._scene.bodies.get(item.set)
+                if isinstance(body, CharacterBody | DynamicBody) and not body.gone:
+                    self.set_velocity(body, item.velocity)
             case inputs.Remove():
                 self.remove(item.remove)
             case inputs.Wake():
@@ -84,39 +113,118 @@ class Commands:
     def emit(self, event: Event) -> None:
         self._frames.events.append(event)
 
-    def add(self, body: Body) -> None:
-        if len(self._scene.recorded) >= limits.BODIES:  # The schema holds the level's own bodies to it.
-            raise SimulationError(f"{body.id} would pass the limit of {limits.BODIES:,} bodies")
-        self._scene.add(body)
-        self._motion.add(body)
+    def declare(self, outcome: Outcome) -> None:
+        """Ends the run with this tick. A loss beats a win."""
+        self.declared = "lost" if self.declared == "lost" else outcome
         self._note_change()
 
-    def remove(self, name: str) -> None:
-        """Removes every collider with this name, and the joint with this id."""
-        if colliders := self._scene.named(name):
-            self.remove_colliders(colliders)
+    def add(self, body: Body) -> None:
+        scene = self._scene
+        if len(scene.recorded) + len(scene.characters) - bool(scene.hero) >= limits.BODIES:
+            raise SimulationError(f"{body.id} would pass the limit of {limits.BODIES:,} bodies")
+        scene.add(body)
+        self._motion.add(body)
+        self._frames.introduce(body)
+        self._schedule_end(body)
+        self._note_change()
+
+    def spawn(self, prefab: str, keys: Mapping[str, Any]) -> Body:
+        """Adds a copy of a prefab, with these keys of a body over the prefab's own."""
+        if sum(self._copies.values()) >= limits.SPAWNS:
+            raise SimulationError(f"a copy of {prefab!r} would pass the limit of {limits.SPAWNS:,} in a run")
+        name = copy_id(prefab, self._copies, self._scene.bodies)
+        body = build_copy(
+            self._level, schema.Body.model_construct(id=name, prefab=prefab, **keys), self._scene.slop
+        )
+        self.add(body)
+        return body
+
+    def remove(self, name: str) -> bool:
+        """Removes every collider with this name, and the joint with this id. Tells whether there was any."""
+        removed = self.remove_colliders(self._scene.named(name))
         if self._motion.physics and self._motion.physics.remove_joint(name):
             self._frames.sink.note("removed", {"joint": name})
             self._note_change()
+            return True
+        return removed
 
-    def remove_colliders(self, colliders: list[Collider]) -> None:
-        self._scene.remove(colliders)
-        self._motion.remove(colliders)
-        for collider in colliders:
-            self._frames.sink.note("removed", collider.address)
+    def remove_body(self, body: Body) -> bool:
+        return self.remove_colliders([collider for collider in body.colliders if not collider.gone])
+
+    def remove_colliders(self, colliders: list[Collider]) -> bool:
+        if colliders:
+            self._scene.remove(colliders)
+            self._motion.remove(colliders)
+            for collider in colliders:
+                self._frames.sink.note("removed", collider.address)
+            self._note_change()
+        return bool(colliders)
+
+    def set_tile(self, layer: int, cell: Cell, character: str) -> bool:
+        """Puts a tile in a cell, and tells whether that changed anything."""
+        change = self._tiles.change(layer, cell, character)
+        if change:
+            self._scene.replace_tiles(*change)
+            if self._motion.physics:
+                self._motion.physics.replace_tiles(*change)
+            self._frames.sink.note("tiles", {"layer": layer, "cell": list(cell), "character": character})
+            self._note_change()
+        return change is not None
+
+    def wake(self, name: str) -> bool:
+        """Sets the waiting bodies with this name going, and tells whether there was any."""
+        waiting = [body for body in self._scene.bodies_named(name) if body.waiting]
+        for body in waiting:
+            body.waiting = False
+            if self._motion.physics and isinstance(body, DynamicBody):
+                self._motion.physics.wake(body)
+            self._note_change()
+        return bool(waiting)
+
+    def set_variable(self, body: Body | None, name: str, value: Value) -> None:
+        """Sets a variable of a body, or of the world."""
+        owner = body or self._scene
+        owner.vars = {**owner.vars, name: value}
+        self._frames.sink.note("vars", (body and body.id, {name: value}))
         self._note_change()
 
-    def wake(self, name: str) -> None:
-        for body in self._scene.bodies_named(name):
-            if body.waiting:
-                body.waiting = False
-                if self._motion.physics and isinstance(body, DynamicBody):
-                    self._motion.physics.wake(body)
-                self._note_change()
+    def set_velocity(self, body: CharacterBody | DynamicBody | Mover, velocity: Point) -> None:
+        body.set_velocity(velocity)
+        self._note_change()
 
-    def set_velocity(self, body: Body, velocity: Point) -> None:
-        if isinstance(body, CharacterBody | DynamicBody) and not body.gone:
-            body.set_velocity(velocity)
+    def set_pose(self, body: CharacterBody | DynamicBody | Mover, position: Point, degrees: float) -> None:
+        """Puts a body somewhere else at once. A character stays upright, and is no longer crushed."""
+        if isinstance(body, CharacterBody):
+            body.x, body.y = body.previous = position
+            body.crushed = False
+            self._motion.character_of(body).find_contacts()
+        elif isinstance(body, Mover):
+            body.set_pose(position, degrees)
+        elif self._motion.physics:
+            self._motion.physics.teleport(body, position, degrees * RADIANS)
+        self._note_change()
+
+    def set_settings(self, character: CharacterBody, settings: Hero) -> None:
+        """Gives a character new settings. If its height changes, its feet stay where they are."""
+        old = character.settings
+        character.configure(settings)
+        if (settings.size, settings.mass, settings.max_slope) != (old.size, old.mass, old.max_slope):
+            self.set_pose(character, (character.x, character.y + (settings.size[1] - old.size[1]) / 2.0), 0.0)
+            if self._motion.physics:
+                self._motion.physics.reshape_proxy(character)
+        self._note_change()
+
+    def set_key(self, character: CharacterBody, key: str, down: bool) -> bool:
+        """Presses or releases a key, and tells whether that changed anything."""
+        changed = character.keys.press(key) if down else character.keys.release(key)
+        if changed:
+            self.key_changes += (KeyChange(character, inputs.meaning_of(key), down),)
+            self._note_change()
+        return changed
+
+    def steer(self, character: CharacterBody, direction: int) -> None:
+        character.keys.steer(direction)
+        self._note_change()
 
     def _draw(self, result: PenResult) -> None:
         if isinstance(result, DrawnLine):
@@ -129,6 +237,13 @@ class Commands:
             )
         elif result:
             self.emit({"type": "stroke_refused", "reason": result})
+
+    def _schedule_end(self, body: Body) -> None:
+        if body.lifetime:
+            self._schedule(body.lifetime, body)
+
+    def _schedule(self, ticks: int, item: inputs.Release | Body) -> None:
+        self._scheduled[self.frame + ticks] = (*self._scheduled.get(self.frame + ticks, ()), item)
 
     def _note_change(self) -> None:
         self.changed, self._motion.rest.ticks = True, 0

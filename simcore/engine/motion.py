@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from simcore.engine.bodies import Body, Collider, Contact
 from simcore.engine.character.body import CharacterBody
-from simcore.engine.character.character import Character
+from simcore.engine.character.character import Character, check_not_inside_solid
+from simcore.engine.character.overlaps import add_overlaps
 from simcore.engine.frame_writer import FrameWriter
 from simcore.engine.physics.fixtures import WatchBits
 from simcore.engine.physics.physics import Physics
@@ -23,6 +24,8 @@ class Motion:
         self._level, self._scene, self._frames, self._watch = level, scene, frames, watch
         self._rest_speed = rest_speed(scene.slop)
         self.rest = RestTimer()
+        for body in scene.characters:
+            check_not_inside_solid(body, scene)
         self.characters = [Character(body, scene) for body in scene.characters]  # Replaced, never altered.
         self.physics = Physics(scene, level, watch) if any(body.dynamic for body in scene.moving) else None
 
@@ -45,9 +48,13 @@ class Motion:
 
     def remove(self, colliders: Sequence[Collider]) -> None:
         """Lets go of colliders that the scene has just lost."""
-        self.characters = [character for character in self.characters if not character.body.gone]
+        if len(self.characters) != len(self._scene.characters):
+            self.characters = [character for character in self.characters if not character.body.gone]
         if self.physics:
             self.physics.remove(colliders)
+
+    def character_of(self, body: CharacterBody) -> Character:
+        return self.characters[self._scene.characters.index(body)]
 
     def steer_characters(self) -> None:
         """Sets each character's velocity from its keys."""
@@ -94,6 +101,8 @@ class Motion:
                 self._frames.events.append({"type": "land", "body": body.id})
             if self.rest.ticks and norm(body.x - x, body.y - y) * body.tick_rate > self._rest_speed:
                 self.rest.ticks = 0
+        if len(self.characters) > 1:
+            add_overlaps(self._scene.characters)
 
     def contacts(self) -> list[Contact]:
         """Returns all that characters touch, and the watched contacts of dynamic bodies."""

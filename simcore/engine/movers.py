@@ -7,7 +7,7 @@ from simcore.engine.bodies import Kind, MovingBody, State
 from simcore.engine.snapshot import Saved
 from simcore.geometry.bezier import Route
 from simcore.geometry.convex import Pose
-from simcore.geometry.maths import RADIANS, sincos, sincos_degrees
+from simcore.geometry.maths import DEGREES, RADIANS, Point, sincos, sincos_degrees
 from simcore.model import bodies as schema
 
 Place = tuple[float, float, float]  # x, y, and the angle in radians.
@@ -30,6 +30,7 @@ class Mover(MovingBody):
             if abs(self._duration - round(self._duration)) < _ON_TIME * self._duration:
                 self._duration = round(self._duration)
             self._jumps_back = spec.path.repeat == "loop" and curves[0][0] != curves[-1][-1]
+        self._origin = spec.position, spec.angle, spec.velocity  # As of tick 0 of its own clock.
         self._heading = 0.0
         self._planned_to = 0  # The last tick, by its own clock, whose place is worked out.
         self._plan: list[tuple[Place, Place]] = []
@@ -41,10 +42,10 @@ class Mover(MovingBody):
 
     def save(self) -> Saved:
         plan = self._plan.copy(), self._planned_to, self._last, self._heading
-        return self.waiting, self.before, self._pose, self._move, plan
+        return self.waiting, self.vars, self.before, self._pose, self._move, self._origin, plan
 
     def restore(self, saved: Saved) -> None:
-        self.waiting, self.before, self._pose, self._move, plan = saved
+        self.waiting, self.vars, self.before, self._pose, self._move, self._origin, plan = saved
         planned, self._planned_to, self._last, self._heading = plan
         self._plan = planned.copy()
 
@@ -64,6 +65,29 @@ class Mover(MovingBody):
     def state(self) -> State:
         (x0, y0, a0), (x, y, angle) = self._move
         return x, y, angle, (x - x0) * self._rate, (y - y0) * self._rate, (angle - a0) * self._rate
+
+    @property
+    def follows_path(self) -> bool:
+        return self._route is not None
+
+    def current_velocity(self) -> Point:
+        return super().current_velocity() if self._route else self._origin[2]
+
+    def set_velocity(self, velocity: Point) -> None:
+        """Sends it on from where it is. Not for one that follows a path."""
+        x, y, angle = self._move[1]
+        self._restart(((x, y), angle * DEGREES, velocity))
+
+    def set_pose(self, position: Point, degrees: float) -> None:
+        """Puts it somewhere else at once. Not for one that follows a path."""
+        self._restart((position, degrees, self._origin[2]))
+        sin, cos = sincos_degrees(degrees)
+        self._move = self._last, self._last
+        self.before = self._pose = Pose(*position, cos, sin)
+
+    def _restart(self, origin: tuple[Point, float, Point]) -> None:
+        self._origin, self._planned_to, self._plan = origin, 0, []
+        self._last = self._place(0)
 
     def plan(self, ticks: int) -> list[tuple[Place, Place]]:
         """Returns where each coming tick takes it from and to, for at least so many ticks."""
@@ -93,14 +117,15 @@ class Mover(MovingBody):
 
     def _place(self, tick: int) -> Place:
         spec, path, seconds = self._spec, self._spec.path, tick / self._rate
-        x, y = spec.position[0] + spec.velocity[0] * seconds, spec.position[1] + spec.velocity[1] * seconds
+        position, angle, velocity = self._origin
+        x, y = position[0] + velocity[0] * seconds, position[1] + velocity[1] * seconds
         if path and self._route:
             curve, t = self._route.locate(self._progress(tick, path.repeat), path.pace == "distance")
             x, y = curve.point(t)
             if path.face:  # Whole turns are added so that the angle never leaps at 180°.
                 heading = curve.heading(t)
                 self._heading = heading + 360.0 * round((self._heading - heading) / 360.0)
-        return x, y, (spec.angle + self._heading + spec.spin * seconds) * RADIANS
+        return x, y, (angle + self._heading + spec.spin * seconds) * RADIANS
 
     def _progress(self, tick: int, repeat: str) -> float:
         duration = self._duration

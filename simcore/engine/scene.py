@@ -1,19 +1,22 @@
 """Holds every body of a world, and finds them by name or by place."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from simcore.engine.bodies import Body, Collider, Kind, MovingBody
-from simcore.engine.build import build_body, build_tiles
+from simcore.engine.build import build_body
 from simcore.engine.cache import BuildCache
 from simcore.engine.character.body import CharacterBody
 from simcore.engine.movers import Mover
 from simcore.engine.snapshot import Log, Saved, restore_all, save_all
+from simcore.engine.tiles import build_tiles
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, grown
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Box
+from simcore.model import bodies as schema
 from simcore.model.base import each
-from simcore.model.level import Hero, Level
+from simcore.model.level import Hero, Level, bodies_in
+from simcore.model.variables import Value
 
 _BOUNDS_MARGIN = 1000.0  # px round the level's extent, for the default bounds.
 _ANY_CATEGORY = 1  # The category bit that every collider has.
@@ -23,6 +26,7 @@ _SLOPS_IN_THICKNESS = 160.0
 
 class Scene:
     """All lists keep the order of creation: tiles, bodies as written, the hero, then later bodies.
+    But the hero is the first of the characters, and the level's other characters follow its other bodies.
 
     Only `Commands` adds to a running world's scene or removes from it.
     """
@@ -33,30 +37,43 @@ class Scene:
         self.hero: CharacterBody | None = None
         self.moving: list[MovingBody] = []  # Movers and dynamic bodies.
         self.movers: list[Mover] = []
-        self.recorded: list[Body] = []  # Those, and the static bodies that the level did not have.
+        self.recorded: list[Body] = []  # Those, and static bodies that came later or have variables.
+        self.vars: Mapping[str, Value] = level.vars or {}  # The world's. Replaced, never altered.
         self.version = 0  # Rises with every addition and removal.
+        self.static_version = 0  # Likewise, for tiles and static bodies alone.
+        self._cuts = Log[tuple[Collider, Convex]]()
         self._colliders, self._removed = Log[Collider](), Log[Collider]()
         self._named: dict[str, list[Collider]] = {}  # Of the level's own colliders, removed or not.
         self._named_moving: dict[str, list[Collider]] = {}
         self._later: list[Body] = []  # The bodies that came after the level's own, and are still here.
         self._later_static: BoxIndex[tuple[int, Convex]] | None = None  # Made when it is next needed.
         self._saved: Saved | None = None  # Snapshots share it until something is added or removed.
-        listed = dict.fromkeys(name for spec in level.bodies for name in spec.collides_with or [])
-        self._bits = {name: 2 << number for number, name in enumerate(listed)}
         self.cache = cache = cache or BuildCache()
+        specs, prefabs = cache.get("bodies", level, lambda: bodies_in(level)), (level.prefabs or {}).values()
+        listed = dict.fromkeys(name for spec in (*specs, *prefabs) for name in spec.collides_with or [])
+        self._bits = {name: 2 << number for number, name in enumerate(listed)}
 
         self._building = True
         self.add(cache.get("tiles", level.tiles, lambda: build_tiles(each(level.tiles))).clone())
-        for number, spec in enumerate(level.bodies):
-            body = cache.get(number, (spec, level.tick_rate), partial(build_body, spec, level.tick_rate))
-            self.add(body.clone())
+        for number, spec in enumerate(specs):
+            if not spec.character:
+                self.add(
+                    cache.get(
+                        number, (spec, level.tick_rate), partial(build_body, spec, level.tick_rate)
+                    ).clone()
+                )
+        self.slop = cache.get(
+            "slop", level, lambda: self._slop(level, specs)
+        )  # How deep a resting contact may be.
+        for spec in specs:
+            if spec.character:
+                self.add(build_body(spec, level.tick_rate, self.slop))
         self._building = False
         self._waiting_static = [body for body in self.bodies.values() if body.waiting and not body.moves]
         static = [collider for collider in self.colliders if not collider.body.moves]
         self._static = cache.get("static", [c.design for c in static], lambda: BoxIndex(_entries(static)))
-        self.extent = cache.get("extent", level, lambda: self._extent(level))
+        self.extent = cache.get("extent", level, lambda: self._extent(level, specs))
         self.bounds = level.bounds or grown(self.extent, _BOUNDS_MARGIN)
-        self.slop = self._slop(level)  # How deep a resting contact may be.
 
     @property
     def colliders(self) -> list[Collider]:
@@ -70,33 +87,35 @@ class Scene:
     def save(self) -> Saved:
         contents = self._saved = self._saved or (
             (self.bodies.copy(), self.characters[:], self.moving[:], self.movers[:], self.recorded[:]),
-            (self._later[:], self._later_static, self.hero, self.version),
-            (self._colliders.save(), self._removed.save()),
-            [*self.characters, *self.moving, *self._waiting_static],
+            (self._later[:], self.hero, self.version, self.static_version),
+            save_all([self._colliders, self._removed, self._cuts]),
+            [*self.characters, *self.recorded, *self._waiting_static],
         )
-        return contents, save_all(contents[-1])
+        return contents, self.vars, save_all(contents[-1])
 
     def restore(self, saved: Saved) -> None:
-        contents, states = saved
+        contents, self.vars, states = saved
         if contents is not self._saved:
             self._restore_contents(contents)
         restore_all(states)
 
     def _restore_contents(self, contents: Saved) -> None:
-        lists, (later, self._later_static, self.hero, self.version), (colliders, removed), _ = contents
-        self._saved, self._later = None, later[:]
+        lists, (later, self.hero, self.version, self.static_version), logs, _ = contents
+        self._saved, self._later, self._later_static = None, later[:], None
         self.bodies, self.characters, self.moving, self.movers, self.recorded = (x.copy() for x in lists)
         for collider in self.removed:
             collider.gone = False
-        self._colliders.restore(colliders)
-        self._removed.restore(removed)
+        for collider, _ in self._cuts.items:
+            collider.cut = None
+        restore_all(logs)
         for collider in self.removed:
             collider.gone = True
+        _mark_cut(self._cuts.items)
         self._saved = contents
 
     def add(self, body: Body) -> None:
-        self.version, self._saved = self.version + 1, None
-        self.bodies[body.id] = body
+        self._note_change(static=not body.moves)
+        self.bodies.setdefault(body.id, body)  # Tiles that are set later do not displace the level's.
         mask = (
             _ANY_CATEGORY if body.collides_with is None else self.category(body.collides_with) - _ANY_CATEGORY
         )
@@ -108,11 +127,13 @@ class Scene:
             self._index_names(body)
         else:
             self._later.append(body)
-            self._later_static = self._later_static if body.moves else None
+            if self._later_static and not body.moves:
+                for entry in _entries(body.colliders):
+                    self._later_static.add(*entry)
         if isinstance(body, CharacterBody):
-            self.characters.append(body)
             self.hero = body if body.kind is Kind.HERO else self.hero
-        elif body.moves or not self._building:
+            self.characters.insert(0 if body is self.hero else len(self.characters), body)
+        elif body.moves or body.vars or not (self._building or body.kind is Kind.TILES):
             self.recorded.append(body)
         if isinstance(body, MovingBody):
             self.moving.append(body)
@@ -120,11 +141,11 @@ class Scene:
             self.movers.append(body)
 
     def remove(self, colliders: list[Collider]) -> None:
-        self.version, self._saved = self.version + 1, None
+        self._note_change(static=not all(collider.body.moves for collider in colliders))
         for collider in colliders:
             collider.gone = True
             self.removed.append(collider)
-        gone = {body for body in {collider.body for collider in colliders} if body.gone}
+        gone = {body for body in {c.body for c in colliders} if body.kind is not Kind.TILES and body.gone}
         if gone.isdisjoint(self.recorded) and gone.isdisjoint(self.characters):
             return
         for body in gone.intersection(self._later):
@@ -135,6 +156,27 @@ class Scene:
         self.movers = [body for body in self.movers if body not in gone]
         self.recorded = [body for body in self.recorded if body not in gone]
         self.hero = None if self.hero in gone else self.hero
+
+    def replace_tiles(self, cut: list[tuple[Collider, Convex]], added: Body) -> None:
+        """Takes pieces out of the colliders of tiles, and adds a body of others."""
+        self._note_change(static=True)
+        self._cuts.items += cut
+        _mark_cut(cut)
+        self.remove([c for c in dict.fromkeys(c for c, _ in cut) if len(c.cut or ()) == len(c.pieces)])
+        if added.colliders:
+            self.add(added)
+
+    def _note_change(self, static: bool) -> None:
+        self.version, self._saved = self.version + 1, None
+        self.static_version += static
+
+    def variable(self, name: str) -> Value | None:
+        """Returns a variable by its full name, or None if its body is not here."""
+        owner, _, own = name.rpartition(".")
+        if not owner:
+            return self.vars.get(own)
+        body = self.bodies.get(owner)
+        return body.vars.get(own) if body and not body.gone else None
 
     def category(self, names: Iterable[str]) -> int:
         """Returns the category bits of a collider with these names and group."""
@@ -158,8 +200,10 @@ class Scene:
             self._later_static = BoxIndex(
                 _entries(c for b in self._later if not b.moves for c in b.colliders)
             )
-        colliders, found = self.colliders, self._static.near(box) + self._later_static.near(box)
-        return [(colliders[number], piece) for number, piece in found if not colliders[number].gone]
+        found = [
+            (self.colliders[n], piece) for n, piece in self._static.near(box) + self._later_static.near(box)
+        ]
+        return [(c, piece) for c, piece in found if not (c.gone or (c.cut and piece in c.cut))]
 
     def near(self, box: Box) -> list[tuple[Collider, Convex]]:
         """Returns the pieces whose boxes meet this one, where they are now; and every character's."""
@@ -177,14 +221,17 @@ class Scene:
                 if body.moves:
                     self._named_moving.setdefault(name, []).append(collider)
 
-    def _slop(self, level: Level) -> float:
-        sizes = [c.min_thickness for body in self.moving if body.dynamic for c in body.colliders]
+    def _slop(self, level: Level, specs: list[schema.Body]) -> float:
+        prefabs = (level.prefabs or {}).values()
+        bodies = [*self.moving, *(build_body(spec, level.tick_rate) for spec in prefabs if spec.dynamic)]
+        sizes = [c.min_thickness for body in bodies if body.dynamic for c in body.colliders]
         sizes += level.hero.size if level.hero else Hero.model_fields["size"].default
+        sizes += [min(spec.character.size) for spec in (*specs, *prefabs) if spec.character]
         return min(_MAX_SLOP, min(level.pen.width, *sizes) / _SLOPS_IN_THICKNESS)
 
-    def _extent(self, level: Level) -> Box:
+    def _extent(self, level: Level, specs: list[schema.Body]) -> Box:
         boxes = [layer.box for layer in each(level.tiles)]
-        for spec in level.bodies:
+        for spec in specs:
             body = self.bodies[spec.id or ""]
             boxes += [piece.box for collider in body.colliders for piece in collider.placed()]
             if body.moves and not body.dynamic:
@@ -195,6 +242,12 @@ class Scene:
         if level.pen.area:
             boxes.append(level.pen.area)
         return box_of_boxes(boxes or [(0.0, 0.0, 0.0, 0.0)])
+
+
+def _mark_cut(cuts: Iterable[tuple[Collider, Convex]]) -> None:
+    for collider, piece in cuts:
+        collider.cut = collider.cut or set()
+        collider.cut.add(piece)
 
 
 def _entries(colliders: Iterable[Collider]) -> Iterator[tuple[Box, tuple[int, Convex]]]:

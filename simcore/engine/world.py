@@ -7,11 +7,14 @@ from simcore.engine.cache import BuildCache
 from simcore.engine.commands import Commands
 from simcore.engine.frame_writer import FrameWriter
 from simcore.engine.frames import FrameSink
+from simcore.engine.hooks import GameHooks, Phase
 from simcore.engine.motion import Motion
 from simcore.engine.pen import PenTool
 from simcore.engine.rules.level_rules import LevelRules
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Part, Saved, restore_all, save_all
+from simcore.engine.tile_map import TileMap
+from simcore.model.base import each
 from simcore.model.level import Level
 from simcore.model.scenario import Outcome
 
@@ -19,20 +22,34 @@ from simcore.model.scenario import Outcome
 class World:
     """`apply` acts on the current frame. `advance` makes the next frames, and writes them to the sink."""
 
-    def __init__(self, level: Level, sink: FrameSink, cache: BuildCache | None = None) -> None:
-        self.level, self.tick = level, 0
+    def __init__(
+        self, level: Level, sink: FrameSink, cache: BuildCache | None = None, game: GameHooks | None = None
+    ) -> None:
+        self.level, self.sink, self.game, self.tick = level, sink, game, 0
         self.outcome: Outcome = "undecided"
         self.scene = scene = Scene(level, cache)
         if start := scene.cache.get("start", level, level.hero_start):
             scene.add(build_hero(level, start, scene.slop))
-        pen = PenTool(scene, level.pen)
-        self._frames = FrameWriter(sink, scene, pen)
-        self.rules = LevelRules(level, scene)
+        self.tiles, self.pen = TileMap(each(level.tiles), scene), PenTool(scene, level.pen)
+        self._frames = FrameWriter(sink, scene, self.pen)
+        self.rules = LevelRules(level, scene, game)
         self.motion = Motion(level, scene, self._frames, self.rules.contacts.watch_bits)
-        self.commands = Commands(scene, self.motion, pen, self._frames)
+        self.commands = Commands(level, scene, self.tiles, self.motion, self.pen, self._frames)
         self.apply = self.commands.apply
-        self._parts: list[Part] = [scene, pen, self._frames, self.rules, self.motion, self.commands]
+        self._parts: list[Part] = [
+            scene,
+            self.tiles,
+            self.pen,
+            self._frames,
+            self.rules,
+            self.motion,
+            self.commands,
+        ]
+        if game:
+            self._parts.append(game)
+            game.start(self)
         self._frames.write(None)
+        self.commands.begin_tick(0, self.outcome)
 
     @property
     def over(self) -> bool:
@@ -53,16 +70,23 @@ class World:
     def _tick(self, end: int) -> None:
         """Runs one tick. With no character, quiet ticks up to `end` may go before it, in the step loop."""
         motion, rules, commands = self.motion, self.rules, self.commands
+        if self.game:
+            self.game.run_phase(Phase.INPUT, self.tick + 1)
+        else:
+            commands.key_changes = ()
         motion.steer_characters()
-        quiet = (
-            1 if motion.characters else min(end, rules.next_due(commands), commands.next_due()) - self.tick
-        )
-        ticks, states = motion.move_bodies(self.tick, max(int(quiet), 1), rules.context.rechecks)
-        self.tick += ticks
+        most = 1 if motion.characters else self._quiet_ticks(end)
+        ticks, states = motion.move_bodies(self.tick, most, rules.context.rechecks)
+        commands.frame = self.tick = self.tick + ticks
         motion.move_characters()  # After the bodies, so that they meet the new poses and leave no overlap.
         self.outcome = rules.judge(self.tick, motion, commands)
-        self._frames.write(states)
+        self._frames.write(None if commands.changed else states)
         commands.begin_tick(self.tick, self.outcome)
+
+    def _quiet_ticks(self, end: int) -> int:
+        """Returns how many ticks the step loop may run by itself."""
+        due = min(end, self.rules.next_due(self.commands), self.commands.next_due())
+        return max(int(min(due, self.game.next_due(self.tick)) if self.game else due) - self.tick, 1)
 
     def snapshot(self) -> Saved:
         """Saves the whole state, for `restore` on this same world, any number of times."""

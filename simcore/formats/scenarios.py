@@ -11,6 +11,7 @@ from simcore.formats.importers.convert import ImportOptions, identify
 from simcore.formats.overlay import lowercase_keys, with_hero_defaults
 from simcore.formats.scripts import read_script, with_drawings
 from simcore.formats.sources import LevelLoader, SourceKeys, top_table
+from simcore.model.game import GameSource
 from simcore.model.level import Level
 from simcore.model.problems import explained
 from simcore.model.scenario import Scenario
@@ -37,6 +38,9 @@ def load_scenario(path: FilePath) -> Scenario:
     if isinstance(data.get("script"), list):
         with in_file(_describe_files(file, named["script"])):
             data["script"] = with_drawings(data["script"], home, data.get("level"))
+    if isinstance(data.get("game"), str) and data["game"]:
+        with in_file(f"{file}: game"):
+            data["game"] = _game_source(data["game"], file)
     try:
         scenario = Scenario.model_validate(data)
     except ScenarioError as error:
@@ -45,6 +49,18 @@ def load_scenario(path: FilePath) -> Scenario:
         ) from None
     loader.warn()
     return scenario
+
+
+def _game_source(name: str, file: Path) -> GameSource:
+    """Finds the game that a scenario file names. Its code runs only when the scenario does."""
+    from simcore.game.loading import GameFile, GameModule
+
+    if not name.lower().endswith(".py"):
+        if not all(part.isidentifier() for part in name.split(".")):
+            raise ScenarioError(f'{name!r} is neither a file that ends in ".py" nor the name of a module')
+        return GameModule(name, file.resolve().parent)
+    source = read_text(path := resolve_path(file, name))
+    return GameFile(name, path.resolve().parent, path=path.resolve(), source=source)
 
 
 def load_scenario_or_level(file: Path, **settings: Any) -> Scenario:

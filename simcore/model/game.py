@@ -13,7 +13,12 @@ class GameSource:
     A scenario's data holds only the name. A bare name, as in a replay, never runs anything.
     """
 
-    name: str
+    def _name(self) -> str:
+        raise NotImplementedError
+
+
+def game_name(game: GameSource | str) -> str:
+    return game if isinstance(game, str) else game._name()
 
 
 def _game(value: Any) -> GameSource | str:
@@ -25,5 +30,5 @@ def _game(value: Any) -> GameSource | str:
 GameReference = Annotated[
     GameSource | str,
     PlainValidator(_game, json_schema_input_type=str),
-    PlainSerializer(lambda game: game if isinstance(game, str) else game.name, return_type=str),
+    PlainSerializer(game_name, return_type=str),
 ]

@@ -38,6 +38,11 @@ EVENT_TYPES = (
 )
 
 
+def meaning_of(key: str) -> str:
+    """Returns the built-in key that this is another name for, or else the key itself."""
+    return KEY_MEANINGS.get(key, key)
+
+
 def _new_key(key: str) -> str:
     if key.lower() in KEY_MEANINGS:
         raise Problem(f"{key!r} is a built-in key; choose another word")

@@ -74,7 +74,7 @@ class LevelNames:
         match = _NUMBERED_ID.fullmatch(name)
         return self._prefabs.get(match[1]) if match else None
 
-    def _comes_later(self, name: str) -> bool:
+    def comes_later(self, name: str) -> bool:
         """Tells whether a stroke or a spawned copy could have this id."""
         match = _NUMBERED_ID.fullmatch(name)
         return match is not None and (match[1] == "stroke" or match[1] in self._prefabs)
@@ -86,8 +86,11 @@ class LevelNames:
             self.pickups |= names
         return names
 
+    def can_match(self, name: str) -> bool:
+        return name in self.known or self.comes_later(name)
+
     def check_known(self, name: str, *place: str | int) -> None:
-        if not self._comes_later(name):
+        if not self.comes_later(name):
             _require(name, self.known, "nothing", place)
 
     def check_removable(self, name: str, *place: str | int) -> None:
@@ -98,7 +101,7 @@ class LevelNames:
         _require(name, self.waiting, "no waiting body", place)
 
     def check_dynamic(self, name: str, *place: str | int) -> None:
-        if not self._comes_later(name):
+        if not self.comes_later(name):
             _require(name, self.dynamic | self.characters, "no dynamic body", place)
 
     def check_character(self, name: str, *place: str | int) -> None:
@@ -163,7 +166,7 @@ class LevelNames:
             for name in pair or ():
                 self.check_known(name, *place, key)
         for key, moved in (("tilted", condition.tilted), ("out", condition.out)):
-            if moved and not self._comes_later(moved):
+            if moved and not self.comes_later(moved):
                 _require(moved, self.moving, "nothing that moves", (*place, key))
         if condition.collected is not None and not self.pickups:
             raise Problem("the level has no pickup", *place, "collected")

@@ -1,15 +1,20 @@
 """Checks a run against its scenario's `expect`."""
 
+import json
 from collections.abc import Iterator, Mapping
+from math import isclose
 from typing import Any
 
-from simcore.errors import SimcoreError
+from simcore.errors import SimcoreError, suggest
 from simcore.geometry.maths import distance
+from simcore.model.conditions import is_broken
 from simcore.model.problems import explained
 from simcore.model.scenario import Checkpoint, Expect
+from simcore.model.variables import Value, equal, full_name
 from simcore.replay.poses import STEPS
 from simcore.replay.replay import Replay
 from simcore.replay.trace import Run
+from simcore.replay.variables import var_changes
 
 _ROUNDING = 0.71 / STEPS  # px. The farthest that a stored position lies from the exact one.
 _TICKS_SHOWN = 6
@@ -29,7 +34,7 @@ def check(run: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[st
         with explained(expect, "expect"):
             expect = Expect.model_validate(expect)
     misses = (_miss(run, number, checkpoint) for number, checkpoint in enumerate(expect.at))
-    return [*_ending(run, expect), *_counts(run, expect), *filter(None, misses)]
+    return [*_ending(run, expect), *_counts(run, expect), *filter(None, misses), *_variables(run, expect)]
 
 
 def _ending(replay: Run, expect: Expect) -> Iterator[str]:
@@ -77,6 +82,41 @@ def _counts(replay: Run, expect: Expect) -> Iterator[str]:
             shown = ", ".join(map(str, found[:_TICKS_SHOWN])) + (", …" if len(found) > _TICKS_SHOWN else "")
             when = f", at tick{'s' * (len(found) > 1)} {shown}" if found else ""
             yield f"expect.events.{name}: expected {expect.events[name]}, but found {len(found)}{when}"
+
+
+def _variables(run: Run, expect: Expect) -> Iterator[str]:
+    values: dict[str, Value | None] = {}
+    unbroken = dict(enumerate(expect.always or []))
+    for tick, changes in var_changes(run) if unbroken or expect.vars else ():
+        values.update((full_name(*key), value) for key, value in changes.items())
+        for number, condition in list(unbroken.items()):
+            if is_broken(condition, values.get):
+                del unbroken[number]
+                names = dict.fromkeys(inner.var for _, inner in condition.walk() if inner.var)
+                found = " and ".join(f"{name} is {_as_text(values[name])}" for name in names)
+                yield f"expect.always[{number}]: broken at tick {tick}, where {found or 'it cannot hold'}"
+    for number, condition in unbroken.items():
+        for name in (inner.var for _, inner in condition.walk() if inner.var and inner.var not in values):
+            yield f"expect.always[{number}]: the run never has a variable {name!r}{suggest(name, values)}"
+    for name, wanted in (expect.vars or {}).items():
+        value = values.get(name)
+        if value is None:
+            yield f"expect.vars.{name}: expected {_as_text(wanted)}, but the last frame has no such variable"
+        elif not _close(value, wanted):
+            yield f"expect.vars.{name}: expected {_as_text(wanted)}, but found {_as_text(value)}"
+
+
+def _close(value: Value, wanted: Value) -> bool:
+    """Tells whether a value is the one expected. A float is forgiven its rounding."""
+    if isinstance(value, tuple) and isinstance(wanted, tuple):
+        return all(map(_close, value, wanted))
+    if isinstance(value, float) and isinstance(wanted, int | float):
+        return isclose(value, wanted, abs_tol=1e-12)
+    return equal(value, wanted)
+
+
+def _as_text(value: Value | None) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _miss(replay: Run, number: int, checkpoint: Checkpoint) -> str | None:

@@ -1,18 +1,58 @@
-"""Feeds a scenario's script to a world."""
+"""Builds a scenario's world, and feeds its script to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from simcore.engine.cache import BuildCache
-from simcore.engine.frames import FrameSink
+from simcore.engine.frames import Command, FrameSink
+from simcore.engine.hooks import GameHooks
 from simcore.engine.world import World
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
 
+StoredCommands = Iterable[tuple[int, Command]]
+
+
+def build_world(
+    scenario: Scenario,
+    sink: FrameSink,
+    cache: BuildCache | None = None,
+    commands: StoredCommands | None = None,
+    record_code: bool = False,
+) -> World:
+    """Builds a scenario's world at frame 0, with its game's code loaded.
+
+    Given a replay's `commands`, it loads no code, and gives those in its place. With `record_code`, the
+    sink is told what the code does, and `world.game` notes which functions run.
+    """
+    game: GameHooks | None = None
+    if scenario.game is not None:  # The imports wait, since most runs need none of them.
+        from simcore.game.live import LiveGame
+        from simcore.game.loading import code_of, handlers_of
+        from simcore.game.recorded import RecordedGame
+
+        if commands is None:
+            handlers = handlers_of(scenario.game)
+            game = LiveGame(
+                handlers, scenario.seed or 0, code_of(scenario.game, handlers) if record_code else None
+            )
+        else:
+            game = RecordedGame(commands)
+    return World(scenario.level, sink, cache, game)
+
 
 class Playback:
-    def __init__(self, scenario: Scenario, sink: FrameSink, cache: BuildCache | None = None) -> None:
-        self.world = World(scenario.level, sink, cache)
+    """Runs a scenario's script. The arguments are those of `build_world`."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        sink: FrameSink,
+        cache: BuildCache | None = None,
+        commands: StoredCommands | None = None,
+        record_code: bool = False,
+    ) -> None:
+        self.world = build_world(scenario, sink, cache, commands, record_code)
         self._scenario = scenario
         due = [item for item in scenario.script if (item.tick or 0) < scenario.ticks]
         self._waiting = sorted(due, key=lambda item: item.tick or 0)[::-1]  # The next one last.

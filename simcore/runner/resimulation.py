@@ -7,9 +7,9 @@ from simcore.errors import ReplayError, ScenarioError, SimulationError
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
-from simcore.replay.replay import Replay, reader_of
+from simcore.replay.replay import Replay, commands_of, reader_of
 from simcore.runner.playback import Playback
-from simcore.runner.simulation import run
+from simcore.runner.simulation import record
 
 
 def is_program(replay: Replay) -> bool:
@@ -26,14 +26,14 @@ def resimulate(replay: Replay, scenario: Scenario | None = None) -> Replay:
     if is_program(replay):
         raise ReplayError(f"{name}: this is the replay of a program, which simcore cannot simulate")
     try:
-        return run(scenario or replay.scenario)  # COMMANDS
+        return record(scenario or replay.scenario, commands_of(replay))
     except (ScenarioError, SimulationError) as error:
         raise ReplayError(f"{name}: the scenario in it does not run: {error}") from None
 
 
 def playback_of(replay: Replay, sink: FrameSink) -> Playback:
     """Returns a playback of a replay that `resimulate` reproduces."""
-    return Playback(replay.scenario, sink)  # COMMANDS
+    return Playback(replay.scenario, sink, commands=commands_of(replay))
 
 
 def exact_frames_of(replay: Replay) -> Iterator[Frame]:

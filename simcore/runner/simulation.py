@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from threading import Lock
-from typing import Any
+from threading import RLock
+from typing import TYPE_CHECKING, Any
 
 from simcore import limits
 from simcore.engine import RULES_VERSION
@@ -11,31 +11,54 @@ from simcore.engine.physics.chipmunk import ENGINE
 from simcore.engine.snapshot import Log, Saved
 from simcore.engine.world import World
 from simcore.errors import SimcoreError, SimulationError
+from simcore.game.errors import GameError
+from simcore.model.format import replay_format
 from simcore.model.inputs import Input, check_inputs, script_adapter
 from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem, explained
 from simcore.model.scenario import Outcome, Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder, header
-from simcore.replay.replay import Replay
+from simcore.replay.replay import Replay, set_live_scenario
 from simcore.runner.canary import canary
-from simcore.runner.playback import Playback
+from simcore.runner.playback import Playback, StoredCommands, build_world
+
+if TYPE_CHECKING:
+    from simcore.game.game import Game
 
 _INTERRUPTED = "it was interrupted part-way; restore a snapshot to go on"
 
 
 def run(scenario: Scenario) -> Replay:
     """Simulates a scenario to its end. `check` holds the result to the scenario's `expect`."""
-    scenario = Scenario.model_validate(scenario) if not isinstance(scenario, Scenario) else scenario
+    return record(Scenario.model_validate(scenario) if not isinstance(scenario, Scenario) else scenario, None)
+
+
+def record(scenario: Scenario, commands: StoredCommands | None) -> Replay:
+    """As `run`; but given a replay's commands, it gives those in place of running the game's code."""
     recorder = Recorder(encode=True)
-    playback = Playback(scenario, recorder)
-    playback.advance(scenario.ticks)
-    return _replay_of(recorder, playback.world, scenario)
+    playback = Playback(scenario, recorder, commands=commands, record_code=True)
+    try:
+        playback.advance(scenario.ticks)
+    except GameError as error:
+        error.replay = _replay_of(recorder, playback.world, _cut_short(scenario, recorder))
+        raise
+    return _replay_of(recorder, playback.world, scenario, live=commands is None)
 
 
-def _replay_of(recorder: Recorder, world: World, scenario: Scenario) -> Replay:
-    replay = recorder.replay(header(scenario, RULES_VERSION, ENGINE, canary()), world.outcome)
-    replay.scenario = scenario  # Saves validating the header's copy.
+def _cut_short(scenario: Scenario, recorder: Recorder, **others: Any) -> Scenario:
+    """Returns the scenario of the frames recorded so far."""
+    keys: dict[str, Any] = {**dict(scenario), "ticks": recorder.last_frame().tick, **others}
+    return Scenario.model_construct(**keys)
+
+
+def _replay_of(recorder: Recorder, world: World, scenario: Scenario, live: bool = True) -> Replay:
+    start = header(scenario, RULES_VERSION, ENGINE, canary(), replay_format(scenario))
+    replay = recorder.replay(start, world.outcome, world.game.fingerprints() if world.game else None)
+    if live:
+        set_live_scenario(replay, scenario)
+    else:
+        replay.scenario = scenario  # Saves validating the header's copy.
     return replay
 
 
@@ -51,14 +74,15 @@ class Snapshot:
 class Simulation:
     """A level that moves a tick at a time, for a game's or an agent's own loop."""
 
-    def __init__(self, level: Level) -> None:
-        self._level = level if isinstance(level, Level) else Level.model_validate(level)
-        self._names = names_in(self._level)
+    def __init__(self, level: Level, game: "Game | None" = None, seed: int = 0) -> None:
+        level = level if isinstance(level, Level) else Level.model_validate(level)
+        self._start = Scenario(level=level, game=game, seed=seed or None)
+        self._names = names_in(level)
         self._recorder = Recorder(encode=True)
-        self._world = World(self._level, self._recorder)
+        self._world = build_world(self._start, self._recorder, record_code=True)
         self._script = Log[Input]()
         self._failure: str | None = None  # Why the world is in no state to go on.
-        self._lock = Lock()  # The step loop lets other threads run, and none may touch its memory then.
+        self._lock = RLock()  # The step loop lets other threads run, and none may touch its memory then.
 
     @property
     def tick(self) -> int:
@@ -92,7 +116,9 @@ class Simulation:
                 self._script.items += stamped
                 self._world.advance(ticks)
             except SimcoreError as error:
-                self._failure = str(error)
+                self._failure = str(error).partition("\n")[0]
+                if isinstance(error, GameError):
+                    error.replay = self._replay()
                 raise
             self._failure = None
             return self.frame
@@ -126,9 +152,11 @@ class Simulation:
         """Returns all that has led to this tick, with the inputs as its script. The simulation can go on."""
         with self._lock:
             self._check_not_failed()
-            script = list(self._script.items)
-            scenario = Scenario.model_construct(level=self._level, script=script, ticks=self.tick)
-            return _replay_of(self._recorder, self._world, scenario)
+            return self._replay()
+
+    def _replay(self) -> Replay:
+        scenario = _cut_short(self._start, self._recorder, script=list(self._script.items))
+        return _replay_of(self._recorder, self._world, scenario)
 
     def _check_not_failed(self) -> None:
         if self._failure:

@@ -4,12 +4,16 @@ from simcore.engine.cache import BuildCache
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Event, Frame
 from simcore.replay.recorder import Recorder
-from simcore.replay.trace import Trace
+from simcore.replay.trace import Run, Trace
 from simcore.runner.playback import Playback
+from simcore.runner.simulation import run
 
 
-def summarise(scenario: Scenario, cache: BuildCache | None = None) -> tuple[Trace, str]:
+def summarise(scenario: Scenario, cache: BuildCache | None = None) -> tuple[Run, str]:
     """Returns just enough of the run to check `expect`, its events and some poses; and its hash."""
+    if scenario.expect.always:  # That takes every tick's variables.
+        replay = run(scenario)
+        return replay, replay.hash
     recorder = Recorder()
     playback, frames = Playback(scenario, recorder, cache), {}
     for tick in sorted({*(checkpoint.tick for checkpoint in scenario.expect.at), scenario.ticks}):

@@ -9,7 +9,7 @@ from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError, SimulationError
 from simcore.geometry.maths import distance
 from simcore.model.scenario import Expect, Scenario
-from simcore.replay.trace import Trace
+from simcore.replay.trace import Run
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
 from simcore.runner.summary import summarise
@@ -164,7 +164,7 @@ def judge(scenario: Scenario, edited: EditedScript, cache: BuildCache) -> _Score
     )
 
 
-def _misses(trace: Trace, expect: Expect) -> float:
+def _misses(trace: Run, expect: Expect) -> float:
     """Returns how far the run is from its checkpoints and its deadline."""
     misses = [0.0 if expect.by_tick is None else max(0.0, trace.ticks - expect.by_tick)]
     for checkpoint in expect.at:

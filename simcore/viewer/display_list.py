@@ -7,7 +7,7 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 from simcore.engine.bodies import Body, Collider, DynamicBody
-from simcore.engine.build import build_stroke
+from simcore.engine.build import build_hero, build_stroke
 from simcore.engine.character.body import CharacterBody
 from simcore.engine.movers import Mover
 from simcore.engine.scene import Scene
@@ -16,7 +16,7 @@ from simcore.geometry.convex import Convex
 from simcore.geometry.maths import DEGREES, Box, Point
 from simcore.geometry.outlines import regions
 from simcore.model.base import each
-from simcore.model.level import Hero, Level
+from simcore.model.level import Level
 from simcore.viewer import palette
 
 
@@ -69,7 +69,7 @@ class DisplayList:
         for body in sorted(scene.bodies.values(), key=lambda body: body.moves + body.dynamic):
             self._add(body, _kind(body))
         if start := level.hero_start():
-            self._add(CharacterBody(level.hero or Hero(), start, level.tick_rate, 0.0), "hero")
+            self._add(build_hero(level, start, 0.0), "hero")
         if level.joints:
             self._add_joints(scene)
 

@@ -15,7 +15,9 @@ MANUAL = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"
 
 
 def test_nothing_public_has_gone_or_changed():
-    assert sorted({*LISTED} - {*surface()}) == []
+    """What was required may become optional."""
+    now = {*surface()}
+    assert [line for line in LISTED if now.isdisjoint((line, line.removesuffix(" required")))] == []
 
 
 def test_nothing_became_public_by_accident():

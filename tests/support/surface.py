@@ -16,7 +16,8 @@ from simcore.service.store import Store
 from simcore_cli.main import application
 
 # Users are handed these, and do not make them.
-_RESULTS = {
+_RESULTS = {"Body", "Character", "Contact", "Hit", "Settings", "World"}
+_RESULTS |= {
     "BodyState",
     "Diff",
     "Event",

@@ -27,50 +27,62 @@ class CharacterBody(Body):
 
     moves = True
 
-    def __init__(self, settings: Hero, position: Point, tick_rate: int, slop: float) -> None:
-        super().__init__("hero", Kind.HERO, Pose(*position))
-        self.settings, self.tick_rate = settings, tick_rate
-        width, height = settings.size
-        sin, cos = sincos_degrees(settings.max_slope)
-        self.box = Sweeper(width / 2.0, height / 2.0, max(cos - _SLOPE_MARGIN, _SLOPE_MARGIN))
-        self.max_gradient = sin / cos
-        self.mass = settings.mass or width * height
-        # Rigid bodies sink and jitter, so a character forgives them steps this high.
-        self.step_height = max(5.0 * slop, min(width, height) / 24.0)
-        shape = rectangle((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0))
-        self.collider = Collider(
-            self, "solid", frozenset({"hero"}), [shape], min(width, height), {"body": "hero"}
-        )
+    def __init__(
+        self, name: str, kind: Kind, settings: Hero, position: Point, tick_rate: int, slop: float
+    ) -> None:
+        super().__init__(name, kind, Pose(*position))
+        self.tick_rate, self._slop = tick_rate, slop
+        self.collider = Collider(self, "solid", frozenset({name}), [], 0.0, {"body": name})
         self.colliders.append(self.collider)
+        self.configure(settings)
 
         self.keys = Keys()
         self.x, self.y = position
+        self.previous = position  # Where its last move began.
         self.vx = self.vy = 0.0
         self.supports: list[Support] = []
         self.ladders: list[Obstacle[Collider]] = []  # Those that it overlaps or stands on.
         self.touching: list[Collider] = []
         self.grounded = False  # As of the last frame.
         self.climbing = False
+        self.wall = 0  # The side, -1 or 1, on which a wall stopped its last move.
         self.dropping: set[Collider] = set()  # One-way platforms that it is dropping through.
         self.air_ticks = inf  # Frames without support; infinite after a jump, which ends coyote time.
         self.crushed = False
 
+    def configure(self, settings: Hero) -> None:
+        """Takes its settings, and works out the measures that follow from them."""
+        self.settings = settings
+        width, height = settings.size
+        sin, cos = sincos_degrees(settings.max_slope)
+        self.box = Sweeper(width / 2.0, height / 2.0, max(cos - _SLOPE_MARGIN, _SLOPE_MARGIN))
+        self.max_gradient = sin / cos
+        self.mass = settings.mass or width * height
+        # Rigid bodies sink and jitter, so a character forgives them steps this high.
+        self.step_height = max(5.0 * self._slop, min(width, height) / 24.0)
+        self.collider.pieces = [rectangle((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0))]
+        self.collider.min_thickness = min(width, height)
+
     def save(self) -> Saved:
         return (
-            (self.x, self.y, self.vx, self.vy),
+            (self.x, self.y, self.vx, self.vy, self.previous, self.vars),
             (self.supports, self.ladders, self.touching, self.dropping),  # Replaced, never altered.
-            (self.grounded, self.climbing, self.air_ticks, self.crushed),
+            (self.grounded, self.climbing, self.wall, self.air_ticks, self.crushed),
             self.keys.save(),
+            self.settings,
         )
 
     def restore(self, saved: Saved) -> None:
         (
-            (self.x, self.y, self.vx, self.vy),
+            (self.x, self.y, self.vx, self.vy, self.previous, self.vars),
             (self.supports, self.ladders, self.touching, self.dropping),
-            (self.grounded, self.climbing, self.air_ticks, self.crushed),
+            (self.grounded, self.climbing, self.wall, self.air_ticks, self.crushed),
             keys,
+            settings,
         ) = saved
         self.keys.restore(keys)
+        if settings is not self.settings:
+            self.configure(settings)
 
     def set_velocity(self, velocity: Point) -> None:
         self.vx, self.vy = velocity

@@ -24,11 +24,7 @@ class Character:
         self._dt = 1.0 / body.tick_rate
         self._carrier_velocity: Point = (0.0, 0.0)  # The carrier's velocity, as given to the proxy.
         self._last_vx = 0.0
-        self._check_not_inside_solid(scene)
-        self._nearby.query_nearby(0.0)
-        self._nearby.update_contacts(self._nearby.solids, body.x, body.y)
-        if body.supports:
-            body.air_ticks = 0
+        self.find_contacts()
 
     def save(self) -> Saved:
         return self._carrier_velocity, self._last_vx, self.controller.save(), self._nearby.save()
@@ -38,21 +34,13 @@ class Character:
         self.controller.restore(controller)
         self._nearby.restore(nearby)
 
-    def _check_not_inside_solid(self, scene: Scene) -> None:
-        body = self.body
-        (box,) = body.collider.placed()
-        for collider, piece in scene.near(box.box):
-            if collider is not body.collider and collider.role == "solid" and collider.meets(body.collider):
-                if (depth := -gap(box, piece)) > TOUCH:
-                    what = (
-                        f"tiles {collider.address['characters']!r}"
-                        if collider.body.kind is Kind.TILES
-                        else repr(collider.body.id)
-                    )
-                    raise ScenarioError(
-                        f"level.hero.position: at [{body.x:g}, {body.y:g}] the hero starts "
-                        f"{depth:g} px inside the solid {what}; the position is the centre of its box"
-                    )
+    def find_contacts(self) -> None:
+        """Finds what it stands on and touches, where it has just been put."""
+        body, nearby = self.body, self._nearby
+        nearby.query_nearby(0.0)
+        nearby.update_contacts(nearby.solids, body.x, body.y)
+        body.climbing = body.climbing and self._still_climbing()
+        body.air_ticks = 0 if body.supports or body.climbing else max(body.air_ticks, 1)
 
     def sync_proxy(self, physics: Physics) -> None:
         """Puts the proxy that rigid bodies meet on the character, going where it is about to go."""
@@ -74,7 +62,8 @@ class Character:
     def move(self, physics: Physics | None) -> None:
         """Moves the character among the new poses."""
         body, nearby = self.body, self._nearby
-        from_x, from_y = body.x, body.y
+        from_x, from_y = body.previous = body.x, body.y
+        body.wall = 0
         dx, dy = body.vx * self._dt, body.vy * self._dt
         nearby.query_nearby(abs(dx) * (1.0 + body.max_gradient) + abs(dy) + body.step_height)
         obstacles = nearby.blocking() if body.climbing or body.dropping else nearby.solids
@@ -104,6 +93,7 @@ class Character:
             x, height = body.x, body.y
             if wall := walk(body, obstacles, dx, dy <= 0.0 and bool(body.supports)):
                 body.vx = self._speed_against(wall.owner, physics, 0, (body.x - x) / self._dt)
+                body.wall = 1 if dx > 0.0 else -1
             if dy > 0.0:  # What it gained on a slope counts toward the rise.
                 dy = max(0.0, dy - (body.y - height))
         if body.climbing and dy > 0.0:
@@ -126,3 +116,18 @@ class Character:
     def _still_climbing(self) -> bool:
         body = self.body
         return not body.supports and any(body.y < ladder.y1 - TOUCH for ladder in body.ladders)
+
+
+def check_not_inside_solid(body: CharacterBody, scene: Scene) -> None:
+    """Refuses a level in which a character starts inside something solid."""
+    (box,) = body.collider.placed()
+    for other, piece in scene.near(box.box):
+        if other.role == "solid" and other.meets(body.collider) and not isinstance(other.body, CharacterBody):
+            if (depth := -gap(box, piece)) > TOUCH:
+                tiles = other.body.kind is Kind.TILES
+                what = f"tiles {other.address['characters']!r}" if tiles else repr(other.body.id)
+                place, who = ("hero", "hero") if body is scene.hero else (f"bodies.{body.id}", "character")
+                raise ScenarioError(
+                    f"level.{place}.position: at [{body.x:g}, {body.y:g}] the {who} starts {depth:g} px "
+                    f"inside the solid {what}; the position is the centre of its box"
+                )

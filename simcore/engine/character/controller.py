@@ -11,27 +11,24 @@ from simcore.geometry.maths import TOUCH
 class Controller:
     def __init__(self, character: CharacterBody) -> None:
         self._character, self._keys = character, character.keys
-        settings = self._settings = character.settings
-        self._speed_step = settings.acceleration / character.tick_rate
-        self._fall_step = settings.gravity / character.tick_rate
-        self._climb_speed = settings.max_speed / 2.0 if settings.climb_speed is None else settings.climb_speed
         self._jump_buffer = 0  # For how many more ticks a jump press still counts, this one included.
         self._can_cut = False
+        self._air_jumps = 0  # Made since it last stood, climbed or jumped off a wall.
 
     def save(self) -> Saved:
-        return self._jump_buffer, self._can_cut
+        return self._jump_buffer, self._can_cut, self._air_jumps
 
     def restore(self, saved: Saved) -> None:
-        self._jump_buffer, self._can_cut = saved
+        self._jump_buffer, self._can_cut, self._air_jumps = saved
 
     def useful_keys(self) -> list[tuple[str, ...]]:
         """Returns each set of keys that could do something of its own, if held from now on."""
         character = self._character
         upright: list[tuple[str, ...]] = [()]
         if "jump" in self._keys.meanings:
-            if character.vy > 0.0 and self._settings.jump_cut < 1.0:
+            if character.vy > 0.0 and character.settings.jump_cut < 1.0:
                 upright.append(("jump",))
-        elif self._can_jump():
+        elif self._has_footing() or self._can_wall_jump() or self._can_air_jump():
             upright.append(("jump",))
             if self._can_drop():
                 upright.append(("down", "jump"))
@@ -41,17 +38,25 @@ class Controller:
 
     def mode(self) -> Hashable:
         """Returns what, besides its position and velocity, decides what the character can do next."""
-        return self._character.grounded, self._character.climbing, "jump" in self._keys.meanings
+        character = self._character
+        jumps = (0 if self._has_footing() else self._air_jumps), self._can_wall_jump()
+        return character.grounded, character.climbing, "jump" in self._keys.meanings, jumps
 
     def steer(self) -> bool:
         """Sets the velocity for the coming tick, and tells whether the character jumped."""
-        character, keys, settings = self._character, self._keys, self._settings
-        wanted = keys.across * settings.max_speed
+        character, keys = self._character, self._keys
+        settings, rate = character.settings, character.tick_rate
+        acceleration = settings.acceleration
+        if character.air_ticks == 0:
+            self._air_jumps = 0
+        elif settings.air_acceleration is not None:
+            acceleration = settings.air_acceleration
+        wanted, step = keys.across * settings.max_speed, acceleration / rate
         short = wanted - character.vx
-        if abs(short) <= self._speed_step * (1.0 + 1e-12):  # The margin lets a sum of steps end on time.
+        if abs(short) <= step * (1.0 + 1e-12):  # The margin lets a sum of steps end on time.
             character.vx = wanted
         else:
-            character.vx += self._speed_step if short > 0.0 else -self._speed_step
+            character.vx += step if short > 0.0 else -step
 
         at_ladder = bool(character.ladders) and self._grab_ladder()
         if keys.pressed:
@@ -64,9 +69,12 @@ class Controller:
             character.vy = min(character.vy, character.vy * settings.jump_cut)
             self._can_cut = False
         if character.climbing:
-            character.vy = keys.upward * self._climb_speed
+            speed = settings.max_speed / 2.0 if settings.climb_speed is None else settings.climb_speed
+            character.vy = keys.upward * speed
         else:
-            character.vy = max(character.vy - self._fall_step, -settings.max_fall_speed)
+            character.vy = max(character.vy - settings.gravity / rate, -settings.max_fall_speed)
+            if settings.wall_slide_speed is not None and character.wall * keys.across > 0:
+                character.vy = max(character.vy, -settings.wall_slide_speed)
         return jumped
 
     def _grab_ladder(self) -> bool:
@@ -89,19 +97,35 @@ class Controller:
     def _can_drop(self) -> bool:
         return bool(self._character.supports) and self._only_on_one_way()
 
-    def _can_jump(self) -> bool:
-        return self._character.climbing or self._character.air_ticks <= self._settings.coyote_ticks
+    def _has_footing(self) -> bool:
+        character = self._character
+        return character.climbing or character.air_ticks <= character.settings.coyote_ticks
+
+    def _can_wall_jump(self) -> bool:
+        return bool(self._character.wall and self._character.settings.wall_jump)
+
+    def _can_air_jump(self) -> bool:
+        return self._air_jumps < (self._character.settings.air_jumps or 0)
 
     def _try_jump(self) -> bool:
-        character = self._character
+        """Jumps from a floor or a ladder, else off a wall, else in the air."""
+        character, settings = self._character, self._character.settings
         self._jump_buffer -= 1
-        if not self._can_jump():
+        speed = settings.jump_speed
+        if self._has_footing():
+            pass
+        elif settings.wall_jump and self._can_wall_jump():
+            character.vx, speed = -character.wall * settings.wall_jump[0], settings.wall_jump[1]
+            character.wall = self._air_jumps = 0
+        elif self._can_air_jump():
+            self._air_jumps += 1
+        else:
             return False
         self._jump_buffer, character.air_ticks, character.climbing = 0, inf, False
         if self._keys.upward < 0 and self._can_drop():
             character.dropping = {support.obstacle.owner for support in character.supports}
             character.supports = []
             return False
-        character.vy = self._settings.jump_speed
+        character.vy = speed
         self._can_cut = True
         return True

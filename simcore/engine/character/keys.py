@@ -1,7 +1,7 @@
-"""Which keys are held, and which were pressed since the last tick."""
+"""Which keys a character holds, and which were pressed since the last tick."""
 
 from simcore.engine.snapshot import Saved
-from simcore.model.inputs import KEY_MEANINGS
+from simcore.model.inputs import meaning_of
 
 _ACROSS = {"left": -1, "right": 1}
 _UPWARD = {"down": -1, "up": 1}
@@ -11,25 +11,39 @@ class Keys:
     def __init__(self) -> None:
         self.across = 0  # By the newest of the opposed keys that is still held.
         self.upward = 0
+        self.facing = 1  # The last `across` that was not 0.
         self.meanings: list[str] = []  # Of the held keys, oldest first.
         self.pressed: set[str] = set()  # Meanings; the controller clears this each tick.
         self._held: dict[str, str] = {}
 
     def save(self) -> Saved:
-        return self.across, self.upward, self.meanings, self.pressed.copy(), self._held.copy()
+        return self.across, self.upward, self.facing, self.meanings, self.pressed.copy(), self._held.copy()
 
     def restore(self, saved: Saved) -> None:
-        self.across, self.upward, self.meanings, pressed, held = saved
+        self.across, self.upward, self.facing, self.meanings, pressed, held = saved
         self.pressed, self._held = pressed.copy(), held.copy()
 
-    def press(self, key: str) -> None:
-        if key not in self._held:
-            self._held[key] = KEY_MEANINGS[key]
-            self.pressed.add(KEY_MEANINGS[key])
-            self._update_axes()
+    def press(self, key: str) -> bool:
+        """Presses a key, and tells whether it was up."""
+        if key in self._held:
+            return False
+        self._held[key] = meaning_of(key)
+        self.pressed.add(self._held[key])
+        self._update_axes()
+        return True
 
-    def release(self, key: str) -> None:
-        self._held.pop(key, None)
+    def release(self, key: str) -> bool:
+        """Releases a key, and tells whether it was down."""
+        if self._held.pop(key, None) is None:
+            return False
+        self._update_axes()
+        return True
+
+    def steer(self, direction: int) -> None:
+        """Holds `left`, `right` or neither, in place of any key that means one of them."""
+        self._held = {key: meaning for key, meaning in self._held.items() if meaning not in _ACROSS}
+        if direction:
+            self.press("right" if direction > 0 else "left")
         self._update_axes()
 
     def _update_axes(self) -> None:
@@ -38,3 +52,4 @@ class Keys:
         for meaning in self.meanings:
             self.across = _ACROSS.get(meaning, self.across)
             self.upward = _UPWARD.get(meaning, self.upward)
+        self.facing = self.across or self.facing

@@ -7,7 +7,7 @@ from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import grown
 from simcore.geometry.convex import Convex, convex, gap
 from simcore.geometry.maths import TOUCH, Box, distance, norm
-from simcore.geometry.sweeps import Obstacle
+from simcore.geometry.sweeps import Obstacle, Sweeper
 
 _QUERY_MARGIN = 2.0  # In character sizes. A query wider than needed serves many ticks.
 _CACHE_SIZE = 4096  # Static obstacles kept ready-made.
@@ -22,15 +22,25 @@ class NearbyObstacles:
         self.sensors: list[Obstacle[Collider]] = []
         self.any_moving = False  # Whether any of them moves.
         self._static: tuple[list[Obstacle[Collider]], list[Obstacle[Collider]]] = [], []
-        self._cache: dict[tuple[Collider, Convex], Obstacle[Collider]] = {}  # A cache, and no state.
+        self._cache: dict[tuple[Collider, Convex, Sweeper], Obstacle[Collider]] = {}  # A cache, and no state.
         self._queried: Box = (0.0, 0.0, 0.0, 0.0)
-        self._version = -1
+        self._version, self._box = -1, character.box  # What `_static` was found for.
 
     def save(self) -> Saved:
-        return self.solids, self.sensors, self.any_moving, self._static, self._queried, self._version
+        return (
+            self.solids,
+            self.sensors,
+            self.any_moving,
+            self._static,
+            self._queried,
+            self._version,
+            self._box,
+        )
 
     def restore(self, saved: Saved) -> None:
-        self.solids, self.sensors, self.any_moving, self._static, self._queried, self._version = saved
+        self.solids, self.sensors, self.any_moving, self._static, self._queried, self._version, self._box = (
+            saved
+        )
 
     def query_nearby(self, reach: float) -> None:
         """Finds all that it could meet within `reach` of where it is, or of where it may be pushed."""
@@ -41,13 +51,14 @@ class NearbyObstacles:
             moving, reach = self._moving_near(reach)
         x0, y0, x1, y1 = self._queried
         if (
-            scene.version != self._version
+            scene.static_version != self._version
+            or character.box != self._box
             or x - reach < x0
             or x + reach > x1
             or y - reach < y0
             or y + reach > y1
         ):
-            self._version = scene.version
+            self._version, self._box = scene.static_version, character.box
             self._queried = grown((x, y, x, y), reach + _QUERY_MARGIN * max(character.settings.size))
             self._static = self._classify(
                 [self._cached(*found) for found in scene.static_near(self._hull(self._queried))]
@@ -83,7 +94,7 @@ class NearbyObstacles:
         return Obstacle(piece, self._character.box, collider, one_way=collider.role != "solid")
 
     def _cached(self, collider: Collider, piece: Convex) -> Obstacle[Collider]:
-        key = collider, piece
+        key = collider, piece, self._character.box
         if key not in self._cache:
             if len(self._cache) >= _CACHE_SIZE:
                 self._cache.clear()

@@ -22,9 +22,9 @@ from simcore.engine.rest import REST_SPIN, RestTimer, rest_speed
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Saved
 from simcore.errors import SimulationError
-from simcore.geometry.convex import middle
+from simcore.geometry.convex import Convex, Pose, middle
 from simcore.geometry.mass import mass_of
-from simcore.geometry.maths import Point, distance
+from simcore.geometry.maths import Point, distance, sincos
 from simcore.model.level import Level
 
 _CORRECTION_RATE = 12.0  # The share of an overlap, or of a joint's error, that is corrected in a second.
@@ -118,8 +118,27 @@ class Physics:
         if gone := [b for b in dict.fromkeys(c.body for c in colliders) if b in self._bodies and b.gone]:
             for body in gone:
                 self._space.remove_body(self._bodies.pop(body))
-            self._body_addresses = array("Q", chain.from_iterable(b.addresses for b in self._bodies.values()))
+            self._list_bodies()
         self._static.remove([collider for collider in colliders if not collider.body.moves])
+
+    def replace_tiles(self, cut: Sequence[tuple[Collider, Convex]], added: Body) -> None:
+        """Follows the scene's change of the same name."""
+        self._static._retrace()
+
+    def teleport(self, body: DynamicBody, position: Point, angle: float) -> None:
+        """Puts a body somewhere else at once, through any wall."""
+        _, slots, record, _, _ = self._bodies[body]
+        sin, cos = sincos(angle)
+        set_pose(slots, *Pose(*position, cos, sin).to_world(body.centre), angle)
+        record[at.SAFE_X], record[at.SAFE_Y] = probe(slots, record)
+        body.before = body.pose
+
+    def reshape_proxy(self, character: CharacterBody) -> None:
+        """Gives a character's proxy its new size and mass."""
+        self._space.remove_shapes(self._shapes.pop(character.collider))
+        self._space.remove_body(self._bodies.pop(character))
+        self._list_bodies()
+        self._add_proxy(character)
 
     def remove_joint(self, name: str) -> bool:
         """Removes the joint with this id, and tells whether there was one."""
@@ -184,6 +203,9 @@ class Physics:
             pairs = [(colliders[n >> 32], colliders[n & 0xFFFFFFFF]) for n in memoryview(touching).cast("Q")]
             self.contacts = [(a, b) for a, b in pairs if a.body.dynamic or b.body.dynamic]
         return count, states
+
+    def _list_bodies(self) -> None:
+        self._body_addresses = array("Q", chain.from_iterable(b.addresses for b in self._bodies.values()))
 
     def _set_recheck(self, body: Body, way: float, turn: float) -> Any:
         _, slots, record, _, _ = self._bodies[body]

@@ -14,7 +14,7 @@ from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import grown
 from simcore.geometry.convex import point_gap
 from simcore.geometry.maths import RADIANS, TOUCH, wrap
-from simcore.model.conditions import Condition
+from simcore.model.conditions import Condition, accepts
 
 RecheckDistance = tuple[Body, float, float]  # A body, how far it may go and how far it may turn.
 
@@ -98,6 +98,8 @@ class ConditionTracker:
             return lambda context: spec.out in context.out
         if spec.event:
             return lambda context: spec.event in context.events
+        if name := spec.var or "":
+            return lambda context: accepts(spec, context.scene.variable(name))
         if spec.collected is not None:
             return lambda context: _collected(context, spec.collected or 0)
         if spec.not_:

@@ -1,4 +1,4 @@
-"""Finds which of the pairs that conditions name are touching.
+"""Finds which of the pairs that conditions and game code name are touching.
 
 Chipmunk reports the contacts of dynamic bodies, and characters find their own. What is left, movers and
 static bodies against each other, is measured here, so a world with no dynamic body needs no Chipmunk.
@@ -21,11 +21,15 @@ _COLLECT_BIT = 1 << _BITS
 
 
 class ContactTracker:
-    def __init__(self, scene: Scene, pairs: Iterable[Pair]) -> None:
+    def __init__(
+        self, scene: Scene, pairs: Iterable[Pair], game_pairs: Iterable[Pair], has_pickups: bool
+    ) -> None:
+        """Finds the contacts of both kinds of pair, but `update` reports only those of the conditions'."""
         self._scene = scene
-        self._pairs = list(dict.fromkeys(pairs))
+        self._condition_pairs = list(dict.fromkeys(pairs))
+        self._pairs = list(dict.fromkeys((*self._condition_pairs, *game_pairs)))
         self._hero_collects = scene.hero is not None
-        self._has_pickups = bool(scene.named("pickup"))
+        self._has_pickups = has_pickups
         self._measured: list[tuple[list[Collider], str]] = []
         self._found: list[Contact] = []
         self._version = -1
@@ -92,7 +96,7 @@ class ContactTracker:
     def update(self, contacts: list[Contact]) -> tuple[set[Pair], list[tuple[Pair, Pair]]]:
         """Returns the pairs of names that touch, and the ids and names of each contact that has begun."""
         now = {}
-        for pair in self._pairs:
+        for pair in self._condition_pairs:
             for one, other in contacts:
                 for a, b in ((one, other), (other, one)):
                     if pair[0] in a.names and pair[1] in b.names:

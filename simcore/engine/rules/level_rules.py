@@ -4,6 +4,7 @@ from math import inf
 
 from simcore.engine.bodies import Body, Contact
 from simcore.engine.commands import Commands
+from simcore.engine.hooks import GameHooks, Phase
 from simcore.engine.motion import Motion
 from simcore.engine.rules.conditions import ConditionContext, ConditionTracker
 from simcore.engine.rules.contacts import ContactTracker
@@ -17,18 +18,23 @@ from simcore.model.scenario import Outcome
 _make = Condition.model_construct
 _NEVER = _make(any=[])
 _DEFAULT_WIN = _make(touch=("hero", "goal"))
-_DEFAULT_LOSE = _make(any=[_make(touch=("hero", "hazard")), _make(event="crushed"), _make(out="hero")])
+_DEFAULT_LOSE = _make(any=[_make(touch=("hero", "hazard")), _make(out="hero")])
 
 
 class LevelRules:
-    def __init__(self, level: Level, scene: Scene) -> None:
+    def __init__(self, level: Level, scene: Scene, game: GameHooks | None) -> None:
+        self._scene, self._game = scene, game
+        self._lose_if_crushed = level.lose is None
         self.win = ConditionTracker(level.win or (_DEFAULT_WIN if scene.hero else _NEVER))
         self._lose = ConditionTracker(level.lose or (_DEFAULT_LOSE if scene.hero else _NEVER))
         self.rules = [(ConditionTracker(rule.when), rule) for rule in level.rules]  # Those yet to fire.
         outermost = self.win, self._lose, *(tracker for tracker, _ in self.rules)
         self._trackers = [inner for outer in outermost for inner in outer.family()]
         self._watched_events = {tracker.spec.event for tracker in self._trackers}
-        self.contacts = ContactTracker(scene, (t.spec.touch for t in self._trackers if t.spec.touch))
+        pairs = [tracker.spec.touch for tracker in self._trackers if tracker.spec.touch]
+        roles = {s.role or b.role for b in (level.prefabs or {}).values() for s in each(b.shape)}
+        has_pickups = "pickup" in roles or bool(scene.named("pickup"))
+        self.contacts = ContactTracker(scene, pairs, game.touches if game else (), has_pickups)
         self.context = ConditionContext(scene)
         self._parts: list[Part] = [self.contacts, self.context, *self._trackers]
         self._due: float = 0
@@ -47,22 +53,44 @@ class LevelRules:
 
     def judge(self, tick: int, motion: Motion, commands: Commands) -> Outcome:
         """Judges the tick, unless nothing that a condition looks at can have changed."""
-        contacts, out, context = motion.contacts(), motion.out_of_bounds(), self.context
+        contacts, out, context, game = motion.contacts(), motion.out_of_bounds(), self.context, self._game
         happened = commands.changed or commands.events or out or contacts != self._judged_contacts
-        if not (happened or tick >= self._due or context.rechecks):
+        if not (happened or tick >= self._due or context.rechecks or (game and game.must_judge(tick))):
             return "undecided"
         self._judged_contacts, commands.changed = contacts, False
         context.tick, context.due, context.rechecks = tick, inf, []
-        context.touching, begun = self.contacts.update(contacts + self.contacts.measure())
+        every_contact = contacts + self.contacts.measure()
+        context.touching, begun = self.contacts.update(every_contact)
         for ids, names in begun:
             commands.emit({"type": "touch", "bodies": list(ids), "names": list(names)})
+        if game:
+            game.run_phase(Phase.TOUCH, tick, every_contact)
+            out = motion.out_of_bounds() if commands.changed else out
         self._collect_pickups(contacts, commands)
-        self._remove_out_of_bounds(out, commands)
+        for body in out:
+            if not body.gone:
+                commands.emit({"type": "out", "body": body.id})
+        if game:
+            game.run_phase(Phase.EVENT, tick)
+            out = [body for body in motion.out_of_bounds() if body in out] if out else out
+        if out:
+            self._remove_out_of_bounds(out, commands)
+        outcome = self._apply_conditions(commands)
+        if outcome != "undecided":
+            commands.emit({"type": outcome})
+            if game:
+                game.run_phase(Phase.OUTCOME, tick)
+        return outcome
+
+    def _apply_conditions(self, commands: Commands) -> Outcome:
+        """Fires the rules whose conditions hold, and returns the outcome."""
+        context, hero = self.context, self._scene.hero
         context.events = {event["type"] for event in commands.events}
 
         # All are judged on the same world, before any rule changes it.
         fired = [entry for entry in self.rules if entry[0].judge(context)]
         lost, won = self._lose.judge(context), self.win.judge(context)
+        lost = lost or commands.declared == "lost" or bool(hero and hero.crushed and self._lose_if_crushed)
         for entry in fired:
             self.rules = [other for other in self.rules if other is not entry]
             for name in each(entry[1].remove):
@@ -71,10 +99,8 @@ class LevelRules:
                 commands.wake(name)
 
         unsettled = self.contacts.any_moving or not context.events.isdisjoint(self._watched_events)
-        self._due = tick + 1 if unsettled else context.due
-        if lost or won:
-            commands.emit({"type": "lost" if lost else "won"})
-        return "lost" if lost else "won" if won else "undecided"
+        self._due = context.tick + 1 if unsettled else context.due
+        return "lost" if lost else "won" if won else commands.declared
 
     def _collect_pickups(self, contacts: list[Contact], commands: Commands) -> None:
         for one, other in contacts:
@@ -87,8 +113,6 @@ class LevelRules:
                     commands.remove_colliders([pickup])
 
     def _remove_out_of_bounds(self, out: list[Body], commands: Commands) -> None:
-        if leaving := [collider for body in out for collider in body.colliders if not collider.gone]:
-            for name in dict.fromkeys(collider.body.id for collider in leaving):
-                commands.emit({"type": "out", "body": name})
-            self.context.out = self.context.out.union(*(collider.names for collider in leaving))
-            commands.remove_colliders(leaving)  # Together, as each removal walks through all that is left.
+        leaving = [collider for body in out for collider in body.colliders if not collider.gone]
+        self.context.out = self.context.out.union(*(collider.names for collider in leaving))
+        commands.remove_colliders(leaving)  # Together, as each removal walks through all that is left.

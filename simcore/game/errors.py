@@ -1,0 +1,43 @@
+"""Reports a fault in game code with the user's own traceback."""
+
+from pathlib import Path
+from traceback import TracebackException
+from typing import TYPE_CHECKING, Any
+
+from simcore.errors import SimulationError
+
+if TYPE_CHECKING:
+    from simcore.replay.replay import Replay
+
+_OURS = (str(Path(__file__).parents[1] / "x")[:-1], "<frozen importlib")  # Files left out of tracebacks.
+
+
+class GameError(SimulationError):
+    """Game code raised an exception. The message is one line, and then the traceback."""
+
+    tick: int | None = None  # The frame being made; None if the code failed to load.
+    handler: str | None = None
+    cause: str = ""  # The exception's type and where it was raised, which tells one fault from another.
+    replay: "Replay | None" = None  # The run so far.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GameError, self.args, self.__dict__ | {"replay": None}
+
+
+def game_error(error: BaseException, place: str) -> GameError:
+    """Returns the error to raise in place of one from game code."""
+    report = TracebackException.from_exception(error)
+    link: TracebackException | None = report
+    while link:
+        link.stack[:] = [frame for frame in link.stack if not _is_ours(frame.filename)]
+        link = link.__cause__ or link.__context__
+    kind, text = type(error).__name__, str(error).partition("\n")[0]
+    summary = f"{place}: {kind}: {text}".removesuffix(": ")
+    has_place = report.stack or isinstance(error, SyntaxError)
+    made = GameError(f"{summary}\n{''.join(report.format()).rstrip()}" if has_place else summary)
+    made.cause = kind + "".join(f" at {Path(f.filename).name}:{f.lineno}" for f in report.stack[-1:])
+    return made
+
+
+def _is_ours(filename: str) -> bool:
+    return filename.startswith(_OURS) or filename.endswith("importlib/__init__.py")

@@ -1,0 +1,77 @@
+"""The `Game`, on which a user's rules register their handlers."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeVar
+
+from simcore.model.game import GameSource
+from simcore.usercode import GameCode
+
+F = TypeVar("F", bound=Callable[..., object])
+
+Trigger = Literal["on_press", "on_release", "each_tick", "on_touch", "on_event"]
+
+
+class Handler(NamedTuple):
+    trigger: Trigger
+    names: tuple[str, ...]  # The key, the event's type, or the bodies' names.
+    every: int
+    function: Callable[..., object]
+
+    @property
+    def name(self) -> str:
+        return getattr(self.function, "__name__", type(self.function).__name__)
+
+
+class Game(GameSource):
+    """A game's rules. Each method is a decorator for a handler; handlers run in the order written."""
+
+    def __init__(self) -> None:
+        self._handlers: list[Handler] = []
+
+    def on_press(self, key: str) -> Callable[[F], F]:
+        """Calls `handler(world, character)` when a character's key goes down, before anything moves."""
+        return self._decorator("on_press", key)
+
+    def on_release(self, key: str) -> Callable[[F], F]:
+        """Calls `handler(world, character)` when a character's key comes up, before anything moves."""
+        return self._decorator("on_release", key)
+
+    def each_tick(self, name: str | None = None, every: int = 1) -> Callable[[F], F]:
+        """Calls `handler(world)`, or `handler(world, body)` for each body with the name, before they move."""
+        if type(every) is not int or every < 1:
+            raise ValueError(f"`every` must be a whole number of ticks from 1, not {every!r}")
+        return self._decorator("each_tick", *(() if name is None else (name,)), every=every)
+
+    def on_touch(self, a: str, b: str) -> Callable[[F], F]:
+        """Calls `handler(world, first, second, contact)` when bodies with these names begin to touch."""
+        return self._decorator("on_touch", a, b)
+
+    def on_event(self, type: str) -> Callable[[F], F]:
+        """Calls `handler(world, event)` for each event of this type, in the tick that it happens in."""
+        return self._decorator("on_event", type)
+
+    def _decorator(self, trigger: Trigger, *names: object, every: int = 1) -> Callable[[F], F]:
+        if any(map(callable, names)):
+            raise TypeError(f"call it to get the decorator: @game.{trigger}(...), with brackets")
+        if not all(isinstance(name, str) and name for name in names):
+            raise TypeError(f"{trigger} takes names as text, not {', '.join(map(repr, names))}")
+
+        def register(function: F) -> F:
+            self._handlers.append(Handler(trigger, tuple(map(str, names)), every, function))
+            self.__dict__.pop("_code", None)
+            return function
+
+        return register
+
+    def _name(self) -> str:
+        codes = (getattr(handler.function, "__code__", None) for handler in self._handlers)
+        return next((Path(code.co_filename).name for code in codes if code), "game")
+
+    @cached_property
+    def _code(self) -> GameCode:
+        return GameCode(handler.function for handler in self._handlers)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_handlers": self._handlers}

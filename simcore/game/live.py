@@ -1,0 +1,189 @@
+"""Runs a game's handlers in the tick, and records what they do."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from math import inf
+from typing import Any
+
+from simcore import limits
+from simcore.engine import bodies, world
+from simcore.engine.frames import Command, Source
+from simcore.engine.hooks import Phase
+from simcore.engine.snapshot import Saved
+from simcore.errors import ScenarioError, SimulationError, closest_match
+from simcore.game.actions import ACTIONS, WATCH, known_key
+from simcore.game.errors import game_error
+from simcore.game.game import Handler, Trigger
+from simcore.game.touches import Side, TouchTracker
+from simcore.game.views import Body, Contact, World, view_of
+from simcore.model.inputs import meaning_of
+from simcore.model.level import names_in
+from simcore.replay.frames import Event
+from simcore.rng import SeededRandom
+from simcore.usercode import CallTracker, Fingerprints, GameCode
+
+
+class LiveGame:
+    """One run of a game's handlers. With their `code`, it also records all that a replay needs of them."""
+
+    def __init__(self, handlers: Sequence[Handler], seed: int, code: GameCode | None) -> None:
+        self._handlers, self._code = handlers, code
+        self.calls = CallTracker(code) if code else None
+        self.random = SeededRandom(seed)
+        self._each_tick, self._on_touch = self._with("each_tick"), self._with("on_touch")
+        self._on_event = self._with("on_event")
+        self._on_key = [handler for handler in handlers if handler.trigger in ("on_press", "on_release")]
+        self.touches = list(dict.fromkeys((h.names[0], h.names[1]) for h in self._on_touch))
+        # These last for a tick at most, so a snapshot needs none of them.
+        self.tick, self._phase = 0, Phase.INPUT
+        self._running: Handler | None = None
+        self._commands_given = self._events_handled = 0
+
+    def _with(self, trigger: Trigger) -> list[Handler]:
+        return [handler for handler in self._handlers if handler.trigger == trigger]
+
+    def save(self) -> Saved:
+        return self.random.state, self._touch_tracker.save(), self.calls and self.calls.snapshot()
+
+    def restore(self, saved: Saved) -> None:
+        self.random.state, touches, calls = saved
+        self._touch_tracker.restore(touches)
+        if self.calls:
+            self.calls.restore(calls)
+
+    def start(self, world: world.World) -> None:
+        self.world, self._view = world, World(self)
+        self.names = world.scene.cache.get("names", world.level, lambda: names_in(world.level))
+        self._touch_tracker = TouchTracker(self.touches, world.tiles)
+        for handler in self._on_key:
+            try:
+                known_key(world, handler.names[0])
+            except LookupError as error:
+                raise ScenarioError(f"game: the handler `{handler.name}`: {error}") from None
+        if self._code:
+            self._warn_of_typos()
+            for a, b in self.touches:
+                world.sink.note("commands", Command(Phase.INPUT.value, None, WATCH, None, a, b))
+
+    def _warn_of_typos(self) -> None:
+        """Warns of a name that is nearly one of the level's. It is no error: rules serve many levels."""
+        for handler in (*self._each_tick, *self._on_touch):
+            for name in handler.names:
+                if not self.names.can_match(name) and (match := closest_match(name, self.names.known)):
+                    message = "warning: the handler `%s`: nothing is named %r; did you mean %r?"
+                    logging.getLogger("simcore").warning(message, handler.name, name, match)
+
+    def fingerprints(self) -> Fingerprints | None:
+        return self.calls.fingerprints() if self.calls else None
+
+    def next_due(self, tick: int) -> float:
+        if self._touch_tracker.on_tiles or self.world.commands.key_changes:
+            return tick + 1
+        return min((tick + 1 + -(tick + 2) % handler.every for handler in self._each_tick), default=inf)
+
+    def must_judge(self, tick: int) -> bool:
+        return self._touch_tracker.on_tiles
+
+    def run_phase(self, phase: Phase, tick: int, contacts: Sequence[bodies.Contact] = ()) -> None:
+        self.tick, self._phase = tick, phase
+        if phase is Phase.INPUT:
+            self._commands_given = self._events_handled = 0
+            if self.world.commands.key_changes:
+                self._handle_keys()
+            if self._each_tick:
+                self._handle_tick()
+        elif phase is Phase.TOUCH:
+            if self._on_touch:
+                self._handle_touches(contacts)
+        elif self._on_event:
+            self._handle_events()
+
+    def give(self, action: str, body: bodies.Body | None, key: str | None, value: Any) -> None:
+        """Carries out a handler's command. One on a body that has been removed does nothing."""
+        if self._running is None:
+            raise SimulationError("the world can be changed only from within a handler")
+        if (body and body.gone) or (stored := ACTIONS[action](self.world, body, key, value)) is None:
+            return
+        self._commands_given += 1
+        if self._commands_given >= limits.COMMANDS:
+            raise SimulationError(
+                f"the handlers have passed the limit of {limits.COMMANDS:,} changes in a tick"
+            )
+        if self._code:
+            target = self.world.scene.colliders[-1].body if action == "spawn" else body
+            command = Command(
+                self._phase.value, _source(self._code), action, target.id if target else None, key, stored
+            )
+            self.world.sink.note("commands", command)
+
+    def _handle_keys(self) -> None:
+        commands = self.world.commands
+        changes, commands.key_changes = commands.key_changes, ()
+        for character, key, down in changes:
+            for handler in self._on_key:
+                if (handler.trigger == "on_press") == down and meaning_of(handler.names[0].lower()) == key:
+                    if not character.gone:
+                        self._call(handler, view_of(self, character))
+
+    def _handle_tick(self) -> None:
+        for handler in self._each_tick:
+            if self.tick % handler.every:
+                continue
+            if not handler.names:
+                self._call(handler)
+                continue
+            for body in self._view.bodies(handler.names[0]):
+                if not body.removed:
+                    self._call(handler, body)
+
+    def _handle_touches(self, contacts: Sequence[bodies.Contact]) -> None:
+        begun = self._touch_tracker.update(contacts)
+        tiles = self.world.tiles.edits
+        for handler in self._on_touch if begun else ():
+            for first, second, normal in begun.get((handler.names[0], handler.names[1]), ()):
+                if not (self._has_gone(first, tiles) or self._has_gone(second, tiles)):
+                    self._call(handler, self._side(first), self._side(second), Contact(normal))
+
+    def _has_gone(self, side: Side, tiles_before: dict[Any, str]) -> bool:
+        """Tells whether a handler has removed one side of a contact, since the contacts were found."""
+        if side.cell and not side.collider.gone:
+            place = side.collider.address["layer"], side.cell
+            return self.world.tiles.edits.get(place) != tiles_before.get(place)
+        return side.collider.gone
+
+    def _side(self, side: Side) -> Body:
+        return view_of(self, side.collider.body, side.collider, side.cell)
+
+    def _handle_events(self) -> None:
+        events = self.world.commands.events  # Handlers may add to it.
+        while self._events_handled < len(events):
+            event = events[self._events_handled]
+            self._events_handled += 1
+            for handler in self._on_event:
+                if handler.names[0] == event["type"]:
+                    self._call(handler, Event(event))
+
+    def _call(self, handler: Handler, *arguments: object) -> None:
+        self._running = handler
+        try:
+            if self.calls:
+                self.calls.call(handler.function, self.tick, self._view, *arguments)
+            else:
+                handler.function(self._view, *arguments)
+        except (Exception, SystemExit) as error:
+            failure = game_error(error, f"at tick {self.tick}, in the handler `{handler.name}`")
+            failure.tick, failure.handler = self.tick, handler.name
+            raise failure from None
+        finally:
+            self._running = None
+
+
+def _source(code: GameCode) -> Source | None:
+    """Returns the innermost place in the game's own files that the caller was reached from."""
+    frame: Any = sys._getframe(2)
+    while frame and frame.f_code is not LiveGame._call.__code__:
+        if file := code.relative(frame.f_code.co_filename):
+            return Source(file, frame.f_code.co_qualname.partition(".<locals>.<")[0], frame.f_lineno)
+        frame = frame.f_back
+    return None

@@ -16,7 +16,7 @@ LevelFile = Annotated[
 LevelName = Annotated[str | None, typer.Option("--name", help="Which level of an LDtk project.")]
 RoleList = Annotated[
     list[str] | None,
-    typer.Option("--role", metavar="NAME=ROLE", help="The role of a layer, class, property or value."),
+    typer.Option("--role", metavar="NAME=ROLE", help="The role or prefab of a layer, class or value."),
 ]
 Legend = Annotated[Path | None, typer.Option("--legend", metavar="FILE", help="A text grid's legend.")]
 

@@ -12,7 +12,7 @@ from simcore.formats.documents import in_file, resolve_path
 from simcore.formats.importers.convert import ImportedLevel, ImportOptions, convert, identify
 from simcore.formats.mover_paths import with_mover_paths
 from simcore.formats.overlay import lowercase_keys, overlay
-from simcore.model.base import Name, Table, TileRole
+from simcore.model.base import Name, Table
 from simcore.model.problems import Problem, explained
 from simcore.model.scenario import check_format
 
@@ -24,7 +24,9 @@ class SourceKeys(Table):
     """The import options that go with a level's `source`."""
 
     name: Name | None = Field(None, description="Which level of an LDtk project; the first if absent.")
-    roles: dict[str, TileRole] = Field({}, description="From a layer, class, property or value to a role.")
+    roles: dict[str, Name] = Field(
+        {}, description="From a layer, class, property or value to a role or a prefab."
+    )
     legend: str | None = Field(None, description="The legend file of a text grid.")
 
 
@@ -54,6 +56,7 @@ class LevelLoader:
         if table is None:
             with in_file(file):
                 options.check(content.format)
+                options = options.with_checked_roles(*["level"] * bool(self.files))
             self.imported = convert(content, file, options, changes)
             return self.imported.level
         self.has_script |= not self.files and "script" in table
@@ -75,7 +78,9 @@ class LevelLoader:
                 return changes
             keys = SourceKeys.model_validate(given)
             legend = outer.legend or (resolve_path(file, keys.legend) if keys.legend else None)
-        options = ImportOptions(outer.name or keys.name, {**keys.roles, **(outer.roles or {})}, legend)
+        own = {"prefabs": changes["prefabs"] if isinstance(changes.get("prefabs"), dict) else {}}
+        prefabs = overlay(own, {"prefabs": outer.prefabs})["prefabs"]
+        options = ImportOptions(outer.name or keys.name, keys.roles | (outer.roles or {}), legend, prefabs)
         with in_file(f"{file}: level.source"):
             base = self._base(changes.pop("source"), file, options, changes)
         with in_file(file), explained(changes, "level"):

@@ -216,7 +216,7 @@ def test_the_schema_knows_the_keys_of_files():
     mover = {"shape": {"circle": 1}, "path": {"source": "p.svg", "speed": 1}}
     assert check.is_valid({"level": level, "script": [{"tick": 0, "drawing": "a.svg", "area": [0, 0, 1, 1]}]})
     assert check.is_valid({"level": {"bodies": [mover, {**mover, "path": "p.json"}]}})
-    assert not check.is_valid({"level": {**level, "roles": {"Water": "wet"}}})
+    assert not check.is_valid({"level": {**level, "roles": {"Water": 1}}})
 
 
 def test_the_hero_is_scaled_to_the_shorter_side_of_an_oblong_tile(tmp_path):

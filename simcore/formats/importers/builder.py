@@ -53,6 +53,14 @@ class SpawnMarker(NamedTuple):
     size: Point | None = None  # The hero's own, where the file gives it.
 
 
+class PrefabCopy(NamedTuple):
+    """A body that copies a prefab, with what the file says of it."""
+
+    body: Data
+    box: Box
+    properties: Mapping[str, object]
+
+
 @dataclass
 class LevelBuilder:
     roles: Roles
@@ -65,6 +73,7 @@ class LevelBuilder:
     bodies: list[Data] = field(default_factory=list)
     joints: list[Data] = field(default_factory=list)
     markers: list[SpawnMarker] = field(default_factory=list)
+    copies: list[PrefabCopy] = field(default_factory=list)
     has_solid: bool = False
     _ids: set[str] = field(default_factory=set)
     _cells: int = 0
@@ -86,7 +95,7 @@ class LevelBuilder:
             if not value:
                 continue
             what, decision, shapes, tags = cell_types[value]
-            if decision.role == "spawn" or decision.dynamic:
+            if decision.role == "spawn" or decision.dynamic or decision.role not in ROLES:
                 for centre in _centres(codes == value, origin, cell):
                     label = ObjectName("", name, len(self.bodies) + 1, tags)
                     self.add_body(label, what, decision, shapes or [{"box": list(cell)}], centre)
@@ -118,8 +127,9 @@ class LevelBuilder:
         *,
         where: str | None = None,
         avoid: Collection[str] = (),
+        properties: Mapping[str, object] | None = None,
     ) -> Data | None:
-        """Adds an object as its role asks, and returns its body if it has become one."""
+        """Adds an object as its role asks. Returns its body, unless it has none or is a prefab's copy."""
         where = f"layer {label.layer!r}" if where is None else where
         if decision.role == "spawn":
             place = Affine().turned(angle).moved(*position)
@@ -132,7 +142,7 @@ class LevelBuilder:
         self.report.decision(where, what, decision)
         if decision.role == "empty":
             return None
-        if not shapes:
+        if not shapes and decision.role in ROLES:
             self.report.guess(where, what, "one tile in size, as it is a point")
         if len(self.bodies) == limits.BODIES:
             raise ScenarioError(f"{where}: its objects pass the limit of {limits.BODIES:,} bodies")
@@ -141,6 +151,11 @@ class LevelBuilder:
         tags = [
             tag for tag in valid_tags((label.name, *label.tags, label.layer)) if tag not in (name, *avoid)
         ]
+        if decision.role not in ROLES:
+            box = box_around(Affine().turned(angle).moved(*position).each(corners(extent(shapes))))
+            self.bodies.append({"id": name, "prefab": decision.role, "tags": tags, "angle": angle})
+            self.copies.append(PrefabCopy(self.bodies[-1], box, properties or {}))
+            return None
         shapes = shapes or [{"box": list(self.cell)}]
         body = {"id": name, "role": decision.role, "position": rounded_pair(position)}
         extras = {"angle": angle, "dynamic": decision.dynamic, "tags": tags}

@@ -1,14 +1,15 @@
 """Detects a level file's format, and converts it. Each importer is loaded only when it is needed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from simcore.errors import ScenarioError
+from simcore.errors import ScenarioError, closest_match, suggest
 from simcore.formats.documents import in_file, is_xml, parse_document
 from simcore.formats.overlay import lowercase_keys
 from simcore.geometry.maths import Point
+from simcore.model.base import ROLES
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 
@@ -36,6 +37,22 @@ class ImportOptions:
     name: str | None = None
     roles: dict[str, str] | None = None
     legend: Path | None = None
+    prefabs: dict[str, Any] = field(default_factory=dict)  # The level's own, which a role may name.
+
+    def with_checked_roles(self, *place: str) -> "ImportOptions":
+        """Returns the options with each role in lower case. Refuses one that is no role and no prefab."""
+        roles = {
+            name: self.known_role(role, *place, "roles", name) for name, role in (self.roles or {}).items()
+        }
+        return replace(self, roles=roles)
+
+    def known_role(self, role: str, *place: str) -> str:
+        if role.lower() in ROLES or role in self.prefabs:
+            return role.lower() if role.lower() in ROLES else role
+        hint = suggest(role, [*ROLES, *self.prefabs])
+        if not self.prefabs and not closest_match(role, ROLES):
+            hint += ", or a prefab that a scenario declares in `level.prefabs`"
+        raise ScenarioError(f"{'.'.join(place)}: unknown value {role!r}{hint}")
 
     def check(self, kind: str) -> None:
         for key, formats in (("name", ["ldtk"]), ("roles", list(_NAMES)), ("legend", ["grid"])):
@@ -89,6 +106,10 @@ def convert(
     with in_file(file):
         _read(content, file, options, changes, builder)
         builder.roles.check_used()
+        if builder.copies:
+            from simcore.formats.importers.copies import place_copies
+
+            place_copies(builder, options.prefabs)
         tiles = builder.tiles[0] if len(builder.tiles) == 1 else builder.tiles
         parts = {
             **_hero(builder, content, changes),
@@ -125,7 +146,7 @@ def _read(
 
         added = _changed(changes, "tiles", "legend")
         builder.cell = _size(_changed(changes, "tiles", "size")) or builder.cell
-        read_grid(content.data, builder, options.legend, added if isinstance(added, dict) else {})
+        read_grid(content.data, builder, options, added if isinstance(added, dict) else {})
 
 
 def _changed(changes: dict[str, Any], table: str, key: str) -> Any:

@@ -6,10 +6,11 @@ from typing import Any
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file, read_document
 from simcore.formats.importers.builder import LevelBuilder, valid_tags
+from simcore.formats.importers.convert import ImportOptions
 from simcore.formats.importers.roles import RoleDecision
 from simcore.formats.importers.shapes import Data
 from simcore.formats.overlay import lowercase_keys
-from simcore.model.base import BLOCKING
+from simcore.model.base import BLOCKING, ROLES
 from simcore.model.problems import explained
 from simcore.model.tiles import Tile, TileLayer
 
@@ -23,9 +24,9 @@ _FEATURES = {
 _BEHAVIOURS = ("moving", "breakable", "diggable", "openable", "rope")
 
 
-def read_grid(text: str, builder: LevelBuilder, legend_file: Path | None, added: Data) -> None:
+def read_grid(text: str, builder: LevelBuilder, options: ImportOptions, added: Data) -> None:
     """Imports a text grid. `added` is the legend in the user's own `tiles` table, which wins."""
-    meanings, features = _read_legend(legend_file) if legend_file else ({}, {})
+    meanings, features = _read_legend(options.legend, options) if options.legend else ({}, {})
     blank = "\t" if " " in added or meanings.get(" ", "empty") != "empty" else " \t"
     lines = [line.rstrip(blank) for line in text.split("\n")]
     filled = [number for number, line in enumerate(lines) if line.strip(" \t")]
@@ -47,7 +48,10 @@ def read_grid(text: str, builder: LevelBuilder, legend_file: Path | None, added:
             for behaviour in sorted(set(listed) & set(_BEHAVIOURS)):
                 builder.report.leave_out("", what, f"its {behaviour!r} behaviour", count)
             plain = decision.role in ("empty", "spawn")
-            meaning = decision.role if plain else {"role": decision.role, "tags": valid_tags(listed)}
+            key = "role" if decision.role in ROLES else "prefab"
+            meaning = decision.role if plain else {key: decision.role, "tags": valid_tags(listed)}
+        elif given and given.role not in ROLES:
+            meaning = given.role
         elif given:
             meaning = (
                 {**lowercase_keys(meaning), "role": given.role} if isinstance(meaning, dict) else given.role
@@ -58,7 +62,7 @@ def read_grid(text: str, builder: LevelBuilder, legend_file: Path | None, added:
     builder.tiles.append({"rows": rows, "legend": legend})
     builder.layers += [character for character in used if character not in ". "]
     sample = _layer({"rows": ["".join(c for c in used if c not in added)], "legend": legend})
-    builder.has_solid = any(tile.role in BLOCKING for tile in sample.values())
+    builder.has_solid = any(tile.role in BLOCKING and not tile.prefab for tile in sample.values())
 
 
 def has_spawn(layer: Data) -> bool:
@@ -90,7 +94,7 @@ def _by_features(listed: list[str]) -> RoleDecision:
     return RoleDecision(_FEATURES[feature], f"the legend's {feature!r}")
 
 
-def _read_legend(file: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
+def _read_legend(file: Path, options: ImportOptions) -> tuple[dict[str, Any], dict[str, list[str]]]:
     """Reads a legend file as our own entries and the corpus's lists of features."""
     data = read_document(file)
     with in_file(file):
@@ -104,5 +108,8 @@ def _read_legend(file: Path) -> tuple[dict[str, Any], dict[str, list[str]]]:
             if isinstance(value, list)
         }
         meanings = {key: value for key, value in data.items() if key not in features}
+        for key, value in meanings.items():
+            if isinstance(value, str):
+                meanings[key] = options.known_role(value, "legend", key)
         _layer({"rows": [], "legend": dict.fromkeys(features, "empty") | meanings})
     return meanings, features

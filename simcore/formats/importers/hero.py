@@ -4,7 +4,7 @@ from simcore.engine.scene import Scene
 from simcore.formats.importers.builder import LevelBuilder, SpawnMarker
 from simcore.formats.importers.shapes import Data, rounded, rounded_pair
 from simcore.geometry.convex import Convex, edges, gap, rectangle
-from simcore.geometry.maths import TOUCH, Point
+from simcore.geometry.maths import TOUCH, Box, Point
 from simcore.geometry.sweeps import faceted
 from simcore.model.level import Hero, Level
 
@@ -37,34 +37,43 @@ def marked_hero(builder: LevelBuilder, size: Point | None) -> Data:
     hero = scaled_hero(builder.cell)
     hero["size"] = rounded_pair(size or marker.size or hero["size"])
     width, height = hero["size"]
-    x0, y0, x1, y1 = marker.box
-    start = (x0 + x1) / 2.0, (y0 if y0 == y1 else y0 + height / 2.0)
-    clear = _clear_of_solids(_scene_near(builder, start[0], width), start, (width, height), builder.cell[1])
+    x0, _, x1, _ = marker.box
+    start = standing_in(marker.box, height)
+    clear = clear_of_solids(
+        scene_between(builder, x0 - 2.0 * width, x1 + 2.0 * width), start, (width, height), builder.cell[1]
+    )
     if clear != start:
         text = f"moved by ({clear[0] - start[0]:g}, {clear[1] - start[1]:g}) px, out of what it sank into"
         builder.report.guess(marker.where, marker.what, text)
     return {"position": rounded_pair(clear), **hero}
 
 
+def standing_in(box: Box, height: float) -> Point:
+    """Returns the centre of a character that stands on the bottom of a box, or is centred on a point."""
+    x0, y0, x1, y1 = box
+    return (x0 + x1) / 2.0, (y0 if y0 == y1 else y0 + height / 2.0)
+
+
 def _marker_rank(marker: SpawnMarker) -> tuple[bool, bool]:
     return not marker.decision.given, marker.decision.why.startswith("layer")
 
 
-def _scene_near(builder: LevelBuilder, x: float, reach: float) -> Scene:
-    """Builds the scene from only the columns round the start, however large the map."""
+def scene_between(builder: LevelBuilder, x0: float, x1: float) -> Scene:
+    """Builds the scene from only the columns between two places, however large the map."""
     layers = []
     for layer in builder.tiles:
         left, bottom = layer["origin"]
         step = layer["size"][0] if isinstance(layer["size"], list) else layer["size"]
-        first = max(int((x - 2.0 * reach - left) / step) - _NEAR_COLUMNS, 0)
-        end = max(int((x + 2.0 * reach - left) / step) + _NEAR_COLUMNS, 0)
+        first = max(int((x0 - left) / step) - _NEAR_COLUMNS, 0)
+        end = max(int((x1 - left) / step) + _NEAR_COLUMNS, 0)
         if first < min(end, len(layer["rows"][0])):
             rows = [row[first:end] for row in layer["rows"]]
             layers.append({**layer, "rows": rows, "origin": [left + first * step, bottom]})
-    return Scene(Level.model_validate({"tiles": layers, "bodies": builder.bodies}))
+    bodies = [body for body in builder.bodies if "prefab" not in body]
+    return Scene(Level.model_validate({"tiles": layers, "bodies": bodies}))
 
 
-def _clear_of_solids(scene: Scene, start: Point, size: Point, tile: float) -> Point:
+def clear_of_solids(scene: Scene, start: Point, size: Point, tile: float) -> Point:
     """Returns a start on top of what the hero overlaps, or a little aside if that is a wall or ceiling."""
     for across, up in _SPAWN_OFFSETS:
         x, y = start[0] + across * size[0], start[1] + up * size[1]

@@ -262,5 +262,7 @@ def _add_entities(layer: _Layer, corner: Point, defs: _Definitions, builder: Lev
             ObjectName(_name(entity), layer.identifier, number, metadata.names),
             repr(entity.identifier),
         )
-        if body := builder.add_body(label, f"entity {what}", decision, shapes, (x, y)):
+        if body := builder.add_body(
+            label, f"entity {what}", decision, shapes, (x, y), properties=metadata.properties
+        ):
             apply_properties(body, metadata.properties, builder.report, f"layer {layer.identifier!r}")

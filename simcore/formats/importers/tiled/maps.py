@@ -149,7 +149,7 @@ def _with_roles(
         own, guess = builder.roles.given(metadata, Metadata()), metadata.guess()
         if not own and guess and guess.meaning in ROLES and not decision.given:
             own = RoleDecision(guess.meaning, guess.reason)
-        if own and decision.role in BLOCKING and own.role not in ("solid", "spawn"):
+        if own and decision.role in BLOCKING and own.role in ROLES and own.role not in ("solid", "spawn"):
             builder.report.decision(where, "a tile's shape", own, 0)
             shape = shape | {"role": own.role}
         shapes.append(shape)
@@ -169,7 +169,9 @@ def _add_objects(
         label = ObjectName(item.name, placed.layer.name, item.id or number, metadata.names)
         what = f"object {metadata.names[0]!r}" if metadata.names else "object"
         position = origin[0] + centre[0], origin[1] + centre[1]
-        if body := builder.add_body(label, what, decision, shapes, position, angle):
+        if body := builder.add_body(
+            label, what, decision, shapes, position, angle, properties=metadata.properties
+        ):
             properties = {**placed.metadata.properties, **metadata.properties}
             apply_properties(body, properties, builder.report, placed.where)
 

@@ -53,7 +53,8 @@ class LiveGame:
             self.calls.restore(calls)
 
     def start(self, world: world.World) -> None:
-        self.world, self._view = world, World(self)
+        self.world = world
+        self._view = World(self)
         self.names = world.scene.cache.get("names", world.level, lambda: names_in(world.level))
         self._touch_tracker = TouchTracker(self.touches, world.tiles)
         for handler in self._on_key:

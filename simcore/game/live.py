@@ -10,7 +10,7 @@ from simcore import limits
 from simcore.engine import bodies, world
 from simcore.engine.frames import Command, Source
 from simcore.engine.hooks import Phase
-from simcore.engine.snapshot import Saved
+from simcore.engine.snapshot import Saved, restore_all, save_all
 from simcore.errors import ScenarioError, SimulationError, closest_match
 from simcore.game.actions import ACTIONS, WATCH, known_key
 from simcore.game.errors import game_error
@@ -44,16 +44,18 @@ class LiveGame:
         return [handler for handler in self._handlers if handler.trigger == trigger]
 
     def save(self) -> Saved:
-        return self.random.state, self._touch_tracker.save(), self.calls and self.calls.snapshot()
+        # Handlers can still read a hero that the scene no longer holds.
+        removed = [self.hero] if self.hero and self.hero is not self.world.scene.hero else []
+        return self.random.state, save_all([self._touch_tracker, *removed]), self.calls and self.calls.snapshot()
 
     def restore(self, saved: Saved) -> None:
-        self.random.state, touches, calls = saved
-        self._touch_tracker.restore(touches)
+        self.random.state, parts, calls = saved
+        restore_all(parts)
         if self.calls:
             self.calls.restore(calls)
 
     def start(self, world: world.World) -> None:
-        self.world = world
+        self.world, self.hero = world, world.scene.hero
         self._view = World(self)
         self.names = world.scene.cache.get("names", world.level, lambda: names_in(world.level))
         self._touch_tracker = TouchTracker(self.touches, world.tiles)

@@ -266,10 +266,10 @@ def view_of(
 class World:
     """The world, as a handler sees it."""
 
-    __slots__ = ("_game", "_hero", "_tuning", "_vars")
+    __slots__ = ("_game", "_tuning", "_vars")
 
     def __init__(self, game: "LiveGame") -> None:
-        self._game, self._hero = game, game.world.scene.hero
+        self._game = game
         self._vars, self._tuning = _Variables(game, None), _Constants(game.world.level.tuning or {})
 
     @property
@@ -293,9 +293,9 @@ class World:
     @property
     def hero(self) -> Character:
         """The hero, even once it has been removed."""
-        if self._hero is None:
+        if (hero := self._game.hero) is None:
             raise LookupError("the level has no hero")
-        return Character(self._game, self._hero, self._hero.collider, None)
+        return Character(self._game, hero, hero.collider, None)
 
     def body(self, id: str) -> Body | None:
         """Returns the body with this id, or None if it has been removed or is yet to come."""

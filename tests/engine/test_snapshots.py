@@ -17,6 +17,7 @@ from simcore.engine.character.controller import Controller
 from simcore.engine.pen import Touch
 from simcore.engine.physics import memory
 from simcore.engine.physics.chipmunk import address, lib
+from support.games import busy_game, reopened, with_game
 from support.random_scenes import random_inputs, random_level
 from support.scenarios import ball, floor
 
@@ -32,10 +33,17 @@ def saved_bytes(sim, path):
     return path.read_bytes()
 
 
+def simulation(seed):
+    """A random level and its simulation; for an odd seed, under game code."""
+    level = random_level(Random(seed))
+    return level, simcore.Simulation(with_game(level), busy_game(), seed) if seed % 2 else simcore.Simulation(
+        level
+    )
+
+
 def rewind_a_scene(seed, moves, path):
     """Plays one scene twice, once with detours and jumps in time. Returns the count of rewinds."""
-    level = random_level(Random(seed))
-    plain, disturbed = simcore.Simulation(level), simcore.Simulation(level)
+    (level, plain), (_, disturbed) = simulation(seed), simulation(seed)
     script, detours, kept, rewinds = Random(seed), Random(-seed - 1), [], 0
     for _ in range(moves):
         here = disturbed.snapshot()
@@ -50,6 +58,7 @@ def rewind_a_scene(seed, moves, path):
         move = random_inputs(script, level)
         assert disturbed.advance(*move) == plain.advance(*move), (seed, plain.tick)
     assert saved_bytes(disturbed, path) == saved_bytes(plain, path)  # So every tick's hash is equal.
+    assert simcore.verify(reopened(plain.replay())).ok, seed
     return rewinds
 
 
@@ -82,8 +91,7 @@ def test_many_rewinds_take_no_more_memory_than_a_few(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_later_snapshot_can_be_restored_after_an_earlier_one(seed):
-    level = random_level(Random(seed))
-    sim = simcore.Simulation(level)
+    level, sim = simulation(seed)
     start = sim.snapshot()
     play(sim, level, Random(1), 25)
     later, expected = sim.snapshot(), play(sim, level, Random(2), 10)
@@ -184,6 +192,7 @@ NOT_STATE = {
     "_memory",
     "_later_static",
     "sink",
+    "game",
 }
 
 
@@ -214,8 +223,7 @@ def fields_of(world):
 
 def undeclared_state(seed):
     """The fields that a detour changes and a restore does not put back."""
-    level, chance, left = random_level(Random(seed)), Random(seed), set()
-    sim = simcore.Simulation(level)
+    (level, sim), chance, left = simulation(seed), Random(seed), set()
     for _ in range(5):
         play(sim, level, chance, 5)
         snapshot, (before, _kept_alive) = sim.snapshot(), fields_of(sim._world)

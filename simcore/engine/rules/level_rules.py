@@ -49,7 +49,7 @@ class LevelRules:
 
     def next_due(self, commands: Commands) -> float:
         """Returns the next tick that must be judged even if nothing happens in it."""
-        return 0 if commands.changed else self._due
+        return 0 if commands.changed or commands.events else self._due
 
     def judge(self, tick: int, motion: Motion, commands: Commands) -> Outcome:
         """Judges the tick, unless nothing that a condition looks at can have changed."""

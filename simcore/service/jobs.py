@@ -9,7 +9,6 @@ from simcore.compare.diff import diff
 from simcore.errors import ReplayError, ScenarioError, SimulationError
 from simcore.files import decode_text
 from simcore.formats.documents import parse_document
-from simcore.formats.overlay import lowercase_keys
 from simcore.model.scenario import Scenario
 from simcore.replay.reader import Reader
 from simcore.replay.replay import Replay, bytes_of
@@ -17,6 +16,7 @@ from simcore.replay.spool import Spool
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
 from simcore.runner.verification import Verification, verify
+from simcore.service import trust
 from simcore.service.errors import ApiError
 from simcore.service.store import Summary
 from simcore.viewer.pages import comparison_page, run_page
@@ -35,6 +35,7 @@ def run_posted(body: bytes, content_type: str) -> tuple[Summary, bytes, list[str
 def verify_posted(body: bytes) -> tuple[Verification, Summary | None]:
     with _errors_as("invalid"):
         replay = Replay(Reader(Spool(body), "the posted replay"))
+        trust.check_replay(replay)
         found = verify(replay)
     return found, Summary.of(replay) if found.ok else None
 
@@ -76,19 +77,9 @@ def _parse_scenario(body: bytes, content_type: str) -> Scenario:
         raise ApiError("bad_syntax", "the body is not UTF-8 text") from None
     if not isinstance(data, dict):
         raise ApiError("invalid", "a scenario must be a table, with at least a `level`")
-    if field := _find_file_reference(lowercase_keys(data)):
-        raise ApiError(
-            "invalid", f"{field}: a posted scenario cannot name a file; put its content here", field
-        )
+    trust.check_scenario(data)
     try:
         return Scenario.model_validate(data)
     except ScenarioError as error:
         place, colon, _ = str(error).partition("\n")[0].partition(": ")
         raise ApiError("invalid", str(error), place if colon else None) from None
-
-
-def _find_file_reference(data: dict[str, Any]) -> str | None:
-    level = data.get("level")
-    if isinstance(level, dict) and "source" in lowercase_keys(level):
-        return "level.source"
-    return next((key for key in ("level", "script") if isinstance(data.get(key), str)), None)

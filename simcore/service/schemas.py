@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from simcore.compare.verdicts import Verdict
 from simcore.model.scenario import Scenario
 from simcore.service.store import Summary
+from simcore.service.trust import CODE_KEYS
 
 _SCENARIO = {"$ref": "#/components/schemas/Scenario"}
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
@@ -63,6 +64,8 @@ def openapi(app: FastAPI) -> dict[str, Any]:
     """Builds the OpenAPI document. The workers parse scenarios, so FastAPI lacks that schema."""
     document = get_openapi(title="simcore", version=version("simcore"), routes=app.routes)
     scenario = Scenario.model_json_schema(ref_template="#/components/schemas/{model}")
+    for key in CODE_KEYS:
+        scenario["properties"].pop(key, None)
     components = document["components"]
     components["schemas"] |= {**scenario.pop("$defs"), "Scenario": scenario}
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}

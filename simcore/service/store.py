@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -11,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from simcore.errors import ReplayError
 from simcore.files import atomic_write, os_errors_as
+from simcore.model.inputs import Input
 from simcore.model.scenario import Outcome
 from simcore.replay.replay import Replay, bytes_of, load_replay
 from simcore.service.errors import ApiError
@@ -24,7 +26,10 @@ class Summary(BaseModel):
     ticks: int
     hash: str = Field(description="Stands for the exact state at every tick.")
     level: str = Field(description="A hash of the level. Runs of one level share it.")
-    inputs: list[str] = Field(description="The kinds of input in the script, such as `press` or `remove`.")
+    inputs: list[str] = Field(
+        description="The kinds of input in the script, such as `press` or `remove`. "
+        "`who` stands for any key of a character other than the hero."
+    )
 
     @classmethod
     def of(cls, replay: Replay) -> Self:
@@ -37,7 +42,7 @@ class Summary(BaseModel):
             ticks=replay.ticks,
             hash=replay.hash,
             level=hashlib.sha256(level.encode()).hexdigest(),
-            inputs=sorted({type(item).__name__.lower() for item in replay.scenario.script}),
+            inputs=sorted(_input_kinds(replay.scenario.script)),
         )
 
 
@@ -75,6 +80,13 @@ class Store:
         with suppress(ReplayError):  # The summary is only a shortcut. A damaged replay is left out.
             return Summary.of(load_replay(self._folder / f"{name}.replay"))
         return None
+
+
+def _input_kinds(script: Iterable[Input]) -> set[str]:
+    return {
+        type(item).__name__.lower() if getattr(item, "who", None) in (None, "hero") else "who"
+        for item in script
+    }
 
 
 def _has_content(file: Path, content: bytes) -> bool:

@@ -7,7 +7,6 @@ import signal
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from queue import Queue
 
 import httpx
@@ -27,44 +26,11 @@ from simcore.workers.local import LocalPool
 from support.commands import cli
 from support.scenarios import ball, floor, scenario
 from support.servers import started
+from support.service import IDLE, WALK, client_of, refusal, serving
 
-WALK = {
-    "level": {"tiles": {"rows": ["@....G", "######"]}},
-    "script": [{"tick": 0, "press": "right"}],
-    "expect": {"outcome": "won"},
-}
-IDLE = {**WALK, "script": []}
 PILE = [floor(), *(ball(f"b{n}", n % 20 * 21, n // 20 * 21 + 10) for n in range(400))]
 ENDLESS = {"ticks": 1_000_000, "level": {"substeps": 64, "bodies": PILE}}
 NO_SUCH = "0" * 64
-
-
-def client_of(url, **options):
-    return httpx.Client(base_url=url, timeout=120, trust_env=False, **options)
-
-
-@contextmanager
-def serving(folder, pool, queue=8, token=None):
-    with Server(token=token).running(create_app(Store(folder), pool, queue)) as url, client_of(url) as client:
-        yield client
-
-
-@pytest.fixture(scope="module")
-def pool():
-    with LocalPool(1) as pool:
-        yield pool
-
-
-@pytest.fixture
-def client(pool, tmp_path):
-    with serving(tmp_path / "store", pool) as client:
-        yield client
-
-
-def refusal(response):
-    body = response.json()
-    assert set(body) == {"error", "code", "field"}
-    return response.status_code, body["code"], body["field"]
 
 
 def bytes_of(data, folder):

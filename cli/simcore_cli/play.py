@@ -24,7 +24,7 @@ def play(
 
     Example: simcore play replays/bridge.sim.toml -o tests
     """
-    from simcore.service.play import create_play_app
+    from simcore.service.play.app import create_play_app
     from simcore.service.server import Server
 
     if output and output.exists() and not output.is_dir():

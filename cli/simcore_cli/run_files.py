@@ -8,30 +8,34 @@ from simcore.errors import SimcoreError
 from simcore.files import read_text
 from simcore.formats.overlay import lowercase_keys
 from simcore.golden.cases import is_trace_test
-from simcore.replay.replay import Replay
+from simcore.replay.replay import Replay, run_so_far
 from simcore.replay.trace import Run, Trace
 from simcore.replay.trace_reader import Conversion, is_replay, load_run
 from simcore_cli.output import echo_error, errors_in
 
 
-def open_runs(files: list[Path], how: Conversion) -> list[Run]:
+def open_runs(files: list[Path], how: Conversion, until_failure: bool = False) -> list[Run]:
     """Opens each file. `how` converts the last one that is a trace."""
     runs: list[Run] = []
     for file in reversed(files):
-        runs.insert(0, open_run(file, None if any(isinstance(run, Trace) for run in runs) else how))
+        has_trace = any(isinstance(run, Trace) for run in runs)
+        runs.insert(0, open_run(file, None if has_trace else how, until_failure))
     if how != Conversion() and not any(isinstance(run, Trace) for run in runs):
         raise SimcoreError("the options for a trace do not apply: no trace is given")
     return runs
 
 
-def open_run(file: Path, how: Conversion | None = None) -> Run:
-    """Reads a replay or a trace, runs a scenario, or gives a level's frame 0."""
+def open_run(file: Path, how: Conversion | None = None, until_failure: bool = False) -> Run:
+    """Reads a replay or a trace, runs a scenario, or gives a level's frame 0.
+
+    With `until_failure`, code that fails gives a warning and the run so far, in place of an error.
+    """
     if is_trace_test(file):
         from simcore.golden.trace_tests import load_trace_test
 
         return load_trace_test(file)[0]
     if not is_replay(file) and not _is_trace(file):
-        return _simulate(file)
+        return _simulate(file, until_failure)
     run = load_run(file, how)
     if isinstance(run, Replay) and not run.complete:
         echo_error(f"warning: {file}: the file is cut short after tick {run.ticks}")
@@ -47,10 +51,16 @@ def _is_trace(file: Path) -> bool:
     return False
 
 
-def _simulate(file: Path) -> Replay:
+def _simulate(file: Path, until_failure: bool) -> Replay:
     from simcore.formats.scenarios import load_scenario_or_level
     from simcore.runner.simulation import run  # This loads pymunk.
 
     scenario = load_scenario_or_level(file, ticks=0)
     with errors_in(file):
-        return run(scenario)
+        try:
+            return run(scenario)
+        except SimcoreError as error:
+            if not until_failure or not (partial := run_so_far(error)):
+                raise
+            echo_error(f"warning: {file}: the run ends at tick {partial.ticks}, where it failed: {error}")
+            return partial

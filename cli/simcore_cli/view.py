@@ -41,7 +41,7 @@ def view(
     files = [file, other] if other else [file]
     if output:
         check_outputs([output], files)
-    runs = open_runs(files, parse_conversion(y_down, origin, scale, tick_offset, rename))
+    runs = open_runs(files, parse_conversion(y_down, origin, scale, tick_offset, rename), until_failure=True)
     if other:
         titles = (file.name, other.name) if file.name != other.name else (str(file), str(other))
         page = comparison_page(titles, simcore.diff(*runs))
@@ -80,7 +80,7 @@ def render(
         raise simcore.SimcoreError(f"{output}: the name must end in .png, .svg or .gif")
     check_outputs([output], [file])
     box = None if area is None else _parse_area(area)
-    replay = open_run(file)
+    replay = open_run(file, until_failure=True)
     if not isinstance(replay, simcore.Replay):
         raise simcore.SimcoreError(f"{file}: a trace holds no shapes to draw; `simcore view` shows one")
     ticks = (0, replay.ticks) if tick is None else _parse_tick_range(tick, replay.ticks)

@@ -15,7 +15,8 @@ from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.runner.playback import exact_frames
 from simcore.viewer import drawing
-from simcore.viewer.display_list import DisplayList, Polyline
+from simcore.viewer.display_list import DisplayList
+from simcore.viewer.drawables import Polyline
 from simcore.viewer.svg import to_svg
 
 _MAX_TABLE_ROWS = 500  # In one table.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simcore.engine.bodies import Kind
 from simcore.geometry.bezier import flatten
 from simcore.geometry.boxes import box_around, boxes_meet, corners
 from simcore.geometry.convex import Pose
@@ -14,7 +15,8 @@ from simcore.geometry.maths import Box, Point
 from simcore.replay.frames import Frame
 from simcore.replay.poses import STEPS
 from simcore.viewer import palette
-from simcore.viewer.display_list import DisplayList, Drawable, Polyline
+from simcore.viewer.display_list import DisplayList
+from simcore.viewer.drawables import Drawable, Polyline
 from simcore.viewer.run_data import RunData
 
 _HAIRLINE = 0.6  # Half the width of a thin line, in the picture's pixels.
@@ -56,7 +58,7 @@ def static_shapes(display_list: DisplayList, tick: int, viewport: Viewport) -> I
     if area := display_list.level.pen.area:
         yield FilledShape([], [_outline(viewport.points(corners(area)))], palette.GUIDE, 0.5)
     for drawable in display_list.drawables:
-        if not drawable.moves and _exists(display_list, drawable.key, tick):
+        if not drawable.moves and display_list.has(drawable, tick):
             yield from _drawable_shapes(drawable, drawable.colour, None, viewport)
     for curve in display_list.curves:
         controls = viewport.points(curve)
@@ -72,11 +74,12 @@ def moving_shapes(display_list: DisplayList, frame: Frame, viewport: Viewport) -
         turn = math.radians(state.angle)
         poses[name] = Pose(state.x, state.y, math.cos(turn), math.sin(turn))
     for drawable in display_list.drawables:
-        if drawable.moves and drawable.body in poses and _exists(display_list, drawable.key, frame.tick):
-            colour = palette.HERO_TOUCHING if frame.bodies[drawable.body].touching else drawable.colour
+        if drawable.moves and drawable.body in poses and display_list.has(drawable, frame.tick):
+            is_tinted = drawable.kind is Kind.HERO and frame.bodies[drawable.body].touching
+            colour = palette.HERO_TOUCHING if is_tinted else drawable.colour
             yield from _drawable_shapes(drawable, colour, poses[drawable.body], viewport)
     for joint in display_list.joints:
-        if _exists(display_list, joint.key, frame.tick) and all(body in poses for body, _ in joint.ends):
+        if display_list.has(joint, frame.tick) and all(body in poses for body, _ in joint.ends):
             ends = viewport.points(poses[body].to_world(point) for body, point in joint.ends)
             yield FilledShape(
                 [], [Polyline(ends, 1.5 * _HAIRLINE), *(Polyline([end], 2.5) for end in ends)], palette.JOINT
@@ -91,7 +94,9 @@ def trail_shapes(
 ) -> Iterator[FilledShape]:
     """Yields the path that each body took, except for movers, whose paths are drawn anyway."""
     colours = {
-        drawable.body: drawable.colour for drawable in display_list.drawables if drawable.kind != "mover"
+        drawable.body: drawable.colour
+        for drawable in display_list.drawables
+        if drawable.kind is not Kind.MOVER
     }
     stride = (last - first) * len(run.chunks[0].tracks) // _MAX_TRAIL_POINTS + 1
     trails: dict[str, list[Point]] = {}
@@ -110,10 +115,6 @@ def circle_polygon(centre: Point, radius: float) -> list[Point]:
     count = min(max(12, round(8.0 * math.sqrt(radius))), 4096)
     turns = (math.tau * n / count for n in range(count))
     return [(centre[0] + radius * math.cos(turn), centre[1] + radius * math.sin(turn)) for turn in turns]
-
-
-def _exists(display_list: DisplayList, key: int, tick: int) -> bool:
-    return tick < display_list.removed_at.get(key, math.inf)
 
 
 def _outline(loop: Sequence[Point]) -> Polyline:

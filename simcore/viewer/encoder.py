@@ -4,6 +4,7 @@ from base64 import b64encode
 from typing import Any
 
 from simcore.viewer.framing import default_view
+from simcore.viewer.history import as_series
 from simcore.viewer.run_data import RunData
 
 _FRAMED_TICKS = 600  # The default view suits this much of the run; looking at all would unpack all.
@@ -42,7 +43,8 @@ class RunEncoder:
         lists: dict[str, list[Any]] = {
             "chunks": run.chunks,
             "events": run.events,
-            "contacts": run.contacts,
+            "variables": run.variables.changes,
+            "fields": run.fields.changes,
             "drawing": run.drawing,
             "laneEvents": run.lane_events,
             "drawables": display_list.drawables if display_list else [],
@@ -50,6 +52,7 @@ class RunEncoder:
         }
         new = {key: items[self._sent.get(key, 0) :] for key, items in lists.items()}
         self._sent = {key: len(items) for key, items in lists.items()}
+        new["variables"], new["fields"] = as_series(new["variables"]), as_series(new["fields"])
         new["drawables"] = [vars(drawable) for drawable in new["drawables"]]
         new["chunks"] = [{**one._asdict(), "poses": b64encode(one.poses).decode()} for one in new["chunks"]]
         return {"ticks": run.ticks, "outcome": run.outcome, **new}

@@ -26,12 +26,12 @@ def lane_events(script: Iterable[inputs.Input]) -> list[LaneEvent]:
 def _events_of(item: inputs.Input, tick: int) -> Iterator[LaneEvent]:
     match item:
         case inputs.Press(press=key):
-            yield LaneEvent(tick, inputs.KEY_MEANINGS[key], "down", key)
+            yield LaneEvent(tick, _lane(key, item), "down", key)
         case inputs.Release(release=key):
-            yield LaneEvent(tick, inputs.KEY_MEANINGS[key], "up", key)
+            yield LaneEvent(tick, _lane(key, item), "up", key)
         case inputs.Hold(hold=key):
-            yield LaneEvent(tick, inputs.KEY_MEANINGS[key], "down", key)
-            yield LaneEvent(tick + item.ticks, inputs.KEY_MEANINGS[key], "up", key)
+            yield LaneEvent(tick, _lane(key, item), "down", key)
+            yield LaneEvent(tick + item.ticks, _lane(key, item), "up", key)
         case inputs.Pen():
             if item.pen != "move":
                 yield LaneEvent(tick, "pen", "down" if item.pen == "down" else "up", str(item.pointer))
@@ -39,3 +39,8 @@ def _events_of(item: inputs.Input, tick: int) -> Iterator[LaneEvent]:
             yield LaneEvent(tick, "pen", "tap")
         case _:
             yield LaneEvent(tick, "game", "tap")
+
+
+def _lane(key: str, item: inputs.Press | inputs.Release | inputs.Hold) -> str:
+    meaning = inputs.KEY_MEANINGS.get(key, key)
+    return meaning if item.who in (None, "hero") else f"{item.who}: {meaning}"

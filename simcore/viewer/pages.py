@@ -70,7 +70,7 @@ def _encode(name: str, run: Run) -> dict[str, Any]:
 
 
 def _comparison(diff: "Diff") -> dict[str, Any]:
-    first = diff.first and {"tick": diff.first.tick, "body": diff.first.body}
+    first = diff.first and {"tick": diff.first.tick, "body": diff.first.body, "field": diff.first.field}
     return {"verdict": diff.verdict, "first": first, "distances": _distances(diff.a, diff.b)}
 
 

@@ -5,7 +5,6 @@ HERO = "#f2f5fa"
 HERO_TOUCHING = "#5cc8ff"
 INK = "#ffb454"
 MOVER = "#9d8cff"
-TAGGED = "#66749a"  # Solid tiles with tags, such as a button that lies flush in a floor.
 JOINT = "#c3cad9"
 GUIDE = "#6b7694"  # Paths, their control points and the pen's area.
 
@@ -20,7 +19,9 @@ ROLES = {
     "no_draw": "#d96fb8",
     "empty": "#6b7694",
 }
-# Dynamic bodies take these in turn, so that neighbours in a heap stand apart.
+# Each kind of tagged solid takes one of these, such as bricks or a button that lies flush in a floor.
+TERRAIN = ("#66749a", "#a8674a", "#3f8a63", "#b3953c", "#84609f", "#3f7f9e", "#9c5570", "#778441")
+# Dynamic bodies, characters and prefabs take these in turn, so that neighbours stand apart.
 DYNAMIC = ("#ff8f70", "#6fb1ff", "#b5e061", "#e79cf0", "#5fd9c4", "#f2d48a")
 
 SENSOR_OPACITY = 0.25  # The opacity of what does not block. Such a shape has an opaque edge.

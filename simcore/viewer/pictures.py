@@ -2,6 +2,7 @@
 
 import io
 import math
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -71,11 +72,12 @@ def _gif_frames(
     replay: Replay, display_list: DisplayList, ticks: list[int], viewport: Viewport
 ) -> Iterator["Image"]:
     reader, waiting = reader_of(replay), ticks[::-1]
-    backdrop, removals = raster.blank_image(viewport.size), -1
+    changes = display_list.static_changes()
+    backdrop, version = raster.blank_image(viewport.size), -1
     for chunk in reader.chunks(ticks[0]):
         while waiting[-1] < chunk.end:
             tick = waiting.pop()
-            if removals != (removals := sum(left <= tick for left in display_list.removed_at.values())):
+            if version != (version := bisect_right(changes, tick)):
                 backdrop = raster.paint(
                     raster.blank_image(viewport.size), drawing.static_shapes(display_list, tick, viewport)
                 )

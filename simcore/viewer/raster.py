@@ -11,12 +11,12 @@ from simcore.geometry.boxes import box_around, box_of_boxes
 from simcore.geometry.maths import Point, distance
 from simcore.geometry.polygons import signed_area
 from simcore.viewer import palette
-from simcore.viewer.display_list import Polyline
+from simcore.viewer.drawables import Polyline
 from simcore.viewer.drawing import FilledShape, circle_polygon
 
 _SUPERSAMPLING = 3  # Samples to the pixel, each way.
 _MIN_ROUND_RADIUS = 1.0  # px. A line with a smaller radius needs no round joins.
-_SHADES = 8  # Of each colour in a GIF, from the background to itself.
+_SHADES = 7  # Of each colour in a GIF, from the background to itself.
 
 
 def blank_image(size: tuple[int, int]) -> Image.Image:
@@ -70,7 +70,7 @@ def _line_polygons(line: Polyline) -> Iterator[list[Point]]:
 
 @cache
 def _gif_palette() -> Image.Image:
-    own = palette.HERO, palette.HERO_TOUCHING, palette.INK, palette.MOVER, palette.TAGGED
+    own = palette.HERO, palette.HERO_TOUCHING, palette.INK, palette.MOVER, *palette.TERRAIN
     background = ImageColor.getrgb(palette.BACKGROUND)
     shades = [
         tuple(

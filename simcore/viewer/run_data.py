@@ -1,8 +1,9 @@
 """Prepares a run for showing: packed poses, notes by tick, and a display list."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,12 +17,17 @@ from simcore.model.level import Level
 from simcore.replay import poses
 from simcore.replay.frames import Frame
 from simcore.replay.poses import Track
-from simcore.replay.replay import Replay, reader_of
+from simcore.replay.replay import Replay, property_changes, reader_of
 from simcore.replay.trace import Trace
+from simcore.replay.variables import var_changes
 from simcore.viewer import lanes
 from simcore.viewer.display_list import DisplayList
+from simcore.viewer.history import History, Key
 
 _CHUNK_FRAMES = 512
+_FIELDS = ("prefab", "size", "grounded", "climbing", "touching")  # Those of a BodyState that rarely change.
+
+_Notes = Sequence[tuple[int, dict[str, Any]]]
 
 
 class PoseChunk(NamedTuple):
@@ -52,10 +58,12 @@ class RunData:
         self.ticks = 0
         self.outcome = "undecided"
         self.complete = True
+        self.hero: str | None = None  # Its id, if there is one.
         self.chunks: list[PoseChunk] = []
         self.events: list[tuple[int, dict[str, Any]]] = []
-        self.contacts: list[tuple[int, dict[str, Any]]] = []
-        self.drawing: list[tuple[int, tuple[int, list[Point]]]] = []  # The points that kept, and those after.
+        self.variables = History()
+        self.fields = History()  # Those of _FIELDS.
+        self.drawing: list[tuple[int, tuple[int, list[Point]]]] = []  # How many points stay, and those after.
         self.lane_events: list[lanes.LaneEvent] = []
         self._line: list[Point] = []
 
@@ -67,11 +75,16 @@ class RunData:
         run.lane_events = [
             event for event in lanes.lane_events(replay.scenario.script) if event.tick < replay.ticks
         ]
+        for tick, changes in var_changes(replay):
+            run.variables.update(tick, changes.items())
+        for tick, body, field, value in property_changes(replay):
+            run.fields.update(tick, [((body, field), value)])
         for chunk in reader_of(replay).chunks():
-            run.chunks.append(PoseChunk(chunk.first, chunk.end, chunk.tracks, chunk.planes, chunk.poses))
-            run.contacts += [(tick, dict(contacts)) for tick, contacts in chunk.hero]
+            run._add_chunk(PoseChunk(chunk.first, chunk.end, chunk.tracks, chunk.planes, chunk.poses))
+            for tick, contacts in chunk.hero:
+                run.fields.update(tick, ((("hero", field), value) for field, value in contacts))
             run.drawing += chunk.drawing
-            run._add_notes(chunk.events, chunk.removed)
+            run._add_notes(chunk.events, chunk.removed, chunk.tiles)
         return run
 
     @classmethod
@@ -82,29 +95,18 @@ class RunData:
         run.outcome = trace.outcome
         return run
 
-    @property
-    def hero(self) -> str | None:
-        """The hero's id, if the run has a hero."""
-        return "hero" if self.contacts else None
-
     def add(self, frames: Sequence[Frame]) -> None:
         """Appends frames, in rising order of tick, as one chunk."""
-        self.chunks.append(_pack_frames(frames))
-        self.ticks = frames[-1].tick
         for frame in frames:
-            tick = frame.tick
-            self._add_notes(
-                [(tick, event) for event in frame.events], [(tick, part) for part in frame.removed]
-            )
-            if hero := frame.bodies.get("hero"):
-                contacts = {"grounded": hero.grounded, "climbing": hero.climbing, "touching": hero.touching}
-                if not self.contacts or contacts != self.contacts[-1][1]:
-                    self.contacts.append((tick, contacts))
-            if frame.drawing != self._line:
-                pairs = list(zip(self._line, frame.drawing, strict=False))
-                kept = next((n for n, (old, new) in enumerate(pairs) if old != new), len(pairs))
-                self.drawing.append((tick, (kept, frame.drawing[kept:])))
-                self._line = frame.drawing
+            self._add_values(frame)
+            self._add_drawing(frame)
+        self._add_chunk(_pack_frames(frames))
+        self._add_notes(
+            [(frame.tick, event) for frame in frames for event in frame.events],
+            [(frame.tick, address) for frame in frames for address in frame.removed],
+            [(frame.tick, tile) for frame in frames for tile in frame.tiles],
+        )
+        self.ticks = frames[-1].tick
 
     def tracks(self, first: int, last: int) -> Iterator[tuple[str, int, Track]]:
         """Yields the pieces of track between two ticks, inclusive, each with its body and first tick."""
@@ -115,9 +117,29 @@ class RunData:
                     if piece.size:
                         yield body, max(first, start), piece
 
-    def _add_notes(
-        self, events: Sequence[tuple[int, dict[str, Any]]], removed: Iterable[tuple[int, dict[str, Any]]]
-    ) -> None:
+    def _add_values(self, frame: Frame) -> None:
+        variables: dict[Key, Any] = {(None, name): value for name, value in frame.vars.items()}
+        for body, state in frame.bodies.items():
+            variables.update(((body, name), value) for name, value in state.vars.items())
+            self.fields.update(frame.tick, (((body, field), getattr(state, field)) for field in _FIELDS))
+        self.variables.replace(frame.tick, variables)
+
+    def _add_drawing(self, frame: Frame) -> None:
+        if frame.drawing != self._line:
+            pairs = list(zip(self._line, frame.drawing, strict=False))
+            kept = next((n for n, (old, new) in enumerate(pairs) if old != new), len(pairs))
+            self.drawing.append((frame.tick, (kept, frame.drawing[kept:])))
+            self._line = frame.drawing
+
+    def _add_chunk(self, chunk: PoseChunk) -> None:
+        self.chunks.append(chunk)
+        for body, _, _ in chunk.tracks:
+            if body == "hero":
+                self.hero = body
+            if self.display_list and (prefab := self.fields.latest((body, "prefab"))):
+                self.display_list.add_copy(body, prefab)
+
+    def _add_notes(self, events: _Notes, removed: _Notes, tiles: _Notes) -> None:
         for tick, event in events:
             if event["type"] == "stroke_added":
                 if self.display_list and (points := _stroke_points(event)):
@@ -125,8 +147,11 @@ class RunData:
                 event = {key: value for key, value in event.items() if key != "points"}
             self.events.append((tick, event))
         if self.display_list:
-            for tick, address in removed:
-                self.display_list.remove(tick, address)
+            for tick, note in sorted([*removed, *tiles], key=itemgetter(0)):
+                if "character" in note:
+                    self.display_list.set_tile(tick, note["layer"], tuple(note["cell"]), note["character"])
+                else:
+                    self.display_list.remove(tick, note)
 
 
 @cache

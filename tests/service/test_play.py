@@ -10,7 +10,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import simcore
-from simcore.service.play import create_play_app
+from simcore.service.play.app import create_play_app
 from simcore.service.server import Server
 from simcore.viewer import palette
 from support.commands import cli

@@ -28,6 +28,12 @@ def drawn(page, tick):
     expect(page.locator("#stage")).to_have_attribute("data-tick", str(tick))
 
 
+def go_to(page, tick):
+    page.fill("#tick", str(tick))
+    page.press("#tick", "Enter")
+    drawn(page, tick)
+
+
 def canvas(page, name="stage"):
     """Its pixels, once all that is due has been drawn."""
     script = """async (canvas) => {

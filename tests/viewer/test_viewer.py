@@ -13,7 +13,18 @@ import simcore
 from simcore.viewer import palette
 from simcore.viewer.pages import Failure, comparison_page, report_page, run_page
 from support.commands import cli
-from support.pixels import LANDMARKS, MARKUP, Chart, blend, canvas, drawn, open_page, pixels_of, properties
+from support.pixels import (
+    LANDMARKS,
+    MARKUP,
+    Chart,
+    blend,
+    canvas,
+    drawn,
+    go_to,
+    open_page,
+    pixels_of,
+    properties,
+)
 from support.scenarios import ball, box, scenario
 
 GHOST, KEY = "#ff7ad9", "#5cc8ff"
@@ -47,12 +58,6 @@ def show(page, tmp_path):
         drawn(page, tick)
 
     return show
-
-
-def go_to(page, tick):
-    page.fill("#tick", str(tick))
-    page.press("#tick", "Enter")
-    drawn(page, tick)
 
 
 def test_the_command_writes_a_page_that_draws_each_pose_offline(page, tmp_path):

@@ -5,11 +5,13 @@ import { mountInspector } from "./panels/inspector.js";
 import { mountLayers } from "./panels/layers.js";
 import { Timeline } from "./panels/timeline.js";
 import { mountTransport } from "./panels/transport.js";
+import { mountVariables } from "./panels/variables.js";
 import { mountPointer } from "./stage/pointer.js";
 import { Viewer } from "./viewer.js";
 
 export function createViewer() {
   const viewer = new Viewer();
+  mountVariables(viewer);
   new Timeline(viewer);
   mountPointer(viewer);
   mountLayers(viewer);

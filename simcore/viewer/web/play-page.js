@@ -13,7 +13,7 @@ const viewer = createViewer();
 const play = new LivePlay(viewer);
 viewer.live = play;
 $("link").hidden = true;
-for (const id of ["restart", "save", "tools"]) $(id).hidden = false;
+for (const id of ["restart", "save", "tools", "controls"]) $(id).hidden = false;
 $("save").onclick = () => play.save();
 mountGameKeys(play);
 mountTools(play);

@@ -18,12 +18,14 @@ export interface GameEvent {
   [key: string]: unknown;
 }
 
-/** See `Drawable` in display_list.py. */
+/** See `Drawable` in drawables.py. */
 export interface Drawable {
   key: number;
   body: string;
   kind: string;
   moves: boolean;
+  since: number;
+  label: string;
   colour: string;
   opacity: number;
   loops: Point[][];
@@ -45,11 +47,8 @@ export interface PoseChunk {
   poses: string;
 }
 
-export interface Contacts {
-  grounded?: boolean;
-  climbing?: boolean;
-  touching?: string[];
-}
+/** The changes of one value: its owner, which is null for the world, and its name. */
+export type EncodedSeries = [owner: string | null, name: string, ticks: number[], values: unknown[]];
 
 export type LaneEvent = [tick: number, lane: string, action: "down" | "up" | "tap", key: string];
 
@@ -67,7 +66,8 @@ export interface RunUpdate {
   outcome: string;
   chunks: PoseChunk[];
   events: Timed<GameEvent>[];
-  contacts: Timed<Contacts>[];
+  variables: EncodedSeries[];
+  fields: EncodedSeries[];
   drawing: Timed<[kept: number, added: Point[]]>[];
   laneEvents: LaneEvent[];
   drawables: Drawable[];
@@ -84,7 +84,7 @@ export interface RunData extends RunUpdate {
 
 export interface Comparison {
   verdict: string;
-  first: { tick: number; body: string | null } | null;
+  first: { tick: number; body: string | null; field: string } | null;
   distances: { step: number; values: number[] };
 }
 
@@ -106,16 +106,18 @@ export interface PageData {
   };
 }
 
-/** Something to draw in a frame. A static one has no pose; a body of unknown shape has no drawable. */
+/** Something to draw in a frame. A static one has no pose; one with no drawable is a box, or a dot. */
 export interface Item {
   body: string;
   drawable?: Drawable;
   pose?: Pose;
+  size?: Point;
 }
 
 export interface Selection {
   body: string;
-  drawable?: Drawable;
+  /** Tells one kind of tile from the others, or one part of a body. */
+  label?: string;
 }
 
 /** What is on the stage at one tick. */
@@ -136,16 +138,44 @@ export interface Tool {
   paint?(painter: Painter): void;
 }
 
+/** A key of the game, and the character that it is for; by default the hero. */
+export interface GameKey {
+  key: string;
+  who?: string | null;
+}
+
+/** See simcore/service/play/controls.py. */
+export interface Control extends GameKey {
+  codes: string[];
+  isAction: boolean;
+}
+
+/** What the server says of a live play, besides its run. */
+export interface PlaySetup {
+  controls: Control[];
+}
+
+/** One of a script's inputs. */
+export interface Input {
+  tick?: number;
+  press?: string;
+  release?: string;
+  who?: string | null;
+  pen?: string;
+  [key: string]: unknown;
+}
+
 /** Makes more ticks, during a live play. */
 export interface TickSource {
   readonly canAdvance: boolean;
+  readonly setup: PlaySetup;
   /** Returns false if the last request is still under way. */
   requestTicks(ticks: number): boolean;
 }
 
 /** The elements of page.html that are more than an HTMLElement, by id. */
 export type Elements = Record<"stage" | "timeline", HTMLCanvasElement> &
-  Record<"tick" | "curve-steps" | "curve-even", HTMLInputElement> &
+  Record<"tick" | "variable-filter" | "curve-steps" | "curve-even", HTMLInputElement> &
   Record<"speed" | "bodies" | "curve-format", HTMLSelectElement> &
   Record<"curve-text", HTMLTextAreaElement> &
   Record<"shortcuts", HTMLDialogElement>;

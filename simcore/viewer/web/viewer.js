@@ -30,12 +30,14 @@ export class Viewer {
     paths: true,
     ghost: true,
   };
+  /** @type {Map<string, [owner: string | null, name: string]>} The variables on the timeline. */
+  plotted = new Map();
   tick = 0;
   playing = false;
   speed = 1;
   following = false;
   camera = new Camera($("stage"));
-  /** @type {(() => void)[]} Called when other runs are loaded. */ onLoad = [];
+  /** @type {((isSameLevel: boolean) => void)[]} Called when other runs are loaded. */ onLoad = [];
   /** @type {((scene: Scene) => void)[]} Called after the stage is drawn. */ onDraw = [];
   /** @type {Item[]} */ #items = [];
   #redrawRequested = false;
@@ -52,7 +54,7 @@ export class Viewer {
    */
   load({ run, ghost, comparison }, keepView = false) {
     Object.assign(this, { run, ghost, comparison, tick: run.start, playing: false });
-    for (const listener of this.onLoad) listener();
+    for (const listener of this.onLoad) listener(keepView);
     if (!keepView) this.#resetView();
     this.redraw();
   }
@@ -108,7 +110,7 @@ export class Viewer {
   /** Selects what is at a point of the world. @param {Point} point */
   selectAt(point) {
     const item = itemAt(this.#items, point, 1 / this.camera.zoom);
-    this.select(item ? { body: item.body, drawable: item.drawable } : null);
+    this.select(item ? { body: item.body, label: item.drawable?.label } : null);
   }
 
   /** Draws everything again in the next animation frame. */
@@ -173,7 +175,7 @@ export class Viewer {
   /** Tells whether an item is selected. Each kind of tile is selected apart. @param {Item} item */
   #isSelected({ body, drawable }) {
     if (body !== this.selection?.body) return false;
-    return drawable?.kind !== "tiles" || drawable === (this.selection.drawable ?? drawable);
+    return drawable?.kind !== "tiles" || drawable.label === (this.selection.label ?? drawable.label);
   }
 
   #draw() {

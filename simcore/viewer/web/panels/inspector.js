@@ -5,7 +5,7 @@
 /** @import { Viewer } from "../viewer.js" */
 
 import { $, element, setDefinitions, setPressed } from "../util/dom.js";
-import { round } from "../util/maths.js";
+import { formatValue } from "../util/format.js";
 
 const UNITS = new Map([
   ["angle", "°"],
@@ -41,7 +41,7 @@ export function mountInspector(viewer) {
     listBodies(run);
     if (menu.value !== body) menu.value = body;
     const item =
-      scene.selected.find(({ drawable }) => drawable === selection?.drawable) ?? scene.selected.at(-1);
+      scene.selected.find(({ drawable }) => drawable?.label === selection?.label) ?? scene.selected.at(-1);
     const properties = item ? propertiesOf(item, scene) : selection ? { "in this frame": false } : {};
     const known = Object.entries(properties).filter(([, value]) => value !== null);
     setDefinitions($("properties"), known.map(formatProperty));
@@ -52,9 +52,9 @@ export function mountInspector(viewer) {
 
 /** @param {[string, unknown]} property @returns {[string, string]} */
 function formatProperty([key, value]) {
-  if (typeof value === "number") return [key, round(value, 3) + (UNITS.get(key) ?? "")];
+  if (typeof value === "number") return [key, formatValue(value) + (UNITS.get(key) ?? "")];
   if (typeof value === "boolean") return [key, value ? "yes" : "no"];
-  return [key, Array.isArray(value) ? value.join(", ") || "nothing" : String(value)];
+  return [key, Array.isArray(value) ? formatValue(value) || "nothing" : String(value)];
 }
 
 /** @param {Item} item @param {Scene} scene */
@@ -72,7 +72,7 @@ function propertiesOf({ body, drawable, pose }, { frame, ghost }) {
   if (pose && ghostPose) state["from ghost"] = Math.hypot(pose.x - ghostPose.x, pose.y - ghostPose.y);
   return {
     ...state,
-    ...frame.contactsOf(body),
+    ...Object.fromEntries(frame.run.fields.tableAt(body, frame.tick)),
     ...(drawable && { kind: drawable.kind, ...drawable.properties }),
   };
 }

@@ -11,15 +11,23 @@
 
 import { $, element, isForBrowser, targetIs } from "../util/dom.js";
 
-const KEY_NAMES = new Map([
-  [" ", "Space"],
-  ["ArrowLeft", "←"],
-  ["ArrowRight", "→"],
-  ["Escape", "Esc"],
-]);
+const KEY_NAMES = {
+  " ": "Space",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  Escape: "Esc",
+};
 
-/** @param {string} key */
-const keyCap = (key) => element("kbd", {}, KEY_NAMES.get(key) ?? key[0].toUpperCase() + key.slice(1));
+/** Returns a <kbd> for each key. @param {string[]} keys Each a `key` or a `code` of KeyboardEvent. */
+export function describeKeys(keys) {
+  return keys.map((key) => {
+    let name = key.replace(/^(Key|Digit)/, "");
+    for (const [long, short] of Object.entries(KEY_NAMES)) name = name.replace(long, short);
+    return element("kbd", {}, name[0].toUpperCase() + name.slice(1));
+  });
+}
 
 /** @param {Viewer} viewer @param {Command[]} commands */
 export function bindCommands(viewer, commands) {
@@ -35,7 +43,7 @@ export function bindCommands(viewer, commands) {
     };
     if (button) button.onclick = handler;
     for (const key of keys) handlers.set(key.toLowerCase(), handler);
-    $("shortcut-list").append(element("dt", {}, ...keys.map(keyCap)), element("dd", {}, label));
+    $("shortcut-list").append(element("dt", {}, ...describeKeys(keys)), element("dd", {}, label));
   }
   addEventListener("keydown", (event) => {
     const handler = handlers.get(event.key.toLowerCase());

@@ -2,7 +2,7 @@
 
 import { clamp } from "../util/maths.js";
 
-export const LABEL_WIDTH = 58; // px, left of the tracks.
+export const LABEL_WIDTH = 72; // px, left of the tracks.
 const RIGHT_MARGIN = 8;
 const MIN_TICKS = 20; // In view, at the most zoom.
 

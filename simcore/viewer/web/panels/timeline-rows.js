@@ -16,23 +16,40 @@ import { eventColour, eventDetail } from "../run/events.js";
 import { palette } from "../util/data.js";
 import { indexAtTick, round } from "../util/maths.js";
 import { LABEL_WIDTH } from "./time-axis.js";
+import { anyVariableRow, variableRow } from "./variable-rows.js";
 
-const LANES = ["left", "right", "up", "down", "jump", "pen", "game"];
+const [FIRST_LANES, LAST_LANES] = [
+  ["left", "right", "up", "down", "jump"],
+  ["pen", "game"],
+];
+const MAX_LANES = 14;
 const [MARKS_HEIGHT, LANE_HEIGHT, PLOT_HEIGHT] = [14, 11, 46];
 const RECORDED = "#262e3f";
 
 /** Returns the rows for the viewer's runs, from the top. @param {Viewer} viewer @returns {Row[]} */
-export function rowsOf({ run, ghost, comparison, live }) {
-  // A live play has its lanes from the start. One that came later would shift the stage under the pen.
-  const lanes = LANES.filter((name) =>
-    live ? name === "pen" || (name !== "game" && run.hero) : run.lanes.has(name) || ghost?.lanes.has(name),
-  );
+export function rowsOf(viewer) {
+  const { run, ghost, comparison, plotted } = viewer;
   return [
     eventRow("events", run),
     ...(ghost ? [eventRow("ghost", ghost)] : []),
-    ...lanes.map((name) => laneRow(name, run, ghost)),
+    ...laneNames(viewer).map((name) => laneRow(name, run, ghost)),
+    ...(run.level && run.variables.owners.size ? [anyVariableRow(run)] : []),
+    ...[...plotted.values()].map(([owner, name]) => variableRow(owner, name, run, ghost)),
     ...(comparison ? [distanceRow(comparison.distances)] : []),
   ];
+}
+
+/** @param {Viewer} viewer */
+function laneNames({ run, ghost, live }) {
+  // A live play has its lanes from the start. One that came later would shift the stage under the pen.
+  if (live) return [...live.setup.controls.map(({ key, who }) => (who ? `${who}: ${key}` : key)), "pen"];
+  /** @param {string} name */
+  const rank = (name) =>
+    FIRST_LANES.includes(name)
+      ? FIRST_LANES.indexOf(name) - FIRST_LANES.length
+      : LAST_LANES.indexOf(name) + 1;
+  const names = new Set([...run.lanes.keys(), ...(ghost?.lanes.keys() ?? [])]);
+  return [...names].sort((a, b) => rank(a) - rank(b)).slice(0, MAX_LANES);
 }
 
 /** @param {string} label @param {Run} run @returns {Row} */

@@ -10,6 +10,7 @@ import { LABEL_WIDTH, TimeAxis } from "./time-axis.js";
 import { rowsOf } from "./timeline-rows.js";
 
 const [RULER_HEIGHT, ROW_GAP] = [17, 3];
+const MAX_LABEL = 15; // Characters.
 const SNAP_DISTANCE = 4; // px from a mark within which a click goes to its tick.
 const LIVE_SECONDS = 10; // A live timeline grows by this much at a time, so that it does not creep.
 
@@ -60,6 +61,7 @@ export class Timeline {
       bottom += row.height + ROW_GAP;
       return { ...row, top };
     });
+    this.#canvas.ariaDescription = this.#rows.map(({ label }) => label).join(", ");
     this.#canvas.style.height = `${bottom}px`;
   }
 
@@ -89,7 +91,12 @@ export class Timeline {
     context.save();
     context.translate(0, top);
     context.fillStyle = palette.text;
-    context.fillText(label, 0, height / 2, LABEL_WIDTH - 6);
+    context.fillText(
+      label.length > MAX_LABEL ? `…${label.slice(1 - MAX_LABEL)}` : label,
+      0,
+      height / 2,
+      LABEL_WIDTH - 6,
+    );
     context.fillStyle = palette.background;
     context.fill(track);
     context.clip(track);

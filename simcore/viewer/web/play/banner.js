@@ -19,6 +19,6 @@ function bannerText({ error, viewer: { run, playing, end } }) {
   if (error) return error;
   if (run.outcome !== "undecided") return `${run.describeEnding()}. Save it as a test, or restart.`;
   if (end || playing || !$("curve").hidden) return "";
-  const controls = run.hero ? "Move with the arrows or WASD and Space, or draw" : "Draw, or press Play";
+  const controls = run.hero ? "Move, or draw" : "Draw, or press Play";
   return `${controls}. The clock starts when you do.`;
 }

@@ -1,21 +1,57 @@
-// The keys that control the game.
+// The game's controls: keys on the keyboard, and a button for each that shows its keys and can be held.
 
+/** @import { Control } from "../types.js" */
 /** @import { LivePlay } from "./live.js" */
 
-import { isForBrowser } from "../util/dom.js";
-
-const KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "KeyA", "KeyD", "KeyW", "KeyS", "Space"];
+import { describeKeys } from "../panels/shortcuts.js";
+import { $, element, isForBrowser, onHold, targetIs } from "../util/dom.js";
 
 /** @param {LivePlay} play */
 export function mountGameKeys(play) {
+  let shown = "";
+
+  /** Returns the game's key for a key of the keyboard. @param {KeyboardEvent} event */
+  function keyFor({ code }) {
+    const control = play.setup.controls.find(({ codes }) => codes.includes(code));
+    // Two keys for one move keep their own names, so that each is held separately.
+    return control && { key: control.isAction ? control.key : code, who: control.who };
+  }
+
+  /** @param {Control} control */
+  function createButton(control) {
+    const name = control.who ? `${control.who}: ${control.key}` : control.key;
+    const button = element("button", { ariaLabel: name }, name, ...describeKeys(control.codes));
+    button.dataset.key = control.key;
+    onHold(
+      button,
+      () => play.press(control),
+      () => play.inputs.release(control),
+    );
+    return button;
+  }
+
   addEventListener("keydown", (event) => {
-    if (!KEYS.includes(event.code) || isForBrowser(event) || event.altKey) return;
+    const key = keyFor(event);
+    const pressesButton = event.code === "Space" && targetIs(event, "button:focus-visible");
+    if (!key || isForBrowser(event) || event.altKey || event.shiftKey || pressesButton) return;
     event.preventDefault();
-    play.press(event.code);
+    play.press(key);
   });
   addEventListener("keyup", (event) => {
-    if (KEYS.includes(event.code) && !isForBrowser(event)) event.preventDefault();
-    play.release(event.code);
+    const key = keyFor(event);
+    if (key) play.inputs.release(key);
   });
-  addEventListener("blur", () => play.releaseAll());
+  addEventListener("blur", () => play.inputs.releaseAll());
+  play.viewer.onLoad.push(() => {
+    const { controls } = play.setup;
+    if (shown === JSON.stringify(controls)) return; // A button may be held, and must stay.
+    shown = JSON.stringify(controls);
+    $("game-keys").replaceChildren(...controls.map(createButton));
+    $("game-key-list").replaceChildren(
+      ...controls.flatMap(({ key, who, codes }) => [
+        element("dt", {}, ...describeKeys(codes)),
+        element("dd", {}, `${who ?? "Hero"}: ${key}`),
+      ]),
+    );
+  });
 }

@@ -1,18 +1,19 @@
 // A live play. The page keeps the clock: it asks the server for ticks, and sends the input for them.
 
-/** @import { RunData, RunUpdate } from "../types.js" */
+/** @import { GameKey, Input, PlaySetup, RunData, RunUpdate } from "../types.js" */
 /** @import { Viewer } from "../viewer.js" */
 
 import { Run } from "../run/run.js";
 import { showNotice, showToast } from "../util/messages.js";
 import { Connection, SERVER_STOPPED } from "./connection.js";
+import { InputQueue } from "./input-queue.js";
 
 const MAX_TICKS = 600; // In one request.
 
 export class LivePlay {
   /** @type {string | null} Why the play cannot go on. */ error = null;
-  /** @type {Set<string>} */ #heldKeys = new Set();
-  /** @type {object[]} For the next tick. */ #inputs = [];
+  /** @type {PlaySetup} */ setup = { controls: [] };
+  inputs = new InputQueue();
   #stepping = false;
   #restarts = 0; // Under way. A tick asked for meanwhile would belong to the new run.
   #connection = new Connection({ onOpen: () => this.restart(), onClose: () => this.#fail(SERVER_STOPPED) });
@@ -50,41 +51,33 @@ export class LivePlay {
     return true;
   }
 
-  /** Queues an input for the end of the run, goes there, and starts the clock. @param {object} input */
+  /** Queues an input for the end of the run, goes there, and starts the clock. @param {Input} input */
   send(input) {
     if (!this.canAdvance) return;
-    this.#inputs.push(input);
+    this.inputs.push(input);
     this.viewer.seek(this.viewer.end);
     this.viewer.setPlaying(true);
   }
 
-  /** @param {string} key */
+  /** @param {GameKey} key */
   press(key) {
-    if (this.#heldKeys.has(key)) return;
-    this.#heldKeys.add(key);
-    this.send({ press: key });
+    const input = this.inputs.press(key);
+    if (input) this.send(input);
   }
 
-  /** Lets a key up, which does not start the clock. @param {string} key */
-  release(key) {
-    if (this.#heldKeys.delete(key)) this.#inputs.push({ release: key });
-  }
-
-  releaseAll() {
-    for (const key of this.#heldKeys) this.release(key);
-  }
-
-  /** Reads the level again, and starts from tick 0. */
+  /** Reads the level and its code again, and starts from tick 0. */
   async restart() {
     this.viewer.playing = false;
     this.#restarts++;
-    /** @type {RunData | null} */
+    /** @type {{ run: RunData, setup: PlaySetup } | null} */
     const data = await this.request({ type: "start" });
     this.#restarts--;
     if (!data) return;
-    const run = new Run(data);
+    const run = new Run(data.run);
     this.error = null;
-    this.#inputs = [...this.#heldKeys].map((key) => ({ press: key }));
+    this.setup = data.setup;
+    this.inputs.clear();
+    this.inputs.continueFrom([]);
     this.viewer.load({ run }, String(run.defaultView) === String(this.viewer.run.defaultView));
   }
 
@@ -102,7 +95,7 @@ export class LivePlay {
     const { run } = viewer;
     this.#stepping = true;
     /** @type {RunUpdate | null} */
-    const update = await this.request({ type: "step", ticks, inputs: this.#inputs.splice(0) });
+    const update = await this.request({ type: "step", ticks, inputs: this.inputs.take() });
     if (update) {
       const atEnd = viewer.run === run && viewer.tick === run.ticks;
       run.extend(update);

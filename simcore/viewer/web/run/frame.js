@@ -13,15 +13,20 @@ export class Frame {
     this.poses = run.poses.at(this.tick);
   }
 
-  /** Returns what a character stands on and touches; for any other body, nothing. @param {string} body */
-  contactsOf(body) {
-    const { contacts, hero } = this.run;
-    return (body === hero && contacts[indexAtTick(contacts, this.tick)]?.[1]) || {};
+  /** Tells whether a character touches something. @param {string} body */
+  isTouching(body) {
+    const touching = this.run.fields.valueAt(body, "touching", this.tick);
+    return Array.isArray(touching) && touching.length > 0;
   }
 
-  /** Tells whether a drawable or a joint is still in the world. @param {{ key: number }} drawable */
-  has({ key }) {
-    return this.tick < (this.run.removedAt.get(key) ?? Infinity);
+  /** Returns the size of a body that is a box, as a program's are. @param {string} body */
+  sizeOf(body) {
+    return /** @type {Point | null} */ (this.run.fields.valueAt(body, "size", this.tick)) ?? undefined;
+  }
+
+  /** Tells whether a drawable or a joint is in the world. @param {{ key: number, since?: number }} drawable */
+  has({ key, since = 0 }) {
+    return since <= this.tick && this.tick < (this.run.removedAt.get(key) ?? Infinity);
   }
 
   /** Returns the points that each body has just passed. */

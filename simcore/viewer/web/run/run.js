@@ -4,6 +4,7 @@
 /** @import { Lane } from "./lanes.js" */
 
 import { palette } from "../util/data.js";
+import { History } from "./history.js";
 import { addLaneEvent } from "./lanes.js";
 import { PoseStore } from "./poses.js";
 
@@ -15,12 +16,13 @@ export class Run {
   ticks = 0;
   outcome = "undecided";
   poses = new PoseStore();
+  variables = new History();
+  fields = new History(); // The fields of a body that change rarely: its contacts, its prefab and its size.
   /** @type {Map<string, string>} The colour of each body that ever has a pose. */ bodies = new Map();
-  /** @type {Drawable[]} */ drawables = [];
+  /** @type {Drawable[]} Those that do not move. */ statics = [];
   /** @type {Map<string, Drawable[]>} By body. */ drawablesOf = new Map();
   /** @type {Map<number, number>} The tick at which each drawable left, by its key. */ removedAt = new Map();
   /** @type {RunUpdate["events"]} */ events = [];
-  /** @type {RunUpdate["contacts"]} */ contacts = [];
   /** @type {RunUpdate["drawing"]} */ drawing = [];
   /** @type {Map<string, Lane>} */ lanes = new Map();
 
@@ -43,7 +45,8 @@ export class Run {
     this.outcome = update.outcome;
     this.poses.add(update.chunks);
     for (const event of update.events) this.events.push(event);
-    for (const contacts of update.contacts) this.contacts.push(contacts);
+    this.variables.extend(update.variables);
+    this.fields.extend(update.fields);
     for (const change of update.drawing) this.drawing.push(change);
     for (const drawable of update.drawables) this.#addDrawable(drawable);
     for (const [key, tick] of update.removed) this.removedAt.set(key, tick);
@@ -73,7 +76,7 @@ export class Run {
     const siblings = this.drawablesOf.get(drawable.body) ?? [];
     siblings.push(drawable);
     this.drawablesOf.set(drawable.body, siblings);
-    this.drawables.push(drawable);
+    if (!drawable.moves) this.statics.push(drawable);
   }
 
   /** @param {string} body */

@@ -7,8 +7,8 @@
 import { palette } from "../util/data.js";
 import { clearCanvas } from "../util/dom.js";
 import { boxesOverlap, flattenBezier, radians } from "../util/maths.js";
-import { MARKER_RADIUS } from "./items.js";
-import { disc, pathsOf, polyline, segment } from "./paths.js";
+import { pathsOfItem } from "./items.js";
+import { disc, polyline } from "./paths.js";
 
 export class Painter {
   /** Clears the camera's canvas. @param {Camera} camera */
@@ -71,12 +71,10 @@ export class Painter {
    * @param {Item[]} items @param {(paths: Paths, item: Item) => void} draw
    */
   forEachVisible(items, draw) {
-    const radius = MARKER_RADIUS * this.pixel;
-    const marker = { outline: disc([0, 0], radius), spokes: segment([0, 0], [radius, 0]) };
     for (const item of items) {
       const { drawable, pose } = item;
       if (drawable && !pose && !boxesOverlap(drawable.box, this.view)) continue;
-      this.withPose(pose, () => draw(drawable ? pathsOf(drawable) : marker, item));
+      this.withPose(pose, () => draw(pathsOfItem(item, this.pixel), item));
     }
   }
 }

@@ -48,8 +48,7 @@ function drawGrid(painter) {
 function drawItems(painter, items, frame) {
   painter.forEachVisible(items, ({ outline, spokes }, { body, drawable, pose }) => {
     const own = drawable?.colour ?? frame.run.bodies.get(body) ?? palette.guide;
-    const colour =
-      body === frame.run.hero && frame.contactsOf(body).touching?.length ? palette.touching : own;
+    const colour = body === frame.run.hero && frame.isTouching(body) ? palette.touching : own;
     painter.fill(outline, colour, drawable?.opacity);
     if (drawable && drawable.opacity < 1) painter.stroke(outline, colour);
     else if (pose) painter.stroke(spokes, palette.background);

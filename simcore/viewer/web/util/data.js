@@ -13,5 +13,6 @@ export const palette = {
   grid: "#1a202c",
   selected: "#ffffff",
   text: "#97a2ba",
+  variable: "#b5e061",
   warning: "#ffc35c",
 };

@@ -72,6 +72,21 @@ export function setTerminalText(node, text) {
   node.replaceChildren(...lines);
 }
 
+/**
+ * Calls `start` when a button is pressed, by a pointer or the keyboard, and `stop` when it is let go.
+ * @param {HTMLElement} button @param {() => void} start @param {() => void} stop
+ */
+export function onHold(button, start, stop) {
+  button.onpointerdown = (event) => {
+    event.preventDefault(); // So that it does not take the focus.
+    button.setPointerCapture(event.pointerId);
+    start();
+  };
+  button.addEventListener("keydown", ({ key }) => (key === "Enter" || key === " ") && start());
+  button.oncontextmenu = (event) => event.preventDefault();
+  for (const type of ["lostpointercapture", "pointerup", "keyup"]) button.addEventListener(type, stop);
+}
+
 /** Returns a canvas's 2D context. @param {HTMLCanvasElement} canvas */
 export const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 

@@ -19,12 +19,11 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from simcore.errors import SimcoreError, SimulationError
 from simcore.formats.curves import sample_curve
-from simcore.formats.scenarios import load_level
 from simcore.model.base import Controls
 from simcore.model.inputs import Input
 from simcore.model.problems import explained
-from simcore.runner.simulation import Simulation
-from simcore.service.saving import save_play
+from simcore.service.play.saving import save_play
+from simcore.service.play.subject import load_subject
 from simcore.viewer import lanes
 from simcore.viewer.bundle import build_page
 from simcore.viewer.encoder import RunEncoder
@@ -56,12 +55,12 @@ _MESSAGE = TypeAdapter[_Command | _Step | _Sample](
 
 
 class _Play:
-    """One try at the level, as its file is now."""
+    """One try at the level, as its files are now."""
 
     def __init__(self, file: Path) -> None:
-        level = load_level(file)
-        self.simulation = Simulation(level)
-        self._run = RunData(file.name, level)
+        self.subject = load_subject(file)
+        self.simulation = self.subject.simulation()
+        self._run = RunData(file.name, self.subject.scenario.level)
         self._run.add([self.simulation.frame])
         self.encoder = RunEncoder(self._run)
 
@@ -96,12 +95,12 @@ class _Session:
             return {"samples": sample_curve(message.controls, message.steps, message.even)}
         if message.type == "start":
             self._play = _Play(self._file)
-            return self._play.encoder.initial()
+            return {"run": self._play.encoder.initial(), "setup": self._play.subject.setup()}
         if self._play is None:
             raise SimulationError("no play has started")
         if isinstance(message, _Step):
             return self._play.step(message.ticks, message.inputs)
-        scenario, golden = save_play(self._play.simulation.replay(), self._file, self._folder)
+        scenario, golden = save_play(self._play.simulation.replay(), self._play.subject, self._folder)
         self._on_save(scenario, golden)
         return {"scenario": str(scenario), "golden": str(golden)}
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,11 @@ from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import relative_path
 from simcore.formats.scenarios import load_level
 from simcore.formats.writing import format_json
+from simcore.game.loading import GameFile, GameModule
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
 from simcore.runner.simulation import run
+from simcore.service.play.subject import Subject
 
 _GRACE_SECONDS = 1  # A win or a loss may come this much later and still be as expected.
 _SPARE_SECONDS = 5  # The scenario runs on for this long, so that a late ending is reported as late.
@@ -27,29 +30,45 @@ _UNCOUNTED_EVENTS = {
 _MAX_CHECKPOINTS = 8
 
 
-def save_play(played: Replay, level_file: Path, folder: Path) -> tuple[Path, Path]:
+def save_play(played: Replay, subject: Subject, folder: Path) -> tuple[Path, Path]:
     """Writes `NAME-N.sim.json` and `NAME-N.replay`, for the first N that is free."""
-    level, data = played.scenario.level, _build_scenario(played)
-    golden = run(Scenario.model_validate({**data, "level": level}))
+    level, data = played.scenario.level, _scenario_data(played)
+    game = subject.source and _named_from(folder, subject.source)
+    code = {"game": game, "seed": subject.scenario.seed} if game else {}
+    golden = run(Scenario.model_validate({**data, **code, "level": level}))
+    data = {**golden.scenario.model_dump(mode="json", include=set(code), exclude_none=True), **data}
     with os_errors_as(folder, "used as a folder"):
         folder.mkdir(parents=True, exist_ok=True)
         taken = {file.name.partition(".")[0].lower() for file in folder.iterdir()}
-    stem = level_file.name.lstrip(".").partition(".")[0]
+    stem = subject.file.name.lstrip(".").partition(".")[0]
     name = next(name for n in count(1) if (name := f"{stem}-{n}").lower() not in taken)
     files = folder / f"{name}.sim.json", folder / f"{name}.replay"
 
     # Naming the level makes the test watch it. If it has changed since the play began, a copy must do.
     source = None
     with suppress(SimcoreError, ValueError):  # ValueError: it is on another drive.
-        if load_level(level_file) == level:
-            source = relative_path(folder, level_file)
+        if load_level(subject.file) == level:
+            source = relative_path(folder, subject.file)
     with atomic_write(files[0]) as file:
         file.write(format_json({"level": source or level.to_data(), **data}).encode())
         golden.save(files[1])
     return files
 
 
-def _build_scenario(played: Replay) -> dict[str, Any]:
+def _named_from(folder: Path, game: GameModule) -> GameModule:
+    """Returns the game under the name by which a scenario in the folder finds it."""
+    if isinstance(game, GameFile):
+        return replace(game, name=relative_path(folder, game.path))
+    top = game.folder / game.name.partition(".")[0]
+    if folder.resolve() != game.folder and (top.is_dir() or top.with_suffix(".py").is_file()):
+        raise SimcoreError(
+            f"{folder}: a test here would not find the module {game.name!r}; "
+            f"save it in {game.folder}, or name the game by its file"
+        )
+    return game
+
+
+def _scenario_data(played: Replay) -> dict[str, Any]:
     counts = Counter(event.type for _, event in played.events() if event.type not in _UNCOUNTED_EVENTS)
     expect: dict[str, Any] = {"outcome": played.outcome, "events": dict(counts)}
     ticks, rate = played.ticks, played.scenario.level.tick_rate

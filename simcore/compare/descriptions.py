@@ -19,6 +19,8 @@ from simcore.compare.verdicts import Divergence, Tolerance
 from simcore.engine.frames import Command
 
 _UNITS = {"x": " px", "y": " px", "angle": "°", "vx": " px/s", "vy": " px/s", "spin": "°/s"}
+_VERBS = {"var": "set", "setting": "set", "key": "hold", "tile": "set tile", "end": "end as"}
+_NO_VALUE = ("remove", "wake", "end as")
 _MAX_BLAMED_SHOWN = 6
 
 
@@ -96,8 +98,9 @@ def describe_command_change(change: CommandChange, edits: Sequence[CodeEdit]) ->
     command = change.command
     key = f"vars.{command.key}" if command.action == "var" else command.key
     subject = ".".join(filter(None, [command.target, key]))
-    action = "set" if command.action == "var" else command.action.replace("_", " ")
-    given = [one.value for one in (change.old, change.new) if one and one.value is not None]
+    action = _VERBS.get(command.action, command.action)
+    given = [one.value for one in (change.old, change.new) if one and action not in _NO_VALUE]
+    given = [value[0] if isinstance(value, tuple) and len(value) == 1 else value for value in given]
     words = " ".join(filter(None, [action, subject, " → ".join(map(format_value, given))]))
     only = "" if change.old and change.new else f" only in the {'first' if change.old else 'second'} run"
     return f"tick {change.tick}, {words}{only}, from {_describe_source(command, edits)}"

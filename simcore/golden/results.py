@@ -1,5 +1,6 @@
 """Checks one run against its `expect` and its golden."""
 
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -85,6 +86,8 @@ class Result:
     @property
     def cause(self) -> str:
         """Why it fails, in words that other tests which fail for the same reason share."""
+        if self.partial:  # One fault in the code meets each test at another tick.
+            return re.sub(r"\bat tick \d+(, )?", "", self._short_error, count=1)
         if self.error:
             return "cannot be tested: " + self._short_error
         if self.diff and self.diff.cause:

@@ -93,7 +93,10 @@ def test_a_callers_own_loop_is_not_blamed_for_its_length(tmp_path):
 
 
 def test_a_difference_that_no_edit_explains_says_where_to_look(play, tmp_path):
-    reads_a_file = ('world.tuning["stomp_score"]', f"len(open({str(tmp_path / 'data')!r}).read())")
+    reads_a_file = (
+        'world.tuning["stomp_score"]',
+        f"__import__('os').path.getsize({str(tmp_path / 'data')!r})",
+    )
     runs = []
     for text in ("a", "abc"):
         (tmp_path / "data").write_text(text)

@@ -10,8 +10,9 @@ from simcore.engine.frames import STATE, Command, Source
 from simcore.replay.change_recorder import ChangeRecorder
 from simcore.replay.recorder import Recorder, header
 from simcore.replay.records import deflate, inflate, pack_with_checksum
-from simcore.replay.replay import bytes_of, commands_of, property_changes
+from simcore.replay.replay import bytes_of, commands_of, property_changes, reader_of
 from simcore.replay.variables import var_changes
+from support.paths import ROOT
 from support.scenarios import scenario
 
 HEADER = header(scenario({}), 1, {"name": "none", "version": "0"}, "0" * 16, format=2)
@@ -153,3 +154,36 @@ def test_damaged_variables_are_a_clear_error(tmp_path, damage):
     (tmp_path / "a.replay").write_bytes(pack_with_checksum(head) + pack_with_checksum(chunk))
     with pytest.raises(simcore.ReplayError, match="damaged: the vars from tick 0 do not unpack"):
         simcore.load_replay(tmp_path / "a.replay").frame(3)
+
+
+def test_the_frozen_version_2_files_open_whole():
+    frozen = ROOT / "tests" / "frozen"
+    replay = simcore.load_replay(frozen / "v2.replay")
+    scenario = simcore.load_scenario(frozen / "v2.toml")
+    assert (reader_of(replay).header.format, replay.scenario.to_data()) == (2, scenario.to_data())
+    frames = list(replay.frames())
+    assert (replay.complete, replay.outcome, len(frames), simcore.check(replay)) == (True, "won", 1031, [])
+    assert frames[1030].vars == {"score": 50, "done": True, "last_hit": (1.5, 2.5)}
+    assert frames[21].tiles == [{"cell": [7, 0], "layer": 0, "character": "#"}]
+    flag, slime, shot = frames[1030].bodies["flag-1"], frames[30].bodies["blob"], frames[30].bodies["shot-1"]
+    assert (flag.x, flag.y, flag.prefab, flag.vars) == (40, 100, "flag", {"owner": "hero"})
+    assert (slime.grounded, slime.vars, shot.x) == (True, {"steps": 30 // 5}, 48 + 10 * 300 / 60)
+    assert {command.action for _, command in commands_of(replay)} == {
+        *("watch", "var", "set", "push", "key", "steer", "setting"),
+        *("spawn", "remove", "wake", "tile", "emit", "end"),
+    }
+    assert simcore.verify(replay).ok
+    found = simcore.diff(replay, simcore.run(scenario))
+    assert (found.verdict, found.changed) == ("identical", [])  # So the fingerprints are stable too.
+
+
+def test_verify_names_a_variable_that_was_altered(tmp_path):
+    unpacker = msgpack.Unpacker()
+    unpacker.feed((ROOT / "tests" / "frozen" / "v2.replay").read_bytes())
+    head, chunk, *_ = unpacker
+    log = inflate(chunk["vars"], use_list=True)
+    log["values"][log["keys"][1].index("score")] = [0, 9999]
+    chunk["vars"] = deflate(log)
+    (tmp_path / "a.replay").write_bytes(pack_with_checksum(head) + pack_with_checksum(chunk))
+    found = simcore.verify(simcore.load_replay(tmp_path / "a.replay"))
+    assert (found.ok, found.tick, found.body, found.field) == (False, 40, None, "vars.score")

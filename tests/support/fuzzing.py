@@ -128,7 +128,7 @@ def _rows(file, _):
 
 
 def _replays(_):
-    files = [ROOT / "tests" / "frozen" / "v1.replay", *map(golden_of, EXAMPLES)]
+    files = [*sorted((ROOT / "tests" / "frozen").glob("*.replay")), *map(golden_of, EXAMPLES)]
     return [{"run.replay": file.read_bytes()} for file in files]
 
 

@@ -24,6 +24,7 @@ def init(
     level: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own level, in place of a template.")
     ] = None,
+    game: Annotated[bool, typer.Option("--game", help="A small game, with its rules in Python.")] = False,
     name: LevelName = None,
     role: RoleList = None,
     legend: Legend = None,
@@ -36,20 +37,22 @@ def init(
     from simcore.golden.cases import golden_of
     from simcore.runner.expectations import ending
     from simcore.starter.generate import generate_scenario
-    from simcore.starter.project import new_test_path, template_text, write_test
+    from simcore.starter.project import new_test_path, template_text, write_game_test, write_test
 
     if level and template:
         raise SimcoreError("give --level or --template, not both")
+    if game and (level or template):
+        raise SimcoreError("--game is a template of its own; give it without --level or --template")
     if not level and (name or role or legend):
         raise SimcoreError("--name, --role and --legend are for a level; give one with --level")
     if level:
         test = new_test_path(folder, level.name.lstrip(".").partition(".")[0] or "level")
         text, notes = generate_scenario(level, folder, name, parse_roles(role), legend)
     else:
-        template = template or _Template.platformer
-        test = new_test_path(folder, template)
-        text, notes = template_text(template), []
-    replay, golden = write_test(test, text), golden_of(test)
+        chosen = "game" if game else template or _Template.platformer
+        test = new_test_path(folder, chosen)
+        text, notes = template_text(chosen), []
+    replay, golden = (write_game_test if game else write_test)(test, text), golden_of(test)
     if as_json:
         echo_json({"scenario": str(test), "golden": str(golden), **run_summary(replay), "guessed": notes})
         return

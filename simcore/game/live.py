@@ -46,7 +46,11 @@ class LiveGame:
     def save(self) -> Saved:
         # Handlers can still read a hero that the scene no longer holds.
         removed = [self.hero] if self.hero and self.hero is not self.world.scene.hero else []
-        return self.random.state, save_all([self._touch_tracker, *removed]), self.calls and self.calls.snapshot()
+        return (
+            self.random.state,
+            save_all([self._touch_tracker, *removed]),
+            self.calls and self.calls.snapshot(),
+        )
 
     def restore(self, saved: Saved) -> None:
         self.random.state, parts, calls = saved

@@ -1,0 +1,70 @@
+"""What game code costs: the meadow example for a minute, a game that never fires, and many characters."""
+
+import tempfile
+from pathlib import Path
+
+import simcore
+from timing import ROUNDS, Samples, measure, report
+
+MEADOW = simcore.load_scenario(Path(__file__).parent.parent / "replays" / "meadow" / "quick.sim.toml")
+MINUTE = 3600
+
+
+def a_busy_minute() -> simcore.Scenario:
+    """Takes the flower, and then runs, jumps, dashes and shoots to and fro; with health to last."""
+    script = [item for item in MEADOW.to_data()["script"] if item["tick"] < 220]
+    script[0] = {"tick": 0, "hold": "right", "ticks": 220}
+    script += [
+        {"tick": t, "hold": ("left", "right")[t // 120 % 2], "ticks": 110} for t in range(240, MINUTE, 120)
+    ]
+    for key, period in (("jump", 47), ("fire", 20), ("dash", 200)):
+        script += [{"tick": tick, "hold": key, "ticks": 8} for tick in range(240, MINUTE, period)]
+    level = MEADOW.level.to_data()
+    level["hero"]["vars"]["health"] = 1000
+    return MEADOW.model_copy(update={"level": level, "script": script, "ticks": MINUTE, "expect": {}})
+
+
+def pacing(game: simcore.Game | None, slimes: int = 0) -> simcore.Scenario:
+    """A hero who paces and jumps, and slimes that each have a pen of their own."""
+    rows = ["#@........." + "#..s." * slimes + "#", "#" * (12 + 5 * slimes)]
+    slime = {"character": {"size": [26, 22], "max_speed": 50}, "vars": {"direction": -1}}
+    level = {"tiles": {"rows": ["#" + "." * 10 + "#"] * 4 + rows, "legend": {"s": "slime"}}}
+    script = [{"tick": t, "hold": ("left", "right")[t // 40 % 2], "ticks": 40} for t in range(0, MINUTE, 40)]
+    script += [{"tick": tick, "hold": "jump", "ticks": 5} for tick in range(0, MINUTE, 70)]
+    level |= {"prefabs": {"slime": slime}, "actions": ["fire"]}
+    return simcore.Scenario(level=level, script=script, ticks=600 if slimes else MINUTE, game=game)
+
+
+def idle_game() -> simcore.Game:
+    game = simcore.Game()
+    for decorator in (game.on_press("fire"), game.on_touch("hero", "slime"), game.on_event("out")):
+        decorator(lambda *_: None)
+    return game
+
+
+def patrolling_game() -> simcore.Game:
+    game = simcore.Game()
+
+    @game.each_tick("slime")
+    def patrol(world: simcore.World, slime: simcore.Character) -> None:
+        if slime.on_wall:
+            slime.vars["direction"] *= -1
+        slime.steer(slime.vars["direction"])
+
+    game.on_touch("hero", "slime")(lambda *_: None)
+    return game
+
+
+if __name__ == "__main__":
+    scenarios = {"meadow": a_busy_minute(), "no game": pacing(None), "idle": pacing(idle_game())}
+    scenarios |= {f"{count} slimes": pacing(patrolling_game(), count) for count in (10, 100)}
+    replay = simcore.run(scenarios["meadow"])
+    assert replay.ticks == MINUTE
+    with tempfile.TemporaryDirectory() as folder:
+        replay.save(path := Path(folder) / "minute.replay")
+        report("a minute of the meadow, in kB", path.stat().st_size / 1000, at_most=60)
+    times = measure({name: lambda s=scenario: simcore.run(s) for name, scenario in scenarios.items()})
+    minute = Samples([60.0] * ROUNDS)
+    report("real time over the meadow's", minute / times["meadow"], at_least=50)
+    report("a game that never fires over no game", times["idle"] / times["no game"], at_most=1.1)
+    report("100 slimes over 10", times["100 slimes"] / times["10 slimes"], at_most=12)

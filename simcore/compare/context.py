@@ -33,7 +33,8 @@ def last_input(scenario: Scenario, tick: int) -> str | None:
 
 
 def _describe_input(item: dict[str, Any]) -> str:
-    (kind, value), *_ = (pair for pair in item.items() if pair[0] != "tick")
+    (kind, value), *_ = (pair for pair in item.items() if pair[0] not in ("tick", "who"))
+    kind = f"{item['who']}: {kind}" if item.get("who") else kind
     if isinstance(value, list):
         return f"a {kind} from {format_value(value[0])} to {format_value(value[-1])}"
     if isinstance(ticks := item.get("ticks"), int):

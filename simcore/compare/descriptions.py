@@ -97,9 +97,10 @@ def describe_setter(change: CommandChange, edits: Sequence[CodeEdit]) -> str:
 def describe_command_change(change: CommandChange, edits: Sequence[CodeEdit]) -> str:
     command = change.command
     key = f"vars.{command.key}" if command.action == "var" else command.key
-    subject = ".".join(filter(None, [command.target, key]))
+    subject = ".".join(filter(None, [command.target, None if command.action == "spawn" else key]))
     action = _VERBS.get(command.action, command.action)
     given = [one.value for one in (change.old, change.new) if one and action not in _NO_VALUE]
+    given = [] if action == "spawn" and len(given) < 2 else given
     given = [value[0] if isinstance(value, tuple) and len(value) == 1 else value for value in given]
     words = " ".join(filter(None, [action, subject, " → ".join(map(format_value, given))]))
     only = "" if change.old and change.new else f" only in the {'first' if change.old else 'second'} run"

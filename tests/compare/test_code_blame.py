@@ -114,3 +114,15 @@ def test_stored_replays_verify_and_compare_without_running_any_code(play, tmp_pa
     found = simcore.diff("a.replay", "b.replay")
     assert found.blamed[0] == "rules.py:stomp" and "could not be tried alone" in str(found)
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_spawn_is_told_with_the_key_and_the_line_that_gave_it(tmp_path):
+    def shooting(*edits):
+        loaded = simcore.load_scenario(write_game(tmp_path, *edits))
+        simulation = simcore.Simulation(loaded.level, game=loaded.game)
+        simulation.advance(3, [{"hold": "fire", "ticks": 9, "who": "hero"}])
+        return simulation.replay()
+
+    text = str(simcore.diff(shooting(("world.spawn(", "dict(kind=")), shooting()))
+    assert f"spawn shot-1 only in the second run, from shoot (rules.py:{line_of('world.spawn')})" in text
+    assert "hero: hold fire for 9 ticks at tick 0" in text

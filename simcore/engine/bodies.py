@@ -16,6 +16,8 @@ from simcore.model.variables import Value
 
 State = tuple[float, float, float, float, float, float]  # As in frames.STATE.
 
+_AT_ORIGIN = Pose()
+
 
 class Kind(StrEnum):
     TILES = "tiles"  # All the level's tiles are one body.
@@ -64,7 +66,7 @@ class Collider:
         if self.cut:  # Only tiles are, and they lie at the origin.
             return [piece for piece in self.pieces if piece not in self.cut]
         pose = self.body.pose
-        return self.pieces if pose == Pose() else [piece.placed(pose) for piece in self.pieces]
+        return self.pieces if pose == _AT_ORIGIN else [piece.placed(pose) for piece in self.pieces]
 
 
 Contact = tuple[Collider, Collider]

@@ -10,7 +10,7 @@ from simcore.engine.character.body import CharacterBody
 from simcore.engine.movers import Mover
 from simcore.engine.snapshot import Log, Saved, restore_all, save_all
 from simcore.engine.tiles import build_tiles
-from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, grown
+from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_meet, grown
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Box
 from simcore.model import bodies as schema
@@ -22,6 +22,8 @@ _BOUNDS_MARGIN = 1000.0  # px round the level's extent, for the default bounds.
 _ANY_CATEGORY = 1  # The category bit that every collider has.
 _MAX_SLOP = 0.1  # px
 _SLOPS_IN_THICKNESS = 160.0
+_SLOPS_IN_CACHED_CELL = 320.0
+_CACHED_CELLS = 4096
 
 
 class Scene:
@@ -47,6 +49,7 @@ class Scene:
         self._named_moving: dict[str, list[Collider]] = {}
         self._later: list[Body] = []  # The bodies that came after the level's own, and are still here.
         self._later_static: BoxIndex[tuple[int, Convex]] | None = None  # Made when it is next needed.
+        self._cache: dict[tuple[float, float], list[tuple[Collider, Convex]]] = {}  # Static pieces, by cell.
         self._saved: Saved | None = None  # Snapshots share it until something is added or removed.
         self.cache = cache = cache or BuildCache()
         specs, prefabs = cache.get("bodies", level, lambda: bodies_in(level)), (level.prefabs or {}).values()
@@ -101,7 +104,7 @@ class Scene:
 
     def _restore_contents(self, contents: Saved) -> None:
         lists, (later, self.hero, self.version, self.static_version), logs, _ = contents
-        self._saved, self._later, self._later_static = None, later[:], None
+        self._saved, self._later, self._later_static, self._cache = None, later[:], None, {}
         self.bodies, self.characters, self.moving, self.movers, self.recorded = (x.copy() for x in lists)
         for collider in self.removed:
             collider.gone = False
@@ -168,7 +171,8 @@ class Scene:
 
     def _note_change(self, static: bool) -> None:
         self.version, self._saved = self.version + 1, None
-        self.static_version += static
+        if static:
+            self.static_version, self._cache = self.static_version + 1, {}
 
     def variable(self, name: str) -> Value | None:
         """Returns a variable by its full name, or None if its body is not here."""
@@ -206,13 +210,30 @@ class Scene:
         return [(c, piece) for c, piece in found if not (c.gone or (c.cut and piece in c.cut))]
 
     def near(self, box: Box) -> list[tuple[Collider, Convex]]:
-        """Returns the pieces whose boxes meet this one, where they are now; and every character's."""
-        found = self.static_near(box)
+        """Returns the pieces of all bodies whose boxes meet this one, where they are now."""
+        x0, y0, x1, y1 = box
+        found = self._static_near_often(box)
         for body in self.moving:
             found += body.pieces_near(box)
-        return found + [
-            (body.collider, piece) for body in self.characters for piece in body.collider.placed()
-        ]
+        for character in self.characters:
+            width, height, _ = character.box
+            if x0 - width <= character.x <= x1 + width and y0 - height <= character.y <= y1 + height:
+                found += [(character.collider, piece) for piece in character.collider.placed()]
+        return found
+
+    def _static_near_often(self, box: Box) -> list[tuple[Collider, Convex]]:
+        """As `static_near`, for the small boxes that rays and shots ask about in tick after tick."""
+        size = _SLOPS_IN_CACHED_CELL * self.slop
+        if box[2] - box[0] > size or box[3] - box[1] > size:
+            return self.static_near(box)
+        key = column, row = box[0] // size, box[1] // size
+        if key not in self._cache:
+            if len(self._cache) >= _CACHED_CELLS:
+                self._cache.clear()
+            self._cache[key] = self.static_near(
+                ((column - 0.1) * size, (row - 0.1) * size, (column + 2.1) * size, (row + 2.1) * size)
+            )
+        return [entry for entry in self._cache[key] if boxes_meet(entry[1].box, box)]
 
     def _index_names(self, body: Body) -> None:
         for collider in body.colliders:

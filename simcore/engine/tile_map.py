@@ -25,6 +25,7 @@ class TileChange(NamedTuple):
 class TileMap:
     def __init__(self, layers: list[TileLayer], scene: Scene) -> None:
         self.layers, self._scene = layers, scene
+        self._boxes = [layer.box for layer in layers]
         self.edits: dict[tuple[int, Cell], str] = {}  # By layer and cell. Replaced, never altered.
         self._cache = lru_cache(4096)(
             lambda number, cell, tile: build_cell(layers[number], number, cell, tile)
@@ -45,12 +46,12 @@ class TileMap:
         return next((c for c in (".", " ", *layer.legend) if layer.meaning(c).role == "empty"), ".")
 
     def centre_of(self, layer: int, cell: Cell) -> Point:
-        (left, _, _, top), (width, height) = self.layers[layer].box, self.layers[layer].cell
+        (left, _, _, top), (width, height) = self._boxes[layer], self.layers[layer].cell
         return left + (cell[0] + 0.5) * width, top - (cell[1] + 0.5) * height
 
     def cell_at(self, layer: int, point: Point, normal: Point) -> Cell:
         """Returns the cell just behind a point on a tile's surface."""
-        (left, _, _, top), (width, height) = self.layers[layer].box, self.layers[layer].cell
+        (left, _, _, top), (width, height) = self._boxes[layer], self.layers[layer].cell
         x, y = point[0] - normal[0] * width / 1024.0, point[1] - normal[1] * height / 1024.0
         return floor((x - left) / width), floor((top - y) / height)
 

@@ -39,19 +39,20 @@ def known_key(world: World, key: object) -> str:
     return folded
 
 
-def number(value: Any, what: str) -> float:
-    if not is_number(value):
+def number(value: Any, what: str, most: float = limits.COORDINATE) -> float:
+    if type(value) is not float and not is_number(value):
         raise TypeError(f"{what} must be a number, not {value!r}")
-    if not abs(value) <= limits.COORDINATE:
-        raise ValueError(f"{what} must be finite and within ±{limits.COORDINATE:,}, not {value!r}")
+    if not abs(value) <= most:
+        raise ValueError(f"{what} must be finite and within ±{most:,.0f}, not {value!r}")
     return float(value)
 
 
-def point(value: Any, what: str, scale: float = 1.0) -> Point:
-    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != 2:
-        raise TypeError(f"{what} must be a pair of numbers, not {value!r}")
-    x, y = (number(part / scale if scale != 1.0 and is_number(part) else part, what) for part in value)
-    return x, y
+def point(value: Any, what: str, most: float = limits.COORDINATE) -> Point:
+    try:
+        x, y = value
+    except (TypeError, ValueError):
+        raise TypeError(f"{what} must be a pair of numbers, not {value!r}") from None
+    return number(x, what, most), number(y, what, most)
 
 
 def _value(value: object, what: str) -> Value:
@@ -117,14 +118,11 @@ def _set_field(world: World, target: Body, field: str, value: object) -> float |
 def _push(world: World, body: Body, _: None, impulse: Any) -> Point | None:
     if not isinstance(body, CharacterBody | DynamicBody):
         raise TypeError(f"{body.id!r} has no mass; only a dynamic body or a character can be pushed")
-    (dx, dy), (vx, vy) = (
-        point(impulse, "the impulse, over the body's mass,", body.mass),
-        body.current_velocity(),
-    )
-    if not (dx or dy):
+    (x, y), (vx, vy) = point(impulse, "the impulse", limits.COORDINATE * body.mass), body.current_velocity()
+    if not (x or y):
         return None
-    world.commands.set_velocity(body, (vx + dx, vy + dy))
-    return float(impulse[0]), float(impulse[1])
+    world.commands.set_velocity(body, (vx + x / body.mass, vy + y / body.mass))
+    return x, y
 
 
 def _set_key(world: World, body: CharacterBody, key: str, down: bool) -> bool | None:

@@ -128,7 +128,8 @@ class Body:
     def position(self) -> Point:
         if self._cell:
             return self._game.world.tiles.centre_of(self._collider.address["layer"], self._cell)
-        return self._body.pose[:2]
+        x, y, _, _, _, _ = self._body.state()
+        return x, y
 
     @position.setter
     def position(self, position: Point) -> None:

@@ -56,3 +56,15 @@ def test_a_refusal_writes_nothing(tmp_path, arguments, words):
         "platformer.replay": "mine",
         "air.txt": "..o.\n....",
     }
+
+
+def test_a_game_template_passes_until_its_rules_are_edited(tmp_path):
+    assert cli("init", tmp_path, "--game").returncode == cli("test", tmp_path).returncode == 0
+    rules = tmp_path / "rules.py"
+    rules.write_text(rules.read_text().replace("+= 50", "+= 60"))
+    failed = cli("test", tmp_path)
+    assert failed.returncode == 1 and "rules.py:hit" in failed.stdout
+    (tmp_path / "game.sim.toml").unlink()
+    (tmp_path / "game.replay").unlink()
+    assert "rules.py: this exists already" in cli("init", tmp_path, "--game").stderr
+    assert "+= 60" in rules.read_text()

@@ -1,11 +1,12 @@
 """Finds the files of a game's handlers, and notes the first tick at which each function in them runs."""
 
+import dis
 import inspect
 import linecache
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from types import CodeType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from simcore.usercode.definitions import Definition, parse_definitions
@@ -14,11 +15,14 @@ from simcore.usercode.watching import call_watched, watch_files
 
 T = TypeVar("T")
 
+_DYNAMIC = ("globals", "eval", "exec", "__import__", "sys", "importlib")  # Can find a function by text.
+
 
 class GameCode:
     """The source of a game's handlers, and of the modules beside them that they import."""
 
     def __init__(self, handlers: Iterable[Callable[..., Any]]) -> None:
+        handlers = list(handlers)
         functions = [function for handler in handlers if (function := _function_of(handler))]
         self._relative: dict[str, str | None] = {}  # By a code object's file name.
         self._files: dict[Path, str] = {}
@@ -30,7 +34,17 @@ class GameCode:
         self.index = CodeIndex(definitions)
         own = {self.index.find(key) for function in functions if (key := self.key(function.__code__))}
         self.helpers = frozenset(one for one in definitions if one.kind == "function" and one not in own)
+        self._reach = {
+            handler.__code__: self._reachable(handler)
+            for handler in handlers
+            if isinstance(handler, FunctionType)
+        }
         watch_files(self._files)
+
+    def helpers_of(self, handler: Callable[..., Any]) -> frozenset[Definition]:
+        """Returns the helpers that a handler might run."""
+        plain = isinstance(handler, FunctionType) and not (handler.__closure__ or handler.__defaults__)
+        return self._reach.get(handler.__code__, self.helpers) if plain else self.helpers
 
     def relative(self, filename: str) -> str | None:
         """Returns the name that fingerprints give a code object's file, or None if it is not the game's."""
@@ -41,6 +55,34 @@ class GameCode:
     def key(self, code: CodeType) -> FunctionKey | None:
         file = self.relative(code.co_filename)
         return (file, code.co_name, code.co_firstlineno) if file else None
+
+    def _reachable(self, handler: FunctionType) -> frozenset[Definition]:
+        """Follows the globals that a handler names. Past any but a plain function, any helper may run."""
+        functions, codes = [handler], list[CodeType]()
+        for function in functions:
+            if function.__closure__ or function.__defaults__ or function.__kwdefaults__:
+                return self.helpers
+            own = [function.__code__]
+            for code in own:
+                own += (const for const in code.co_consts if isinstance(const, CodeType))
+            codes += own
+            for step in (step for code in own for step in dis.get_instructions(code)):
+                if step.opname == "IMPORT_NAME" or (step.opname == "LOAD_GLOBAL" and step.argval in _DYNAMIC):
+                    return self.helpers
+                value = function.__globals__.get(step.argval, 0) if step.opname == "LOAD_GLOBAL" else 0
+                if isinstance(value, FunctionType):
+                    functions += [value] * (value not in functions)
+                elif not self._is_inert(value):
+                    return self.helpers
+        return self.helpers & {self.index.find(key) for code in codes if (key := self.key(code))}
+
+    def _is_inert(self, value: object) -> bool:
+        """Tells whether a value is sure to lead to none of the game's functions."""
+        if isinstance(value, ModuleType):
+            return not self.relative(getattr(value, "__file__", None) or "")
+        if type(value) is tuple:
+            return all(map(self._is_inert, value))
+        return type(value) in (bool, int, float, str, BuiltinFunctionType)
 
     def _read(self, path: Path, root: Path) -> Iterator[Definition]:
         """Yields the definitions of a file, and of those under `root` that it imports."""
@@ -83,6 +125,7 @@ class CallTracker:
     def __init__(self, code: GameCode) -> None:
         self._code = code
         self._tick = 0
+        self._helpers: dict[object, frozenset[Definition]] = {}  # By handler.
         # Neither of these is changed in place, so a snapshot copies nothing.
         self._first_ticks: Mapping[Any, int] = {}  # By handler, and by the key of a helper.
         self._unseen = code.helpers
@@ -90,7 +133,11 @@ class CallTracker:
     def call(self, handler: Callable[..., T], tick: int, *args: Any) -> T:
         if handler not in self._first_ticks:
             self._first_ticks = {**self._first_ticks, handler: tick}
-        if not self._unseen:
+        if handler not in self._helpers:
+            self._helpers[handler] = self._code.helpers_of(handler)
+        if self._unseen.isdisjoint(
+            self._helpers[handler]
+        ):  # Watching makes a call about three times as slow.
             return handler(*args)
         self._tick = tick
         return call_watched(self._on_call, handler, args)

@@ -157,3 +157,28 @@ def test_a_program_reports_its_functions_by_name_and_first_line(tmp_path):
         "die": None,
     }
     assert found["rules.py:move"].line == 4
+
+
+@pytest.mark.parametrize(
+    ("route", "watched"),
+    [
+        ("def handler(): return math.floor(LIMIT)", set()),
+        ("def handler(): return [target() for _ in 'a']", {"target"}),
+        ("def handler(): return TABLE['a']()", {"target", "unused"}),
+        ("def handler(): return globals()['tar' + 'get']()", {"target", "unused"}),
+        ("def handler(then=target): return then()", {"target", "unused"}),
+        ("handler = (lambda then: lambda: then())(target)", {"target", "unused"}),
+    ],
+)
+def test_a_handler_is_watched_only_if_it_could_reach_a_helper(tmp_path, route, watched):
+    start = (
+        "import math\nLIMIT = 2\ndef target(): pass\ndef unused(): pass\nTABLE = {}\nTABLE['a'] = target\n"
+    )
+    (tmp_path / "rules.py").write_text(start + route)
+    handler = runpy.run_path(str(tmp_path / "rules.py"))["handler"]
+    code = GameCode([handler])
+    assert {helper.name for helper in code.helpers_of(handler)} == watched
+    tracker = CallTracker(code)
+    tracker.call(handler, 5)
+    ticks = first_ticks(tracker.fingerprints())
+    assert (ticks["target"] is not None, ticks["unused"]) == (bool(watched), None)

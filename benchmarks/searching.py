@@ -3,6 +3,7 @@
 import sys
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import simcore
 from simcore.search.auditing import audit
@@ -12,7 +13,8 @@ from simcore.search.scripts import KEY_INPUTS, PEN_INPUTS, without
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from support import corpus_levels, faulty_levels
-from support.paths import CORPUS, EXAMPLES
+from support.paths import CORPUS, EXAMPLES, ROOT
+from support.planted_bugs import BUGS, meadow_with
 from support.tuning import breaking_changes
 
 LEVEL_BUDGET = 500_000
@@ -58,6 +60,21 @@ def examples() -> None:
             solved(path.name, example.model_copy(update={"script": []}))
 
 
+def games() -> None:
+    print("game code, with no script")
+    for path in (
+        ROOT / "replays" / "meadow" / "quick.sim.toml",
+        ROOT / "replays" / "relay" / "relay.sim.toml",
+    ):
+        solved(path.parent.name, simcore.load_scenario(path).model_copy(update={"script": []}))
+    with TemporaryDirectory() as folder, SearchBudget(200_000, workers=1) as search_budget:
+        level = simcore.load_scenario(meadow_with(BUGS, Path(folder)))
+        findings = audit(search_budget, "meadow", level, 0).findings
+    for kind in BUGS:
+        inputs = [len(finding.scenario.script) for finding in findings if finding.kind == kind]
+        report(f"a planted {kind}: inputs {inputs}, under 10 wanted", len(inputs) == 1 and inputs[0] < 10)
+
+
 def repairs() -> None:
     print("repair, after tuning changes that break an example")
     results = [simcore.repair(tuned, workers=1) for _, tuned in islice(breaking_changes(seed=0), 20)]
@@ -83,5 +100,6 @@ if __name__ == "__main__":
     real_levels()
     crates()
     examples()
+    games()
     repairs()
     audits()

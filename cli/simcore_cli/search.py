@@ -242,6 +242,8 @@ def _print_summary(audits: list["Audit"]) -> None:
         windows = [
             f"script[{w.input}], {w.key} at tick {w.tick}, wins at {w.first} to {w.last}" for w in one.windows
         ]
-        lines = [f"FOUND {finding.text}" for finding in one.findings] + list(notes(one))
+        lines = [f"FOUND {finding.text}".replace("\n", "\n    ") for finding in one.findings] + list(
+            notes(one)
+        )
         if lines := lines + windows * (len(audits) == 1):
             echo("\n  ".join([f"\n{one.scenario}", *lines]))

@@ -14,15 +14,19 @@ _COLUMNS = ("stroke", "outcome", "reason", "ticks", "ink", "hash", "failed", "er
 
 
 def write_csv(results: Path, output: Path, keys: Sequence[str]) -> None:
-    """Writes the rows with a column for each varied key. The byte order mark is for spreadsheets."""
+    """Writes a column for each varied key and variable too. The byte order mark is for spreadsheets."""
+    names = dict.fromkeys(name for row, _ in read_rows(results) for name in row.get("vars", ()))
     with atomic_write(output) as file:
         text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="backslashreplace", newline="")
         writer = csv.writer(text)
-        writer.writerow(map(_cell, ("job", "scenario", *keys, *_COLUMNS)))
+        writer.writerow(
+            map(_cell, ("job", "scenario", *keys, *_COLUMNS, *(f"vars.{name}" for name in names)))
+        )
         for row, _ in read_rows(results):
             row["failed"] = "; ".join(row["failed"] or ())
             cells = [row["job"], row["scenario"], *(row["params"][key] for key in keys)]
-            writer.writerow(map(_cell, cells + [row[column] for column in _COLUMNS]))
+            cells += [row[column] for column in _COLUMNS] + [row.get("vars", {}).get(name) for name in names]
+            writer.writerow(map(_cell, cells))
         text.detach()
 
 

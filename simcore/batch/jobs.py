@@ -2,23 +2,22 @@
 
 import json
 import time
-from functools import lru_cache
 from math import fsum
 from typing import Any, Literal, NamedTuple
 
 from simcore.batch.plan import Job
 from simcore.batch.strokes import Drawing, fit_drawing, pen_area, random_drawing
-from simcore.batch.vary import with_value
 from simcore.engine.cache import BuildCache
 from simcore.errors import ScenarioError, SimcoreError
 from simcore.geometry.maths import Box
 from simcore.model.inputs import Curve, Input, Pen, Stroke
+from simcore.model.level import names_in
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import bytes_of
 from simcore.replay.trace import Run
 from simcore.runner.expectations import causes, check
 from simcore.runner.simulation import run
-from simcore.runner.summary import summarise
+from simcore.runner.summary import final_vars, summarise
 
 Keep = Literal["won", "lost", "all"]
 Row = dict[str, Any]
@@ -46,21 +45,12 @@ def error_row(job: Job, error: str) -> Row:
     return {**row, "error": error, "drawn": None}
 
 
-def with_params(data: Any, params: dict[str, Any]) -> Scenario:
-    for key, value in params.items():
-        data = with_value(data, key, value)
-    return Scenario.model_validate(data)
-
-
 def with_drawing(scenario: Scenario, drawing: Drawing) -> Scenario:
     """Replaces the script's pen inputs with the drawing, at the tick of the first."""
     pen_ticks = [item.tick or 0 for item in scenario.script if isinstance(item, Pen | Stroke | Curve)]
     script: list[Input] = [Stroke(points, tick=min(pen_ticks, default=0)) for points in drawing]
     script += [item for item in scenario.script if not isinstance(item, Pen | Stroke | Curve)]
     return Scenario.model_construct(**{**dict(scenario), "script": script})
-
-
-_parsed = lru_cache(maxsize=2)(json.loads)
 
 
 def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]:
@@ -86,15 +76,18 @@ def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]
     row |= {"outcome": result.outcome, "reason": _reason(result, scenario), "ticks": result.ticks}
     ink = fsum(event["length"] for _, event in result.events() if event["type"] == "stroke_added")
     row |= {"ink": round(ink, 3), "hash": digest, "failed": check(result, scenario.expect), "error": None}
+    if declared := _cache.get("variables", level, lambda: names_in(scenario.level).variables):
+        row["vars"] = {name: value for name, value in final_vars(result).items() if name in declared}
     return row, bytes_of(replay) if replay else None
 
 
 def _job_scenario(job: Job) -> tuple[Scenario, object]:
-    source = job.source.text, json.dumps(job.params)
-    return _cache.get("scenario", source, lambda: with_params(_parsed(job.source.text), job.params)), source
+    source = job.source.name, job.source.text, job.source.code, json.dumps(job.params)
+    return _cache.get("scenario", source, lambda: job.source.scenario(job.params)), source
 
 
 def _reason(result: Run, scenario: Scenario) -> str:
     if result.outcome == "undecided":
         return "came to rest" if result.ticks < scenario.ticks else "ran out of ticks"
-    return "; ".join(causes(result)) or f"`{'win' if result.outcome == 'won' else 'lose'}` held"
+    word = "win" if result.outcome == "won" else "lose"
+    return "; ".join(causes(result)) or f"`{word}` held" + ", or the code called it" * bool(scenario.game)

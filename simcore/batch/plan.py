@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice, product
 from math import prod
 from pathlib import Path
@@ -10,13 +11,14 @@ from typing import Any, NamedTuple
 from xxhash import xxh3_64
 
 from simcore.batch.strokes import Drawing
-from simcore.batch.vary import with_value
+from simcore.batch.vary import with_params, with_value
 from simcore.engine import RULES_VERSION
 from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import FilePath
 from simcore.formats.quickdraw import read_drawings
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import scenarios_in
+from simcore.model.game import GameSource
 from simcore.model.scenario import Scenario
 from simcore.runner.canary import canary
 
@@ -27,6 +29,14 @@ class ScenarioSource(NamedTuple):
     name: str
     text: str
     error: str | None = None
+    game: GameSource | None = None
+    code: str = ""  # A digest of the game's source.
+
+    def scenario(self, params: Mapping[str, Any]) -> Scenario:
+        return with_params(_parsed(self.text), params, self.game)
+
+
+_parsed = lru_cache(maxsize=2)(json.loads)
 
 
 class Job(NamedTuple):
@@ -51,7 +61,9 @@ class Plan:
         self.vary, self.seed = _json_values(vary), seed
         self._strokes = strokes
         self._check()
-        digest = xxh3_64(json.dumps([RULES_VERSION, canary(), self.sources, self.vary]).encode())
+        described = [(one.name, one.text, one.error) for one in self.sources]
+        digest = xxh3_64(json.dumps([RULES_VERSION, canary(), described, self.vary]).encode())
+        digest.update("".join(source.code for source in self.sources).encode())
         self._jobs_per_group = 1  # Jobs for each scenario and set of values.
         if isinstance(strokes, int):
             self._jobs_per_group = strokes
@@ -87,6 +99,8 @@ class Plan:
         readable = [source for source in self.sources if source.error is None]
         if not readable:
             raise ScenarioError(self.sources[0].error)
+        if "game" in map(str.lower, self.vary):
+            raise ScenarioError("cannot vary game: give each game a scenario of its own")
         for key, values in self.vary.items():
             errors = (_key_error(source, key, values[0]) for source in readable)
             if (first := next(errors)) and all(errors):
@@ -133,8 +147,21 @@ def _scenario_files(paths: Iterable[FilePath]) -> list[Path]:
 
 def _source(file: Path) -> ScenarioSource:
     try:
-        return ScenarioSource(file.as_posix(), json.dumps(load_scenario(file).to_data()))
+        scenario = load_scenario(file)
+        source = ScenarioSource(file.as_posix(), json.dumps(scenario.to_data()))
+        if isinstance(scenario.game, GameSource):
+            return source._replace(game=scenario.game, code=_code_digest(scenario.game))
+        return source
     except SimcoreError as error:
         if not file.exists():
             raise
         return ScenarioSource(file.as_posix(), "", str(error))
+
+
+def _code_digest(game: GameSource) -> str:
+    """Loads a game, and digests its fingerprints, in which comments and layout do not count."""
+    from simcore.game.loading import code_of, handlers_of
+    from simcore.usercode import CallTracker
+
+    fingerprints = CallTracker(code_of(game, handlers_of(game))).fingerprints()
+    return xxh3_64(json.dumps({name: one.hash for name, one in fingerprints.items()}).encode()).hexdigest()

@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from simcore.batch.jobs import with_drawing, with_params
+from simcore.batch.jobs import with_drawing
 from simcore.batch.results import read_rows
+from simcore.batch.vary import with_params
 from simcore.errors import SimcoreError
 from simcore.files import FilePath
 from simcore.formats.documents import in_file, resolve_path
@@ -25,15 +26,15 @@ def rerun(rows: FilePath, job: int, scenario: FilePath | None = None) -> Replay:
             [Path(scenario)] if scenario else [resolve_path(at, row["scenario"]) for at in (Path(), file)]
         )
     source = next(filter(os.path.exists, places), places[0])
-    data = load_scenario(source).to_data()
+    loaded = load_scenario(source)
     with in_file(f"{file}: job {job}"):
-        played = with_params(data, row["params"])
+        played = with_params(loaded.to_data(), row["params"], loaded.game)
         if row["drawn"] is not None:
             played = Scenario.model_validate(dict(with_drawing(played, row["drawn"])))
         replay = run(played)
     if row.get("hash") not in (None, replay.hash):
         raise SimcoreError(
             f"{file}: job {job} had the hash {row['hash']}, and now gives {replay.hash}; "
-            f"{source} or simcore has changed since"
+            f"{source}{', its game' * bool(loaded.game)} or simcore has changed since"
         )
     return replay

@@ -36,6 +36,7 @@ class _RowSchema(BaseModel):
     failed: list[str] | None
     error: str | None
     drawn: list[Annotated[list[tuple[_Number, _Number]], Field(min_length=1)]] | None
+    vars: dict[str, Any] = {}
     batch: str
 
 
@@ -80,8 +81,8 @@ class ResultsFile:
         for row, end in read_rows(self._path) if self._path.is_file() else ():
             if row["batch"] != self._fingerprint:
                 raise SimcoreError(
-                    f"{self._path}: its rows come from other scenarios, values, strokes or another simcore; "
-                    "write to another file, or delete this one to start again"
+                    f"{self._path}: its rows come from other scenarios, code, values, strokes or another "
+                    "simcore; write to another file, or delete this one to start again"
                 )
             if end is not None:
                 kept = end

@@ -2,13 +2,20 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from simcore.errors import ScenarioError, SimcoreError, suggest
+from simcore.model.game import GameSource
+from simcore.model.scenario import Scenario
 
 _MAX_VALUES = 1_000_000
+_DECLARED = (
+    "tuning",
+    "vars",
+    "prefabs",
+)  # Tables of the user's own keys. A new key there could only be a typo.
 _INDEX = re.compile(r"\[(\d+)\]")
 
 
@@ -49,6 +56,13 @@ def _list(text: str) -> list[Any]:
     return values
 
 
+def with_params(data: Any, params: Mapping[str, Any], game: GameSource | str | None = None) -> Scenario:
+    """Makes a scenario from its data, with these values. `game` is the loaded code that the data names."""
+    for key, value in params.items():
+        data = with_value(data, key, value)
+    return Scenario.model_validate(data | {"game": game} if game else data)
+
+
 def with_value(data: Any, key: str, value: Any) -> Any:
     """Copies a scenario's data with one value changed. Items of lists go by id or by number."""
     try:
@@ -62,6 +76,8 @@ def _set_path(data: Any, steps: list[str], value: Any) -> Any:
         return value
     if isinstance(data, dict):
         step = steps[0] if steps[0] in data or len(steps[0]) == 1 else steps[0].lower()
+        if step in _DECLARED and steps[1:] and steps[1] not in (declared := data.get(step) or {}):
+            raise LookupError(f"{step} has no {steps[1]!r}{suggest(steps[1], declared)}")
         return {**data, step: _set_path(data.get(step, {}), steps[1:], value)}
     if not isinstance(data, list):
         raise LookupError(f"there is no {steps[0]!r} in the value {data!r}")

@@ -39,6 +39,7 @@ class Expect(Table):
         None, description="The values of variables at the end."
     )
     always: Added[list[Condition]] = Field(None, description="Conditions on variables, for every tick.")
+    repeatable: Added[Flag] = Field(None, description="The game must play the same when rerun and rewound.")
 
     @model_validator(mode="after")
     def _only_variables(self) -> Self:

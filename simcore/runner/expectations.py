@@ -12,7 +12,7 @@ from simcore.model.problems import explained
 from simcore.model.scenario import Checkpoint, Expect
 from simcore.model.variables import Value, equal, full_name
 from simcore.replay.poses import STEPS
-from simcore.replay.replay import Replay
+from simcore.replay.replay import Replay, live_scenario
 from simcore.replay.trace import Run
 from simcore.replay.variables import var_changes
 
@@ -34,7 +34,17 @@ def check(run: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[st
         with explained(expect, "expect"):
             expect = Expect.model_validate(expect)
     misses = (_miss(run, number, checkpoint) for number, checkpoint in enumerate(expect.at))
-    return [*_ending(run, expect), *_counts(run, expect), *filter(None, misses), *_variables(run, expect)]
+    found = [*_ending(run, expect), *_counts(run, expect), *filter(None, misses), *_variables(run, expect)]
+    return found + list(_repeats(run)) if expect.repeatable else found
+
+
+def _repeats(run: Run) -> Iterator[str]:
+    """Reruns and rewinds a game that this process has just run. A stored replay's code is never loaded."""
+    if isinstance(run, Replay) and (scenario := live_scenario(run)) and scenario.game:
+        from simcore.runner.repeatability import check_repeatability
+
+        if difference := check_repeatability(scenario).difference:
+            yield f"expect.repeatable: {difference.text}"
 
 
 def _ending(replay: Run, expect: Expect) -> Iterator[str]:

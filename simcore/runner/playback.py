@@ -1,11 +1,13 @@
 """Builds a scenario's world, and feeds its script to it."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
 from simcore.engine.cache import BuildCache
 from simcore.engine.frames import Command, FrameSink
 from simcore.engine.hooks import GameHooks
 from simcore.engine.world import World
+from simcore.model.inputs import Input
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
@@ -71,6 +73,24 @@ class Playback:
             if self._scenario.stop_at_rest and not waiting:
                 world.stop_at_rest()
             world.advance(min(end, waiting[-1].tick or 0 if waiting else end) - world.tick)
+
+
+class ScriptFeed:
+    """Gives a script's inputs to a world at whatever tick it is, so that the world may be rewound."""
+
+    def __init__(self, script: Iterable[Input]) -> None:
+        self._inputs: dict[int, list[Input]] = {}
+        for item in script:
+            self._inputs.setdefault(item.tick or 0, []).append(item)
+        self.ticks = sorted(self._inputs)
+
+    def play(self, world: World, end: int) -> None:
+        """Runs the world up to this tick, or until the run is over."""
+        while world.tick < end and not world.over:
+            for item in self._inputs.get(world.tick, ()):
+                world.apply(item)
+            later = bisect_right(self.ticks, world.tick)
+            world.advance(min([end, *self.ticks[later : later + 1]]) - world.tick)
 
 
 def exact_frames(scenario: Scenario) -> Iterator[Frame]:

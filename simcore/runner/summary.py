@@ -2,6 +2,7 @@
 
 from simcore.engine.cache import BuildCache
 from simcore.model.scenario import Scenario
+from simcore.model.variables import Value, full_name
 from simcore.replay.frames import Event, Frame
 from simcore.replay.recorder import Recorder
 from simcore.replay.trace import Run, Trace
@@ -9,9 +10,16 @@ from simcore.runner.playback import Playback
 from simcore.runner.simulation import run
 
 
+def final_vars(run: Run) -> dict[str, Value]:
+    """Returns the variables of a run's last frame, by their full names."""
+    frame = run.frame(run.ticks)
+    owners = [(None, frame.vars), *((name, body.vars) for name, body in frame.bodies.items())]
+    return {full_name(owner, key): value for owner, values in owners for key, value in (values or {}).items()}
+
+
 def summarise(scenario: Scenario, cache: BuildCache | None = None) -> tuple[Run, str]:
     """Returns just enough of the run to check `expect`, its events and some poses; and its hash."""
-    if scenario.expect.always:  # That takes every tick's variables.
+    if scenario.expect.always or scenario.expect.repeatable:  # These take a whole replay.
         replay = run(scenario)
         return replay, replay.hash
     recorder = Recorder()

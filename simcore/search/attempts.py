@@ -1,38 +1,20 @@
 """Runs one script, with nothing recorded, and measures how close it comes to the goal."""
 
-from collections.abc import Sequence
 from math import fsum, inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from simcore.engine.cache import BuildCache
-from simcore.engine.frames import Note
 from simcore.engine.world import World
 from simcore.errors import SimulationError
-from simcore.model.level import Level
 from simcore.model.scenario import Outcome, Scenario
-from simcore.runner.playback import Playback
+from simcore.runner.playback import Playback, build_world
+from simcore.search.controls import Controls, scripted_characters
 from simcore.search.heuristic import Heuristic
 from simcore.search.scripts import Script, with_changes
+from simcore.search.sinks import InkSink
 
 _SAMPLE_TICKS = 8
 _FINAL_WEIGHT = 0.1  # How much the end of a run counts, beside its best moment.
-
-
-class InkSink:
-    """A frame sink that keeps only the lengths of the strokes."""
-
-    def __init__(self) -> None:
-        self.lengths: list[float] = []
-
-    def set_bodies(self, ids: Sequence[str]) -> None:
-        pass
-
-    def note(self, kind: Note, value: Any) -> None:
-        if kind == "events" and value["type"] == "stroke_added":
-            self.lengths.append(value["length"])
-
-    def frames(self, states: bytes, count: int) -> None:
-        pass
 
 
 class Attempt(NamedTuple):
@@ -51,10 +33,18 @@ class Candidate(NamedTuple):
     collected: frozenset[int] = frozenset()  # By any run of the search.
 
 
-def heuristic_for(level: Level, pickup: int | None, cache: BuildCache) -> Heuristic:
-    return cache.get(
-        "heuristic", (level, pickup), lambda: Heuristic(level, World(level, InkSink(), cache).scene, pickup)
-    )
+def controls_for(scenario: Scenario, cache: BuildCache) -> Controls:
+    source = scenario.level, scenario.game, scripted_characters(scenario)
+    return cache.get("controls", source, lambda: Controls(scenario, cache))
+
+
+def heuristic_for(scenario: Scenario, pickup: int | None, cache: BuildCache) -> Heuristic:
+    controls = controls_for(scenario, cache)
+
+    def make() -> Heuristic:
+        return Heuristic(scenario.level, build_world(scenario, InkSink(), cache).scene, controls, pickup)
+
+    return cache.get("heuristic", (controls, pickup), make)
 
 
 def collected(world: World) -> frozenset[int]:
@@ -64,7 +54,7 @@ def collected(world: World) -> frozenset[int]:
 
 def attempt(scenario: Scenario, script: Script, cache: BuildCache, pickup: int | None = None) -> Attempt:
     """Runs the scenario with this script, and scores the run by the heuristic."""
-    heuristic, sink = heuristic_for(scenario.level, pickup, cache), InkSink()
+    heuristic, sink = heuristic_for(scenario, pickup, cache), InkSink()
     playback = Playback(with_changes(scenario, script=script), sink, cache)
     world, best, last = playback.world, inf, inf
     try:

@@ -8,9 +8,11 @@ from simcore.engine.bodies import Collider, Kind
 from simcore.engine.scene import Scene
 from simcore.geometry.convex import middle
 from simcore.model.scenario import Expect, Scenario
-from simcore.search import inside_solid, timing_windows
+from simcore.search import bugs, timing_windows
 from simcore.search.attempts import attempt
 from simcore.search.budget import SearchBudget
+from simcore.search.hunting import BugHunt
+from simcore.search.random_play import Explorer, play_from_start
 from simcore.search.scripts import (
     KEY_INPUTS,
     PEN_INPUTS,
@@ -24,11 +26,13 @@ from simcore.search.solving import confirm, search, tick_limit
 from simcore.search.timing_windows import TimingWindow
 
 FindingKind = Literal[
-    "no_input", "lazy_stroke", "tight_window", "no_solution", "unreached_pickup", "inside_solid"
+    "no_input", "lazy_stroke", "tight_window", "no_solution", "unreached_pickup", bugs.BugKind
 ]
 
 _MIN_WINDOW_TICKS = 3
 _MAX_PICKUP_SHARES = 8  # The search for a pickup gets at least one part in so many of the ticks left.
+_GAME_RUNS_TICKS = 20_000  # For random runs from the start, where snapshots will do most of the hunting.
+_GAME_PICKUP_TICKS = 40_000  # A game's states never run out, so a search for a pickup needs an end.
 _WON = Expect(outcome="won")
 
 
@@ -82,6 +86,7 @@ class _Auditor:
         self._budget, self._scenario, self._seed = budget, scenario, seed
         self._report = Audit(name)
         self._reached: set[int] = set()
+        self._a_win: Script = []
 
     def run(self) -> Audit:
         """Runs every check, the cheap ones first. Each search gets a share of the ticks left."""
@@ -96,10 +101,10 @@ class _Auditor:
         if idle != scenario.script:
             with budget.limited_to(budget.fraction(2)):
                 self._test_script()
-        with budget.limited_to(budget.fraction(4)):
-            self._play_at_random()
         with budget.limited_to(budget.fraction(2)):
             self._solve()
+        with budget.limited_to(budget.fraction(2)):
+            self._hunt_bugs()
         self._search_pickups()
         report.searched, report.timed_out = budget.spent - start, budget.timed_out
         return report
@@ -111,7 +116,7 @@ class _Auditor:
         self._reached |= result.collected
         if result.outcome != "won":
             return None
-        report.solved = True
+        report.solved, self._a_win = True, self._a_win or script
         if is_drawing_level(scenario.level) and (report.least_ink is None or result.ink < report.least_ink):
             report.least_ink = round(result.ink, 3)
         return result.ticks
@@ -149,18 +154,24 @@ class _Auditor:
                 text = f"script[{window.input}], {window.key} at tick {window.tick}, has a window of"
                 report.findings.append(Finding("tight_window", f"{text} {pluralize(window.width, 'tick')}"))
 
-    def _play_at_random(self) -> None:
-        seen: dict[tuple[str, str], tuple[Script, inside_solid.Observation]] = {}
-        for script, observation in inside_solid.random_play(self._budget, self._scenario, self._seed):
-            self._report.random_runs += 1
-            self._reached |= observation.collected
-            if observation.overlap:
-                seen.setdefault(observation.overlap, (script, observation))
-        for (body, solid), (script, observation) in seen.items():
-            small, observation = inside_solid.shrink(self._budget, self._scenario, script, observation)
-            inputs = pluralize(len(small.script), "input")
-            text = f"{body} is inside {solid} at tick {observation.ticks}, after {inputs}"
-            self._report.findings.append(Finding("inside_solid", text, small))
+    def _hunt_bugs(self) -> None:
+        budget, scenario, seed = self._budget, self._scenario, self._seed
+        hunt, explores = (
+            BugHunt(budget, scenario, bugs.observe, seed),
+            scenario.game and scenario.level.hero_start(),
+        )
+        with budget.limited_to(min(budget.fraction(8), _GAME_RUNS_TICKS) if explores else budget.fraction(2)):
+            hunt.add(play_from_start(budget, scenario, seed))
+        if explores:
+            guides = [scenario.script] + [self._a_win] * (self._a_win != scenario.script)
+            with budget.limited_to(budget.fraction(2)):
+                hunt.add(Explorer(budget, scenario, seed).explore(guides))
+        self._report.random_runs = hunt.runs
+        self._reached |= hunt.collected
+        for bug, small in hunt.shrunk():
+            summary, *details = bug.text.split("\n", 1)
+            text = "\n".join([f"{summary} (after {pluralize(len(small.script), 'input')})", *details])
+            self._report.findings.append(Finding(bug.kind, text, small))
 
     def _solve(self) -> None:
         """Searches for a win, or for less ink if the level is already won."""
@@ -191,7 +202,8 @@ class _Auditor:
                     budget.spent,
                     sum(other.number not in self._reached for other in pickups[place:]),
                 )
-                with budget.limited_to(budget.fraction(min(left, _MAX_PICKUP_SHARES))):
+                share = budget.fraction(min(left, _MAX_PICKUP_SHARES))
+                with budget.limited_to(min(share, _GAME_PICKUP_TICKS) if scenario.game else share):
                     self._reached |= search(budget, scenario, None, self._seed, collider.number).collected
                 spent[collider.number] = budget.spent - start
         missed = [collider for collider in pickups if collider.number not in self._reached]

@@ -7,8 +7,10 @@ from itertools import count
 from math import inf
 
 from simcore.model.scenario import Scenario
-from simcore.search.attempts import Candidate, collected, heuristic_for
+from simcore.search.attempts import Candidate, collected
 from simcore.search.budget import SearchBudget
+from simcore.search.controls import Controls
+from simcore.search.heuristic import Heuristic
 from simcore.search.scripts import Keys, moves_to_holds
 from simcore.search.simplify import simplify
 from simcore.search.states import StateKeys
@@ -59,17 +61,21 @@ class _Frontier:
         return None
 
 
-def search_keys(scenario: Scenario, budget: SearchBudget, pickup: int | None) -> Candidate:
+def search_keys(
+    scenario: Scenario, controls: Controls, budget: SearchBudget, pickup: int | None
+) -> Candidate:
     """Returns the best keys found, to be played along with the scenario's own script."""
-    return _Search(scenario, budget, pickup).run()
+    return _Search(scenario, controls, budget, pickup).run()
 
 
 class _Search:
-    def __init__(self, scenario: Scenario, budget: SearchBudget, pickup: int | None) -> None:
+    def __init__(
+        self, scenario: Scenario, controls: Controls, budget: SearchBudget, pickup: int | None
+    ) -> None:
         self._budget, self._pickup = budget, pickup
-        self._heuristic = heuristic_for(scenario.level, pickup, budget.cache)
-        self._tree = SearchTree(scenario, budget)
-        self._states = StateKeys(self._tree.world, self._heuristic)
+        self._controls, self._tree = controls, SearchTree(scenario, budget)
+        self._heuristic = Heuristic(scenario.level, self._tree.world.scene, controls, pickup)
+        self._states = StateKeys(self._tree.world, self._heuristic, controls.players)
         self._frontiers = [_Frontier(*stride) for stride in _STRIDES]
         self._serial = count()
 
@@ -116,7 +122,7 @@ class _Search:
         waiting = not node.keys and (view.in_motion or node.tick <= self._tree.last_input)
         for frontier in frontiers:
             if self._is_new(node, frontier, view.key(frontier.stride)):
-                untried = states.choices(node.keys)[::-1]
+                untried = self._controls.choices(self._tree.world, node.keys)[::-1]
             elif (
                 waiting and node.parent and node.tick - node.parent.tick == frontier.stride == _STRIDES[0][0]
             ):

@@ -11,6 +11,7 @@ from typing import Protocol, Self, TypeVar
 from simcore.batch.running import TIMEOUT, open_pool
 from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError
+from simcore.game.game import Game
 from simcore.model.scenario import Scenario
 from simcore.search import BUDGET
 from simcore.workers.jobs import Pool, cores
@@ -98,7 +99,8 @@ class SearchBudget:
     def _results(
         self, work: Work[Item, Result], scenario: Scenario, items: Iterator[Item]
     ) -> Iterator[tuple[Item, Result]]:
-        while not (pool := self._open_pool()):
+        local = isinstance(scenario.game, Game)  # Its handlers may be closures, which no worker can import.
+        while local or not (pool := self._open_pool()):
             if not (block := list(islice(items, 1))):
                 return
             yield block[0], work(scenario, block[0], self.cache)

@@ -10,7 +10,7 @@ from simcore.geometry.boxes import box_around, grown
 from simcore.geometry.convex import point_gap
 from simcore.geometry.maths import Box, Point, distance
 from simcore.model.base import BLOCKING, each
-from simcore.model.level import Hero, Level
+from simcore.model.level import Hero, Level, bodies_in
 
 _MAX_CELLS = 60_000
 _MARGIN = 4  # Cells round the level: the hero can jump over its top.
@@ -125,7 +125,7 @@ class Grid:
                     if cell in self._costs and doors.isdisjoint(collider.names):
                         if point_gap(self._centre(cell), piece) < 0.0:
                             self._costs[cell] = max(self._costs[cell], cost)
-        for spec in level.bodies:
+        for spec in bodies_in(level):
             if spec.path and spec.role in BLOCKING:
                 floors.update(self._cells(box_around(p for curve in spec.path.curves() for p in curve)))
         return floors

@@ -11,37 +11,56 @@ from simcore.engine.scene import Scene
 from simcore.engine.world import World
 from simcore.geometry.convex import middle, point_gap
 from simcore.geometry.maths import DEGREES, Point, distance, norm, wrap
+from simcore.model.conditions import Condition, accepts
 from simcore.model.level import Level, conditions_in
+from simcore.model.variables import Value
+from simcore.search.controls import Controls, mentions
 from simcore.search.distance_field import DistanceField, Grid
+from simcore.search.scripts import HERO
 
 _PX_PER_DEGREE = 3.0
 _PUSH_WEIGHT = 0.25  # How much it counts that the hero is near a body which has to be moved.
 _CRATE_WEIGHT = 2.0  # Of the way that a crate has yet to be pushed.
+_DANGER_COST = 300.0  # px, for a variable that has all but reached the value that loses.
 _MAX_FIELDS = 64
 
 
 class _Subgoal(NamedTuple):
-    gap: float  # What a body other than the hero has yet to cover.
-    targets: list[Collider]  # What the hero should make for.
+    gap: float  # What a variable, or a body that no player moves, has yet to cover.
+    targets: list[Collider]  # What a player should make for.
     weight: float = 1.0
     is_pickup: bool = False  # Pickups come before the rest of a win.
+    who: str = HERO
 
 
 class Heuristic:
     """Estimates the distance to a win, or to the pickup with this collider number, in one level.
 
     What is left to do is a list of subgoals: the conditions of the rules that have not fired, then those of
-    the win. Each open subgoal costs `step`. The hero heads for the first of its own; other bodies, for all.
+    the win. Each open subgoal costs `step`. A player heads for the first of its own; other bodies, for all.
     """
 
-    def __init__(self, level: Level, scene: Scene, pickup: int | None) -> None:
-        self._pickup = pickup
+    def __init__(self, level: Level, scene: Scene, controls: Controls, pickup: int | None) -> None:
+        self._pickup, self._controls = pickup, controls
+        self._original_colliders = len(scene.colliders)
+        conditions = [condition for _, condition in conditions_in(level)]
+        self.variables = {
+            c.var: scene.variable(c.var) for c in conditions if c.var
+        }  # With their first values.
+        self._limits = [c for _, c in level.lose.walk() if c.var] if level.lose else []
+        self._sources = {
+            name: self._touched_for(name.rpartition(".")[2]) for name in (*self.variables, "win")
+        }
         self._grid = Grid(level, scene) if scene.hero else None
         self._fields: dict[tuple[int, ...], DistanceField] = {}
-        self._counts_pickups = any(condition.collected is not None for _, condition in conditions_in(level))
+        self._counts_pickups = any(condition.collected is not None for condition in conditions)
         self._jointed = {name for joint in level.joints for name in joint.bodies}
         x0, y0, x1, y1 = scene.extent
         self.step = 2.0 * norm(x1 - x0, y1 - y0) + 1000.0
+
+    def is_original(self, collider: Collider) -> bool:
+        """Tells whether it was there at the start, rather than drawn or spawned."""
+        return collider.number < self._original_colliders
 
     def reached(self, world: World) -> bool:
         return world.outcome == "won" if self._pickup is None else world.scene.colliders[self._pickup].gone
@@ -49,12 +68,16 @@ class Heuristic:
     def progress(self, world: World) -> Hashable:
         """Returns a key for the world's permanent changes, but for pickups that no condition counts."""
         rules = world.rules
-        colliders = (
-            collider for collider in world.scene.removed if self._counts_pickups or collider.role != "pickup"
-        )
+        removed = filter(self.is_original, world.scene.removed)
+        colliders = (collider for collider in removed if self._counts_pickups or collider.role != "pickup")
         checks = rules.win, *(check for check, _ in rules.rules)
         memory = tuple(inner.met for check in checks for inner in check.family() if inner.spec.once)
-        return frozenset(collider.number for collider in colliders), len(rules.rules), memory
+        return (
+            frozenset(collider.number for collider in colliders),
+            frozenset(world.tiles.edits.items()),
+            len(rules.rules),
+            memory,
+        )
 
     def remaining(self, world: World) -> float:
         """Returns the estimate, roughly in px; 0 once the goal is reached."""
@@ -68,13 +91,11 @@ class Heuristic:
             subgoals.append(self._pickup_goal([scene.colliders[self._pickup]], scene))
         if not subgoals:
             return 1.0 + min(rules.context.due - world.tick, self.step)
-        current = next((subgoal for subgoal in subgoals if subgoal.targets), None)
-        path_length = current.weight * self._path_length(scene, current.targets) if current else 0.0
-        return (
-            self.step * (len(subgoals) + len(rules.rules))
-            + path_length
-            + fsum(subgoal.gap for subgoal in subgoals)
-        )
+        current = {subgoal.who: subgoal for subgoal in reversed(subgoals) if subgoal.targets}
+        paths = fsum(one.weight * self._path_length(scene, one) for one in current.values())
+        danger = fsum(1.0 - min(self._shortfall(limit, scene), 1.0) for limit in self._limits)
+        gaps = fsum(subgoal.gap for subgoal in subgoals)
+        return self.step * (len(subgoals) + len(rules.rules)) + paths + gaps + _DANGER_COST * danger
 
     def _subgoals(self, check: ConditionTracker, scene: Scene) -> list[_Subgoal]:
         spec = check.spec
@@ -82,9 +103,18 @@ class Heuristic:
             return []
         if pair := spec.touch or spec.inside:
             first, second = pair if spec.inside or scene.moving_named(pair[0]) else pair[::-1]
-            if "hero" in pair:
-                return [_Subgoal(0.0, scene.named(pair[pair[0] == "hero"]))]
+            for name, target in (pair, pair[::-1]):
+                if who := next(
+                    (b.id for b in scene.characters if name in b.collider.names and self._plays(b.id)), None
+                ):
+                    return [_Subgoal(0.0, scene.named(target) or self._named(scene, "win"), who=who)]
             return [self._push_goal(scene, first, self._gap(scene, first, scene.named(second)))]
+        if spec.var:
+            return [
+                _Subgoal(
+                    self.step * self._shortfall(spec, scene), self._named(scene, spec.var), is_pickup=True
+                )
+            ]
         if spec.tilted:
             tilts = [abs(wrap(b.state()[2] - b.start_angle)) for b in scene.moving_named(spec.tilted)]
             short = (spec.beyond or 0.0) - max(tilts, default=0.0) * DEGREES
@@ -101,9 +131,26 @@ class Heuristic:
         return [subgoal for subgoals in choices for subgoal in subgoals]
 
     def _cost(self, scene: Scene, subgoals: list[_Subgoal]) -> float:
-        return fsum(
-            self.step + subgoal.gap + self._path_length(scene, subgoal.targets) for subgoal in subgoals
-        )
+        return fsum(self.step + subgoal.gap + self._path_length(scene, subgoal) for subgoal in subgoals)
+
+    def _plays(self, who: str) -> bool:
+        return who in self._controls.players
+
+    def _touched_for(self, word: str) -> list[str]:
+        """Returns the names of what must be touched for the handlers to run that mention this word."""
+        handlers = [
+            one for one in self._controls.handlers if one.trigger == "on_touch" and mentions(one, word)
+        ]
+        return sorted({name for one in handlers for name in one.names if not self._plays(name)} - {"solid"})
+
+    def _named(self, scene: Scene, word: str) -> list[Collider]:
+        """Returns the level's colliders that may change a variable, or bring a win by code."""
+        return [one for name in self._sources[word] for one in scene.named(name) if self.is_original(one)]
+
+    def _shortfall(self, condition: Condition, scene: Scene) -> float:
+        """Returns how far a variable is from meeting a condition, as a share of how far it began."""
+        name = condition.var or ""
+        return _miss(condition, scene.variable(name)) / (_miss(condition, self.variables[name]) or 1.0)
 
     def _collection_goals(self, what: int | str, scene: Scene) -> list[_Subgoal]:
         left = scene.named("pickup" if isinstance(what, int) or what == "all" else what)
@@ -130,10 +177,11 @@ class Heuristic:
         gaps = (point_gap(centre, piece) for centre in _centres(scene, name) for piece in pieces)
         return max(0.0, min(gaps, default=self.step))
 
-    def _path_length(self, scene: Scene, targets: list[Collider]) -> float:
-        if not (scene.hero and self._grid and targets):
+    def _path_length(self, scene: Scene, subgoal: _Subgoal) -> float:
+        player, targets = scene.bodies.get(subgoal.who), subgoal.targets
+        if not (player and self._grid and targets):
             return 0.0
-        at = scene.hero.pose[:2]
+        at = player.pose[:2]
         ways = [
             max(0.0, point_gap(at, p))
             for collider in targets
@@ -147,7 +195,7 @@ class Heuristic:
                     self._fields.clear()
                 self._fields[key] = self._grid.field(p.box for collider in fixed for p in collider.placed())
             ways.append(self._path_with_crates(scene, self._grid, self._fields[key], at))
-        return min(ways)
+        return min(ways, default=0.0)
 
     def _path_with_crates(self, scene: Scene, grid: Grid, field: DistanceField, at: Point) -> float:
         """Returns the path's length. Where it is too high to jump, a crate must first be pushed there."""
@@ -161,6 +209,15 @@ class Heuristic:
                     return length
                 detours.append(distance(at, behind) + _CRATE_WEIGHT * short + grid.path_length(field, (x, y)))
         return min(detours, default=length)
+
+
+def _miss(condition: Condition, value: Value | None) -> float:
+    """Returns how far a number is from meeting a condition. Any other value is 0 or 1 away."""
+    if accepts(condition, value) or not isinstance(value, int | float) or isinstance(value, bool):
+        return float(not accepts(condition, value))
+    low, high, wanted = condition.at_least, condition.at_most, condition.equals
+    misses = [0.0 if low is None else low - value, 0.0 if high is None else value - high]
+    return max(*misses, abs(value - wanted) if isinstance(wanted, int | float) else 0.0)
 
 
 def _centres(scene: Scene, name: str) -> Iterator[Point]:

@@ -8,19 +8,21 @@ from typing import NamedTuple
 from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError, SimulationError
 from simcore.geometry.maths import distance
+from simcore.model.inputs import Hold
 from simcore.model.scenario import Expect, Scenario
 from simcore.replay.trace import Run
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
-from simcore.runner.summary import summarise
+from simcore.runner.summary import final_vars, summarise
 from simcore.search import BUDGET, script_edits
-from simcore.search.attempts import attempt
+from simcore.search.attempts import attempt, controls_for
 from simcore.search.budget import SearchBudget
 from simcore.search.script_edits import Edit, EditedScript, apply_edit, script_of
-from simcore.search.scripts import with_changes
+from simcore.search.scripts import Key, Script, with_changes
 from simcore.search.solving import SearchResult, confirm, search
 
 _AMOUNTS = (*range(1, 13), 14, 16, 20, 24, 28, 32, 40, 48)  # Ticks or px.
+_TAP_EVERY = 6  # Ticks.
 _ROUND_SIZE = 48
 _BEST_KEPT = 12
 _FAILURE_COST = 100.0  # px that a wrong count of events, or any other broken expectation, is charged.
@@ -54,6 +56,11 @@ def repair_in(budget: SearchBudget, scenario: Scenario, seed: int) -> SearchResu
     repairer = _Repairer(budget, scenario, seed)
     with budget.limited_to(budget.fraction(3)):
         repairer.try_single_edits()
+    with budget.limited_to(budget.fraction(4)):
+        if longer := repairer.try_actions():
+            return confirm(
+                budget, with_changes(scenario, script=longer), script_edits.describe_rewrite(script, longer)
+            )
     with budget.limited_to(budget.fraction(2)):
         repairer.combine_edits()
     if not repairer.repaired and scenario.expect.outcome == "won" and budget.available:
@@ -79,6 +86,7 @@ class _Repairer:
         self._units = list(script_edits.unit_edits(script))
         score = judge(scenario, self._start, budget.cache)
         budget.charge(score.ticks)
+        self._failed_at = min(score.ticks, scenario.ticks)
         self._kept = [(score, self._start)]  # The best first.
 
     @property
@@ -95,6 +103,20 @@ class _Repairer:
             edits.append((script_edits.size(self._script, apply_edit(self._start, drop)), drop))
         edits.sort(key=lambda edit: edit[0])
         self._try(apply_edit(self._start, edit) for _, edit in edits)
+
+    def try_actions(self) -> Script | None:
+        """Tries one more press of each action, the latest first. Returns the first script that passes."""
+        end, actions = self._failed_at, [] if self.repaired else self._scenario.level.actions or []
+        players = controls_for(self._scenario, self._budget.cache).players
+        keys = [Key(who, action) for who in players for action in actions]
+        taps = (
+            Hold(key.name, 2, tick=tick, who=key.addressee)
+            for tick in range(end, -1, -_TAP_EVERY)
+            for key in keys
+        )
+        scores = self._budget.map(judge, self._scenario, ((*self._script, tap) for tap in taps))
+        passed = next((script_of(edited) for edited, score in scores if not score.fault), None)
+        return passed and sorted(passed, key=lambda item: item.tick or 0)
 
     def combine_edits(self) -> None:
         """Adds random edits to the edited scripts that have come closest."""
@@ -151,7 +173,16 @@ def judge(scenario: Scenario, edited: EditedScript, cache: BuildCache) -> _Score
         result = attempt(scenario, script, cache)
         if result.remaining:
             return _Score(
-                result.ticks, _FAILURE_COST * (len(expect.events) + len(expect.at) + 1) + result.remaining
+                result.ticks,
+                _FAILURE_COST
+                * (
+                    len(expect.events)
+                    + len(expect.at)
+                    + len(expect.vars or ())
+                    + len(expect.always or ())
+                    + 1
+                )
+                + result.remaining,
             )
         ticks = result.ticks
     try:
@@ -165,9 +196,13 @@ def judge(scenario: Scenario, edited: EditedScript, cache: BuildCache) -> _Score
 
 
 def _misses(trace: Run, expect: Expect) -> float:
-    """Returns how far the run is from its checkpoints and its deadline."""
+    """Returns how far the run is from its checkpoints, its deadline and its variables."""
     misses = [0.0 if expect.by_tick is None else max(0.0, trace.ticks - expect.by_tick)]
     for checkpoint in expect.at:
         state = trace.frame(min(checkpoint.tick, trace.ticks)).bodies.get(checkpoint.body)
         misses.append(distance((state.x, state.y), checkpoint.position) if state else _FAILURE_COST)
+    found = final_vars(trace) if expect.vars else {}
+    for name, wanted in (expect.vars or {}).items():
+        if isinstance(value := found.get(name), int | float) and isinstance(wanted, int | float):
+            misses.append(_FAILURE_COST * abs(value - wanted) / (abs(wanted) or 1.0))
     return fsum(misses)

@@ -170,8 +170,8 @@ def edits(script: Script, edited: EditedScript) -> list[str]:
 
 def describe_input(item: Input) -> str:
     kind = type(item).__name__.lower()
-    what = getattr(item, kind)
-    return f"{kind}{f' {what}' * isinstance(what, str)} at tick {item.tick}"
+    what, who = getattr(item, kind), f" for {item.who}" if isinstance(item, KEY_INPUTS) and item.who else ""
+    return f"{kind}{f' {what}' * isinstance(what, str)}{who} at tick {item.tick}"
 
 
 def describe_rewrite(old: Script, new: Script) -> list[str]:

@@ -6,12 +6,11 @@ from itertools import groupby
 
 from simcore.search.budget import SearchBudget
 from simcore.search.heuristic import Heuristic
-from simcore.search.scripts import Keys
+from simcore.search.scripts import OPPOSITE_KEYS, Keys
 from simcore.search.tree import Node, SearchTree
 
 _MAX_TICKS = 200_000  # To spend in all.
 _MAX_LAG = 32  # Ticks. A simpler path is given up once it has fallen this far behind.
-_OPPOSITES = {"left": "right", "right": "left", "up": "down", "down": "up"}
 
 
 def simplify(tree: SearchTree, goal: Node, heuristic: Heuristic, budget: SearchBudget) -> Node:
@@ -42,7 +41,8 @@ def _simpler_plans(path: list[Node], start: int) -> Iterator[list[Keys]]:
         if held[0]:
             yield [tuple(k for k in keys if k != key) for keys in plan[:length]] + plan[length:]
         elif length < len(plan):
-            joined = [tuple(sorted({*keys, key} - {_OPPOSITES.get(key, "")})) for keys in plan[:length]]
+            opposite = key._replace(name=OPPOSITE_KEYS.get(key.name, ""))
+            joined = [tuple(sorted({*keys, key} - {opposite})) for keys in plan[:length]]
             yield joined + plan[length:]
 
 

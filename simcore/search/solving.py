@@ -11,7 +11,7 @@ from simcore.replay.replay import Replay
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
 from simcore.search import BUDGET
-from simcore.search.attempts import Candidate
+from simcore.search.attempts import Candidate, controls_for
 from simcore.search.best_first import search_keys
 from simcore.search.budget import SearchBudget
 from simcore.search.scripts import (
@@ -20,6 +20,7 @@ from simcore.search.scripts import (
     is_drawing_level,
     save_scenario,
     scenario_data,
+    validated,
     with_changes,
     without,
 )
@@ -42,7 +43,7 @@ class SearchResult:
     edits: list[str] = field(default_factory=list)
 
     def save(self, path: FilePath) -> None:
-        """Writes the scenario as JSON that needs no other file."""
+        """Writes the scenario as JSON, with its level written in."""
         save_scenario(self.scenario, path)
 
 
@@ -76,7 +77,7 @@ def solve_in(budget: SearchBudget, scenario: Scenario, using: InputKind | None, 
 
 def confirm(budget: SearchBudget, scenario: Scenario, edits: list[str]) -> SearchResult:
     """Checks a search's answer by an ordinary run of the data that would be saved."""
-    scenario = Scenario.model_validate(scenario_data(scenario))
+    scenario = validated(scenario_data(scenario), scenario)
     replay = run(scenario)
     return SearchResult(not check(replay), scenario, replay, budget.spent, budget.timed_out, edits)
 
@@ -94,7 +95,7 @@ def search(
             if one == "pen":
                 candidate = search_strokes(setting, budget, pickup, seed)
             else:
-                candidate = search_keys(setting, budget, pickup)
+                candidate = search_keys(setting, controls_for(scenario, budget.cache), budget, pickup)
         script = candidate.script + kept if one == "pen" else kept + candidate.script
         candidates.append(candidate._replace(script=sorted(script, key=lambda item: item.tick or 0)))
         if not candidate.remaining:

@@ -1,16 +1,18 @@
 """Branches one world from snapshots, so that a search never simulates the same past twice."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from simcore.engine.frames import FrameSink
 from simcore.engine.snapshot import Saved
-from simcore.engine.world import World
 from simcore.errors import SimulationError
 from simcore.model.inputs import Press, Release
 from simcore.model.scenario import Scenario
-from simcore.search.attempts import InkSink
+from simcore.runner.playback import ScriptFeed, build_world
 from simcore.search.budget import SearchBudget
-from simcore.search.scripts import Keys, Move, Script
+from simcore.search.scripts import Keys, Move
+from simcore.search.sinks import InkSink
 
 _MAX_SNAPSHOTS = 30_000  # Of a few kilobytes each.
 _MAX_PHYSICS_SNAPSHOTS = 2_000  # Those of a world with rigid bodies are far larger.
@@ -43,26 +45,26 @@ class SearchTree:
     Only the snapshots used last are kept. A node that has lost its own is reached from an ancestor's.
     """
 
-    def __init__(self, scenario: Scenario, budget: SearchBudget) -> None:
-        self.world = World(scenario.level, InkSink(), budget.cache)
+    def __init__(self, scenario: Scenario, budget: SearchBudget, sink: FrameSink | None = None) -> None:
+        self.world = build_world(scenario, sink or InkSink(), budget.cache)
         self.root = Node(None, (), 0)
         self.tick_limit = scenario.ticks
         self._budget = budget
-        self._inputs: dict[int, Script] = {}
-        for item in scenario.script:
-            self._inputs.setdefault(item.tick or 0, []).append(item)
-        self.last_input = max(self._inputs, default=-1)
+        self._feed = ScriptFeed(scenario.script)
+        self.last_input = max(self._feed.ticks, default=-1)
+        self.after_tick: Callable[[], None] | None = None
+        self.on_failure: Callable[[SimulationError], None] = lambda error: None
         self._start = self.world.snapshot()
         self._snapshots = OrderedDict[Node, Saved]()
         self._current: Node | None = self.root
 
     def step(self, parent: Node, keys: Keys, ticks: int) -> Node | None:
         """Holds the keys from the parent on, and leaves the world there. Returns None if the run breaks."""
-        self._go_to(parent)
-        self._current = None
         try:
-            self._play(parent.keys, keys, min(parent.tick + ticks, self.tick_limit))
-        except SimulationError:
+            self.go_to(parent)
+            self._play(parent.keys, keys, min(parent.tick + ticks, self.tick_limit), self.after_tick)
+        except SimulationError as error:
+            self.on_failure(error)
             return None
         self._current = Node(parent, keys, self.world.tick)
         return self._current
@@ -75,7 +77,8 @@ class SearchTree:
         while len(self._snapshots) > limit:
             self._snapshots.popitem(last=False)
 
-    def _go_to(self, node: Node) -> None:
+    def go_to(self, node: Node) -> None:
+        """Puts the world in a node's state."""
         if node is self._current:
             return
         missing, kept = list[Node](), node
@@ -85,23 +88,24 @@ class SearchTree:
         if kept.parent:
             self._snapshots.move_to_end(kept)
         self.world.restore(self._snapshots.get(kept, self._start))
+        self._current = kept
         for child in reversed(missing):
-            self._play(kept.keys, child.keys, child.tick)
+            self._play(kept.keys, child.keys, child.tick, None)
             kept = self._current = child
             self.keep()
 
-    def _play(self, held: Keys, keys: Keys, end: int) -> None:
-        world, start = self.world, self.world.tick
+    def _play(self, held: Keys, keys: Keys, end: int, after_tick: Callable[[], None] | None) -> None:
+        world, start, self._current = self.world, self.world.tick, None
         try:
             for key in held:
                 if key not in keys:
-                    world.apply(Release(key))
+                    world.apply(Release(key.name, who=key.addressee))
             for key in keys:
                 if key not in held:
-                    world.apply(Press(key))
-            while world.tick < end and not world.over:
-                for item in self._inputs.get(world.tick, ()):
-                    world.apply(item)
-                world.advance(1 if world.tick < self.last_input else end - world.tick)
+                    world.apply(Press(key.name, who=key.addressee))
+            while after_tick and world.tick < end and not world.over:
+                self._feed.play(world, world.tick + 1)
+                after_tick()
+            self._feed.play(world, end)
         finally:
             self._budget.charge(world.tick - start)

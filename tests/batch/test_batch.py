@@ -14,7 +14,7 @@ from pytest import approx
 import simcore
 from simcore.batch import jobs, running
 from simcore.batch.plan import Plan
-from simcore.batch.vary import parse_vary
+from simcore.batch.vary import parse_vary, with_params
 from simcore.engine.cache import BuildCache
 from simcore.runner.summary import summarise
 from simcore.workers.local import LocalPool
@@ -135,7 +135,7 @@ def test_a_shared_cache_changes_no_hash():
         {"level.rules.0.when": {"touch": ["crate", "tiles"]}},
         {},
     ]
-    cache, scenarios = BuildCache(), [jobs.with_params(door, change) for change in changes]
+    cache, scenarios = BuildCache(), [with_params(door, change) for change in changes]
     hashes = [simcore.run(scenario).hash for scenario in scenarios]
     assert [summarise(scenario, cache)[1] for scenario in scenarios] == hashes
     assert len(set(hashes)) == 7

@@ -1,0 +1,110 @@
+"""Lists the keys that a player can press: for which characters, and with which actions."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from types import CodeType
+
+from simcore.engine.cache import BuildCache
+from simcore.engine.world import World
+from simcore.errors import SimulationError
+from simcore.game.game import Handler
+from simcore.game.loading import handlers_of
+from simcore.model.inputs import KeyInput, meaning_of
+from simcore.model.level import Level
+from simcore.model.scenario import Scenario
+from simcore.rng import SeededRandom
+from simcore.runner.playback import build_world
+from simcore.search.scripts import HERO, Key, Keys, Move
+from simcore.search.sinks import InkSink
+
+_UPRIGHT_KEYS = "jump", "up", "down"
+_MOVE_TICKS = 2, 4, 8, 8, 16, 16, 32, 64
+
+
+class Controls:
+    """The characters that a player moves, and the keys to which a game's code may give a meaning.
+
+    Those characters are the hero, those that the script names, and those that a win or a rule needs
+    somewhere and that no code steers.
+    """
+
+    def __init__(self, scenario: Scenario, cache: BuildCache) -> None:
+        self.handlers = handlers_of(scenario.game) if scenario.game else []
+        world = build_world(scenario, InkSink(), cache)
+        scene = world.scene
+        self._climbs = any(collider.role in ("ladder", "one_way") for collider in scene.colliders)
+        names = {body.id: body.collider.names for body in scene.characters}
+        needed, scripted = set(_needed_names(scenario.level)), scripted_characters(scenario)
+        others = {who for who in names if names[who] & needed} - {HERO}
+        others -= _steered_by_code(world) if others and scenario.game else set()
+        self.players = [HERO, *sorted((others | scripted) - {HERO})] if HERO in names else []
+        own = frozenset[str]().union(*(names.get(who, ()) for who in self.players))
+        self._extra_keys = list(dict.fromkeys([*(scenario.level.actions or []), *self._handled_keys(own)]))
+
+    def _handled_keys(self, player_names: frozenset[str]) -> Iterator[str]:
+        """Yields the built-in keys that code answers, or could ask about with `holds`."""
+        for handler in self.handlers:
+            if handler.trigger in ("on_press", "on_release"):
+                yield from {meaning_of(handler.names[0].lower())}.intersection(_UPRIGHT_KEYS)
+            elif handler.trigger == "each_tick" and player_names.issuperset(handler.names):
+                yield from _UPRIGHT_KEYS
+
+    def choices(self, world: World, held: Keys) -> list[Keys]:
+        """Returns the keys worth trying next, the nearest to those held first. One character's change."""
+        found: dict[Keys, None] = {}
+        for character in world.motion.characters:
+            if (who := character.body.id) in self.players:
+                others, useful = [key for key in held if key.who != who], character.controller.useful_keys()
+                for extra in ((), *((key,) for key in self._extra_keys)):
+                    for names in useful:
+                        found[tuple(sorted({*others, *(Key(who, name) for name in names + extra)}))] = None
+        return sorted(found, key=lambda keys: (len(set(held) - set(keys)), len(set(keys) - set(held))))
+
+    def random_moves(self, rng: SeededRandom, held: Keys, ticks: int) -> list[Move]:
+        """Returns moves that last at least so long. Directions tend to stay, and other keys are tapped."""
+        tappable = ["jump", "jump", *self._extra_keys, *(["up", "down"] * self._climbs)]
+        moves: list[Move] = []
+        while ticks > 0 and self.players:
+            who, length = rng.choice(self.players), rng.choice(_MOVE_TICKS)
+            directions = [key for key in held if key.name in ("left", "right")]
+            if rng.random() < 0.4 or not directions:
+                directions = [key for key in directions if key.who != who]
+                directions += [
+                    Key(who, name) for name in rng.choice([["left"], ["right"], ["right"], ["left"], []])
+                ]
+            taps = [Key(who, rng.choice(tappable)) for _ in range(rng.choice([0, 0, 1, 1, 1, 2]))]
+            held = tuple(sorted({*directions, *(key for key in taps if key not in held)}))
+            moves.append((held, length))
+            ticks -= length
+        return moves
+
+
+def mentions(handler: Handler, word: str) -> bool:
+    """Tells whether a handler, or a function beside it that it calls, has this text or attribute in it."""
+    code, known = getattr(handler.function, "__code__", None), getattr(handler.function, "__globals__", {})
+    called = [getattr(known.get(name), "__code__", None) for name in code.co_names] if code else []
+    return any(
+        word in (*one.co_consts, *one.co_names) for one in (code, *called) if isinstance(one, CodeType)
+    )
+
+
+def scripted_characters(scenario: Scenario) -> set[str]:
+    return {item.who for item in scenario.script if isinstance(item, KeyInput) and item.who}
+
+
+def _needed_names(level: Level) -> Iterator[str]:
+    """Yields the names that a win or a rule wants in some place, other than at the hero's side."""
+    for outer in filter(None, (level.win, *(rule.when for rule in level.rules))):
+        for _, condition in outer.walk():
+            if (pair := condition.touch or condition.inside) and HERO not in pair:
+                yield from pair[:1] if condition.inside else set(pair) - {"solid"}
+
+
+def _steered_by_code(world: World) -> set[str]:
+    """Returns the characters whose keys the code holds within a second of the start."""
+    steered: set[str] = set()
+    with suppress(SimulationError):
+        for _ in range(world.level.tick_rate):
+            world.advance(1)
+            steered.update(body.id for body in world.scene.characters if body.keys.meanings)
+    return steered

@@ -1,0 +1,23 @@
+"""The frame sink of runs that record nothing."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from simcore.engine.frames import Note
+
+
+class InkSink:
+    """A frame sink that keeps only the lengths of the strokes."""
+
+    def __init__(self) -> None:
+        self.lengths: list[float] = []
+
+    def set_bodies(self, ids: Sequence[str]) -> None:
+        pass
+
+    def note(self, kind: Note, value: Any) -> None:
+        if kind == "events" and value["type"] == "stroke_added":
+            self.lengths.append(value["length"])
+
+    def frames(self, states: bytes, count: int) -> None:
+        pass

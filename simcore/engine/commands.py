@@ -42,12 +42,12 @@ class Commands:
     ) -> None:
         self._level, self._scene, self._tiles = level, scene, tiles
         self._motion, self._pen, self._frames = motion, pen, frames
+        self.events = frames.events  # Of the tick being made.
         self.frame = 0  # The one being made, which is the first to show a change made now.
         self.changed = True  # Whether anything has been changed since the rules last cleared this.
         self.declared: Outcome = "undecided"  # By game code.
-        self.key_changes: tuple[
-            KeyChange, ...
-        ] = ()  # For a game to take. With no game they are dropped each tick.
+        self.keeps_key_changes = False  # For a game with handlers of keys to set, as it starts.
+        self.key_changes: tuple[KeyChange, ...] = ()  # Since a game last took them.
         self._scheduled: dict[
             int, tuple[inputs.Release | Body, ...]
         ] = {}  # Holds and lives that end, by frame.
@@ -62,11 +62,6 @@ class Commands:
     def restore(self, saved: Saved) -> None:
         (self.frame, self.changed, self.declared, self.key_changes), scheduled, copies = saved
         self._scheduled, self._copies = scheduled.copy(), copies.copy()
-
-    @property
-    def events(self) -> list[Event]:
-        """The events of the tick being made."""
-        return self._frames.events
 
     def next_due(self) -> float:
         """Returns the next tick after which `begin_tick` has something to do."""
@@ -111,7 +106,7 @@ class Commands:
                 self.emit({"type": item.emit})
 
     def emit(self, event: Event) -> None:
-        self._frames.events.append(event)
+        self.events.append(event)
 
     def declare(self, outcome: Outcome) -> None:
         """Ends the run with this tick. A loss beats a win."""
@@ -218,7 +213,8 @@ class Commands:
         """Presses or releases a key, and tells whether that changed anything."""
         changed = character.keys.press(key) if down else character.keys.release(key)
         if changed:
-            self.key_changes += (KeyChange(character, inputs.meaning_of(key), down),)
+            if self.keeps_key_changes:
+                self.key_changes += (KeyChange(character, inputs.meaning_of(key), down),)
             self._note_change()
         return changed
 

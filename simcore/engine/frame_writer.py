@@ -14,7 +14,7 @@ class FrameWriter:
 
     def __init__(self, sink: FrameSink, scene: Scene, pen: PenTool) -> None:
         self.sink, self._scene, self._pen = sink, scene, pen
-        self.events: list[Event] = []
+        self.events: list[Event] = []  # One list for good: others add to it.
         self._scene_version = -1
         self._ids: list[str] | None = None
         self._contacts: dict[Body, object] = {}  # Of each character.
@@ -28,8 +28,8 @@ class FrameWriter:
         return self.events.copy(), self._scene_version, self._ids, self._contacts.copy(), self._drawing
 
     def restore(self, saved: Saved) -> None:
-        events, self._scene_version, self._ids, contacts, self._drawing = saved
-        self.events, self._contacts = events.copy(), contacts.copy()
+        self.events[:], self._scene_version, self._ids, contacts, self._drawing = saved
+        self._contacts = contacts.copy()
 
     def introduce(self, body: Body) -> None:
         """Notes what a new body starts with."""
@@ -44,9 +44,9 @@ class FrameWriter:
         if scene.version != self._scene_version:
             self._scene_version, states = scene.version, None
             self._write_ids()
-        rows = []
+        rows = b""
         for character in scene.characters:
-            rows.append(STATE.pack(character.x, character.y, 0.0, character.vx, character.vy, 0.0))
+            rows += STATE.pack(character.x, character.y, 0.0, character.vx, character.vy, 0.0)
             if (character.grounded, character.climbing, character.touching) != self._contacts.get(character):
                 self._write_contacts(character)
         if self._drawing or self._pen.touch:
@@ -54,12 +54,10 @@ class FrameWriter:
         if self.events:
             for event in self.events:
                 self.sink.note("events", event)
-            self.events = []
-        if states is not None:
-            rows.append(states)
-        elif scene.recorded:
-            rows += [STATE.pack(*body.state()) for body in scene.recorded]
-        self.sink.frames(b"".join(rows), 1)
+            self.events.clear()
+        if scene.recorded:
+            rows += states or b"".join([STATE.pack(*body.state()) for body in scene.recorded])
+        self.sink.frames(rows, 1)
 
     def _write_ids(self) -> None:
         ids = [body.id for body in (*self._scene.characters, *self._scene.recorded)]

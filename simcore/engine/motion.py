@@ -90,19 +90,28 @@ class Motion:
             self._frames.sink.frames(states[:last], ticks - 1)
         return ticks, states[last:]
 
-    def move_characters(self) -> None:
+    def move_characters(self) -> bool:
+        """Moves each character. Returns True if it is sure that no contact has changed and nothing is out."""
+        left, bottom, right, top = self._scene.bounds
+        uneventful = not self._scene.moving
         for character in self.characters:
             body = character.body
-            x, y, stood = body.x, body.y, body.air_ticks == 0 and body.grounded
+            stood, touching = body.grounded and body.air_ticks == 0, body.touching
             character.move(self.physics)
             if body.crushed:
                 self._frames.events.append({"type": "crushed", "body": body.id})
             elif body.grounded and not stood:
                 self._frames.events.append({"type": "land", "body": body.id})
-            if self.rest.ticks and norm(body.x - x, body.y - y) * body.tick_rate > self._rest_speed:
-                self.rest.ticks = 0
+            if self.rest.ticks:
+                x, y = body.previous
+                if norm(body.x - x, body.y - y) * body.tick_rate > self._rest_speed:
+                    self.rest.ticks = 0
+            if body.touching != touching or not (left <= body.x <= right and bottom <= body.y <= top):
+                uneventful = False
         if len(self.characters) > 1:
             add_overlaps(self._scene.characters)
+            return False
+        return uneventful
 
     def contacts(self) -> list[Contact]:
         """Returns all that characters touch, and the watched contacts of dynamic bodies."""

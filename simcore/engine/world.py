@@ -63,8 +63,8 @@ class World:
 
     def advance(self, ticks: int) -> None:
         """Runs so many ticks, or until the run is over."""
-        end = self.tick + ticks
-        while self.tick < end and not self.over:
+        end, rest = self.tick + ticks, self.motion.rest
+        while self.tick < end and self.outcome == "undecided" and not (rest.goal >= 0 and self.over):
             self._tick(end)
 
     def _tick(self, end: int) -> None:
@@ -72,14 +72,12 @@ class World:
         motion, rules, commands = self.motion, self.rules, self.commands
         if self.game:
             self.game.run_phase(Phase.INPUT, self.tick + 1)
-        else:
-            commands.key_changes = ()
         motion.steer_characters()
         most = 1 if motion.characters else self._quiet_ticks(end)
         ticks, states = motion.move_bodies(self.tick, most, rules.context.rechecks)
         commands.frame = self.tick = self.tick + ticks
-        motion.move_characters()  # After the bodies, so that they meet the new poses and leave no overlap.
-        self.outcome = rules.judge(self.tick, motion, commands)
+        uneventful = motion.move_characters()  # After the bodies, so that no overlap is left.
+        self.outcome = rules.judge(self.tick, motion, commands, uneventful)
         self._frames.write(None if commands.changed else states)
         commands.begin_tick(self.tick, self.outcome)
 

@@ -61,6 +61,7 @@ class LiveGame:
     def start(self, world: world.World) -> None:
         self.world, self.hero = world, world.scene.hero
         self._view = World(self)
+        world.commands.keeps_key_changes = bool(self._on_key)
         self.names = world.scene.cache.get("names", world.level, lambda: names_in(world.level))
         self._touch_tracker = TouchTracker(self.touches, world.tiles)
         for handler in self._on_key:

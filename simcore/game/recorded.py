@@ -50,7 +50,6 @@ class RecordedGame:
 
     def run_phase(self, phase: Phase, tick: int, contacts: Sequence[Contact] = ()) -> None:
         world = self._world
-        world.commands.key_changes = ()
         for _ in range(limits.COMMANDS):
             if not (self._next and self._next[0] == tick and self._next[1].phase == phase):
                 return

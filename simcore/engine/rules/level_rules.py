@@ -51,11 +51,15 @@ class LevelRules:
         """Returns the next tick that must be judged even if nothing happens in it."""
         return 0 if commands.changed or commands.events else self._due
 
-    def judge(self, tick: int, motion: Motion, commands: Commands) -> Outcome:
+    def judge(self, tick: int, motion: Motion, commands: Commands, uneventful: bool) -> Outcome:
         """Judges the tick, unless nothing that a condition looks at can have changed."""
-        contacts, out, context, game = motion.contacts(), motion.out_of_bounds(), self.context, self._game
-        happened = commands.changed or commands.events or out or contacts != self._judged_contacts
-        if not (happened or tick >= self._due or context.rechecks or (game and game.must_judge(tick))):
+        context, game = self.context, self._game
+        due = commands.changed or commands.events or tick >= self._due or context.rechecks
+        due = due or (game is not None and game.must_judge(tick))
+        if uneventful and not due:
+            return "undecided"
+        contacts, out = motion.contacts(), motion.out_of_bounds()
+        if not (due or out or contacts != self._judged_contacts):
             return "undecided"
         self._judged_contacts, commands.changed = contacts, False
         context.tick, context.due, context.rechecks = tick, inf, []

@@ -54,7 +54,7 @@ class LevelRules:
     def judge(self, tick: int, motion: Motion, commands: Commands, uneventful: bool) -> Outcome:
         """Judges the tick, unless nothing that a condition looks at can have changed."""
         context, game = self.context, self._game
-        due = commands.changed or commands.events or tick >= self._due or context.rechecks
+        due = commands.changed or tick >= self._due or bool(commands.events or context.rechecks)
         due = due or (game is not None and game.must_judge(tick))
         if uneventful and not due:
             return "undecided"

@@ -1,0 +1,34 @@
+"""Runs a game's entry as `python FILE` or `python -m MODULE` would."""
+
+from __future__ import annotations
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+
+from .source import GameSource, is_installed
+
+
+def installed_folder(module: str | None) -> str | None:
+    """Returns the folder of an entry module that is in an installed package, without importing anything."""
+    top, *rest = (module or "").split(".")
+    spec = find_spec(top) if top else None
+    if not spec or not spec.submodule_search_locations:
+        return None
+    path = Path(next(iter(spec.submodule_search_locations)), *rest).resolve()
+    return str(path if path.is_dir() else path.parent) if is_installed(path) else None
+
+
+def run(source: GameSource, file: str | None, module: str, args: list[str]) -> None:
+    main = ModuleType("__main__")
+    if file is None:
+        spec = find_spec(module)
+        if spec and spec.submodule_search_locations is not None:
+            spec = find_spec(f"{module}.__main__")
+        if not spec or not spec.origin:
+            raise ModuleNotFoundError(f"No module named {module!r} that can be run")
+        file, main.__spec__, main.__package__ = spec.origin, spec, spec.parent
+    main.__file__ = file
+    sys.modules["__main__"], sys.argv = main, [file, *args]
+    exec(source.compile(Path(file).read_bytes(), file, "__main__"), vars(main))

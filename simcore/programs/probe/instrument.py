@@ -1,0 +1,115 @@
+"""Rewrites a game's module in memory, and notes the names that it assigns. Line numbers are kept."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+# The rewritten code finds these among the builtins.
+CALLED = "__simcore_called__"
+STABLE_HASH = "__simcore_stable_hash__"
+BLIT = "__simcore_blit__"
+
+
+class Scope:
+    """The variables that a module or a function assigns."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.parameters: set[str] = set()
+        self.outside_loops: set[str] = set()
+        self.inside_loops: set[str] = set()
+        self.classes: set[str] = set()
+        self.declared_global: set[str] = set()
+        self.loop_depth = 0
+
+
+class Instrumenter(ast.NodeTransformer):
+    """Makes each function mark its first call, and gives each class a hash that is the same in every run.
+
+    Marks cost far less than `sys.settrace`, and leave that hook to debuggers and coverage tools.
+    """
+
+    def __init__(self, register: Callable[[str, int], int], track_blits: bool) -> None:
+        self.attributes: set[str] = set()
+        self.scopes: dict[tuple[str, int], Scope] = {}
+        self.globals = self._scope = Scope("")
+        self._register = register
+        self._track_blits = track_blits
+
+    def visit_Module(self, node: ast.Module) -> ast.AST:
+        self.generic_visit(node)
+        self._mark(node, "<module>", 1)
+        return ast.fix_missing_locations(node)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
+        line = min(part.lineno for part in (node, *node.decorator_list))
+        scope = self.scopes[node.name, line] = self._visit_scope(node)
+        scope.parameters = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
+        # A compiler such as numba's reads the function's code, and would refuse the mark.
+        if not any("jit" in ast.unparse(decorator) for decorator in node.decorator_list):
+            self._mark(node, scope.name, line)
+        return node
+
+    def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
+        return self.visit_FunctionDef(node)
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        self._scope.classes.add(node.name)
+        self.attributes |= self._visit_scope(node).outside_loops
+        node.decorator_list.insert(0, ast.copy_location(ast.Name(STABLE_HASH, ast.Load()), node))
+        return node
+
+    def visit_For(self, node: ast.For) -> ast.AST:
+        target, node.target = node.target, ast.Constant(None)  # A loop's own variable is not state.
+        self.visit_While(node)
+        node.target = target
+        return node
+
+    def visit_While(self, node: ast.While | ast.For) -> ast.AST:
+        self._scope.loop_depth += 1
+        self.generic_visit(node)
+        self._scope.loop_depth -= 1
+        return node
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
+        return node
+
+    def visit_Global(self, node: ast.Global) -> ast.AST:
+        self._scope.declared_global.update(node.names)
+        return node
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if isinstance(node.ctx, ast.Store):
+            scope = self.globals if node.id in self._scope.declared_global else self._scope
+            (scope.inside_loops if scope.loop_depth else scope.outside_loops).add(node.id)
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if isinstance(node.ctx, ast.Store):
+            self.attributes.add(node.attr)
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if self._track_blits and isinstance(node.func, ast.Attribute) and node.func.attr == "blit":
+            node.args.insert(0, node.func.value)
+            node.func = ast.copy_location(ast.Name(BLIT, ast.Load()), node.func)
+        return node
+
+    def _visit_scope(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Scope:
+        outer = self._scope
+        scope = self._scope = Scope(f"{outer.name}.{node.name}".lstrip("."))
+        self.generic_visit(node)
+        self._scope = outer
+        return scope
+
+    def _mark(self, node: Any, name: str, line: int) -> None:
+        """Inserts the mark after the docstring and any `__future__` import, which must come first."""
+        place = int(ast.get_docstring(node, clean=False) is not None)
+        while place < len(node.body) and getattr(node.body[place], "module", None) == "__future__":
+            place += 1
+        number = ast.Constant(self._register(name, line))
+        mark = ast.Expr(ast.Subscript(ast.Name(CALLED, ast.Load()), number, ast.Load()))
+        node.body.insert(place, ast.copy_location(mark, node))

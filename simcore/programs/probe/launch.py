@@ -1,0 +1,79 @@
+"""Installs the patches, runs the game, and reports how it ended."""
+
+from __future__ import annotations
+
+import builtins
+import faulthandler
+import os
+import signal
+import sys
+import traceback
+from functools import partial
+from types import FrameType
+from typing import Any
+
+from . import chance, entry, ordering, pygame_display, pyglet_loop, system_time, threads
+from .imports import ImportHook
+from .instrument import BLIT
+from .pipe import Pipe
+from .session import Session
+from .source import GameSource
+
+_HEADLESS = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+
+
+def main() -> None:
+    pipe = Pipe()
+    job = pipe.job
+    if not job["play"]:
+        os.environ.update(_HEADLESS)
+    sys.path.insert(0, job["root"])
+    root = entry.installed_folder(job["module"]) or job["root"]
+    source = GameSource(root, job["pictures"] is not None)
+    session = Session(pipe, source)
+    session.facts["root"] = root
+    _install_patches(session)
+    faulthandler.enable()
+    if hasattr(signal, "SIGUSR1"):
+        signal.signal(signal.SIGUSR1, partial(_report_hang, session))
+    try:
+        entry.run(source, job["run"], job["module"], job["args"])
+    except SystemExit as ending:
+        if ending.code in (None, 0):
+            session.end("exit")
+        session.fail("crash", f"SystemExit: {ending.code}", traceback.extract_tb(ending.__traceback__))
+    except BaseException as error:
+        summary = "".join(traceback.format_exception_only(type(error), error)).strip()
+        session.fail("crash", summary, traceback.extract_tb(error.__traceback__))
+    session.end("exit")
+
+
+def _install_patches(session: Session) -> None:
+    hook = ImportHook(session.source)
+    chance.install(session.source, session.job["seed"])
+    system_time.install(session, hook)
+    threads.install(session)
+    ordering.install(hook)
+    setattr(builtins, BLIT, lambda target, *args, **options: target.blit(*args, **options))
+    hook.after("pygame", partial(pygame_display.install, session))
+    pyglet_loop.install(session, hook)
+    hook.after("pymunk", partial(_tick_on_step, session))
+    sys.meta_path.insert(0, hook)
+
+
+def _tick_on_step(session: Session, pymunk: Any) -> None:
+    """Ends a tick at each `Space.step` of a program that uses no library with a window."""
+    real_step = pymunk.Space.step
+
+    def step(space: Any, dt: float) -> None:
+        real_step(space, dt)
+        if "pygame" not in sys.modules and "pyglet" not in sys.modules:
+            session.facts.setdefault("library", f"pymunk {pymunk.version}")
+            session.clock.advance(dt)
+            session.end_tick()
+
+    pymunk.Space.step = step
+
+
+def _report_hang(session: Session, number: int, frame: FrameType | None) -> None:
+    session.fail("hang", "", traceback.extract_stack(frame))

@@ -1,0 +1,39 @@
+"""The connection to simcore: a job comes in, and messages go out, each as one line of JSON."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import sys
+import threading
+from typing import Any, NoReturn
+
+
+class Pipe:
+    """Takes over standard input and output. What the game prints goes to standard error."""
+
+    def __init__(self) -> None:
+        self._in, self._out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self.job: dict[str, Any] = json.loads(self._in.readline())
+        threading.Thread(target=self._exit_with_parent, daemon=True).start()
+
+    def send(self, message: dict[str, Any]) -> None:
+        try:
+            self._out.write(json.dumps(message, separators=(",", ":")).encode() + b"\n")
+            self._out.flush()
+        except OSError:
+            exit_now()
+
+    def _exit_with_parent(self) -> None:
+        os.read(self._in.fileno(), 1)
+        exit_now()
+
+
+def exit_now() -> NoReturn:
+    """Ends the game and the processes that it started. A game may catch `SystemExit`, so none is raised."""
+    if sys.platform != "win32" and os.getpgrp() == os.getpid():
+        os.killpg(0, signal.SIGKILL)
+    os._exit(0)

@@ -1,0 +1,95 @@
+"""Where the search for a game's state starts: its modules' variables, and those of its running functions."""
+
+from __future__ import annotations
+
+import sys
+from types import FrameType
+from typing import Any
+
+from .instrument import Scope
+from .readers import Entries, Key, Reader
+from .source import GameFile, GameSource
+
+
+class Roots(Reader):
+    """Reads the roots as the entries of one nameless object."""
+
+    def __init__(self, source: GameSource) -> None:
+        self._source = source
+        self._names: dict[str, list[tuple[str, str]]] = {}  # For each file, its variables and their keys.
+        self._prefixes: set[str] = set()
+        # These may refer to an object in passing, so any other name for it comes first.
+        self.weak: set[Key] = set()
+
+    def entries(self, value: Any) -> Entries:
+        found: Entries = {}
+        for path, file in list(self._source.files.items()):
+            held = getattr(sys.modules.get(file.module), "__dict__", {})
+            for name, key in self._names.get(path) or self._list_names(path, file):
+                if name in held:
+                    found[key] = held[name]
+        for frame, scope in self._running():
+            self._add_locals(found, frame.f_locals, scope)
+        if "arcade" in sys.modules and (window := _arcade_window()):
+            for active in filter(None, (window, window.current_view)):
+                self._add_by_class(found, active)
+            found[".current_view"] = window.current_view and type(window.current_view).__name__
+        return found
+
+    def _list_names(self, path: str, file: GameFile) -> list[tuple[str, str]]:
+        """Lists what a module assigns or defines. That leaves out all that it imports."""
+        short = file.module.rpartition(".")[2]
+        prefix = "" if file.module == "__main__" else f".{file.module if short in self._prefixes else short}"
+        self._prefixes.add(short)
+        scope = file.globals
+        names = sorted(name for name in scope.outside_loops | scope.inside_loops if not name.startswith("__"))
+        self.weak.update(f"{prefix}.{name}" for name in scope.inside_loops - scope.outside_loops)
+        self._names[path] = [(name, f"{prefix}.{name}") for name in [*names, *sorted(scope.classes)]] or [
+            ("", "")
+        ]
+        return self._names[path]
+
+    def _running(self) -> list[tuple[FrameType, Scope]]:
+        """Returns the game's functions that are on the stack, outermost first."""
+        running = []
+        frame: FrameType | None = sys._getframe()
+        while frame:
+            code = frame.f_code
+            if file := self._source.files.get(code.co_filename):
+                if scope := file.scopes.get((code.co_name, code.co_firstlineno)):
+                    running.append((frame, scope))
+            frame = frame.f_back
+        return running[::-1]
+
+    def _add_locals(self, found: Entries, held: Any, scope: Scope) -> None:
+        for name, value in held.items():
+            key = f".{name}"
+            if name == "self":
+                self._add_by_class(found, value)
+            elif name in scope.parameters:
+                found.setdefault(key, value)
+            elif name in scope.outside_loops or name in scope.inside_loops:
+                key = f".{scope.name}{key}" if key in found else key
+                found[key] = value
+                if name not in scope.outside_loops:
+                    self.weak.add(key)
+
+    def _add_by_class(self, found: Entries, value: Any) -> None:
+        """Adds an object that may have no name but `self`. `Game` names the class, so this one is `game`."""
+        name = type(value).__name__
+        key = "." + "".join(
+            f"_{letter.lower()}" if letter.isupper() and before.islower() else letter.lower()
+            for before, letter in zip(f" {name}", name)
+        )
+        if key not in found:
+            found[key] = value
+            self.weak.add(key)
+        elif found[key] is not value:
+            found[id(value)] = value
+
+
+def _arcade_window() -> Any:
+    try:
+        return sys.modules["arcade"].get_window()
+    except (RuntimeError, AttributeError):
+        return None

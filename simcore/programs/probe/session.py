@@ -1,0 +1,109 @@
+"""One run of a game: what happens at the end of each tick."""
+
+from __future__ import annotations
+
+import base64
+import sys
+import traceback
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NoReturn, Protocol
+
+from .capture import Capture
+from .clock import Clock
+from .controls import Input
+from .pipe import Pipe, exit_now
+from .source import GameSource
+
+_PROBE_FOLDER = str(Path(__file__).parent)
+_STALL_SECONDS = 600  # Of the game's time without a tick. No pause between two frames is this long.
+
+
+class Library(Protocol):
+    """What the probe needs from pygame or pyglet."""
+
+    def deliver(self, item: Input) -> None:
+        """Gives the game one input."""
+
+    def read_player(self) -> list[Input] | None:
+        """Returns what the player did in the real window since the last call, or None if it was closed."""
+
+    def screenshot(self) -> tuple[int, int, bytes]:
+        """Returns the window's width, height and RGB pixels, top row first."""
+
+
+class Session:
+    def __init__(self, pipe: Pipe, source: GameSource) -> None:
+        self.job = job = pipe.job
+        self.source = source
+        self.playing: bool = job["play"]
+        self.clock = Clock(real_time=self.playing, on_advance=self._check_stall)
+        self.library: Library | None = None
+        self.facts: dict[str, Any] = {"python": sys.version.split()[0]}  # Sent with the next message.
+        self.tick = 0  # The tick in progress.
+        self.tick_started = 0.0  # On the game's clock.
+        self.view = (0.0, 0.0)  # The game's point at the window's origin. Known only for pictures.
+        self._pipe = pipe
+        self._capture = Capture(source, job["watch"], job["ignore"]) if job["capture"] else None
+        self._pictures = set(job["pictures"] or ())
+        self._script: dict[int, list[Input]] = {}
+        for item in job["script"]:
+            self._script.setdefault(item["tick"], []).append(item)
+
+    @property
+    def wants_pixels(self) -> bool:
+        return self.playing or self.job["screen"] or self.tick in self._pictures
+
+    def end_tick(self) -> None:
+        """Reports the frame, then gives the game the inputs that lead to the next."""
+        try:
+            inputs = self._report_frame()
+            for item in inputs:
+                if self.library:
+                    self.library.deliver(item)
+        except Exception:  # Ours, so the game must not catch it or be blamed for it.
+            self.end("probe", error=traceback.format_exc())
+        self.tick += 1
+        self.tick_started = self.clock.now
+
+    def end(self, reason: str, **details: Any) -> NoReturn:
+        self._send({"end": reason, **details})
+        exit_now()
+
+    def fail(self, reason: str, error: str, stack: Iterable[traceback.FrameSummary]) -> NoReturn:
+        """Ends the run with a traceback that starts in the game's code and has none of the probe's."""
+        frames = [frame for frame in stack if not frame.filename.startswith((_PROBE_FOLDER, "<frozen"))]
+        own = [frame for frame in frames if frame.filename in self.source.files]
+        frames = frames[frames.index(own[0]) :] if own else []
+        place = [self.source.files[own[-1].filename].name, own[-1].lineno, own[-1].name] if own else None
+        self.end(reason, error=error, traceback="".join(traceback.format_list(frames)), place=place)
+
+    def _report_frame(self) -> list[Input]:
+        message = self._capture.changes() if self._capture else {}
+        if self.library and (self.job["screen"] or self.tick in self._pictures):
+            width, height, pixels = self.library.screenshot()
+            if self.job["screen"]:
+                message.setdefault("vars", []).append([None, "screen", f"{zlib.crc32(pixels):08x}"])
+            if self.tick in self._pictures:
+                message["picture"] = [width, height, base64.b64encode(pixels).decode(), self.view]
+        inputs = (
+            self.library.read_player() if self.playing and self.library else self._script.get(self.tick, [])
+        )
+        if self.playing and inputs:
+            message["inputs"] = inputs
+        self._send(message)
+        if inputs is None or self.tick >= self.job["ticks"]:
+            self.end("done")
+        return inputs
+
+    def _send(self, message: dict[str, Any]) -> None:
+        if self.facts:
+            message["facts"], self.facts = self.facts, {}
+        if ran := self.source.take_first_calls():
+            message["ran"] = ran
+        self._pipe.send(message)
+
+    def _check_stall(self) -> None:
+        if self.clock.now - self.tick_started > _STALL_SECONDS:
+            self.fail("stall", "", traceback.extract_stack())

@@ -1,0 +1,83 @@
+"""The game's own files: which they are, which names they assign, and which of their functions have run."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import os
+import sys
+import sysconfig
+from pathlib import Path
+from types import CodeType
+from typing import Any, NamedTuple
+
+from .instrument import CALLED, Instrumenter, Scope
+
+
+def is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
+class GameFile(NamedTuple):
+    name: str  # Relative to the game's folder.
+    module: str
+    scopes: dict[tuple[str, int], Scope]  # By the name and first line of each code object.
+    globals: Scope
+
+
+class _Calls(dict[int, None]):
+    """Every function of the game starts by looking up its number here, so only its first call costs."""
+
+    def __init__(self) -> None:
+        self.new: list[int] = []
+
+    def __missing__(self, number: int) -> None:
+        self[number] = None
+        self.new.append(number)
+
+
+class GameSource:
+    def __init__(self, root: str, track_blits: bool) -> None:
+        self.files: dict[str, GameFile] = {}  # By path.
+        self.attributes: set[str] = set()  # Those that the game's code assigns, on any object.
+        self._root = Path(root)
+        self._standard_library = Path(sysconfig.get_path("stdlib")).resolve()
+        self._track_blits = track_blits
+        self._functions: list[tuple[str, str, int]] = []
+        self._calls = _Calls()
+        setattr(builtins, CALLED, self._calls)
+
+    def owns(self, file: str) -> bool:
+        """Whether a module is the game's: it is neither the standard library's nor an installed package's."""
+        path = Path(file).resolve()
+        if self._root in path.parents:
+            path = path.relative_to(self._root)
+        elif self._standard_library in path.parents or path.parent == Path(__file__).parent:
+            return False
+        return not is_installed(path)
+
+    def is_caller(self) -> bool:
+        """Whether the function that asks was called by the game's own code."""
+        return sys._getframe(2).f_globals.get("__file__") in self.files
+
+    def defines(self, kind: type) -> bool:
+        return getattr(sys.modules.get(kind.__module__), "__file__", None) in self.files
+
+    def compile(self, text: bytes, path: str, module: str) -> CodeType:
+        name = Path(os.path.relpath(Path(path).resolve(), self._root)).as_posix()
+
+        def register(function: str, line: int) -> int:
+            self._functions.append((name, function, line))
+            return len(self._functions) - 1
+
+        instrumenter = Instrumenter(register, self._track_blits)
+        tree: Any = compile(text, path, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+        code: CodeType = compile(instrumenter.visit(tree), path, "exec", dont_inherit=True)
+        self.attributes |= instrumenter.attributes
+        self.files[path] = GameFile(name, module, instrumenter.scopes, instrumenter.globals)
+        return code
+
+    def take_first_calls(self) -> list[tuple[str, str, int]]:
+        """Returns the file, name and line of each function that first ran since the last call."""
+        new, self._calls.new = self._calls.new, []
+        return [self._functions[number] for number in new]

@@ -1,0 +1,109 @@
+"""Turns a game's plain data into variables: numbers, booleans, text and points."""
+
+from __future__ import annotations
+
+import enum
+import math
+import numbers
+import re
+import zlib
+from collections import deque
+from typing import Any
+
+SCALARS = frozenset({bool, int, float, str, type(None)})
+SEQUENCES = (list, tuple, deque)
+SETS = (set, frozenset)
+
+_LONGEST_TEXT = 120  # Longer text is cut, and gains a checksum of the whole.
+_LARGEST_INT = 2**63
+_NAMED_ENTRIES = 64  # A dict of plain data with more entries than this is one variable.
+_DEEPEST = 6
+_MACHINE_SPECIFIC = re.compile(r" at 0x[0-9a-fA-F]{6,}|^(/[^/\s]+/|[A-Za-z]:[\\/])")  # An address or a path.
+
+
+def is_number(value: object) -> bool:
+    return value is not None and isinstance(value, (int, float, numbers.Real)) and not isinstance(value, bool)
+
+
+def to_point(value: Any) -> list[float] | None:
+    """Returns a pair of finite numbers as a point, and anything else as None."""
+    if len(value) == 2 and all(is_number(part) and abs(part) < _LARGEST_INT for part in value):
+        return [float(part) for part in value]
+    return None
+
+
+def from_scalar(value: Any) -> Any:
+    """Returns a number, boolean, text or enum as a variable's value. None means that there is no variable."""
+    kind = type(value)
+    if kind is int:
+        return value if -_LARGEST_INT <= value < _LARGEST_INT else _shortened(hex(value))
+    if kind is float:
+        return value if math.isfinite(value) else repr(value)
+    if kind is bool or value is None:
+        return value
+    if isinstance(value, enum.Enum):
+        return str(value.name or value.value)
+    if isinstance(value, str):
+        return None if _MACHINE_SPECIFIC.search(value) else _shortened(str(value))
+    if hasattr(value, "item"):  # One of numpy's numbers.
+        return from_scalar(value.item()) if type(value.item()) in SCALARS else None
+    return from_scalar(int(value) if isinstance(value, int) else float(value))
+
+
+def is_plain(value: Any, depth: int = 0, with_dicts: bool = False) -> bool:
+    """Whether a value is made of scalars and containers alone, and so is one variable."""
+    if isinstance(value, dict):
+        if not with_dicts and (depth or len(value) <= _NAMED_ENTRIES):
+            return False
+        items: Any = [*value, *value.values()]
+        with_dicts = True
+    elif isinstance(value, (*SEQUENCES, *SETS)):
+        items = value
+    else:
+        return type(value) in SCALARS or isinstance(value, (enum.Enum, numbers.Real, str))
+    if SCALARS.issuperset(map(type, items)):
+        return True
+    return depth < _DEEPEST and all(is_plain(item, depth + 1, with_dicts) for item in items)
+
+
+def copy_plain(value: Any) -> Any:
+    """Returns a deep copy that compares equal to plain data until that changes."""
+    if isinstance(value, dict):
+        return {key: copy_plain(item) for key, item in value.items()}
+    if isinstance(value, SETS):
+        return set(value)
+    if not isinstance(value, SEQUENCES):
+        return value
+    kind = next(kind for kind in SEQUENCES if isinstance(value, kind))
+    return kind(value if SCALARS.issuperset(map(type, value)) else map(copy_plain, value))
+
+
+def from_plain(value: Any) -> dict[str, Any]:
+    """Returns the variables of a plain container, by what each adds to its name."""
+    if isinstance(value, SEQUENCES) and (point := to_point(value)):
+        return {"": point}
+    found = {"": _shortened(_text(value))} if value else {}
+    return found if isinstance(value, tuple) else {**found, ".length": len(value)}
+
+
+def from_array(array: Any) -> Any:
+    point = to_point(array.tolist()) if array.shape == (2,) else None
+    return point or f"array {array.shape}, checksum {zlib.crc32(array.tobytes()):08x}"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_text(key)}: {_text(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, SETS):
+        return "{" + ", ".join(sorted(map(_text, value))) + "}"
+    if isinstance(value, SEQUENCES):
+        only_numbers = {int, float, bool}.issuperset(map(type, value))
+        return repr(list(value)) if only_numbers else "[" + ", ".join(map(_text, value)) + "]"
+    return repr(from_scalar(value))
+
+
+def _shortened(text: str) -> str:
+    data = text.encode(errors="backslashreplace")
+    if len(text) <= _LONGEST_TEXT:
+        return data.decode()
+    return f"{data.decode()[: _LONGEST_TEXT // 2]}… checksum {zlib.crc32(data):08x}"

@@ -26,6 +26,7 @@ from simcore.model.inputs import Release as Release
 from simcore.model.inputs import Remove as Remove
 from simcore.model.inputs import Set as Set
 from simcore.model.inputs import Stroke as Stroke
+from simcore.model.inputs import Text as Text
 from simcore.model.inputs import Wake as Wake
 from simcore.model.level import Level as Level
 from simcore.model.scenario import Scenario as Scenario

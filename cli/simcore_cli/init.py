@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from simcore.errors import SimcoreError
-from simcore_cli.options import Legend, LevelName, RoleList, parse_roles
+from simcore_cli.options import Legend, LevelName, Python, RoleList, parse_roles
 from simcore_cli.output import Json, echo, echo_json, run_summary
 
 
@@ -25,6 +25,10 @@ def init(
         Path | None, typer.Option(metavar="FILE", help="Your own level, in place of a template.")
     ] = None,
     game: Annotated[bool, typer.Option("--game", help="A small game, with its rules in Python.")] = False,
+    program: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The entry of your own pygame, Arcade or pymunk game.")
+    ] = None,
+    python: Python = None,
     name: LevelName = None,
     role: RoleList = None,
     legend: Legend = None,
@@ -43,9 +47,18 @@ def init(
         raise SimcoreError("give --level or --template, not both")
     if game and (level or template):
         raise SimcoreError("--game is a template of its own; give it without --level or --template")
+    if program and (level or template or game):
+        raise SimcoreError("give --program without --level, --template or --game")
+    if python and not program:
+        raise SimcoreError("--python is for a program; give one with --program")
     if not level and (name or role or legend):
         raise SimcoreError("--name, --role and --legend are for a level; give one with --level")
-    if level:
+    if program:
+        from simcore.starter.programs import first_test_text, name_for, program_scenario
+
+        test = new_test_path(folder, name_for(program))
+        text, notes = first_test_text(program_scenario(program, python), folder)
+    elif level:
         test = new_test_path(folder, level.name.lstrip(".").partition(".")[0] or "level")
         text, notes = generate_scenario(level, folder, name, parse_roles(role), legend)
     else:
@@ -57,4 +70,4 @@ def init(
         echo_json({"scenario": str(test), "golden": str(golden), **run_summary(replay), "guessed": notes})
         return
     echo("\n".join([*notes, f"saved {test} and {golden}: {ending(replay)}", "Next:"]))
-    echo(f"  simcore view {golden}\n  simcore test {folder}\n  simcore play {test}")
+    echo(f"  simcore view {test if program else golden}\n  simcore test {folder}\n  simcore play {test}")

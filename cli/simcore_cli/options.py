@@ -20,6 +20,9 @@ RoleList = Annotated[
 ]
 Legend = Annotated[Path | None, typer.Option("--legend", metavar="FILE", help="A text grid's legend.")]
 
+Python = Annotated[
+    str | None, typer.Option(metavar="PATH", help="A program's own interpreter; by default, simcore's.")
+]
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
 
 YDown = Annotated[bool, typer.Option("--y-down", help="The trace's y axis points down.")]

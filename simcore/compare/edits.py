@@ -74,6 +74,10 @@ def _inputs(replay: Replay) -> Data:
         if replay.scenario.level.hero_start():
             data["level"].setdefault("hero", Hero().to_data())
     data.pop("expect", None)
+    if isinstance(program := data.get("program"), dict):  # A stored replay has none of this machine's paths.
+        data["program"] = {
+            key: value for key, value in program.items() if key not in ("run", "cwd", "python")
+        }
     return data
 
 

@@ -9,6 +9,7 @@ from simcore.files import FilePath, read_text
 from simcore.formats.documents import in_file, parse_document, read_document, resolve_path
 from simcore.formats.importers.convert import ImportOptions, identify
 from simcore.formats.overlay import lowercase_keys, with_hero_defaults
+from simcore.formats.programs import with_absolute_paths
 from simcore.formats.scripts import read_script, with_drawings
 from simcore.formats.sources import LevelLoader, SourceKeys, top_table
 from simcore.model.game import GameSource
@@ -41,6 +42,9 @@ def load_scenario(path: FilePath) -> Scenario:
     if isinstance(data.get("game"), str) and data["game"]:
         with in_file(f"{file}: game"):
             data["game"] = _game_source(data["game"], file)
+    if "program" in data:
+        with in_file(f"{file}: program"):
+            data["program"] = with_absolute_paths(data["program"], file)
     try:
         scenario = Scenario.model_validate(data)
     except ScenarioError as error:
@@ -71,7 +75,7 @@ def load_scenario_or_level(file: Path, **settings: Any) -> Scenario:
 def _is_scenario(file: Path) -> bool:
     with suppress(ScenarioError):  # It may be a level in another format; `load_level` will say.
         data = read_document(file)
-        return isinstance(data, dict) and "level" in lowercase_keys(data)
+        return isinstance(data, dict) and not {"level", "program"}.isdisjoint(lowercase_keys(data))
     return ".sim." in file.name
 
 
@@ -118,7 +122,9 @@ def _scenario_table(file: Path) -> dict[str, Any]:
         if kind == "grid" and suffix != ".txt":
             kind, data = "own", parse_document(text, suffix)  # A scenario with no key spelt right.
         table = top_table(data) if kind == "own" else None
-        if table is None or ("level" not in table and not table.keys().isdisjoint(Level.model_fields)):
+        if table is None or (
+            {"level", "program"}.isdisjoint(table) and not table.keys().isdisjoint(Level.model_fields)
+        ):
             raise ScenarioError(f'this is a level, not a scenario; name it in one: level = "{file.name}"')
     return table
 

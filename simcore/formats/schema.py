@@ -39,4 +39,5 @@ def scenario_schema() -> dict[str, Any]:
     keys["level"] = {"anyOf": [keys["level"], path, overlay]}
     keys["script"] = {"anyOf": [keys["script"], path]}
     keys["$schema"] = {"type": "string"}
+    schema["oneOf"] = [{"required": ["level"]}, {"required": ["program"]}]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

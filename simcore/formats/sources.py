@@ -59,6 +59,8 @@ class LevelLoader:
                 options = options.with_checked_roles(*["level"] * bool(self.files))
             self.imported = convert(content, file, options, changes)
             return self.imported.level
+        if "program" in table:
+            raise ScenarioError(f"{file}: this is the scenario of a program, which has no level")
         self.has_script |= not self.files and "script" in table
         rest = {key: value for key, value in table.items() if key not in ("format", "$schema")}
         return self.resolved(table.get("level", rest), file, options)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import cache
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Discriminator, Field, Tag, TypeAdapter
 
@@ -58,6 +58,16 @@ def _own_event(text: str) -> str:
 Action = Annotated[Name, AfterValidator(_new_key)]
 _Key = Annotated[Name, AfterValidator(str.lower)]
 _PenAction = Literal["down", "move", "up", "cancel", "abort"]
+_ButtonName = Literal["left", "middle", "right", "wheel_up", "wheel_down"]
+BUTTONS: tuple[str, ...] = get_args(_ButtonName)  # pygame numbers them from 1.
+_Button = Annotated[
+    _ButtonName,
+    any_case(_ButtonName),
+    BeforeValidator(
+        lambda value: BUTTONS[value - 1] if type(value) is int and 0 < value <= len(BUTTONS) else value,
+        json_schema_input_type=_ButtonName | Literal[1, 2, 3, 4, 5],
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -98,11 +108,19 @@ class Hold(KeyInput):
 
 @dataclass(frozen=True)
 class Pen(_Stamped):
-    """One sample of a recorded touch."""
+    """One sample of a recorded touch, or of a program's mouse."""
 
     pen: Annotated[_PenAction, any_case(_PenAction)]
     at: Point | None = None
     pointer: Count = 0
+    button: _Button | None = None  # Only a program has buttons. Left if None.
+
+
+@dataclass(frozen=True)
+class Text(_Stamped):
+    """Types these characters into a program."""
+
+    text: Annotated[str, Field(strict=True, min_length=1, max_length=4096)]
 
 
 @dataclass(frozen=True)
@@ -150,7 +168,7 @@ class Emit(_Stamped):
 
 _KEYS = {
     kind.__name__.lower(): {field.name for field in fields(kind)}
-    for kind in (Press, Release, Hold, Pen, Stroke, Curve, Set, Remove, Wake, Emit)
+    for kind in (Press, Release, Hold, Pen, Stroke, Curve, Set, Remove, Wake, Emit, Text)
 }
 _ALL_KEYS = set().union(*_KEYS.values())
 
@@ -185,7 +203,8 @@ Input = Annotated[
     | Annotated[Set, Tag("<set>")]
     | Annotated[Remove, Tag("<remove>")]
     | Annotated[Wake, Tag("<wake>")]
-    | Annotated[Emit, Tag("<emit>")],
+    | Annotated[Emit, Tag("<emit>")]
+    | Annotated[Text, Tag("<text>")],
     Discriminator(_tag),
     BeforeValidator(_one_kind),
 ]
@@ -207,6 +226,10 @@ def check_inputs(inputs: Sequence[Input], names: LevelNames, *place: str | int) 
         match item:
             case Pen(pen="down" | "move", at=None):
                 raise Problem(f"is required for the pen's `{item.pen}`", *place, number, "at")
+            case Text() | Pen(button=str()):
+                raise Problem(
+                    "is only for a `program`", *place, number, "text" if isinstance(item, Text) else "button"
+                )
             case Press(press=key) | Release(release=key) | Hold(hold=key):
                 check_key(key, names, *place, number, type(item).__name__.lower())
                 if item.who:

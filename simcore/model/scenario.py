@@ -1,5 +1,6 @@
-"""A scenario: a level, a script and what should come of them."""
+"""A scenario: a level or a program, a script and what should come of them."""
 
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -11,6 +12,7 @@ from simcore.model.game import GameReference
 from simcore.model.inputs import EVENT_TYPES, Emit, Input, check_inputs
 from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem
+from simcore.model.program import Program, check_program_inputs
 from simcore.model.variables import AnyValue, flattened
 
 FORMAT = 1
@@ -48,17 +50,30 @@ class Expect(Table):
         return self
 
 
+@cache
+def _no_level() -> Level:
+    """Returns what stands for the level of a program's scenario. It is never written or simulated."""
+    return Level(bounds=(0, 0, 1, 1))
+
+
 class Scenario(Document):
     """All that one run needs."""
 
     format: Literal[1] = Field(1, description="The version of this file's format.")
     ticks: Tick = Field(600, description="The most ticks to run; a win or a loss ends the run sooner.")
-    level: Level
+    level: Level = Field(default_factory=_no_level, description="Required, unless there is a `program`.")
     script: list[Input] = []
     stop_at_rest: Flag = Field(False, description="Ends the run once nothing more can happen.")
     expect: Expect = Field(default_factory=Expect)
     game: Added[GameReference] = Field(None, description="A Python file or module that defines `game`.")
     seed: Added[Seed] = Field(None, description="For the game's chance; 0 if absent.")
+    program: Added[Program] = Field(None, description="The user's own game, in place of a level.")
+
+    def to_data(self) -> dict[str, Any]:
+        data = super().to_data()
+        if self.program:
+            del data["level"], data["stop_at_rest"]
+        return data
 
     @model_validator(mode="before")
     @classmethod
@@ -73,6 +88,10 @@ class Scenario(Document):
         for number, item in enumerate(self.script):
             if item.tick is None:
                 raise Problem("is required", "script", number, "tick")
+        if self.program:
+            return self._check_program()
+        if "level" not in self.model_fields_set:
+            raise Problem("is required", "level")
         names = names_in(self.level)
         check_inputs(self.script, names, "script")
         for number, checkpoint in enumerate(self.expect.at):
@@ -83,6 +102,14 @@ class Scenario(Document):
             for place, condition in outer.walk(("expect", "always", number)):
                 names.check_condition(condition, place)
         self._check_event_types()
+        return self
+
+    def _check_program(self) -> Self:
+        """Checks what can be known before a program runs. The names of its bodies and variables cannot."""
+        given = {"level": self.level != _no_level(), "game": self.game, "stop_at_rest": self.stop_at_rest}
+        for key in filter(given.get, given):
+            raise Problem("does not go with `program`", key)
+        check_program_inputs(self.script, "script")
         return self
 
     def _check_event_types(self) -> None:

@@ -1,6 +1,6 @@
 """Variables: the values that they may hold, and how a scenario names one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
 from numbers import Integral, Real
 from typing import Annotated, Any
@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator
 
 from simcore import limits
+from simcore.errors import suggest
 from simcore.model.base import Name
 from simcore.model.problems import Problem
 
@@ -58,6 +59,13 @@ def equal(first: Value, second: Value) -> bool:
 def full_name(body: str | None, name: str) -> str:
     """Returns what conditions and `expect` call a variable: `score`, or `hero.health` for a body's."""
     return name if body is None else f"{body}.{name}"
+
+
+def suggest_variable(name: str, known: Iterable[str]) -> str:
+    """Returns the end of a message about an unknown variable. A program's often has a longer path."""
+    names = sorted(known, key=len)
+    longer = [other for other in names if other.endswith(f".{name}")]
+    return f"; did you mean {' or '.join(map(repr, longer[:4]))}?" if longer else suggest(name, names)
 
 
 def flattened(table: Any, prefix: str = "") -> Any:

@@ -44,9 +44,12 @@ class Replay:
     @cached_property
     def scenario(self) -> Scenario:
         try:
-            return Scenario.model_validate(self._reader.header.scenario)
+            scenario = Scenario.model_validate(self._reader.header.scenario)
         except ScenarioError as error:
             raise ReplayError(f"{self._reader.name}: the scenario in it is not valid: {error}") from None
+        if scenario.program:
+            scenario.program._from_replay = True
+        return scenario
 
     def frames(self, start: int = 0) -> Iterator[Frame]:
         """Yields the stored frames from a tick on, with poses rounded to 1/256 px and 1/256°."""

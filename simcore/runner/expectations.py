@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from math import isclose
 from typing import Any
 
-from simcore.errors import SimcoreError, suggest
+from simcore.errors import SimcoreError
 from simcore.geometry.maths import distance
-from simcore.model.conditions import is_broken
+from simcore.model.conditions import Condition, is_broken
 from simcore.model.problems import explained
 from simcore.model.scenario import Checkpoint, Expect
-from simcore.model.variables import Value, equal, full_name
+from simcore.model.variables import Value, equal, full_name, suggest_variable
 from simcore.replay.poses import STEPS
 from simcore.replay.replay import Replay, live_scenario
 from simcore.replay.trace import Run
@@ -40,7 +40,7 @@ def check(run: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[st
 
 def _repeats(run: Run) -> Iterator[str]:
     """Reruns and rewinds a game that this process has just run. A stored replay's code is never loaded."""
-    if isinstance(run, Replay) and (scenario := live_scenario(run)) and scenario.game:
+    if isinstance(run, Replay) and (scenario := live_scenario(run)) and (scenario.game or scenario.program):
         from simcore.runner.repeatability import check_repeatability
 
         if difference := check_repeatability(scenario).difference:
@@ -94,24 +94,37 @@ def _counts(replay: Run, expect: Expect) -> Iterator[str]:
             yield f"expect.events.{name}: expected {expect.events[name]}, but found {len(found)}{when}"
 
 
-def _variables(run: Run, expect: Expect) -> Iterator[str]:
-    values: dict[str, Value | None] = {}
-    unbroken = dict(enumerate(expect.always or []))
-    for tick, changes in var_changes(run) if unbroken or expect.vars else ():
+def broken_always(
+    run: Run, always: list[Condition], values: dict[str, Value | None]
+) -> Iterator[tuple[int, int, str]]:
+    """Yields the number of each condition that breaks, its first tick and a phrase. Fills in `values`."""
+    unbroken = dict(enumerate(always))
+    for tick, changes in var_changes(run):
         values.update((full_name(*key), value) for key, value in changes.items())
         for number, condition in list(unbroken.items()):
             if is_broken(condition, values.get):
                 del unbroken[number]
                 names = dict.fromkeys(inner.var for _, inner in condition.walk() if inner.var)
                 found = " and ".join(f"{name} is {_as_text(values[name])}" for name in names)
-                yield f"expect.always[{number}]: broken at tick {tick}, where {found or 'it cannot hold'}"
-    for number, condition in unbroken.items():
+                yield number, tick, f"broken at tick {tick}, where {found or 'it cannot hold'}"
+
+
+def _variables(run: Run, expect: Expect) -> Iterator[str]:
+    values: dict[str, Value | None] = {}
+    for number, _, text in (
+        broken_always(run, expect.always or [], values) if expect.always or expect.vars else ()
+    ):
+        yield f"expect.always[{number}]: {text}"
+    for number, condition in enumerate(expect.always or []):
         for name in (inner.var for _, inner in condition.walk() if inner.var and inner.var not in values):
-            yield f"expect.always[{number}]: the run never has a variable {name!r}{suggest(name, values)}"
+            hint = suggest_variable(name, values)
+            yield f"expect.always[{number}]: the run never has a variable {name!r}{hint}"
     for name, wanted in (expect.vars or {}).items():
         value = values.get(name)
         if value is None:
-            yield f"expect.vars.{name}: expected {_as_text(wanted)}, but the last frame has no such variable"
+            hint = "" if name in values else suggest_variable(name, values)
+            missing = f"the last frame has no such variable{hint}"
+            yield f"expect.vars.{name}: expected {_as_text(wanted)}, but {missing}"
         elif not _close(value, wanted):
             yield f"expect.vars.{name}: expected {_as_text(wanted)}, but found {_as_text(value)}"
 

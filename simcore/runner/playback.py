@@ -7,12 +7,19 @@ from simcore.engine.cache import BuildCache
 from simcore.engine.frames import Command, FrameSink
 from simcore.engine.hooks import GameHooks
 from simcore.engine.world import World
+from simcore.errors import ScenarioError
 from simcore.model.inputs import Input
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
 
 StoredCommands = Iterable[tuple[int, Command]]
+
+
+def require_level(scenario: Scenario, user: str) -> None:
+    """Refuses a program's scenario, for what can work only on simcore's own physics."""
+    if scenario.program:
+        raise ScenarioError(f"program: {user} needs a level, and cannot serve a program")
 
 
 def build_world(
@@ -27,6 +34,7 @@ def build_world(
     Given a replay's `commands`, it loads no code, and gives those in its place. With `record_code`, the
     sink is told what the code does, and `world.game` notes which functions run.
     """
+    require_level(scenario, "this command")
     game: GameHooks | None = None
     if scenario.game is not None:  # The imports wait, since most runs need none of them.
         from simcore.game.live import LiveGame

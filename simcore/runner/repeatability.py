@@ -10,6 +10,7 @@ from simcore.engine.world import World
 from simcore.game.errors import GameError
 from simcore.model.scenario import Scenario
 from simcore.model.variables import full_name
+from simcore.programs.repeats import find_difference
 from simcore.runner.playback import ScriptFeed, build_world
 
 _SHORTEST_REWIND = 4  # Ticks. Each further one is twice as long.
@@ -55,6 +56,9 @@ class Repeatability(NamedTuple):
 
 def check_repeatability(scenario: Scenario, cache: BuildCache | None = None) -> Repeatability:
     """Runs a scenario twice, and then plays its end again from snapshots, the latest first."""
+    if scenario.program:  # It has no snapshots.
+        ticks, found = find_difference(scenario)
+        return Repeatability(ticks, found and Difference(*found))
     log, feed = FrameLog(), ScriptFeed(scenario.script)
     first = _play(build_world(scenario, log, cache, record_code=True), feed, log, scenario.ticks)
     world, end, snapshots, second = build_world(scenario, log, cache, record_code=True), len(first), {}, []

@@ -31,7 +31,12 @@ _INTERRUPTED = "it was interrupted part-way; restore a snapshot to go on"
 
 def run(scenario: Scenario) -> Replay:
     """Simulates a scenario to its end. `check` holds the result to the scenario's `expect`."""
-    return record(Scenario.model_validate(scenario) if not isinstance(scenario, Scenario) else scenario, None)
+    scenario = scenario if isinstance(scenario, Scenario) else Scenario.model_validate(scenario)
+    if scenario.program:
+        from simcore.programs.running import run_program
+
+        return run_program(scenario)
+    return record(scenario, None)
 
 
 def record(scenario: Scenario, commands: StoredCommands | None) -> Replay:

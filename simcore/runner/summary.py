@@ -19,7 +19,7 @@ def final_vars(run: Run) -> dict[str, Value]:
 
 def summarise(scenario: Scenario, cache: BuildCache | None = None) -> tuple[Run, str]:
     """Returns just enough of the run to check `expect`, its events and some poses; and its hash."""
-    if scenario.expect.always or scenario.expect.repeatable:  # These take a whole replay.
+    if scenario.expect.always or scenario.expect.repeatable or scenario.program:  # These take a whole replay.
         replay = run(scenario)
         return replay, replay.hash
     recorder = Recorder()

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 import simcore
+from programs.games import loop
 from simcore.replay.trace import trace_line
 from support.doc_examples import Reader
 from support.editor_files import write
@@ -35,6 +36,7 @@ def a_game(reader):
         <tileset firstgid="1" tilewidth="32" tileheight="32">{tiles}</tileset>{layers}
         <objectgroup name="Objects"><object id="1" name="Spawn Point" x="16" y="60"/></objectgroup></map>""",
     )
+    write(reader.folder, "main.py", loop())
     write(reader.folder, "grid.txt", "@..b\nXXXX")
     write(reader.folder, "cup.ndjson", '{"drawing": [[[0, 20, 80, 100], [0, 90, 90, 0]]]}\n' * 3)
     write(reader.folder, "samples.json", [{"x": x, "y": 0, "rotate": 0} for x in range(9)])

@@ -17,6 +17,10 @@ from support.paths import ROOT
 
 # `.ci/run` and `make installs` do these.
 _INSTALLS = re.compile(r"make |pip install |CFLAGS=.* pip install ")
+# Stands in for a play in a game's own window, which needs a player. tests/programs has one.
+_PLAYED = (
+    "simcore init tests --program main.py && cd tests && for f in main.*; do mv $f main-1${f#main}; done"
+)
 _SERVERS = {
     "simcore serve": "--port 8000",
     "simcore play": "--port 8001",
@@ -67,6 +71,8 @@ class Reader(ExitStack):
 
     def do(self, line, statuses=(0,)):
         """Runs a line of shell, and gives what it printed."""
+        if line.startswith("simcore play main.py -o tests"):
+            line = _PLAYED
         start = next((start for start in _SERVERS if line.startswith(start)), None)
         if start:
             line = f"{line.partition(' #')[0].rstrip('& ')} {_SERVERS[start]}"
@@ -127,6 +133,10 @@ class Reader(ExitStack):
             assert replay.frame(1).bodies and not simcore.check(replay)
 
     def _python(self, block):
+        """One that names its file is saved for later blocks. Any other is run."""
+        if named := re.match(r"# (\S+\.py)\n", block):
+            write(self.folder, named[1], block)
+            return
         write(self.folder, "test_game.py", block)
         if "def test_" in block:
             self.do("pytest test_game.py --simcore-update && pytest test_game.py")

@@ -1,0 +1,77 @@
+"""The ways in which a program's run fails, and what is said of each."""
+
+import re
+import signal
+from typing import Literal
+
+from simcore.errors import SimulationError
+from simcore.model.program import Program
+from simcore.programs.process import Message
+from simcore.replay.replay import Replay
+
+Reason = Literal["crash", "exit", "hang", "stall", "died", "probe", "empty"]
+
+_NO_FRAME = (
+    "A frame ends at pygame.display.flip() or update(), at a turn of arcade.run(), or at Space.step()."
+)
+
+
+class ProgramError(SimulationError):
+    """A program did not run to its end, or its run tests nothing. The message's first line sums it up."""
+
+    reason: Reason = "empty"
+    tick = 0  # The one that was not completed.
+    place: tuple[str, int, str] | None = None  # The file, line and function of the game's that it was in.
+    replay: Replay | None = None  # The run until then, if there was a frame.
+
+
+def failure(program: Program, end: Message, tick: int, output: str) -> ProgramError:
+    """Describes a run that ended too soon, from the probe's last message and what the game printed."""
+    place = end.get("place")
+    where = f", in {place[0]}:{place[1]} ({place[2]})" if place else ""
+    when = f"at tick {tick}" if tick else "before its first frame"
+    cause = end.get("error", "")
+    advice = _NO_FRAME if not tick else ""
+    match end["end"]:
+        case "crash":
+            summary = f"the game crashed {when}{where}: {_last_line(cause)}"
+            advice = _library_advice(program, cause)
+        case "exit":
+            summary = f"the game exited {when}"
+            advice = advice or f"If it is meant to, end the test first, with `ticks = {tick - 1}`."
+        case "hang":
+            summary = f"the game hung {when}{where}: it showed no frame for {program.timeout:g} s"
+            advice = advice or "If it is only slow, raise `program.timeout`."
+        case "stall":
+            summary = f"the game went on waiting {when}{where}, and drew nothing for ten minutes of its time"
+        case "died":
+            summary, advice = f"the game's process ended {when}, {_status(end['status'])}", ""
+        case _:
+            summary = f"simcore could not read the game's state {when}: {_last_line(cause)}"
+            advice = "Leave out what it failed on with `program.ignore`."
+    trace = f"Traceback (most recent call last):\n{end['traceback']}{cause}" if end.get("traceback") else ""
+    if not trace and "\n" in cause:  # A syntax error in the entry file, or a traceback of the probe's.
+        trace = cause
+    parts = (summary, advice, trace.rstrip(), output and f"The game printed:\n{output}")
+    error = ProgramError("\n".join(filter(None, parts)))
+    error.reason, error.tick, error.place = end["end"], tick, tuple(place) if place else None
+    return error
+
+
+def _last_line(cause: str) -> str:
+    """Returns the line that names the exception. A syntax error's place comes before it."""
+    return next((line for line in cause.splitlines() if not line.startswith((" ", "Traceback"))), cause)
+
+
+def _library_advice(program: Program, cause: str) -> str:
+    missing = re.match(r"ModuleNotFoundError: No module named '([^'.]+)", cause)
+    if not missing:
+        return ""
+    python = program.python or "the Python that runs simcore"
+    return f"Install {missing[1]} in {python}, or name the game's own interpreter in `program.python`."
+
+
+def _status(code: int | None) -> str:
+    if code is not None and code < 0:
+        return f"on signal {-code} ({signal.strsignal(-code)})"
+    return "without a status" if code is None else f"with status {code}"

@@ -1,0 +1,70 @@
+"""What the probe is asked to do, and a script as the probe takes it and gives it back."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from simcore.model.inputs import BUTTONS, Hold, Input, Pen, Press, Release, Text
+from simcore.model.program import Program
+from simcore.model.scenario import Scenario
+
+Job = dict[str, Any]
+
+
+def program_of(scenario: Scenario) -> Program:
+    assert scenario.program
+    return scenario.program
+
+
+def job_for(scenario: Scenario) -> Job:
+    """Returns the job of running a scenario headless, with its bodies and variables captured."""
+    program = program_of(scenario)
+    return {
+        **program.model_dump(include={"args", "watch", "ignore", "screen"}),
+        "ticks": scenario.ticks,
+        "seed": scenario.seed or 0,
+        "script": list(_steps(scenario.script)),
+        "capture": True,
+        "pictures": None,
+        "play": False,
+    }
+
+
+def with_holds(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Joins each press with its release into one `hold`, where that leaves the order of inputs as it is."""
+    script: list[dict[str, Any]] = []
+    pressed: dict[str, int] = {}  # Where each key's press is in the script.
+    last_hold = (-1, -1)  # The tick and the place of the last press that was joined.
+    for step in steps:
+        tick, place = step["tick"], pressed.pop(step.get("release", ""), None)
+        if place is not None and script[-1]["tick"] < tick and (tick, place) > last_hold:
+            start = script[place]["tick"]
+            script[place] = {"tick": start, "hold": step["release"], "ticks": tick - start}
+            last_hold = (tick, place)
+            continue
+        if "press" in step:
+            pressed[step["press"]] = len(script)
+        script.append(step)
+    return script
+
+
+def _steps(script: list[Input]) -> Iterator[dict[str, Any]]:
+    """Yields the inputs as the probe takes them. A hold ends before the other inputs of its last tick."""
+    for item in sorted(script, key=lambda item: item.tick or 0):
+        match item:
+            case Press(press=key):
+                yield {"tick": item.tick, "press": key}
+            case Release(release=key):
+                yield {"tick": item.tick, "release": key}
+            case Hold(hold=key):
+                yield {"tick": item.tick, "press": key}
+                yield {"tick": (item.tick or 0) + item.ticks, "release": key}
+            case Text():
+                yield {"tick": item.tick, "text": item.text}
+            case Pen():
+                place = {"at": item.at} if item.at else {}
+                yield {
+                    "tick": item.tick,
+                    "pen": item.pen,
+                    "button": BUTTONS.index(item.button or "left") + 1,
+                    **place,
+                }

@@ -1,0 +1,73 @@
+"""Makes a replay of the probe's messages."""
+
+from pathlib import Path
+from typing import Any
+
+from simcore.model.program import Program
+from simcore.model.scenario import Outcome, Scenario
+from simcore.programs.controls import Controls, find_controls
+from simcore.programs.jobs import program_of
+from simcore.programs.outcome import Judge
+from simcore.programs.process import Message
+from simcore.replay.change_recorder import ChangeRecorder
+from simcore.replay.replay import Replay, set_live_scenario
+from simcore.usercode import Fingerprints, fingerprint_files
+
+_STORED_FACTS = ("library", "python", "window", "y_down")
+
+
+class Recording:
+    def __init__(self, program: Program) -> None:
+        self.frames = 0
+        self.outcome: Outcome = "undecided"
+        self.facts: dict[str, Any] = {}
+        self.captured = self.changed = False  # Whether there was anything, and whether it ever changed.
+        self._recorder = ChangeRecorder()
+        self._judge = Judge(program)
+        self._ran: dict[tuple[str, str, int], int] = {}
+
+    def add(self, message: Message) -> None:
+        """Takes the next message, which is a frame unless it has `end`."""
+        self.facts |= message.get("facts", {})
+        self._ran |= dict.fromkeys(map(tuple, message.get("ran", ())), self.frames)
+        if "end" in message:
+            return
+        bodies, gone = message.get("bodies", {}), message.get("gone", [])
+        changes = {
+            (body, name): tuple(value) if isinstance(value, list) else value
+            for body, name, value in message.get("vars", ())
+        }
+        if bodies or gone or changes:
+            self.captured, self.changed = True, self.frames > 0
+        self.outcome = self._judge.after(changes)
+        events = [] if self.outcome == "undecided" else [{"type": self.outcome}]
+        poses = {name: box[:3] for name, box in bodies.items()}
+        self._recorder.add(poses, {name: box[3:] for name, box in bodies.items()}, gone, changes, events)
+        self.frames += 1
+
+    def check_conditions(self) -> None:
+        self._judge.check_names()
+
+    def controls(self) -> Controls:
+        return find_controls(Path(self.facts["root"], file) for file in self._files())
+
+    def fingerprints(self) -> Fingerprints:
+        return fingerprint_files(Path(self.facts["root"]), self._files(), self._ran)
+
+    def _files(self) -> list[str]:
+        return sorted({file for file, _, _ in self._ran})
+
+    def replay(self, scenario: Scenario) -> Replay:
+        facts = {key: self.facts[key] for key in _STORED_FACTS if key in self.facts}
+        replay = self._recorder.replay(_without_paths(scenario), self.outcome, self.fingerprints(), facts)
+        set_live_scenario(replay, scenario)
+        return replay
+
+
+def _without_paths(scenario: Scenario) -> Scenario:
+    """Returns the scenario as a replay stores it: the same on any machine, with no path of this one."""
+    program = program_of(scenario)
+    run = program.run and Path(program.run).name
+    return scenario.model_copy(
+        update={"program": program.model_copy(update={"run": run, "cwd": None, "python": None})}
+    )

@@ -1,0 +1,147 @@
+"""Writes tests of a user's own program: a first one, and one that is recorded by playing."""
+
+import os
+import re
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from simcore.compare.diff import diff
+from simcore.errors import ScenarioError, SimcoreError
+from simcore.files import atomic_write, os_errors_as
+from simcore.formats.documents import read_document
+from simcore.formats.overlay import lowercase_keys
+from simcore.formats.programs import format_program_scenario
+from simcore.formats.scenarios import load_scenario
+from simcore.golden.cases import golden_of
+from simcore.model.scenario import Expect, Scenario
+from simcore.programs.failures import ProgramError
+from simcore.programs.playing import play_program
+from simcore.programs.repeats import input_has_effect
+from simcore.programs.running import record
+from simcore.replay.replay import Replay
+from simcore.runner.simulation import run
+
+_ENTRY_SUFFIXES = (".py", ".pyw")
+_FIRST_TICKS = 600
+_HOLD_TICKS = 30
+_STARTING_KEYS = ("return", "space")
+_MOVING_KEYS = ("right", "d", "up", "w", "space", "left", "a", "down", "s")
+_NO_EFFECT = "the game does the same without any of this input, so the test does not check its controls"
+
+
+class SavedPlay(NamedTuple):
+    test: Path
+    golden: Replay
+    notes: list[str]
+    repeats: bool
+
+
+def is_program_file(file: Path) -> bool:
+    """Tells whether a file is a game's entry, or the scenario of one."""
+    with suppress(ScenarioError):  # It is not a scenario, or a fault in it is reported when it is loaded.
+        if isinstance(data := read_document(file), dict) and "program" in lowercase_keys(data):
+            return True
+    return file.suffix.lower() in _ENTRY_SUFFIXES
+
+
+def program_scenario(file: Path, python: str | None) -> Scenario:
+    """Returns a scenario with no script for a game's entry file, or loads a program's scenario."""
+    if file.suffix.lower() in _ENTRY_SUFFIXES:
+        with os_errors_as(file, "read"), file.open("rb"):
+            scenario = Scenario(program={"run": str(file.absolute())})
+    else:
+        scenario = load_scenario(file)
+    if not scenario.program:
+        raise SimcoreError(f"{file}: this is neither a Python file nor a scenario with `program`")
+    if not python:
+        return scenario
+    path = str(Path(python).absolute()) if os.sep in python or "/" in python else python
+    return scenario.model_copy(update={"program": scenario.program.model_copy(update={"python": path})})
+
+
+def first_test_text(scenario: Scenario, folder: Path) -> tuple[str, list[str]]:
+    """Returns a scenario whose script tries the game's controls, and notes for the user."""
+    start = record(scenario.model_copy(update={"ticks": 0}))
+    controls, (width, height) = start.controls(), start.facts.get("window", (0, 0))
+    script: list[dict[str, Any]] = []
+    for key in (key for key in _STARTING_KEYS if key in controls.keys):
+        script.append({"tick": 10 * (len(script) + 1), "hold": key, "ticks": 3})
+    if controls.mouse:
+        middle = [width // 2, height // 2]
+        script += [{"tick": 30, "pen": "down", "at": middle}, {"tick": 33, "pen": "up"}]
+    moving = [key for key in _MOVING_KEYS if key in controls.keys]
+    moving = moving or [key for key in controls.keys if key not in ("escape", "q")]
+    for number, tick in enumerate(range(40, _FIRST_TICKS - _HOLD_TICKS, _HOLD_TICKS + 10) if moving else ()):
+        script.append({"tick": tick, "hold": moving[number % len(moving)], "ticks": _HOLD_TICKS})
+    if not script and start.facts.get("reads_input"):  # It may start at any key.
+        script.append({"tick": 10, "hold": "space", "ticks": 3})
+    scenario = scenario.model_copy(update={"ticks": _FIRST_TICKS, "script": script})
+    notes = ["the script is a guess from the keys in the game's code; `simcore play` records a real one"]
+    try:
+        record(scenario)
+    except ProgramError as error:
+        if error.reason != "exit" or error.tick < 2:
+            raise
+        ticks = error.tick - 1
+        scenario = scenario.model_copy(
+            update={"ticks": ticks, "script": [i for i in script if i["tick"] < ticks]}
+        )
+        notes.append(f"the game exits at tick {error.tick}, so the test ends before that")
+    if script and not input_has_effect(scenario):
+        notes.append(_NO_EFFECT)
+    return format_program_scenario(scenario, folder), notes
+
+
+def record_play(scenario: Scenario, source: Path, folder: Path) -> SavedPlay:
+    """Lets a person play, and saves `NAME-N.sim.toml` with the golden of a headless run of it.
+
+    If that run fails, the scenario is still saved: it reproduces the failure.
+    """
+    with os_errors_as(folder, "used as a folder"):
+        folder.mkdir(parents=True, exist_ok=True)
+    played = play_program(scenario)
+    outcome = played.replay.outcome
+    expect = Expect(outcome=None if outcome == "undecided" else outcome, always=scenario.expect.always)
+    scenario = played.scenario.model_copy(update={"expect": expect})
+    test = _free_name(folder, source)
+    with atomic_write(test) as file:
+        file.write(format_program_scenario(scenario, folder).encode())
+    if played.crash:
+        raise SimcoreError(f"{played.crash}\nsaved {test}, which plays up to this; it has no golden")
+    try:
+        golden = run(load_scenario(test))
+    except ProgramError as error:
+        if error.reason == "empty":
+            test.unlink()
+            raise SimcoreError(f"nothing was saved, since {error}") from None
+        raise SimcoreError(
+            f"{test} was saved with no golden, since it fails when run again: {error}"
+        ) from None
+    golden.save(golden_of(test))
+    if golden.hash != played.replay.hash:
+        return SavedPlay(test, golden, [_describe_difference(played.replay, golden)], False)
+    if not scenario.script:
+        return SavedPlay(test, golden, ["no key or mouse input was recorded"], True)
+    return SavedPlay(test, golden, [] if input_has_effect(scenario) else [_NO_EFFECT], True)
+
+
+def _describe_difference(played: Replay, again: Replay) -> str:
+    return (
+        f"the play does not repeat. From the play to a second run:\n{diff(played, again)}\n"
+        "The golden is of the second run. If the game saved a file, such as a high score, it may repeat "
+        "from now on; otherwise add what differs to `program.ignore`, and run `simcore test --update`."
+    )
+
+
+def name_for(source: Path) -> str:
+    """Returns what to call the tests of an entry file, or of another test."""
+    name = source.absolute().parent.name if source.stem == "__main__" else source.name
+    return re.sub(r"-\d+$", "", name.lstrip(".").partition(".")[0]) or "game"
+
+
+def _free_name(folder: Path, source: Path) -> Path:
+    stem = name_for(source)
+    taken = {file.name.partition(".")[0].lower() for file in folder.iterdir()}
+    return folder / next(f"{stem}-{n}.sim.toml" for n in count(1) if f"{stem}-{n}".lower() not in taken)

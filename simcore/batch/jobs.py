@@ -13,9 +13,11 @@ from simcore.geometry.maths import Box
 from simcore.model.inputs import Curve, Input, Pen, Stroke
 from simcore.model.level import names_in
 from simcore.model.scenario import Scenario
+from simcore.model.variables import Value
 from simcore.replay.replay import bytes_of
 from simcore.replay.trace import Run
 from simcore.runner.expectations import causes, check
+from simcore.runner.playback import require_level
 from simcore.runner.simulation import run
 from simcore.runner.summary import final_vars, summarise
 
@@ -60,6 +62,7 @@ def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]
             raise ScenarioError(job.source.error)
         scenario, level = _job_scenario(job)
         if job.stroke is not None:
+            require_level(scenario, "--strokes")
             area: Box = _cache.get("canvas", level, lambda: pen_area(scenario.level))
             drawing = (
                 random_drawing(seed, job.stroke, area)
@@ -76,9 +79,20 @@ def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]
     row |= {"outcome": result.outcome, "reason": _reason(result, scenario), "ticks": result.ticks}
     ink = fsum(event["length"] for _, event in result.events() if event["type"] == "stroke_added")
     row |= {"ink": round(ink, 3), "hash": digest, "failed": check(result, scenario.expect), "error": None}
-    if declared := _cache.get("variables", level, lambda: names_in(scenario.level).variables):
+    if scenario.program:
+        row["vars"] = _program_vars(scenario, final_vars(result))
+    elif declared := _cache.get("variables", level, lambda: names_in(scenario.level).variables):
         row["vars"] = {name: value for name, value in final_vars(result).items() if name in declared}
     return row, bytes_of(replay) if replay else None
+
+
+def _program_vars(scenario: Scenario, found: dict[str, Value]) -> dict[str, Value]:
+    """Picks a row's variables from a program's thousands: those watched, or named, or at its top level."""
+    assert scenario.program
+    program, expect = scenario.program, scenario.expect
+    conditions = filter(None, (program.win, program.lose, *(expect.always or ())))
+    named = {*(expect.vars or ()), *(inner.var for outer in conditions for _, inner in outer.walk())}
+    return {name: value for name, value in found.items() if program.watch or name in named or "." not in name}
 
 
 def _job_scenario(job: Job) -> tuple[Scenario, object]:

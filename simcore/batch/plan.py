@@ -21,6 +21,7 @@ from simcore.golden.cases import scenarios_in
 from simcore.model.game import GameSource
 from simcore.model.scenario import Scenario
 from simcore.runner.canary import canary
+from simcore.usercode import CallTracker, Fingerprints
 
 
 class ScenarioSource(NamedTuple):
@@ -151,6 +152,8 @@ def _source(file: Path) -> ScenarioSource:
         source = ScenarioSource(file.as_posix(), json.dumps(scenario.to_data()))
         if isinstance(scenario.game, GameSource):
             return source._replace(game=scenario.game, code=_code_digest(scenario.game))
+        if scenario.program:
+            return source._replace(code=_program_digest(scenario))
         return source
     except SimcoreError as error:
         if not file.exists():
@@ -161,7 +164,16 @@ def _source(file: Path) -> ScenarioSource:
 def _code_digest(game: GameSource) -> str:
     """Loads a game, and digests its fingerprints, in which comments and layout do not count."""
     from simcore.game.loading import code_of, handlers_of
-    from simcore.usercode import CallTracker
 
-    fingerprints = CallTracker(code_of(game, handlers_of(game))).fingerprints()
+    return _digest(CallTracker(code_of(game, handlers_of(game))).fingerprints())
+
+
+def _program_digest(scenario: Scenario) -> str:
+    """Starts a program, and digests the fingerprints of what it has imported by its first frame."""
+    from simcore.programs.running import record
+
+    return _digest(record(scenario.model_copy(update={"ticks": 0}), capture=False).fingerprints())
+
+
+def _digest(fingerprints: Fingerprints) -> str:
     return xxh3_64(json.dumps({name: one.hash for name, one in fingerprints.items()}).encode()).hexdigest()

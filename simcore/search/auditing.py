@@ -8,7 +8,7 @@ from simcore.engine.bodies import Collider, Kind
 from simcore.engine.scene import Scene
 from simcore.geometry.convex import middle
 from simcore.model.scenario import Expect, Scenario
-from simcore.search import bugs, timing_windows
+from simcore.search import bugs, program_play, timing_windows
 from simcore.search.attempts import attempt
 from simcore.search.budget import SearchBudget
 from simcore.search.hunting import BugHunt
@@ -78,7 +78,9 @@ class Audit:
 
 
 def audit(budget: SearchBudget, name: str, scenario: Scenario, seed: int) -> Audit:
-    return _Auditor(budget, name, scenario, seed).run()
+    auditor = _Auditor(budget, name, scenario, seed)
+    with budget.limited_for(scenario):
+        return auditor.run_program() if scenario.program else auditor.run()
 
 
 class _Auditor:
@@ -106,6 +108,16 @@ class _Auditor:
         with budget.limited_to(budget.fraction(2)):
             self._hunt_bugs()
         self._search_pickups()
+        report.searched, report.timed_out = budget.spent - start, budget.timed_out
+        return report
+
+    def run_program(self) -> Audit:
+        """Hunts for bugs in a program. The other checks need a level."""
+        budget, report, start = self._budget, self._report, self._budget.spent
+        hunt = BugHunt(budget, self._scenario, program_play.observe, self._seed)
+        with budget.limited_to(budget.fraction(2)):
+            hunt.add(program_play.play_program(budget, self._scenario, self._seed))
+        self._report_bugs(hunt)
         report.searched, report.timed_out = budget.spent - start, budget.timed_out
         return report
 
@@ -166,6 +178,9 @@ class _Auditor:
             guides = [scenario.script] + [self._a_win] * (self._a_win != scenario.script)
             with budget.limited_to(budget.fraction(2)):
                 hunt.add(Explorer(budget, scenario, seed).explore(guides))
+        self._report_bugs(hunt)
+
+    def _report_bugs(self, hunt: BugHunt) -> None:
         self._report.random_runs = hunt.runs
         self._reached |= hunt.collected
         for bug, small in hunt.shrunk():

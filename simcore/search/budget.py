@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import islice
 from typing import Protocol, Self, TypeVar
 
@@ -13,7 +13,7 @@ from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError
 from simcore.game.game import Game
 from simcore.model.scenario import Scenario
-from simcore.search import BUDGET
+from simcore.search import BUDGET, PROGRAM_BUDGET
 from simcore.workers.jobs import Pool, cores
 
 _POOL_AFTER_SECONDS = 2.0  # A search that ends sooner is not worth starting processes for.
@@ -83,6 +83,11 @@ class SearchBudget:
         finally:
             self.limit = whole
 
+    def limited_for(self, scenario: Scenario) -> AbstractContextManager[None]:
+        """Allows a program only its own default, unless a budget other than the default was given."""
+        left = self.limit - self.spent
+        return self.limited_to(PROGRAM_BUDGET if scenario.program and left == BUDGET else left)
+
     def fraction(self, parts: int) -> int:
         """Returns the ticks left, divided by `parts`."""
         return (self.limit - self.spent) // parts
@@ -105,9 +110,10 @@ class SearchBudget:
                 return
             yield block[0], work(scenario, block[0], self.cache)
         out = deque[tuple[list[Item], Future[list[Result]]]]()
+        size = 1 if scenario.program else _BLOCK
         try:
             while True:
-                while len(out) < 2 * pool.workers and (block := list(islice(items, _BLOCK))):
+                while len(out) < 2 * pool.workers and (block := list(islice(items, size))):
                     out.append((block, pool.submit(run_block, work, scenario, block)))
                 if not out:
                     return

@@ -10,11 +10,12 @@ from simcore.errors import SimcoreError, SimulationError
 from simcore.geometry.maths import distance
 from simcore.model.inputs import Hold
 from simcore.model.scenario import Expect, Scenario
+from simcore.programs.failures import ProgramError
 from simcore.replay.trace import Run
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
 from simcore.runner.summary import final_vars, summarise
-from simcore.search import BUDGET, script_edits
+from simcore.search import BUDGET, START_TICKS, script_edits
 from simcore.search.attempts import attempt, controls_for
 from simcore.search.budget import SearchBudget
 from simcore.search.script_edits import Edit, EditedScript, apply_edit, script_of
@@ -50,9 +51,18 @@ def repair(
 def repair_in(budget: SearchBudget, scenario: Scenario, seed: int) -> SearchResult:
     if scenario.expect == Expect():
         raise SimcoreError("expect: there is none to meet; write one, or use `simcore solve`")
+    with budget.limited_for(scenario):
+        return _repair(budget, scenario, seed)
+
+
+def _repair(budget: SearchBudget, scenario: Scenario, seed: int) -> SearchResult:
     script = scenario.script
-    if (unchanged := confirm(budget, scenario, [])).found:
-        return unchanged
+    try:
+        if (unchanged := confirm(budget, scenario, [])).found:
+            return unchanged
+    except ProgramError as error:
+        if error.reason != "exit" or not error.tick:  # Many games exit when the player dies.
+            raise
     repairer = _Repairer(budget, scenario, seed)
     with budget.limited_to(budget.fraction(3)):
         repairer.try_single_edits()
@@ -63,7 +73,12 @@ def repair_in(budget: SearchBudget, scenario: Scenario, seed: int) -> SearchResu
             )
     with budget.limited_to(budget.fraction(2)):
         repairer.combine_edits()
-    if not repairer.repaired and scenario.expect.outcome == "won" and budget.available:
+    if (
+        not repairer.repaired
+        and scenario.expect.outcome == "won"
+        and budget.available
+        and not scenario.program
+    ):
         fresh = search(
             budget, with_changes(scenario, ticks=scenario.ticks), None, seed
         ).script  # `ticks` is fixed.
@@ -107,6 +122,8 @@ class _Repairer:
     def try_actions(self) -> Script | None:
         """Tries one more press of each action, the latest first. Returns the first script that passes."""
         end, actions = self._failed_at, [] if self.repaired else self._scenario.level.actions or []
+        if not actions:
+            return None
         players = controls_for(self._scenario, self._budget.cache).players
         keys = [Key(who, action) for who in players for action in actions]
         taps = (
@@ -169,7 +186,9 @@ class _Repairer:
 def judge(scenario: Scenario, edited: EditedScript, cache: BuildCache) -> _Score:
     """Scores an edited script: by the heuristic if it should win and does not, and else by what it fails."""
     script, expect, ticks = script_of(edited), scenario.expect, 0
-    if expect.outcome == "won":
+    if scenario.program:
+        ticks = START_TICKS
+    elif expect.outcome == "won":
         result = attempt(scenario, script, cache)
         if result.remaining:
             return _Score(
@@ -188,7 +207,7 @@ def judge(scenario: Scenario, edited: EditedScript, cache: BuildCache) -> _Score
     try:
         trace, _ = summarise(with_changes(scenario, script=script), cache)
     except SimulationError:
-        return _Score(scenario.ticks, inf)
+        return _Score(ticks + scenario.ticks, inf)
     failed = check(trace, expect)
     return _Score(
         ticks + trace.ticks, _FAILURE_COST * len(failed) + _misses(trace, expect) if failed else 0.0

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from simcore.files import FilePath, atomic_write
 from simcore.formats.documents import relative_path
+from simcore.formats.programs import with_relative_paths
 from simcore.formats.writing import format_json
 from simcore.game.game import Game
 from simcore.game.loading import GameFile, GameModule, handlers_of
@@ -111,6 +112,8 @@ def save_scenario(scenario: Scenario, path: FilePath) -> None:
     data = scenario_data(scenario)
     if scenario.game:
         data["game"] = name_from(Path(path).parent, scenario.game)
+    if scenario.program:
+        data["program"] = with_relative_paths(data["program"], Path(path).parent)
     with atomic_write(path) as file:
         file.write(format_json(data).encode())
 

@@ -9,6 +9,7 @@ from simcore.model.inputs import Hold
 from simcore.model.scenario import Expect, Scenario
 from simcore.replay.replay import Replay
 from simcore.runner.expectations import check
+from simcore.runner.playback import require_level
 from simcore.runner.simulation import run
 from simcore.search import BUDGET
 from simcore.search.attempts import Candidate, controls_for
@@ -63,6 +64,7 @@ def solve(
 
 
 def solve_in(budget: SearchBudget, scenario: Scenario, using: InputKind | None, seed: int) -> SearchResult:
+    require_level(scenario, "solve")
     script = search(budget, scenario, using, seed).script
     expect = Expect(outcome="won", by_tick=scenario.expect.by_tick)
     result = confirm(

@@ -1,0 +1,133 @@
+"""Plays a user's program at random, and recognises the bugs that it meets.
+
+A program has no snapshots, so each run starts a new process, and follows the scenario's script to some point.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from typing import Literal
+
+from simcore.engine.cache import BuildCache
+from simcore.model.inputs import Hold, Input, KeyInput, Pen, Press, Release
+from simcore.model.scenario import Scenario
+from simcore.programs.failures import ProgramError
+from simcore.programs.repeats import find_difference
+from simcore.programs.running import record
+from simcore.rng import SeededRandom
+from simcore.runner.expectations import broken_always
+from simcore.search import START_TICKS
+from simcore.search.budget import SearchBudget
+from simcore.search.bugs import Bug, Observation
+from simcore.search.scripts import Script, with_changes
+
+_RANDOM_TICKS = 600
+_REPEAT_EVERY = 6  # Runs. These are made twice, and compared.
+_GAPS = 1, 2, 4, 8, 12, 16, 32
+_HOLDS = 1, 2, 4, 8, 16, 32, 64, 128
+_QUITTING_KEYS = "escape", "q"  # Most likely. They are pressed in few runs.
+
+
+def observe(scenario: Scenario, kind: str, cache: BuildCache) -> Observation:
+    """Runs a program, and looks for bugs of this kind."""
+    if kind == "unrepeatable":
+        ticks, difference = find_difference(scenario)
+        return Observation(
+            ticks + 2 * START_TICKS, [Bug("unrepeatable", "", *difference)] if difference else []
+        )
+    bugs, always = [], scenario.expect.always
+    try:
+        recording = record(scenario, capture=bool(always))
+        ticks, replay = recording.frames, recording.replay(scenario) if always else None
+    except ProgramError as error:
+        if error.reason == "probe" or not error.tick:  # There is nothing to play.
+            raise
+        ticks, replay = error.tick, error.replay
+        if error.reason != "exit":  # Quitting is the player's right.
+            place = str(error.place) if error.reason == "crash" else error.reason
+            bugs.append(Bug("crash", place, error.tick, str(error)))
+    for number, tick, text in broken_always(replay, always, {}) if replay and always else ():
+        place = f"expect.always[{number}]"
+        bugs.append(Bug("broken_always", place, tick, f"{place} is {text}"))
+    return Observation(ticks + START_TICKS, bugs)
+
+
+def play_program(budget: SearchBudget, scenario: Scenario, seed: int) -> Iterator[tuple[Script, Observation]]:
+    """Yields the scenario's own script, and then random ones, each with what it met."""
+    start = record(with_changes(scenario, ticks=0), capture=False)
+    player = _RandomPlayer(scenario, *start.controls(), start.facts.get("window", (1, 1)))
+    for (_, script, _), observation in budget.map(_observe_run, scenario, player.runs(seed)):
+        yield script, observation
+
+
+def _observe_run(scenario: Scenario, run: tuple[int, Script, int], cache: BuildCache) -> Observation:
+    number, script, ticks = run
+    scenario = with_changes(scenario, script=script, ticks=ticks)
+    kinds = ["crash", "unrepeatable"] if number % _REPEAT_EVERY == 1 else ["crash"]
+    found = [observe(scenario, kind, cache) for kind in kinds]
+    return Observation(sum(one.ticks for one in found), [bug for one in found for bug in one.bugs])
+
+
+class _RandomPlayer:
+    def __init__(self, scenario: Scenario, keys: list[str], mouse: bool, window: tuple[int, int]) -> None:
+        self._scenario, self._window = scenario, window
+        self._script = sorted(scenario.script, key=lambda item: item.tick or 0)
+        scripted = sorted({_key_of(item) for item in self._script if isinstance(item, KeyInput)})
+        self._keys = [*scripted, *scripted, *keys]
+        self._clicks = [item.at for item in self._script if isinstance(item, Pen) and item.pen == "down"]
+        self._mouse = mouse or bool(self._clicks)
+
+    def runs(self, seed: int) -> Iterator[tuple[int, Script, int]]:
+        """Yields each run's number, script and length in ticks."""
+        yield 0, self._scenario.script, self._scenario.ticks
+        for number in count(1) if self._keys or self._mouse else [1]:
+            rng = SeededRandom(seed, "program", number)
+            # Early points are the cheapest to reach, and those just after an input are past its menu.
+            tick = min(rng.choice(self._script).tick or 0 for _ in range(2)) if self._script else 0
+            tick = min(tick + rng.randint(1, 60), self._scenario.ticks)
+            yield number, [*self._script_until(tick), *self._random_inputs(rng, tick)], tick + _RANDOM_TICKS
+
+    def _script_until(self, tick: int) -> Iterator[Input]:
+        """Yields the script's inputs before a tick, and lets go of every key at it."""
+        pressed: dict[str, None] = {}
+        for item in (item for item in self._script if (item.tick or 0) < tick):
+            yield (
+                replace(item, ticks=min(item.ticks, tick - (item.tick or 0)))
+                if isinstance(item, Hold)
+                else item
+            )
+            if isinstance(item, Press):
+                pressed[item.press] = None
+            elif isinstance(item, Release):
+                pressed.pop(item.release, None)
+        yield from (Release(key, tick=tick) for key in pressed)
+
+    def _random_inputs(self, rng: SeededRandom, start: int) -> Iterator[Input]:
+        may_quit = rng.random() < 0.25
+        keys = [key for key in self._keys if may_quit or key not in _QUITTING_KEYS]
+        free_at: dict[str, int] = {}  # When each key, and the mouse under "", is up again.
+        tick = start
+        while tick < start + _RANDOM_TICKS and (keys or self._mouse):
+            key = "" if self._mouse and (not keys or rng.random() < 0.3) else rng.choice(keys)
+            if free_at.get(key, 0) <= tick:
+                ticks = rng.choice(_HOLDS if key else _GAPS)
+                free_at[key] = tick + ticks + 1
+                yield from [Hold(key, ticks, tick=tick)] if key else self._click(rng, tick, ticks)
+            tick += rng.choice(_GAPS)
+
+    def _click(self, rng: SeededRandom, tick: int, ticks: int) -> Iterator[Input]:
+        """Yields a click or a drag. Half of them start where the script clicked, since a button is there."""
+        start, end = (
+            (rng.randint(0, self._window[0] - 1), rng.randint(0, self._window[1] - 1)) for _ in "ab"
+        )
+        at = rng.choice(self._clicks) if self._clicks and rng.random() < 0.5 else start
+        button: Literal["right"] | None = "right" if rng.random() < 0.2 else None
+        yield Pen("down", at, button=button, tick=tick)
+        if rng.random() < 0.3:
+            yield Pen("move", end, tick=tick + ticks // 2)
+        yield Pen("up", button=button, tick=tick + ticks)
+
+
+def _key_of(item: KeyInput) -> str:
+    key: str = getattr(item, type(item).__name__.lower())
+    return key

@@ -22,36 +22,39 @@ SCENARIO = 'game = "{}"\nticks = 9\n[level]\nvars = {{ score = 0 }}\ntiles.rows 
 RULES = "import simcore\n{}\ngame = simcore.Game()\n@game.each_tick()\ndef count(world):\n    {}\n"
 
 
-@pytest.mark.parametrize(("code", "message"), [
-    ("world.vars['scor'] += 1", "no variable is named 'scor'; did you mean 'score'?"),
-    ("world.vars['scor'] = 1", "no variable is named 'scor'; did you mean 'score'?"),
-    ("world.tuning['bonnus']", "no tuning value is named 'bonnus'; did you mean 'bonus'?"),
-    ("world.spawn('shoot', (0, 0))", "no prefab is named 'shoot'; did you mean 'shot'?"),
-    ("world.spawn('shot', (0, 0), vars={'pwer': 2})", "did you mean 'power'?"),
-    ("world.hero.press('fir')", "no action is named 'fir'; did you mean 'fire'?"),
-    ("world.body('dor')", "no body is named 'dor'; did you mean 'door'?"),
-    ("world.remove('dor')", "did you mean 'door'?"),
-    ("world.hero.settings.max_sped = 1", "did you mean 'max_speed'?"),
-    ("world.hero.settings.max_speed = -1", "settings.max_speed: must be at least 0"),
-    ("world.vars['score'] = float('nan')", "the variable 'score' must be a finite number"),
-    ("world.vars['score'] = 10**30", "is over the limit on whole numbers"),
-    ("world.vars['score'] = 'ten'", "the variable 'score' is a number, and cannot be set to 'ten'"),
-    ("world.vars['alive'] = 0", "is true or false, and cannot be set to 0"),
-    ("world.vars['home'] = (1, float('inf'))", "must be a finite number"),
-    ("world.vars['score'] = [1, 2, 3]", "must be a number, true or false, text or a point, not a list"),
-    ("world.vars['name'] = 'x' * 1001", "has 1,001 characters; the limit is 1,000"),
-    ("world.hero.vx = float('inf')", "vx must be finite and within ±10,000,000"),
-    ("world.hero.position = 3", "position must be a pair of numbers, not 3"),
-    ("world.hero.angle = 3", "stays upright"),
-    ("world.hero.steer(2)", "steer takes -1, 0 or 1, not 2"),
-    ("world.body('door').x = 3", "'door' is static; a body that code moves needs `kinematic = true`"),
-    ("world.body('lift').x = 3", "'lift' follows its path"),
-    ("world.set_tile((40, 0), '#')", "the cell (40, 0) is outside the layer, which is 40 by 1"),
-    ("world.set_tile((0, 0), 'Z')", "'Z' is not in the layer's legend"),
-    ("world.emit('won')", "one of simcore's own events"),
-    ("world.emit('boom', what=object())", "the event's 'what' must be a number"),
-    ("raise SystemExit(3)", "SystemExit: 3"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("world.vars['scor'] += 1", "no variable is named 'scor'; did you mean 'score'?"),
+        ("world.vars['scor'] = 1", "no variable is named 'scor'; did you mean 'score'?"),
+        ("world.tuning['bonnus']", "no tuning value is named 'bonnus'; did you mean 'bonus'?"),
+        ("world.spawn('shoot', (0, 0))", "no prefab is named 'shoot'; did you mean 'shot'?"),
+        ("world.spawn('shot', (0, 0), vars={'pwer': 2})", "did you mean 'power'?"),
+        ("world.hero.press('fir')", "no action is named 'fir'; did you mean 'fire'?"),
+        ("world.body('dor')", "no body is named 'dor'; did you mean 'door'?"),
+        ("world.remove('dor')", "did you mean 'door'?"),
+        ("world.hero.settings.max_sped = 1", "did you mean 'max_speed'?"),
+        ("world.hero.settings.max_speed = -1", "settings.max_speed: must be at least 0"),
+        ("world.vars['score'] = float('nan')", "the variable 'score' must be a finite number"),
+        ("world.vars['score'] = 10**30", "is over the limit on whole numbers"),
+        ("world.vars['score'] = 'ten'", "the variable 'score' is a number, and cannot be set to 'ten'"),
+        ("world.vars['alive'] = 0", "is true or false, and cannot be set to 0"),
+        ("world.vars['home'] = (1, float('inf'))", "must be a finite number"),
+        ("world.vars['score'] = [1, 2, 3]", "must be a number, true or false, text or a point, not a list"),
+        ("world.vars['name'] = 'x' * 1001", "has 1,001 characters; the limit is 1,000"),
+        ("world.hero.vx = float('inf')", "vx must be finite and within ±10,000,000"),
+        ("world.hero.position = 3", "position must be a pair of numbers, not 3"),
+        ("world.hero.angle = 3", "stays upright"),
+        ("world.hero.steer(2)", "steer takes -1, 0 or 1, not 2"),
+        ("world.body('door').x = 3", "'door' is static; a body that code moves needs `kinematic = true`"),
+        ("world.body('lift').x = 3", "'lift' follows its path"),
+        ("world.set_tile((40, 0), '#')", "the cell (40, 0) is outside the layer, which is 40 by 1"),
+        ("world.set_tile((0, 0), 'Z')", "'Z' is not in the layer's legend"),
+        ("world.emit('won')", "one of simcore's own events"),
+        ("world.emit('boom', what=object())", "the event's 'what' must be a number"),
+        ("raise SystemExit(3)", "SystemExit: 3"),
+    ],
+)
 def test_a_bad_change_is_refused_where_it_is_made(code, message):
     with pytest.raises(simcore.SimulationError) as caught:
         play_game(once_at(3, lambda world: exec(code, {"world": world})), LEVEL)
@@ -88,24 +91,48 @@ def test_handlers_are_checked_against_the_level(caplog):
         play_game(game, LEVEL)
 
 
-@pytest.mark.parametrize(("keys", "message"), [
-    ({"level": {"bodies": [{"prefab": "shoot"}]}}, "prefab: no prefab is named 'shoot'; did you mean 'shot'?"),
-    ({"level": {"bodies": [{"id": "a"}]}}, "level.bodies.a.shape: is required"),
-    ({"level": {"bodies": [{"prefab": "shot", "character": {}}]}}, "shape: does not go with `character`"),
-    ({"level": {"prefabs": {"a": {"character": {}, "position": [1, 2]}}}}, "prefabs.a.position: belongs to a copy"),
-    ({"level": {"tiles": {"rows": ["s"], "legend": {"s": "shoot"}}}}, "legend.s: unknown value 'shoot'; did you"),
-    ({"level": {"actions": ["Space"]}}, "level.actions[0]: 'Space' is a built-in key"),
-    ({"level": {"vars": {"a.b": 1}}}, "may not hold a dot"),
-    ({"level": {"vars": {f"v{n}": 0 for n in range(257)}}}, "level.vars: has too many items; the limit is 256"),
-    ({"level": {"win": {"var": "scor", "equals": 1}}}, "win.var: no variable is named 'scor'; did you mean"),
-    ({"level": {"win": {"var": "name", "at_least": 1}}}, "'name' is text, and is compared with a number"),
-    ({"level": {"win": {"var": "score"}}}, "`var` goes with one or more of"),
-    ({"script": [{"tick": 0, "press": "fir"}]}, "script[0].press: unknown key 'fir'; did you mean 'fire'?"),
-    ({"script": [{"tick": 0, "press": "fire", "who": "door"}]}, "script[0].who: no character is named 'door'"),
-    ({"expect": {"vars": {"shot-1.pwer": 1}}}, "did you mean 'shot-1.power'?"),
-    ({"expect": {"always": [{"event": "jump"}]}}, "expect.always[0]: may use only `var`"),
-    ({"game": 3}, "game: must be a Python file"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        (
+            {"level": {"bodies": [{"prefab": "shoot"}]}},
+            "prefab: no prefab is named 'shoot'; did you mean 'shot'?",
+        ),
+        ({"level": {"bodies": [{"id": "a"}]}}, "level.bodies.a.shape: is required"),
+        ({"level": {"bodies": [{"prefab": "shot", "character": {}}]}}, "shape: does not go with `character`"),
+        (
+            {"level": {"prefabs": {"a": {"character": {}, "position": [1, 2]}}}},
+            "prefabs.a.position: belongs to a copy",
+        ),
+        (
+            {"level": {"tiles": {"rows": ["s"], "legend": {"s": "shoot"}}}},
+            "legend.s: unknown value 'shoot'; did you",
+        ),
+        ({"level": {"actions": ["Space"]}}, "level.actions[0]: 'Space' is a built-in key"),
+        ({"level": {"vars": {"a.b": 1}}}, "may not hold a dot"),
+        (
+            {"level": {"vars": {f"v{n}": 0 for n in range(257)}}},
+            "level.vars: has too many items; the limit is 256",
+        ),
+        (
+            {"level": {"win": {"var": "scor", "equals": 1}}},
+            "win.var: no variable is named 'scor'; did you mean",
+        ),
+        ({"level": {"win": {"var": "name", "at_least": 1}}}, "'name' is text, and is compared with a number"),
+        ({"level": {"win": {"var": "score"}}}, "`var` goes with one or more of"),
+        (
+            {"script": [{"tick": 0, "press": "fir"}]},
+            "script[0].press: unknown key 'fir'; did you mean 'fire'?",
+        ),
+        (
+            {"script": [{"tick": 0, "press": "fire", "who": "door"}]},
+            "script[0].who: no character is named 'door'",
+        ),
+        ({"expect": {"vars": {"shot-1.pwer": 1}}}, "did you mean 'shot-1.power'?"),
+        ({"expect": {"always": [{"event": "jump"}]}}, "expect.always[0]: may use only `var`"),
+        ({"game": 3}, "game: must be a Python file"),
+    ],
+)
 def test_a_bad_key_names_its_place_and_cause(keys, message):
     with pytest.raises(simcore.ScenarioError, match=re.escape(message)):
         simcore.Scenario(**keys | {"level": LEVEL | keys.get("level", {})})
@@ -121,12 +148,18 @@ def score(path):
     return simcore.run(simcore.load_scenario(path)).frame(9).vars["score"]
 
 
-@pytest.mark.parametrize(("rules", "parts"), [
-    (RULES.format("", "1 / (world.tick - 4)"), ["at tick 4, in the handler `count`: ZeroDivisionError", "line 6, in count"]),
-    (RULES.format("", "if if"), ["rules.py failed to load: SyntaxError", "line 6"]),
-    (RULES.format("import nowhere", "pass"), ["failed to load: ModuleNotFoundError", "line 2"]),
-    ("rules = 1", ["rules.py must define `game = simcore.Game()`"]),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("rules", "parts"),
+    [
+        (
+            RULES.format("", "1 / (world.tick - 4)"),
+            ["at tick 4, in the handler `count`: ZeroDivisionError", "line 6, in count"],
+        ),
+        (RULES.format("", "if if"), ["rules.py failed to load: SyntaxError", "line 6"]),
+        (RULES.format("import nowhere", "pass"), ["failed to load: ModuleNotFoundError", "line 2"]),
+        ("rules = 1", ["rules.py must define `game = simcore.Game()`"]),
+    ],
+)
 def test_the_command_line_shows_the_users_own_traceback_and_none_of_ours(rules, parts, tmp_path):
     done = cli("run", write(tmp_path, rules))
     assert done.returncode == 2 and all(part in done.stderr for part in parts), done.stderr
@@ -154,9 +187,14 @@ def test_a_replay_verifies_with_its_code_gone_and_its_scenario_runs_none(tmp_pat
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize(("game", "message"), [
-    ("missing.py", "missing.py: .*cannot be read|cannot read"), ("missing", "no module is named 'missing'"), ("a/b", "is neither a file")
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        ("missing.py", "missing.py: .*cannot be read|cannot read"),
+        ("missing", "no module is named 'missing'"),
+        ("a/b", "is neither a file"),
+    ],
+)
 def test_a_game_that_is_not_there_is_named(game, message, tmp_path):
     with pytest.raises(simcore.ScenarioError, match=message):
         score(write(tmp_path, "", game=game))

@@ -59,9 +59,15 @@ def test_each_tick_keeps_its_period_while_the_step_loop_runs_alone(every):
     ]
 
 
-@pytest.mark.parametrize(("start", "keys", "normal"), [
-    ([100, 200], [], (0, 1)), ([78, 200], [], (0, 1)), ([0, 15], ["right"], (-1, 0)), ([200, 15], ["left"], (1, 0))
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("start", "keys", "normal"),
+    [
+        ([100, 200], [], (0, 1)),
+        ([78, 200], [], (0, 1)),
+        ([0, 15], ["right"], (-1, 0)),
+        ([200, 15], ["left"], (1, 0)),
+    ],
+)
 def test_the_normal_is_that_of_the_face_by_which_the_first_body_came_in(start, keys, normal):
     game, seen = touches("hero", "slime")
     level = {

@@ -39,7 +39,7 @@ def test(
     report: Report = None,
     verbose: Annotated[
         bool,
-        typer.Option("--verbose", "-v", help="Explain every failure in full."),
+        typer.Option("--verbose", "-v", help="Explain every failure, and list the code that no test ran."),
     ] = False,
     tolerance: Tolerance = 0.01,
     angle_tolerance: AngleTolerance = 0.01,
@@ -145,6 +145,7 @@ def _print_results(
 ) -> None:
     from simcore.compare.formatting import pluralize, truncate
     from simcore.golden.cases import is_trace_test
+    from simcore.golden.coverage import describe_coverage
 
     for result in results:
         if result.updated:
@@ -160,6 +161,8 @@ def _print_results(
         echo("")
     for orphan in orphans:
         echo(f"orphaned {orphan}: no test has this golden; delete it, or restore its scenario")
+    for line in describe_coverage(result.coverage for result in results) if verbose else ():
+        echo(line)
     failures = [result for group in groups.values() for result in group]
     if crashed := next((result.test for result in failures if result.partial), None):
         echo(f"To see the run until it failed: simcore run {crashed} --view")

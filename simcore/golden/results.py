@@ -12,6 +12,7 @@ from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import ReplayError, SimcoreError
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
+from simcore.golden.coverage import Coverage, coverage_of
 from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect
 from simcore.replay.replay import Replay, load_replay, run_so_far
@@ -44,6 +45,7 @@ class Result:
     run: Run | None = None
     partial: Replay | None = None  # The run until the user's code failed. It never becomes a golden.
     diff: Diff | None = None
+    coverage: Coverage = field(default_factory=dict)
     updated: bool = False
     seconds: float = 0.0
 
@@ -136,21 +138,23 @@ class Result:
 def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result:
     """Runs one test, and writes no golden. Bad input or bad code fails the test and raises no exception.
 
-    `timeout` stops only a handler. To stop anything else, end the process.
+    `timeout` stops only a handler or a trace's command. To stop anything else, end the process.
     """
     start = time.perf_counter()
     try:
         with interrupt_hung_handlers(timeout):
-            result = compare_with_golden(*_new_run(test), Result(test, golden_of(test), policy))
+            result = compare_with_golden(*_new_run(test, timeout), Result(test, golden_of(test), policy))
     except SimcoreError as error:
         result = Result(test, golden_of(test), policy, error=str(error), partial=run_so_far(error))
+        if result.partial:
+            result.coverage = coverage_of(result.partial)
     result.seconds = time.perf_counter() - start
     return result
 
 
 def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Result:
     """Checks a run against its `expect` and its golden, and fills in the blank result."""
-    result.run, result.failed = new, check(new, expect)
+    result.run, result.failed, result.coverage = new, check(new, expect), coverage_of(new)
     try:
         old = _load_golden(result.golden)
         found = Diff(old, new, result.policy.tolerance)
@@ -167,9 +171,9 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
     return result
 
 
-def _new_run(test: Path) -> tuple[Run, Expect]:
+def _new_run(test: Path, timeout: float | None) -> tuple[Run, Expect]:
     if is_trace_test(test):
-        return load_trace_test(test)
+        return load_trace_test(test, timeout)
     if rival := conflicting_test(test):
         raise SimcoreError(f"{test}: {rival.name} would have the same golden; rename one of the two")
     scenario = load_scenario(test)

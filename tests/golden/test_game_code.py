@@ -9,7 +9,7 @@ import simcore
 from simcore.golden.results import Policy, run_test
 from support.commands import cli, posix_only
 from support.course import replay_of, write_course
-from support.small_game import write_game
+from support.small_game import scenario_data, write_game
 
 
 @pytest.fixture(autouse=True)
@@ -57,3 +57,13 @@ def test_dump_gives_the_variables_with_the_rules_deleted(tmp_path):
     for options in ([], ["--exact"]):
         frames = list(map(json.loads, cli("dump", tmp_path / "a.replay", *options).stdout.splitlines()))
         assert (frames[0]["bodies"]["blob"]["vars"], frames[60]["vars"]) == ({"direction": 1}, {"score": 100})
+
+
+def test_verbose_lists_the_functions_that_no_test_ran(tmp_path):
+    assert "functions" not in cli("test", cwd=tmp_path).stdout
+    lines = cli("test", "--verbose", cwd=tmp_path).stdout.splitlines()
+    assert lines[0] == "The tests ran 3 of the game's 5 functions. No test ran:"
+    assert [line.split()[0] for line in lines[1:-1]] == ["rules.py:penalty", "rules.py:shoot"]
+    shooting = scenario_data() | {"script": [{"tick": 1, "press": "fire"}]}
+    (tmp_path / "c.sim.json").write_text(json.dumps(shooting))
+    assert "ran 4 of the game's 5" in cli("test", "--verbose", "--update", cwd=tmp_path).stdout

@@ -1,0 +1,33 @@
+"""Finds the functions in the user's code that no test ran."""
+
+from collections.abc import Iterable
+
+from simcore.compare.code import fingerprints_of
+from simcore.replay.replay import Replay
+from simcore.replay.trace import Run
+
+# By a function's file and name, its line, and its hash, which tells apart two games' files of one name.
+Coverage = dict[tuple[str, int, str], bool]
+
+
+def coverage_of(run: Run) -> Coverage:
+    """Tells for each function of a run's game or program whether it ran."""
+    code = (fingerprints_of(run) if isinstance(run, Replay) else None) or {}
+    return {
+        (path, one.line, one.hash): one.first_tick is not None
+        for path, one in code.items()
+        if one.kind == "function"
+    }
+
+
+def describe_coverage(tests: Iterable[Coverage]) -> list[str]:
+    """Returns a count of the functions that the tests ran, and a line for each that none did."""
+    ran: Coverage = {}
+    for coverage in tests:
+        for function, did_run in coverage.items():
+            ran[function] = did_run or ran.get(function, False)
+    if not ran:
+        return []
+    missed = [f"  {path} (line {line})" for (path, line, _), did_run in ran.items() if not did_run]
+    count = f"The tests ran {len(ran) - len(missed):,} of the game's {len(ran):,} functions."
+    return [count + " No test ran:" * bool(missed), *missed]

@@ -8,6 +8,7 @@ from simcore.compare.edits import Data, Edit, Edits
 from simcore.compare.grading import Grade, grade, identical, same_state
 from simcore.compare.verdicts import Tolerance
 from simcore.errors import SimcoreError
+from simcore.model.program import Program
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay, live_scenario, reader_of
 from simcore.replay.trace import Run, Trace
@@ -136,15 +137,28 @@ class Causes:
     def _run(self, data: Data) -> Replay | None:
         """Runs a variant of the second scenario. The only code that it may run is what just made `b`."""
         assert isinstance(self.b, Replay)
+        program = data.get("program")
         data = {key: value for key, value in data.items() if key not in ("game", "program")}
         if _has_code(self.b):
             if (live := live_scenario(self.b)) is None:
                 return None
-            data |= {key: value for key, value in live if key in ("game", "program") and value is not None}
+            if live.program is None:
+                data["game"] = live.game
+            elif isinstance(program, dict) and _starts_alike(program, live.program):
+                data["program"] = program | {
+                    key: getattr(live.program, key) for key in ("run", "cwd", "python")
+                }
+            else:
+                return None
         try:
             return run(Scenario.model_validate(data))
         except SimcoreError:
             return None
+
+
+def _starts_alike(stored: Data, live: Program) -> bool:
+    """Tells whether a stored program has the live one's module and arguments. A replay may choose neither."""
+    return (stored.get("module"), stored.get("args", [])) == (live.module, live.args)
 
 
 def _has_code(replay: Replay) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from typing import Any
 
 Input = dict[str, Any]  # As in a script: `press`, `release`, `text`, or `pen` with `at` and `button`.
@@ -43,7 +44,35 @@ class Controls:
         return self.mouse[0] - old[0], self.mouse[1] - old[1]
 
 
-def key_for(character: str) -> str:
+class InputTarget(ABC):
+    """Breaks inputs down into presses, releases and uses of the mouse, for a library to act on."""
+
+    def __init__(self) -> None:
+        self._controls = Controls()
+
+    def deliver(self, item: Input) -> None:
+        if "press" in item:
+            self._press(item["press"], self._controls.character(item["press"]))
+        elif "release" in item:
+            self._release(item["release"])
+        elif "text" in item:
+            for character in item["text"]:
+                self._press(_key_for(character), character.replace("\n", "\r"))
+                self._release(_key_for(character))
+        else:
+            self._use_mouse(item)
+
+    @abstractmethod
+    def _press(self, key: str, character: str) -> None: ...
+
+    @abstractmethod
+    def _release(self, key: str) -> None: ...
+
+    @abstractmethod
+    def _use_mouse(self, item: Input) -> None: ...
+
+
+def _key_for(character: str) -> str:
     """Returns the key that types a character."""
     if character in _SHIFTED:
         return _PLAIN[_SHIFTED.index(character)]

@@ -7,6 +7,7 @@ import numbers
 from typing import Any, Union
 
 from . import readers, values
+from .poses import as_vector
 from .readers import Reader
 from .source import GameSource
 
@@ -76,7 +77,7 @@ class Kinds:
     def of_attribute(self, value: Any) -> Kind:
         """As `of`, for a value with a name. In a collection, an object with only an x and a y is a body."""
         kind = self.of(value)
-        return Leaf.OWN_VECTOR if type(kind) is readers.ObjectReader and readers.as_vector(value) else kind
+        return Leaf.OWN_VECTOR if type(kind) is readers.ObjectReader and as_vector(value) else kind
 
     def _is_object(self, value: Any) -> bool:
         kind = self._of_type(type(value))

@@ -7,7 +7,8 @@ from typing import Any
 from . import values
 from .changes import Address, Changes
 from .kinds import Kinds, Leaf
-from .readers import POSE_KEYS, Entries, Key, Pose, Reader, as_vector, rect_pose
+from .poses import POSE_KEYS, Pose, as_vector, rect_pose
+from .readers import Entries, Key, Reader
 from .watcher import Watcher
 
 _ABSENT = object()

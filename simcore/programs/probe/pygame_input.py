@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from .controls import MODIFIERS, WHEEL, Controls, Input, key_for, pen_input, without_passing_moves
+from .controls import MODIFIERS, WHEEL, Controls, Input, InputTarget, pen_input, without_passing_moves
 from .keys import KEYS
 from .pygame_events import EventQueue
 
 _REPEAT = "key repeat"  # The timer's key.
 
 
-class PygameInput:
+class PygameInput(InputTarget):
     def __init__(self, pygame: Any, events: EventQueue) -> None:
         self._pygame, self._events = pygame, events
-        self._controls = Controls()
+        super().__init__()
         self._codes = {name: getattr(pygame, f"K_{key.sdl}") for name, key in KEYS.items()}
         self._names = {code: name for name, code in self._codes.items()}
         self._repeat = (0, 0)  # The delay and the interval, in ms.
@@ -25,18 +25,6 @@ class PygameInput:
         self._patch_keys(pygame.key)
         self._patch_mouse(pygame.mouse)
         pygame.joystick.get_count = lambda: 0  # A script cannot hold what a joystick does.
-
-    def deliver(self, item: Input) -> None:
-        if "press" in item:
-            self._press(item["press"], self._controls.character(item["press"]))
-        elif "release" in item:
-            self._release(item["release"])
-        elif "text" in item:
-            for character in item["text"]:
-                self._press(key_for(character), character.replace("\n", "\r"))
-                self._release(key_for(character))
-        else:
-            self._use_mouse(item)
 
     def start_tick(self) -> None:
         for fresh in self._fresh.values():

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from .controls import MODIFIERS, WHEEL, Controls, Input, key_for, pen_input, without_passing_moves
+from .controls import MODIFIERS, WHEEL, Input, InputTarget, pen_input, without_passing_moves
 from .keys import KEYS
 
 _BUTTONS = {1: 1, 2: 2, 3: 4}  # From a script's numbers to pyglet's bits.
 _MOTIONS = ("left", "right", "up", "down", "backspace", "delete")
 
 
-class PygletInput:
+class PygletInput(InputTarget):
     def __init__(self, pyglet: Any, window: Any, playing: bool) -> None:
         self._key, self._window, self._playing = pyglet.window.key, window, playing
-        self._controls = Controls()
+        super().__init__()
         self._symbols = {name: getattr(self._key, key.pyglet) for name, key in KEYS.items()}
         self._names = {symbol: name for name, symbol in self._symbols.items()}
         self._played: list[Input] | None = []
@@ -23,18 +23,6 @@ class PygletInput:
         """Gives the game the one event that every real window starts with."""
         self.read_player()
         self._window.dispatch_event("on_resize", *self._window.get_size())
-
-    def deliver(self, item: Input) -> None:
-        if "press" in item:
-            self._press(item["press"], self._controls.character(item["press"]))
-        elif "release" in item:
-            self._release(item["release"])
-        elif "text" in item:
-            for character in item["text"]:
-                self._press(key_for(character), character.replace("\n", "\r"))
-                self._release(key_for(character))
-        else:
-            self._use_mouse(item)
 
     def read_player(self) -> list[Input] | None:
         """Runs the window's own dispatch, with its events diverted from the game."""

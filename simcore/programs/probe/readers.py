@@ -1,4 +1,4 @@
-"""Reads the objects that hold a game's state: what is in each, and where it is if it is a body.
+"""Reads the objects that hold a game's state: what is in each, and its pose if it is a body.
 
 No reader calls the game's own code, such as a property, since that could change the run.
 """
@@ -11,21 +11,20 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from operator import attrgetter
 from types import MemberDescriptorType
-from typing import Any, Optional, Union
+from typing import Any, Union
 
 from . import values
+from .poses import Pose, attributes_of, checked_pose, pose_of, size_of_shapes
 from .source import GameSource
 
 # An entry's key is what it adds to its holder's name, as in ".speed" or "[3]". A member of a collection has
 # no such name, and its key is its id.
 Key = Union[str, int]
 Entries = dict[Key, Any]
-Pose = Optional[tuple[float, float, float, float, float]]  # The centre's x and y, angle, width and height.
 
-POSE_KEYS = frozenset({".rect", ".x", ".y", ".pos", ".position", ".radius", ".width", ".height", ".w", ".h"})
 
+_NEUTRAL = ("builtins", "abc", "typing", "types")  # Bases from these add no attributes of their own.
 _MANGLED = re.compile(r"^_[A-Z]\w*?__(?=\w)")
-_FARTHEST = 1e9
 
 
 class Reader:
@@ -90,7 +89,7 @@ class DictReader(SequenceReader):
         return dict.keys(value), dict.values(value)
 
     def pose(self, value: Any, entries: Entries, previous: Pose) -> Pose:
-        return _pose_of(entries)
+        return pose_of(entries)
 
 
 class GroupReader(Reader):
@@ -128,23 +127,23 @@ class ObjectReader(Reader):
         }
 
     def entries(self, value: Any) -> Entries:
-        held = _attributes(value)
+        held = attributes_of(value)
         if self._slots:
             held = {**held, **self._slot_values(value)}
         keys = self._keys
         return {key: item for name, item in held.items() if (key := keys.get(name) or self._key(name))}
 
     def views(self, value: Any) -> Iterable[Any]:
-        return (_attributes(value).values(),)
+        return (attributes_of(value).values(),)
 
     def attributes(self, value: Any) -> dict[str, Any]:
-        return _attributes(value)
+        return attributes_of(value)
 
     def sampler(self, value: Any) -> Callable[[], Any] | None:
         return (lambda: list(map(id, self._slot_values(value).values()))) if self._slots else None
 
     def pose(self, value: Any, entries: Entries, previous: Pose) -> Pose:
-        return _pose_of(entries)
+        return pose_of(entries)
 
     def _key(self, name: str) -> str:
         plain = _MANGLED.sub("", name)
@@ -209,7 +208,7 @@ class ArcadeSpriteReader(ObjectReader):
     def pose(self, value: Any, entries: Entries, previous: Pose) -> Pose:
         (x, y), angle, width, height = self._STATE(value)
         clockwise = hasattr(value, "depth")  # Both came with Arcade 3.
-        return _checked(x, y, 0.0 - angle if clockwise else angle, width, height)
+        return checked_pose(x, y, 0.0 - angle if clockwise else angle, width, height)
 
 
 class PymunkBodyReader(ObjectReader):
@@ -217,8 +216,8 @@ class PymunkBodyReader(ObjectReader):
         return partial(attrgetter("position", "angle"), value)
 
     def pose(self, value: Any, entries: Entries, previous: Pose) -> Pose:
-        size = previous[3:] if previous and any(previous[3:]) else _size_of_shapes(value)
-        return _checked(value.position.x, value.position.y, math.degrees(value.angle), *size)
+        size = previous[3:] if previous and any(previous[3:]) else size_of_shapes(value)
+        return checked_pose(value.position.x, value.position.y, math.degrees(value.angle), *size)
 
 
 class PymunkShapeReader(ObjectReader):
@@ -226,67 +225,3 @@ class PymunkShapeReader(ObjectReader):
         body = value.body
         moves = body is not None and body.body_type != body.STATIC
         return {**super().entries(value), **({".body": body} if moves else {})}
-
-
-_NEUTRAL = ("builtins", "abc", "typing", "types")  # Bases from these add no attributes of their own.
-
-
-def _attributes(value: Any) -> dict[str, Any]:
-    try:
-        held: dict[str, Any] = object.__getattribute__(value, "__dict__")
-    except AttributeError:
-        return {}
-    return held
-
-
-def is_rect(value: object) -> bool:
-    return any(
-        base.__name__ in ("Rect", "FRect") and "pygame" in base.__module__ for base in type(value).__mro__
-    )
-
-
-def rect_pose(rect: Any) -> Pose:
-    x, y, width, height = rect
-    return _checked(x + width / 2, y + height / 2, 0.0, width, height)
-
-
-def as_vector(value: Any) -> list[float] | None:
-    """Returns a pair, one of pygame's vectors, or an object that has only an x and a y, as a point."""
-    if isinstance(value, values.SEQUENCES) or (type(value).__name__ == "Vector2" and not _attributes(value)):
-        return values.to_point(value)
-    held = _attributes(value)
-    return values.to_point((held["x"], held["y"])) if held.keys() == {"x", "y"} else None
-
-
-def _pose_of(entries: Entries) -> Pose:
-    """Returns the pose of anything with a rect or a position."""
-    if is_rect(rect := entries.get(".rect")):
-        return rect_pose(rect)
-    point = values.to_point((entries.get(".x"), entries.get(".y")))
-    point = point or as_vector(entries.get(".pos", entries.get(".position")))
-    if not point:
-        return None
-    x, y = point
-    if values.is_number(radius := entries.get(".radius", "")):
-        return _checked(x, y, 0.0, 2 * radius, 2 * radius)
-    sides = (entries.get(".width", entries.get(".w")), entries.get(".height", entries.get(".h")))
-    width, height = values.to_point(sides) or (0.0, 0.0)
-    return _checked(x + width / 2, y + height / 2, 0.0, width, height)  # As in pygame, x and y are a corner.
-
-
-def _size_of_shapes(body: Any) -> tuple[float, float]:
-    """Returns the size of the smallest box about a pymunk body's position that holds its shapes."""
-    width = height = 0.0
-    for shape in body.shapes if body.body_type != body.STATIC else ():
-        if hasattr(shape, "get_vertices"):
-            corners = shape.get_vertices()
-        else:
-            corners = [shape.offset] if hasattr(shape, "offset") else [shape.a, shape.b]
-        for x, y in corners:
-            width, height = max(width, 2 * (abs(x) + shape.radius)), max(height, 2 * (abs(y) + shape.radius))
-    return width, height
-
-
-def _checked(x: Any, y: Any, angle: Any, width: Any, height: Any) -> Pose:
-    pose = (float(x), float(y), float(angle), abs(float(width)), abs(float(height)))
-    return pose if sum(map(abs, pose)) < _FARTHEST else None  # This is false for NaN too.

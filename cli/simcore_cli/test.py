@@ -78,7 +78,10 @@ def test(
         from simcore_cli.browser import save_page
 
         failed = (result for group in groups.values() for result in group)
-        save_page(report_page(Failure(str(r.test), r.explanation, *r.runs(), r.diff) for r in failed), report)
+        save_page(
+            report_page(Failure(str(r.test), r.explanation, *r.runs(), r.diff, r.test) for r in failed),
+            report,
+        )
     raise typer.Exit(FAILED if groups else 0)
 
 

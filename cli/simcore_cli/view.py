@@ -14,6 +14,7 @@ from simcore_cli.output import check_outputs, echo
 
 if TYPE_CHECKING:
     from simcore.geometry.maths import Box
+    from simcore.replay.trace import Run
 
 
 def view(
@@ -35,6 +36,7 @@ def view(
 
     Example: simcore view replays/cup.replay
     """
+    from simcore.golden.cases import golden_of
     from simcore.viewer.pages import comparison_page, run_page
     from simcore_cli.run_files import open_runs
 
@@ -42,7 +44,9 @@ def view(
     if output:
         check_outputs([output], files)
     runs = open_runs(files, parse_conversion(y_down, origin, scale, tick_offset, rename), until_failure=True)
-    if other:
+    if not other and (golden := _golden_to_compare(file, runs[0])):
+        page = comparison_page((golden_of(file).name, file.name), simcore.diff(golden, runs[0]))
+    elif other:
         titles = (file.name, other.name) if file.name != other.name else (str(file), str(other))
         page = comparison_page(titles, simcore.diff(*runs))
     else:
@@ -84,10 +88,21 @@ def render(
     if not isinstance(replay, simcore.Replay):
         raise simcore.SimcoreError(f"{file}: a trace holds no shapes to draw; `simcore view` shows one")
     ticks = (0, replay.ticks) if tick is None else _parse_tick_range(tick, replay.ticks)
-    data = render_picture(str(file), replay, kind, ticks, width, box)
+    data = render_picture(str(file), replay, kind, ticks, width, box, _golden_to_compare(file, replay))
     with atomic_write(output) as stream:
         stream.write(data)
     echo(f"saved {output}")
+
+
+def _golden_to_compare(file: Path, run: "Run") -> "simcore.Replay | None":
+    """Returns the golden of a program's test that has just run, if it has one that differs."""
+    from simcore.golden.cases import golden_of
+    from simcore.replay.replay import live_scenario
+
+    if not isinstance(run, simcore.Replay) or not (scenario := live_scenario(run)) or not scenario.program:
+        return None
+    golden = simcore.load_replay(golden_of(file)) if golden_of(file).is_file() else None
+    return golden if golden and golden.hash != run.hash else None
 
 
 def _parse_tick_range(text: str, end: int) -> tuple[int, int]:

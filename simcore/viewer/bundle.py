@@ -18,6 +18,8 @@ _COLOURS = {
     "joint": palette.JOINT,
     "guide": palette.GUIDE,
     "mover": palette.MOVER,
+    "ghost": palette.GHOST,
+    "outline": palette.OUTLINE,
     "markers": palette.DYNAMIC,
     "roles": palette.ROLES,
 }

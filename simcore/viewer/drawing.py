@@ -33,12 +33,18 @@ class FilledShape(NamedTuple):
     body: str | None = None
 
 
+class Label(NamedTuple):
+    text: str
+    at: Point  # Its bottom left corner.
+
+
 @dataclass(frozen=True)
 class Viewport:
     """Maps an area of the world to a picture, whose y runs down."""
 
     area: Box
     size: tuple[int, int]
+    y_down: bool = False  # Whether the world's y runs down too.
 
     @property
     def scale(self) -> float:
@@ -47,9 +53,10 @@ class Viewport:
 
     def points(self, points: Iterable[Point], pose: Pose | None = None) -> list[Point]:
         (x0, y0, x1, y1), scale = self.area, self.scale
-        left, top = (self.size[0] - (x0 + x1) * scale) / 2.0, (self.size[1] + (y0 + y1) * scale) / 2.0
+        down = scale if self.y_down else -scale
+        left, top = (self.size[0] - (x0 + x1) * scale) / 2.0, (self.size[1] - (y0 + y1) * down) / 2.0
         return [
-            (left + x * scale, top - y * scale) for x, y in (map(pose.to_world, points) if pose else points)
+            (left + x * scale, top + y * down) for x, y in (map(pose.to_world, points) if pose else points)
         ]
 
 
@@ -108,6 +115,11 @@ def trail_shapes(
             points = viewport.points(trail)
             moved = [point for n, point in enumerate(points) if not n or point != points[n - 1]]
             yield FilledShape([], [Polyline(moved, 1.25 * _HAIRLINE)], colours[body], 0.5)
+
+
+def printable(name: str) -> str:
+    """Escapes a name's control characters, most of which XML cannot hold."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
 
 
 def circle_polygon(centre: Point, radius: float) -> list[Point]:

@@ -33,6 +33,7 @@ class RunEncoder:
             "complete": run.complete,
             "hero": run.hero,
             "level": level,
+            "program": run.program and {"window": run.program.window, "yDown": run.program.y_down},
             "defaultView": default_view(run, start, start + _FRAMED_TICKS),
             **self.update(),
         }

@@ -14,7 +14,12 @@ _POINT = 0.0, 0.0, 0.0, 0.0
 
 
 def default_view(run: RunData, first: int, last: int) -> Box:
-    """Returns a box round the level, and round its bodies between two ticks unless they fly far."""
+    """Returns a box round the level, and round its bodies between two ticks unless they fly far.
+
+    For a program it is the window.
+    """
+    if window := run.program and run.program.box():
+        return window
     shapes: dict[str, list[Box]] = {}
     for drawable in run.display_list.drawables if run.display_list else ():
         shapes.setdefault(drawable.body, []).append(drawable.box)

@@ -15,23 +15,28 @@ class LaneEvent(NamedTuple):
     key: str = ""  # Two keys with one meaning are held separately.
 
 
-def lane_events(script: Iterable[inputs.Input]) -> list[LaneEvent]:
-    """Returns a script's events in the order that they act. A hold ends before its last tick's inputs."""
+def lane_events(script: Iterable[inputs.Input], aliases: bool = True) -> list[LaneEvent]:
+    """Returns a script's events in the order that they act. A hold ends before its last tick's inputs.
+
+    A program has no `aliases`: its `a` is not `left`.
+    """
     found = [
-        (event, event.tick == item.tick) for item in script for event in _events_of(item, item.tick or 0)
+        (event, event.tick == item.tick)
+        for item in script
+        for event in _events_of(item, item.tick or 0, aliases)
     ]
     return [event for event, _ in sorted(found, key=lambda entry: (entry[0].tick, entry[1]))]
 
 
-def _events_of(item: inputs.Input, tick: int) -> Iterator[LaneEvent]:
+def _events_of(item: inputs.Input, tick: int, aliases: bool) -> Iterator[LaneEvent]:
     match item:
         case inputs.Press(press=key):
-            yield LaneEvent(tick, _lane(key, item), "down", key)
+            yield LaneEvent(tick, _lane(key, item, aliases), "down", key)
         case inputs.Release(release=key):
-            yield LaneEvent(tick, _lane(key, item), "up", key)
+            yield LaneEvent(tick, _lane(key, item, aliases), "up", key)
         case inputs.Hold(hold=key):
-            yield LaneEvent(tick, _lane(key, item), "down", key)
-            yield LaneEvent(tick + item.ticks, _lane(key, item), "up", key)
+            yield LaneEvent(tick, _lane(key, item, aliases), "down", key)
+            yield LaneEvent(tick + item.ticks, _lane(key, item, aliases), "up", key)
         case inputs.Pen():
             if item.pen != "move":
                 yield LaneEvent(tick, "pen", "down" if item.pen == "down" else "up", str(item.pointer))
@@ -41,6 +46,6 @@ def _events_of(item: inputs.Input, tick: int) -> Iterator[LaneEvent]:
             yield LaneEvent(tick, "game", "tap")
 
 
-def _lane(key: str, item: inputs.Press | inputs.Release | inputs.Hold) -> str:
-    meaning = inputs.KEY_MEANINGS.get(key, key)
+def _lane(key: str, item: inputs.Press | inputs.Release | inputs.Hold, aliases: bool) -> str:
+    meaning = inputs.KEY_MEANINGS.get(key, key) if aliases else key
     return meaning if item.who in (None, "hero") else f"{item.who}: {meaning}"

@@ -1,21 +1,27 @@
 """Builds the viewer's pages: of a run, of two runs, and of a suite's failures."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from simcore.errors import SimcoreError
-from simcore.replay.replay import Replay
+from simcore.formats.scenarios import load_scenario
+from simcore.replay.replay import Replay, live_scenario
 from simcore.replay.trace import Run
 from simcore.viewer.bundle import build_page
 from simcore.viewer.encoder import RunEncoder
 from simcore.viewer.run_data import RunData
+from simcore.viewer.screens import encode_screens
 
 if TYPE_CHECKING:
     from simcore.compare.diff import Diff
 
 _MAX_PLOT_POINTS = 4096
+_SCREENS = 600  # Pictures of a program in its own page,
+_REPORT_SCREENS = 60  # and in a report,
+_MAX_PICTURED_FAILURES = 12  # where only the first failures have them.
 
 
 class Failure(NamedTuple):
@@ -26,47 +32,77 @@ class Failure(NamedTuple):
     golden: Run | None = None
     new: Run | None = None
     diff: "Diff | None" = None
+    test: Path | None = None  # The scenario's file. A program is run from it again, for its pictures.
 
 
 def run_page(name: str, run: Run) -> str:
-    return build_page(
-        name, {"report": False, "cases": [{"title": name, "text": "", "run": _encode(name, run)}]}
-    )
+    """Returns the page of one run. A program that this process has just run is run again, for pictures."""
+    case = {"title": name, "text": "", "run": _encode(name, run) | _live_screens(run)}
+    return build_page(name, {"report": False, "cases": [case]})
 
 
 def comparison_page(names: tuple[str, str], diff: "Diff") -> str:
-    """Returns a page that shows the first run solid, and the second as its ghost."""
-    title = " and ".join(names)
-    runs = {"run": _encode(names[0], diff.a), "ghost": _encode(names[1], diff.b)}
-    case = {"title": title, "text": diff.explanation, **runs, "comparison": _comparison(diff)}
+    """Returns a page that shows one run solid and the other as its ghost.
+
+    The solid run is the first, unless the second has pictures.
+    """
+    title, runs = " and ".join(names), [_encode(names[0], diff.a), _encode(names[1], diff.b)]
+    focus = diff.first.tick if diff.first else None
+    if screens := _live_screens(diff.b, focus):
+        runs = [runs[1] | screens, runs[0]]
+    else:
+        runs[0] |= _live_screens(diff.a, focus)
+    case = {
+        "title": title,
+        "text": diff.explanation,
+        "run": runs[0],
+        "ghost": runs[1],
+        "comparison": _comparison(diff),
+    }
     return build_page(title, {"report": False, "cases": [case]})
 
 
 def report_page(failures: Iterable[Failure]) -> str:
     """Returns a page that lists failures, each with its new run solid and its golden as the ghost."""
-    return build_page(
-        "Test report", {"report": True, "cases": [_failure_case(failure) for failure in failures]}
-    )
+    cases = [
+        _failure_case(failure, pictured=n < _MAX_PICTURED_FAILURES) for n, failure in enumerate(failures)
+    ]
+    return build_page("Test report", {"report": True, "cases": cases})
 
 
-def _failure_case(failure: Failure) -> dict[str, Any]:
-    """Encodes a failure. If its run cannot be shown, the text says why."""
-    title, text, golden, new, diff = failure
+def _failure_case(failure: Failure, pictured: bool) -> dict[str, Any]:
+    """Encodes a failure. If its run or its pictures cannot be shown, the text says why."""
+    diff, new = failure.diff, failure.diff.b if failure.diff else failure.new
+    case: dict[str, Any] = {"title": failure.title, "text": failure.text}
     try:
         if diff:
             runs = {"run": _encode("new run", diff.b), "ghost": _encode("golden", diff.a)}
-            return {"title": title, "text": text, **runs, "comparison": _comparison(diff)}
-        if only := new or golden:
-            return {"title": title, "text": text, "run": _encode("new run" if new else "golden", only)}
+            case |= {**runs, "comparison": _comparison(diff)}
+        elif only := new or failure.golden:
+            case["run"] = _encode("new run" if new else "golden", only)
+        if pictured and new and failure.test and case["run"]["program"]:
+            focus = diff.first.tick if diff and diff.first else new.ticks
+            case["run"]["screens"] = encode_screens(
+                load_scenario(failure.test), new.ticks, _REPORT_SCREENS, focus
+            )
     except SimcoreError as error:
-        text += f"\n\nIt cannot be shown: {error}"
-    return {"title": title, "text": text}
+        case["text"] += f"\n\n{'Its picture' if 'run' in case else 'It'} cannot be shown: {error}"
+    return case
 
 
 def _encode(name: str, run: Run) -> dict[str, Any]:
-    return RunEncoder(
-        RunData.from_replay(name, run) if isinstance(run, Replay) else RunData.from_trace(name, run)
-    ).initial()
+    data = RunData.from_replay(name, run) if isinstance(run, Replay) else RunData.from_trace(name, run)
+    return RunEncoder(data).initial()
+
+
+def _live_screens(run: Run, focus: int | None = None) -> dict[str, Any]:
+    """Returns a program's pictures, under their key. A replay from a file has none, and runs nothing."""
+    scenario = live_scenario(run) if isinstance(run, Replay) else None
+    return (
+        {"screens": encode_screens(scenario, run.ticks, _SCREENS, focus)}
+        if scenario and scenario.program
+        else {}
+    )
 
 
 def _comparison(diff: "Diff") -> dict[str, Any]:

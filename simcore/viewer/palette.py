@@ -5,6 +5,8 @@ HERO = "#f2f5fa"
 HERO_TOUCHING = "#5cc8ff"
 INK = "#ffb454"
 MOVER = "#9d8cff"
+GHOST = "#ff7ad9"
+OUTLINE = "#7dffb0"  # Of a program's bodies.
 JOINT = "#c3cad9"
 GUIDE = "#6b7694"  # Paths, their control points and the pen's area.
 

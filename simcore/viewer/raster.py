@@ -12,7 +12,7 @@ from simcore.geometry.maths import Point, distance
 from simcore.geometry.polygons import signed_area
 from simcore.viewer import palette
 from simcore.viewer.drawables import Polyline
-from simcore.viewer.drawing import FilledShape, circle_polygon
+from simcore.viewer.drawing import FilledShape, Label, circle_polygon, printable
 
 _SUPERSAMPLING = 3  # Samples to the pixel, each way.
 _MIN_ROUND_RADIUS = 1.0  # px. A line with a smaller radius needs no round joins.
@@ -33,6 +33,15 @@ def paint(image: Image.Image, shapes: Iterable[FilledShape]) -> Image.Image:
         right, bottom = min(math.ceil(x1), image.width), min(math.ceil(y1), image.height)
         if left < right and top < bottom:
             image.paste(shape.colour, (left, top), _mask(shape, left, top, right - left, bottom - top))
+    return image
+
+
+def draw_labels(image: Image.Image, labels: Iterable[Label]) -> Image.Image:
+    """Writes labels on the image itself, and returns it."""
+    draw = ImageDraw.Draw(image)
+    for text, (x, y) in labels:
+        if -image.width < x < image.width and 0 < y < image.height:
+            draw.text((x, y - 12), printable(text), fill=palette.JOINT)
     return image
 
 

@@ -23,6 +23,7 @@ from simcore.replay.variables import var_changes
 from simcore.viewer import lanes
 from simcore.viewer.display_list import DisplayList
 from simcore.viewer.history import History, Key
+from simcore.viewer.screens import ProgramWindow, window_of
 
 _CHUNK_FRAMES = 512
 _FIELDS = ("prefab", "size", "grounded", "climbing", "touching")  # Those of a BodyState that rarely change.
@@ -55,6 +56,7 @@ class RunData:
     def __init__(self, name: str, level: Level | None) -> None:
         self.name = name
         self.display_list = DisplayList(level) if level else None
+        self.program: ProgramWindow | None = None
         self.ticks = 0
         self.outcome = "undecided"
         self.complete = True
@@ -70,10 +72,14 @@ class RunData:
     @classmethod
     def from_replay(cls, name: str, replay: Replay) -> "RunData":
         """Takes a replay's chunks as they are, so it costs little however long the run is."""
-        run = cls(name, replay.scenario.level)
+        is_program = replay.scenario.program is not None
+        run = cls(name, None if is_program else replay.scenario.level)
+        run.program = window_of(replay) if is_program else None
         run.ticks, run.outcome, run.complete = replay.ticks, replay.outcome, replay.complete
         run.lane_events = [
-            event for event in lanes.lane_events(replay.scenario.script) if event.tick < replay.ticks
+            event
+            for event in lanes.lane_events(replay.scenario.script, aliases=not is_program)
+            if event.tick < replay.ticks
         ]
         for tick, changes in var_changes(replay):
             run.variables.update(tick, changes.items())

@@ -74,12 +74,20 @@ export interface RunUpdate {
   removed: [key: number, tick: number][];
 }
 
+/** See `encode_screens` in screens.py. */
+export interface ScreensData {
+  images: string[];
+  shots: Timed<[image: number, scroll: Point]>[];
+}
+
 export interface RunData extends RunUpdate {
   name: string;
   complete: boolean;
   hero: string | null;
   level: LevelData | null;
   defaultView: Box;
+  program: { window: Point | null; yDown: boolean } | null;
+  screens?: ScreensData;
 }
 
 export interface Comparison {
@@ -100,7 +108,10 @@ export interface Case {
 export interface PageData {
   report: boolean;
   cases: Case[];
-  palette: Record<"background" | "touching" | "ink" | "joint" | "guide" | "mover", string> & {
+  palette: Record<
+    "background" | "touching" | "ink" | "joint" | "guide" | "mover" | "ghost" | "outline",
+    string
+  > & {
     markers: string[];
     roles: Record<string, string>;
   };

@@ -4,6 +4,7 @@ import { createViewer } from "./create-viewer.js";
 import { Cases } from "./panels/cases.js";
 import { timeCommands, viewCommands } from "./panels/commands.js";
 import { comparisonCommands, mountComparison } from "./panels/comparison.js";
+import { layerCommand } from "./panels/layers.js";
 import { bindCommands } from "./panels/shortcuts.js";
 import { pageData } from "./util/data.js";
 import { $ } from "./util/dom.js";
@@ -14,6 +15,8 @@ const cases = new Cases(viewer, pageData.cases, pageData.report);
 bindCommands(viewer, [
   ...timeCommands(viewer),
   ...viewCommands(viewer),
+  layerCommand(viewer, "picture", "v", "A program's picture"),
+  layerCommand(viewer, "outlines", "o", "A program's bodies"),
   ...comparisonCommands(viewer),
   { keys: ["l"], label: "Copy a link to this tick", button: $("link"), run: () => cases.copyLink() },
 ]);

@@ -7,6 +7,7 @@ import { Run } from "./run/run.js";
 import { Camera } from "./stage/camera.js";
 import { itemAt, itemsOf } from "./stage/items.js";
 import { Painter } from "./stage/painter.js";
+import { drawProgram, screenOf } from "./stage/program.js";
 import { drawWorld } from "./stage/world.js";
 import { $ } from "./util/dom.js";
 import { boxUnion, clamp } from "./util/maths.js";
@@ -29,6 +30,8 @@ export class Viewer {
     colliders: false,
     paths: true,
     ghost: true,
+    picture: true,
+    outlines: true,
   };
   /** @type {Map<string, [owner: string | null, name: string]>} The variables on the timeline. */
   plotted = new Map();
@@ -55,6 +58,7 @@ export class Viewer {
   load({ run, ghost, comparison }, keepView = false) {
     Object.assign(this, { run, ghost, comparison, tick: run.start, playing: false });
     for (const listener of this.onLoad) listener(keepView);
+    this.camera.up = (run.program ?? ghost?.program)?.yDown ? -1 : 1;
     if (!keepView) this.#resetView();
     this.redraw();
   }
@@ -185,11 +189,13 @@ export class Viewer {
     const items = itemsOf(frame, ghost);
     const scene = { frame, ghost, items, selected: items.filter((item) => this.#isSelected(item)) };
     this.#items = items;
+    camera.setScroll(screenOf(frame, ghost)?.scroll ?? [0, 0]);
     const followed = this.following && selection && frame.poses.get(selection.body);
     if (followed) camera.centreOn(followed.x, followed.y);
     camera.refit();
     const painter = new Painter(camera);
-    drawWorld(painter, scene, this.layers);
+    if (this.run.program) drawProgram(painter, scene, this.layers);
+    else drawWorld(painter, scene, this.layers);
     this.tool?.paint?.(painter);
     for (const listener of this.onDraw) listener(scene);
     camera.canvas.dataset.tick = String(tick);

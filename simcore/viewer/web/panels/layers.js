@@ -20,10 +20,20 @@ export function layerCommand(viewer, layer, key, label) {
 
 /** @param {Viewer} viewer */
 export function mountLayers(viewer) {
-  viewer.onDraw.push(({ ghost }) => {
+  viewer.onDraw.push(({ frame, ghost }) => {
+    const { program, screens } = frame.run;
+    /** @type {Record<string, unknown>} Whether each layer applies. */
+    const applies = {
+      trails: !program,
+      colliders: !program,
+      paths: !program,
+      outlines: program,
+      picture: screens ?? ghost?.run.screens,
+      ghost,
+    };
     for (const [layer, button] of buttons) {
       setPressed(button, viewer.layers[layer]);
-      button.hidden = layer === "ghost" && !ghost;
+      button.hidden = !applies[layer];
     }
   });
 }

@@ -7,6 +7,7 @@ import { palette } from "../util/data.js";
 import { History } from "./history.js";
 import { addLaneEvent } from "./lanes.js";
 import { PoseStore } from "./poses.js";
+import { Screens } from "./screens.js";
 
 const TRAIL_SECONDS = 2;
 const MAX_TRAIL_POINTS = 40_000; // In all. A crowd has shorter trails.
@@ -34,6 +35,8 @@ export class Run {
     this.hero = data?.hero ?? null;
     this.level = data?.level ?? null;
     this.defaultView = data?.defaultView ?? [0, 0, 1, 1];
+    this.program = data?.program ?? null;
+    this.screens = data?.screens?.shots.length ? new Screens(data.screens) : null;
     this.tickRate = this.level?.tickRate ?? DEFAULT_TICK_RATE;
     this.start = data?.chunks[0].first ?? 0;
     if (data) this.extend(data);
@@ -57,7 +60,8 @@ export class Run {
   /** Unpacks what a frame needs. Returns null if that is ready, or else a promise. @param {number} tick */
   load(tick) {
     const last = Math.min(tick, this.ticks);
-    return this.poses.load(last - this.trailTicks, last);
+    const pending = [this.poses.load(last - this.trailTicks, last), this.screens?.load(last)].filter(Boolean);
+    return pending.length ? Promise.all(pending) : null;
   }
 
   get trailTicks() {

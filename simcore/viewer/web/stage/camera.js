@@ -1,4 +1,4 @@
-// Converts between the world, whose y runs up, and the canvas.
+// Converts between the world and the canvas.
 
 /** @import { Box, Point } from "../types.js" */
 
@@ -11,6 +11,8 @@ export class Camera {
   x = 0;
   y = 0;
   zoom = 1;
+  up = 1; // Which way the world's y runs up the screen: 1, or -1 for a program whose y runs down.
+  /** @type {Point} */ #scroll = [0, 0];
   /** @type {Box | null} Stays fitted as the window changes, until the user moves the view. */
   #fitted = null;
 
@@ -29,10 +31,10 @@ export class Camera {
   refit() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!this.#fitted || !width) return;
-    const [x0, y0, x1, y1] = this.#fitted;
+    const [x0, y0, x1, y1] = this.#fitted.map((value, n) => value + this.#scroll[n % 2]);
     const covered = $("toolbar").offsetHeight;
     this.zoom = clamp(Math.min(width / (x1 - x0), (height - covered) / (y1 - y0)), MIN_ZOOM, MAX_ZOOM);
-    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2 + covered / 2 / this.zoom];
+    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2 + (this.up * covered) / 2 / this.zoom];
   }
 
   /** @param {number} x @param {number} y */
@@ -41,9 +43,16 @@ export class Camera {
     [this.x, this.y] = [x, y];
   }
 
+  /** Moves along with a program's own view, so that its window stays put. @param {Point} scroll */
+  setScroll(scroll) {
+    this.x += scroll[0] - this.#scroll[0];
+    this.y += scroll[1] - this.#scroll[1];
+    this.#scroll = scroll;
+  }
+
   /** Drags the world by so many screen pixels. @param {number} dx @param {number} dy */
   pan(dx, dy) {
-    this.centreOn(this.x - dx / this.zoom, this.y + dy / this.zoom);
+    this.centreOn(this.x - dx / this.zoom, this.y + (this.up * dy) / this.zoom);
   }
 
   /** Zooms about a point of the canvas. @param {number} factor @param {Point} [pivot] */
@@ -57,18 +66,22 @@ export class Camera {
   /** Converts a point of the canvas to one of the world. @param {Point} point @returns {Point} */
   toWorld([left, top]) {
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    return [this.x + (left - width / 2) / this.zoom, this.y - (top - height / 2) / this.zoom];
+    return [this.x + (left - width / 2) / this.zoom, this.y - (this.up * (top - height / 2)) / this.zoom];
   }
 
   /** The part of the world in view. @returns {Box} */
   get view() {
-    return [...this.toWorld([0, this.canvas.clientHeight]), ...this.toWorld([this.canvas.clientWidth, 0])];
+    const [[x0, top], [x1, bottom]] = [
+      this.toWorld([0, 0]),
+      this.toWorld([this.canvas.clientWidth, this.canvas.clientHeight]),
+    ];
+    return [x0, Math.min(top, bottom), x1, Math.max(top, bottom)];
   }
 
   /** Makes a context draw in the world's coordinates. @param {CanvasRenderingContext2D} context */
   transform(context) {
     context.translate(this.canvas.clientWidth / 2, this.canvas.clientHeight / 2);
-    context.scale(this.zoom, -this.zoom);
+    context.scale(this.zoom, -this.up * this.zoom);
     context.translate(-this.x, -this.y);
   }
 }

@@ -1,6 +1,6 @@
 // Drawing primitives, in the world's coordinates. Line widths, dashes and dots are in screen pixels.
 
-/** @import { Item, Point, Pose } from "../types.js" */
+/** @import { Box, Item, Point, Pose } from "../types.js" */
 /** @import { Camera } from "./camera.js" */
 /** @import { Paths } from "./paths.js" */
 
@@ -8,13 +8,16 @@ import { palette } from "../util/data.js";
 import { clearCanvas } from "../util/dom.js";
 import { boxesOverlap, flattenBezier, radians } from "../util/maths.js";
 import { pathsOfItem } from "./items.js";
-import { disc, polyline } from "./paths.js";
+import { disc, polyline, rectangle } from "./paths.js";
 
 export class Painter {
+  /** @type {Box[]} The room that labels have taken. */ #labels = [];
+
   /** Clears the camera's canvas. @param {Camera} camera */
   constructor(camera) {
     this.context = clearCanvas(camera.canvas);
     this.pixel = 1 / camera.zoom;
+    this.up = camera.up;
     this.view = camera.view;
     Object.assign(this.context, { fillStyle: palette.background, lineCap: "round", lineJoin: "round" });
     this.context.fillRect(0, 0, camera.canvas.clientWidth, camera.canvas.clientHeight);
@@ -40,12 +43,40 @@ export class Painter {
     this.fill(path, colour);
   }
 
-  /** Writes a text above and to the right of a point. @param {string} text @param {Point} point @param {string} colour */
-  label(text, [x, y], colour) {
+  /**
+   * Writes a text above and to the right of a point.
+   * @param {string} text @param {Point} point @param {string} colour
+   * @param {boolean} ifRoom Leaves it out where it would cover another such label.
+   */
+  label(text, [x, y], colour, ifRoom = false) {
+    const { context, pixel } = this;
+    Object.assign(context, { fillStyle: colour, globalAlpha: 1, font: "11px system-ui, sans-serif" });
+    if (ifRoom) {
+      /** @type {Box} */
+      const room = [x, y, x + context.measureText(text).width * pixel, y + 11 * pixel];
+      if (!boxesOverlap(room, this.view) || this.#labels.some((taken) => boxesOverlap(taken, room))) return;
+      this.#labels.push(room);
+    }
     this.withPose({ x, y, angle: 0 }, () => {
-      this.context.scale(this.pixel, -this.pixel);
-      Object.assign(this.context, { fillStyle: colour, globalAlpha: 1, font: "11px system-ui, sans-serif" });
-      this.context.fillText(text, 10, -8);
+      context.scale(pixel, -this.up * pixel);
+      context.fillText(text, 10, ifRoom ? -3 : -8);
+    });
+  }
+
+  /** Writes a text at the bottom of the stage. @param {string} text */
+  caption(text) {
+    const [x0, y0, x1, y1] = this.view;
+    const [x, y] = [(x0 + x1) / 2 - 80 * this.pixel, this.up > 0 ? y0 : y1];
+    this.fill(rectangle([x, y, x + 170 * this.pixel, y + this.up * 24 * this.pixel]), palette.background);
+    this.label(text, [x, y], palette.text);
+  }
+
+  /** Draws an image the right way up, over a box. @param {CanvasImageSource} image @param {Box} box */
+  image(image, [x0, y0, x1, y1]) {
+    this.withPose({ x: x0, y: this.up > 0 ? y1 : y0, angle: 0 }, () => {
+      this.context.scale(1, -this.up);
+      this.context.globalAlpha = 1;
+      this.context.drawImage(image, 0, 0, x1 - x0, y1 - y0);
     });
   }
 

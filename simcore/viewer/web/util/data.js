@@ -9,7 +9,6 @@ export const palette = {
   ...pageData.palette,
   accent: "#5cc8ff",
   collider: "#7dffb0",
-  ghost: "#ff7ad9",
   grid: "#1a202c",
   selected: "#ffffff",
   text: "#97a2ba",

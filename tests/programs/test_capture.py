@@ -7,6 +7,7 @@ import pytest
 import simcore
 from programs.games import START, changes, last, loop, run, scenario, series, write
 from simcore.programs.pictures import pictures
+from simcore.viewer.screens import window_of
 
 
 def test_bodies_and_variables_have_the_names_in_the_games_code(tmp_path):
@@ -246,3 +247,22 @@ def test_pictures_are_the_games_own_and_tell_how_far_it_has_scrolled(tmp_path, d
     game = scenario(tmp_path, loop(setup, f"screen.fill('black'); {drawing}"))
     found = [(tick, picture.getbbox(), picture.info["view"]) for tick, picture in pictures(game, [10, 1])]
     assert found == [(1, (97, 0, 99, 2), (3, 0)), (10, (70, 0, 72, 2), (30, 0))]
+
+
+def test_physics_that_is_drawn_upside_down_is_outlined_the_same_way(tmp_path):
+    setup = """
+        import pymunk
+        space, image = pymunk.Space(), pygame.Surface((4, 4))
+        space.gravity = 0, -100
+        for place in (20, 50), (60, 70):
+            space.add(body := pymunk.Body(1, 1))
+            body.position = place
+    """
+    each = """
+        space.step(0.02)
+        for body in space.bodies: screen.blit(image, (body.position.x - 2, 100 - body.position.y - 2))
+    """
+    game = scenario(tmp_path, loop(setup, each))
+    [(_, picture)] = pictures(game, [10])
+    assert not window_of(simcore.run(game)).y_down
+    assert picture.info["view"] == (0, 100 - 120)

@@ -10,9 +10,8 @@ import sys
 import traceback
 from functools import partial
 from types import FrameType
-from typing import Any
 
-from . import chance, entry, ordering, pygame_display, pyglet_loop, system_time, threads
+from . import chance, entry, ordering, pygame_display, pyglet_loop, pymunk_steps, system_time, threads
 from .imports import ImportHook
 from .instrument import BLIT
 from .pipe import Pipe
@@ -57,22 +56,8 @@ def _install_patches(session: Session) -> None:
     setattr(builtins, BLIT, lambda target, *args, **options: target.blit(*args, **options))
     hook.after("pygame", partial(pygame_display.install, session))
     pyglet_loop.install(session, hook)
-    hook.after("pymunk", partial(_tick_on_step, session))
+    hook.after("pymunk", partial(pymunk_steps.install, session))
     sys.meta_path.insert(0, hook)
-
-
-def _tick_on_step(session: Session, pymunk: Any) -> None:
-    """Ends a tick at each `Space.step` of a program that uses no library with a window."""
-    real_step = pymunk.Space.step
-
-    def step(space: Any, dt: float) -> None:
-        real_step(space, dt)
-        if "pygame" not in sys.modules and "pyglet" not in sys.modules:
-            session.facts.setdefault("library", f"pymunk {pymunk.version}")
-            session.clock.advance(dt)
-            session.end_tick()
-
-    pymunk.Space.step = step
 
 
 def _report_hang(session: Session, number: int, frame: FrameType | None) -> None:

@@ -55,7 +55,9 @@ class PygameLibrary:
         if new_frame or (whole_screen and place == self._last_flip) or self._updates > _PARTIAL_UPDATES:
             if not self._has_drawn and (surface := self._surface()):
                 self._has_drawn = True
-                self._session.facts.update(window=surface.get_size(), y_down=True)
+                self._session.facts.update(
+                    window=surface.get_size(), y_down=self._session.flipped_space is None
+                )
             self._last_flip = place
             self.end_tick()
 

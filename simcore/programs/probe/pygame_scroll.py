@@ -11,7 +11,10 @@ from collections import Counter
 from typing import Any
 
 from .instrument import BLIT
+from .poses import attributes_of
 from .session import Session
+
+_ALIGNED = 5  # px. Games round where they draw.
 
 
 class ScrollTracker:
@@ -35,16 +38,30 @@ class ScrollTracker:
         x, y = tuple(self._pygame.Rect(place) if len(place) != 2 else place)[:2]
         if not isinstance(x, (int, float)):
             x, y = x
-        if id(source) in self._canvases and not screen.get_rect().contains(source.get_rect()):
+        if self._session.flipped_space is not None:
+            self._vote_by_physics(screen, source.get_rect(topleft=(x, y)).center)
+        elif id(source) in self._canvases and not screen.get_rect().contains(source.get_rect()):
             left, top = self._pygame.Rect(area).topleft if area else (0, 0)
             self._votes[left - x, top - y] += 1000  # The whole level was drawn there, and this is the view.
-        for value in list(local_values.values()):
-            held = getattr(value, "__dict__", {})
+        else:
+            self._vote_by_sprite(list(local_values.values()), source.get_size(), x, y)
+        for view, votes in self._votes.most_common(1):
+            if votes > 1 or self._session.flipped_space is None:  # One body may be in line by chance.
+                self._session.view = view
+
+    def _vote_by_sprite(self, local_values: list[Any], size: tuple[int, int], x: float, y: float) -> None:
+        """Takes a sprite of the image's size, among the caller's variables, for the one being drawn."""
+        for held in map(attributes_of, local_values):
             rect: Any = held.get("rect", held.get("_Sprite__rect"))
-            if hasattr(rect, "topleft") and rect.size == source.get_size():
+            if hasattr(rect, "topleft") and rect.size == size:
                 self._votes[round(rect.x - x), round(rect.y - y)] += 1
-        if self._votes:
-            self._session.view = self._votes.most_common(1)[0][0]
+
+    def _vote_by_physics(self, screen: Any, centre: tuple[int, int]) -> None:
+        """Takes a body in line with the image for the one being drawn, to find where y = 0 is drawn."""
+        for x, y in (body.position for body in self._session.flipped_space.bodies):
+            if abs(x - centre[0]) < _ALIGNED and abs(y) < 1e9:
+                height = y + centre[1] - screen.get_height()
+                self._votes[0, round(height / _ALIGNED) * _ALIGNED] += 1
 
 
 def install(pygame: Any, session: Session) -> None:

@@ -44,6 +44,7 @@ class Session:
         self.tick = 0  # The tick in progress.
         self.tick_started = 0.0  # On the game's clock.
         self.view = (0.0, 0.0)  # The game's point at the window's origin. Known only for pictures.
+        self.flipped_space: Any = None  # A pymunk space whose y runs the other way from the window's.
         self._pipe = pipe
         self._capture = Capture(source, job["watch"], job["ignore"]) if job["capture"] else None
         self._pictures = set(job["pictures"] or ())

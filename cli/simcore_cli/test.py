@@ -149,6 +149,7 @@ def _print_results(
     from simcore.compare.formatting import pluralize, truncate
     from simcore.golden.cases import is_trace_test
     from simcore.golden.coverage import describe_coverage
+    from simcore.golden.results import UPGRADE_ADVICE
 
     for result in results:
         if result.updated:
@@ -169,7 +170,11 @@ def _print_results(
     failures = [result for group in groups.values() for result in group]
     if crashed := next((result.test for result in failures if result.partial), None):
         echo(f"To see the run until it failed: simcore run {crashed} --view")
-    if any(result.acceptable for result in failures):
+    if moved := sum(result.moved_by_upgrade for result in failures):
+        echo(
+            f"{pluralize(moved, 'golden')} moved. {UPGRADE_ADVICE} `simcore review` takes them in one answer."
+        )
+    if any(result.acceptable and not result.moved_by_upgrade for result in failures):
         echo("To keep new runs as goldens, use `simcore review`, or --update for all of them.")
     if any(result.failed for result in failures):
         echo("A run that breaks its `expect` cannot become a golden: mend the game, or change the `expect`.")

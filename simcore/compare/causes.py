@@ -7,6 +7,7 @@ from simcore.compare.code import CodeEdit, code_edits, fingerprints_of
 from simcore.compare.edits import Data, Edit, Edits
 from simcore.compare.grading import Grade, grade, identical, same_state
 from simcore.compare.verdicts import Tolerance
+from simcore.engine import RULES_VERSION
 from simcore.errors import SimcoreError
 from simcore.model.program import Program
 from simcore.model.scenario import Scenario
@@ -36,6 +37,13 @@ class Causes:
         ]
 
     @property
+    def rules_changed(self) -> bool:
+        """Whether the first run is of other rules of simcore's, and this simcore does not reproduce it."""
+        if not isinstance(self.a, Replay) or is_program(self.a) or self.grade.verdict == "identical":
+            return False
+        return reader_of(self.a).header.rules != RULES_VERSION and not self.reproducible[0]
+
+    @property
     def has_code(self) -> bool:
         return any(_has_code(side) for side in self.replays or ())
 
@@ -50,7 +58,7 @@ class Causes:
     @cached_property
     def blamed_edits(self) -> list[BlamedEdit] | None:
         """The edits to the scenario that matter, worst first; None if that cannot be tried."""
-        if not self.edits or self.grade.verdict == "identical":
+        if not self.replays or not self.edits or self.grade.verdict == "identical":
             return []
         if not self.has_code:
             whole = self._grade_without_code()
@@ -58,7 +66,9 @@ class Causes:
         if self._undone:
             whole = grade(self._undone, self.b, self._tolerance)
             found = self._trials(whole).blame(whole)
-        elif len(self.edits) == 1 and not self.code_edits:
+        elif self.rules_changed and not live_scenario(self.replays[1]):
+            return None
+        elif len(self.edits) == 1 and not self.code_edits and not self.rules_changed:
             found = [BlamedEdit(self.edits[0], self.grade)]
         else:  # The old scenario does not run with the code as it is, or there is no code to run.
             found = self._trials(self.grade).blame_singly()
@@ -72,11 +82,12 @@ class Causes:
         if not self.has_code or self.grade.verdict == "identical":
             return None
         found = grade(self.a, self._undone, self._tolerance) if self._undone else self.grade
-        if found.first and (rerun := self._reruns[0]) and not self.reproducible[0]:
-            moved = grade(self.a, rerun, self._tolerance).first
-            if moved and moved.tick <= found.first.tick:
-                return None
-        return found if found.first else None
+        if found.first is None or self.reproducible[0] or (self.replays and is_program(self.replays[0])):
+            return found if found.first else None
+        # The old run moves by itself on this build, so only a difference before that is the code's.
+        rerun = self._reruns[0]
+        moved = grade(self.a, rerun, self._tolerance).first if rerun else None
+        return found if moved and found.first.tick < moved.tick else None
 
     @cached_property
     def blamed_code(self) -> list[CodeEdit]:
@@ -176,13 +187,15 @@ def _rerun(replay: Replay) -> Replay | None:
 def _why_not_reproducible(name: str, replay: Replay, rerun: Replay | None) -> str:
     if not replay.complete:
         return f"{name}'s file is cut short"
+    then = reader_of(replay).header
+    if then.rules != RULES_VERSION:
+        return (
+            f"simcore changed: {name} was recorded under rules version {then.rules}, "
+            f"and this is {RULES_VERSION}"
+        )
     if rerun is None:
         return f"simcore changed: {name}'s scenario no longer runs"
-    then, now = reader_of(replay).header, reader_of(rerun).header
-    if then.rules != now.rules:
-        return (
-            f"simcore changed: {name} was recorded under rules version {then.rules}, and this is {now.rules}"
-        )
+    now = reader_of(rerun).header
     if then.engine != now.engine or then.canary != now.canary:
         return (
             f"another engine build: {name} was recorded on {then.engine.name} {then.engine.version} "

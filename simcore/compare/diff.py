@@ -119,3 +119,8 @@ class Diff:
 def has_uncompared_variables(found: Diff) -> bool:
     """Tells whether one run is a trace that lacks some of the other's variables."""
     return bool(found._grade.variables.uncompared)
+
+
+def is_only_rules_change(found: Diff) -> bool:
+    """Tells whether a new version of simcore's rules made the difference, and no edit of the user's."""
+    return found._causes.rules_changed and not found.blamed

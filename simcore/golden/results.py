@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simcore.compare.diff import Diff, has_uncompared_variables
+from simcore.compare.diff import Diff, has_uncompared_variables, is_only_rules_change
 from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import ReplayError, SimcoreError
 from simcore.formats.scenarios import load_scenario
@@ -21,6 +21,8 @@ from simcore.replay.trace_reader import load_trace
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
 from simcore.usercode.hangs import interrupt_hung_handlers
+
+UPGRADE_ADVICE = "The cause is this version of simcore, and no edit of yours."
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class Result:
     def differs(self) -> bool:
         """Whether the run differs from its golden by more than the policy allows."""
         return self.verdict is not None and severity(self.verdict) > severity(self.policy.allow)
+
+    @property
+    def moved_by_upgrade(self) -> bool:
+        """Whether the run differs from its golden only because simcore's rules changed."""
+        return self.diff is not None and is_only_rules_change(self.diff)
 
     @property
     def acceptable(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from textwrap import indent
 
 from simcore.compare.formatting import pluralize
-from simcore.golden.results import Result
+from simcore.golden.results import UPGRADE_ADVICE, Result
 
 _CHOICES = {"a": "accept", "r": "reject", "s": "skip", "o": "one by one", "q": "quit"}
 
@@ -36,6 +36,8 @@ class Review:
         self._show(group[0])
         for result in group[1:]:
             self._print(f"  {result.test}: {result.summary}")
+        if group[0].moved_by_upgrade:
+            self._print(UPGRADE_ADVICE)
         if self._decide(group) == "o":
             for result in group:
                 if not self._quit:

@@ -4,14 +4,17 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
+import msgpack
 import pytest
 from typer.testing import CliRunner
 
 import simcore
 from simcore.golden import suite
 from simcore.golden.results import Policy, run_test
+from simcore.replay.records import pack_with_checksum
+from simcore.replay.replay import bytes_of
 from simcore_cli.main import application
-from support.course import replay_of, write_course
+from support.course import edited, replay_of, write_course
 
 HEAVIER, DEADLY = {"level.hero.gravity": 2010}, {"level.hero.gravity": 6000}
 
@@ -208,3 +211,27 @@ def test_review_decides_singly_or_by_group(answers, accepted, tally):
     done = command("review", answers=answers)
     assert (done.exit_code, done.stdout.splitlines()[-1]) == (len(accepted) < 3, tally)
     assert passing() == accepted
+
+
+def record_under_older_rules(name, then):
+    """Writes a golden that holds the plain course, and the run that `then` makes of it."""
+    plain = simcore.Scenario.model_validate(edited())
+    data = bytes_of(replay_of(then))
+    unpacker = msgpack.Unpacker()
+    unpacker.feed(data)
+    header = unpacker.unpack() | {"rules": 0, "canary": "0" * 16, "scenario": plain.to_data()}
+    Path(name).write_bytes(pack_with_checksum(header) + data[unpacker.tell() :])
+
+
+def test_goldens_that_an_upgrade_moved_are_accepted_in_one_answer():
+    for name, then in {"a": HEAVIER, "b.v2": DEADLY, "deep/c": {}, "mine": HEAVIER}.items():
+        record_under_older_rules(f"{name}.replay", then)
+    write_course(Path("b.v2.sim.json"), {"level.pen.ink": 500})
+    write_course(Path("mine.sim.json"), {"script.0.tick": 11})
+    before = goldens()
+    assert passing() == ["c"] and simcore.verify(simcore.load_replay("deep/c.replay"))
+    assert [results()[name]["diff"]["blamed"] for name in ("a", "b", "mine")] == [[], [], ["script[0].tick"]]
+    assert "2 goldens moved. The cause is this version of simcore" in command("test").stdout
+    assert "2 accepted, 0 rejected, 1 skipped" in command("review", answers="a\n").stdout
+    assert passing() == ["a", "b", "c"]
+    assert goldens()[Path("deep/c.replay")] == before[Path("deep/c.replay")]

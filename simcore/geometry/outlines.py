@@ -4,12 +4,18 @@ from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
+
+from simcore.geometry.contours import contours
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Point
 from simcore.geometry.polygons import start_at_min
 from simcore.geometry.union import GRID, Boundary, Exact, Spot, boundary
 
 Loop = list[tuple[Spot, int]]  # Each corner, with the polygon behind the edge that leaves it.
+
+_MANY_BOXES = 32  # Fewer are quicker without numpy.
+_CELLS_PER_BOX = 100
 
 
 class Region(NamedTuple):
@@ -21,6 +27,8 @@ class Region(NamedTuple):
 
 def regions(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> list[Region]:
     """Merges polygons into regions. Those that touch only at a corner stay apart. No point repeats."""
+    if (traced := _regions_of_boxes(pieces)) is not None:
+        return traced
     union = boundary(pieces, sheets)
     outers: dict[int, list[Point]] = {}
     holes: dict[int, list[list[Point]]] = {}
@@ -35,6 +43,29 @@ def regions(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> list
             else:
                 holes.setdefault(region, []).append(start_at_min(points))
     return sorted(Region(outer, sorted(holes.get(region, []))) for region, outer in outers.items())
+
+
+def _regions_of_boxes(pieces: Sequence[Convex]) -> list[Region] | None:
+    """Merges many upright boxes whose edges share few lines, as tiles do. Returns None for anything else."""
+    if len(pieces) < _MANY_BOXES or not all(piece.is_box for piece in pieces):
+        return None
+    boxes = np.rint(np.array([piece.box for piece in pieces]) * GRID).astype(np.int64)
+    xs, columns = np.unique(boxes[:, ::2].ravel(), return_inverse=True)
+    ys, rows = np.unique(boxes[:, 1::2].ravel(), return_inverse=True)
+    if len(xs) * len(ys) > _CELLS_PER_BOX * len(pieces):
+        return None
+    cover = np.zeros((len(xs), len(ys)), np.int32)
+    for across, up, sign in ((0, 0, 1), (1, 0, -1), (0, 1, -1), (1, 1, 1)):
+        np.add.at(cover, (columns[across::2], rows[up::2]), sign)
+    x_pixels, y_pixels = xs / GRID, ys / GRID
+    found: dict[int, Region] = {}
+    for columns, rows, number in contours(cover.cumsum(axis=0).cumsum(axis=1)[:-1, :-1] > 0):
+        points = list(zip(x_pixels[columns].tolist(), y_pixels[rows].tolist(), strict=True))
+        if number in found:
+            found[number].holes.append(points)
+        else:
+            found[number] = Region(points, [])
+    return sorted(Region(outer, sorted(holes)) for outer, holes in found.values())
 
 
 def _runs_counter_clockwise(loop: Loop) -> bool:

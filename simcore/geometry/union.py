@@ -48,7 +48,7 @@ def boundary(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> Bou
     Polygons on one sheet, such as the cells of a layer, are known not to overlap; None is no sheet.
     """
     loops = [_snapped(piece) for piece in pieces]
-    sets = _UnionFind(len(loops))
+    sets = UnionFind(len(loops))
     if len(set(sheets)) > 1 or None in sheets:
         _drop_duplicates(loops, sets)
     members: dict[Hashable | None, list[int]] = {}
@@ -80,7 +80,7 @@ def boundary(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> Bou
     return Boundary(found, [sets.root(number) for number in range(len(loops))])
 
 
-def _drop_duplicates(loops: list[Sequence[GridPoint]], sets: "_UnionFind") -> None:
+def _drop_duplicates(loops: list[Sequence[GridPoint]], sets: "UnionFind") -> None:
     """Empties all but the first of identical polygons, which would take quadratic time to compare."""
     firsts: dict[tuple[GridPoint, ...], int] = {}
     for number, loop in enumerate(loops):
@@ -104,8 +104,8 @@ def _split_at_vertices(
     return [(p, q, number) for p, q in pairwise([a, *sorted(on, reverse=b < a), b])]
 
 
-class _UnionFind:
-    """Tracks which polygons have joined into one region."""
+class UnionFind:
+    """Tracks which of some numbered things have been joined into one set."""
 
     def __init__(self, count: int) -> None:
         self._parent = list(range(count))
@@ -144,14 +144,14 @@ def by_line(sides: Iterable[Side]) -> Iterable[tuple[list[Side], list[Side]]]:
     return lines.values()
 
 
-def _cancel_shared_edges(sides: Iterable[Side], sets: _UnionFind) -> Iterator[Side]:
+def _cancel_shared_edges(sides: Iterable[Side], sets: UnionFind) -> Iterator[Side]:
     """Yields what is left when sides that lie back to back cancel."""
     for forward, back in by_line(sides):
         yield from _subtract(forward, back, sets)
         yield from ((b, a, number) for a, b, number in _subtract(back, forward, sets))
 
 
-def _subtract(sides: list[Side], covers: list[Side], sets: _UnionFind) -> Iterator[Side]:
+def _subtract(sides: list[Side], covers: list[Side], sets: UnionFind) -> Iterator[Side]:
     first = 0
     for start, end, number in sides:
         while first < len(covers) and covers[first][1] <= start:
@@ -168,7 +168,7 @@ def _subtract(sides: list[Side], covers: list[Side], sets: _UnionFind) -> Iterat
 
 
 def _uncovered(
-    side: Side, near: list[int], loops: list[Sequence[GridPoint]], sets: _UnionFind
+    side: Side, near: list[int], loops: list[Sequence[GridPoint]], sets: UnionFind
 ) -> Iterator[tuple[Spot, Spot, int]]:
     a, b, number = side
     covered = []

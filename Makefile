@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
-NATIVE := simcore/engine/physics/_native.c
+NATIVE := simcore/engine/physics/_native.c $(wildcard simcore/engine/physics/*.h)
 
 .PHONY: demo test check lint surface bench soak memcheck fuzz platforms installs clean
 
@@ -37,6 +37,7 @@ bench: $(VENV)/.dev $(if $(filter hero programs,$(BENCH)),.venv-arcade/.installe
 # The property tests, at length.
 soak: $(VENV)/.dev
 	SIMCORE_SOAK_TICKS=2000000 $(BIN)/python -m pytest tests/engine/test_hero_properties.py
+	SIMCORE_SOAK_SEEDS=10 $(BIN)/python -m pytest tests/engine -m seeded
 	SIMCORE_SOAK_REWINDS=20000 $(BIN)/python -m pytest -rP tests/engine/test_snapshots.py -k many_rewinds
 
 # Rewinds under valgrind. Python itself reads uninitialised memory, so only bad reads, writes and frees count.

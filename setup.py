@@ -30,7 +30,7 @@ setup(
         Extension(
             "simcore.engine.physics._native",
             ["simcore/engine/physics/_native.c"],
-            depends=[LAYOUT],
+            depends=[LAYOUT, *sorted(path.as_posix() for path in Path(LAYOUT).parent.glob("*.h"))],
             optional=True,
             py_limited_api=True,
         )

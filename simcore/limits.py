@@ -12,6 +12,7 @@ POLYGON_POINTS = 2_000
 COORDINATE = 10_000_000
 SMALLEST = 0.001  # px.
 SUBSTEPS = 64
+MASS_RATIO = 1_000  # A level past this gets a warning, and still runs.
 GROUP_NAMES = 31
 ACTIONS = 32
 VARIABLES = 256  # Of the world, of one body, or in `tuning`.

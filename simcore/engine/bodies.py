@@ -10,7 +10,8 @@ from simcore.engine.physics.layout import ANGLE, COS, SIN, SPIN, TX, TY, VX, VY
 from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_meet, corners
 from simcore.geometry.convex import Convex, Pose
-from simcore.geometry.maths import Box, Point, norm
+from simcore.geometry.impact import Track
+from simcore.geometry.maths import RADIANS, Box, Point, heading, norm
 from simcore.model.base import BLOCKING
 from simcore.model.variables import Value
 
@@ -129,6 +130,11 @@ class Body:
         _, _, _, vx, vy, _ = self.state()
         return vx, vy
 
+    def track(self) -> Track:
+        """Returns the way that it took in the last tick."""
+        x, y, _, _ = self.start
+        return (0.0, x, y, self.start_angle), (1.0, x, y, self.start_angle)
+
     def world_centre(self) -> Point:
         return self.pose.to_world(self.centre)
 
@@ -175,6 +181,16 @@ class MovingBody(Body):
         """Returns how far the tick's turn has moved a point, for each pixel from the origin."""
         old, new = self.before, self.pose
         return norm(new.cos - old.cos, new.sin - old.sin)
+
+    def turn(self) -> float:
+        """Returns the angle by which the tick has turned it."""
+        old, new = self.before, self.pose
+        cos, sin = new.cos * old.cos + new.sin * old.sin, new.sin * old.cos - new.cos * old.sin
+        return heading(cos, sin) * RADIANS if sin else 0.0
+
+    def track(self) -> Track:
+        x, y, angle, _, _, _ = self.state()
+        return (0.0, self.before.x, self.before.y, angle - self.turn()), (1.0, x, y, angle)
 
     def velocity_at(self, point: Point) -> Point:
         x, y, _, vx, vy, spin = self.state()

@@ -62,6 +62,9 @@ class Mover(MovingBody):
     def moved(self) -> bool:
         return self._move[0] != self._move[1]
 
+    def turn(self) -> float:
+        return self._move[1][2] - self._move[0][2]
+
     def state(self) -> State:
         (x0, y0, a0), (x, y, angle) = self._move
         return x, y, angle, (x - x0) * self._rate, (y - y0) * self._rate, (angle - a0) * self._rate

@@ -33,6 +33,22 @@ def boxes_meet(a: Box, b: Box) -> bool:
     return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
 
 
+def box_holds(outer: Box, inner: Box) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
+
+
+def clip_segment(a: Point, b: Point, box: Box) -> tuple[float, float] | None:
+    """Returns the fractions of the way from a to b between which it is in a box; None if it misses."""
+    enter, leave = 0.0, 1.0
+    for start, end, low, high in zip(a, b, box[:2], box[2:], strict=True):
+        if start != end:
+            first, second = sorted(((low - start) / (end - start), (high - start) / (end - start)))
+            enter, leave = max(enter, first), min(leave, second)
+        elif not low <= start <= high:
+            return None
+    return (enter, leave) if enter < leave else None
+
+
 class BoxIndex(Generic[T]):
     """A spatial hash of items by their bounding boxes. Queries return items in the order of insertion.
 

@@ -44,6 +44,9 @@ class Convex(NamedTuple):
     def placed(self, pose: Pose) -> "Convex":
         return convex(map(pose.to_world, self.points), self.radius, self.seams)
 
+    def unplaced(self, pose: Pose) -> "Convex":
+        return convex(map(pose.to_local, self.points), self.radius, self.seams)
+
     def tops(self) -> list[tuple[Point, Point]]:
         """Returns a polygon's edges that face upward and are not seams, each from right to left."""
         return [

@@ -80,6 +80,12 @@ def distance(a: Point, b: Point) -> float:
     return norm(b[0] - a[0], b[1] - a[1])
 
 
+def direction(a: Point, b: Point) -> Point:
+    """Returns the unit vector from a toward b; zero if they are one point."""
+    length = distance(a, b) or 1.0
+    return (b[0] - a[0]) / length, (b[1] - a[1]) / length
+
+
 def lerp(a: Point, b: Point, t: float) -> Point:
     return b if t == 1.0 else (a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t)
 

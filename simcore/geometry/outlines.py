@@ -10,9 +10,9 @@ from simcore.geometry.contours import contours
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Point
 from simcore.geometry.polygons import start_at_min
-from simcore.geometry.union import GRID, Boundary, Exact, Spot, boundary
+from simcore.geometry.union import GRID, Boundary, Exact, ExactPoint, boundary
 
-Loop = list[tuple[Spot, int]]  # Each corner, with the polygon behind the edge that leaves it.
+Loop = list[tuple[ExactPoint, int]]  # Each corner, with the polygon behind the edge that leaves it.
 
 _MANY_BOXES = 32  # Fewer are quicker without numpy.
 _CELLS_PER_BOX = 100
@@ -34,7 +34,7 @@ def regions(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> list
     holes: dict[int, list[list[Point]]] = {}
     for walk in loops(union):
         for loop in _split_at_repeats(walk):
-            points = [in_pixels(loop[i][0]) for i in bends(loop)]
+            points = [in_pixels(loop[i][0]) for i in corner_indices(loop)]
             if len(points) < 3:
                 continue
             region = union.regions[loop[0][1]]
@@ -74,8 +74,8 @@ def _runs_counter_clockwise(loop: Loop) -> bool:
     return _cross_and_dot(loop[least - 1][0], loop[least][0], loop[(least + 1) % len(loop)][0])[0] > 0
 
 
-def in_pixels(spot: Spot) -> Point:
-    return float(spot[0] / GRID), float(spot[1] / GRID)
+def in_pixels(point: ExactPoint) -> Point:
+    return float(point[0] / GRID), float(point[1] / GRID)
 
 
 def loops(union: Boundary) -> Iterator[Loop]:
@@ -83,7 +83,7 @@ def loops(union: Boundary) -> Iterator[Loop]:
 
     Where corners touch, a loop keeps to its own side, so it may pass there twice.
     """
-    leaving: dict[Spot, list[int]] = {}
+    leaving: dict[ExactPoint, list[int]] = {}
     for number, edge in enumerate(union.edges):
         leaving.setdefault(edge[0], []).append(number)
     walked = bytearray(len(union.edges))
@@ -101,7 +101,7 @@ def loops(union: Boundary) -> Iterator[Loop]:
             yield loop
 
 
-def _cross_and_dot(a: Spot, b: Spot, c: Spot) -> tuple[Exact, Exact]:
+def _cross_and_dot(a: ExactPoint, b: ExactPoint, c: ExactPoint) -> tuple[Exact, Exact]:
     """Returns the cross and the dot product of the steps from a to b and from b to c."""
     ux, uy, vx, vy = b[0] - a[0], b[1] - a[1], c[0] - b[0], c[1] - b[1]
     return ux * vy - uy * vx, ux * vx + uy * vy
@@ -111,19 +111,19 @@ def _abs(value: Exact) -> Exact:
     return -value if value < 0 else value
 
 
-def _turn_order(a: Spot, b: Spot, c: Spot) -> Fraction:
+def _turn_order(a: ExactPoint, b: ExactPoint, c: ExactPoint) -> Fraction:
     """Returns a sort key for the turn at b, from -2 (back, by the right) to 2 (back, by the left)."""
     cross, dot = _cross_and_dot(a, b, c)
     size = 1 - Fraction(dot) / (_abs(cross) + _abs(dot))
     return size if cross >= 0 else -size
 
 
-def bends(loop: Loop) -> list[int]:
+def corner_indices(loop: Loop) -> list[int]:
     """Returns the indices of a loop's corners, without points on straight edges or kinks from snapping."""
     found = []
-    spots = [spot for spot, _ in loop]
-    a = spots[-1]
-    for number, (b, c) in enumerate(zip(spots, [*spots[1:], spots[0]], strict=True)):
+    points = [point for point, _ in loop]
+    a = points[-1]
+    for number, (b, c) in enumerate(zip(points, [*points[1:], points[0]], strict=True)):
         cross, dot = _cross_and_dot(a, b, c)
         if dot <= 0 or (cross and _abs(cross) > 2 * (_abs(c[0] - a[0]) + _abs(c[1] - a[1]))):
             found.append(number)
@@ -133,14 +133,14 @@ def bends(loop: Loop) -> list[int]:
 
 def _split_at_repeats(walk: Loop) -> Iterator[Loop]:
     path: Loop = []
-    place: dict[Spot, int] = {}
-    for spot, source in walk:
-        if spot in place:
-            start = place[spot]
+    place: dict[ExactPoint, int] = {}
+    for point, source in walk:
+        if point in place:
+            start = place[point]
             yield path[start:]
             for passed, _ in path[start:]:
                 del place[passed]
             del path[start:]
-        place[spot] = len(path)
-        path.append((spot, source))
+        place[point] = len(path)
+        path.append((point, source))
     yield path

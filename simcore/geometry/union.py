@@ -17,7 +17,7 @@ from simcore.geometry.maths import Point
 GRID = 1_000_000  # Steps to the pixel.
 
 Exact = int | Fraction
-Spot = tuple[Exact, Exact]
+ExactPoint = tuple[Exact, Exact]
 GridPoint = tuple[int, int]
 Side = tuple[GridPoint, GridPoint, int]  # From, to, and the polygon on its left.
 
@@ -25,7 +25,7 @@ Side = tuple[GridPoint, GridPoint, int]  # From, to, and the polygon on its left
 class Boundary(NamedTuple):
     """Edges with the union on their left: from, to, and the polygon that each came from."""
 
-    edges: list[tuple[Spot, Spot, int]]
+    edges: list[tuple[ExactPoint, ExactPoint, int]]
     regions: list[int]  # For each polygon, a number that it shares with all that it is joined to.
 
 
@@ -58,7 +58,7 @@ def boundary(pieces: Sequence[Convex], sheets: Sequence[Hashable | None]) -> Bou
     indexes: dict[Hashable | None, BoxIndex[int]] = {}
     if len(members) > 1 or None in members:
         indexes = {sheet: BoxIndex((box_around(loops[n]), n) for n in own) for sheet, own in members.items()}
-    found: list[tuple[Spot, Spot, int]] = []
+    found: list[tuple[ExactPoint, ExactPoint, int]] = []
     for sheet, own in members.items():
         sides: Iterable[Side] = ((a, b, number) for number in own for a, b in edges(loops[number]))
         if sheet is not None:
@@ -90,8 +90,8 @@ def _drop_duplicates(loops: list[Sequence[GridPoint]], sets: "UnionFind") -> Non
 
 
 def _split_at_vertices(
-    edge: tuple[Spot, Spot, int], vertices: BoxIndex[GridPoint]
-) -> list[tuple[Spot, Spot, int]]:
+    edge: tuple[ExactPoint, ExactPoint, int], vertices: BoxIndex[GridPoint]
+) -> list[tuple[ExactPoint, ExactPoint, int]]:
     """Splits an edge wherever another polygon's corner lies on it, so that loops can turn there."""
     a, b, number = edge
     low, high = min(a, b), max(a, b)
@@ -169,7 +169,7 @@ def _subtract(sides: list[Side], covers: list[Side], sets: UnionFind) -> Iterato
 
 def _uncovered(
     side: Side, near: list[int], loops: list[Sequence[GridPoint]], sets: UnionFind
-) -> Iterator[tuple[Spot, Spot, int]]:
+) -> Iterator[tuple[ExactPoint, ExactPoint, int]]:
     a, b, number = side
     covered = []
     for other in near:
@@ -211,6 +211,6 @@ def _cover(
     return low and Fraction(low, low_of), 1 if high == high_of else Fraction(high, high_of)
 
 
-def _along(a: GridPoint, b: GridPoint, share: Exact) -> Spot:
+def _along(a: GridPoint, b: GridPoint, share: Exact) -> ExactPoint:
     x, y = a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share
     return (x.numerator if x.denominator == 1 else x), (y.numerator if y.denominator == 1 else y)

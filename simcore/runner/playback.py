@@ -12,6 +12,7 @@ from simcore.model.inputs import Input
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
+from simcore.runner.mass_ratio import warn_of_mass_ratio
 
 StoredCommands = Iterable[tuple[int, Command]]
 
@@ -48,7 +49,9 @@ def build_world(
             )
         else:
             game = RecordedGame(commands)
-    return World(scenario.level, sink, cache, game)
+    world = World(scenario.level, sink, cache, game)
+    warn_of_mass_ratio(world)
+    return world
 
 
 class Playback:

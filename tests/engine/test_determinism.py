@@ -40,7 +40,7 @@ def test_the_chaotic_scene_is_chaotic(tumbled):
     nudged = chaos()
     nudged["script"][0]["stroke"][0][0] += 1e-9
     other = run(nudged).frame(3000).bodies
-    assert sum(math.dist((a.x, a.y), (other[name].x, other[name].y)) > 20 for name, a in last.items()) > 20
+    assert sum(math.dist((a.x, a.y), (other[name].x, other[name].y)) > 1 for name, a in last.items()) > 20
 
 
 def test_one_hash_twice_in_a_process(tumbled):

@@ -139,13 +139,13 @@ def test_a_jump_up_a_slope_is_no_higher_than_one_on_the_flat(view):
 
 
 @in_every_view
-def test_wedged_between_steep_faces_the_hero_stops_falling_but_cannot_jump(view):
+def test_wedged_between_steep_faces_the_hero_stops_falling_and_can_jump(view):
     sides = [{"shape": {"polygon": [[0, 0], [x, 0], [x, 100]]}} for x in (-50, 50)]
     frames = view.play({"hero": hero(3, 60), "bodies": sides}, [press(50, "jump")], 60)
-    last = frames[-1].bodies["hero"]
+    last = frames[50].bodies["hero"]
     # The faces rise 2 in 1, so the gap is the hero's 12 px at a height of 12.
-    assert (last.x, feet(frames)[-1], last.vy) == approx((0, 12, 0), abs=1e-4)
-    assert ticks_of(frames, "jump") == []
+    assert (last.x, feet(frames)[50], last.vy) == approx((0, 12, 0), abs=1e-4)
+    assert ticks_of(frames, "jump") == [51]
 
 
 @in_every_view

@@ -1,5 +1,7 @@
 """Builds small scenarios, plays them and reads their frames."""
 
+import math
+
 import simcore
 from simcore.runner.playback import exact_frames
 
@@ -45,3 +47,24 @@ def ball(name, x, y, radius=10, **others):
 def floor(**others):
     """Its top is at y = 0."""
     return box("floor", -2000, -40, 2000, 0, **others)
+
+
+def crate(name, x, y, width, height=None, **others):
+    return {
+        "id": name,
+        "shape": {"box": [width, height or width]},
+        "position": [x, y],
+        "dynamic": True,
+        **others,
+    }
+
+
+def energy(level, frame, floor=0):
+    """The kinetic and potential energy of a level's dynamic boxes, at density 1 under the default gravity."""
+    total = 0
+    for body in level["bodies"]:
+        if body.get("dynamic"):
+            (width, height), state = body["shape"]["box"], frame.bodies[body["id"]]
+            turning = (width**2 + height**2) / 12 * math.radians(state.spin) ** 2
+            total += width * height * ((state.vx**2 + state.vy**2 + turning) / 2 + 320 * (state.y - floor))
+    return total

@@ -59,10 +59,8 @@ class Controller:
             character.vx += step if short > 0.0 else -step
 
         at_ladder = bool(character.ladders) and self._grab_ladder()
-        if keys.pressed:
-            if "jump" in keys.pressed or ("up" in keys.pressed and not at_ladder):
-                self._jump_buffer = settings.jump_buffer_ticks + 1
-            keys.pressed.clear()
+        if keys.pressed and ("jump" in keys.pressed or ("up" in keys.pressed and not at_ladder)):
+            self._jump_buffer = settings.jump_buffer_ticks + 1
         jumped = self._jump_buffer > 0 and self._try_jump()
 
         if self._can_cut and (character.vy <= 0.0 or not ("jump" in keys.meanings or "up" in keys.meanings)):
@@ -75,6 +73,8 @@ class Controller:
             character.vy = max(character.vy - settings.gravity / rate, -settings.max_fall_speed)
             if settings.wall_slide_speed is not None and character.wall * keys.across > 0:
                 character.vy = max(character.vy, -settings.wall_slide_speed)
+        if keys.pressed:
+            keys.end_tick()
         return jumped
 
     def _grab_ladder(self) -> bool:

@@ -9,26 +9,26 @@ _UPWARD = {"down": -1, "up": 1}
 
 class Keys:
     def __init__(self) -> None:
-        self.across = 0  # By the newest of the opposed keys that is still held.
+        self.across = 0  # By the newest of the opposed keys that is held, or was pressed for this tick.
         self.upward = 0
         self.facing = 1  # The last `across` that was not 0.
         self.meanings: list[str] = []  # Of the held keys, oldest first.
-        self.pressed: set[str] = set()  # Meanings; the controller clears this each tick.
+        self.pressed: tuple[str, ...] = ()  # The meanings of those pressed since the last tick, held or not.
         self._held: dict[str, str] = {}
 
     def save(self) -> Saved:
-        return self.across, self.upward, self.facing, self.meanings, self.pressed.copy(), self._held.copy()
+        return self.across, self.upward, self.facing, self.meanings, self.pressed, self._held.copy()
 
     def restore(self, saved: Saved) -> None:
-        self.across, self.upward, self.facing, self.meanings, pressed, held = saved
-        self.pressed, self._held = pressed.copy(), held.copy()
+        self.across, self.upward, self.facing, self.meanings, self.pressed, held = saved
+        self._held = held.copy()
 
     def press(self, key: str) -> bool:
         """Presses a key, and tells whether it was up."""
         if key in self._held:
             return False
         self._held[key] = meaning_of(key)
-        self.pressed.add(self._held[key])
+        self.pressed += (self._held[key],)
         self._update_axes()
         return True
 
@@ -42,14 +42,20 @@ class Keys:
     def steer(self, direction: int) -> None:
         """Holds `left`, `right` or neither, in place of any key that means one of them."""
         self._held = {key: meaning for key, meaning in self._held.items() if meaning not in _ACROSS}
+        self.pressed = tuple(meaning for meaning in self.pressed if meaning not in _ACROSS)
         if direction:
             self.press("right" if direction > 0 else "left")
+        self._update_axes()
+
+    def end_tick(self) -> None:
+        """Forgets the presses that the controller has just acted on."""
+        self.pressed = ()
         self._update_axes()
 
     def _update_axes(self) -> None:
         self.meanings = list(self._held.values())
         self.across = self.upward = 0
-        for meaning in self.meanings:
+        for meaning in (*self.meanings, *self.pressed):
             self.across = _ACROSS.get(meaning, self.across)
             self.upward = _UPWARD.get(meaning, self.upward)
         self.facing = self.across or self.facing

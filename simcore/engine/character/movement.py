@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from simcore.engine.bodies import Collider
 from simcore.engine.character.body import CharacterBody
-from simcore.geometry.maths import TOUCH
+from simcore.geometry.maths import TOUCH, Point
 from simcore.geometry.sweeps import Obstacle, sweep
 
 Obstacles = Sequence[Obstacle[Collider]]
@@ -13,49 +13,72 @@ _MAX_FACES = 256  # Followed in one tick. A character stops short rather than lo
 
 
 def walk(
-    character: CharacterBody, obstacles: Obstacles, dx: float, grounded: bool
+    character: CharacterBody, obstacles: Obstacles, dx: float, dy: float, bends: list[Point]
 ) -> Obstacle[Collider] | None:
-    """Moves across, up every floor that it meets and, if `grounded`, down those it is on.
+    """Moves across: up every floor that it meets, down those that it stands on, and down under ceilings.
 
+    `dy` is the rise or fall that will follow. Each point at which the way changes slope is added to `bends`.
     Returns the wall that stopped it, if one did.
     """
     way, left = (1.0, dx) if dx > 0.0 else (-1.0, -dx)
-    floor_normal = character.box.floor_normal
-    forced: float | None = None
+    floor_normal, grounded = character.box.floor_normal, dy <= 0.0 and bool(character.supports)
+    clears = dy > 0.0 and _clears_platforms(character, obstacles, dx, dy)
+    forced: float | None = None  # The slope of the face that it has just met.
+    under_ceiling: Obstacle[Collider] | None = None
+    last_rise: float | None = None
     for _ in range(_MAX_FACES):
         x, y = character.x, character.y
-        rise, run = _floor_ahead(obstacles, x, y, way, character.vy > 0.0)
+        rise, run = _floor_ahead(obstacles, x, y, way, clears)
         if forced is not None and rise < forced:
             rise, run = forced, left
         if rise < 0.0 and not grounded:
             rise = 0.0
+        if under_ceiling and forced is not None:
+            rise, run = forced, min(left, (character.y - under_ceiling.y0) / -forced)
+        if last_rise is not None and abs(rise - last_rise) > TOUCH:
+            bends.append((x, y))
         run = min(run, left)
         hit = sweep(obstacles, x, y, way * run, rise * run, floor_normal)
         if hit:
             run *= hit[0]
         character.x, character.y = x + way * run, y + rise * run
         left -= run
-        forced = None
+        forced, last_rise = None, rise if run > TOUCH else last_rise
         if hit:
             _, (nx, ny, _), obstacle = hit
-            if ny < floor_normal:
-                return (
-                    None if grounded and _step_over(character, obstacles, obstacle, way * left) else obstacle
-                )
-            if obstacle.one_way and character.vy > 0.0:
+            if ny <= -floor_normal and nx * way < 0.0 and not _on_floor(character, obstacles):
+                under_ceiling, forced = obstacle, -nx * way / ny
+            elif ny < floor_normal:
+                stepped = grounded and _step_over(character, obstacles, obstacle, way * left)
+                return None if stepped else obstacle
+            elif obstacle.one_way and clears:
                 obstacles = [other for other in obstacles if other is not obstacle]
             else:
-                forced = -nx * way / ny
+                under_ceiling, forced = None, -nx * way / ny
         elif left <= 0.0:
             break
     return None
 
 
-def _floor_ahead(obstacles: Obstacles, x: float, y: float, way: float, rising: bool) -> tuple[float, float]:
+def _clears_platforms(character: CharacterBody, obstacles: Obstacles, dx: float, dy: float) -> bool:
+    """Tells whether its rise will take it clear over the one-way slopes that it would meet going across."""
+    if not any(obstacle.one_way and not obstacle.upright for obstacle in obstacles):
+        return True
+    return sweep(obstacles, character.x, character.y, dx, dy, character.box.floor_normal) is None
+
+
+def _on_floor(character: CharacterBody, obstacles: Obstacles) -> bool:
+    hit = sweep(obstacles, character.x, character.y, 0.0, -4.0 * TOUCH, character.box.floor_normal)
+    return hit is not None and hit[1][1] >= character.box.floor_normal
+
+
+def _floor_ahead(
+    obstacles: Obstacles, x: float, y: float, way: float, solid_only: bool
+) -> tuple[float, float]:
     """Returns the rise per pixel of the highest floor that leads on from here, and how far it goes."""
     best: tuple[float, float] | None = None
     for obstacle in obstacles:
-        if obstacle.y0 < y <= obstacle.y1 + TOUCH and not (rising and obstacle.one_way):
+        if obstacle.y0 < y <= obstacle.y1 + TOUCH and not (solid_only and obstacle.one_way):
             for left, right, height, slope in obstacle.floors:
                 if left - TOUCH <= x <= right + TOUCH and -TOUCH <= height + slope * (x - left) - y <= TOUCH:
                     ahead = right - x if way > 0.0 else x - left

@@ -2,14 +2,16 @@
 
 from simcore.engine.bodies import Collider, MovingBody
 from simcore.engine.character.body import CharacterBody, Support
+from simcore.engine.character.sensors import passed_through
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import grown
-from simcore.geometry.convex import Convex, convex, gap
-from simcore.geometry.maths import TOUCH, Box, distance, norm
+from simcore.geometry.convex import Convex, convex, gap, rectangle
+from simcore.geometry.maths import TOUCH, Box, Point, distance, norm
 from simcore.geometry.sweeps import Obstacle, Sweeper
 
 _QUERY_MARGIN = 2.0  # In character sizes. A query wider than needed serves many ticks.
+_QUARTER_TURN = 1.5
 _CACHE_SIZE = 4096  # Static obstacles kept ready-made.
 
 
@@ -87,7 +89,10 @@ class NearbyObstacles:
         reach += 2.0 * push * (1.0 + character.max_gradient) + size / 2.0
         found = []
         for body, travel in zip(self._scene.moving, travels, strict=True):
-            found += body.pieces_near(self._hull(grown((x, y, x, y), reach + travel)))
+            turned = (
+                2.0 * body.radius * (abs(body.turn()) > _QUARTER_TURN)
+            )  # Its poses do not tell where it was.
+            found += body.pieces_near(self._hull(grown((x, y, x, y), reach + travel + turned)))
         return found, reach
 
     def _obstacle(self, collider: Collider, piece: Convex) -> Obstacle[Collider]:
@@ -105,6 +110,9 @@ class NearbyObstacles:
         self, obstacles: list[Obstacle[Collider]]
     ) -> tuple[list[Obstacle[Collider]], list[Obstacle[Collider]]]:
         solids, sensors = [], []
+        ladders = [
+            o for o in obstacles if o.owner.role == "ladder" and o.owner.meets(self._character.collider)
+        ]
         for obstacle in obstacles:
             collider, piece = obstacle.owner, obstacle.piece
             if not collider.meets(self._character.collider):
@@ -116,8 +124,10 @@ class NearbyObstacles:
                     floors = [(a, b) for a, b in piece.tops() if a[0] - b[0] >= least * distance(a, b)]
                     solids += [self._obstacle(collider, convex(floor)) for floor in floors]
                 continue
-            if collider.blocks or collider.role == "ladder":
+            if collider.blocks:
                 solids.append(obstacle)
+            elif collider.role == "ladder":
+                solids += _exposed_top(obstacle, ladders, self._character.box)
             if not collider.blocks:
                 sensors.append(obstacle)
         return solids, sensors
@@ -126,7 +136,7 @@ class NearbyObstacles:
         """Returns the solids, less the platforms that the character is dropping or climbing through."""
         character = self._character
         if character.climbing:
-            bottom = min(ladder.piece.box[1] for ladder in character.ladders)
+            bottom = self._ladder_foot()
             return [
                 o
                 for o in self.solids
@@ -134,8 +144,19 @@ class NearbyObstacles:
             ]
         return [obstacle for obstacle in self.solids if obstacle.owner not in character.dropping]
 
-    def update_contacts(self, blocking: list[Obstacle[Collider]], from_x: float, from_y: float) -> None:
-        """Works out anew what the character stands on and touches, having come from there."""
+    def _ladder_foot(self) -> float:
+        """Returns the height at which the ladders that it is on begin, with those that they continue."""
+        character = self._character
+        bottom = min(ladder.piece.box[1] for ladder in character.ladders)
+        below = [
+            o for o in self.sensors if o.owner.role == "ladder" and o.x0 + TOUCH < character.x < o.x1 - TOUCH
+        ]
+        for _, y0, _, y1 in sorted((o.piece.box for o in below), key=lambda box: -box[3]):
+            bottom = min(bottom, y0) if y1 >= bottom - TOUCH else bottom
+        return bottom
+
+    def update_contacts(self, blocking: list[Obstacle[Collider]], path: list[Point]) -> None:
+        """Works out anew what the character stands on and touches. `path` is its start, and its bends."""
         character = self._character
         x, y = character.x, character.y
         supports, touching = [], []
@@ -154,31 +175,51 @@ class NearbyObstacles:
                         supports.append(Support(obstacle, slope, swing))
         character.supports, character.grounded = supports, bool(supports)
         if self.sensors or character.ladders:
-            self._update_sensors(touching, from_x, from_y)
+            self._update_sensors(touching, path)
         character.touching = touching
 
-    def _update_sensors(self, touching: list[Collider], from_x: float, from_y: float) -> None:
+    def _update_sensors(self, touching: list[Collider], path: list[Point]) -> None:
         character = self._character
         x, y = character.x, character.y
         character.ladders = []
+        from_x, from_y = path[0]
+        straight = len(path) == 1
         for obstacle in self.sensors:
-            collider, sx, sy = obstacle.owner, from_x, from_y
-            if isinstance(collider.body, MovingBody):
-                shift = collider.body.shift_at((sx, sy))
-                sx, sy = sx + shift[0], sy + shift[1]
+            collider = obstacle.owner
             if (
-                (x < obstacle.x0 - TOUCH > sx)
-                or (x > obstacle.x1 + TOUCH < sx)
-                or (y < obstacle.y0 - TOUCH > sy)
-                or (y > obstacle.y1 + TOUCH < sy)
+                straight
+                and not collider.body.moves
+                and (
+                    (x < obstacle.x0 - TOUCH > from_x)
+                    or (x > obstacle.x1 + TOUCH < from_x)
+                    or (y < obstacle.y0 - TOUCH > from_y)
+                    or (y > obstacle.y1 + TOUCH < from_y)
+                )
             ):
                 continue
             touches = obstacle.nearest_plane(x, y)[0] <= TOUCH
             if touches and obstacle.piece.radius:  # The facets stand a little proud of a round shape.
                 touches = gap(character.collider.placed()[0], obstacle.piece) <= TOUCH
-            elif not touches and obstacle.nearest_plane(sx, sy)[0] > TOUCH:  # It may have gone right through.
-                touches = obstacle.crossing(sx, sy, x - sx, y - sy) is not None
+            elif not touches:
+                touches = passed_through(character, obstacle, path, self.solids)
             if touches and collider not in touching:
                 touching.append(collider)
             if collider.role == "ladder" and obstacle.holds(x, y):
                 character.ladders.append(obstacle)
+
+
+def _exposed_top(
+    ladder: Obstacle[Collider], ladders: list[Obstacle[Collider]], box: Sweeper
+) -> list[Obstacle[Collider]]:
+    """Returns the parts of a ladder's top that are floors: those from which no other ladder goes on."""
+    x0, y0, x1, y1 = ladder.piece.box
+    spans = [(ladder.x0, ladder.x1)]
+    for other in ladders:
+        left, bottom, right, top = other.piece.box
+        if left < x1 - TOUCH and right > x0 + TOUCH and bottom - TOUCH <= y1 < top - TOUCH:
+            cut = [part for a, b in spans for part in ((a, min(b, other.x0)), (max(a, other.x1), b))]
+            spans = [(a, b) for a, b in cut if b - a > TOUCH and ladder.upright]
+    if spans == [(ladder.x0, ladder.x1)]:
+        return [ladder]
+    parts = [rectangle((a + box.half_width, y0, b - box.half_width, y1)) for a, b in spans]
+    return [Obstacle(part, box, ladder.owner, one_way=True) for part in parts]

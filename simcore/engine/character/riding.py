@@ -43,17 +43,21 @@ def carrier(character: CharacterBody) -> tuple[MovingBody, Point] | None:
     return (collider.body, point) if isinstance(collider.body, MovingBody) and not collider.gone else None
 
 
-def ride(character: CharacterBody, obstacles: Obstacles, shove: float) -> None:
+def ride(character: CharacterBody, obstacles: Obstacles, shove: float, jammed: bool) -> None:
     """Moves the character as the bodies about it have moved in this tick, or marks it crushed.
 
     `shove` is how far the physics moved its proxy, beyond its own motion. Rigid bodies move it
-    little farther than that, so a pebble that shoots from underfoot cannot throw it.
+    little farther than that, so a pebble that shoots from underfoot cannot throw it. If the proxy is
+    `jammed`, even a light body has something behind it, and can crush.
     """
     start = character.x, character.y
     held = carrier(character)
     shift = held[0].shift_at(held[1]) if held else (0.0, 0.0)
     wanted = start[0] + shift[0], start[1] + shift[1]
     base = start if held and held[0].dynamic else wanted
+    pressing = obstacles
+    if character.climbing:  # The ladder bears a load, so the load does not push it.
+        obstacles = [obstacle for obstacle in obstacles if not _is_load(character, obstacle, wanted)]
     place = _nearest_free_place(character, obstacles, wanted)
     firm = [obstacle for obstacle in obstacles if not obstacle.owner.body.dynamic]
     give = _MAX_PUSH * shove + 2.0 * character.step_height
@@ -66,7 +70,7 @@ def ride(character: CharacterBody, obstacles: Obstacles, shove: float) -> None:
         place = _nearest_free_place(character, firm, lerp(base, aim, give / max(distance(base, aim), give)))
     if place is None:  # One-way platforms let the character through.
         place = _nearest_free_place(character, [obstacle for obstacle in firm if not obstacle.one_way], base)
-    if place and any(_squeezes(character, obstacle, place) for obstacle in obstacles):
+    if place and any(_squeezes(character, obstacle, place, jammed) for obstacle in pressing):
         place = None
     if place is None:
         character.crushed = True
@@ -78,9 +82,13 @@ def ride(character: CharacterBody, obstacles: Obstacles, shove: float) -> None:
             snap_to_floor(character, obstacles, most)
 
 
-def _squeezes(character: CharacterBody, obstacle: Obstacle[Collider], place: Point) -> bool:
+def _is_load(character: CharacterBody, obstacle: Obstacle[Collider], place: Point) -> bool:
+    return obstacle.owner.body.dynamic and obstacle.nearest_plane(*place)[1][1] <= -character.box.floor_normal
+
+
+def _squeezes(character: CharacterBody, obstacle: Obstacle[Collider], place: Point, jammed: bool) -> bool:
     body = obstacle.owner.body
-    heavy = isinstance(body, DynamicBody) and body.mass >= character.mass and not obstacle.one_way
+    heavy = isinstance(body, DynamicBody) and (jammed or body.mass >= character.mass) and not obstacle.one_way
     return heavy and obstacle.nearest_plane(*place)[0] < -_MAX_SQUEEZE * character.collider.min_thickness
 
 

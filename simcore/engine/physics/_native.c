@@ -19,12 +19,15 @@ typedef struct { int count; Vect normal; struct { Vect a, b; double distance; } 
 typedef struct { uintptr_t types[2]; void *begin; void (*pre_solve)(void *, void *, void *);
                  void *post_solve, *separate, *data; } Handler;
 typedef struct { void *shape; Vect point, normal; double alpha; } Hit;
+typedef struct { int count, capacity; double **items; } Array;
 typedef struct { double *body, *record; } Body;
+typedef struct { double *slots, *record; } Constraint;
 
 /* In the order of FUNCTIONS below. */
 static struct {
     void (*step)(void *, double);
     void (*set_collision_bias)(void *, double);
+    void (*set_last_step)(void *, double);
     void (*set_error_bias)(void *, double);
     void *(*first_hit)(void *, Vect, Vect, double, Filter, Hit *);
     double *(*shape_record)(void *);
@@ -39,7 +42,8 @@ static struct {
     void (*set_bounce)(void *, double);
 } cp;
 static const char FUNCTIONS[] =
-    "cpSpaceStep cpSpaceSetCollisionBias cpConstraintSetErrorBias cpSpaceSegmentQueryFirst cpShapeGetUserData "
+    "cpSpaceStep cpSpaceSetCollisionBias cpSpaceSetCurrentTimeStep cpConstraintSetErrorBias "
+    "cpSpaceSegmentQueryFirst cpShapeGetUserData "
     "cpShapeGetBody cpArbiterGetShapes cpArbiterGetContactPointSet cpArbiterIsFirstContact "
     "cpArbiterGetUserData cpArbiterSetUserData cpArbiterSetProcessCollision cpArbiterSetFriction "
     "cpArbiterSetRestitution";
@@ -48,8 +52,8 @@ typedef struct {
     void *space, *walls;
     double *world;
     Body *bodies;
-    void **joints;
-    size_t body_count, joint_count;
+    Constraint *constraints;
+    size_t body_count, constraint_count;
     uint64_t *touching;
     size_t touching_count, touching_capacity;
     int out_of_memory;
@@ -59,6 +63,10 @@ typedef struct {
 static double min_of(double a, double b) { return b < a ? b : a; }
 static double max_of(double a, double b) { return b > a ? b : a; }
 static double norm(double x, double y) { return sqrt(x * x + y * y); }
+
+#include "solver.h"
+#include "islands.h"
+#include "steps.h"
 
 static void portable_sincos(double radians, double *sine, double *cosine) {
     double size = fabs(radians);
@@ -109,35 +117,37 @@ static const double *finish_movers(Run *run, const double *plan) {
     return plan;
 }
 
-static int choose_steps(Run *run) {
-    double *world = run->world, rate = world[TICK_RATE], need = 0.0;
-    for (size_t i = 0; i < run->body_count; i++) {
-        const double *body = run->bodies[i].body, *record = run->bodies[i].record;
-        double speed = norm(body[VX], body[VY]) + fabs(body[SPIN]) * record[SWEEP_RADIUS];
-        speed += norm(record[FORCE_X], record[FORCE_Y]) * body[INVERSE_MASS] / rate;
-        double room = record[HALF_THICKNESS] + (record[KIND] == MOVER ? world[THINNEST] : 0.0);
-        need = max_of(need, speed / (room * rate));
-    }
-    int steps = (int)max_of(max_of(ceil(min_of(need, MAX_STEPS)), world[MIN_STEPS]), world[STEPS] - 1.0);
-    if (steps != world[STEPS]) {
-        world[STEPS] = steps;
-        double bias = world[FIRST_BIAS + steps - 1];
-        cp.set_collision_bias(run->space, bias);
-        for (size_t i = 0; i < run->joint_count; i++) cp.set_error_bias(run->joints[i], bias);
-    }
-    return steps;
+static double speed_within_limits(const double *record, double position, double dt) {
+    double back = min_of(2.0 * CORRECTION_RATE, 1.0 / dt);
+    double low = record[LOWER_LIMIT] - position, high = record[UPPER_LIMIT] - position;
+    return min_of(max_of(record[MOTOR_SPEED], low > 0.0 ? low * back : low / dt), high < 0.0 ? high * back : high / dt);
+}
+
+static void drive(Constraint constraint, double dt) {
+    const double *a = pointer_at(constraint.slots, CONSTRAINT_A), *b = pointer_at(constraint.slots, CONSTRAINT_B);
+    if (constraint.record[DRIVE] == TURNING_MOTOR)
+        constraint.slots[MOTOR_RATE] = -speed_within_limits(constraint.record, b[ANGLE] - a[ANGLE], dt);
+}
+
+static int find_wall(void *walls, const double *record, Vect probe, Hit *hit) {
+    Vect safe = {record[SAFE_X], record[SAFE_Y]};
+    Filter meets = {0, (unsigned int)record[CATEGORY], (unsigned int)record[MASK]};
+    if (!cp.first_hit(walls, safe, probe, 0.0, meets, hit)) return 0;
+    meets.group = ONE_WAY_GROUP;
+    if (cp.first_hit(walls, safe, probe, 0.0, meets, hit) && hit->alpha != 0.0) return 1;
+    meets.group = SOLID_GROUP;
+    return record[PASSING] == 0.0 && cp.first_hit(walls, safe, probe, 0.0, meets, hit) && hit->alpha != 0.0
+        && hit->normal.y >= ONE_WAY_NORMAL;
 }
 
 static void prevent_tunnelling(void *walls, double *body, double *record) {
     Vect probe = {body[X] + (record[PROBE_X] * body[COS] - record[PROBE_Y] * body[SIN]),
                   body[Y] + (record[PROBE_X] * body[SIN] + record[PROBE_Y] * body[COS])};
-    Vect safe = {record[SAFE_X], record[SAFE_Y]};
-    double dx = probe.x - safe.x, dy = probe.y - safe.y;
+    double dx = probe.x - record[SAFE_X], dy = probe.y - record[SAFE_Y];
     if (16.0 * (dx * dx + dy * dy) <= record[HALF_THICKNESS] * record[HALF_THICKNESS]) return;
     Hit hit;
-    Filter meets = {0, (unsigned int)record[CATEGORY], (unsigned int)record[MASK]};
-    if (!cp.first_hit(walls, safe, probe, 0.0, meets, &hit) || hit.alpha == 0.0) {
-        record[SAFE_X] = probe.x; record[SAFE_Y] = probe.y;
+    if (!find_wall(walls, record, probe, &hit)) {
+        record[SAFE_X] = probe.x; record[SAFE_Y] = probe.y; record[PASSING] = 0.0;
         return;
     }
     set_pose(body, body[X] - dx, body[Y] - dy, body[ANGLE]);
@@ -235,6 +245,11 @@ static int came_from_above(const double *world, void *arbiter, void **shapes, co
     return depth <= 3.0 * world[SLOP] + 1.5 * closing / (world[TICK_RATE] * world[STEPS]);
 }
 
+static int is_step(const double *proxy, const Contact *contact) {
+    double top = max_of(contact->points[0].a.y, contact->points[contact->count - 1].a.y);
+    return fabs(contact->normal.y) < 0.1 && top <= proxy[Y] - record_of(proxy)[STEP_DEPTH];
+}
+
 static const double *material(const double *shape, double x, double y) {
     double along = (x - shape[FROM_X]) * shape[ALONG_X] + (y - shape[FROM_Y]) * shape[ALONG_Y];
     size_t low = 0, high = (size_t)shape[SPANS] - 1;
@@ -267,24 +282,32 @@ static void pre_solve(void *arbiter, void *space, void *data) {
         if (flags_a & flags_b & ONE_WAY) up = fabs(up);
         solve = up >= ONE_WAY_NORMAL && came_from_above(run->world, arbiter, shapes, &contact, depth);
         cp.set_held(arbiter, (void *)(uintptr_t)solve);
+        if (!solve) record_of(cp.shape_body(shapes[0]))[PASSING] = record_of(cp.shape_body(shapes[1]))[PASSING] = 1.0;
     }
+    if ((flags_a | flags_b) & CHARACTER && is_step(cp.shape_body(shapes[!(flags_a & CHARACTER)]), &contact)) solve = 0;
     cp.set_solve(arbiter, (unsigned char)solve);
     const double *of_a = material(a, x, y), *of_b = material(b, x, y);
     cp.set_friction(arbiter, of_a[0] * of_b[0]);
-    cp.set_bounce(arbiter, (flags_a | flags_b) & NO_BOUNCE ? 0.0 : max_of(of_a[1], of_b[1]));
+    double bounce = (flags_a | flags_b) & CHARACTER ? 0.0 : max_of(of_a[1], of_b[1]);
+    cp.set_bounce(arbiter, bounce);
+    if (bounce > ELASTIC) run->world[ANY_ELASTIC] = 1.0;
 }
 
 /* Returns the ticks run, and leaves `states` after the last one written. */
 static Py_ssize_t run_ticks(Run *run, const double *plan, const Py_buffer *contacts, Py_ssize_t ticks, double **states) {
+    int checks = needs_checking(run);
     for (Py_ssize_t tick = 0; tick < ticks; tick++) {
         run->touching_count = 0;
         start_movers(run, plan);
         int steps = choose_steps(run);
+        if (steps != run->world[STEPS]) set_steps(run, steps);
         double dt = 1.0 / (run->world[TICK_RATE] * steps);
         for (int step = 0; step < steps; step++) {
             if (!integrate(run, dt)) return tick + 1;
             if (step == steps - 1) plan = finish_movers(run, plan);
+            for (size_t i = 0; i < run->constraint_count; i++) drive(run->constraints[i], dt);
             cp.step(run->space, dt);
+            if (checks != NEVER || run->world[ANY_ELASTIC] != 0.0) finish_solving(run, dt, checks == ALWAYS);
         }
         int stop = write_states(run, states);
         sort_contacts(run);
@@ -296,13 +319,13 @@ static Py_ssize_t run_ticks(Run *run, const double *plan, const Py_buffer *conta
 
 static PyObject *py_run(PyObject *module, PyObject *args) {
     unsigned long long space, walls, handler, settings;
-    Py_buffer bodies, joints, moves, contacts;
+    Py_buffer bodies, constraints, moves, contacts;
     Py_ssize_t ticks;
     (void)module;
-    if (!PyArg_ParseTuple(args, "KKKKy*y*y*y*n", &space, &walls, &handler, &settings, &bodies, &joints, &moves, &contacts, &ticks))
+    if (!PyArg_ParseTuple(args, "KKKKy*y*y*y*n", &space, &walls, &handler, &settings, &bodies, &constraints, &moves, &contacts, &ticks))
         return NULL;
-    Run run = {(void *)(uintptr_t)space, (void *)(uintptr_t)walls, (double *)(uintptr_t)settings, bodies.buf, joints.buf,
-               (size_t)bodies.len / sizeof(Body), (size_t)joints.len / sizeof(void *), NULL, 0, 0, 0};
+    Run run = {(void *)(uintptr_t)space, (void *)(uintptr_t)walls, (double *)(uintptr_t)settings, bodies.buf, constraints.buf,
+               (size_t)bodies.len / sizeof(Body), (size_t)constraints.len / sizeof(Constraint), NULL, 0, 0, 0};
     Handler *hook = (Handler *)(uintptr_t)handler;
     hook->pre_solve = pre_solve;
     hook->data = &run;
@@ -318,7 +341,7 @@ static PyObject *py_run(PyObject *module, PyObject *args) {
     free(states);
     free(run.touching);
     PyBuffer_Release(&bodies);
-    PyBuffer_Release(&joints);
+    PyBuffer_Release(&constraints);
     PyBuffer_Release(&moves);
     PyBuffer_Release(&contacts);
     return result;

@@ -16,6 +16,29 @@ _SHORT_CAPSULE = 6.0  # In radii.
 _THIN_BOX = 1e-4  # Of a capsule's radius. Its ends then stand out by less than half as much.
 
 
+class Stretch(NamedTuple):
+    """The part of an edge that is of one material."""
+
+    end: Point
+    skin: float  # The radius that the edge's segment may have.
+    friction: float
+    bounce: float
+
+
+class Edge(NamedTuple):
+    """A straight edge of the terrain's outline, with the solid on its left."""
+
+    start: Point
+    stretches: tuple[Stretch, ...]
+    before: Point | None = None  # The directions of the edges that adjoin it. A one-way edge has none.
+    after: Point | None = None
+    pinched: bool = False  # Whether another corner touches its start.
+
+    @property
+    def end(self) -> Point:
+        return self.stretches[-1].end
+
+
 class Fixture(NamedTuple):
     """One Chipmunk shape: a circle, a segment or a polygon, by the number of its points."""
 
@@ -28,11 +51,12 @@ class Fixture(NamedTuple):
     collider: int = -1  # For contacts to be noted under; outlines and fills have none.
     sensor: bool = False
     neighbours: tuple[Point, Point] | None = None  # Toward what continues a segment, at each end.
+    edge: Edge | None = None  # What a segment of an outline was made from.
 
 
-def material(collider: Collider, end: float = 0.0) -> Span:
-    """Returns a collider's span. Chipmunk multiplies frictions, so their roots give Box2D's mean."""
-    return end, sqrt(collider.friction), collider.bounce
+def material(source: Collider | Stretch, end: float = 0.0) -> Span:
+    """Returns a span. Chipmunk multiplies frictions, so their roots give Box2D's mean."""
+    return end, sqrt(source.friction), source.bounce
 
 
 def fixtures_of(

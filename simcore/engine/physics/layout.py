@@ -6,7 +6,16 @@ Run as a script, this prints them as the C header that _native.c includes.
 # A cpBody, seen as doubles. chipmunk.py checks this once against pymunk's own getters.
 MASS, INVERSE_MASS, INERTIA, INVERSE_INERTIA, COG_X, COG_Y, X, Y, VX, VY, FX, FY, ANGLE, SPIN = range(2, 16)
 COS, SIN, MINUS_SIN, COS_AGAIN, TX, TY = range(17, 23)
-BIAS_VX, BIAS_VY, BIAS_SPIN = range(24, 27)
+BODY_RECORD, BIAS_VX, BIAS_VY, BIAS_SPIN = range(23, 27)  # The first is its user data: our record.
+
+# Chipmunk's other structs, in slots of eight bytes. The tests check them against its getters.
+SPACE_ARBITERS = 20
+ARBITER_BOUNCE, ARBITER_FRICTION, ARBITER_A, ARBITER_B = 0, 1, 7, 8
+ARBITER_COUNT, ARBITER_CONTACTS, NORMAL_X, NORMAL_Y = range(13, 17)
+ARM_A_X, ARM_A_Y, ARM_B_X, ARM_B_Y, NORMAL_MASS, TANGENT_MASS, BOUNCE_SPEED = range(7)  # Of a cpContact.
+NORMAL_IMPULSE, TANGENT_IMPULSE, BIAS_IMPULSE, BIAS_SPEED, CONTACT_SIZE = 7, 8, 9, 10, 12
+CONSTRAINT_A, CONSTRAINT_B, MOTOR_RATE = 2, 3, 13
+APPLY_IMPULSE = 2  # In the table of functions that a constraint's first slot points to.
 
 # Our record of a body.
 (
@@ -28,9 +37,33 @@ BIAS_VX, BIAS_VY, BIAS_SPIN = range(24, 27)
     RECHECK_ANGLE,
     RECHECK_DISTANCE,
     RECHECK_TURN,
+    PASSING,  # Set if a one-way platform has let it through since it was at its safe place.
+    STEP_DEPTH,  # Of a proxy: what meets its side this far below its centre, it steps over.
+    LAST_RESULT,  # What became of its island in the last step.
+    WAS_JAMMED,  # Set whenever that is JAMMED.
+    PRESSED,  # A bit for each of the last three steps in which a mover pressed it hard, the newest lowest.
+    PARENT,  # These three are working space.
+    ISLAND_TOLERANCE,
+    SCRATCH,
     BODY_SIZE,
-) = range(19)
+) = range(27)
 STATIC, DYNAMIC, MOVER, PROXY = range(4)
+NEVER, ON_CONTACT, ALWAYS = range(3)  # When islands are looked at.
+LEFT_ALONE, SOLVED, JAMMED = range(3)
+NO_SUPPORT, MANY_SUPPORTS = -1, -2
+
+# Our record of a constraint.
+(
+    IMPULSE_AT,  # The slot of the constraint in which its impulses start, and how many it has.
+    IMPULSES,
+    TOLERANCE,  # The error, in slops a second, past which it counts as unsolved.
+    DRIVE,  # What the loop does to it before each step.
+    MOTOR_SPEED,
+    LOWER_LIMIT,
+    UPPER_LIMIT,
+    CONSTRAINT_SIZE,
+) = range(8)
+PASSIVE, TURNING_MOTOR = range(2)
 
 # Our record of a shape.
 (
@@ -50,7 +83,8 @@ WALL = 1  # No probe may cross it.
 ONE_WAY = 2
 FILL = 4  # Behind an outline: it acts only on what has got inside.
 GHOST = 8  # Stopped by solids, but passes through other ghosts.
-NO_BOUNCE = 16
+CHARACTER = 16  # Of a proxy. Nothing bounces off it.
+SOLID_GROUP, ONE_WAY_GROUP = 1, 2  # In the space of walls. A query in a group passes over that group.
 
 # The settings and the state of a space.
 (
@@ -69,13 +103,28 @@ NO_BOUNCE = 16
     REST_GOAL,  # The loop returns when REST_TICKS reaches this.
     OUT_OF_BOUNDS,  # Set when a body is.
     NOT_FINITE,  # One more than the number of the body whose state stopped being finite.
+    ANY_ELASTIC,  # Set by the first contact whose bounce is over ELASTIC.
     FIRST_BIAS,  # Then the collision bias for each count of steps, from 1.
-) = range(16)
+) = range(17)
 
 MAX_STEPS = 64  # In a tick. No level may ask for more: see limits.SUBSTEPS.
 PRE_SOLVE = 1  # The collision type of shapes whose contacts go through our pre-solve function.
 ONE_WAY_NORMAL = 0.5  # The least upward part of a normal that a one-way platform holds.
 HUGE_STATE = 1e15  # A state past this counts as no longer finite.
+CORRECTION_RATE = 12.0  # The share of an overlap, or of a joint's error, that is corrected in a second.
+TALL_STACK = 14  # A stack of so many bodies would sway for minutes, and gets more steps.
+STEPS_PER_STOREY = 1.25
+
+# When an island counts as unsolved, and how long solver.py works on it.
+HEAVY_RATIO = 4.0
+MAX_SINK = 10.0  # In slops: the error in speed, times the step and the ratio of masses.
+ELASTIC, LOSSLESS = 0.9, 0.99  # Of `bounce`.
+LANDING_TOLERANCE = 100.0  # In slops a second.
+WELD_TOLERANCE, SOLVED_SPEED = 2.0, 0.02  # In slops a second.
+MAX_KICK = 100.0  # In slops a second: what a longer step may add to an impact.
+MIN_PASSES, MAX_PASSES = 20, 2000
+PATIENCE = 10.0  # Scales the passes without progress after which an island counts as jammed.
+MAX_WORK = 240_000  # Passes, times the island's contacts and constraints, times the steps of the tick.
 
 if __name__ == "__main__":
     print(*(f"#define {name} {value!r}" for name, value in globals().items() if name.isupper()), sep="\n")

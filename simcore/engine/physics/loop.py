@@ -5,15 +5,15 @@ leaves Chipmunk the collisions and the solver.
 """
 
 from array import array
-from math import ceil
 from typing import Any
 
 from simcore.engine.frames import STATE
 from simcore.engine.physics import layout as at
 from simcore.engine.physics.chipmunk import doubles, ffi, lib
-from simcore.geometry.maths import norm, sincos
-
-Bodies = list[tuple[Any, Any]]  # Each cpBody as doubles, with our record of it.
+from simcore.engine.physics.islands import Bodies, finish_solving, needs_checking
+from simcore.engine.physics.solver import Constraint, pointer_at, record_of
+from simcore.engine.physics.steps import choose_steps, set_steps
+from simcore.geometry.maths import Point, norm, sincos
 
 
 def run(
@@ -22,21 +22,26 @@ def run(
     handler: int,
     settings: int,
     bodies: "array[int]",
-    joints: "array[int]",
+    constraints: "array[int]",
     moves: "array[float]",
     contacts: bytes,
     ticks: int,
 ) -> tuple[int, bytes, bytes]:
     """Runs up to so many ticks, and stops after any that the caller must look at.
 
-    `walls` is a second space that holds only the static solids. `bodies` holds the address of each cpBody
-    and then of its record. `moves` holds, for each tick and mover, the place that it leaves and the one
-    that it reaches. Returns the ticks run, their states, and the last one's watched contacts: sorted
-    64-bit numbers, each made of two colliders' numbers.
+    `walls` is a second space that holds only what is static and blocks. `bodies` and `constraints` hold the
+    address of each and then of its record. `moves` holds, for each tick and mover, the place that it leaves
+    and the one that it reaches. Returns the ticks run, their states, and the last one's watched contacts:
+    sorted 64-bit numbers, each made of two colliders' numbers.
     """
     world, cp_space, cp_walls = doubles(settings), ffi.cast("cpSpace *", space), ffi.cast("cpSpace *", walls)
     pairs = [(doubles(bodies[i]), doubles(bodies[i + 1])) for i in range(0, len(bodies), 2)]
     movers = [body for body, record in pairs if record[at.KIND] == at.MOVER]
+    joints = [
+        Constraint(slots, pointer_at(slots, at.CONSTRAINT_A), pointer_at(slots, at.CONSTRAINT_B), record)
+        for slots, record in zip(map(doubles, constraints[::2]), map(doubles, constraints[1::2]), strict=True)
+    ]
+    checks = needs_checking(pairs, joints)
     touching: set[int] = set()
     hook, context = ffi.cast("cpCollisionHandler *", handler), ffi.new_handle((world, touching))
     hook.preSolveFunc, hook.userData = _PRE_SOLVE_CALLBACK, context
@@ -45,7 +50,9 @@ def run(
         plan = moves[tick * 6 * len(movers) : (tick + 1) * 6 * len(movers)]
         touching.clear()
         _start_movers(world, movers, plan)
-        steps = _choose_steps(world, cp_space, pairs, joints)
+        steps = choose_steps(world, cp_space, pairs)
+        if steps != world[at.STEPS]:
+            set_steps(world, cp_space, joints, steps)
         dt = 1.0 / (world[at.TICK_RATE] * steps)
         for step in range(steps):
             if not _integrate(world, cp_walls, pairs, dt):
@@ -53,7 +60,11 @@ def run(
             if step == steps - 1:
                 for number, body in enumerate(movers):
                     set_pose(body, *plan[6 * number + 3 : 6 * number + 6])
+            for joint in joints:
+                _drive(joint, dt)
             lib.cpSpaceStep(cp_space, dt)
+            if checks != at.NEVER or world[at.ANY_ELASTIC]:
+                finish_solving(world, cp_space, pairs, joints, dt, checks == at.ALWAYS)
         stop = _write_states(world, pairs, states)
         before, contacts = contacts, array("Q", sorted(touching)).tobytes()
         if stop or contacts != before:
@@ -83,25 +94,18 @@ def _start_movers(world: Any, movers: list[Any], plan: "array[float]") -> None:
         body[at.VX], body[at.VY], body[at.SPIN] = (x1 - x0) * rate, (y1 - y0) * rate, (a1 - a0) * rate
 
 
-def _choose_steps(world: Any, space: Any, bodies: Bodies, joints: "array[int]") -> int:
-    """Chooses enough steps that nothing travels more than half its thickness in one.
+def _drive(constraint: Constraint, dt: float) -> None:
+    slots, a, b, record = constraint
+    if record[at.DRIVE] == at.TURNING_MOTOR:
+        slots[at.MOTOR_RATE] = -_speed_within_limits(record, b[at.ANGLE] - a[at.ANGLE], dt)
 
-    The count falls by at most one a tick: a sudden long step turns the solver's memory into a kick.
-    """
-    rate, need = world[at.TICK_RATE], 0.0
-    for body, record in bodies:
-        speed = norm(body[at.VX], body[at.VY]) + abs(body[at.SPIN]) * record[at.SWEEP_RADIUS]
-        speed += norm(record[at.FORCE_X], record[at.FORCE_Y]) * body[at.INVERSE_MASS] / rate
-        room = record[at.HALF_THICKNESS] + (world[at.THINNEST] if record[at.KIND] == at.MOVER else 0.0)
-        need = max(need, speed / (room * rate))
-    steps = int(max(ceil(min(need, at.MAX_STEPS)), world[at.MIN_STEPS], world[at.STEPS] - 1.0))
-    if steps != world[at.STEPS]:
-        world[at.STEPS] = steps
-        bias = world[at.FIRST_BIAS + steps - 1]
-        lib.cpSpaceSetCollisionBias(space, bias)
-        for joint in joints:
-            lib.cpConstraintSetErrorBias(ffi.cast("cpConstraint *", joint), bias)
-    return steps
+
+def _speed_within_limits(record: Any, position: float, dt: float) -> float:
+    """Returns a motor's speed, changed so that it stops at a limit and comes back from beyond one."""
+    back = min(2.0 * at.CORRECTION_RATE, 1.0 / dt)
+    low, high = record[at.LOWER_LIMIT] - position, record[at.UPPER_LIMIT] - position
+    least, most = low * back if low > 0.0 else low / dt, high * back if high < 0.0 else high / dt
+    return float(min(max(record[at.MOTOR_SPEED], least), most))
 
 
 def _integrate(world: Any, walls: Any, bodies: Bodies, dt: float) -> bool:
@@ -134,18 +138,30 @@ def _prevent_tunnelling(walls: Any, body: Any, record: Any) -> None:
     dx, dy = x - record[at.SAFE_X], y - record[at.SAFE_Y]
     if 16.0 * (dx * dx + dy * dy) <= record[at.HALF_THICKNESS] * record[at.HALF_THICKNESS]:
         return
-    hit = ffi.new("cpSegmentQueryInfo *")
-    meets = 0, int(record[at.CATEGORY]), int(record[at.MASK])
-    wall = lib.cpSpaceSegmentQueryFirst(
-        walls, (record[at.SAFE_X], record[at.SAFE_Y]), (x, y), 0.0, meets, hit
-    )
-    if not wall or hit.alpha == 0.0:  # A body that started inside a wall must be let out.
-        record[at.SAFE_X], record[at.SAFE_Y] = x, y
+    hit = _find_wall(walls, record, (x, y))
+    if hit is None:
+        record[at.SAFE_X], record[at.SAFE_Y], record[at.PASSING] = x, y, 0.0
         return
     set_pose(body, body[at.X] - dx, body[at.Y] - dy, body[at.ANGLE])
     inward = min(body[at.VX] * hit.normal.x + body[at.VY] * hit.normal.y, 0.0)
     body[at.VX] -= inward * hit.normal.x
     body[at.VY] -= inward * hit.normal.y
+
+
+def _find_wall(walls: Any, record: Any, end: Point) -> Any:
+    """Returns where a body's probe has entered a solid, or a one-way platform from above; or else None."""
+    hit, start = ffi.new("cpSegmentQueryInfo *"), (record[at.SAFE_X], record[at.SAFE_Y])
+
+    def query(but_group: int) -> Any:
+        meets = but_group, int(record[at.CATEGORY]), int(record[at.MASK])
+        return lib.cpSpaceSegmentQueryFirst(walls, start, end, 0.0, meets, hit)
+
+    if not query(0):
+        return None
+    if query(at.ONE_WAY_GROUP) and hit.alpha:  # A body that started inside a wall must be let out.
+        return hit
+    landed = not record[at.PASSING] and query(at.SOLID_GROUP) and hit.alpha
+    return hit if landed and hit.normal.y >= at.ONE_WAY_NORMAL else None
 
 
 def _write_states(world: Any, bodies: Bodies, states: bytearray) -> bool:
@@ -205,12 +221,26 @@ def _pre_solve(arbiter: Any, _space: Any, data: Any) -> None:
             up = abs(up)
         solve = up >= at.ONE_WAY_NORMAL and _came_from_above(world, arbiter, shapes, contact, depth)
         lib.cpArbiterSetUserData(arbiter, ffi.cast("void *", int(solve)))
+        if not solve:
+            for shape in shapes:
+                record_of(lib.cpShapeGetBody(shape))[at.PASSING] = 1.0
+    if (flags_a | flags_b) & at.CHARACTER:
+        proxy = doubles(lib.cpShapeGetBody(shapes[0 if flags_a & at.CHARACTER else 1]))
+        solve = solve and not _is_step(proxy, contact)
     lib.cpArbiterSetProcessCollision(arbiter, solve)
     (friction_a, bounce_a), (friction_b, bounce_b) = _material(a, x, y), _material(b, x, y)
     lib.cpArbiterSetFriction(arbiter, friction_a * friction_b)
-    lib.cpArbiterSetRestitution(
-        arbiter, 0.0 if (flags_a | flags_b) & at.NO_BOUNCE else max(bounce_a, bounce_b)
-    )
+    bounce = 0.0 if (flags_a | flags_b) & at.CHARACTER else max(bounce_a, bounce_b)
+    lib.cpArbiterSetRestitution(arbiter, bounce)
+    if bounce > at.ELASTIC:
+        world[at.ANY_ELASTIC] = 1.0
+
+
+def _is_step(proxy: Any, contact: Any) -> bool:
+    """Tells whether a proxy has met a lip that its character steps over."""
+    top = max(contact.points[0].pointA.y, contact.points[contact.count - 1].pointA.y)
+    low = top <= proxy[at.Y] - record_of(proxy)[at.STEP_DEPTH]
+    return bool(abs(contact.normal.y) < 0.1 and low)
 
 
 def _came_from_above(world: Any, arbiter: Any, shapes: Any, contact: Any, depth: float) -> bool:

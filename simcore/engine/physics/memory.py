@@ -6,7 +6,7 @@ machine, and `check_space_layout` tests them once.
 """
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +15,6 @@ from simcore.engine.physics.chipmunk import address, ffi, lib, unknown_layout
 from simcore.engine.snapshot import Part
 
 BODY_BYTES, CIRCLE_BYTES, SEGMENT_BYTES, POLYGON_BYTES = 272, 232, 328, 600
-CONSTRAINT_BYTES = {  # By the function that recognises each.
-    lib.cpConstraintIsPivotJoint: 232,
-    lib.cpConstraintIsPinJoint: 216,
-    lib.cpConstraintIsSlideJoint: 224,
-    lib.cpConstraintIsGearJoint: 152,
-    lib.cpConstraintIsRotaryLimitJoint: 144,
-    lib.cpConstraintIsSimpleMotor: 128,
-}
 _SPACE_BYTES, _TREE_BYTES = 568, 120
 _BUFFER_BYTES = 32760  # All that is used of any of Chipmunk's 32 kB buffers.
 _INLINE_CORNERS, _CORNER_BYTES = 6, 64  # A polygon with more corners keeps them in a block of their own.
@@ -56,8 +48,24 @@ def shape_blocks(shape: Any, corners: int) -> list[Block]:
     return blocks
 
 
-def constraint_block(constraint: Any) -> Block:
-    return Block(constraint, next(size for is_a, size in CONSTRAINT_BYTES.items() if is_a(constraint)))
+class ConstraintStruct(NamedTuple):
+    size: int  # In bytes.
+    impulse_at: int  # The slot, of eight bytes, in which its impulses start.
+    impulses: int = 1
+
+
+CONSTRAINT_STRUCTS = {  # By the function that recognises each.
+    lib.cpConstraintIsPivotJoint: ConstraintStruct(232, 25, 2),
+    lib.cpConstraintIsPinJoint: ConstraintStruct(216, 25),
+    lib.cpConstraintIsSlideJoint: ConstraintStruct(224, 26),
+    lib.cpConstraintIsGearJoint: ConstraintStruct(152, 18),
+    lib.cpConstraintIsRotaryLimitJoint: ConstraintStruct(144, 17),
+    lib.cpConstraintIsSimpleMotor: ConstraintStruct(128, 15),
+}
+
+
+def constraint_struct(constraint: Any) -> ConstraintStruct:
+    return next(struct for is_a, struct in CONSTRAINT_STRUCTS.items() if is_a(constraint))
 
 
 class _Array:

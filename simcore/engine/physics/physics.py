@@ -14,7 +14,7 @@ from simcore.engine.physics import layout as at
 from simcore.engine.physics.backend import step_loop
 from simcore.engine.physics.chipmunk import address, ffi, lib
 from simcore.engine.physics.fixtures import Fixture, WatchBits, fixtures_of, scattered
-from simcore.engine.physics.joints import Joint
+from simcore.engine.physics.joints import FAR, Joint
 from simcore.engine.physics.loop import probe, set_pose
 from simcore.engine.physics.space import Space, SpaceBody, set_mass
 from simcore.engine.physics.static_shapes import StaticShapes
@@ -27,7 +27,6 @@ from simcore.geometry.mass import mass_of
 from simcore.geometry.maths import Point, distance, sincos
 from simcore.model.level import Level
 
-_CORRECTION_RATE = 12.0  # The share of an overlap, or of a joint's error, that is corrected in a second.
 _MAX_STATES = 16384  # In one run of the loop, so that it returns soon enough to be interrupted.
 _FEW_SHAPES = 64
 _MAX_PLANNED_TICKS = 32  # Of movers' poses, worked out ahead.
@@ -42,7 +41,7 @@ def _biases(tick_rate: int) -> list[float]:
     """
     context = Context(prec=40)
     rates = [tick_rate * steps for steps in range(1, at.MAX_STEPS + 1)]
-    return [float(context.power(Decimal(max(0.8, 1.0 - _CORRECTION_RATE / rate)), rate)) for rate in rates]
+    return [float(context.power(Decimal(max(0.8, 1.0 - at.CORRECTION_RATE / rate)), rate)) for rate in rates]
 
 
 class Physics:
@@ -55,12 +54,15 @@ class Physics:
         slop = scene.slop
         lib.cpSpaceSetCollisionSlop(space.pointer, slop)
         values = [level.tick_rate, level.substeps, 0.0, slop, inf, *scene.bounds, rest_speed(slop), REST_SPIN]
-        self._world = ffi.new("double[]", [*values, 0.0, -1.0, 0.0, 0.0, *_biases(level.tick_rate)])
+        self._world = ffi.new("double[]", [*values, 0.0, -1.0, 0.0, 0.0, 0.0, *_biases(level.tick_rate)])
         self._world_bytes = ffi.buffer(self._world, 8 * at.FIRST_BIAS)
         self._addresses = [address(a) for a in (space.pointer, space.walls, space.handler, self._world)]
         self._joints: dict[Joint, list[Any]] = {Joint(joint, scene): [] for joint in level.joints}
         self._bodies: dict[Body, SpaceBody] = {}
         self._shapes: dict[Collider, list[Any]] = {}
+        self._grips: dict[
+            Body, tuple[SpaceBody, Any]
+        ] = {}  # Of climbing characters. Replaced, never altered.
         self._body_addresses, self._constraint_addresses = array("Q"), array("Q")
         self._touching = b""  # `contacts`, as the loop gives them.
         self.contacts: list[Contact] = []  # Watched pairs that touched in the last tick.
@@ -85,7 +87,7 @@ class Physics:
             self._static.save(),
             self._world_bytes[:],
             (self._joints.copy(), self._bodies.copy(), self._shapes.copy(), self._body_addresses[:]),
-            (self._constraint_addresses, self._touching, self.contacts),
+            (self._constraint_addresses, self._touching, self.contacts, self._grips),
         )
 
     def restore(self, saved: Saved) -> None:
@@ -94,7 +96,7 @@ class Physics:
         self._static.restore(static)
         self._joints, self._bodies, self._shapes = joints.copy(), bodies.copy(), shapes.copy()
         self._body_addresses = addresses[:]
-        self._constraint_addresses, self._touching, self.contacts = plain
+        self._constraint_addresses, self._touching, self.contacts, self._grips = plain
 
     @property
     def out_of_bounds(self) -> bool:
@@ -108,7 +110,7 @@ class Physics:
             return
         self._add_body(body)
         if not body.moves:
-            self._static.add(body.colliders)
+            self._static.update([], body.colliders)
 
     def remove(self, colliders: Sequence[Collider]) -> None:
         """Removes colliders that the scene has just lost, with any body and joint that goes with them."""
@@ -117,13 +119,15 @@ class Physics:
         self._disconnect([joint for joint in self._joints if any(end and end.gone for end in joint.ends)])
         if gone := [b for b in dict.fromkeys(c.body for c in colliders) if b in self._bodies and b.gone]:
             for body in gone:
+                self._release_grip(body)
                 self._space.remove_body(self._bodies.pop(body))
             self._list_bodies()
-        self._static.remove([collider for collider in colliders if not collider.body.moves])
+        if pieces := [(c, piece) for c in colliders if not c.body.moves for piece in c.placed()]:
+            self._static.update(pieces, [])
 
     def replace_tiles(self, cut: Sequence[tuple[Collider, Convex]], added: Body) -> None:
         """Follows the scene's change of the same name."""
-        self._static._retrace()
+        self._static.update(cut, added.colliders)
 
     def teleport(self, body: DynamicBody, position: Point, angle: float) -> None:
         """Puts a body somewhere else at once, through any wall."""
@@ -135,6 +139,7 @@ class Physics:
 
     def reshape_proxy(self, character: CharacterBody) -> None:
         """Gives a character's proxy its new size and mass."""
+        self._release_grip(character)
         self._space.remove_shapes(self._shapes.pop(character.collider))
         self._space.remove_body(self._bodies.pop(character))
         self._list_bodies()
@@ -159,6 +164,16 @@ class Physics:
         slots[at.BIAS_VX] = slots[at.BIAS_VY] = 0.0
         record[at.FORCE_X] = slots[at.MASS] * push
         record[at.FORCE_Y] = slots[at.MASS] * self._gravity[1] if standing else 0.0
+        record[at.STEP_DEPTH] = character.box.half_height - character.step_height if standing else inf
+        record[at.WAS_JAMMED] = 0.0
+        if character.climbing:
+            self._grip(character).slots[at.VY] = velocity[1] - max(character.vy, 0.0)
+        elif self._grips:
+            self._release_grip(character)
+
+    def proxy_jammed(self, character: CharacterBody) -> bool:
+        """Tells whether the last tick squeezed a proxy between things that cannot give way."""
+        return bool(self._bodies[character].record[at.WAS_JAMMED])
 
     def proxy_position(self, character: CharacterBody) -> Point:
         slots = self._bodies[character].slots
@@ -268,8 +283,29 @@ class Physics:
         proxy, collider = self._new_body(character, at.PROXY), character.collider
         set_mass(proxy.slots, character.mass)
         set_pose(proxy.slots, character.x, character.y, 0.0)
-        fixtures = fixtures_of(collider, collider.pieces, at.GHOST | at.NO_BOUNCE)
+        fixtures = fixtures_of(collider, collider.pieces, at.GHOST | at.CHARACTER)
         self._add_shapes(collider, proxy, (f._replace(radius=self._scene.slop) for f in fixtures))
+
+    def _grip(self, character: CharacterBody) -> SpaceBody:
+        """Returns the anchor from which a climbing proxy hangs, by a taut rope from far above.
+
+        No load can then push the proxy down faster than the anchor moves, yet it is free to go across.
+        """
+        if character not in self._grips:
+            anchor, proxy = self._space.add_body(static=True), self._bodies[character]
+            rope = lib.cpSlideJointNew(anchor.pointer, proxy.pointer, (0.0, FAR), (0.0, 0.0), 0.0, 0.0)
+            lib.cpConstraintSetMaxBias(rope, 0.0)
+            self._grips = {**self._grips, character: (anchor, self._space.add_constraint(rope, {}))}
+            self._connect([])
+        return self._grips[character][0]
+
+    def _release_grip(self, body: Body) -> None:
+        if body in self._grips:
+            self._grips = self._grips.copy()
+            anchor, rope = self._grips.pop(body)
+            self._space.remove_constraints([rope])
+            self._space.remove_body(anchor)
+            self._connect([])
 
     def _connect(self, joints: list[Joint]) -> None:
         """Makes these joints' constraints anew."""
@@ -278,9 +314,10 @@ class Physics:
             ends = [
                 (self._jointed.get(e) or self._bodies[e]) if e else self._world_anchor for e in joint.ends
             ]
-            made = joint.make(ends[0].pointer, ends[1].pointer)
-            self._joints[joint] = [self._space.add_constraint(constraint) for constraint in made]
-        self._constraint_addresses = array("Q", map(address, self._space.constraints))
+            step = 1.0 / (self._world[at.TICK_RATE] * self._world[at.MIN_STEPS])
+            made = joint.make(ends[0].pointer, ends[1].pointer, step)
+            self._joints[joint] = [self._space.add_constraint(*constraint) for constraint in made]
+        self._constraint_addresses = array("Q", map(address, chain(*self._space.constraints.items())))
 
     def _disconnect(self, joints: list[Joint]) -> None:
         for joint in joints:

@@ -15,7 +15,7 @@ from simcore.engine.physics.fixtures import Fixture
 from simcore.engine.physics.memory import Block, SpaceMemory
 from simcore.engine.snapshot import Part, Saved, SavedParts, restore_all, save_all
 from simcore.geometry.convex import convex, middle
-from simcore.geometry.maths import TOUCH, Point, distance
+from simcore.geometry.maths import TOUCH, Box, Point, distance
 
 
 class SpaceBody(NamedTuple):
@@ -30,7 +30,7 @@ class SpaceBody(NamedTuple):
 
 class _Shape(NamedTuple):
     record: Any
-    corners: int
+    fixture: Fixture
     wall: Any  # Its copy in the space of walls, or None.
 
 
@@ -48,7 +48,7 @@ class Space:
         self._bodies: dict[SpaceBody, None] = {}
         self._moving_shapes: dict[Any, _Shape] = {}
         self._static_shapes: dict[Any, _Shape] = {}
-        self.constraints: dict[Any, None] = {}
+        self.constraints: dict[Any, Any] = {}  # Each with its record.
         # Snapshots share these until something is added or removed.
         self._saved_moving: Saved | None = None
         self._saved_static: Saved | None = None
@@ -59,6 +59,7 @@ class Space:
         if not static:
             lib.cpBodySetPositionUpdateFunc(pointer, no_integrator())
         slots, record = ffi.gc(doubles(pointer), _free_body), ffi.new("double[]", layout.BODY_SIZE)
+        lib.cpBodySetUserData(pointer, record)
         body = SpaceBody(pointer, slots, record, (address(pointer), address(record)), static)
         self._bodies[body], self._saved_moving = None, None
         lib.cpSpaceAddBody(self.pointer, pointer)
@@ -87,10 +88,11 @@ class Space:
         # Of a watched pair, one side is enough to bring the contact to the pre-solve function.
         if fixture.flags & ~layout.WALL or len(spans) > 1 or spans[0][2] or watch[1]:
             lib.cpShapeSetCollisionType(shape, layout.PRE_SOLVE)
-        wall = (
-            _new_shape(lib.cpSpaceGetStaticBody(self.walls), fixture) if fixture.flags & layout.WALL else None
-        )
-        self._changing(body.static)[shape] = _Shape(record, len(fixture.points), wall)
+        wall = None
+        if body.static and fixture.flags & (layout.WALL | layout.ONE_WAY):
+            group = layout.SOLID_GROUP if fixture.flags & layout.WALL else layout.ONE_WAY_GROUP
+            wall = _new_shape(lib.cpSpaceGetStaticBody(self.walls), fixture, group)
+        self._changing(body.static)[shape] = _Shape(record, fixture, wall)
         lib.cpSpaceAddShape(self.pointer, shape)
         if wall:
             lib.cpSpaceAddShape(self.walls, wall)
@@ -104,10 +106,23 @@ class Space:
             lib.cpSpaceRemoveShape(self.pointer, shape)
             del owned[shape]
 
-    def add_constraint(self, constraint: Any) -> Any:
-        """Takes over a new constraint, and returns the reference that owns it."""
+    def static_fixtures_near(self, box: Box) -> list[Fixture]:
+        """Returns the static shapes whose boxes meet this one, but for any that nothing can collide with."""
+        found: list[Any] = []
+        lib.cpSpaceBBQuery(self.pointer, box, (0, 0xFFFFFFFF, 0xFFFFFFFF), _COLLECT, ffi.new_handle(found))
+        return [self._static_shapes[shape].fixture for shape in found if shape in self._static_shapes]
+
+    def add_constraint(self, constraint: Any, settings: dict[int, float]) -> Any:
+        """Takes over a new constraint, and returns the reference that owns it.
+
+        `settings` are the slots of its record that differ from a passive constraint's.
+        """
         owner = ffi.gc(constraint, lib.cpConstraintFree)
-        self.constraints[owner], self._saved_moving = None, None
+        record, struct = ffi.new("double[]", layout.CONSTRAINT_SIZE), memory.constraint_struct(owner)
+        record[layout.IMPULSE_AT], record[layout.IMPULSES] = struct.impulse_at, struct.impulses
+        for slot, value in {layout.TOLERANCE: inf, **settings}.items():
+            record[slot] = value
+        self.constraints[owner], self._saved_moving = record, None
         lib.cpConstraintSetErrorBias(owner, lib.cpSpaceGetCollisionBias(self.pointer))
         lib.cpSpaceAddConstraint(self.pointer, owner)
         return owner
@@ -153,11 +168,16 @@ class Space:
 
     def _stepped_regions(self) -> list[Part]:
         """Returns all the memory that a step can change."""
-        regions = [*self._memory[0].stepped, *map(memory.constraint_block, self.constraints)]
+        regions = [*self._memory[0].stepped]
+        for pointer, record in self.constraints.items():
+            regions += (
+                Block(pointer, memory.constraint_struct(pointer).size),
+                Block(record, ffi.sizeof(record)),
+            )
         for body in self._bodies:
             regions += Block(body.slots, memory.BODY_BYTES), Block(body.record, ffi.sizeof(body.record))
         for pointer, shape in self._moving_shapes.items():
-            regions += memory.shape_blocks(pointer, shape.corners)
+            regions += memory.shape_blocks(pointer, len(shape.fixture.points))
         return regions
 
     def _static_image(self) -> SavedParts:
@@ -166,11 +186,14 @@ class Space:
         regions = [*space.static, *walls.static, *walls.stepped]
         for pointer, shape in self._static_shapes.items():
             for copy in filter(None, (pointer, shape.wall)):
-                regions += memory.shape_blocks(copy, shape.corners)
+                regions += memory.shape_blocks(copy, len(shape.fixture.points))
         return save_all(regions)
 
 
-def _new_shape(body: Any, fixture: Fixture) -> Any:
+_COLLECT = ffi.callback("cpSpaceBBQueryFunc", lambda shape, found: ffi.from_handle(found).append(shape))
+
+
+def _new_shape(body: Any, fixture: Fixture, group: int = 0) -> Any:
     points = fixture.points
     radius = fixture.radius + TOUCH / 2.0  # Chipmunk reports overlaps, and touching must count too.
     if len(points) == 1:
@@ -181,7 +204,7 @@ def _new_shape(body: Any, fixture: Fixture) -> Any:
             lib.cpSegmentShapeSetNeighbors(shape, *fixture.neighbours)
     else:
         shape = lib.cpPolyShapeNewRaw(body, len(points), _off_grid(points), radius)
-    lib.cpShapeSetFilter(shape, (0, fixture.category, fixture.mask))
+    lib.cpShapeSetFilter(shape, (group, fixture.category, fixture.mask))
     return ffi.gc(shape, lib.cpShapeFree)
 
 

@@ -6,13 +6,15 @@ static bodies against each other, is measured here, so a world with no dynamic b
 
 from collections.abc import Iterable, Iterator
 
-from simcore.engine.bodies import Collider, Contact, Kind
+from simcore.engine.bodies import Body, Collider, Contact, Kind
 from simcore.engine.character.body import CharacterBody
+from simcore.engine.movers import Mover
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import grown
-from simcore.geometry.convex import gap
-from simcore.geometry.maths import TOUCH
+from simcore.geometry.convex import Convex, gap
+from simcore.geometry.impact import meet_in_passing
+from simcore.geometry.maths import TOUCH, distance
 
 Pair = tuple[str, str]
 
@@ -86,11 +88,13 @@ class ContactTracker:
                 self.any_moving = self.any_moving or any(collider.body.moves for collider in first + second)
 
     def _touching(self, colliders: list[Collider], name: str) -> Iterator[Contact]:
+        others = max(map(_travel, self._scene.moving_named(name)), default=0.0)
         for collider in colliders:
+            travel = _travel(collider.body) + others
             for piece in collider.placed():
-                for other, near in self._scene.near(grown(piece.box, TOUCH)):
+                for other, near in self._scene.near(grown(piece.box, TOUCH + travel)):
                     if name in other.names and other.body is not collider.body and _is_measured(other):
-                        if collider.meets(other) and gap(piece, near) <= TOUCH:
+                        if collider.meets(other) and _have_met(collider.body, piece, other.body, near):
                             yield collider, other
 
     def update(self, contacts: list[Contact]) -> tuple[set[Pair], list[tuple[Pair, Pair]]]:
@@ -112,3 +116,21 @@ class ContactTracker:
 
 def _is_measured(collider: Collider) -> bool:
     return not collider.body.dynamic and not isinstance(collider.body, CharacterBody)
+
+
+def _travel(body: Body) -> float:
+    """Returns the farthest that the last tick has moved any point of a mover."""
+    if not isinstance(body, Mover):
+        return 0.0
+    return distance(body.before[:2], body.pose[:2]) + min(abs(body.turn()), 2.0) * body.radius
+
+
+def _have_met(body: Body, piece: Convex, other: Body, other_piece: Convex) -> bool:
+    """Tells whether two placed pieces touch now, or passed through each other in the last tick."""
+    apart = gap(piece, other_piece)
+    return apart <= TOUCH or (
+        apart <= _travel(body) + _travel(other)
+        and meet_in_passing(
+            piece.unplaced(body.pose), body.track(), other_piece.unplaced(other.pose), other.track()
+        )
+    )

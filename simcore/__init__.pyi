@@ -17,10 +17,12 @@ from simcore.game.views import Contact as Contact
 from simcore.game.views import Hit as Hit
 from simcore.game.views import Settings as Settings
 from simcore.game.views import World as World
+from simcore.gym.make import make_env as make_env
 from simcore.model.inputs import Curve as Curve
 from simcore.model.inputs import Emit as Emit
 from simcore.model.inputs import Hold as Hold
 from simcore.model.inputs import Pen as Pen
+from simcore.model.inputs import Place as Place
 from simcore.model.inputs import Press as Press
 from simcore.model.inputs import Release as Release
 from simcore.model.inputs import Remove as Remove

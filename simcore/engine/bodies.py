@@ -13,6 +13,7 @@ from simcore.geometry.convex import Convex, Pose
 from simcore.geometry.impact import Track
 from simcore.geometry.maths import RADIANS, Box, Point, heading, norm
 from simcore.model.base import BLOCKING
+from simcore.model.bodies import Emitter
 from simcore.model.variables import Value
 
 State = tuple[float, float, float, float, float, float]  # As in frames.STATE.
@@ -54,6 +55,11 @@ class Collider:
         return self.role in BLOCKING
 
     @property
+    def is_obstacle(self) -> bool:
+        """Tells whether nothing new may be put on it: it blocks, or solids stop its dynamic body."""
+        return self.blocks or (self.body.dynamic and self in self.body.main_colliders())
+
+    @property
     def design(self) -> tuple[object, ...]:
         """All that a static collider's collision shapes are made from."""
         looks = self.pieces, self.body.start, self.min_thickness, self.sheet, self.friction, self.bounce
@@ -88,6 +94,7 @@ class Body:
     waiting: bool = False
     prefab: str | None = None
     lifetime: int | None = None  # In frames.
+    emitter: Emitter | None = None
     vars: Mapping[str, Value] = field(default_factory=dict)  # Replaced, never altered.
 
     moves = False

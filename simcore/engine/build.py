@@ -34,6 +34,7 @@ def build_body(spec: schema.Body, tick_rate: int, slop: float = 0.0) -> Body:
         )
     body.group, body.collides_with, body.waiting = spec.group or "default", spec.collides_with, spec.waiting
     body.prefab, body.lifetime, body.vars = spec.prefab, spec.lifetime, spec.vars or {}
+    body.emitter = spec.emitter
     if spec.character:
         return body
     for role, tags, numbers, pieces, thicknesses in shape_groups(each(spec.shape), spec.role):
@@ -80,11 +81,13 @@ def build_stroke(name: str, line: Sequence[Point], pen: PenSettings) -> Body:
     area, (x, y), inertia = mass_of(capsules(line, pen.width))
     body = (DynamicBody if pen.dynamic else Body)(name, Kind.STROKE, Pose(x, y))
     pieces = capsules([(px - x, py - y) for px, py in line], pen.width)
+    body.group, body.collides_with = pen.group or "default", pen.collides_with
     names = frozenset((name, "stroke", "solid"))
     body.colliders.append(
         Collider(body, "solid", names, pieces, pen.width, {"body": name}, pen.friction, pen.bounce)
     )
     if isinstance(body, DynamicBody):
         body.mass, body.inertia = area * pen.density, inertia * pen.density
+        body.gravity_scale = 1.0 if pen.gravity_scale is None else pen.gravity_scale
         body.index_pieces()
     return body

@@ -8,11 +8,13 @@ from simcore import limits
 from simcore.engine.bodies import Body, Collider, DynamicBody
 from simcore.engine.build import build_copy, build_stroke
 from simcore.engine.character.body import CharacterBody
+from simcore.engine.emitters import Emission
 from simcore.engine.frame_writer import FrameWriter
 from simcore.engine.frames import Event
 from simcore.engine.motion import Motion
 from simcore.engine.movers import Mover
 from simcore.engine.pen import DrawnLine, PenResult, PenTool
+from simcore.engine.placing import placement_refusal
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Saved
 from simcore.engine.tile_map import TileMap
@@ -26,6 +28,8 @@ from simcore.model.level import Level
 from simcore.model.prefabs import copy_id
 from simcore.model.scenario import Outcome
 from simcore.model.variables import Value
+
+_Scheduled = inputs.Release | Body | Emission  # The end of a hold or of a lifetime, or a copy that is due.
 
 
 class KeyChange(NamedTuple):
@@ -48,19 +52,18 @@ class Commands:
         self.declared: Outcome = "undecided"  # By game code.
         self.keeps_key_changes = False  # For a game with handlers of keys to set, as it starts.
         self.key_changes: tuple[KeyChange, ...] = ()  # Since a game last took them.
-        self._scheduled: dict[
-            int, tuple[inputs.Release | Body, ...]
-        ] = {}  # Holds and lives that end, by frame.
+        self._scheduled: dict[int, tuple[_Scheduled, ...]] = {}  # By the frame that shows it.
+        self._placed = 0
         self._copies: dict[str, int] = {}  # The number of each prefab's newest copy.
         for body in scene.bodies.values():
-            self._schedule_end(body)
+            self._start_timers(body)
 
     def save(self) -> Saved:
-        plain = self.frame, self.changed, self.declared, self.key_changes
+        plain = self.frame, self.changed, self.declared, self.key_changes, self._placed
         return plain, self._scheduled.copy(), self._copies.copy()
 
     def restore(self, saved: Saved) -> None:
-        (self.frame, self.changed, self.declared, self.key_changes), scheduled, copies = saved
+        (self.frame, self.changed, self.declared, self.key_changes, self._placed), scheduled, copies = saved
         self._scheduled, self._copies = scheduled.copy(), copies.copy()
 
     def next_due(self) -> float:
@@ -73,9 +76,9 @@ class Commands:
         for character in self._scene.characters:
             if character.crushed and outcome == "undecided":
                 self.remove_body(character)
-        if self._scheduled:
+        if self._scheduled and outcome == "undecided":
             for item in self._scheduled.pop(self.frame, ()):
-                self.remove_body(item) if isinstance(item, Body) else self.apply(item)
+                self._carry_out(item)
 
     def apply(self, item: inputs.Input) -> None:
         """Carries out one input of a script. One on a body that is not there does nothing."""
@@ -94,6 +97,8 @@ class Commands:
                 self._draw(self._pen.stroke(item.stroke))
             case inputs.Curve():
                 self._draw(self._pen.curve(item.curve))
+            case inputs.Place():
+                self._place(item)
             case inputs.Set():
                 body = self._scene.bodies.get(item.set)
                 if isinstance(body, CharacterBody | DynamicBody) and not body.gone:
@@ -120,17 +125,14 @@ class Commands:
         scene.add(body)
         self._motion.add(body)
         self._frames.introduce(body)
-        self._schedule_end(body)
+        self._start_timers(body)
         self._note_change()
 
     def spawn(self, prefab: str, keys: Mapping[str, Any]) -> Body:
         """Adds a copy of a prefab, with these keys of a body over the prefab's own."""
         if sum(self._copies.values()) >= limits.SPAWNS:
             raise SimulationError(f"a copy of {prefab!r} would pass the limit of {limits.SPAWNS:,} in a run")
-        name = copy_id(prefab, self._copies, self._scene.bodies)
-        body = build_copy(
-            self._level, schema.Body.model_construct(id=name, prefab=prefab, **keys), self._scene.slop
-        )
+        body = self._build_copy(prefab, keys, self._copies)
         self.add(body)
         return body
 
@@ -173,6 +175,7 @@ class Commands:
             body.waiting = False
             if self._motion.physics and isinstance(body, DynamicBody):
                 self._motion.physics.wake(body)
+            self._start_emitter(body)
             self._note_change()
         return bool(waiting)
 
@@ -234,11 +237,49 @@ class Commands:
         elif result:
             self.emit({"type": "stroke_refused", "reason": result})
 
-    def _schedule_end(self, body: Body) -> None:
+    def _start_timers(self, body: Body) -> None:
         if body.lifetime:
             self._schedule(body.lifetime, body)
+        if not body.waiting:
+            self._start_emitter(body)
 
-    def _schedule(self, ticks: int, item: inputs.Release | Body) -> None:
+    def _start_emitter(self, body: Body) -> None:
+        if body.emitter:
+            self._schedule(1, Emission(body, body.emitter, 0))
+
+    def _carry_out(self, item: _Scheduled) -> None:
+        if isinstance(item, Body):
+            self.remove_body(item)
+        elif not isinstance(item, Emission):
+            self.apply(item)
+        elif not item.body.gone:
+            self.spawn(item.emitter.prefab, item.keys())
+            if following := item.following():
+                self._schedule(item.emitter.every, following)
+
+    def _place(self, item: inputs.Place) -> None:
+        level, scene = self._level, self._scene
+        assert level.place  # The schema allows the input only then.
+        keys = {"position": item.at} | ({} if item.angle is None else {"angle": item.angle})
+        body = self._build_copy(item.place, keys, self._copies.copy())
+        area = level.place.area or level.pen.area or scene.bounds
+        if (
+            reason := "none_left"
+            if self._placed == level.place.count
+            else placement_refusal(scene, body, area)
+        ):
+            self.emit({"type": "place_refused", "prefab": item.place, "reason": reason})
+        else:
+            self._placed += 1
+            self.emit({"type": "placed", "body": self.spawn(item.place, keys).id, "prefab": item.place})
+
+    def _build_copy(self, prefab: str, keys: Mapping[str, Any], counts: dict[str, int]) -> Body:
+        copy = schema.Body.model_construct(
+            id=copy_id(prefab, counts, self._scene.bodies), prefab=prefab, **keys
+        )
+        return build_copy(self._level, copy, self._scene.slop)
+
+    def _schedule(self, ticks: int, item: _Scheduled) -> None:
         self._scheduled[self.frame + ticks] = (*self._scheduled.get(self.frame + ticks, ()), item)
 
     def _note_change(self) -> None:

@@ -10,7 +10,7 @@ from simcore.engine.frame_writer import FrameWriter
 from simcore.engine.physics.fixtures import WatchBits
 from simcore.engine.physics.physics import Physics
 from simcore.engine.rest import RestTimer, rest_speed
-from simcore.engine.rules.conditions import RecheckDistance
+from simcore.engine.rules.zones import RecheckDistance
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Part, Saved, restore_all, save_all
 from simcore.geometry.maths import norm

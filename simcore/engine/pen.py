@@ -29,12 +29,13 @@ class _FreeSpace:
     def __init__(self, scene: Scene, settings: PenSettings, name: str, points: Sequence[Point]) -> None:
         self._radius = settings.width / 2.0
         self._area = grown(settings.area or scene.bounds, -self._radius)
-        ink = scene.category((name, "stroke", "solid", "default"))
+        category = scene.category((name, "stroke", "solid", settings.group or "default"))
+        mask = scene.mask(settings.collides_with)
         self._obstacles: BoxIndex[tuple[Collider, Convex]] = BoxIndex(
             (piece.box, (collider, piece))
             for collider, piece in scene.near(box_around(points, self._radius))
             if collider.role == "no_draw"
-            or ((collider.blocks or collider.body.dynamic) and _stops_ink(collider, ink))
+            or (collider.is_obstacle and collider.mask & category and collider.category & mask)
         )
 
     def refusal_at(self, point: Point) -> str | None:
@@ -56,11 +57,6 @@ class _FreeSpace:
             if abs(edge - end[axis]) > TOUCH and end[axis] != start[axis]:
                 shares.append(max(0.0, (edge - start[axis]) / (end[axis] - start[axis])))
         return min((share for share in shares if share is not None), default=None)
-
-
-def _stops_ink(collider: Collider, ink: int) -> bool:
-    """Tells whether a collider stops ink. A dynamic body with nothing that blocks does, as ink stops it."""
-    return collider in collider.body.main_colliders() and bool(collider.mask & ink)
 
 
 @dataclass
@@ -92,6 +88,8 @@ class PenTool:
     def __init__(self, scene: Scene, settings: PenSettings) -> None:
         self._scene, self.settings = scene, settings
         self.ink = inf if settings.ink is None else settings.ink  # What is left.
+        self._stroke_ink = inf if settings.stroke_ink is None else settings.stroke_ink
+        self._min_length = max(settings.min_length or 0.0, _MIN_LENGTH)
         self._strokes = self._touches = 0
         self.touch: Touch | None = None
 
@@ -140,7 +138,7 @@ class PenTool:
         """Starts a touch, or returns why it cannot."""
         if self._strokes == self.settings.strokes:
             return "no_strokes"
-        if self.ink < _MIN_LENGTH:
+        if min(self.ink, self._stroke_ink) < self._min_length:
             return "no_ink"
         if reason := space.refusal_at(at):
             return reason
@@ -153,8 +151,9 @@ class PenTool:
         last = touch.kept[-1]
         way = distance(last, at)
         share = space.stop(last, at)
-        if way and touch.length + way * (1.0 if share is None else share) >= self.ink:
-            share = (self.ink - touch.length) / way
+        ink = min(self.ink, self._stroke_ink)
+        if way and touch.length + way * (1.0 if share is None else share) >= ink:
+            share = (ink - touch.length) / way
         touch.tip = at if share is None else lerp(last, at, share)
         if distance(touch.kept[0], touch.tip) > distance(touch.kept[0], touch.farthest):
             touch.farthest = touch.tip
@@ -178,7 +177,7 @@ class PenTool:
             line = _cut(line, space)
         if line_length(line) >= _MIN_LENGTH:
             line = simplify(line, touch.tolerance, lambda a, b: space.stop(a, b) is None)
-        if (length := line_length(line)) < _MIN_LENGTH:
+        if (length := line_length(line)) < max(self._min_length - TOUCH, _MIN_LENGTH):
             return "too_short"
         self.ink -= length
         self._strokes += 1

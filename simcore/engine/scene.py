@@ -53,7 +53,8 @@ class Scene:
         self._saved: Saved | None = None  # Snapshots share it until something is added or removed.
         self.cache = cache = cache or BuildCache()
         specs, prefabs = cache.get("bodies", level, lambda: bodies_in(level)), (level.prefabs or {}).values()
-        listed = dict.fromkeys(name for spec in (*specs, *prefabs) for name in spec.collides_with or [])
+        lists = [spec.collides_with for spec in (*specs, *prefabs)] + [level.pen.collides_with]
+        listed = dict.fromkeys(name for names in lists for name in names or [])
         self._bits = {name: 2 << number for number, name in enumerate(listed)}
 
         self._building = True
@@ -119,13 +120,10 @@ class Scene:
     def add(self, body: Body) -> None:
         self._note_change(static=not body.moves)
         self.bodies.setdefault(body.id, body)  # Tiles that are set later do not displace the level's.
-        mask = (
-            _ANY_CATEGORY if body.collides_with is None else self.category(body.collides_with) - _ANY_CATEGORY
-        )
+        self.set_filters(body)
         for collider in body.colliders:
             collider.number = len(self.colliders)
             self.colliders.append(collider)
-            collider.category, collider.mask = self.category({*collider.names, body.group}), mask
         if self._building:
             self._index_names(body)
         else:
@@ -181,6 +179,14 @@ class Scene:
             return self.vars.get(own)
         body = self.bodies.get(owner)
         return body.vars.get(own) if body and not body.gone else None
+
+    def set_filters(self, body: Body) -> None:
+        for collider in body.colliders:
+            collider.category = self.category({*collider.names, body.group})
+            collider.mask = self.mask(body.collides_with)
+
+    def mask(self, collides_with: Iterable[str] | None) -> int:
+        return _ANY_CATEGORY if collides_with is None else self.category(collides_with) - _ANY_CATEGORY
 
     def category(self, names: Iterable[str]) -> int:
         """Returns the category bits of a collider with these names and group."""
@@ -260,8 +266,7 @@ class Scene:
                 boxes.append(box_around([(body.start.x, body.start.y), *route]))
         if start := level.hero_start():
             boxes.append((*start, *start))
-        if level.pen.area:
-            boxes.append(level.pen.area)
+        boxes += filter(None, (level.pen.area, level.place.area if level.place else None))
         return box_of_boxes(boxes or [(0.0, 0.0, 0.0, 0.0)])
 
 

@@ -9,6 +9,7 @@ from simcore.model.base import (
     Amount,
     Bounce,
     Coordinate,
+    Count,
     Density,
     Flag,
     Friction,
@@ -30,6 +31,24 @@ from simcore.model.shapes import Path, Shape
 from simcore.model.variables import Variables
 
 _CHARACTER_ROLES = ("solid", "hazard", "goal", "pickup", "zone")
+
+
+class Emitter(Table):
+    """Lets out copies of a prefab at a body's position: a tap of water, a stream of balls."""
+
+    prefab: Name
+    every: Ticks = Field(1, description="The ticks from one copy to the next.")
+    count: Annotated[Count, Field(ge=1)] | None = Field(None, description="How many; no limit if absent.")
+    velocity: Point | None = Field(None, description="Of each copy, in the body's own axes.")
+    spread: Annotated[Amount, Field(le=180)] = Field(
+        0.0, description="Degrees that it may stray, either way."
+    )
+
+    @model_validator(mode="after")
+    def _spreads_a_velocity(self) -> Self:
+        if self.spread and not any(self.velocity or ()):
+            raise Problem("turns the `velocity`, so needs one that is not zero", "spread")
+        return self
 
 
 class Body(Table):
@@ -62,6 +81,7 @@ class Body(Table):
     kinematic: Added[Flag] = Field(None, description="Makes it a mover even at rest, for game code to move.")
     lifetime: Added[Ticks] = Field(None, description="It is removed after so many frames.")
     vars: Added[Variables] = Field(None, description="Its variables, with their first values.")
+    emitter: Added[Emitter] = None
 
     @model_serializer(mode="wrap")
     def _only_own_keys(self, dump: Any, info: SerializationInfo) -> Any:

@@ -37,11 +37,16 @@ class Condition(Table):
     at_least: Added[_Number] = None
     at_most: Added[_Number] = None
     equals: Added[AnyValue] = None
+    count: Added[Annotated[Count, Field(ge=1)]] = Field(
+        None, description="With `touch` or `inside`: how many bodies with the first name it takes."
+    )
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if (one_of(self, *KINDS) == "tilted") != (self.beyond is not None):
             raise Problem("`tilted` and `beyond` go together")
+        if self.count and not (self.touch or self.inside):
+            raise Problem("goes with `touch` or `inside`", "count")
         if (self.var is None) != (self.at_least is self.at_most is self.equals is None):
             raise Problem("`var` goes with one or more of `at_least`, `at_most` and `equals`")
         return self

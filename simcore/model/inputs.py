@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Discriminator,
 
 from simcore import limits
 from simcore.errors import suggest
-from simcore.model.base import Controls, Count, Name, Point, Tick, Ticks, any_case, fold_keys
+from simcore.model.base import Controls, Coordinate, Count, Name, Point, Tick, Ticks, any_case, fold_keys
 from simcore.model.names import LevelNames
 from simcore.model.problems import Problem
 
@@ -36,6 +36,7 @@ EVENT_TYPES = (
     "stroke_added",
     "stroke_refused",
 )
+PLACE_EVENT_TYPES = ("placed", "place_refused")  # A script may emit these too, as released ones could.
 
 
 def meaning_of(key: str) -> str:
@@ -138,6 +139,15 @@ class Curve(_Stamped):
 
 
 @dataclass(frozen=True)
+class Place(_Stamped):
+    """Puts a copy of a prefab into the level."""
+
+    place: Name
+    at: Point
+    angle: Coordinate | None = None  # The prefab's own if None.
+
+
+@dataclass(frozen=True)
 class Set(_Stamped):
     """Gives a character or a dynamic body a velocity."""
 
@@ -168,7 +178,7 @@ class Emit(_Stamped):
 
 _KEYS = {
     kind.__name__.lower(): {field.name for field in fields(kind)}
-    for kind in (Press, Release, Hold, Pen, Stroke, Curve, Set, Remove, Wake, Emit, Text)
+    for kind in (Press, Release, Hold, Pen, Stroke, Curve, Set, Remove, Wake, Emit, Text, Place)
 }
 _ALL_KEYS = set().union(*_KEYS.values())
 
@@ -204,7 +214,8 @@ Input = Annotated[
     | Annotated[Remove, Tag("<remove>")]
     | Annotated[Wake, Tag("<wake>")]
     | Annotated[Emit, Tag("<emit>")]
-    | Annotated[Text, Tag("<text>")],
+    | Annotated[Text, Tag("<text>")]
+    | Annotated[Place, Tag("<place>")],
     Discriminator(_tag),
     BeforeValidator(_one_kind),
 ]
@@ -234,6 +245,8 @@ def check_inputs(inputs: Sequence[Input], names: LevelNames, *place: str | int) 
                 check_key(key, names, *place, number, type(item).__name__.lower())
                 if item.who:
                     names.check_character(item.who, *place, number, "who")
+            case Place():
+                names.check_placeable(item.place, *place, number, "place")
             case Set():
                 names.check_dynamic(item.set, *place, number, "set")
             case Remove():

@@ -12,12 +12,14 @@ from simcore.model.base import (
     Amount,
     Area,
     Bounce,
+    Coordinate,
     Count,
     Density,
     Document,
     Flag,
     Friction,
     Large,
+    Name,
     OneOrMany,
     OwnName,
     Point,
@@ -30,7 +32,7 @@ from simcore.model.character import Hero as Hero
 from simcore.model.conditions import Condition, Rule
 from simcore.model.inputs import Action
 from simcore.model.names import LevelNames
-from simcore.model.prefabs import check_prefabs, copy_id, resolved, tile_copies
+from simcore.model.prefabs import check_prefab_named, check_prefabs, copy_id, resolved, tile_copies
 from simcore.model.problems import Place, Problem
 from simcore.model.tiles import TileLayer
 from simcore.model.variables import Variables
@@ -49,6 +51,26 @@ class PenSettings(Table):
     density: Density = 1.0
     friction: Friction = 0.2
     bounce: Bounce = 0.0
+    gravity_scale: Added[Coordinate] = Field(None, description="1 if absent.")
+    group: Added[OwnName] = Field(None, description="A name for others to list in `collides_with`.")
+    collides_with: Added[list[Name]] = Field(None, description="The only groups or names that strokes meet.")
+    stroke_ink: Added[Large] = Field(None, description="The length of one stroke; no limit if absent.")
+    min_length: Added[Large] = Field(None, description="A shorter stroke is refused; 1 px if absent.")
+
+    @model_validator(mode="after")
+    def _can_draw(self) -> Self:
+        for key, most in (("ink", self.ink), ("stroke_ink", self.stroke_ink)):
+            if self.min_length and most is not None and most < self.min_length:
+                raise Problem(f"is more than `{key}`, so nothing could be drawn", "min_length")
+        return self
+
+
+class PlaceSettings(Table):
+    """What the player may put into the level."""
+
+    prefabs: Annotated[list[Name], Field(min_length=1)]
+    area: Area | None = Field(None, description="Where they may go; the pen's area if absent.")
+    count: Count | None = Field(None, description="How many in all; no limit if absent.")
 
 
 class Level(Document):
@@ -78,6 +100,7 @@ class Level(Document):
     )
     vars: Added[Variables] = Field(None, description="The world's variables, with their first values.")
     tuning: Added[Variables] = Field(None, description="Constants for game code.")
+    place: Added[PlaceSettings] = None
 
     @field_validator("tiles", mode="before")
     @classmethod
@@ -106,7 +129,15 @@ class Level(Document):
         if self.hero and self.hero.position is None and self.hero_start() is None:
             raise Problem("is required in a level with no spawn cell", "hero", "position")
         check_prefabs(self.prefabs or {}, self.bodies, each(self.tiles))
-        names_in(self).check_level(bodies_in(self), self.joints, self.rules, conditions_in(self))
+        for name in self.place.prefabs if self.place else ():
+            check_prefab_named(name, self.prefabs or {}, "place", "prefabs")
+        names_in(self).check_level(
+            bodies_in(self),
+            (self.pen.group, self.pen.collides_with),
+            self.joints,
+            self.rules,
+            conditions_in(self),
+        )
         return self
 
     def hero_start(self) -> Point | None:
@@ -127,7 +158,7 @@ def bodies_in(level: Level) -> list[Body]:
 
 def names_in(level: Level) -> LevelNames:
     names = LevelNames(bodies_in(level), level.joints, each(level.tiles), level.hero, level.prefabs or {})
-    names.add_declared(level.actions or [], level.vars or {})
+    names.add_declared(level.actions or [], level.vars or {}, level.place.prefabs if level.place else [])
     return names
 
 

@@ -15,6 +15,8 @@ from simcore.model.variables import Value, full_name, type_name
 
 _NUMBERED_ID = re.compile(r"(.+)-[1-9][0-9]*")
 
+_Filter = tuple[str | None, list[str] | None]  # A `group`, and `collides_with`.
+
 
 class LevelNames:
     """The names that a level offers, by what each can be used for."""
@@ -35,6 +37,7 @@ class LevelNames:
         self.characters = {body.id for body in bodies if body.id and body.character}
         self.joints = {joint.id for joint in joints if joint.id}
         self.actions: list[str] = []
+        self._placeable: list[str] = []
         self.variables: dict[str, Value] = {}  # By full name, with their first values.
         self._prefabs = prefabs
         for body in bodies:
@@ -53,8 +56,8 @@ class LevelNames:
                 offered.add("hero")
             self._add_variables("hero", hero.vars if hero else None)
 
-    def add_declared(self, actions: list[str], variables: Mapping[str, Value]) -> None:
-        self.actions = actions
+    def add_declared(self, actions: list[str], variables: Mapping[str, Value], placeable: list[str]) -> None:
+        self.actions, self._placeable = actions, placeable
         self._add_variables(None, variables)
 
     def _add_variables(self, body: str | None, variables: Mapping[str, Value] | None) -> None:
@@ -104,6 +107,9 @@ class LevelNames:
         if not self.comes_later(name):
             _require(name, self.dynamic | self.characters, "no dynamic body", place)
 
+    def check_placeable(self, name: str, *place: str | int) -> None:
+        _require(name, self._placeable, "no prefab in the level's `place`", place)
+
     def check_character(self, name: str, *place: str | int) -> None:
         if not ((prefab := self._prefab_of(name)) and prefab.character):
             _require(name, self.characters, "no character", place)
@@ -125,12 +131,13 @@ class LevelNames:
     def check_level(
         self,
         bodies: list[Body],
+        pen: _Filter,
         joints: list[Joint],
         rules: list[Rule],
         conditions: Iterable[tuple[Place, Condition]],
     ) -> None:
         _check_unique(bodies, joints)
-        self._check_groups(bodies)
+        self._check_groups(bodies, pen)
         ids = {"world", *(body.id for body in bodies if body.id and not body.character)}
         for number, joint in enumerate(joints):
             for name in joint.bodies:
@@ -145,13 +152,14 @@ class LevelNames:
         for place, condition in conditions:
             self.check_condition(condition, place)
 
-    def _check_groups(self, bodies: list[Body]) -> None:
-        placed: list[tuple[Place, Body]] = [(("bodies", number), body) for number, body in enumerate(bodies)]
-        placed[:0] = [(("prefabs", name), prefab) for name, prefab in self._prefabs.items()]
-        known = {*self.known, "default", *(body.group for _, body in placed if body.group)}
+    def _check_groups(self, bodies: list[Body], pen: _Filter) -> None:
+        filters: dict[Place, _Filter] = {("pen",): pen}
+        filters |= {("prefabs", name): (p.group, p.collides_with) for name, p in self._prefabs.items()}
+        filters |= {("bodies", number): (b.group, b.collides_with) for number, b in enumerate(bodies)}
+        known = {*self.known, "default", *(group for group, _ in filters.values() if group)}
         listed: set[str] = set()
-        for place, body in placed:
-            for name in body.collides_with or []:
+        for place, (_, names) in filters.items():
+            for name in names or []:
                 _require(name, known, "no group or thing", (*place, "collides_with"))
                 listed.add(name)
             if len(listed) > limits.GROUP_NAMES:

@@ -64,9 +64,13 @@ def check_prefabs(prefabs: Prefabs, bodies: Sequence[Body], layers: Sequence[Til
         ):
             if given:
                 raise Problem("belongs to a copy, and not to the prefab", "prefabs", name, key)
+        if prefab.emitter:
+            check_prefab_named(prefab.emitter.prefab, prefabs, "prefabs", name, "emitter", "prefab")
     for number, body in enumerate(bodies):
+        if body.emitter:
+            check_prefab_named(body.emitter.prefab, prefabs, "bodies", number, "emitter", "prefab")
         if body.prefab:
-            _check_named(body.prefab, prefabs, "bodies", number, "prefab")
+            check_prefab_named(body.prefab, prefabs, "bodies", number, "prefab")
             try:
                 resolved(body, prefabs)._check_keys()
             except Problem as problem:
@@ -78,12 +82,12 @@ def check_prefabs(prefabs: Prefabs, bodies: Sequence[Body], layers: Sequence[Til
             if isinstance(meaning, str) and meaning not in (*ROLES, *prefabs):
                 raise Problem(f"unknown value {meaning!r}{suggest(meaning, [*ROLES, *prefabs])}", *place)
             if name := layer.meaning(character).prefab or "":
-                _check_named(name, prefabs, *place, "prefab")
+                check_prefab_named(name, prefabs, *place, "prefab")
                 copies += sum(row.count(character) for row in layer.rows)
     if len(bodies) + copies > limits.BODIES:
         raise Problem(f"places {copies:,} copies of prefabs; the limit is {limits.BODIES:,} bodies", "tiles")
 
 
-def _check_named(name: str, prefabs: Prefabs, *place: str | int) -> None:
+def check_prefab_named(name: str, prefabs: Prefabs, *place: str | int) -> None:
     if name not in prefabs:
         raise Problem(f"no prefab is named {name!r}{suggest(name, prefabs)}", *place)

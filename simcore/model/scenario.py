@@ -9,7 +9,7 @@ from simcore.errors import closest_match, suggest
 from simcore.model.base import WHOLE, Added, Amount, Count, Document, Flag, Name, Point, Table, Tick, any_case
 from simcore.model.conditions import Condition, check_on_variables
 from simcore.model.game import GameReference
-from simcore.model.inputs import EVENT_TYPES, Emit, Input, check_inputs
+from simcore.model.inputs import EVENT_TYPES, PLACE_EVENT_TYPES, Emit, Input, check_inputs
 from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem
 from simcore.model.program import Program, check_program_inputs
@@ -114,7 +114,11 @@ class Scenario(Document):
 
     def _check_event_types(self) -> None:
         """Catches a misspelt type, whose count of 0 would always pass. Other words may be a game's own."""
-        known = {*EVENT_TYPES, *(item.emit for item in self.script if isinstance(item, Emit))}
+        known = {
+            *EVENT_TYPES,
+            *(PLACE_EVENT_TYPES if self.level.place else ()),
+            *(item.emit for item in self.script if isinstance(item, Emit)),
+        }
         for name, count in self.expect.events.items():
             if name not in known and not count and closest_match(name, known):
                 raise Problem(f"no event has this type{suggest(name, known)}", "expect", "events", name)

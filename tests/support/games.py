@@ -40,7 +40,9 @@ def with_game(level):
         "pebble": {"shape": {"circle": 5}, "dynamic": True, "lifetime": 70},
         "block": {"shape": {"box": [12, 12]}, "vars": {"hits": 0}},
     }
-    bodies = [*level["bodies"], {"prefab": "imp", "position": [590, 60]}]
+    emitter = {"prefab": "pebble", "every": 17, "count": 9, "velocity": [0, -90], "spread": 30}
+    tap = {"shape": {"circle": 2}, "role": "zone", "position": [540, 170], "emitter": emitter}
+    bodies = [*level["bodies"], {"prefab": "imp", "position": [590, 60]}, tap]
     return level | {"prefabs": prefabs, "bodies": bodies, "vars": {"count": 0, "spot": [0, 0]}}
 
 

@@ -8,15 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import inf
 
-from simcore.engine.bodies import Body, Collider, MovingBody
+from simcore.engine.bodies import Body, Collider
+from simcore.engine.rules.zones import RecheckDistance, enough_inside
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Saved
-from simcore.geometry.boxes import grown
-from simcore.geometry.convex import point_gap
-from simcore.geometry.maths import RADIANS, TOUCH, wrap
+from simcore.geometry.maths import RADIANS, wrap
 from simcore.model.conditions import Condition, accepts
-
-RecheckDistance = tuple[Body, float, float]  # A body, how far it may go and how far it may turn.
 
 _TILT_MARGIN = 1e-9  # Radians. An angle of exactly `beyond` is not beyond it, however it rounds.
 
@@ -27,7 +24,7 @@ class ConditionContext:
 
     scene: Scene
     tick: int = 0
-    touching: set[tuple[str, str]] = field(default_factory=set)
+    touching: dict[tuple[str, str], int] = field(default_factory=dict)  # How many bodies of the first name.
     events: set[str] = field(default_factory=set)
     out: frozenset[str] = frozenset()  # The names of all that has left the bounds.
     pickups: list[Collider] = field(default_factory=list)  # Those collected.
@@ -82,13 +79,11 @@ class ConditionTracker:
 
     def _choose_test(self) -> Callable[[ConditionContext], bool]:
         spec, children = self.spec, self.children
-        if spec.touch:
-            return lambda context: spec.touch in context.touching
+        if pair := spec.touch:
+            return lambda context: context.touching.get(pair, 0) >= (spec.count or 1)
         if spec.inside:
             name, zone = spec.inside
-            return lambda context: any(
-                _inside(context, body, zone) for body in context.scene.bodies_named(name)
-            )
+            return lambda context: enough_inside(context.scene, name, zone, spec.count or 1, context.rechecks)
         if spec.tilted:
             name, limit = spec.tilted, (spec.beyond or 0.0) * RADIANS + _TILT_MARGIN
             return lambda context: any(
@@ -126,32 +121,3 @@ def _tilted(context: ConditionContext, body: Body, limit: float) -> bool:
     if body.moves:
         context.rechecks.append((body, inf, 0.99 * abs(tilt - limit)))
     return tilt > limit
-
-
-def _inside(context: ConditionContext, body: Body, zone: str) -> bool:
-    scene, (x, y) = context.scene, body.world_centre()
-    sight = 16.0 * max(
-        collider.min_thickness for collider in body.colliders
-    )  # Any distance would do; this one suits the scale.
-    pieces = [
-        piece
-        for collider, piece in scene.static_near(grown((x, y, x, y), sight))
-        if zone in collider.names and collider.body is not body
-    ]
-    carriers = [other for other in scene.moving_named(zone) if other is not body]
-    pieces += [
-        piece
-        for other in carriers
-        for collider in other.colliders
-        if zone in collider.names and not collider.gone
-        for piece in collider.placed()
-    ]
-    nearest = min([sight, *(point_gap((x, y), piece) - TOUCH for piece in pieces)])
-    room = 0.99 * abs(nearest) / (2.0 if carriers else 1.0)
-    for moved in (body, *carriers):
-        if moved is body and body.dynamic:
-            context.rechecks.append((body, room, inf))
-        elif moved.moves:
-            reach = 2.0 * moved.radius if isinstance(moved, MovingBody) else inf
-            context.rechecks.append((moved, room / 2.0, room / (2.0 * reach)))
-    return nearest <= 0.0

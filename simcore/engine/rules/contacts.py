@@ -97,21 +97,24 @@ class ContactTracker:
                         if collider.meets(other) and _have_met(collider.body, piece, other.body, near):
                             yield collider, other
 
-    def update(self, contacts: list[Contact]) -> tuple[set[Pair], list[tuple[Pair, Pair]]]:
-        """Returns the pairs of names that touch, and the ids and names of each contact that has begun."""
-        now = {}
+    def update(self, contacts: list[Contact]) -> tuple[dict[Pair, int], list[tuple[Pair, Pair]]]:
+        """Returns how many bodies of each pair's first name touch, and the ids and names of new contacts."""
+        now: dict[tuple[Pair, frozenset[str]], Pair] = {}
+        firsts: dict[Pair, set[str]] = {}
         for pair in self._condition_pairs:
             for one, other in contacts:
                 for a, b in ((one, other), (other, one)):
                     if pair[0] in a.names and pair[1] in b.names:
                         now[pair, frozenset((a.body.id, b.body.id))] = a.body.id, b.body.id
+                        both = pair[0] in b.names and pair[1] in a.names
+                        firsts.setdefault(pair, set()).update((a.body.id, b.body.id)[: 1 + both])
                         break
         begun: dict[frozenset[str], tuple[Pair, Pair]] = {}
         for key, ids in now.items():
             if key not in self._before:
                 begun.setdefault(key[1], (ids, key[0]))
         self._before = set(now)
-        return {key[0] for key in now}, list(begun.values())
+        return {pair: len(ids) for pair, ids in firsts.items()}, list(begun.values())
 
 
 def _is_measured(collider: Collider) -> bool:

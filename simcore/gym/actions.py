@@ -1,0 +1,82 @@
+"""Turns an agent's actions into a script's inputs."""
+
+from typing import Any, Protocol
+
+import numpy as np
+from gymnasium import spaces
+
+from simcore.engine.world import World
+from simcore.errors import SimcoreError
+from simcore.geometry.boxes import grown
+from simcore.geometry.maths import Box, Point
+from simcore.model.inputs import KEY_MEANINGS, Input, Place, Press, Release, Stroke
+
+
+class Actions(Protocol):
+    space: spaces.Space[Any]
+    names: list[str]  # Of the numbers in an action.
+    turns: int | None  # After so many actions the run plays itself out; None for never.
+
+    def inputs(self, action: Any) -> list[Input]: ...
+
+
+class KeyActions:
+    """An action says which of the hero's keys are held."""
+
+    def __init__(self, world: World) -> None:
+        if not world.scene.hero:
+            raise SimcoreError('actions="keys" needs a hero, and the level has none')
+        self._keys = world.scene.hero.keys
+        self.names = [*dict.fromkeys([*KEY_MEANINGS.values(), *(world.level.actions or ())])]
+        self.space: spaces.Space[Any] = spaces.MultiBinary(len(self.names))
+        self.turns: int | None = None
+
+    def inputs(self, action: Any) -> list[Input]:
+        wanted = zip(self.names, _numbers(action, self.names), strict=True)
+        held = self._keys.meanings
+        return [(Press if down else Release)(key) for key, down in wanted if bool(down) != (key in held)]
+
+
+class StrokeActions:
+    """An action is the points of a stroke, from -1 to 1 across the pen's area."""
+
+    def __init__(self, world: World, points: int) -> None:
+        pen = world.level.pen
+        self._area = grown(pen.area or world.scene.extent, -pen.width / 2.0)
+        self.names = [f"{axis}{number}" for number in range(points) for axis in "xy"]
+        self.space: spaces.Space[Any] = spaces.Box(-1.0, 1.0, (len(self.names),), np.float32)
+        self.turns: int | None = pen.strokes or 1
+
+    def inputs(self, action: Any) -> list[Input]:
+        numbers = _numbers(action, self.names)
+        return [Stroke([_within(self._area, x, y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)])]
+
+
+class PlaceActions:
+    """An action is a point of the area, an angle and a choice of prefab, each from -1 to 1."""
+
+    def __init__(self, world: World) -> None:
+        if not (place := world.level.place):
+            raise SimcoreError('actions="place" needs `level.place`, and the level has none')
+        self._area, self._prefabs = place.area or world.level.pen.area or world.scene.extent, place.prefabs
+        self.names = ["x", "y", "angle", "prefab"]
+        self.space: spaces.Space[Any] = spaces.Box(-1.0, 1.0, (len(self.names),), np.float32)
+        self.turns: int | None = place.count or 1
+
+    def inputs(self, action: Any) -> list[Input]:
+        x, y, angle, choice = _numbers(action, self.names)
+        prefab = self._prefabs[min(int((choice + 1.0) / 2.0 * len(self._prefabs)), len(self._prefabs) - 1)]
+        return [Place(prefab, _within(self._area, x, y), 180.0 * angle)]
+
+
+def _numbers(action: Any, names: list[str]) -> list[float]:
+    """Returns an action's numbers, clipped to ±1."""
+    numbers = np.asarray(action, np.float64)
+    if numbers.shape != (len(names),) or not np.isfinite(numbers).all():
+        raise SimcoreError(f"an action is {len(names)} finite numbers ({', '.join(names)}), not {action!r}")
+    return [max(-1.0, min(number, 1.0)) for number in numbers.tolist()]
+
+
+def _within(area: Box, x: float, y: float) -> Point:
+    x0, y0, x1, y1 = area
+    return x0 + (x + 1.0) / 2.0 * (x1 - x0), y0 + (y + 1.0) / 2.0 * (y1 - y0)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
+from simcore.engine.force_fields import ForceField
 from simcore.engine.physics.layout import ANGLE, COS, SIN, SPIN, TX, TY, VX, VY
 from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_meet, corners
@@ -60,6 +61,10 @@ class Collider:
         return self.blocks or (self.body.dynamic and self in self.body.main_colliders())
 
     @property
+    def force_field(self) -> ForceField | None:
+        return self.body.force_field if self.role == "zone" else None
+
+    @property
     def design(self) -> tuple[object, ...]:
         """All that a static collider's collision shapes are made from."""
         looks = self.pieces, self.body.start, self.min_thickness, self.sheet, self.friction, self.bounce
@@ -92,6 +97,7 @@ class Body:
     group: str = "default"
     collides_with: Sequence[str] | None = None  # Everything, if None.
     waiting: bool = False
+    force_field: ForceField | None = None  # Of its colliders that are zones.
     prefab: str | None = None
     lifetime: int | None = None  # In frames.
     emitter: Emitter | None = None

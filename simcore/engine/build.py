@@ -5,6 +5,7 @@ from math import inf
 
 from simcore.engine.bodies import Body, Collider, DynamicBody, Kind, MovingBody
 from simcore.engine.character.body import CharacterBody
+from simcore.engine.force_fields import ForceField
 from simcore.engine.movers import Mover
 from simcore.engine.shape_groups import shape_groups
 from simcore.geometry.convex import Pose, capsules
@@ -37,12 +38,14 @@ def build_body(spec: schema.Body, tick_rate: int, slop: float = 0.0) -> Body:
     body.emitter = spec.emitter
     if spec.character:
         return body
-    for role, tags, numbers, pieces, thicknesses in shape_groups(each(spec.shape), spec.role):
+    groups = shape_groups(each(spec.shape), spec.role, spec.friction, spec.bounce)
+    for role, tags, material, numbers, pieces, thicknesses in groups:
         names = frozenset((body.id, role, *spec.tags, *tags))
         address = {"body": body.id, "shapes": numbers}
-        body.colliders.append(
-            Collider(body, role, names, pieces, min(thicknesses), address, spec.friction, spec.bounce)
-        )
+        body.colliders.append(Collider(body, role, names, pieces, min(thicknesses), address, *material))
+    if spec.force or spec.attract:
+        centre = mass_of(piece for group in groups if group.role == "zone" for piece in group.pieces).centre
+        body.force_field = ForceField(spec.force or (0.0, 0.0), spec.attract or 0.0, centre, spec.affects)
     mass = mass_of(piece for collider in body.main_colliders() for piece in collider.pieces)
     body.centre = mass.centre
     if isinstance(body, DynamicBody):

@@ -54,6 +54,7 @@ class Scene:
         self.cache = cache = cache or BuildCache()
         specs, prefabs = cache.get("bodies", level, lambda: bodies_in(level)), (level.prefabs or {}).values()
         lists = [spec.collides_with for spec in (*specs, *prefabs)] + [level.pen.collides_with]
+        lists += [spec.affects for spec in (*specs, *prefabs)]
         listed = dict.fromkeys(name for names in lists for name in names or [])
         self._bits = {name: 2 << number for number, name in enumerate(listed)}
 

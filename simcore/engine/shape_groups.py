@@ -10,19 +10,25 @@ from simcore.model.shapes import Shape
 
 
 class ShapeGroup(NamedTuple):
-    """Shapes with one role and the same tags."""
+    """Shapes with one role, the same tags and one material."""
 
     role: str
     tags: tuple[str, ...]
+    material: tuple[float, float]  # Friction and bounce.
     numbers: list[int]
     pieces: list[Convex]
     thicknesses: list[float]
 
 
-def shape_groups(shapes: Sequence[Shape], role: str) -> list[ShapeGroup]:
-    groups: dict[tuple[str, tuple[str, ...]], ShapeGroup] = {}
+def shape_groups(shapes: Sequence[Shape], role: str, friction: float, bounce: float) -> list[ShapeGroup]:
+    """Sorts shapes, given the role and material of those that have none of their own."""
+    groups: dict[object, ShapeGroup] = {}
     for number, shape in enumerate(shapes):
-        key = shape.role or role, tuple(shape.tags)
+        material = (
+            friction if shape.friction is None else shape.friction,
+            bounce if shape.bounce is None else shape.bounce,
+        )
+        key = shape.role or role, tuple(shape.tags), material
         group = groups.setdefault(key, ShapeGroup(*key, [], [], []))
         pieces = shape.pieces()
         group.numbers.append(number)

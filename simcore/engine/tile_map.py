@@ -97,7 +97,8 @@ class TileMap:
 
 
 def _same_tile(one: Collider, other: Collider) -> bool:
-    return one.names == other.names and one.address.get("layer") == other.address["layer"]
+    alike = (one.names, one.friction, one.bounce) == (other.names, other.friction, other.bounce)
+    return alike and one.address.get("layer") == other.address["layer"]
 
 
 def _holds(block: Convex, piece: Convex) -> bool:

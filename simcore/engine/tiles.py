@@ -59,7 +59,7 @@ def _colliders(
     (x, y), (width, height), (left, bottom) = layer.origin, layer.cell, corner
     whole = Shape.model_construct(box=layer.cell)
     shapes = each(tile.shape) or [whole]
-    groups = shape_groups(shapes, tile.role)
+    groups = shape_groups(shapes, tile.role, layer.friction, layer.bounce)
     x0, y0, x1, y1 = groups[0].pieces[0].box
     keeps_to_cell = len(shapes) == len(groups[0].pieces) == 1 and (
         max(-x0, x1) <= width / 2.0 and max(-y0, y1) <= height / 2.0
@@ -77,7 +77,7 @@ def _colliders(
             centre = Pose(x + (column + 0.5) * width, y + (row + 0.5) * height)
             yield [column, len(layer.rows) - 1 - row], [piece.placed(centre) for piece in pieces]
 
-    for role, tags, numbers, pieces, thicknesses in groups:
+    for role, tags, material, numbers, pieces, thicknesses in groups:
         names = frozenset(("tiles", role, *tile.tags, *tags))
         address = {"body": "tiles", "layer": number, "characters": characters, "shapes": numbers}
         if role == "pickup":  # Each is collected by itself.
@@ -89,6 +89,4 @@ def _colliders(
         else:
             found = [([piece for _, placed in in_each_cell(pieces) for piece in placed], address)]
         for placed, where in found:
-            yield Collider(
-                body, role, names, placed, min(thicknesses), where, layer.friction, layer.bounce, sheet
-            )
+            yield Collider(body, role, names, placed, min(thicknesses), where, *material, sheet)

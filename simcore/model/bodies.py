@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializationInfo, model_serializer, model_validator
 
+from simcore.limits import SMALLEST
 from simcore.model.base import (
     Added,
     Amount,
@@ -24,6 +25,7 @@ from simcore.model.base import (
     Table,
     Ticks,
     any_case,
+    each,
 )
 from simcore.model.character import Hero
 from simcore.model.problems import Problem
@@ -82,6 +84,9 @@ class Body(Table):
     lifetime: Added[Ticks] = Field(None, description="It is removed after so many frames.")
     vars: Added[Variables] = Field(None, description="Its variables, with their first values.")
     emitter: Added[Emitter] = None
+    force: Added[Point] = Field(None, description="A zone's acceleration in px/s², in the body's own axes.")
+    attract: Added[Coordinate] = Field(None, description="A zone's acceleration toward its centre, in px/s².")
+    affects: Added[list[Name]] = Field(None, description="The only groups or names that those two act on.")
 
     @model_serializer(mode="wrap")
     def _only_own_keys(self, dump: Any, info: SerializationInfo) -> Any:
@@ -110,6 +115,16 @@ class Body(Table):
                 raise Problem(f"the path gives the {key}; drop one of the two", key)
         if self.fixed_angle and self.spin:
             raise Problem("a body with `fixed_angle` cannot spin", "spin")
+        self._check_force_field()
+
+    def _check_force_field(self) -> None:
+        keys = [key for key, value in (("force", self.force), ("attract", self.attract)) if value is not None]
+        if keys and not any((shape.role or self.role) == "zone" for shape in each(self.shape)):
+            raise Problem(
+                'acts within a zone, so the body or one of its shapes needs `role = "zone"`', keys[0]
+            )
+        if self.affects is not None and not keys:
+            raise Problem("needs `force` or `attract`", "affects")
 
     def _check_character(self, character: Hero) -> None:
         for key, value in (("position", character.position), ("vars", character.vars)):
@@ -128,10 +143,11 @@ class Body(Table):
 
 
 class Motor(Table):
-    """Turns a pivot's second body against its first."""
+    """Drives the second body of a pivot or a slider against its first."""
 
-    speed: Coordinate = Field(description="Degrees a second, counter-clockwise.")
-    max_torque: Large | None = Field(None, description="No limit if absent.")
+    speed: Coordinate = Field(description="Degrees a second counter-clockwise, or px/s along the axis.")
+    max_torque: Large | None = Field(None, description="Of a pivot. No limit if absent.")
+    max_force: Added[Large] = Field(None, description="Of a slider. No limit if absent.")
 
 
 def _points(value: Any) -> Any:
@@ -139,13 +155,22 @@ def _points(value: Any) -> Any:
     return [value] if lone else value
 
 
-_JointType = Literal["pivot", "rod", "rope", "weld"]
+_JointType = Literal["pivot", "rod", "rope", "weld", "spring", "slider"]
 _Anchors = Annotated[
     list[Point],
     Field(min_length=1, max_length=2),
     BeforeValidator(_points, json_schema_input_type=list[Point] | Point),
 ]
-_JOINT_KEYS = {"length": ("rod", "rope"), "limits": ("pivot",), "motor": ("pivot",)}
+SPANNING_JOINTS = ("rod", "rope", "spring")  # Those with a length.
+SPRING_FREQUENCY, SPRING_DAMPING_RATIO = 5.0, 0.7
+_JOINT_KEYS = {
+    "length": SPANNING_JOINTS,
+    "limits": ("pivot", "slider"),
+    "motor": ("pivot", "slider"),
+    "axis": ("slider",),
+    "frequency": ("spring",),
+    "damping_ratio": ("spring",),
+}
 
 
 class Joint(Table):
@@ -155,10 +180,22 @@ class Joint(Table):
     type: Annotated[_JointType, any_case(_JointType)]
     bodies: Pair[Name] = Field(description="Two ids; one may be `world`.")
     anchors: _Anchors | None = Field(None, description="World points at frame 0: one for both, or one each.")
-    length: Size | None = Field(None, description="Of a rod or rope; the anchors' distance if absent.")
-    limits: Pair[Coordinate] | None = Field(None, description="How far a pivot turns each way, in degrees.")
+    length: Size | None = Field(
+        None, description="Of a rod, rope or spring; the anchors' distance if absent."
+    )
+    limits: Pair[Coordinate] | None = Field(
+        None, description="Each way: a pivot's degrees, or a slider's px."
+    )
     motor: Motor | None = None
     collide: Flag = Field(False, description="Whether the two bodies still meet each other.")
+    axis: Added[Point] = Field(None, description="A slider's direction at frame 0; [1, 0] if absent.")
+    frequency: Added[Size] = Field(None, description="Of a spring, in cycles a second; 5 if absent.")
+    damping_ratio: Added[Amount] = Field(
+        None, description="Of a spring: 0 never stops, 1 never swings. 0.7 if absent."
+    )
+
+    def _has_new_value(self) -> bool:
+        return self.type in ("spring", "slider")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -169,7 +206,13 @@ class Joint(Table):
             raise Problem("must be two different bodies", "bodies")
         if self.limits and self.limits[0] > self.limits[1]:
             raise Problem("must be [least, most]", "limits")
-        if self.type in ("rod", "rope"):
+        if self.axis and max(map(abs, self.axis)) < SMALLEST:
+            raise Problem("must point some way, such as [1, 0]", "axis")
+        if self.motor and self.type == "slider" and self.motor.max_torque is not None:
+            raise Problem("is for a pivot; a slider's motor has `max_force`", "motor", "max_torque")
+        if self.motor and self.type == "pivot" and self.motor.max_force is not None:
+            raise Problem("is for a slider; a pivot's motor has `max_torque`", "motor", "max_force")
+        if self.type in SPANNING_JOINTS:
             if self.anchors and len(self.anchors) != 2:
                 raise Problem(f"a {self.type} needs a point for each end", "anchors")
             if not self.anchors and "world" in self.bodies:

@@ -153,18 +153,20 @@ class LevelNames:
             self.check_condition(condition, place)
 
     def _check_groups(self, bodies: list[Body], pen: _Filter) -> None:
-        filters: dict[Place, _Filter] = {("pen",): pen}
-        filters |= {("prefabs", name): (p.group, p.collides_with) for name, p in self._prefabs.items()}
-        filters |= {("bodies", number): (b.group, b.collides_with) for number, b in enumerate(bodies)}
-        known = {*self.known, "default", *(group for group, _ in filters.values() if group)}
+        specs: dict[Place, Body] = {("prefabs", name): prefab for name, prefab in self._prefabs.items()}
+        specs |= {("bodies", number): body for number, body in enumerate(bodies)}
+        lists: dict[Place, list[str] | None] = {("pen", "collides_with"): pen[1]}
+        for place, spec in specs.items():
+            lists |= {(*place, "collides_with"): spec.collides_with, (*place, "affects"): spec.affects}
+        known = {*self.known, "default", *filter(None, (pen[0], *(spec.group for spec in specs.values())))}
         listed: set[str] = set()
-        for place, (_, names) in filters.items():
+        for place, names in lists.items():
             for name in names or []:
-                _require(name, known, "no group or thing", (*place, "collides_with"))
+                _require(name, known, "no group or thing", place)
                 listed.add(name)
             if len(listed) > limits.GROUP_NAMES:
                 message = f"a level's lists hold too many different names; the limit is {limits.GROUP_NAMES}"
-                raise Problem(message, *place, "collides_with")
+                raise Problem(message, *place)
 
     def check_condition(self, condition: Condition, place: Place) -> None:
         if condition.var:

@@ -8,7 +8,21 @@ from simcore import limits
 from simcore.geometry import polygons
 from simcore.geometry.convex import Convex, capsules, convex, edges, rectangle
 from simcore.geometry.strokes import line_length
-from simcore.model.base import Controls, OwnName, Pair, Point, Role, Size, Table, Ticks, any_case, one_of
+from simcore.model.base import (
+    Added,
+    Bounce,
+    Controls,
+    Friction,
+    OwnName,
+    Pair,
+    Point,
+    Role,
+    Size,
+    Table,
+    Ticks,
+    any_case,
+    one_of,
+)
 from simcore.model.problems import Problem
 
 _Line = Annotated[list[Point], Field(min_length=2, max_length=limits.STROKE_POINTS)]
@@ -28,6 +42,8 @@ class Shape(Table):
     offset: Point = Field((0.0, 0.0), description="From the body's position, or the cell's centre.")
     role: Role | None = Field(None, description="In place of the body's role.")
     tags: list[OwnName] = Field([], description="Names for this shape alone.")
+    friction: Added[Friction] = Field(None, description="In place of the body's or the layer's.")
+    bounce: Added[Bounce] = Field(None, description="In place of the body's or the layer's.")
 
     @field_validator("polygon")
     @classmethod

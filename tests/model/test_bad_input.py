@@ -89,7 +89,10 @@ def joint(**changes):
         (joint(bodies=["ball", "ball"]), "must be two different bodies"),
         (joint(bodies=["ball", "wal"]), "no body is named 'wal'; did you mean 'wall'?"),
         (joint(type="rope"), "level.joints[0].anchors: is required for a rope to the world"),
-        (joint(type="weld", motor={"speed": 1}), "level.joints[0].motor: is for a pivot, not a weld"),
+        (
+            joint(type="weld", motor={"speed": 1}),
+            "level.joints[0].motor: is for a pivot or slider, not a weld",
+        ),
         (joint(motor={"speed": 1, "max_torque": -1}), "max_torque: must be at least 0"),
         (script({"press": "left"}), "script[0].tick: is required"),
         (script({"tick": -1, "press": "left"}), "script[0].tick: must be at least 0"),

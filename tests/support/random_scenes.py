@@ -47,6 +47,23 @@ def random_level(chance):
             {"id": "rod", "type": "rod", "bodies": ["world", "bob"], "anchors": [[360, 180], [330, 140]]},
             {"id": "rope", "type": "rope", "bodies": ["bob", "weight"]},
         ]
+        bodies += [
+            box(
+                "fan", 250, 30, 330, 120, role="zone", force=[30, 200], attract=90, affects=["crate", "hero"]
+            ),
+            box("plunger", 520, 100, 550, 110, dynamic=True),
+        ]
+        joints += [
+            {
+                "id": "rail",
+                "type": "slider",
+                "bodies": ["world", "plunger"],
+                "axis": [1, 3],
+                "limits": [-9, 20],
+            }
+            | {"motor": {"speed": 15, "max_force": 2e5}},
+            {"id": "coil", "type": "spring", "bodies": ["plunger", "rock"], "frequency": 1, "length": 90},
+        ]
         rules.append({"when": {"touch": ["crate", "stroke"], "ticks": 3}, "remove": "wrist"})
         rules.append({"when": {"tilted": "arm", "beyond": 60}, "remove": "crumb"})
     legend = {"k": {"role": "pickup", "tags": ["key"]}}

@@ -73,9 +73,23 @@ class Controller:
             character.vy = max(character.vy - settings.gravity / rate, -settings.max_fall_speed)
             if settings.wall_slide_speed is not None and character.wall * keys.across > 0:
                 character.vy = max(character.vy, -settings.wall_slide_speed)
+            for collider in character.touching:
+                if collider.body.force_field:
+                    self._feel_force_fields()
+                    break
         if keys.pressed:
             keys.end_tick()
         return jumped
+
+    def _feel_force_fields(self) -> None:
+        character = self._character
+        names = {*character.collider.names, character.group}
+        zones = {c.body: field for c in character.touching if (field := c.force_field) and not c.gone}
+        for zone, field in zones.items():
+            if field.affects is None or not names.isdisjoint(field.affects):
+                ax, ay = field.placed(zone.pose).acceleration_at((character.x, character.y))
+                character.vx += ax / character.tick_rate
+                character.vy += ay / character.tick_rate
 
     def _grab_ladder(self) -> bool:
         """Starts a climb if the keys ask for one, and tells whether there is ladder to go up."""

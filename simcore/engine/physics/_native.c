@@ -57,6 +57,8 @@ typedef struct {
     uint64_t *touching;
     size_t touching_count, touching_capacity;
     int out_of_memory;
+    struct Felt { double field, earlier; } *felt; /* A list for each body, which starts at its LAST_FELT. */
+    size_t felt_count, felt_capacity;
 } Run;
 
 /* Python's min and max: the first wins a tie, which decides the sign of a zero. */
@@ -94,6 +96,8 @@ static void set_pose(double *body, double x, double y, double angle) {
     body[TY] = y - (body[COG_X] * s + body[COG_Y] * c);
 }
 
+#include "forces.h"
+
 static void start_movers(Run *run, const double *plan) {
     double rate = run->world[TICK_RATE];
     for (size_t i = 0; i < run->body_count; i++) {
@@ -115,18 +119,6 @@ static const double *finish_movers(Run *run, const double *plan) {
         plan += 6;
     }
     return plan;
-}
-
-static double speed_within_limits(const double *record, double position, double dt) {
-    double back = min_of(2.0 * CORRECTION_RATE, 1.0 / dt);
-    double low = record[LOWER_LIMIT] - position, high = record[UPPER_LIMIT] - position;
-    return min_of(max_of(record[MOTOR_SPEED], low > 0.0 ? low * back : low / dt), high < 0.0 ? high * back : high / dt);
-}
-
-static void drive(Constraint constraint, double dt) {
-    const double *a = pointer_at(constraint.slots, CONSTRAINT_A), *b = pointer_at(constraint.slots, CONSTRAINT_B);
-    if (constraint.record[DRIVE] == TURNING_MOTOR)
-        constraint.slots[MOTOR_RATE] = -speed_within_limits(constraint.record, b[ANGLE] - a[ANGLE], dt);
 }
 
 static int find_wall(void *walls, const double *record, Vect probe, Hit *hit) {
@@ -171,6 +163,7 @@ static int integrate(Run *run, double dt) {
         body[BIAS_VX] = body[BIAS_VY] = body[BIAS_SPIN] = 0.0;
         body[FX] = record[FORCE_X]; body[FY] = record[FORCE_Y];
         if (record[KIND] != DYNAMIC) continue;
+        record[LAST_FELT] = 0.0;
         if (record[DAMPING] != 0.0 || record[SPIN_DAMPING] != 0.0) {
             double drag = 1.0 + dt * record[DAMPING];
             body[VX] /= drag; body[VY] /= drag;
@@ -245,6 +238,23 @@ static int came_from_above(const double *world, void *arbiter, void **shapes, co
     return depth <= 3.0 * world[SLOP] + 1.5 * closing / (world[TICK_RATE] * world[STEPS]);
 }
 
+static void feel_field(Run *run, const double *field, void *zone, void *shape) {
+    double *body = cp.shape_body(shape), *record = record_of(body);
+    if (record[KIND] != DYNAMIC || !((uint64_t)record[CATEGORY] & (uint64_t)field[AFFECTS]) || body[INVERSE_MASS] == 0.0) return;
+    for (size_t place = (size_t)record[LAST_FELT]; place; place = (size_t)run->felt[place - 1].earlier)
+        if (run->felt[place - 1].field == field[FIELD_NUMBER]) return;
+    if (run->felt_count == run->felt_capacity) {
+        size_t room = 2 * run->felt_capacity + 64;
+        struct Felt *grown = realloc(run->felt, room * sizeof *grown);
+        if (!grown) { run->out_of_memory = 1; return; }
+        run->felt = grown; run->felt_capacity = room;
+    }
+    run->felt[run->felt_count].field = field[FIELD_NUMBER];
+    run->felt[run->felt_count].earlier = record[LAST_FELT];
+    record[LAST_FELT] = (double)++run->felt_count;
+    apply_field(field, cp.shape_body(zone), body);
+}
+
 static int is_step(const double *proxy, const Contact *contact) {
     double top = max_of(contact->points[0].a.y, contact->points[contact->count - 1].a.y);
     return fabs(contact->normal.y) < 0.1 && top <= proxy[Y] - record_of(proxy)[STEP_DEPTH];
@@ -269,6 +279,8 @@ static void pre_solve(void *arbiter, void *space, void *data) {
     if (((uint64_t)a[WATCH_FIRST] & (uint64_t)b[WATCH_SECOND]) || ((uint64_t)b[WATCH_FIRST] & (uint64_t)a[WATCH_SECOND]))
         add_contact(run, (uint64_t)min_of(a[COLLIDER], b[COLLIDER]) << 32 | (uint64_t)max_of(a[COLLIDER], b[COLLIDER]));
     int flags_a = (int)a[FLAGS], flags_b = (int)b[FLAGS];
+    if (flags_a & FIELD) feel_field(run, a, shapes[0], shapes[1]);
+    if (flags_b & FIELD) feel_field(run, b, shapes[1], shapes[0]);
     Contact contact = cp.contact(arbiter);
     int last = contact.count - 1;
     double depth = -min_of(contact.points[0].distance, contact.points[last].distance);
@@ -305,7 +317,8 @@ static Py_ssize_t run_ticks(Run *run, const double *plan, const Py_buffer *conta
         for (int step = 0; step < steps; step++) {
             if (!integrate(run, dt)) return tick + 1;
             if (step == steps - 1) plan = finish_movers(run, plan);
-            for (size_t i = 0; i < run->constraint_count; i++) drive(run->constraints[i], dt);
+            for (size_t i = 0; i < run->constraint_count; i++) drive(run->constraints[i], run->world, dt);
+            run->felt_count = 0;
             cp.step(run->space, dt);
             if (checks != NEVER || run->world[ANY_ELASTIC] != 0.0) finish_solving(run, dt, checks == ALWAYS);
         }
@@ -325,7 +338,7 @@ static PyObject *py_run(PyObject *module, PyObject *args) {
     if (!PyArg_ParseTuple(args, "KKKKy*y*y*y*n", &space, &walls, &handler, &settings, &bodies, &constraints, &moves, &contacts, &ticks))
         return NULL;
     Run run = {(void *)(uintptr_t)space, (void *)(uintptr_t)walls, (double *)(uintptr_t)settings, bodies.buf, constraints.buf,
-               (size_t)bodies.len / sizeof(Body), (size_t)constraints.len / sizeof(Constraint), NULL, 0, 0, 0};
+               (size_t)bodies.len / sizeof(Body), (size_t)constraints.len / sizeof(Constraint), NULL, 0, 0, 0, NULL, 0, 0};
     Handler *hook = (Handler *)(uintptr_t)handler;
     hook->pre_solve = pre_solve;
     hook->data = &run;
@@ -340,6 +353,7 @@ static PyObject *py_run(PyObject *module, PyObject *args) {
         run.touching ? (const char *)run.touching : "", (Py_ssize_t)(run.touching_count * sizeof *run.touching));
     free(states);
     free(run.touching);
+    free(run.felt);
     PyBuffer_Release(&bodies);
     PyBuffer_Release(&constraints);
     PyBuffer_Release(&moves);

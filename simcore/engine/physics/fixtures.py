@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from simcore.engine.bodies import Collider
 from simcore.engine.physics import layout
+from simcore.engine.scene import Scene
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Point, distance
 
@@ -57,6 +58,15 @@ class Fixture(NamedTuple):
 def material(source: Collider | Stretch, end: float = 0.0) -> Span:
     """Returns a span. Chipmunk multiplies frictions, so their roots give Box2D's mean."""
     return end, sqrt(source.friction), source.bounce
+
+
+def field_values(collider: Collider, scene: Scene) -> list[float]:
+    """Returns what the step loop needs of a collider's force field; nothing if it has none."""
+    body, field = collider.body, collider.force_field
+    if field is None:
+        return []
+    field = field if body.moves else field.placed(body.pose)  # Static shapes lie in the world's axes.
+    return [body.colliders[0].number, scene.mask(field.affects), *field.force, field.attract, *field.centre]
 
 
 def fixtures_of(

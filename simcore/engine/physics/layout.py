@@ -5,7 +5,7 @@ Run as a script, this prints them as the C header that _native.c includes.
 
 # A cpBody, seen as doubles. chipmunk.py checks this once against pymunk's own getters.
 MASS, INVERSE_MASS, INERTIA, INVERSE_INERTIA, COG_X, COG_Y, X, Y, VX, VY, FX, FY, ANGLE, SPIN = range(2, 16)
-COS, SIN, MINUS_SIN, COS_AGAIN, TX, TY = range(17, 23)
+TORQUE, COS, SIN, MINUS_SIN, COS_AGAIN, TX, TY = range(16, 23)
 BODY_RECORD, BIAS_VX, BIAS_VY, BIAS_SPIN = range(23, 27)  # The first is its user data: our record.
 
 # Chipmunk's other structs, in slots of eight bytes. The tests check them against its getters.
@@ -14,7 +14,8 @@ ARBITER_BOUNCE, ARBITER_FRICTION, ARBITER_A, ARBITER_B = 0, 1, 7, 8
 ARBITER_COUNT, ARBITER_CONTACTS, NORMAL_X, NORMAL_Y = range(13, 17)
 ARM_A_X, ARM_A_Y, ARM_B_X, ARM_B_Y, NORMAL_MASS, TANGENT_MASS, BOUNCE_SPEED = range(7)  # Of a cpContact.
 NORMAL_IMPULSE, TANGENT_IMPULSE, BIAS_IMPULSE, BIAS_SPEED, CONTACT_SIZE = 7, 8, 9, 10, 12
-CONSTRAINT_A, CONSTRAINT_B, MOTOR_RATE = 2, 3, 13
+CONSTRAINT_A, CONSTRAINT_B, MAX_BIAS, MOTOR_RATE = 2, 3, 8, 13
+ANCHOR_A, ANCHOR_B = 13, 15  # Of a pin joint or a slide joint.
 APPLY_IMPULSE = 2  # In the table of functions that a constraint's first slot points to.
 
 # Our record of a body.
@@ -42,11 +43,12 @@ APPLY_IMPULSE = 2  # In the table of functions that a constraint's first slot po
     LAST_RESULT,  # What became of its island in the last step.
     WAS_JAMMED,  # Set whenever that is JAMMED.
     PRESSED,  # A bit for each of the last three steps in which a mover pressed it hard, the newest lowest.
-    PARENT,  # These three are working space.
+    PARENT,  # These four are working space.
     ISLAND_TOLERANCE,
     SCRATCH,
+    LAST_FELT,
     BODY_SIZE,
-) = range(27)
+) = range(28)
 STATIC, DYNAMIC, MOVER, PROXY = range(4)
 NEVER, ON_CONTACT, ALWAYS = range(3)  # When islands are looked at.
 LEFT_ALONE, SOLVED, JAMMED = range(3)
@@ -61,9 +63,13 @@ NO_SUPPORT, MANY_SUPPORTS = -1, -2
     MOTOR_SPEED,
     LOWER_LIMIT,
     UPPER_LIMIT,
+    REST_LENGTH,
+    STIFFNESS,
+    DAMPER,
+    STEP_RATE,  # The steps that it needs in a second.
     CONSTRAINT_SIZE,
-) = range(8)
-PASSIVE, TURNING_MOTOR = range(2)
+) = range(12)
+PASSIVE, TURNING_MOTOR, SLIDING_MOTOR, SLIDER_LIMIT, SPRING = range(5)
 
 # Our record of a shape.
 (
@@ -79,11 +85,14 @@ PASSIVE, TURNING_MOTOR = range(2)
     SPANS,
     FIRST_SPAN,  # Then three numbers for each span of one material: where it ends, root friction, bounce.
 ) = range(11)
+# A force field's shape has one span, and then these. AFFECTS is a mask of categories.
+FIELD_NUMBER, AFFECTS, FIELD_X, FIELD_Y, ATTRACT, FIELD_CENTRE_X, FIELD_CENTRE_Y = range(13, 20)
 WALL = 1  # No probe may cross it.
 ONE_WAY = 2
 FILL = 4  # Behind an outline: it acts only on what has got inside.
 GHOST = 8  # Stopped by solids, but passes through other ghosts.
 CHARACTER = 16  # Of a proxy. Nothing bounces off it.
+FIELD = 32
 SOLID_GROUP, ONE_WAY_GROUP = 1, 2  # In the space of walls. A query in a group passes over that group.
 
 # The settings and the state of a space.

@@ -9,11 +9,13 @@ from typing import Any
 
 from simcore.engine.frames import STATE
 from simcore.engine.physics import layout as at
-from simcore.engine.physics.chipmunk import doubles, ffi, lib
+from simcore.engine.physics.chipmunk import address, doubles, ffi, lib
+from simcore.engine.physics.forces import apply_field, drive
 from simcore.engine.physics.islands import Bodies, finish_solving, needs_checking
+from simcore.engine.physics.poses import probe, set_pose
 from simcore.engine.physics.solver import Constraint, pointer_at, record_of
 from simcore.engine.physics.steps import choose_steps, set_steps
-from simcore.geometry.maths import Point, norm, sincos
+from simcore.geometry.maths import Point, norm
 
 
 def run(
@@ -43,14 +45,15 @@ def run(
     ]
     checks = needs_checking(pairs, joints)
     touching: set[int] = set()
-    hook, context = ffi.cast("cpCollisionHandler *", handler), ffi.new_handle((world, touching))
+    felt: set[tuple[float, int]] = set()  # Each force field and body that have met in this step.
+    hook, context = ffi.cast("cpCollisionHandler *", handler), ffi.new_handle((world, touching, felt))
     hook.preSolveFunc, hook.userData = _PRE_SOLVE_CALLBACK, context
     states = bytearray()
     for tick in range(ticks):
         plan = moves[tick * 6 * len(movers) : (tick + 1) * 6 * len(movers)]
         touching.clear()
         _start_movers(world, movers, plan)
-        steps = choose_steps(world, cp_space, pairs)
+        steps = choose_steps(world, cp_space, pairs, joints)
         if steps != world[at.STEPS]:
             set_steps(world, cp_space, joints, steps)
         dt = 1.0 / (world[at.TICK_RATE] * steps)
@@ -61,7 +64,8 @@ def run(
                 for number, body in enumerate(movers):
                     set_pose(body, *plan[6 * number + 3 : 6 * number + 6])
             for joint in joints:
-                _drive(joint, dt)
+                drive(joint, world, dt)
+            felt.clear()
             lib.cpSpaceStep(cp_space, dt)
             if checks != at.NEVER or world[at.ANY_ELASTIC]:
                 finish_solving(world, cp_space, pairs, joints, dt, checks == at.ALWAYS)
@@ -72,40 +76,12 @@ def run(
     return ticks, bytes(states), contacts
 
 
-def set_pose(body: Any, x: float, y: float, angle: float) -> None:
-    """Puts a body's centre of gravity at (x, y)."""
-    sin, cos = sincos(angle)
-    body[at.X], body[at.Y], body[at.ANGLE] = x, y, angle
-    body[at.COS], body[at.SIN], body[at.MINUS_SIN], body[at.COS_AGAIN] = cos, sin, -sin, cos
-    body[at.TX] = x - (body[at.COG_X] * cos - body[at.COG_Y] * sin)
-    body[at.TY] = y - (body[at.COG_X] * sin + body[at.COG_Y] * cos)
-
-
-def probe(body: Any, record: Any) -> tuple[float, float]:
-    x, y, cos, sin = record[at.PROBE_X], record[at.PROBE_Y], body[at.COS], body[at.SIN]
-    return body[at.X] + (x * cos - y * sin), body[at.Y] + (x * sin + y * cos)
-
-
 def _start_movers(world: Any, movers: list[Any], plan: "array[float]") -> None:
     rate = world[at.TICK_RATE]
     for number, body in enumerate(movers):
         x0, y0, a0, x1, y1, a1 = plan[6 * number : 6 * number + 6]
         body[at.X], body[at.Y], body[at.ANGLE] = x0, y0, a0
         body[at.VX], body[at.VY], body[at.SPIN] = (x1 - x0) * rate, (y1 - y0) * rate, (a1 - a0) * rate
-
-
-def _drive(constraint: Constraint, dt: float) -> None:
-    slots, a, b, record = constraint
-    if record[at.DRIVE] == at.TURNING_MOTOR:
-        slots[at.MOTOR_RATE] = -_speed_within_limits(record, b[at.ANGLE] - a[at.ANGLE], dt)
-
-
-def _speed_within_limits(record: Any, position: float, dt: float) -> float:
-    """Returns a motor's speed, changed so that it stops at a limit and comes back from beyond one."""
-    back = min(2.0 * at.CORRECTION_RATE, 1.0 / dt)
-    low, high = record[at.LOWER_LIMIT] - position, record[at.UPPER_LIMIT] - position
-    least, most = low * back if low > 0.0 else low / dt, high * back if high < 0.0 else high / dt
-    return float(min(max(record[at.MOTOR_SPEED], least), most))
 
 
 def _integrate(world: Any, walls: Any, bodies: Bodies, dt: float) -> bool:
@@ -199,7 +175,7 @@ def _write_states(world: Any, bodies: Bodies, states: bytearray) -> bool:
 
 def _pre_solve(arbiter: Any, _space: Any, data: Any) -> None:
     """Notes a contact, and sets its material or rejects it. Runs twice if both shapes ask for it."""
-    world, touching = ffi.from_handle(data)
+    world, touching, felt = ffi.from_handle(data)
     shapes = ffi.new("cpShape *[2]")
     lib.cpArbiterGetShapes(arbiter, shapes, shapes + 1)
     a, b = doubles(lib.cpShapeGetUserData(shapes[0])), doubles(lib.cpShapeGetUserData(shapes[1]))
@@ -208,6 +184,10 @@ def _pre_solve(arbiter: Any, _space: Any, data: Any) -> None:
             int(min(a[at.COLLIDER], b[at.COLLIDER])) << 32 | int(max(a[at.COLLIDER], b[at.COLLIDER]))
         )
     flags_a, flags_b = int(a[at.FLAGS]), int(b[at.FLAGS])
+    if flags_a & at.FIELD:
+        _feel_field(felt, a, shapes[0], shapes[1])
+    if flags_b & at.FIELD:
+        _feel_field(felt, b, shapes[1], shapes[0])
     contact = lib.cpArbiterGetContactPointSet(arbiter)
     first, last = contact.points[0], contact.points[contact.count - 1]
     depth = -min(first.distance, last.distance)
@@ -234,6 +214,16 @@ def _pre_solve(arbiter: Any, _space: Any, data: Any) -> None:
     lib.cpArbiterSetRestitution(arbiter, bounce)
     if bounce > at.ELASTIC:
         world[at.ANY_ELASTIC] = 1.0
+
+
+def _feel_field(felt: set[tuple[float, int]], field: Any, zone: Any, shape: Any) -> None:
+    """Lets a force field act on a shape's body, once in a step however many of their shapes overlap."""
+    body = doubles(lib.cpShapeGetBody(shape))
+    record, pair = record_of(body), (field[at.FIELD_NUMBER], address(body))
+    affected = record[at.KIND] == at.DYNAMIC and int(record[at.CATEGORY]) & int(field[at.AFFECTS])
+    if affected and body[at.INVERSE_MASS] and pair not in felt:
+        felt.add(pair)
+        apply_field(field, doubles(lib.cpShapeGetBody(zone)), body)
 
 
 def _is_step(proxy: Any, contact: Any) -> bool:

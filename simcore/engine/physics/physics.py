@@ -13,9 +13,9 @@ from simcore.engine.character.body import CharacterBody
 from simcore.engine.physics import layout as at
 from simcore.engine.physics.backend import step_loop
 from simcore.engine.physics.chipmunk import address, ffi, lib
-from simcore.engine.physics.fixtures import Fixture, WatchBits, fixtures_of, scattered
+from simcore.engine.physics.fixtures import Fixture, WatchBits, field_values, fixtures_of, scattered
 from simcore.engine.physics.joints import FAR, Joint
-from simcore.engine.physics.loop import probe, set_pose
+from simcore.engine.physics.poses import probe, set_pose
 from simcore.engine.physics.space import Space, SpaceBody, set_mass
 from simcore.engine.physics.static_shapes import StaticShapes
 from simcore.engine.rest import REST_SPIN, RestTimer, rest_speed
@@ -231,11 +231,11 @@ class Physics:
         return record
 
     def _add_shapes(self, collider: Collider, body: SpaceBody, fixtures: Iterable[Fixture]) -> None:
-        watch, listed = self._watch(collider), list(fixtures)
+        watch, field, listed = self._watch(collider), field_values(collider, self._scene), list(fixtures)
         self._shapes[collider] = [
-            self._space.add_shape(body, fixture, collider.min_thickness / 2.0, watch)
+            self._space.add_shape(body, fixture, collider.min_thickness / 2.0, watch, field)
             for fixture in (scattered(listed) if len(listed) > _FEW_SHAPES else listed)
-            if not collider.gone and (any(watch) or not fixture.sensor)
+            if not collider.gone and (any(watch) or field or not fixture.sensor)
         ]
 
     def _new_body(self, body: Body, kind: int) -> SpaceBody:

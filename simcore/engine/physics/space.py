@@ -5,7 +5,7 @@ it can bring back, and nothing more.
 """
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
@@ -72,21 +72,28 @@ class Space:
         self._saved_moving = None
 
     def add_shape(
-        self, body: SpaceBody, fixture: Fixture, half_thickness: float, watch: tuple[int, int]
+        self,
+        body: SpaceBody,
+        fixture: Fixture,
+        half_thickness: float,
+        watch: tuple[int, int],
+        field: Sequence[float] = (),
     ) -> Any:
+        """Adds a shape. `field` is the end of the record of a force field's shape."""
+        flags = fixture.flags | layout.FIELD * bool(field)
         shape, spans, line = _new_shape(body.pointer, fixture), fixture.spans, [0.0] * 4
         if len(spans) > 1:
             (x0, y0), (x1, y1) = fixture.points
             length = distance((x0, y0), (x1, y1))
             line = [x0, y0, (x1 - x0) / length, (y1 - y0) / length]
-        values = [fixture.collider, fixture.flags, half_thickness, *watch, *line, len(spans)]
-        record = ffi.new("double[]", values + [value for span in spans for value in span])
+        values = [fixture.collider, flags, half_thickness, *watch, *line, len(spans)]
+        record = ffi.new("double[]", values + [value for span in spans for value in span] + list(field))
         lib.cpShapeSetUserData(shape, record)
         lib.cpShapeSetFriction(shape, spans[0][1])
         if fixture.sensor:
             lib.cpShapeSetSensor(shape, True)
         # Of a watched pair, one side is enough to bring the contact to the pre-solve function.
-        if fixture.flags & ~layout.WALL or len(spans) > 1 or spans[0][2] or watch[1]:
+        if flags & ~layout.WALL or len(spans) > 1 or spans[0][2] or watch[1]:
             lib.cpShapeSetCollisionType(shape, layout.PRE_SOLVE)
         wall = None
         if body.static and fixture.flags & (layout.WALL | layout.ONE_WAY):

@@ -5,7 +5,7 @@ from typing import Any
 
 from simcore.engine.bodies import Body, Collider
 from simcore.engine.physics import layout
-from simcore.engine.physics.fixtures import Edge, Fixture, WatchBits, scattered
+from simcore.engine.physics.fixtures import Edge, Fixture, WatchBits, field_values, scattered
 from simcore.engine.physics.space import Space
 from simcore.engine.physics.splicing import splice
 from simcore.engine.physics.terrain import (
@@ -62,18 +62,18 @@ class StaticShapes:
             return
         for collider, piece in removed:
             near = (
-                self._space.static_fixtures_near(piece.box) if self._has_own(collider, piece.radius) else []
+                self._space.static_fixtures_near(piece.box) if piece.radius or self._senses(collider) else []
             )
             self._replace([f for f in near if (f.collider, f.points) == (collider.number, piece.points)], [])
-        self._replace([], [f for c in added for f in own_fixtures(c, any(self._watch(c)))])
+        self._replace([], [f for c in added for f in own_fixtures(c, self._senses(c))])
         for group in dict.fromkeys(group_of(collider) for collider, _ in lost + gained):
             changes = ([item for item in items if group_of(item[0]) == group] for items in (lost, gained))
             if group.mask and not self._retrace_near(group, *changes):  # With no mask, nothing meets it.
                 self._retrace()
                 return
 
-    def _has_own(self, collider: Collider, radius: float) -> bool:
-        return bool(radius) or any(self._watch(collider))
+    def _senses(self, collider: Collider) -> bool:
+        return collider.force_field is not None or any(self._watch(collider))
 
     def _retrace_near(self, group: Group, lost: list[Placed], gained: list[Placed]) -> bool:
         """Traces a window round each change in turn, and tells whether all could be spliced in."""
@@ -134,7 +134,7 @@ class StaticShapes:
         colliders = [
             c for c in self._scene.colliders if not (c.gone or c.body.moves or c.body in self._jointed)
         ]
-        watched = [collider for collider in colliders if any(self._watch(collider))]
+        watched = [collider for collider in colliders if self._senses(collider)]
         source = [collider.design for collider in colliders], [collider.number for collider in watched]
         wanted = self._scene.cache.get(
             ("terrain", bool(self._shapes)), source, lambda: dict.fromkeys(terrain(colliders, watched))
@@ -151,6 +151,7 @@ class StaticShapes:
         self._space.remove_shapes([shapes.pop(fixture) for fixture in old if fixture in shapes])
         for fixture in new:
             if fixture not in shapes:
-                number = fixture.collider
-                watch = self._watch(self._scene.colliders[number]) if number >= 0 else (0, 0)
-                shapes[fixture] = self._space.add_shape(self._ground, fixture, 0.0, watch)
+                collider = self._scene.colliders[fixture.collider] if fixture.collider >= 0 else None
+                watch = self._watch(collider) if collider else (0, 0)
+                field = field_values(collider, self._scene) if collider else []
+                shapes[fixture] = self._space.add_shape(self._ground, fixture, 0.0, watch, field)

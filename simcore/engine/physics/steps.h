@@ -51,6 +51,7 @@ static int choose_steps(const Run *run) {
         need = max_of(need, speed / (room * rate));
         if (record[KIND] == MOVER) need = max_of(need, closing_steps(run, body, record, rate));
     }
+    for (size_t i = 0; i < run->constraint_count; i++) need = max_of(need, run->constraints[i].record[STEP_RATE] / rate);
     int height = run->body_count >= TALL_STACK ? tallest_stack(run) : 0;
     if (height >= TALL_STACK) need = max_of(need, STEPS_PER_STOREY * height);
     return (int)max_of(max_of(ceil(min_of(need, MAX_STEPS)), world[MIN_STEPS]), world[STEPS] - 1.0);

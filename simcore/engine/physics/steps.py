@@ -10,7 +10,7 @@ from simcore.engine.physics.solver import Arbiter, Constraint, arbiters_of, reco
 from simcore.geometry.maths import norm
 
 
-def choose_steps(world: Any, space: Any, bodies: Bodies) -> int:
+def choose_steps(world: Any, space: Any, bodies: Bodies, constraints: list[Constraint]) -> int:
     """Chooses enough steps that nothing travels more than half its thickness in one.
 
     The count falls by at most one a tick: a sudden long step turns the solver's memory into a kick.
@@ -23,6 +23,8 @@ def choose_steps(world: Any, space: Any, bodies: Bodies) -> int:
         need = max(need, speed / (room * rate))
         if record[at.KIND] == at.MOVER:
             need = max(need, _closing_steps(bodies, body, record, rate))
+    for constraint in constraints:
+        need = max(need, constraint.record[at.STEP_RATE] / rate)
     if len(bodies) >= at.TALL_STACK and (height := _tallest_stack(space, bodies)) >= at.TALL_STACK:
         need = max(need, at.STEPS_PER_STOREY * height)
     return int(max(ceil(min(need, at.MAX_STEPS)), world[at.MIN_STEPS], world[at.STEPS] - 1.0))

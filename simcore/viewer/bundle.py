@@ -20,6 +20,7 @@ _COLOURS = {
     "mover": palette.MOVER,
     "ghost": palette.GHOST,
     "outline": palette.OUTLINE,
+    "symbol": palette.SYMBOL,
     "markers": palette.DYNAMIC,
     "roles": palette.ROLES,
 }

@@ -7,18 +7,20 @@ from math import inf
 from typing import Any
 
 from simcore.engine.bodies import Body, Collider, Kind
-from simcore.engine.build import build_copy, build_hero, build_stroke
+from simcore.engine.build import build_body, build_hero, build_stroke
 from simcore.engine.scene import Scene
 from simcore.engine.tile_map import TileMap
 from simcore.engine.tiles import Cell
 from simcore.geometry.boxes import box_around, box_of_boxes
-from simcore.geometry.convex import Convex
+from simcore.geometry.convex import Convex, Pose
 from simcore.geometry.maths import Box, Point
 from simcore.model import bodies as schema
 from simcore.model.base import each
-from simcore.model.level import Level
+from simcore.model.level import Level, bodies_in
+from simcore.model.prefabs import resolved
 from simcore.viewer.drawables import Drawable, JointDrawable, make_drawable
 from simcore.viewer.styles import Styles
+from simcore.viewer.symbols import rail
 
 
 class DisplayList:
@@ -33,6 +35,7 @@ class DisplayList:
         self._scene = scene = Scene(level)
         self._tiles = TileMap(each(level.tiles), scene)
         self._bodies: dict[str, Body] = {}
+        self._specs = {spec.id: spec for spec in bodies_in(level)}
         self._colliders: dict[str, list[Collider]] = {}  # By address.
         self._groups: dict[
             Collider, tuple[int, list[Collider]]
@@ -53,6 +56,7 @@ class DisplayList:
         for body in bodies:
             self._add_body(body, moves=body in has_poses or body.kind is Kind.HERO)
         self.extent = self._extent(bodies)  # The box round everything, where it began.
+        self.bounds = scene.bounds
         if level.joints:
             self._add_joints()
 
@@ -72,8 +76,17 @@ class DisplayList:
     def add_copy(self, name: str, prefab: str) -> None:
         """Adds a spawned copy of a prefab, unless it is here already."""
         if name not in self._bodies and prefab in (self.level.prefabs or {}):
-            copy = schema.Body.model_construct(id=name, prefab=prefab)
-            self._add_body(build_copy(self.level, copy, self._scene.slop), moves=True)
+            self._specs[name] = spec = self._copy_of(prefab, name)
+            self._add_body(build_body(spec, self.level.tick_rate, self._scene.slop), moves=True)
+
+    def prefab_drawables(self, prefab: str) -> list[Drawable]:
+        """Returns how a copy of a prefab looks, about its origin, without adding one."""
+        spec = self._copy_of(prefab, prefab)
+        colliders = build_body(spec, self.level.tick_rate, self._scene.slop).colliders
+        return [make_drawable(-1, [one], self._styles.of(one), True, 0, spec) for one in colliders]
+
+    def _copy_of(self, prefab: str, name: str) -> schema.Body:
+        return resolved(schema.Body.model_construct(id=name, prefab=prefab), self.level.prefabs or {})
 
     def remove(self, tick: int, address: Mapping[str, Any]) -> None:
         """Records that a collider or a joint has left the world."""
@@ -132,7 +145,8 @@ class DisplayList:
 
     def _add(self, colliders: list[Collider], moves: bool, since: int) -> int:
         key = len(self.drawables) + len(self.joints)
-        self.drawables.append(make_drawable(key, colliders, self._styles.of(colliders[0]), moves, since))
+        style, spec = self._styles.of(colliders[0]), self._specs.get(colliders[0].body.id)
+        self.drawables.append(make_drawable(key, colliders, style, moves, since, spec))
         return key
 
     def _add_joints(self) -> None:
@@ -141,13 +155,19 @@ class DisplayList:
         for definition in self.level.joints:
             joint, key = Joint(definition, self._scene), len(self.drawables) + len(self.joints)
             names = [end.id if end and end.moves else None for end in joint.ends]
-            self.joints.append(JointDrawable(key, list(zip(names, joint.anchors, strict=True))))
+            ends = list(zip(names, joint.anchors, strict=True))
+            if definition.type == "slider":
+                holder, slider = (end.start if end and end.moves else Pose() for end in joint.ends)
+                travel = rail(definition, slider.to_world(joint.anchors[1]))
+                ends[:1] = ((names[0], holder.to_local(point)) for point in travel)
+            self.joints.append(JointDrawable(key, definition.type, ends))
             self._joint_keys[definition.id] = key
             self._joint_ends[key] = [end for end in joint.ends if end]
 
     def _extent(self, bodies: Iterable[Body]) -> Box:
         boxes = [layer.box for layer in each(self.level.tiles)]
         boxes += [box_around(curve) for curve in self.curves] + each(self.level.pen.area)
+        boxes += each(self.level.place.area if self.level.place else None)
         for body in bodies:
             if body.kind is not Kind.TILES:
                 boxes += [piece.box for collider in body.colliders for piece in collider.placed()]

@@ -10,8 +10,10 @@ from simcore.geometry.boxes import box_of_boxes
 from simcore.geometry.convex import Convex
 from simcore.geometry.maths import DEGREES, Box, Point
 from simcore.geometry.outlines import regions
+from simcore.model import bodies as schema
 from simcore.viewer import palette
 from simcore.viewer.styles import Style, tags_of
+from simcore.viewer.symbols import Line, emitter_arrows, force_arrows
 
 
 class Polyline(NamedTuple):
@@ -35,20 +37,27 @@ class Drawable:
     opacity: float
     loops: list[Sequence[Point]]  # Holes run clockwise.
     lines: list[Polyline]
+    symbols: list[Line]  # Thin lines, such as the arrows of a force.
     box: Box
     properties: dict[str, Any]  # For the inspector.
 
 
 @dataclass(frozen=True)
 class JointDrawable:
-    """A joint. Each end is a point of a moving body, or of the world if the body is None."""
+    """A joint. Each end is a point of a moving body, or of the world if the body is None.
+
+    A line joins the first two ends. For a slider those are its rail's, and a third is what slides.
+    """
 
     key: int
+    type: str
     ends: list[tuple[str | None, Point]]
 
 
-def make_drawable(key: int, colliders: Sequence[Collider], style: Style, moves: bool, since: int) -> Drawable:
-    """Joins colliders of one body that have the same names."""
+def make_drawable(
+    key: int, colliders: Sequence[Collider], style: Style, moves: bool, since: int, spec: schema.Body | None
+) -> Drawable:
+    """Joins colliders of one body that have the same names. `spec` is its entry in the level, if any."""
     first = colliders[0]
     sheets = [collider.sheet for collider in colliders for _ in collider.pieces]
     pieces = [piece for collider in colliders for piece in (collider.pieces if moves else collider.placed())]
@@ -64,9 +73,22 @@ def make_drawable(key: int, colliders: Sequence[Collider], style: Style, moves: 
         opacity=1.0 if is_opaque else palette.SENSOR_OPACITY,
         loops=_loops(pieces, sheets, merged=not moves),
         lines=_lines(pieces),
+        symbols=_symbols(first, spec, moves) if spec else [],
         box=box_of_boxes(piece.box for piece in pieces),
-        properties=_properties(first, moves),
+        properties=_properties(first, moves) | (_effects(spec) if spec else {}),
     )
+
+
+def _symbols(collider: Collider, spec: schema.Body, moves: bool) -> list[Line]:
+    body, box = collider.body, box_of_boxes(piece.box for piece in collider.pieces)
+    lines = [*force_arrows(spec, box)] if collider.role == "zone" else []
+    lines += emitter_arrows(spec, box) if collider is body.colliders[0] else ()
+    return lines if moves else [list(map(body.start.to_world, line)) for line in lines]
+
+
+def _effects(spec: schema.Body) -> dict[str, Any]:
+    effects = {"force": spec.force, "attract": spec.attract, "emits": spec.emitter and spec.emitter.prefab}
+    return {key: value for key, value in effects.items() if value}
 
 
 def _loops(pieces: list[Convex], sheets: list[int | None], merged: bool) -> list[Sequence[Point]]:

@@ -18,6 +18,7 @@ from simcore.viewer import palette
 from simcore.viewer.display_list import DisplayList
 from simcore.viewer.drawables import Drawable, Polyline
 from simcore.viewer.run_data import RunData
+from simcore.viewer.symbols import coil
 
 _HAIRLINE = 0.6  # Half the width of a thin line, in the picture's pixels.
 _MAX_TRAIL_POINTS = 200_000  # In all. Longer trails are thinned.
@@ -62,7 +63,8 @@ class Viewport:
 
 def static_shapes(display_list: DisplayList, tick: int, viewport: Viewport) -> Iterator[FilledShape]:
     """Yields the shapes that change only when something is removed."""
-    if area := display_list.level.pen.area:
+    level = display_list.level
+    for area in filter(None, (level.pen.area, level.place.area if level.place else None)):
         yield FilledShape([], [_outline(viewport.points(corners(area)))], palette.GUIDE, 0.5)
     for drawable in display_list.drawables:
         if not drawable.moves and display_list.has(drawable, tick):
@@ -87,10 +89,10 @@ def moving_shapes(display_list: DisplayList, frame: Frame, viewport: Viewport) -
             yield from _drawable_shapes(drawable, colour, poses[drawable.body], viewport)
     for joint in display_list.joints:
         if display_list.has(joint, frame.tick) and all(body in poses for body, _ in joint.ends):
-            ends = viewport.points(poses[body].to_world(point) for body, point in joint.ends)
-            yield FilledShape(
-                [], [Polyline(ends, 1.5 * _HAIRLINE), *(Polyline([end], 2.5) for end in ends)], palette.JOINT
-            )
+            ends = [poses[body].to_world(point) for body, point in joint.ends]
+            path = viewport.points(coil(*ends) if joint.type == "spring" else ends[:2])
+            dots = (Polyline([end], 2.5) for end in viewport.points(ends))
+            yield FilledShape([], [Polyline(path, 1.5 * _HAIRLINE), *dots], palette.JOINT)
     if frame.drawing:
         line = Polyline(viewport.points(frame.drawing), display_list.level.pen.width / 2.0 * viewport.scale)
         yield FilledShape([], [line], palette.INK, 0.5)
@@ -144,6 +146,8 @@ def _drawable_shapes(
         for points, radius in drawable.lines
     ]
     yield FilledShape(loops, lines, colour, drawable.opacity, drawable.body)
+    if symbols := [Polyline(viewport.points(line, pose), 1.3 * _HAIRLINE) for line in drawable.symbols]:
+        yield FilledShape([], symbols, palette.SYMBOL)
     if drawable.opacity < 1.0:
         circles = [circle_polygon(points[0], radius) for points, radius in lines if len(points) == 1]
         yield FilledShape([], [_outline(loop) for loop in loops + circles], colour)

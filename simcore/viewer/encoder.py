@@ -3,6 +3,7 @@
 from base64 import b64encode
 from typing import Any
 
+from simcore.viewer.display_list import DisplayList
 from simcore.viewer.framing import default_view
 from simcore.viewer.history import as_series
 from simcore.viewer.run_data import RunData
@@ -27,6 +28,7 @@ class RunEncoder:
             "penArea": display_list.level.pen.area,
             "curves": display_list.curves,
             "joints": [vars(joint) for joint in display_list.joints],
+            "place": _encode_place(display_list),
         }
         return {
             "name": run.name,
@@ -57,3 +59,22 @@ class RunEncoder:
         new["drawables"] = [vars(drawable) for drawable in new["drawables"]]
         new["chunks"] = [{**one._asdict(), "poses": b64encode(one.poses).decode()} for one in new["chunks"]]
         return {"ticks": run.ticks, "outcome": run.outcome, **new}
+
+
+def _encode_place(display_list: DisplayList) -> dict[str, Any] | None:
+    level = display_list.level
+    if not level.place or not level.prefabs:
+        return None
+    prefabs = [
+        {
+            "name": name,
+            "angle": level.prefabs[name].angle,
+            "drawables": list(map(vars, display_list.prefab_drawables(name))),
+        }
+        for name in level.place.prefabs
+    ]
+    return {
+        "prefabs": prefabs,
+        "area": level.place.area or level.pen.area or display_list.bounds,
+        "count": level.place.count,
+    }

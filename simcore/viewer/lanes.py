@@ -42,6 +42,8 @@ def _events_of(item: inputs.Input, tick: int, aliases: bool) -> Iterator[LaneEve
                 yield LaneEvent(tick, "pen", "down" if item.pen == "down" else "up", str(item.pointer))
         case inputs.Stroke() | inputs.Curve():
             yield LaneEvent(tick, "pen", "tap")
+        case inputs.Place():
+            yield LaneEvent(tick, "place", "tap")
         case _:
             yield LaneEvent(tick, "game", "tap")
 

@@ -7,6 +7,7 @@ INK = "#ffb454"
 MOVER = "#9d8cff"
 GHOST = "#ff7ad9"
 OUTLINE = "#7dffb0"  # Of a program's bodies.
+SYMBOL = "#9be7f0"  # The arrows of forces and emitters.
 JOINT = "#c3cad9"
 GUIDE = "#6b7694"  # Paths, their control points and the pen's area.
 

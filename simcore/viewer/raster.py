@@ -86,7 +86,14 @@ def _gif_palette() -> Image.Image:
             round(a + (b - a) * n / _SHADES)
             for a, b in zip(background, ImageColor.getrgb(colour), strict=True)
         )
-        for colour in (*own, palette.JOINT, palette.GUIDE, *palette.ROLES.values(), *palette.DYNAMIC)
+        for colour in (
+            *own,
+            palette.JOINT,
+            palette.GUIDE,
+            palette.SYMBOL,
+            *palette.ROLES.values(),
+            *palette.DYNAMIC,
+        )
         for n in range(_SHADES + 1)
     ]
     image = Image.new("P", (1, 1))

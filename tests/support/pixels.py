@@ -70,9 +70,9 @@ class Chart:
         self._west = marks[is_west].mean(axis=0)
         self.scale = (marks[~is_west, 0].mean() - self._west[0]) / 600
 
-    def points(self, colour, inner=False):
+    def points(self, colour, inner=False, slack=3):
         """The points of the world that have a colour."""
-        return (pixels_of(self.image, colour, inner=inner) - self._west) / (self.scale, -self.scale) + (
+        return (pixels_of(self.image, colour, slack, inner) - self._west) / (self.scale, -self.scale) + (
             -100,
             300,
         )

@@ -30,12 +30,14 @@ export interface Drawable {
   opacity: number;
   loops: Point[][];
   lines: [points: Point[], radius: number][];
+  symbols: Point[][];
   box: Box;
   properties: Record<string, unknown>;
 }
 
 export interface JointDrawable {
   key: number;
+  type: string;
   ends: [body: string | null, anchor: Point][];
 }
 
@@ -58,6 +60,11 @@ export interface LevelData {
   penArea: Box | null;
   curves: Point[][];
   joints: JointDrawable[];
+  place: {
+    prefabs: { name: string; angle: number; drawables: Drawable[] }[];
+    area: Box;
+    count: number | null;
+  } | null;
 }
 
 /** What a run has gained. See `RunEncoder` in encoder.py. */
@@ -109,7 +116,7 @@ export interface PageData {
   report: boolean;
   cases: Case[];
   palette: Record<
-    "background" | "touching" | "ink" | "joint" | "guide" | "mover" | "ghost" | "outline",
+    "background" | "touching" | "ink" | "joint" | "guide" | "mover" | "ghost" | "outline" | "symbol",
     string
   > & {
     markers: string[];
@@ -145,6 +152,8 @@ export interface Tool {
   move(point: Point): void;
   up(point: Point): void;
   abort(): void;
+  /** The pointer moves with no button down. */
+  hover?(point: Point): void;
   doubleClick?(point: Point): void;
   paint?(painter: Painter): void;
 }
@@ -187,6 +196,6 @@ export interface TickSource {
 /** The elements of page.html that are more than an HTMLElement, by id. */
 export type Elements = Record<"stage" | "timeline", HTMLCanvasElement> &
   Record<"tick" | "variable-filter" | "curve-steps" | "curve-even", HTMLInputElement> &
-  Record<"speed" | "bodies" | "curve-format", HTMLSelectElement> &
+  Record<"speed" | "bodies" | "prefab" | "curve-format", HTMLSelectElement> &
   Record<"curve-text", HTMLTextAreaElement> &
   Record<"shortcuts", HTMLDialogElement>;

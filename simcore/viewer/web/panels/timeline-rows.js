@@ -20,7 +20,7 @@ import { anyVariableRow, variableRow } from "./variable-rows.js";
 
 const [FIRST_LANES, LAST_LANES] = [
   ["left", "right", "up", "down", "jump"],
-  ["pen", "game"],
+  ["pen", "place", "game"],
 ];
 const MAX_LANES = 14;
 const [MARKS_HEIGHT, LANE_HEIGHT, PLOT_HEIGHT] = [14, 11, 46];
@@ -42,7 +42,12 @@ export function rowsOf(viewer) {
 /** @param {Viewer} viewer */
 function laneNames({ run, ghost, live }) {
   // A live play has its lanes from the start. One that came later would shift the stage under the pen.
-  if (live) return [...live.setup.controls.map(({ key, who }) => (who ? `${who}: ${key}` : key)), "pen"];
+  if (live)
+    return [
+      ...live.setup.controls.map(({ key, who }) => (who ? `${who}: ${key}` : key)),
+      "pen",
+      ...(run.level?.place ? ["place"] : []),
+    ];
   /** @param {string} name */
   const rank = (name) =>
     FIRST_LANES.includes(name)

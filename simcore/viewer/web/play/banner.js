@@ -19,6 +19,8 @@ function bannerText({ error, viewer: { run, playing, end } }) {
   if (error) return error;
   if (run.outcome !== "undecided") return `${run.describeEnding()}. Save it as a test, or restart.`;
   if (end || playing || !$("curve").hidden) return "";
+  if (run.level?.place)
+    return "Click to place an object, and drag to turn it. The clock starts with the last one.";
   const controls = run.hero ? "Move, or draw" : "Draw, or press Play";
   return `${controls}. The clock starts when you do.`;
 }

@@ -11,7 +11,7 @@ const keyInput = (action, { key, who }) => ({ [action]: key, ...(who && { who })
 export class InputQueue {
   /** @type {Map<string, GameKey>} The keys that the player holds. */ #down = new Map();
   /** @type {Map<string, GameKey>} Those that the script holds. */ #scripted = new Map();
-  /** @type {Input[]} */ #queued = [];
+  /** @type {Input[]} */ queued = [];
   #hasAbandonedStroke = false;
 
   get isAnyKeyDown() {
@@ -36,11 +36,11 @@ export class InputQueue {
 
   /** @param {Input} input */
   push(input) {
-    this.#queued.push(input);
+    this.queued.push(input);
   }
 
   clear() {
-    this.#queued = [];
+    this.queued = [];
   }
 
   /** Takes up a script where it ends, perhaps with keys held or in the middle of a stroke. @param {Input[]} script */
@@ -55,7 +55,7 @@ export class InputQueue {
     /** @type {Input[]} */
     const inputs = this.#hasAbandonedStroke ? [{ pen: "abort" }] : [];
     this.#hasAbandonedStroke = false;
-    for (const input of this.#queued.splice(0)) inputs.push(...this.#track(input));
+    for (const input of this.queued.splice(0)) inputs.push(...this.#track(input));
     for (const [id, key] of this.#scripted) {
       if (!this.#down.has(id)) inputs.push(...this.#track(keyInput("release", key)));
     }

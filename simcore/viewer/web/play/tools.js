@@ -6,6 +6,7 @@
 import { $, buttonsIn, setPressed } from "../util/dom.js";
 import { roundPoint } from "../util/maths.js";
 import { CurveTool } from "./curve-tool.js";
+import { PlaceTool } from "./place-tool.js";
 
 /** @param {LivePlay} play */
 export function mountTools(play) {
@@ -17,6 +18,7 @@ export function mountTools(play) {
   /** @type {Record<string, Tool | null>} */
   const tools = {
     draw: { down: pen("down"), move: pen("move"), up: pen("up"), abort: pen("abort") },
+    place: new PlaceTool(play),
     inspect: null,
     curve: new CurveTool(play),
   };
@@ -33,4 +35,9 @@ export function mountTools(play) {
 
   for (const button of buttons) button.onclick = () => choose(button.dataset.tool ?? "");
   choose("draw");
+  play.viewer.onLoad.push((isSameLevel) => {
+    const canPlace = Boolean(play.viewer.run.level?.place);
+    buttons.find((button) => button.dataset.tool === "place")?.toggleAttribute("hidden", !canPlace);
+    if (canPlace && !isSameLevel) choose("place");
+  });
 }

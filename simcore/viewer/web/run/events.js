@@ -11,6 +11,8 @@ const COLOURS = new Map([
   ["crushed", hazard],
   ["out", hazard],
   ["stroke_refused", hazard],
+  ["place_refused", hazard],
+  ["placed", palette.accent],
   ["stroke_added", palette.ink],
   ["pickup", pickup],
   ["touch", zone],

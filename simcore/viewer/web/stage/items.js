@@ -11,6 +11,7 @@ import { disc, pathsOf, rectangle, segment } from "./paths.js";
 const MARKER_RADIUS = 6; // On screen, of a body whose shape is not known.
 const PICK_RADIUS = 8; // On screen.
 
+const NOTHING = new Path2D();
 const hitTester = contextOf(element("canvas"));
 
 /**
@@ -52,12 +53,14 @@ export function pathsOfItem({ drawable, size }, pixel) {
   if (size?.some(Boolean)) {
     return {
       outline: rectangle([-size[0] / 2, -size[1] / 2, size[0] / 2, size[1] / 2]),
-      spokes: new Path2D(),
+      spokes: NOTHING,
+      symbols: NOTHING,
     };
   }
   return {
     outline: disc([0, 0], MARKER_RADIUS * pixel),
     spokes: segment([0, 0], [MARKER_RADIUS * pixel, 0]),
+    symbols: NOTHING,
   };
 }
 

@@ -1,7 +1,7 @@
 // Builds canvas paths.
 
 /** @import { Box, Drawable, Point } from "../types.js" */
-/** @typedef {{ outline: Path2D, spokes: Path2D }} Paths The spokes show how discs have turned. */
+/** @typedef {Record<"outline" | "spokes" | "symbols", Path2D>} Paths The spokes show how discs have turned. */
 
 /** @type {WeakMap<Drawable, Paths>} */
 const cache = new WeakMap();
@@ -41,7 +41,7 @@ function capsule([ax, ay], [bx, by], radius, path) {
 }
 
 /** @param {Drawable} drawable @returns {Paths} */
-function buildPaths({ loops, lines }) {
+function buildPaths({ loops, lines, symbols }) {
   const [outline, spokes] = [new Path2D(), new Path2D()];
   for (const loop of loops) polyline(loop, outline).closePath();
   for (const [points, radius] of lines) {
@@ -52,7 +52,7 @@ function buildPaths({ loops, lines }) {
     }
     for (let n = 1; n < points.length; n++) capsule(points[n - 1], points[n], radius, outline);
   }
-  return { outline, spokes };
+  return { outline, spokes, symbols: symbols.reduce((path, line) => polyline(line, path), new Path2D()) };
 }
 
 /** Returns a drawable's paths. The outline holds every piece that collides. @param {Drawable} drawable */

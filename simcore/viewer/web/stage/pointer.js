@@ -56,7 +56,7 @@ export function mountPointer(viewer) {
   canvas.onpointermove = (event) => {
     const [from, to] = [pointers.get(event.pointerId), canvasPoint(event)];
     setText($("cursor"), roundPoint(camera.toWorld(to), 1).join(", "));
-    if (!from) return;
+    if (!from) return viewer.tool?.hover?.(camera.toWorld(to));
     pointers.set(event.pointerId, to);
     const otherFinger = [...pointers.values()].find((point) => point !== to);
     if (tool) tool.move(camera.toWorld(to));
@@ -64,7 +64,10 @@ export function mountPointer(viewer) {
   };
   canvas.onpointerup = endGesture;
   canvas.onpointercancel = endGesture;
-  canvas.onpointerleave = () => setText($("cursor"), "");
+  canvas.onpointerleave = () => {
+    setText($("cursor"), "");
+    if (viewer.tool?.hover) viewer.tool.abort?.();
+  };
   canvas.ondblclick = (event) => viewer.tool?.doubleClick?.(camera.toWorld(canvasPoint(event)));
   canvas.oncontextmenu = (event) => event.preventDefault();
   canvas.onwheel = (event) => {

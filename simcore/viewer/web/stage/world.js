@@ -5,8 +5,9 @@
 /** @import { Painter } from "./painter.js" */
 
 import { palette } from "../util/data.js";
-import { flattenBezier, niceStep, toWorld } from "../util/maths.js";
+import { flattenBezier, niceStep } from "../util/maths.js";
 import { itemsOf } from "./items.js";
+import { drawJoints } from "./joints.js";
 import { polyline, rectangle, segment } from "./paths.js";
 
 /** @type {WeakMap<Point[], Path2D>} */ const curvePaths = new WeakMap();
@@ -26,6 +27,10 @@ export function drawWorld(painter, { frame, ghost, items, selected }, layers) {
   }
   if (layers.trails) drawTrails(painter, frame);
   drawItems(painter, moving, frame);
+  painter.forEachVisible(
+    items.filter(({ drawable }) => drawable?.symbols.length),
+    ({ symbols }) => painter.stroke(symbols, palette.symbol, { width: 1.6 }),
+  );
   drawJoints(painter, frame);
   drawUnfinishedStroke(painter, frame, palette.ink, 0.5);
   if (layers.colliders)
@@ -64,20 +69,6 @@ function drawGuides(painter, level, withPaths) {
   for (const controls of withPaths ? level.curves : []) {
     if (!curvePaths.has(controls)) curvePaths.set(controls, polyline(flattenBezier(controls)));
     painter.bezier(controls, palette.guide, curvePaths.get(controls));
-  }
-}
-
-/** @param {Painter} painter @param {Frame} frame */
-function drawJoints(painter, frame) {
-  for (const joint of frame.run.level?.joints ?? []) {
-    const ends = joint.ends.flatMap(([body, anchor]) => {
-      if (body === null) return [anchor];
-      const pose = frame.poses.get(body);
-      return pose ? [toWorld(anchor, pose)] : [];
-    });
-    if (!frame.has(joint) || ends.length < 2) continue;
-    painter.stroke(polyline(ends), palette.joint, { width: 1.8 });
-    painter.dots(ends, 3, palette.joint);
   }
 }
 

@@ -48,7 +48,11 @@ def import_(
         raise simcore.SimcoreError(f"{output}: a level is saved as JSON; give it a name that ends in .json")
     loaded = open_level(level, name, parse_roles(role), legend)
     if output:
-        _write(format_json(loaded.data), output, [level, legend, *loaded.loader.files])
+        _write(
+            format_json(loaded.data),
+            output,
+            [level, legend, *loaded.loader.files, *loaded.loader.prefab_files],
+        )
     report = loaded.loader.imported.report if loaded.loader.imported else None
     guessed, left_out, warning = (
         (report.guessed, report.left_out, report.warning) if report else ([], [], None)
@@ -104,7 +108,7 @@ def export(
         scenario, level = replay.scenario, replay.scenario.level
     else:
         level, _, loader = open_level(source, name, parse_roles(role), legend)
-        imported, inputs = loader.imported, inputs + loader.files
+        imported, inputs = loader.imported, inputs + loader.files + loader.prefab_files
         if loader.has_script and form != Format.TILED:
             scenario = simcore.load_scenario(source).model_copy(update={"level": level})
         else:

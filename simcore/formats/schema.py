@@ -4,7 +4,7 @@ from typing import Any
 
 from simcore.formats.mover_paths import Sample
 from simcore.formats.scripts import Drawing
-from simcore.formats.sources import SourceKeys
+from simcore.formats.sources import PrefabKeys, SourceKeys
 from simcore.model.scenario import Scenario
 
 
@@ -21,6 +21,10 @@ def scenario_schema() -> dict[str, Any]:
     route["source"] = {**path, "description": "A file of {x, y, rotate} samples, or an SVG file."}
     route["points"]["anyOf"].append({"type": "array", "items": Sample.model_json_schema()})
     body["path"]["anyOf"].append(path)
+    sourced = PrefabKeys.model_json_schema()
+    sourced["properties"] = {key: {} for key in body} | sourced["properties"]
+    for prefabs in definitions["Level"]["properties"]["prefabs"]["anyOf"][:1]:
+        prefabs["additionalProperties"] = {"anyOf": [prefabs["additionalProperties"], sourced]}
     overlay = {
         "type": "object",
         "description": "A level file, with changes laid over it.",

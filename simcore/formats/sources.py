@@ -30,6 +30,14 @@ class SourceKeys(Table):
     legend: str | None = Field(None, description="The legend file of a text grid.")
 
 
+class PrefabKeys(Table):
+    """The keys by which a prefab names a file."""
+
+    source: str = Field(description="A file that holds its body, such as a Cocos prefab.")
+    body: Name | None = Field(None, description="The id of the body, if the file holds several that move.")
+    roles: dict[str, Name] = Field({}, description="As beside a level's `source`.")
+
+
 def top_table(data: Any) -> dict[str, Any]:
     """Checks and returns the top table of a scenario or of one of our level files."""
     if not isinstance(data, dict):
@@ -46,6 +54,7 @@ class LevelLoader:
 
     files: list[Path] = field(default_factory=list)
     imported: ImportedLevel | None = None
+    prefab_files: list[Path] = field(default_factory=list)
     has_script: bool = False  # Whether the first file is a scenario with one.
 
     def level_in(self, file: Path, options: ImportOptions, changes: dict[str, Any]) -> Any:
@@ -69,9 +78,13 @@ class LevelLoader:
         """Returns the level that a file holds or names. `outer` overrides its own import options."""
         if not isinstance(level, str | dict):
             return level
-        changes = {"source": level} if isinstance(level, str) else lowercase_keys(level)
+        changes: dict[str, Any] = {"source": level} if isinstance(level, str) else lowercase_keys(level)
         with in_file(file), explained(changes, "level"):
             changes = with_mover_paths(changes, file)
+            if isinstance(prefabs := changes.get("prefabs"), dict):
+                changes["prefabs"] = {
+                    name: self._prefab(name, table, file) for name, table in prefabs.items()
+                }
             given = {key: changes.pop(key) for key in SourceKeys.model_fields if key in changes}
             if "source" not in changes:
                 if given:
@@ -87,6 +100,26 @@ class LevelLoader:
             base = self._base(changes.pop("source"), file, options, changes)
         with in_file(file), explained(changes, "level"):
             return overlay(base, changes)
+
+    def _prefab(self, name: str, table: Any, file: Path) -> Any:
+        """Returns a prefab with its `source` read in, and its own keys merged into that."""
+        if not isinstance(table, dict) or "source" not in (own := lowercase_keys(table)):
+            return table
+        from simcore.formats.prefabs import prefab_from
+
+        with explained(own, "level", "prefabs", name):
+            keys = PrefabKeys.model_validate(
+                {key: own.pop(key) for key in PrefabKeys.model_fields if key in own}
+            )
+        loader = LevelLoader(self.files.copy())
+        with in_file(f"level.prefabs.{name}.source"):
+            level = loader._base(keys.source, file, ImportOptions(roles=dict(keys.roles)), {})
+            with in_file(resolve_path(file, keys.source)):
+                base = prefab_from(
+                    level, loader.imported.origin if loader.imported else (0.0, 0.0), keys.body
+                )
+        self.prefab_files += [*loader.files[len(self.files) :], *loader.prefab_files]
+        return overlay({"prefabs": {name: base}}, {"prefabs": {name: own}})["prefabs"][name]
 
     def _base(self, name: Any, file: Path, options: ImportOptions, changes: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(name, str):

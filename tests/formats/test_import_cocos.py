@@ -1,11 +1,14 @@
 """Cocos Creator scenes and prefabs."""
 
 import math
+from pathlib import Path
 
+import jsonschema
 import pytest
 import shapely
 
 import simcore
+from simcore.formats.schema import scenario_schema
 from support.editor_files import area_of, by_id, points, report_of, same, sourced, write, xy
 from support.scenarios import play
 
@@ -211,11 +214,107 @@ def test_joints_hold(scene, joint, y):
     assert play(level, ticks=120)[-1].bodies["load"].y == pytest.approx(y, abs=0.5)
 
 
+def test_each_collider_keeps_its_material(scene):
+    pad = node("pad", box(40, 10), box(40, 10, _offset=xy(40, 0), _restitution=0.8, _friction=0.9))
+    ball = part("RigidBody"), part("PhysicsCircleCollider", _radius=5)
+    level = simcore.load_level(
+        scene(pad, node("dull", *ball, **trs(0, 110)), node("lively", *ball, **trs(40, 110)))
+    )
+    assert [(shape.friction, shape.bounce) for shape in level.bodies[0].shape] == [(None, None), (0.9, 0.8)]
+    frames = play(level, ticks=110)[55:]
+    tops = [max(frame.bodies[name].y for frame in frames) - 10 for name in ("dull", "lively")]
+    assert tops == pytest.approx([0, 100 * 0.8**2], abs=3)
+
+
+@pytest.mark.parametrize("kind", ["DistanceJoint", "SpringJoint2D"])
+def test_a_spring_sags_by_its_frequency(scene, kind):
+    spring = part(kind, _distance=100, _frequency=1, _dampingRatio=1, to="load")
+    hook = node("hook", part("RigidBody", _type=0), box(), spring)
+    level = simcore.load_level(scene(hook, node("load", part("RigidBody"), box(), **trs(0, -100))))
+    assert play(level, ticks=180)[-1].bodies["load"].y == pytest.approx(-100 - 320 / math.tau**2, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("joint", "on_the_load", "x"),
+    [
+        (part("PrismaticJoint", localAxisA=xy(0, -2)), False, 80),
+        (part("SliderJoint2D", _angle=-90), False, 80),
+        (part("SliderJoint2D", _angle=180), True, 80),
+        (part("SliderJoint2D", _angle=0, _autoCalcAngle=True), True, 80),
+        (part("PrismaticJoint", localAxisA=xy(0, -1), _motorSpeed=-1), False, 40),
+    ],
+)
+def test_a_slider_runs_at_its_motors_speed_up_to_its_limit(scene, joint, on_the_load, x):
+    values = {"_enableMotor": True, "_motorSpeed": 1, "_maxMotorForce": 1e4, "_enableLimit": True}
+    joint = {**values, "_lowerLimit": 40, "_upperLimit": 80, **joint, "to": "rail" if on_the_load else "load"}
+    rail = node("rail", part("RigidBody", _type=0), *[joint] * (not on_the_load), **trs(angle=90))
+    load = node("load", part("RigidBody"), box(), *[joint] * on_the_load, **trs(60, 0))
+    frames = play(simcore.load_level(scene(rail, load)))
+    assert frames[30].bodies["load"].x == pytest.approx(60 + math.copysign(16, x - 60), abs=0.5)
+    assert (frames[60].bodies["load"].x, frames[60].bodies["load"].y) == pytest.approx((x, 0), abs=0.5)
+
+
+def test_a_slider_with_no_other_body_is_fixed_to_the_world(scene):
+    joint = part("SliderJoint2D", _angle=90, _enableLimit=True, _lowerLimit=-90, _upperLimit=-30)
+    level = simcore.load_level(scene(node("load", part("RigidBody2D"), box(), joint, **trs(0, 50))))
+    assert play(level)[-1].bodies["load"].y == pytest.approx(30, abs=0.5)
+
+
+def test_a_saved_scene_keeps_its_materials_its_spring_and_its_slider():
+    level = simcore.load_level(Path(__file__).with_name("inputs") / "two-materials.fire")
+    assert [shape.bounce for shape in by_id(level)["pad"].shape] == [None, 1.2]
+    assert [(joint.type, joint.frequency) for joint in level.joints] == [("spring", 2), ("slider", None)]
+    bob = play(level, ticks=600)[-1].bodies["bob"]
+    assert (abs(bob.x), bob.y) == pytest.approx((100, 0), abs=0.5)
+
+
+def composed(folder, **level):
+    return simcore.load_scenario(write(folder, "s.sim.json", {"level": level})).level
+
+
+def test_a_level_is_composed_of_prefabs(tmp_path):
+    ball = node("ball", part("RigidBody"), part("PhysicsCircleCollider", _radius=5), **trs(900, 900))
+    sides = (node(name, box(40, 10), **trs(x, 20, 90)) for name, x in (("left", -20), ("right", 20)))
+    cup = node("cup", box(50, 10, _friction=0.7), *sides, **trs(300, 300))
+    for name, root in (("ball", ball), ("cup", cup)):
+        write(tmp_path, f"parts/{name}.prefab", records(root, "cc.Prefab"))
+    prefabs = {
+        "ball": {"source": "parts/ball.prefab"},
+        "big": {"source": "parts/ball.prefab", "shape": {"circle": 8}},
+        "cup": {"source": "parts/cup.prefab"},
+    }
+    places = {"cup": [100, 0], "ball": [92, 50], "big": [106, 90]}
+    level = composed(
+        tmp_path, prefabs=prefabs, bodies=[{"prefab": k, "position": v} for k, v in places.items()]
+    )
+    assert area_of(level).bounds == (75, -5, 125, 40)
+    assert [shape.friction for shape in level.prefabs["cup"].shape] == [0.7, 0.2, 0.2]
+    last = play(level, ticks=120)[-1].bodies
+    assert (last["ball-1"].y, last["big-1"].y) == pytest.approx((10, 13), abs=0.2)
+    assert jsonschema.Draft202012Validator(scenario_schema()).is_valid({"level": {"prefabs": prefabs}})
+
+
+def test_one_body_of_a_prefab_with_several_must_be_named(tmp_path):
+    wheels = (node(name, part("RigidBody"), box(size)) for name, size in (("front", 4), ("rear", 6)))
+    write(tmp_path, "cart.prefab", records(node("cart", *wheels), "cc.Prefab"))
+    with pytest.raises(
+        simcore.ScenarioError, match=r"prefabs\.w\.source: .*name one with `body`: front, rear"
+    ):
+        composed(tmp_path, prefabs={"w": {"source": "cart.prefab"}})
+    level = composed(tmp_path, prefabs={"w": {"source": "cart.prefab", "body": "rear"}})
+    assert level.prefabs["w"].shape.box == (6, 10)
+
+
+def test_a_prefab_that_names_its_own_file_is_refused(tmp_path):
+    with pytest.raises(simcore.ScenarioError, match="in a ring"):
+        composed(tmp_path, prefabs={"a": {"source": "s.sim.json"}})
+
+
 def test_other_joints_and_scripts_are_reported(scene):
-    file = scene(node("a", part("RigidBody"), box(), part("PrismaticJoint"), {"__type__": "4f1a9QmS"}))
+    file = scene(node("a", part("RigidBody"), box(), part("WheelJoint"), {"__type__": "4f1a9QmS"}))
     assert report_of(file).left_out[:2] == [
         "node 'a': what its script does",
-        "node 'a': cc.PrismaticJoint: simcore has no such joint",
+        "node 'a': cc.WheelJoint: simcore has no such joint",
     ]
 
 

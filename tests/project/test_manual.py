@@ -37,6 +37,9 @@ def a_game(reader):
         <objectgroup name="Objects"><object id="1" name="Spawn Point" x="16" y="60"/></objectgroup></map>""",
     )
     write(reader.folder, "main.py", loop())
+    node = {"__type__": "cc.Node", "_components": [{"__id__": 2}, {"__id__": 3}]}
+    parts = [{"__type__": "cc.RigidBody"}, {"__type__": "cc.PhysicsCircleCollider", "_radius": 8}]
+    write(reader.folder, "ball.prefab", [{"__type__": "cc.Prefab", "data": {"__id__": 1}}, node, *parts])
     write(reader.folder, "grid.txt", "@..b\nXXXX")
     write(reader.folder, "cup.ndjson", '{"drawing": [[[0, 20, 80, 100], [0, 90, 90, 0]]]}\n' * 3)
     write(reader.folder, "samples.json", [{"x": x, "y": 0, "rotate": 0} for x in range(9)])

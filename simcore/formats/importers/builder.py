@@ -67,6 +67,7 @@ class LevelBuilder:
     report: ImportReport = field(default_factory=ImportReport)
     cell: Point = (32.0, 32.0)
     size: Point | None = None  # Of the map, in pixels.
+    origin: Point = (0.0, 0.0)  # Of a Cocos prefab: where its root is.
     layers: list[str] = field(default_factory=list)  # What to offer if nothing is solid.
     names: Counter[str] = field(default_factory=Counter)  # Of every object, imported or not.
     tiles: list[Data] = field(default_factory=list)

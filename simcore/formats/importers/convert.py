@@ -70,6 +70,7 @@ class ImportedLevel(NamedTuple):
     report: "ImportReport"
     cell: Point
     size: Point | None
+    origin: Point
 
 
 def identify(text: str, suffix: str) -> ParsedFile:
@@ -122,7 +123,11 @@ def convert(
             f"{file}: {_nothing_solid(list(dict.fromkeys(builder.layers)), content.format)}"
         )
     return ImportedLevel(
-        {key: value for key, value in parts.items() if value}, builder.report, builder.cell, builder.size
+        {key: value for key, value in parts.items() if value},
+        builder.report,
+        builder.cell,
+        builder.size,
+        builder.origin,
     )
 
 

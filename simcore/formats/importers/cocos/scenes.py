@@ -58,6 +58,8 @@ def read_cocos(data: Any, file: Path, builder: LevelBuilder) -> None:
     # A scene's own transform is only where the editor was looking.
     tops = root.children if root.kind == "cc.Scene" else [root]
     nodes = list(_placed(tops, _PlacedNode(root, NodeData(), (), Affine(), 0.0, True), ()))
+    if root.kind != "cc.Scene":
+        builder.origin = nodes[0].world[4:]
     builder.names.update(placed.own.name for placed in nodes)
     builder.roles.offer(placed.own.name for placed in nodes)
     builder.layers += [placed.own.name for placed in nodes if placed.own.name and not placed.node.children]
@@ -133,11 +135,17 @@ class _SceneImporter:
         group = placed.own.group_index or min(max(bit.bit_length() - 1, 0), 31)
         sensors = [collider.sensor for _, collider in colliders]
         decision = self._decide_role(placed, group, all(sensors), rigid)
-        outlines = []
+        outlines, main = [], _main_collider([collider for _, collider in colliders])
         for (kind, collider), sensor in zip(colliders, sensors, strict=True):
             if not (sensor and decision.role == "spawn" and not all(sensors)):
                 role = {"role": "zone"} if sensor and decision.role in BLOCKING and not all(sensors) else {}
-                outlines += [shape | role for shape in _outline(kind, collider, placed.local)]
+                own = role or {
+                    key: value for key, value in _surface(collider).items() if value != _surface(main)[key]
+                }
+                outlines += [
+                    shape | ({} if sensor and not role else own)
+                    for shape in _outline(kind, collider, placed.local)
+                ]
         if not placed.own.is_flat:
             builder.report.leave_out(placed.where, placed.what, "its skew, and any turn out of the plane")
         others = {self.groups.name(index) for index in range(32) if index != group}
@@ -205,18 +213,18 @@ class _SceneImporter:
         )
 
     def _material(self, placed: _PlacedNode, colliders: list[Collider], rigid: RigidBody | None) -> Data:
-        solid_colliders = [collider for collider in colliders if not collider.sensor] or colliders
-        if len({(item.density, item.friction, item.restitution) for item in solid_colliders}) > 1:
+        """Returns the body's material. A collider with another friction or bounce gives its shapes that."""
+        main = _main_collider(colliders)
+        if not rigid or rigid.type != _DYNAMIC:
+            return _surface(main)
+        if any(collider.density != main.density and not collider.sensor for collider in colliders):
             self.builder.report.leave_out(
-                placed.where, placed.what, "the materials of all but its first collider"
+                placed.where, placed.what, "the density of all but its first collider"
             )
-        found = {"friction": solid_colliders[0].friction, "bounce": solid_colliders[0].restitution}
-        if rigid and rigid.type == _DYNAMIC:
-            if solid_colliders[0].density > 0.0:
-                found["density"] = solid_colliders[0].density
-            else:
-                self.builder.report.guess(placed.where, placed.what, "density 1, as it has none")
-        return found
+        if main.density <= 0.0:
+            self.builder.report.guess(placed.where, placed.what, "density 1, as it has none")
+            return _surface(main)
+        return _surface(main) | {"density": main.density}
 
     def add_joints(self, placed: _PlacedNode) -> None:
         own = next((self._ends[part] for part in placed.parts if part in self._ends), JointEnd(None))
@@ -240,6 +248,14 @@ def _outline(kind: str, collider: Collider, local: Affine) -> list[Data]:
     if kind == "Polygon":
         return shapes.polygon(points, place)
     return shapes.line(points + points[:1] * collider.loop, place)
+
+
+def _main_collider(colliders: list[Collider]) -> Collider:
+    return next((collider for collider in colliders if not collider.sensor), colliders[0])
+
+
+def _surface(collider: Collider) -> Data:
+    return {"friction": collider.friction, "bounce": collider.restitution}
 
 
 def _motion(rigid: RigidBody, is_3x: bool) -> Data:

@@ -112,6 +112,13 @@ class Joint(Record):
     enable_motor: bool = False
     motor_speed: Number = 0.0
     max_motor_torque: _Large = 0.0
+    damping_ratio: Number = 0.0
+    local_axis_a: Vector = Field(default_factory=lambda: Vector(x=1.0))  # Of a 2.x slider.
+    angle: Number = 0.0  # Of a 3.x slider.
+    auto_calc_angle: bool = False
+    lower_limit: Number = 0.0
+    upper_limit: Number = 0.0
+    max_motor_force: _Large = 0.0
 
 
 class _Group(Record):

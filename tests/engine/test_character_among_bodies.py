@@ -4,6 +4,7 @@ import math
 
 from pytest import approx
 
+import simcore
 from support.heroes import hold, press
 from support.scenarios import box, crate, floor, play, ticks_of, track
 from support.seeds import seeded
@@ -85,3 +86,29 @@ def test_a_crate_that_a_piston_presses_on_the_hero_crushes_it_and_is_not_fired(d
     frames = play(level, ticks=math.ceil(60 * 45 / speed))
     assert ticks_of(frames, "crushed")
     assert max(math.hypot(state.vx, state.vy) for state in track(frames, "crate")) < 5 * speed
+
+
+def test_any_character_shares_momentum_as_the_hero_does():
+    block = crate("block", -33, 20, 40, density=4.5, friction=0, fixed_angle=True, velocity=[420, 0])
+    slime = {"id": "slime", "character": {}, "position": [0, 15]}
+    end = play({"hero": {"position": [-500, 15]}, "bodies": [floor(), block, slime]}, ticks=30)[-1].bodies
+    assert (end["block"].vx, end["slime"].vx) == approx([(4200 - 750) / 11] * 2, rel=0.02)
+
+
+def test_two_characters_hang_under_loads_through_a_rewind_and_a_removal():
+    bodies = [
+        floor(),
+        box("ladder", -99, 0, 99, 400, role="ladder"),
+        crate("a", -50, 240, 28),
+        crate("b", 50, 240, 28),
+    ]
+    bodies.append({"id": "slime", "character": {}, "position": [50, 200]})
+    sim = simcore.Simulation({"hero": {"position": [-50, 200]}, "bodies": bodies})
+    sim.advance(20, [{"hold": "up", "ticks": 1, "who": who} for who in ("hero", "slime")])
+    hanging, expected = sim.snapshot(), sim.advance(100)
+    assert [expected.bodies[name].y for name in ("hero", "slime")] == [200 + 200 / 60] * 2
+    for detour in ({"remove": "slime"}, {"press": "jump"}):
+        sim.restore(hanging)
+        assert sim.advance(100, [detour]) != expected
+    sim.restore(hanging)
+    assert sim.advance(100) == expected

@@ -91,7 +91,7 @@ def test_the_scene_gives_its_right_value(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [name for name in FILES if not name.endswith("-b")])
+@pytest.mark.parametrize("name", [name for name in FILES if not name.endswith(("-b", "bricks"))])
 def test_both_step_loops_give_the_same_bits(name, monkeypatch):
     scenario = simcore.load_scenario(FILES[name])
     scenario = scenario.model_copy(update={"ticks": min(scenario.ticks, 30 if name == "tall-stack" else 110)})

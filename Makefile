@@ -30,8 +30,8 @@ surface: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m support.surface | LC_ALL=C sort -u -o tests/surface.txt - tests/surface.txt
 
 # One at a time: `make bench BENCH=hero`.
-BENCH ?= starting recording long_runs snapshots hero games resetting tracing suite importing viewing serving batch scaling searching programs
-bench: $(VENV)/.dev $(if $(filter hero programs,$(BENCH)),.venv-arcade/.installed)
+BENCH ?= starting recording long_runs snapshots hero games resetting tracing suite importing viewing serving batch scaling searching programs agreement
+bench: $(VENV)/.dev $(if $(filter hero programs,$(BENCH)),.venv-arcade/.installed) $(if $(filter agreement,$(BENCH)),$(VENV)/.box2d)
 	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 
 # The property tests, at length.
@@ -67,6 +67,11 @@ $(VENV)/.installed: pyproject.toml constraints.txt $(NATIVE)
 
 $(VENV)/.dev: $(VENV)/.installed
 	$(INSTALL) --editable ".[dev]"
+	touch $@
+
+# Only one benchmark needs Box2D, which has no wheel for some Pythons.
+$(VENV)/.box2d: $(VENV)/.installed
+	$(INSTALL) Box2D
 	touch $@
 
 # Arcade pins an older pymunk, so it has an environment of its own.

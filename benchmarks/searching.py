@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import simcore
-from simcore.search.auditing import audit
+from simcore.search.auditing import audit_scenario
 from simcore.search.budget import SearchBudget
 from simcore.search.scripts import KEY_INPUTS, PEN_INPUTS, without
 
@@ -46,7 +46,7 @@ def crates() -> None:
     """The baselines are the medians over seeds 0 to 4 of release 0.1.0, which simulated each try afresh."""
     print("pushing a crate to a ledge and climbing it, against a search without snapshots")
     for name, column, baseline in (("the crate is ahead", 2, 6_120), ("the crate is behind", 12, 23_806)):
-        result = simcore.solve(faulty_levels.crate_climb(column), workers=1)
+        result = simcore.solve(faulty_levels.crate_climb(column), prefer="ink", workers=1)
         share = result.searched / baseline
         text = f"{name}: {result.searched:,} ticks, {share:.2f} of {baseline:,}, at most 0.1 wanted"
         report(text, result.found and share <= 0.1)
@@ -69,7 +69,7 @@ def games() -> None:
         solved(path.parent.name, simcore.load_scenario(path).model_copy(update={"script": []}))
     with TemporaryDirectory() as folder, SearchBudget(200_000, workers=1) as search_budget:
         level = simcore.load_scenario(meadow_with(BUGS, Path(folder)))
-        findings = audit(search_budget, "meadow", level, 0).findings
+        findings = audit_scenario(search_budget, "meadow", level, 0).findings
     for kind in BUGS:
         inputs = [len(finding.scenario.script) for finding in findings if finding.kind == kind]
         report(f"a planted {kind}: inputs {inputs}, under 10 wanted", len(inputs) == 1 and inputs[0] < 10)
@@ -92,7 +92,7 @@ def audits() -> None:
         ("a sound level", faulty_levels.sound(), []),
     ):
         with SearchBudget(100_000, workers=1) as search_budget:
-            found = [finding.kind for finding in audit(search_budget, name, level, 0).findings]
+            found = [finding.kind for finding in audit_scenario(search_budget, name, level, 0).findings]
         report(f"{name}: {', '.join(found) or 'nothing'}", found == wanted)
 
 

@@ -34,6 +34,9 @@ def batch(
         str | None,
         typer.Option(metavar="FILE|COUNT", help="Quick, Draw! drawings, or so many random strokes."),
     ] = None,
+    placements: Annotated[
+        int | None, typer.Option(min=1, metavar="COUNT", help="So many random placements of objects.")
+    ] = None,
     seed: Seed = 0,
     keep: Annotated[
         _Keep | None, typer.Option(case_sensitive=False, help="Store these runs' replays beside the rows.")
@@ -59,7 +62,9 @@ def batch(
 
     check_outputs([output, csv, report], [*paths, Path(strokes or ".")])
     count = strokes and strokes.removeprefix("-").isdecimal()
-    plan = Plan(paths, parse_vary(vary or []), int(strokes) if strokes and count else strokes, seed)
+    plan = Plan(
+        paths, parse_vary(vary or []), int(strokes) if strokes and count else strokes, seed, placements
+    )
     kept: Any = keep and keep.value
     try:
         with progress(plan.total) as advance:
@@ -83,7 +88,7 @@ def batch(
         _print_summary(stats)
         echo(f"saved {', '.join(str(file) for file in (output, csv, report) if file)}")
     # In a sweep, a run that breaks `expect` is a finding and not a failure.
-    raise typer.Exit(FAILED if total.errors or (total.failed and not vary and not strokes) else 0)
+    raise typer.Exit(FAILED if total.errors or (total.failed and not (vary or strokes or placements)) else 0)
 
 
 def _print_summary(stats: "BatchStats") -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -25,8 +25,8 @@ from simcore_cli.output import (
 )
 
 if TYPE_CHECKING:
-    from simcore.search.auditing import Audit
     from simcore.search.budget import SearchBudget
+    from simcore.search.findings import Audit
     from simcore.search.solving import SearchResult
 
 Source = Annotated[Path, typer.Argument(metavar="SCENARIO", help="A scenario; for solve, a level too.")]
@@ -40,18 +40,29 @@ TimeLimit = Annotated[
 ]
 
 
-class _InputKind(StrEnum):
-    keys = "keys"
-    pen = "pen"
+class _Preference(StrEnum):
+    robust = "robust"
+    ink = "ink"
+
+
+class _RepairPreference(StrEnum):
+    robust = "robust"
+    small = "small"
 
 
 def solve(
     scenario: Source,
     output: Output = None,
     using: Annotated[
-        _InputKind | None,
-        typer.Option(case_sensitive=False, help="What to search for; by default keys, if there is a hero."),
+        str | None,
+        typer.Option(
+            metavar="keys,pen,place", help="What to search for; by default all that the level uses."
+        ),
     ] = None,
+    prefer: Annotated[
+        _Preference,
+        typer.Option(case_sensitive=False, help="The answer that survives jitter, or the least ink."),
+    ] = _Preference.robust,
     seed: Seed = 0,
     budget: Budget = BUDGET,
     time_limit: TimeLimit = None,
@@ -68,15 +79,18 @@ def solve(
 
     _check_output(output, scenario)
     loaded = load_scenario_or_level(scenario)
-    kind: Any = using and using.value
     with _search_budget(budget, time_limit, workers, scheduler) as search_budget, errors_in(scenario):
-        result = solve_in(search_budget, loaded, kind, seed)
+        result = solve_in(search_budget, loaded, using, prefer.value, seed)
     _print_result(result, output, as_json, None)
 
 
 def repair(
     scenario: Source,
     output: Output = None,
+    prefer: Annotated[
+        _RepairPreference,
+        typer.Option(case_sensitive=False, help="A change that survives jitter, or the smallest."),
+    ] = _RepairPreference.robust,
     seed: Seed = 0,
     budget: Budget = BUDGET,
     time_limit: TimeLimit = None,
@@ -84,7 +98,7 @@ def repair(
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Find the least change that makes a script meet its `expect`.
+    """Find a small change that makes a script meet its `expect`.
 
     Example: simcore repair level.sim.toml -o mended.sim.json
     """
@@ -94,7 +108,7 @@ def repair(
     _check_output(output, scenario)
     loaded = load_scenario(scenario)
     with _search_budget(budget, time_limit, workers, scheduler) as search_budget, errors_in(scenario):
-        result = repair_in(search_budget, loaded, seed)
+        result = repair_in(search_budget, loaded, prefer.value, seed)
     _print_result(result, output, as_json, result.edits or ["nothing to change: the run meets its `expect`"])
 
 
@@ -118,27 +132,19 @@ def audit(
 
     Example: simcore audit replays --report audit.html
     """
-    from simcore.formats.scenarios import load_scenario_or_level
-    from simcore.golden.cases import scenarios_in
-    from simcore.search import auditing
+    from simcore.search.auditing import audit_files, scenario_files
     from simcore.search.report import audit_page
     from simcore_cli.browser import save_page
 
-    files, audits = list(dict.fromkeys(file for path in paths for file in scenarios_in(path))), []
+    files, audits = scenario_files(paths), []
     check_outputs([report, output], files)
     if output and output.is_file():
         raise SimcoreError(f"{output}: this is a file, and -o takes a folder")
     with _search_budget(budget * len(files), time_limit, workers, scheduler) as search_budget:
-        for file in files:
-            try:
-                loaded = load_scenario_or_level(file)
-                with search_budget.limited_to(budget), errors_in(file):
-                    audits.append(auditing.audit(search_budget, str(file), loaded, seed))
-            except SimcoreError as error:  # One bad level costs the others nothing.
-                if len(files) == 1:
-                    raise
-                audits.append(auditing.Audit(str(file), error=str(error)))
-                echo_error(f"error: {error}")
+        for one in audit_files(search_budget, files, seed):
+            audits.append(one)
+            if one.error:
+                echo_error(f"error: {one.error}")
     saved = _save_findings(audits, output) if output else []
     if report:
         saved.append(save_page(audit_page(audits), report))
@@ -181,7 +187,7 @@ def _print_result(
     result: "SearchResult", output: Path | None, as_json: bool, edits: list[str] | None
 ) -> None:
     """Saves and prints a search's result. `edits` are shown in place of the whole script."""
-    from simcore.compare.formatting import format_value
+    from simcore.formats.writing import inline_toml
     from simcore.runner.expectations import check, ending
     from simcore.search.scripts import input_data
 
@@ -190,18 +196,18 @@ def _print_result(
     if saved:
         (result if result.found else replay).save(saved)
     if as_json:
-        facts = {"found": result.found, "searched": result.searched, "timed_out": result.timed_out}
+        facts = {
+            "found": result.found,
+            "searched": result.searched,
+            "timed_out": result.timed_out,
+            "robustness": result.robustness,
+        }
         run = {**run_summary(replay), "failed": check(replay)}
         echo_json({**facts, **run, "script": script, "edits": result.edits, "saved": saved and str(saved)})
     elif result.found:
-        echo(
-            "\n".join(
-                [
-                    *(edits or map(format_value, script)),
-                    f"{ending(replay)}; {result.searched:,} ticks searched",
-                ]
-            )
-        )
+        margin = "" if result.robustness is None else f"; {result.robustness:.0%} of jittered runs win"
+        summary = f"{ending(replay)}{margin}; {result.searched:,} ticks searched"
+        echo("\n".join([*(edits or map(inline_toml, script)), summary]))
         echo(f"saved {saved}" if saved else "To save it, give -o X.sim.json.")
     else:
         late = ", when the time limit was reached" * result.timed_out
@@ -232,7 +238,7 @@ def _save_findings(audits: list["Audit"], folder: Path) -> list[Path]:
 
 
 def _print_summary(audits: list["Audit"]) -> None:
-    from simcore.search.report import COLUMNS, cells, notes
+    from simcore.search.report import COLUMNS, cells, notes, puzzle_measures
 
     rows = [COLUMNS, *map(cells, audits)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -242,8 +248,7 @@ def _print_summary(audits: list["Audit"]) -> None:
         windows = [
             f"script[{w.input}], {w.key} at tick {w.tick}, wins at {w.first} to {w.last}" for w in one.windows
         ]
-        lines = [f"FOUND {finding.text}".replace("\n", "\n    ") for finding in one.findings] + list(
-            notes(one)
-        )
+        lines = [f"FOUND {finding.text}".replace("\n", "\n    ") for finding in one.findings]
+        lines += [*notes(one), *puzzle_measures(one)]
         if lines := lines + windows * (len(audits) == 1):
             echo("\n  ".join([f"\n{one.scenario}", *lines]))

@@ -5,11 +5,11 @@ import time
 from math import fsum
 from typing import Any, Literal, NamedTuple
 
+from simcore.batch.placements import place_area, random_placements, with_placements
 from simcore.batch.plan import Job
 from simcore.batch.strokes import Drawing, fit_drawing, pen_area, random_drawing
 from simcore.engine.cache import BuildCache
 from simcore.errors import ScenarioError, SimcoreError
-from simcore.geometry.maths import Box
 from simcore.model.inputs import Curve, Input, Pen, Stroke
 from simcore.model.level import names_in
 from simcore.model.scenario import Scenario
@@ -61,9 +61,13 @@ def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]
         if job.source.error:
             raise ScenarioError(job.source.error)
         scenario, level = _job_scenario(job)
-        if job.stroke is not None:
+        if job.stroke is not None and job.places:
+            area = _cache.get("place area", level, lambda: place_area(scenario.level))
+            row["placed"] = random_placements(seed, job.stroke, scenario.level, area)
+            scenario = with_placements(scenario, row["placed"])
+        elif job.stroke is not None:
             require_level(scenario, "--strokes")
-            area: Box = _cache.get("canvas", level, lambda: pen_area(scenario.level))
+            area = _cache.get("pen area", level, lambda: pen_area(scenario.level))
             drawing = (
                 random_drawing(seed, job.stroke, area)
                 if job.drawing is None

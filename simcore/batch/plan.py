@@ -44,8 +44,9 @@ class Job(NamedTuple):
     number: int
     source: ScenarioSource
     params: dict[str, Any]
-    stroke: int | None  # Which random stroke or drawing; None leaves the script as it is.
+    stroke: int | None  # Which random stroke, placement or drawing; None leaves the script as it is.
     drawing: Drawing | None
+    places: bool = False  # Whether `stroke` numbers random placements.
 
 
 class Plan:
@@ -57,7 +58,13 @@ class Plan:
         vary: Mapping[str, Sequence[Any]],
         strokes: int | FilePath | None,
         seed: int,
+        placements: int | None = None,
     ) -> None:
+        if placements is not None and (
+            strokes is not None or not isinstance(placements, int) or placements < 1
+        ):
+            raise SimcoreError("placements: give a count of at least 1, and no strokes with it")
+        self._places, strokes = placements is not None, placements or strokes
         self.sources = [_source(file) for file in _scenario_files(paths)]
         self.vary, self.seed = _json_values(vary), seed
         self._strokes = strokes
@@ -68,7 +75,7 @@ class Plan:
         self._jobs_per_group = 1  # Jobs for each scenario and set of values.
         if isinstance(strokes, int):
             self._jobs_per_group = strokes
-            digest.update(f"{strokes}/{seed}".encode())
+            digest.update(f"{strokes}/{seed}{'/place' * self._places}".encode())
         elif strokes is not None:
             for self._jobs_per_group, drawing in enumerate(read_drawings(strokes), 1):
                 digest.update(json.dumps(drawing).encode())
@@ -81,7 +88,7 @@ class Plan:
         for source, *values in islice(product(self.sources, *self.vary.values()), group, None):
             params = dict(zip(self.vary, values, strict=True))
             for stroke, drawing in self._drawings(skipped):
-                yield Job(number, source, params, stroke, drawing)
+                yield Job(number, source, params, stroke, drawing, self._places)
                 number += 1
             skipped = 0
 
@@ -100,6 +107,8 @@ class Plan:
         readable = [source for source in self.sources if source.error is None]
         if not readable:
             raise ScenarioError(self.sources[0].error)
+        if self._places and not any("place" in _parsed(source.text).get("level", ()) for source in readable):
+            raise ScenarioError(f"{readable[0].name}: level.place: the level has nothing to place")
         if "game" in map(str.lower, self.vary):
             raise ScenarioError("cannot vary game: give each game a scenario of its own")
         for key, values in self.vary.items():

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from simcore.batch.jobs import with_drawing
+from simcore.batch.placements import with_placements
 from simcore.batch.results import read_rows
 from simcore.batch.vary import with_params
 from simcore.errors import SimcoreError
@@ -31,6 +32,8 @@ def rerun(rows: FilePath, job: int, scenario: FilePath | None = None) -> Replay:
         played = with_params(loaded.to_data(), row["params"], loaded.game)
         if row["drawn"] is not None:
             played = Scenario.model_validate(dict(with_drawing(played, row["drawn"])))
+        if row.get("placed"):
+            played = Scenario.model_validate(dict(with_placements(played, row["placed"])))
         replay = run(played)
     if row.get("hash") not in (None, replay.hash):
         raise SimcoreError(

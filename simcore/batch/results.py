@@ -21,6 +21,14 @@ _ROW_START = b'{"job": '
 _Number = Annotated[float, Field(strict=True, ge=-2 * limits.COORDINATE, le=2 * limits.COORDINATE)]
 
 
+class _Placed(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    place: str
+    at: tuple[_Number, _Number]
+    angle: _Number
+
+
 class _RowSchema(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
@@ -36,6 +44,7 @@ class _RowSchema(BaseModel):
     failed: list[str] | None
     error: str | None
     drawn: list[Annotated[list[tuple[_Number, _Number]], Field(min_length=1)]] | None
+    placed: list[_Placed] = []
     vars: dict[str, Any] = {}
     batch: str
 

@@ -33,17 +33,20 @@ def run_batch(
     *,
     vary: Mapping[str, Sequence[Any]] | None = None,
     strokes: int | FilePath | None = None,
+    placements: int | None = None,
     seed: int = 0,
     keep: Keep | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     timeout: float = TIMEOUT,
 ) -> BatchSummary:
-    """Runs scenarios × values × strokes, and writes a JSON row for each to `output`.
+    """Runs scenarios × values × strokes or placements, and writes a JSON row for each to `output`.
 
     Called again with the same inputs, it goes on from the last row that was written.
     """
-    plan = Plan([paths] if isinstance(paths, str | os.PathLike) else paths, vary or {}, strokes, seed)
+    plan = Plan(
+        [paths] if isinstance(paths, str | os.PathLike) else paths, vary or {}, strokes, seed, placements
+    )
     return execute(plan, Path(output), keep, lambda: open_pool(workers, scheduler, timeout)).summary
 
 

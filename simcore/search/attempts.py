@@ -23,6 +23,13 @@ class Attempt(NamedTuple):
     remaining: float  # By the heuristic; 0 if, and only if, the goal was reached.
     ink: float
     collected: frozenset[int]  # Collider numbers.
+    refused: bool = False  # Whether a stroke or a placement was.
+
+
+class Played(NamedTuple):
+    ticks: int
+    outcome: Outcome
+    ink: float
 
 
 class Candidate(NamedTuple):
@@ -66,4 +73,15 @@ def attempt(scenario: Scenario, script: Script, cache: BuildCache, pickup: int |
     except SimulationError:  # A script that breaks the run is only a bad script.
         return Attempt(world.tick, "undecided", inf, 0.0, frozenset())
     remaining = best + _FINAL_WEIGHT * (last - best) if best < inf else inf
-    return Attempt(world.tick, world.outcome, remaining, fsum(sink.lengths), collected(world))
+    return Attempt(world.tick, world.outcome, remaining, fsum(sink.lengths), collected(world), sink.refused)
+
+
+def play(scenario: Scenario, script: Script, cache: BuildCache) -> Played:
+    """Runs the scenario with this script, for its outcome alone."""
+    sink = InkSink()
+    playback = Playback(with_changes(scenario, script=script), sink, cache)
+    try:
+        playback.advance(scenario.ticks)
+    except SimulationError:
+        return Played(playback.world.tick, "undecided", 0.0)
+    return Played(playback.world.tick, playback.world.outcome, fsum(sink.lengths))

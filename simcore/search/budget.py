@@ -1,5 +1,6 @@
 """Spends a budget of ticks on runs, in this process or on a pool, with the same results either way."""
 
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -87,6 +88,16 @@ class SearchBudget:
         """Allows a program only its own default, unless a budget other than the default was given."""
         left = self.limit - self.spent
         return self.limited_to(PROGRAM_BUDGET if scenario.program and left == BUDGET else left)
+
+    @contextmanager
+    def uncharged(self) -> Iterator[None]:
+        """Lifts both limits while the block runs, and then forgets what it spent."""
+        saved = self.limit, self.spent, self._time_limit, self.timed_out
+        self.limit, self._time_limit, self.timed_out = sys.maxsize, None, False
+        try:
+            yield
+        finally:
+            self.limit, self.spent, self._time_limit, self.timed_out = saved
 
     def fraction(self, parts: int) -> int:
         """Returns the ticks left, divided by `parts`."""

@@ -108,7 +108,9 @@ class Heuristic:
                     (b.id for b in scene.characters if name in b.collider.names and self._plays(b.id)), None
                 ):
                     return [_Subgoal(0.0, scene.named(target) or self._named(scene, "win"), who=who)]
-            return [self._push_goal(scene, first, self._gap(scene, first, scene.named(second)))]
+            return [
+                self._push_goal(scene, first, self._gap(scene, first, scene.named(second), spec.count or 1))
+            ]
         if spec.var:
             return [
                 _Subgoal(
@@ -172,10 +174,14 @@ class Heuristic:
     def _push_goal(self, scene: Scene, name: str, gap: float) -> _Subgoal:
         return _Subgoal(gap, scene.named(name) if scene.hero else [], _PUSH_WEIGHT)
 
-    def _gap(self, scene: Scene, name: str, targets: list[Collider]) -> float:
+    def _gap(self, scene: Scene, name: str, targets: list[Collider], count: int = 1) -> float:
+        """Returns the mean distance to the targets of the nearest so many bodies with this name."""
         pieces = [piece for collider in targets for piece in collider.placed()]
-        gaps = (point_gap(centre, piece) for centre in _centres(scene, name) for piece in pieces)
-        return max(0.0, min(gaps, default=self.step))
+        gaps = sorted(
+            max(0.0, min((point_gap(centre, piece) for piece in pieces), default=self.step))
+            for centre in _centres(scene, name)
+        )[:count]
+        return (fsum(gaps) + self.step * (count - len(gaps))) / count
 
     def _path_length(self, scene: Scene, subgoal: _Subgoal) -> float:
         player, targets = scene.bodies.get(subgoal.who), subgoal.targets

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
+from simcore.batch.placements import place_area, random_placements, with_placements
 from simcore.batch.strokes import random_drawing
 from simcore.errors import SimulationError
 from simcore.model.inputs import Stroke
@@ -13,6 +14,7 @@ from simcore.runner.repeatability import FrameLog
 from simcore.search.attempts import collected, controls_for, heuristic_for
 from simcore.search.budget import SearchBudget
 from simcore.search.bugs import Bug, Observation, Watcher, observe_script
+from simcore.search.mutations import drawing_area
 from simcore.search.scripts import (
     KEY_INPUTS,
     Move,
@@ -24,7 +26,6 @@ from simcore.search.scripts import (
     without,
 )
 from simcore.search.states import StateKeys
-from simcore.search.stroke_search import drawing_area
 from simcore.search.tree import Node, SearchTree
 
 _RUNS = 30
@@ -51,6 +52,9 @@ def play_from_start(
         script += (
             [Stroke(points, tick=start) for points in random_drawing(seed, number, area)] if area else []
         )
+        if level.place:
+            placements = random_placements(seed, number, level, place_area(level))
+            script = with_placements(with_changes(scenario, script=script), placements).script
         moves = controls.random_moves(rng, (), min(_RUN_TICKS, scenario.ticks))
         scripts.append(script + moves_to_holds([((), start), *moves]))
     setting = with_changes(scenario, ticks=min(scenario.ticks, last + _RUN_TICKS))

@@ -1,9 +1,10 @@
-"""Finds the smallest change to a script that meets its scenario's `expect` again."""
+"""Finds a small change to a script that meets its scenario's `expect` again."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import count
 from math import fsum, inf
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError, SimulationError
@@ -15,12 +16,14 @@ from simcore.replay.trace import Run
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
 from simcore.runner.summary import final_vars, summarise
-from simcore.search import BUDGET, START_TICKS, script_edits
+from simcore.search import BUDGET, START_TICKS, margin, script_edits
 from simcore.search.attempts import attempt, controls_for
 from simcore.search.budget import SearchBudget
 from simcore.search.script_edits import Edit, EditedScript, apply_edit, script_of
 from simcore.search.scripts import Key, Script, with_changes
-from simcore.search.solving import SearchResult, confirm, search
+from simcore.search.solving import SearchResult, confirm, measured, solve_in
+
+RepairPreference = Literal["robust", "small"]
 
 _AMOUNTS = (*range(1, 13), 14, 16, 20, 24, 28, 32, 40, 48)  # Ticks or px.
 _TAP_EVERY = 6  # Ticks.
@@ -37,6 +40,7 @@ class _Score(NamedTuple):
 def repair(
     scenario: Scenario,
     *,
+    prefer: RepairPreference = "robust",
     seed: int = 0,
     budget: int = BUDGET,
     time_limit: float | None = None,
@@ -45,21 +49,23 @@ def repair(
 ) -> SearchResult:
     """Changes the script's keys and strokes, and nothing else, until the run meets `expect`."""
     with SearchBudget(budget, time_limit, workers, scheduler) as search_budget:
-        return repair_in(search_budget, scenario, seed)
+        return repair_in(search_budget, scenario, prefer, seed)
 
 
-def repair_in(budget: SearchBudget, scenario: Scenario, seed: int) -> SearchResult:
+def repair_in(budget: SearchBudget, scenario: Scenario, prefer: RepairPreference, seed: int) -> SearchResult:
+    if prefer not in get_args(RepairPreference):
+        raise SimcoreError(f"prefer must be robust or small, not {prefer!r}")
     if scenario.expect == Expect():
         raise SimcoreError("expect: there is none to meet; write one, or use `simcore solve`")
     with budget.limited_for(scenario):
-        return _repair(budget, scenario, seed)
+        return _repair(budget, scenario, prefer, seed)
 
 
-def _repair(budget: SearchBudget, scenario: Scenario, seed: int) -> SearchResult:
+def _repair(budget: SearchBudget, scenario: Scenario, prefer: RepairPreference, seed: int) -> SearchResult:
     script = scenario.script
     try:
         if (unchanged := confirm(budget, scenario, [])).found:
-            return unchanged
+            return measured(budget, unchanged, seed)
     except ProgramError as error:
         if error.reason != "exit" or not error.tick:  # Many games exit when the player dies.
             raise
@@ -68,29 +74,53 @@ def _repair(budget: SearchBudget, scenario: Scenario, seed: int) -> SearchResult
         repairer.try_single_edits()
     with budget.limited_to(budget.fraction(4)):
         if longer := repairer.try_actions():
-            return confirm(
-                budget, with_changes(scenario, script=longer), script_edits.describe_rewrite(script, longer)
-            )
+            edits = script_edits.describe_rewrite(script, longer)
+            return measured(budget, confirm(budget, with_changes(scenario, script=longer), edits), seed)
     with budget.limited_to(budget.fraction(2)):
         repairer.combine_edits()
-    if (
-        not repairer.repaired
-        and scenario.expect.outcome == "won"
-        and budget.available
-        and not scenario.program
-    ):
-        fresh = search(
-            budget, with_changes(scenario, ticks=scenario.ticks), None, seed
-        ).script  # `ticks` is fixed.
-        result = confirm(
-            budget, with_changes(scenario, script=fresh), script_edits.describe_rewrite(script, fresh)
-        )
-        if result.found:
-            return result
+    must_win = (
+        scenario.expect.outcome == "won" and not scenario.program
+    )  # A level's, which a search can seek.
+    if must_win and not repairer.repaired and budget.available:
+        fixed = with_changes(scenario, ticks=scenario.ticks)  # Stated, so that the search keeps to it.
+        fresh = solve_in(budget, fixed, None, "robust" if prefer == "robust" else "ink", seed)
+        edits = script_edits.describe_rewrite(script, fresh.scenario.script)
+        if (result := confirm(budget, with_changes(scenario, script=fresh.scenario.script), edits)).found:
+            return replace(result, robustness=fresh.robustness)
     edited = repairer.smallest()
-    return confirm(
-        budget, with_changes(scenario, script=script_of(edited)), script_edits.edits(script, edited)
-    )
+    if prefer == "robust" and repairer.repaired and must_win:
+        with budget.limited_to(min(budget.fraction(1), margin.effort(scenario))):
+            edited = _with_margin(budget, scenario, edited, seed)
+    repaired = with_changes(scenario, script=script_of(edited))
+    return measured(budget, confirm(budget, repaired, script_edits.edits(script, edited)), seed)
+
+
+def _with_margin(budget: SearchBudget, scenario: Scenario, edited: EditedScript, seed: int) -> EditedScript:
+    """Moves the inputs that had to change further, to where they win most often under jitter."""
+    old, start = scenario.script, script_of(edited)
+    numbers = [number for number, item in enumerate(edited) if item]  # In the old script, of each in the new.
+    changed = {place for place, number in enumerate(numbers) if edited[number] != old[number]}
+    units = [edit for edit in script_edits.unit_edits(start) if changed.issuperset(edit.items)]
+    if not units:
+        return edited
+
+    def aligned(script: Script) -> EditedScript:
+        return tuple(map(dict(zip(numbers, script, strict=True)).get, range(len(old))))
+
+    def mutate(script: Script, rng: SeededRandom) -> Script:
+        return script_of(apply_edit(tuple(script), rng.choice(units).times(rng.biased_choice(_AMOUNTS))))
+
+    def smaller(script: Script) -> list[Script]:
+        size, reverts = (
+            script_edits.size(old, aligned(script)),
+            script_edits.partial_reverts(old, aligned(script)),
+        )
+        scripts = [script_of(one) for one in reverts if script_edits.size(old, one) < size]
+        return [one for one in scripts if len(one) == len(script)]
+
+    with budget.limited_to(budget.fraction(3) * 2):
+        best = margin.maximise_margin(budget, scenario, start, mutate, seed)
+    return aligned(margin.reduce_keeping_margin(budget, scenario, best, smaller, seed).script)
 
 
 class _Repairer:

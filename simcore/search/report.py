@@ -5,7 +5,7 @@ from html import escape
 
 from simcore.batch.html_page import page, table
 from simcore.compare.formatting import pluralize
-from simcore.search.auditing import Audit
+from simcore.search.findings import Audit
 
 COLUMNS = (
     "level",
@@ -40,10 +40,24 @@ def cells(audit: Audit) -> tuple[str, ...]:
     )
 
 
+def puzzle_measures(audit: Audit) -> Iterator[str]:
+    """Yields a sentence for each measure of a drawing or placing puzzle."""
+    if audit.random_win_interval:
+        low, high = audit.random_win_interval
+        rate = f"{audit.random_win_rate:.1%} of {audit.random_tries} random tries win"
+        yield f"{rate} ({low:.1%} to {high:.1%}, with 95% confidence)"
+    if audit.random_tries and audit.best_margin is not None:
+        yield f"the answer with the best margin wins {audit.best_margin:.0%} of jittered runs"
+    if audit.least_ink_with_margin:
+        yield f"the least ink that wins with margin is {audit.least_ink_with_margin:,.0f} px"
+
+
 def notes(audit: Audit) -> Iterator[str]:
     """Yields what the reader should know besides the findings."""
     if audit.error:
         yield audit.error
+    if audit.no_input_wins is None and audit.random_runs:  # A program, which has no other measure.
+        yield f"{pluralize(audit.random_runs, 'run')} of random play, in {audit.searched:,} ticks"
     if audit.script_wins is False:
         yield "its own script does not win, so jitter and windows were not measured"
     if audit.timed_out:
@@ -65,6 +79,7 @@ def _sections(audits: Sequence[Audit]) -> Iterator[str]:
         items = [f'<li class="other">{escape(finding.text)}</li>' for finding in audit.findings]
         items += [f"<li>{escape(note)}</li>" for note in notes(audit)]
         yield f"<ul>{''.join(items)}</ul>" if items else '<p class="won">Nothing found.</p>'
+        yield from (f"<p>{escape(line[0].upper() + line[1:])}.</p>" for line in puzzle_measures(audit))
         if audit.windows:
             rows = [
                 (f"script[{w.input}]", w.key, w.tick, f"{w.first} to {w.last}", w.size) for w in audit.windows

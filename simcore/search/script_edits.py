@@ -8,8 +8,8 @@ from typing import NamedTuple
 from simcore import limits
 from simcore.compare.formatting import format_value, pluralize
 from simcore.geometry.maths import Point
-from simcore.model.inputs import Curve, Hold, Input, Pen, Stroke
-from simcore.search.scripts import KEY_INPUTS, PEN_INPUTS, Script, input_data
+from simcore.model.inputs import Curve, Hold, Input, Pen, Place, Stroke
+from simcore.search.scripts import KEY_INPUTS, PLAYER_INPUTS, Script, input_data
 
 _MAX_EDITED_POINTS = 8  # A stroke with more is nudged only as a whole, or by its ends.
 _DROP_SIZE = 20.0
@@ -63,13 +63,13 @@ def _edited_input(item: Input, edit: Edit) -> Input:
 
 
 def points_of(item: Input) -> Sequence[Point]:
-    if isinstance(item, Pen):
+    if isinstance(item, Pen | Place):
         return [item.at] if item.at else []
     return item.stroke if isinstance(item, Stroke) else item.curve if isinstance(item, Curve) else []
 
 
 def with_points(item: Input, points: list[Point]) -> Input:
-    if isinstance(item, Pen) and points:
+    if isinstance(item, Pen | Place) and points:
         return replace(item, at=points[0])
     if isinstance(item, Stroke):
         return replace(item, stroke=points)
@@ -83,7 +83,7 @@ def gestures(script: Script) -> list[tuple[int, ...]]:
     for number, item in sorted(enumerate(script), key=lambda entry: entry[1].tick or 0):
         if isinstance(item, Pen) and item.pen != "down" and item.pointer in touches:
             touches[item.pointer].append(number)
-        elif isinstance(item, KEY_INPUTS + PEN_INPUTS):
+        elif isinstance(item, PLAYER_INPUTS):
             found.append([number])
             if isinstance(item, Pen):
                 touches[item.pointer] = found[-1]
@@ -101,11 +101,11 @@ def unit_edits(script: Script) -> Iterator[Edit]:
             yield Edit(items, sign, sign)
             if place + 1 < len(every):
                 yield Edit(tuple(number for later in every[place:] for number in later), sign, sign)
-        for dx, dy in _DIRECTIONS if isinstance(first, PEN_INPUTS) else ():
+        for dx, dy in _DIRECTIONS if not isinstance(first, KEY_INPUTS) else ():
             yield Edit(items, dx=dx, dy=dy)
             if isinstance(first, Pen):
                 yield from (Edit((items[n],), dx=dx, dy=dy) for n in _editable_points(len(items)))
-            else:
+            elif not isinstance(first, Place):
                 yield from (
                     Edit(items, dx=dx, dy=dy, point=n) for n in _editable_points(len(points_of(first)))
                 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from simcore.files import FilePath, atomic_write
 from simcore.formats.documents import relative_path
@@ -12,7 +12,18 @@ from simcore.formats.writing import format_json
 from simcore.game.game import Game
 from simcore.game.loading import GameFile, GameModule, handlers_of
 from simcore.model.game import GameSource, game_name
-from simcore.model.inputs import Curve, Hold, Input, Pen, Press, Release, Stroke, meaning_of, script_adapter
+from simcore.model.inputs import (
+    Curve,
+    Hold,
+    Input,
+    Pen,
+    Place,
+    Press,
+    Release,
+    Stroke,
+    meaning_of,
+    script_adapter,
+)
 from simcore.model.level import Level, PenSettings
 from simcore.model.scenario import Scenario
 
@@ -37,6 +48,13 @@ Move = tuple[Keys, int]  # The keys that are down, and for how many ticks.
 KEY_INPUTS = Press, Release, Hold
 PEN_INPUTS = Pen, Stroke, Curve
 
+PLAYER_INPUTS = *KEY_INPUTS, *PEN_INPUTS, Place
+
+InputKind = Literal["keys", "pen", "place"]
+INPUT_TYPES: dict[InputKind, tuple[type, ...]] = {"keys": KEY_INPUTS, "pen": PEN_INPUTS, "place": (Place,)}
+
+DOT_WIDTHS = 2.0  # A stroke no longer than so many widths of the pen is a dot.
+
 
 def with_changes(scenario: Scenario, **changes: Any) -> Scenario:
     """Copies the scenario with these fields changed, unvalidated for speed.
@@ -58,8 +76,9 @@ def end_of(item: Input) -> int:
 
 
 def is_drawing_level(level: Level) -> bool:
-    """Whether the player is meant to draw: every level has a pen, but a platformer's is left as it comes."""
-    return level.pen.strokes != 0 and (level.hero_start() is None or level.pen != PenSettings())
+    """Tells whether the player is meant to draw. Every level has a pen, even if it is played otherwise."""
+    only_way = level.hero_start() is None and not level.place
+    return level.pen.strokes != 0 and (only_way or level.pen != PenSettings())
 
 
 def moves_to_holds(moves: Iterable[Move]) -> Script:

@@ -7,10 +7,11 @@ from simcore.engine.frames import Note
 
 
 class InkSink:
-    """A frame sink that keeps only the lengths of the strokes."""
+    """A frame sink that keeps only the lengths of the strokes, and whether the level refused an input."""
 
     def __init__(self) -> None:
         self.lengths: list[float] = []
+        self.refused = False
 
     def set_bodies(self, ids: Sequence[str]) -> None:
         pass
@@ -18,6 +19,8 @@ class InkSink:
     def note(self, kind: Note, value: Any) -> None:
         if kind == "events" and value["type"] == "stroke_added":
             self.lengths.append(value["length"])
+        elif kind == "events" and value["type"] in ("stroke_refused", "place_refused"):
+            self.refused = True
 
     def frames(self, states: bytes, count: int) -> None:
         pass

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import simcore
-from simcore.search.auditing import audit
+from simcore.search.auditing import audit_scenario
 from simcore.search.budget import SearchBudget
 from support import faulty_levels
 from support.commands import cli
@@ -14,7 +14,7 @@ from support.scenarios import ball, box, floor, mover, play, scenario
 
 def audited(level, budget=100_000):
     with SearchBudget(budget, workers=1) as search_budget:
-        return audit(search_budget, "level", level, 0)
+        return audit_scenario(search_budget, "level", level, 0)
 
 
 def kinds(report):

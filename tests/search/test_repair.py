@@ -13,7 +13,7 @@ from support.tuning import breaking_changes
 
 def test_a_late_jump_is_moved_by_just_enough():
     broken = faulty_levels.leap(200, tick=23)
-    result = simcore.repair(broken, workers=1)
+    result = simcore.repair(broken, prefer="small", workers=1)
     assert result.found and result.scenario.script[1].tick - result.scenario.script[0].tick == 20
     assert len(result.edits) == 1 and "3 ticks" in result.edits[0]
     assert (result.scenario.level, result.scenario.expect) == (broken.level, broken.expect)
@@ -31,7 +31,7 @@ def test_a_stroke_is_nudged():
     # The ball's right edge is at x = 70, and the ink's left edge at 75.
     shelf = faulty_levels.ramp_puzzle([{"tick": 0, "stroke": [[78, 200], [120, 200]]}]).to_data()
     shelf["level"]["win"] = {"touch": ["ball", "stroke"]}
-    result = simcore.repair(simcore.Scenario.model_validate(shelf), workers=1)
+    result = simcore.repair(simcore.Scenario.model_validate(shelf), prefer="small", workers=1)
     x, y = result.scenario.script[0].stroke[0]
     assert result.found and len(result.edits) == 1 and 72 <= x <= 73 and y == 200
 
@@ -44,7 +44,7 @@ def test_a_new_obstacle_gets_a_new_input():
 @pytest.mark.slow
 def test_examples_are_mended_after_tuning():
     for name, tuned in islice(breaking_changes(seed=0), 3):
-        result = simcore.repair(tuned, workers=1)
+        result = simcore.repair(tuned, prefer="small", workers=1)
         assert result.edits and not simcore.check(simcore.run(result.scenario), tuned.expect), name
         assert result.scenario.level == tuned.level
 
@@ -64,6 +64,6 @@ def test_what_cannot_be_mended_is_not_called_mended():
 def test_a_failing_test_points_to_repair_which_mends_it(tmp_path):
     (tmp_path / "leap.sim.json").write_text(json.dumps(faulty_levels.leap(200, tick=23).to_data()))
     assert "simcore repair leap.sim.json" in cli("test", cwd=tmp_path).stdout
-    done = cli("repair", "leap.sim.json", "-o", "mended.sim.json", cwd=tmp_path)
+    done = cli("repair", "leap.sim.json", "-o", "mended.sim.json", "--prefer", "small", cwd=tmp_path)
     assert done.returncode == 0 and "3 ticks" in done.stdout
     assert not simcore.check(simcore.run(simcore.load_scenario(tmp_path / "mended.sim.json")))

@@ -1,6 +1,7 @@
 """Finding scripts that win."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -20,11 +21,11 @@ def ink(replay):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["course", "platforms", "lift", "door", "seesaw", "meeting"])
+@pytest.mark.parametrize("name", ["course", "platforms", "lift", "door", "seesaw", "meeting", "launch"])
 def test_an_example_is_solved_without_its_script(name, tmp_path):
     example = unscripted(name)
     assert simcore.run(example).outcome != "won"
-    result = simcore.solve(example, workers=1)
+    result = simcore.solve(example, budget=100_000, prefer="ink", workers=1)
     result.save(tmp_path / "solved.sim.json")
     saved = simcore.load_scenario(tmp_path / "solved.sim.json")
     assert result.found and saved.level == example.level and saved.expect.outcome == "won"
@@ -48,15 +49,15 @@ def test_the_way_may_lead_away_from_the_goal_and_the_script_is_tidy():
 
 @pytest.mark.parametrize(("hero_column", "most_ticks"), [(2, 600), (12, 2_400)])
 def test_a_crate_is_pushed_to_a_ledge_and_climbed(hero_column, most_ticks):
-    result = simcore.solve(faulty_levels.crate_climb(hero_column), workers=1)
+    result = simcore.solve(faulty_levels.crate_climb(hero_column), prefer="ink", workers=1)
     assert result.found and result.searched <= most_ticks
     assert result.replay.frame(result.replay.ticks).bodies["crate"].x > 400
 
 
 def test_dropped_snapshots_cost_ticks_and_change_no_answer(monkeypatch):
-    roomy = simcore.solve(faulty_levels.crate_climb(12), workers=1)
+    roomy = simcore.solve(faulty_levels.crate_climb(12), prefer="ink", workers=1)
     monkeypatch.setattr("simcore.search.tree._MAX_PHYSICS_SNAPSHOTS", 3)
-    cramped = simcore.solve(faulty_levels.crate_climb(12), workers=1)
+    cramped = simcore.solve(faulty_levels.crate_climb(12), prefer="ink", workers=1)
     assert cramped.scenario == roomy.scenario and cramped.searched > roomy.searched
 
 
@@ -88,7 +89,7 @@ def test_strokes_that_the_script_has_are_kept_while_keys_are_sought():
 @pytest.mark.slow
 def test_one_seed_gives_one_answer_on_any_number_of_workers():
     alone, shared, other = (
-        simcore.solve(faulty_levels.ramp_puzzle(), seed=seed, workers=workers)
+        simcore.solve(faulty_levels.ramp_puzzle(), seed=seed, budget=30_000, workers=workers)
         for seed, workers in ((3, 1), (3, 2), (4, 1))
     )
     assert alone.found and (alone.scenario, alone.searched) == (shared.scenario, shared.searched)
@@ -97,11 +98,9 @@ def test_one_seed_gives_one_answer_on_any_number_of_workers():
 
 @pytest.mark.slow
 def test_more_budget_goes_to_saving_ink():
-    full = simcore.solve(faulty_levels.ramp_puzzle(), workers=1)
-    results = (
-        simcore.solve(faulty_levels.ramp_puzzle(), budget=n, workers=1)
-        for n in range(1000, full.searched, 1000)
-    )
+    solve = partial(simcore.solve, faulty_levels.ramp_puzzle(), prefer="ink", workers=1)
+    full = solve()
+    results = (solve(budget=ticks) for ticks in range(1000, full.searched, 1000))
     assert ink(full.replay) < ink(next(result for result in results if result.found).replay)
 
 
@@ -128,7 +127,11 @@ def test_a_time_limit_ends_the_search():
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"using": "keys"}, "no hero"), ({"using": "feet"}, "keys or pen"), ({"budget": 0}, "more than 0")],
+    [
+        ({"using": "keys"}, "no hero"),
+        ({"using": "feet"}, "keys, pen or place"),
+        ({"budget": 0}, "more than 0"),
+    ],
 )
 def test_a_search_that_makes_no_sense_is_refused(options, words):
     with pytest.raises(simcore.SimcoreError, match=words):

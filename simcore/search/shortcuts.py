@@ -1,0 +1,66 @@
+"""Looks for wins that take no skill: with no input, a lazy stroke, or random strokes and placements."""
+
+from simcore.batch.jobs import with_drawing
+from simcore.batch.placements import place_area, random_placements, with_placements
+from simcore.batch.strokes import pen_area, random_drawing
+from simcore.engine.cache import BuildCache
+from simcore.errors import ScenarioError
+from simcore.model.inputs import Stroke
+from simcore.model.scenario import Scenario
+from simcore.rng import SeededRandom
+from simcore.search.attempts import Played, play
+from simcore.search.budget import SearchBudget
+from simcore.search.jitter import WinRate, jitter_px, win_rate
+from simcore.search.mutations import drawing_area
+from simcore.search.scripts import DOT_WIDTHS, PEN_INPUTS, Script, with_changes, without
+
+_LAZY_COLUMNS, _LAZY_ROWS = 8, 5
+_RANDOM_RUNS = 200
+_IDLE_RUNS = 20
+
+
+def lazy_win(budget: SearchBudget, scenario: Scenario) -> Script | None:
+    """Returns a script that wins with one short, level stroke, trying each place on a coarse grid."""
+    x0, y0, x1, y1 = drawing_area(scenario.level)
+    half, kept = DOT_WIDTHS * scenario.level.pen.width / 2.0, without(scenario.script, PEN_INPUTS)
+    xs = [round(x0 + (n + 0.5) * (x1 - x0) / _LAZY_COLUMNS, 2) for n in range(_LAZY_COLUMNS)]
+    ys = [round(y1 - (n + 0.5) * (y1 - y0) / _LAZY_ROWS, 2) for n in range(_LAZY_ROWS)]
+    scripts: list[Script] = [[Stroke([(x - half, y), (x + half, y)], tick=0), *kept] for y in ys for x in xs]
+    results = budget.map(play, with_changes(scenario, stop_at_rest=True), scripts)
+    return next((script for script, result in results if result.outcome == "won" and result.ink), None)
+
+
+def random_win_rate(budget: SearchBudget, scenario: Scenario, seed: int) -> WinRate:
+    """Plays the random strokes or placements of a batch with this seed, in place of the script's own."""
+    level, numbers = scenario.level, range(_RANDOM_RUNS)
+    if level.place:
+        area = place_area(level)
+        tries = (with_placements(scenario, random_placements(seed, n, level, area)) for n in numbers)
+    else:
+        area = pen_area(level)
+        tries = (with_drawing(scenario, random_drawing(seed, n, area)) for n in numbers)
+    return win_rate(budget, scenario, (one.script for one in tries))
+
+
+def idle_win_rate(budget: SearchBudget, scenario: Scenario, seed: int) -> WinRate:
+    """Runs the scenario with its loose bodies moved a little, since there is no input to jitter."""
+    rngs = (SeededRandom(seed, "idle", number) for number in range(_IDLE_RUNS))
+    outcomes = [result.outcome for _, result in budget.map(play_with_bodies_moved, scenario, rngs)]
+    return WinRate(outcomes.count("won"), len(outcomes))
+
+
+def play_with_bodies_moved(scenario: Scenario, rng: SeededRandom, cache: BuildCache) -> Played:
+    level, px = scenario.level, jitter_px(scenario.level, cache) / 2.0
+    jointed = {name for joint in level.joints for name in joint.bodies}
+    bodies = [
+        body.model_copy(update={"position": (body.position[0] + rng.triangular(px), body.position[1])})
+        if body.dynamic and body.id not in jointed
+        else body
+        for body in level.bodies
+    ]
+    try:
+        return play(
+            with_changes(scenario, level=level.model_copy(update={"bodies": bodies})), scenario.script, cache
+        )
+    except ScenarioError:  # A body has been moved into the hero.
+        return play(scenario, scenario.script, cache)

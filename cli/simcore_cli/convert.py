@@ -8,8 +8,8 @@ import typer
 
 import simcore
 from simcore.files import atomic_write
-from simcore_cli.options import Legend, LevelFile, LevelName, RoleList, parse_roles
-from simcore_cli.output import Json, check_outputs, echo, echo_error, echo_json
+from simcore_cli.options import Legend, LevelFile, LevelName, RoleList, parse_import_options
+from simcore_cli.output import Json, check_outputs, echo, echo_error, echo_json, warn
 
 
 class Format(StrEnum):
@@ -21,8 +21,7 @@ class Format(StrEnum):
 _FORMATS = {".tmx": Format.TILED, ".tmj": Format.TILED, ".toml": Format.SCRIPT}
 
 
-def _write(text: str, output: Path, inputs: list[Path | None]) -> None:
-    check_outputs([output], inputs)
+def _write(text: str, output: Path) -> None:
     with atomic_write(output) as file:
         file.write(text.encode("utf-8", "backslashreplace"))
 
@@ -35,6 +34,9 @@ def import_(
     name: LevelName = None,
     role: RoleList = None,
     legend: Legend = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="X.html", help="Also draw each layer and object, with its role.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Convert a level from another editor, and say what was guessed.
@@ -43,29 +45,34 @@ def import_(
     """
     from simcore.formats.scenarios import open_level
     from simcore.formats.writing import format_json
+    from simcore.starter.doubts import find_doubts
+    from simcore.starter.features import find_features
 
     if output and output.suffix.lower() != ".json":
         raise simcore.SimcoreError(f"{output}: a level is saved as JSON; give it a name that ends in .json")
-    loaded = open_level(level, name, parse_roles(role), legend)
+    loaded = open_level(level, parse_import_options(name, role, legend))
+    imported, doubts = loaded.loader.imported, find_doubts(loaded)
+    check_outputs([output, report], [level, legend, *loaded.loader.files, *loaded.loader.prefab_files])
+    if report:
+        from simcore.starter.import_report import import_report
+
+        if imported is None:
+            raise simcore.SimcoreError(f"{level}: nothing in it is imported; `simcore view` shows it")
+        features = find_features(imported.builder, loaded.level)
+        _write(import_report(level.name, loaded.level, features, doubts), report)
     if output:
-        _write(
-            format_json(loaded.data),
-            output,
-            [level, legend, *loaded.loader.files, *loaded.loader.prefab_files],
-        )
-    report = loaded.loader.imported.report if loaded.loader.imported else None
-    guessed, left_out, warning = (
-        (report.guessed, report.left_out, report.warning) if report else ([], [], None)
-    )
+        _write(format_json(loaded.data), output)
+    warn(doubts)
+    guessed, left_out = (imported.report.guessed, imported.report.left_out) if imported else ([], [])
     if as_json:
-        echo_json({"guessed": guessed, "unsupported": left_out + [warning] * bool(warning)})
-    else:
-        for title, lines in (("Guessed (--role NAME=ROLE overrides):", guessed), ("Left out:", left_out)):
-            if lines:
-                echo("\n  ".join([title, *lines]))
-        echo(f"saved {output}" if output else "nothing saved; -o names a file")
-    if warning:
-        echo_error(f"warning: {warning}")
+        nothing_solid = [imported.report.warning] if imported and imported.report.warning else []
+        echo_json({"warnings": doubts, "guessed": guessed, "unsupported": left_out + nothing_solid})
+        return
+    for title, lines in (("Guessed (--role NAME=ROLE overrides):", guessed), ("Left out:", left_out)):
+        if lines:
+            echo("\n  ".join([title, *lines]))
+    saved = " and ".join(str(file) for file in (output, report) if file)
+    echo(f"saved {saved}" if saved else "nothing saved; -o names a file, and --report draws it")
 
 
 def export(
@@ -107,7 +114,7 @@ def export(
         replay = simcore.load_replay(source)
         scenario, level = replay.scenario, replay.scenario.level
     else:
-        level, _, loader = open_level(source, name, parse_roles(role), legend)
+        level, _, loader = open_level(source, parse_import_options(name, role, legend))
         imported, inputs = loader.imported, inputs + loader.files + loader.prefab_files
         if loader.has_script and form != Format.TILED:
             scenario = simcore.load_scenario(source).model_copy(update={"level": level})
@@ -130,7 +137,8 @@ def export(
     if output is None:
         print(text, end="")
         return
-    _write(text, output, inputs)
+    check_outputs([output], inputs)
+    _write(text, output)
     if as_json:
         echo_json({"saved": str(output)})
     else:

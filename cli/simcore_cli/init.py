@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from simcore.errors import SimcoreError
-from simcore_cli.options import Legend, LevelName, Python, RoleList, parse_roles
-from simcore_cli.output import Json, echo, echo_json, run_summary
+from simcore_cli.options import Legend, LevelName, Python, RoleList, parse_import_options
+from simcore_cli.output import Json, echo, echo_json, run_summary, warn
 
 
 class _Template(StrEnum):
@@ -53,6 +53,7 @@ def init(
         raise SimcoreError("--python is for a program; give one with --program")
     if not level and (name or role or legend):
         raise SimcoreError("--name, --role and --legend are for a level; give one with --level")
+    warnings: list[str] = []
     if program:
         from simcore.starter.programs import first_test_text, name_for, program_scenario
 
@@ -60,14 +61,23 @@ def init(
         text, notes = first_test_text(program_scenario(program, python), folder)
     elif level:
         test = new_test_path(folder, level.name.lstrip(".").partition(".")[0] or "level")
-        text, notes = generate_scenario(level, folder, name, parse_roles(role), legend)
+        text, notes, warnings = generate_scenario(level, folder, parse_import_options(name, role, legend))
+        warn(warnings)
     else:
         chosen = "game" if game else template or _Template.platformer
         test = new_test_path(folder, chosen)
         text, notes = template_text(chosen), []
     replay, golden = (write_game_test if game else write_test)(test, text), golden_of(test)
     if as_json:
-        echo_json({"scenario": str(test), "golden": str(golden), **run_summary(replay), "guessed": notes})
+        echo_json(
+            {
+                "scenario": str(test),
+                "golden": str(golden),
+                **run_summary(replay),
+                "guessed": notes,
+                "warnings": warnings,
+            }
+        )
         return
     echo("\n".join([*notes, f"saved {test} and {golden}: {ending(replay)}", "Next:"]))
     echo(f"  simcore view {test if program else golden}\n  simcore test {folder}\n  simcore play {test}")

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-import simcore
 from simcore import limits
-from simcore_cli.options import Legend, LevelFile, LevelName, RoleList, parse_roles
+from simcore_cli.options import Legend, LevelFile, LevelName, RoleList, parse_import_options
 from simcore_cli.output import Json, echo, echo_json
 
 
@@ -24,8 +23,11 @@ def colliders(
     Example: simcore colliders replays/platforms.sim.toml --json
     """
     from simcore.engine.outlines import merged_outlines as trace
+    from simcore.formats.scenarios import open_level
 
-    found = trace(simcore.load_level(level, name=name, roles=parse_roles(role), legend=legend))
+    loaded = open_level(level, parse_import_options(name, role, legend))
+    loaded.loader.warn()
+    found = trace(loaded.level)
     if as_json:
         echo_json(
             {"regions": [{"role": role, "outer": outer, "holes": holes} for role, (outer, holes) in found]}

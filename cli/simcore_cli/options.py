@@ -8,6 +8,7 @@ import typer
 from simcore.errors import SimcoreError
 
 if TYPE_CHECKING:
+    from simcore.formats.importers.convert import ImportOptions
     from simcore.replay.trace_reader import Conversion
 
 LevelFile = Annotated[
@@ -41,14 +42,13 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on t
 Report = Annotated[Path | None, typer.Option(metavar="X.html", help="Also write an HTML report.")]
 
 
-def parse_roles(pairs: list[str] | None) -> dict[str, str]:
-    roles = {}
+def parse_import_options(name: str | None, pairs: list[str] | None, legend: Path | None) -> "ImportOptions":
+    from simcore.formats.scenarios import import_options
+
     for pair in pairs or []:
-        name, _, role = pair.rpartition("=")
-        if not name:
+        if not pair.rpartition("=")[0]:
             raise SimcoreError(f"--role {pair}: must be NAME=ROLE, such as Platforms=solid")
-        roles[name] = role
-    return roles
+    return import_options(name, dict(pair.rpartition("=")[::2] for pair in pairs or []), legend)
 
 
 def parse_conversion(

@@ -75,6 +75,11 @@ def echo_error(text: str) -> None:
     print(_escape_controls(text), file=sys.stderr)
 
 
+def warn(warnings: Iterable[str]) -> None:
+    for text in warnings:
+        echo_error(f"warning: {text}")
+
+
 def echo_json(value: object, indent: int | None = None) -> None:
     print(json.dumps(value, indent=indent))
 

@@ -1,14 +1,17 @@
 """The `play` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from simcore.errors import SimcoreError
 from simcore_cli.browser import Open, open_browser
-from simcore_cli.options import Port, Python
+from simcore_cli.options import Legend, LevelName, Port, Python, RoleList, parse_import_options
 from simcore_cli.output import FAILED, echo, echo_now
+
+if TYPE_CHECKING:
+    from simcore.formats.importers.convert import ImportOptions
 
 
 def play(
@@ -22,6 +25,9 @@ def play(
     python: Python = None,
     port: Port = 0,
     opens: Open = True,
+    name: LevelName = None,
+    role: RoleList = None,
+    legend: Legend = None,
 ) -> None:
     """Play a level in the browser, or your own game in its window, and save plays as tests.
 
@@ -32,11 +38,13 @@ def play(
     if output and output.exists() and not output.is_dir():
         raise SimcoreError(f"{output}: is not a folder")
     if is_program_file(level):
+        if name or role or legend:
+            raise SimcoreError(f"--name, --role and --legend are for a level, and {level} is a program")
         _play_program(level, output or level.parent, python)
     elif python:
         raise SimcoreError(f"--python is for a program, and {level} is not one")
     else:
-        _play_level(level, output, port, opens)
+        _play_level(level, output, port, opens, parse_import_options(name, role, legend))
 
 
 def _play_program(file: Path, folder: Path, python: str | None) -> None:
@@ -52,12 +60,14 @@ def _play_program(file: Path, folder: Path, python: str | None) -> None:
         raise typer.Exit(FAILED)
 
 
-def _play_level(level: Path, output: Path | None, port: int, opens: bool) -> None:
+def _play_level(level: Path, output: Path | None, port: int, opens: bool, options: "ImportOptions") -> None:
     from simcore.service.play.app import create_play_app
     from simcore.service.server import Server
+    from simcore_cli.level_files import check_import
 
+    options = check_import(level, options, needs_hero=True)
     app = create_play_app(
-        level, output or level.parent, lambda *files: echo_now("saved {} and {}".format(*files))
+        level, output or level.parent, lambda *files: echo_now("saved {} and {}".format(*files)), options
     )
     server = Server(port=port)
     echo_now(f"playing {level} at {server.url} (Ctrl-C stops)")

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from simcore.errors import SimcoreError
 from simcore.files import read_text
@@ -13,19 +14,31 @@ from simcore.replay.trace import Run, Trace
 from simcore.replay.trace_reader import Conversion, is_replay, load_run
 from simcore_cli.output import echo_error, errors_in
 
+if TYPE_CHECKING:
+    from simcore.formats.importers.convert import ImportOptions
 
-def open_runs(files: list[Path], how: Conversion, until_failure: bool = False) -> list[Run]:
+
+def open_runs(
+    files: list[Path], how: Conversion, until_failure: bool = False, options: "ImportOptions | None" = None
+) -> list[Run]:
     """Opens each file. `how` converts the last one that is a trace."""
+    if options and all(is_trace_test(file) or is_replay(file) or _is_trace(file) for file in files):
+        raise SimcoreError("--name, --role and --legend are for a level, and not for a replay or a trace")
     runs: list[Run] = []
     for file in reversed(files):
         has_trace = any(isinstance(run, Trace) for run in runs)
-        runs.insert(0, open_run(file, None if has_trace else how, until_failure))
+        runs.insert(0, open_run(file, None if has_trace else how, until_failure, options))
     if how != Conversion() and not any(isinstance(run, Trace) for run in runs):
         raise SimcoreError("the options for a trace do not apply: no trace is given")
     return runs
 
 
-def open_run(file: Path, how: Conversion | None = None, until_failure: bool = False) -> Run:
+def open_run(
+    file: Path,
+    how: Conversion | None = None,
+    until_failure: bool = False,
+    options: "ImportOptions | None" = None,
+) -> Run:
     """Reads a replay or a trace, runs a scenario, or gives a level's frame 0.
 
     With `until_failure`, code that fails gives a warning and the run so far, in place of an error.
@@ -35,7 +48,7 @@ def open_run(file: Path, how: Conversion | None = None, until_failure: bool = Fa
 
         return load_trace_test(file)[0]
     if not is_replay(file) and not _is_trace(file):
-        return _simulate(file, until_failure)
+        return _simulate(file, until_failure, options)
     run = load_run(file, how)
     if isinstance(run, Replay) and not run.complete:
         echo_error(f"warning: {file}: the file is cut short after tick {run.ticks}")
@@ -51,11 +64,13 @@ def _is_trace(file: Path) -> bool:
     return False
 
 
-def _simulate(file: Path, until_failure: bool) -> Replay:
+def _simulate(file: Path, until_failure: bool, options: "ImportOptions | None") -> Replay:
+    from simcore.formats.importers.convert import NO_OPTIONS
     from simcore.formats.scenarios import load_scenario_or_level
     from simcore.runner.simulation import run  # This loads pymunk.
+    from simcore_cli.level_files import check_import
 
-    scenario = load_scenario_or_level(file, ticks=0)
+    scenario = load_scenario_or_level(file, check_import(file, options or NO_OPTIONS), ticks=0)
     with errors_in(file):
         try:
             return run(scenario)

@@ -10,7 +10,16 @@ import typer
 
 from simcore.errors import SimcoreError
 from simcore.search import BUDGET
-from simcore_cli.options import Report, Scheduler, Seed, Workers
+from simcore_cli.options import (
+    Legend,
+    LevelName,
+    Report,
+    RoleList,
+    Scheduler,
+    Seed,
+    Workers,
+    parse_import_options,
+)
 from simcore_cli.output import (
     BAD_INPUT,
     FAILED,
@@ -25,6 +34,7 @@ from simcore_cli.output import (
 )
 
 if TYPE_CHECKING:
+    from simcore.model.scenario import Scenario
     from simcore.search.budget import SearchBudget
     from simcore.search.findings import Audit
     from simcore.search.solving import SearchResult
@@ -68,6 +78,9 @@ def solve(
     time_limit: TimeLimit = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    name: LevelName = None,
+    role: RoleList = None,
+    legend: Legend = None,
     as_json: Json = False,
 ) -> None:
     """Find a script that wins a level.
@@ -76,9 +89,13 @@ def solve(
     """
     from simcore.formats.scenarios import load_scenario_or_level
     from simcore.search.solving import solve_in
+    from simcore_cli.level_files import check_import
 
     _check_output(output, scenario)
-    loaded = load_scenario_or_level(scenario)
+    options = check_import(
+        scenario, parse_import_options(name, role, legend), needs_hero=using in (None, "keys")
+    )
+    loaded = load_scenario_or_level(scenario, options)
     with _search_budget(budget, time_limit, workers, scheduler) as search_budget, errors_in(scenario):
         result = solve_in(search_budget, loaded, using, prefer.value, seed)
     _print_result(result, output, as_json, None)
@@ -126,22 +143,32 @@ def audit(
     time_limit: TimeLimit = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    name: LevelName = None,
+    role: RoleList = None,
+    legend: Legend = None,
     as_json: Json = False,
 ) -> None:
     """Check levels for free wins, tight timing and other faults.
 
     Example: simcore audit replays --report audit.html
     """
+    from simcore.formats.scenarios import load_scenario_or_level
     from simcore.search.auditing import audit_files, scenario_files
     from simcore.search.report import audit_page
     from simcore_cli.browser import save_page
+    from simcore_cli.level_files import check_import
+
+    options = parse_import_options(name, role, legend)
+
+    def load(file: Path) -> "Scenario":
+        return load_scenario_or_level(file, check_import(file, options, needs_hero=True))
 
     files, audits = scenario_files(paths), []
     check_outputs([report, output], files)
     if output and output.is_file():
         raise SimcoreError(f"{output}: this is a file, and -o takes a folder")
     with _search_budget(budget * len(files), time_limit, workers, scheduler) as search_budget:
-        for one in audit_files(search_budget, files, seed):
+        for one in audit_files(search_budget, files, seed, load):
             audits.append(one)
             if one.error:
                 echo_error(f"error: {one.error}")

@@ -9,7 +9,18 @@ import typer
 import simcore
 from simcore import limits
 from simcore_cli.browser import Open, open_browser, save_page
-from simcore_cli.options import Origin, Rename, Scale, TickOffset, YDown, parse_conversion
+from simcore_cli.options import (
+    Legend,
+    LevelName,
+    Origin,
+    Rename,
+    RoleList,
+    Scale,
+    TickOffset,
+    YDown,
+    parse_conversion,
+    parse_import_options,
+)
 from simcore_cli.output import check_outputs, echo
 
 if TYPE_CHECKING:
@@ -31,6 +42,9 @@ def view(
     scale: Scale = 1.0,
     tick_offset: TickOffset = 0,
     rename: Rename = None,
+    name: LevelName = None,
+    role: RoleList = None,
+    legend: Legend = None,
 ) -> None:
     """Show a run, or compare two, in one self-contained HTML file.
 
@@ -42,8 +56,10 @@ def view(
 
     files = [file, other] if other else [file]
     if output:
-        check_outputs([output], files)
-    runs = open_runs(files, parse_conversion(y_down, origin, scale, tick_offset, rename), until_failure=True)
+        check_outputs([output], [*files, legend])
+    how = parse_conversion(y_down, origin, scale, tick_offset, rename)
+    options = parse_import_options(name, role, legend) if name or role or legend else None
+    runs = open_runs(files, how, until_failure=True, options=options)
     if not other and (golden := _golden_to_compare(file, runs[0])):
         page = comparison_page((golden_of(file).name, file.name), simcore.diff(golden, runs[0]))
     elif other:
@@ -68,6 +84,9 @@ def render(
     area: Annotated[
         str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="The part of the world to show.")
     ] = None,
+    name: LevelName = None,
+    role: RoleList = None,
+    legend: Legend = None,
 ) -> None:
     """Draw a level, a tick or a run as a PNG, SVG or GIF.
 
@@ -76,15 +95,17 @@ def render(
     Example: simcore render replays/cup.replay -o cup.gif
     """
     from simcore.files import atomic_write
+    from simcore.replay.trace_reader import Conversion
     from simcore.viewer.pictures import KINDS, render_picture
-    from simcore_cli.run_files import open_run
+    from simcore_cli.run_files import open_runs
 
     kind = output.suffix.lower().removeprefix(".")
     if kind not in KINDS:
         raise simcore.SimcoreError(f"{output}: the name must end in .png, .svg or .gif")
-    check_outputs([output], [file])
+    check_outputs([output], [file, legend])
     box = None if area is None else _parse_area(area)
-    replay = open_run(file, until_failure=True)
+    options = parse_import_options(name, role, legend) if name or role or legend else None
+    (replay,) = open_runs([file], Conversion(), until_failure=True, options=options)
     if not isinstance(replay, simcore.Replay):
         raise simcore.SimcoreError(f"{file}: a trace holds no shapes to draw; `simcore view` shows one")
     ticks = (0, replay.ticks) if tick is None else _parse_tick_range(tick, replay.ticks)

@@ -40,8 +40,12 @@ def resolve_path(file: Path, name: str) -> Path:
 
 
 def relative_path(folder: Path, file: Path) -> str:
-    """Returns the file's path relative to the folder. Raises ValueError if that is on another drive."""
-    return Path(os.path.relpath(file.parent.resolve() / file.name, folder.resolve())).as_posix()
+    """Returns the file's path relative to the folder, or its whole path if it is on another drive."""
+    whole = file.parent.resolve() / file.name
+    try:
+        return Path(os.path.relpath(whole, folder.resolve())).as_posix()
+    except ValueError:
+        return whole.as_posix()
 
 
 def is_xml(text: str) -> bool:

@@ -1,14 +1,15 @@
 """Exports a level's colliders for Tiled, Box2D and Cocos."""
 
 from collections.abc import Iterable, Iterator
-from math import ceil
+from math import ceil, inf
 from typing import Any
 from xml.etree import ElementTree
 
 from simcore import limits
 from simcore.engine.outlines import merged_outlines
 from simcore.formats.importers.convert import ImportedLevel
-from simcore.geometry.maths import Point
+from simcore.geometry.convex import edges
+from simcore.geometry.maths import TOUCH, Point, distance, orientation
 from simcore.geometry.polygons import self_contact
 from simcore.geometry.slabs import convex_cover, octagons
 from simcore.model.base import each
@@ -16,6 +17,7 @@ from simcore.model.level import Level
 from simcore.replay.replay import Replay
 
 _MAX_CORNERS = 8  # Box2D's limit.
+_WELD = 0.15  # px. Box2D joins corners nearer than 0.08 px, or 0.13 px in some builds of Cocos.
 _DIGITS = 6  # Outlines are exact to a millionth of a pixel.
 _LAYER = "Colliders"
 
@@ -24,22 +26,43 @@ def _rounded(loop: Iterable[Point]) -> list[list[float]]:
     return [[round(x, _DIGITS) + 0.0, round(y, _DIGITS) + 0.0] for x, y in loop]
 
 
+def _snapped(loops: list[list[Point]]) -> list[list[Point]]:
+    """Raises corners to any higher one within `_WELD`, so that no cut leaves a sliver between them."""
+    heights, level = {}, inf
+    for y in sorted({y for loop in loops for _, y in loop}, reverse=True):
+        heights[y] = level = level if level - y < _WELD else y
+    return [[(x, heights[y]) for x, y in loop] for loop in loops]
+
+
+def _for_box2d(pieces: list[list[Point]]) -> list[list[list[float]]]:
+    """Joins corners that Box2D would, and drops slivers, in whose place it would put a box of 2 metres."""
+    kept = []
+    for piece in pieces:
+        loop: list[Point] = []
+        for point in piece:
+            if all(distance(point, other) >= _WELD for other in loop):
+                loop.append(point)
+        widths = (max(orientation(a, b, point) for point in loop) / distance(a, b) for a, b in edges(loop))
+        if len(loop) > 2 and min(widths) >= _WELD - TOUCH:
+            kept.append(_rounded(loop))
+    return kept
+
+
 def convex_polygons(level: Level, replay: Replay | None) -> dict[str, Any]:
     """Returns each region, and each stroke where it was drawn, as counter-clockwise convex polygons."""
     regions = [
         {
             "role": role,
-            "polygons": [_rounded(piece) for piece in convex_cover([outer, *holes], _MAX_CORNERS)],
+            "polygons": _for_box2d(convex_cover(_snapped([outer, *holes]), _MAX_CORNERS)),
         }
         for role, (outer, holes) in merged_outlines(level)
     ]
+    width = max(level.pen.width, 4.0 * _WELD)
     strokes = [
         {
             "id": event["body"],
             "tick": tick,
-            "polygons": [
-                _rounded(p) for p in octagons([(x, y) for x, y in event["points"]], level.pen.width)
-            ],
+            "polygons": _for_box2d(octagons([(x, y) for x, y in event["points"]], width)),
         }
         for tick, event in (replay.events() if replay else ())
         if event.type == "stroke_added"
@@ -56,7 +79,7 @@ def tiled_map(level: Level, imported: ImportedLevel | None) -> dict[str, Any]:
     far = (
         [layer.box[2:] for layer in layers] or [point for _, loop in loops for point in loop] or [(0.0, 0.0)]
     )
-    cell, size = (imported.cell, imported.size) if imported else (None, None)
+    cell, size = (imported.builder.cell, imported.builder.size) if imported else (None, None)
     size = size or (max(x for x, _ in far), max(y for _, y in far))
     tile = [max(round(side), 1) for side in cell or (layers[0].cell if layers else (32.0, 32.0))]
     columns, rows = (max(ceil(side / step), 1) for side, step in zip(size, tile, strict=True))

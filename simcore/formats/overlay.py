@@ -4,6 +4,7 @@ from itertools import count
 from typing import Any
 
 from simcore.errors import suggest
+from simcore.model.base import each
 from simcore.model.level import Hero
 from simcore.model.problems import Problem, explained
 
@@ -26,13 +27,20 @@ def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     _remove(level, changes.pop("remove", []))
     if isinstance(changes.get("bodies"), list) and isinstance(level.get("bodies"), list):
         level["bodies"] = _merge_bodies(level["bodies"], changes.pop("bodies"))
+    if isinstance(changes.get("collision_groups"), list):
+        changes["collision_groups"] = [*each(level.get("collision_groups")), *changes["collision_groups"]]
     layers, change = level.get("tiles"), changes.get("tiles")
     if isinstance(layers, list) and isinstance(change, dict) and "rows" not in lowercase_keys(change):
         changes["tiles"] = [_merge(layer, change) if isinstance(layer, dict) else layer for layer in layers]
     return _merge(level, changes)
 
 
-def with_hero_defaults(level: dict[str, Any]) -> dict[str, Any]:
+def without_file_keys(level: dict[str, Any]) -> dict[str, Any]:
+    """Applies and drops the keys that only a file may hold, once all its sources are merged."""
+    return without_unused_groups(_with_hero_defaults(level))
+
+
+def _with_hero_defaults(level: dict[str, Any]) -> dict[str, Any]:
     """Merges `hero` into `hero_defaults`, which by itself gives a level no hero."""
     if "hero_defaults" not in level:
         return level
@@ -43,6 +51,28 @@ def with_hero_defaults(level: dict[str, Any]) -> dict[str, Any]:
     return (
         {**level, "hero": _merge(defaults, level["hero"])} if isinstance(level.get("hero"), dict) else level
     )
+
+
+def without_unused_groups(level: dict[str, Any]) -> dict[str, Any]:
+    """Drops `collision_groups`, and takes out of each `collides_with` those of them that nothing is in."""
+    if "collision_groups" not in level:
+        return level
+    level = dict(level)
+    declared = level.pop("collision_groups")
+    if not isinstance(declared, list):
+        raise Problem("must be a list of names", "collision_groups")
+    bodies = level["bodies"] if isinstance(level.get("bodies"), list) else []
+    prefabs = level["prefabs"] if isinstance(level.get("prefabs"), dict) else {}
+    tables = [*bodies, *prefabs.values(), level.get("pen")]
+    used = [lowercase_keys(table).get("group") for table in tables if isinstance(table, dict)]
+
+    def pruned(body: Any) -> Any:
+        if not isinstance(body, dict) or not isinstance(listed := body.get("collides_with"), list):
+            return body
+        return {**body, "collides_with": [name for name in listed if name in used or name not in declared]}
+
+    changed = {"bodies": list(map(pruned, bodies)), "prefabs": {k: pruned(v) for k, v in prefabs.items()}}
+    return level | {key: value for key, value in changed.items() if value}
 
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

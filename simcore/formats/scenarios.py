@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from simcore.errors import ScenarioError
 from simcore.files import FilePath, read_text
 from simcore.formats.documents import in_file, parse_document, read_document, resolve_path
-from simcore.formats.importers.convert import ImportOptions, identify
-from simcore.formats.overlay import lowercase_keys, with_hero_defaults
+from simcore.formats.importers.convert import NO_OPTIONS, ImportOptions, identify
+from simcore.formats.overlay import lowercase_keys, without_file_keys
 from simcore.formats.programs import with_absolute_paths
 from simcore.formats.scripts import read_script, with_drawings
 from simcore.formats.sources import LevelLoader, SourceKeys, top_table
@@ -26,11 +26,14 @@ class LoadedLevel(NamedTuple):
 
 def load_scenario(path: FilePath) -> Scenario:
     """Reads a TOML or JSON scenario. The result holds its level and script, and needs no file again."""
-    file, loader = Path(path), LevelLoader()
-    data = _scenario_table(file)
+    return _load_scenario(Path(path), NO_OPTIONS)
+
+
+def _load_scenario(file: Path, options: ImportOptions) -> Scenario:
+    data, loader = _scenario_table(file), LevelLoader()
     named: dict[str, list[Path]] = {"level": loader.files, "script": []}
     if "level" in data:
-        data["level"] = _complete(loader.resolved(data["level"], file), file)
+        data["level"] = _complete(loader.resolved(data["level"], file, options), file)
     home = file
     if isinstance(data.get("script"), str):
         with in_file(f"{file}: script"):
@@ -67,12 +70,16 @@ def _game_source(name: str, file: Path) -> GameSource:
     return GameFile(name, path.resolve().parent, path=path.resolve(), source=source)
 
 
-def load_scenario_or_level(file: Path, **settings: Any) -> Scenario:
-    """Loads a scenario, or a level as a scenario with these settings."""
-    return load_scenario(file) if _is_scenario(file) else Scenario(level=load_level(file), **settings)
+def load_scenario_or_level(file: Path, options: ImportOptions = NO_OPTIONS, **settings: Any) -> Scenario:
+    """Loads a scenario, or a level as a scenario with these settings. `options` win over the file's own."""
+    if is_scenario(file):
+        return _load_scenario(file, options)
+    loaded = open_level(file, options)
+    loaded.loader.warn()
+    return Scenario(level=loaded.level, **settings)
 
 
-def _is_scenario(file: Path) -> bool:
+def is_scenario(file: Path) -> bool:
     with suppress(ScenarioError):  # It may be a level in another format; `load_level` will say.
         data = read_document(file)
         return isinstance(data, dict) and not {"level", "program"}.isdisjoint(lowercase_keys(data))
@@ -90,29 +97,29 @@ def load_level(
 
     `name`, `roles` and `legend` mean what they do beside a scenario's `source`.
     """
-    loaded = open_level(Path(path), name, roles, legend)
+    loaded = open_level(Path(path), import_options(name, roles, legend))
     loaded.loader.warn()
     return loaded.level
 
 
-def open_level(
-    file: Path, name: str | None, roles: dict[str, str] | None, legend: FilePath | None
-) -> LoadedLevel:
+def import_options(name: str | None, roles: dict[str, str] | None, legend: FilePath | None) -> ImportOptions:
     given = {"name": name, "roles": roles or {}}
     with explained(given):
         keys = SourceKeys.model_validate(given)
+    return ImportOptions(keys.name, dict(keys.roles) or None, Path(legend) if legend else None)
+
+
+def open_level(file: Path, options: ImportOptions = NO_OPTIONS) -> LoadedLevel:
     loader = LevelLoader()
-    data = loader.level_in(
-        file, ImportOptions(keys.name, dict(keys.roles), Path(legend) if legend else None), {}
-    )
+    data = loader.level_in(file, options, {})
     level = _complete(data, file)
     with in_file(_describe_files(file, loader.files)):
         return LoadedLevel(Level.model_validate(level), data, loader)
 
 
 def _complete(level: Any, file: Path) -> Any:
-    with in_file(file):
-        return with_hero_defaults(level) if isinstance(level, dict) else level
+    with in_file(file), explained(level, "level"):
+        return without_file_keys(level) if isinstance(level, dict) else level
 
 
 def _scenario_table(file: Path) -> dict[str, Any]:

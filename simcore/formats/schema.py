@@ -17,6 +17,11 @@ def scenario_schema() -> dict[str, Any]:
         "$ref": "#/$defs/Hero",
         "description": "Values for the hero, if a `hero` table gives the level one.",
     }
+    definitions["Level"]["properties"]["collision_groups"] = {
+        "type": "array",
+        "items": {"type": "string"},
+        "description": "Groups that `collides_with` may list even if no body is in them.",
+    }
     route, body = definitions["Path"]["properties"], definitions["Body"]["properties"]
     route["source"] = {**path, "description": "A file of {x, y, rotate} samples, or an SVG file."}
     route["points"]["anyOf"].append({"type": "array", "items": Sample.model_json_schema()})

@@ -9,15 +9,14 @@ from pydantic import Field
 from simcore.errors import ScenarioError
 from simcore.files import read_text
 from simcore.formats.documents import in_file, resolve_path
-from simcore.formats.importers.convert import ImportedLevel, ImportOptions, convert, identify
+from simcore.formats.importers.convert import NO_OPTIONS, ImportedLevel, ImportOptions, convert, identify
 from simcore.formats.mover_paths import with_mover_paths
 from simcore.formats.overlay import lowercase_keys, overlay
-from simcore.model.base import Name, Table
+from simcore.model.base import Name, Table, each
 from simcore.model.problems import Problem, explained
 from simcore.model.scenario import check_format
 
 _MAX_SOURCE_DEPTH = 16  # In a chain of files that each name the next.
-_NO_OPTIONS = ImportOptions()
 
 
 class SourceKeys(Table):
@@ -74,7 +73,7 @@ class LevelLoader:
         rest = {key: value for key, value in table.items() if key not in ("format", "$schema")}
         return self.resolved(table.get("level", rest), file, options)
 
-    def resolved(self, level: Any, file: Path, outer: ImportOptions = _NO_OPTIONS) -> Any:
+    def resolved(self, level: Any, file: Path, outer: ImportOptions = NO_OPTIONS) -> Any:
         """Returns the level that a file holds or names. `outer` overrides its own import options."""
         if not isinstance(level, str | dict):
             return level
@@ -83,7 +82,7 @@ class LevelLoader:
             changes = with_mover_paths(changes, file)
             if isinstance(prefabs := changes.get("prefabs"), dict):
                 changes["prefabs"] = {
-                    name: self._prefab(name, table, file) for name, table in prefabs.items()
+                    name: self._prefab(name, table, file, changes) for name, table in prefabs.items()
                 }
             given = {key: changes.pop(key) for key in SourceKeys.model_fields if key in changes}
             if "source" not in changes:
@@ -101,8 +100,8 @@ class LevelLoader:
         with in_file(file), explained(changes, "level"):
             return overlay(base, changes)
 
-    def _prefab(self, name: str, table: Any, file: Path) -> Any:
-        """Returns a prefab with its `source` read in, and its own keys merged into that."""
+    def _prefab(self, name: str, table: Any, file: Path, owner: dict[str, Any]) -> Any:
+        """Returns a prefab with its `source` read in. That file's collision groups join the owner's."""
         if not isinstance(table, dict) or "source" not in (own := lowercase_keys(table)):
             return table
         from simcore.formats.prefabs import prefab_from
@@ -116,8 +115,10 @@ class LevelLoader:
             level = loader._base(keys.source, file, ImportOptions(roles=dict(keys.roles)), {})
             with in_file(resolve_path(file, keys.source)):
                 base = prefab_from(
-                    level, loader.imported.origin if loader.imported else (0.0, 0.0), keys.body
+                    level, loader.imported.builder.origin if loader.imported else (0.0, 0.0), keys.body
                 )
+        if groups := level.get("collision_groups"):
+            owner["collision_groups"] = [*each(owner.get("collision_groups")), *each(groups)]
         self.prefab_files += [*loader.files[len(self.files) :], *loader.prefab_files]
         return overlay({"prefabs": {name: base}}, {"prefabs": {name: own}})["prefabs"][name]
 

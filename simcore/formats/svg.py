@@ -26,7 +26,7 @@ def read_svg(file: Path) -> list[Subpath]:
         root = parse_xml(text)
         if root.tag != "svg":
             raise ScenarioError(f"holds a <{root.tag}>, not an <svg>")
-        lines = list(_lines(root, Affine()))
+        lines = list(_Reader(root).subpaths(root, Affine()))
         points = [point for line in lines for curve in line for point in curve]
         if not points:
             raise ScenarioError("has no path or other line")
@@ -40,18 +40,63 @@ def read_svg(file: Path) -> list[Subpath]:
     return [[[(x - left, bottom - y) for x, y in curve] for curve in line] for line in lines]
 
 
-def _lines(element: Element, outer: Affine) -> Iterator[Subpath]:
-    if element.get("display") == "none" or _HIDDEN.search(element.get("style", "")):
-        return
-    name = f"<{element.tag}>" + (f" {element.get('id')!r}" if element.get("id") else "")
-    with in_file(name):
-        if element.tag == "use":
-            raise ScenarioError("clones are not read; unlink it in the editor")
-        place = _transform(element.get("transform", "")).then(outer)
-        own = parse_path(_outline(element))
-    yield from ([[place(point) for point in curve] for curve in line] for line in own)
-    for child in element if element.tag in _CONTAINERS else ():
-        yield from _lines(child, place)
+class _Reader:
+    """Walks an SVG tree, following each `<use>` to the element that it copies."""
+
+    def __init__(self, root: Element) -> None:
+        self._root = root
+        self._by_id = {element.get("id"): element for element in reversed(list(root.iter()))}
+        self._copied = 0  # Copies of copies multiply, so their elements and curves are counted.
+
+    def subpaths(
+        self, element: Element, outer: Affine, depth: int = 0, copied: bool = False
+    ) -> Iterator[Subpath]:
+        if element.get("display") == "none" or _HIDDEN.search(element.get("style", "")):
+            return
+        with in_file(f"<{element.tag}>" + (f" {element.get('id')!r}" if element.get("id") else "")):
+            place = _transform(element.get("transform", "")).then(outer)
+            own = parse_path(_outline(element))
+            self._copied += copied * (1 + sum(map(len, own)))
+            if depth > limits.NESTING or self._copied > limits.STROKE_POINTS:
+                raise ScenarioError(f"<use> copies itself, or more than {limits.STROKE_POINTS:,} shapes")
+            children = list(element) if element.tag in _CONTAINERS else []
+            if element.tag == "use":
+                children, place = self._copy(element, place)
+        yield from ([[place(point) for point in curve] for curve in subpath] for subpath in own)
+        for child in children:
+            yield from self.subpaths(child, place, depth + 1, copied or element.tag == "use")
+
+    def _copy(self, use: Element, place: Affine) -> tuple[list[Element], Affine]:
+        """Returns the elements that a `<use>` draws, and where it places them."""
+        link = use.get("href") or next((value for key, value in use.items() if key.endswith(":href")), "")
+        if not link.strip().startswith("#"):
+            raise ScenarioError(f"refers to {link[:60]!r}; only elements of the same file can be copied")
+        if (target := self._by_id.get(link.strip()[1:])) is None:
+            raise ScenarioError(f"no element has the id {link.strip()[1:61]!r}")
+        place = Affine().moved(_length(use, "x"), _length(use, "y")).then(place)
+        if target.tag not in ("symbol", "svg"):
+            return [target], place
+        return list(target), _fit_view_box(target, use, self._root).then(place)
+
+
+def _fit_view_box(symbol: Element, use: Element, root: Element) -> Affine:
+    """Returns the transform that fits a symbol's `viewBox` into the size that it is used at."""
+    view = _numbers(symbol.get("viewbox", ""))
+    if len(view) != 4 or min(view[2:]) <= 0.0:
+        return Affine()
+    page = _numbers(root.get("viewbox", ""))[2:] or [_length(root, "width"), _length(root, "height")]
+    size = []
+    for key, whole, own in zip(("width", "height"), page, view[2:], strict=False):
+        text = use.get(key) or symbol.get(key) or "100%"
+        number = next(iter(_numbers(text)), 0.0)
+        size.append((number * whole / 100.0 if "%" in text else number) or own)
+    width, height = size if len(size) == 2 else view[2:]
+    across, down, fit = width / view[2], height / view[3], symbol.get("preserveaspectratio", "").lower()
+    if "none" not in fit:
+        across = down = (max if "slice" in fit else min)(across, down)
+    x, y = (0.0 if f"{axis}min" in fit else 1.0 if f"{axis}max" in fit else 0.5 for axis in "xy")
+    scaled = Affine().moved(-view[0], -view[1]).scaled(across, down)
+    return scaled.moved(x * (width - view[2] * across), y * (height - view[3] * down))
 
 
 def _numbers(text: str) -> list[float]:

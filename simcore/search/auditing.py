@@ -1,7 +1,7 @@
 """Audits scenario files."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from simcore.errors import SimcoreError
@@ -37,12 +37,17 @@ def scenario_files(paths: Iterable[FilePath]) -> list[Path]:
     raise SimcoreError("an audit needs at least one scenario")
 
 
-def audit_files(budget: SearchBudget, files: list[Path], seed: int) -> Iterator[Audit]:
+def audit_files(
+    budget: SearchBudget,
+    files: list[Path],
+    seed: int,
+    load: Callable[[Path], Scenario] = load_scenario_or_level,
+) -> Iterator[Audit]:
     """Gives each file an equal share of the budget. Of several, one that is bad costs the others nothing."""
     share = budget.fraction(len(files))
     for file in files:
         try:
-            scenario = load_scenario_or_level(file)
+            scenario = load(file)
             with budget.limited_to(share), in_file(str(file)):
                 report = audit_scenario(budget, str(file), scenario, seed)
         except SimcoreError as error:

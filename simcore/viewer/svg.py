@@ -19,14 +19,14 @@ def to_svg(
         f'viewBox="0 0 {width} {height}" stroke-linecap="round" stroke-linejoin="round">',
         f'<rect width="{width}" height="{height}" fill="{palette.BACKGROUND}"/>',
         *([f'<image href="data:image/png;base64,{b64encode(png).decode()}"/>'] if png else []),
-        *map(_group, shapes),
+        *map(svg_group, shapes),
         *map(_text, labels),
         "</svg>\n",
     ]
     return "\n".join(rows).encode()
 
 
-def _group(shape: FilledShape) -> str:
+def svg_group(shape: FilledShape) -> str:
     elements = []
     if shape.body:
         elements.append(f"<title>{escape(printable(shape.body))}</title>")

@@ -135,3 +135,23 @@ def test_an_output_that_is_the_input_by_another_name_is_refused(tmp_path):
     (tmp_path / "link.json").hardlink_to(write(tmp_path, "l.json", LEVEL))
     done = cli("export", "l.json", "-o", "link.json", cwd=tmp_path)
     assert (done.returncode, "already uses this file" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_polygon_has_corners_that_box2d_would_weld(seed):
+    chance = random.Random(seed)
+
+    def nearly(value):
+        return value + chance.choice([0, 0, 0.01, -0.05, 0.12])
+
+    bodies = [
+        {"shape": {"box": [nearly(32), nearly(32)]}, "position": [nearly(x), nearly(y)], "angle": nearly(0)}
+        for x in range(0, 160, 32)
+        for y in range(0, 96, 32)
+        if chance.random() < 0.7
+    ]
+    level = simcore.Level(bodies=[*bodies, {"shape": {"circle": chance.uniform(1, 40)}}])
+    pieces = [p for region in exports.convex_polygons(level, None)["regions"] for p in region["polygons"]]
+    assert all(shapely.minimum_clearance(shapely.MultiPoint(piece)) > 0.13 for piece in pieces)
+    assert not any(shapely.Polygon(piece).buffer(-0.04).is_empty for piece in pieces)
+    assert checked(pieces).symmetric_difference(area_of(level)).buffer(-0.2).is_empty

@@ -8,7 +8,9 @@ import pytest
 import shapely
 
 import simcore
+from simcore.formats.scenarios import open_level
 from simcore.formats.schema import scenario_schema
+from support.commands import cli
 from support.editor_files import area_of, by_id, points, report_of, same, sourced, write, xy
 from support.scenarios import play
 
@@ -165,6 +167,39 @@ def test_groups_follow_the_projects_matrix(tmp_path, scene, version):
     assert last["other"].y < -100
 
 
+def test_a_physics_polygon_is_mirrored_and_a_circle_is_not(scene):
+    polygon = part("PhysicsPolygonCollider", points=points((0, 0), (10, 0), (0, 4)), _offset=xy(5, 0))
+    circle = part("PhysicsCircleCollider", _radius=3, _offset=xy(5, 0))
+    found = by_id(
+        simcore.load_level(scene(node("p", node("a", polygon), node("b", circle), **trs(scale=(-2, 1)))))
+    )
+    assert sorted(found["a"].shape.polygon) == [(-30, 0), (-10, 0), (-10, 4)]
+    assert (found["b"].shape.circle, found["b"].shape.offset) == (6, (10, 0))
+
+
+def test_a_prefab_keeps_its_projects_whole_collision_matrix(tmp_path, scene):
+    matrix = [[True], [False, False, True, False], [False, True], []]
+    settings = {"group-list": ["default", "ball", "ground", "ghost"], "collision-matrix": matrix}
+    write(tmp_path, "settings/project.json", settings)
+    ball = node("bob", part("RigidBody"), box(), _groupIndex=1, **trs(0, 50))
+    prefab = write(tmp_path, "assets/ball.prefab", records(ball, "cc.Prefab"))
+    floors = scene(
+        node("floor", box(400, 10), _groupIndex=2), node("veil", box(400, 10), _groupIndex=3, **trs(0, 25))
+    )
+    assert cli("import", prefab, "-o", tmp_path / "ball.json").returncode == 0
+    bodies = open_level(floors).data["bodies"]
+    for source in (prefab, tmp_path / "ball.json"):
+        assert play(sourced(source, bodies=bodies), ticks=120)[-1].bodies["bob"].y == pytest.approx(
+            10, abs=0.2
+        )
+    level = sourced(
+        floors,
+        prefabs={"b": {"source": "ball.prefab"}},
+        bodies=[{"id": "b1", "prefab": "b", "position": [0, 50]}],
+    )
+    assert play(level, ticks=120)[-1].bodies["b1"].y == pytest.approx(10, abs=0.2)
+
+
 @pytest.mark.parametrize("on_the_wheel", [False, True])
 @pytest.mark.parametrize(("kind", "sense"), [("RevoluteJoint", -1), ("HingeJoint2D", 1)])
 def test_a_motor_turns_the_connected_body_up_to_its_limit(scene, kind, sense, on_the_wheel):
@@ -202,7 +237,7 @@ def test_anchors_turn_with_their_bodies(scene):
         (part("DistanceJoint", _distance=50), -55),
         (part("RopeJoint", _maxLength=70), -75),
         (part("DistanceJoint2D", _maxLength=70), -75),
-        (part("DistanceJoint2D", _maxLength=5, _autoCalcDistance=True), -55),
+        (part("DistanceJoint2D", _maxLength=5, _autoCalcDistance=True), -60),
         (part("WeldJoint", anchor=xy(0, -50)), -55),
     ],
 )
@@ -311,11 +346,13 @@ def test_a_prefab_that_names_its_own_file_is_refused(tmp_path):
 
 
 def test_other_joints_and_scripts_are_reported(scene):
-    file = scene(node("a", part("RigidBody"), box(), part("WheelJoint"), {"__type__": "4f1a9QmS"}))
-    assert report_of(file).left_out[:2] == [
+    file = scene(
+        node("a", part("RigidBody"), box(), part("MouseJoint", _frequency=1e13), {"__type__": "4f1a9QmS"})
+    )
+    assert set(report_of(file).left_out) > {
         "node 'a': what its script does",
-        "node 'a': cc.WheelJoint: simcore has no such joint",
-    ]
+        "node 'a': cc.MouseJoint: simcore has no such joint",
+    }
 
 
 def test_instances_come_from_their_prefab_with_their_overrides(tmp_path, scene):

@@ -7,6 +7,7 @@ import pytest
 
 import simcore
 from simcore.formats.schema import scenario_schema
+from simcore.model.base import each
 from support.commands import cli
 from support.editor_files import (
     area_of,
@@ -47,10 +48,15 @@ def cell_roles(level):
         ("Player Death Zones", "hazard"),
         ("Exit", "goal"), ("Water", "zone"), ("no_draw", "no_draw"), ("Background Walls", None),
         ("No Collision", None), ("Enemies", None), ("Playground", None), ("Слой 1", None),
+        ("Cloud Platforms", "solid"), ("Clouds", None), ("Doors", "solid"), ("Paths", None),
     ],
 )  # fmt: skip
 def test_a_layer_is_guessed_by_its_name(tmp_path, name, role):
-    file = write(tmp_path, "m.json", tiled(tile_layer(name, [[1]])))
+    file = write(
+        tmp_path,
+        "m.json",
+        tiled(tile_layer(name, [[1]]), tile_layer("Other", [[1]]), tile_layer("Third", [[1]])),
+    )
     assert cell_roles(simcore.load_level(file)) == ([[role]] if role else [])
     report = report_of(file)
     assert any(repr(name) in line for line in (report.guessed if role else report.left_out))
@@ -110,6 +116,43 @@ def test_hidden_layers_count_only_if_they_are_plainly_for_collision(tmp_path):
         tile_layer("Collision", [[0, 1]], visible=False),
     ]
     assert cell_roles(simcore.load_level(write(tmp_path, "m.json", tiled(*layers)))) == [["empty", "solid"]]
+
+
+@pytest.mark.parametrize(
+    ("layers", "solid"),
+    [
+        ({"Background": [1, 1], "Layer 1": [1, 0]}, ["Layer 1"]),
+        ({"Background": [1, 1], "Foreground": [1, 0]}, ["Foreground"]),
+        ({"Layer 1": [1, 0], "Foreground": [1, 1]}, ["Layer 1"]),
+        ({"Layer 1": [1, 0], "Layer 2": [0, 1]}, []),
+        ({"Ground": [1, 1], "Collision": [1, 0]}, ["Collision"]),
+        ({"Platforms": [0, 1], "Collision": [1, 0]}, ["Platforms", "Collision"]),
+        ({"Floor": [0, 1], "Collision": [1, 0]}, ["Collision"]),
+    ],
+)
+def test_the_structure_of_a_map_says_which_layers_are_solid(tmp_path, layers, solid):
+    file = write(tmp_path, "m.json", tiled(*(tile_layer(name, [row]) for name, row in layers.items())))
+    assert [layer.tiles()["#"].tags[0] for layer in each(simcore.load_level(file).tiles)] == solid
+
+
+@pytest.mark.parametrize("name", ["Collision", "Object Layer 1"])
+def test_shapes_drawn_over_the_tiles_are_the_colliders(tmp_path, name):
+    art = tile_layer("Ground" if name == "Collision" else "Tile Layer 1", [[0] * 4] * 3 + [[1] * 4])
+    shapes = object_layer(name, rect(0, 52, 30, 12), rect(30, 56, 30, 8))
+    assert area_of(simcore.load_level(write(tmp_path, "m.json", tiled(art, shapes)))).area == 30 * 20
+
+
+def test_a_spike_in_a_foreground_that_is_the_ground_stays_a_hazard(tmp_path):
+    lift = object_layer("Lifts", rect(40, 40, 16, 4))
+    plan = tiled(tile_layer("Foreground", [[1, 2]]), lift, tiles=[{"id": 1, "type": "Spike"}])
+    assert cell_roles(simcore.load_level(write(tmp_path, "m.json", plan))) == [["solid", "hazard"]]
+
+
+def test_one_tile_or_object_can_be_given_a_role_by_its_number(tmp_path):
+    layers = tile_layer("Walls", [[1, 2]]), object_layer("Things", rect(0, 0, 4, 4), rect(8, 0, 4, 4))
+    file = write(tmp_path, "m.json", tiled(*layers))
+    level = simcore.load_level(file, roles={"Walls=2": "hazard", "Things=2": "goal"})
+    assert (cell_roles(level), list(by_id(level))) == ([["solid", "hazard"]], ["Things-2"])
 
 
 def test_a_floor_that_fills_the_map_is_not_solid(tmp_path):

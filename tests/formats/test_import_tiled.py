@@ -264,8 +264,10 @@ def test_properties_give_materials_and_motion(load):
         (tiled(orientation="isometric"), "is isometric; only orthogonal"),
         (tiled(orientation="staggered"), "is staggered"),
         (
-            tmx("", tileset='<tileset firstgid="1" source="gone/t.tsx"/>'),
-            r"tileset: .*gone.t\.tsx: cannot be read",
+            tmx(
+                xml_layer("1,1,1,1", 'encoding="csv"'), tileset='<tileset firstgid="1" source="gone/t.tsx"/>'
+            ),
+            r"uses the tileset 'gone/t\.tsx', whose file was not found.*--role Walls=solid",
         ),
         (tiled(object_layer("A", {"template": "a.tj"})), r"template: .*a\.tj: cannot be read"),
         (tmx(xml_layer("1,1,1", 'encoding="csv"')), "layer 'Walls': its data has 3 cells, not 2×2"),
@@ -308,3 +310,40 @@ def test_an_oversized_layer_is_refused_before_it_is_unpacked(load, compression):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 80 << 20  # Reading any file sets aside room for 64 MB.
+
+
+def test_a_layer_with_a_role_needs_no_tileset(tmp_path):
+    text = tmx(xml_layer("1,1,1,0", 'encoding="csv"'), tileset='<tileset firstgid="1" source="gone.tsx"/>')
+    assert (
+        area_of(simcore.load_level(write(tmp_path, "m.tmx", text), roles={"Walls": "solid"})).area == 3 * 256
+    )
+
+
+def test_classes_take_their_defaults_from_the_project(tmp_path):
+    def custom(name, uses, *members):
+        return {"type": "class", "name": name, "useAs": uses, "members": list(members)}
+
+    surface = {"name": "surface", "type": "class", "propertyType": "Ice", "value": {"bounce": 0.5}}
+    classes = [
+        custom("Ice", ["property"], *properties(friction=0.01, bounce=0.1)),
+        custom("Slab", ["object", "tile"], *properties(collides=True), surface),
+        custom("Hot", ["layer"], *properties(deadly=True)),
+    ]
+    write(tmp_path, "game.tiled-project", {"propertyTypes": classes})
+    body = """
+        <layer name="A" class="Hot" width="2" height="2"><data encoding="csv">1,0,0,0</data></layer>
+        <layer name="B" width="2" height="2"><data encoding="csv">0,0,2,1</data></layer>
+        <objectgroup name="C">
+          <object name="plain" type="Slab" width="4" height="4"/>
+          <object name="rough" type="Slab" width="4" height="4"><properties>
+            <property name="surface" type="class" propertytype="Ice">
+              <properties><property name="friction" type="float" value="0.9"/></properties>
+            </property></properties></object>
+          <object name="off" type="Slab" width="4" height="4">
+            <properties><property name="collides" type="bool" value="false"/></properties></object>
+          <object name="misused" type="Hot" width="4" height="4"/>
+        </objectgroup>"""
+    tileset = '<tileset firstgid="1" tilewidth="16" tileheight="16"><tile id="1" type="Slab"/></tileset>'
+    level = simcore.load_level(write(tmp_path, "maps/m.tmx", tmx(body, tileset=tileset)))
+    assert [(b.id, b.friction, b.bounce) for b in level.bodies] == [("plain", 0.01, 0.5), ("rough", 0.9, 0.5)]
+    assert [layer.rows for layer in level.tiles] == [["^.", ".."], ["..", "#."]]

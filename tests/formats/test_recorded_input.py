@@ -129,7 +129,7 @@ def test_svg_arcs(tmp_path, body, length, middle):
         ('<path id="a" d="M0 0 L5"/>', "<path> 'a': its path needs a number"),
         ('<path d="L0 0"/>', "where a command must be"),
         ('<line x2="1" transform="turn(4)"/>', "transform turn"),
-        ("<use/>", "clones are not read"),
+        ("<use/>", "only elements of the same file"),
     ],
 )
 def test_svg_faults_are_named(tmp_path, body, message):
@@ -184,3 +184,39 @@ def test_a_turn_that_cannot_be_kept_is_refused(tmp_path):
     with pytest.raises(simcore.ScenarioError, match=r"level\.bodies\.m\.path: .*face = false"):
         poses(tmp_path, {"points": samples, "speed": 60}, 1)
     assert poses(tmp_path, {"points": samples, "speed": 60, "face": False}, 30)[30] == (30, 0, 0)
+
+
+DASH = """<defs><path id="a" d="M0 0 H10"/>
+<symbol id="s" viewBox="5 0 10 20"><use href="#a" x="5"/></symbol></defs>"""
+
+
+@pytest.mark.parametrize(
+    ("use", "ends"),
+    [
+        ('<use href="#a" x="3" y="4"/>', [(3, 96), (13, 96)]),
+        ('<use xlink:href="#a" x="3" transform="scale(2)"/>', [(6, 100), (26, 100)]),
+        ('<use href="#s" width="40" height="40"/>', [(10, 100), (30, 100)]),
+        ('<use href="#s"/>', [(25, 100), (75, 100)]),
+    ],
+)
+def test_use_draws_a_copy(tmp_path, use, ends):
+    assert read_svg(write(tmp_path, "a.svg", f'<svg viewBox="0 0 100 100">{DASH}{use}</svg>')) == [[ends]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('<use href="#b"/>', "no element has the id 'b'"),
+        ('<use href="other.svg#a"/>', "only elements of the same file"),
+        ('<g id="g"><use href="#g"/></g>', "copies itself"),
+        (
+            f'<path id="g0" d="M0 0 {"h1" * 500}"/>'
+            + "".join(f'<g id="g{n + 1}"><use href="#g{n}"/><use href="#g{n}"/></g>' for n in range(20)),
+            "more than 100,000 shapes",
+        ),
+    ],
+    ids=["missing", "outside", "ring", "doubling"],
+)
+def test_a_use_that_cannot_be_drawn_is_refused(tmp_path, content, message):
+    with pytest.raises(simcore.ScenarioError, match=message):
+        read_svg(write(tmp_path, "a.svg", f"<svg>{content}</svg>"))

@@ -26,7 +26,7 @@ def test_a_level_with_a_goal_is_solved_and_an_edit_to_its_file_fails_the_test(tm
     assert done.returncode == 1 and "won into lost" in done.stdout
 
 
-def test_with_no_start_marked_the_hero_stands_on_the_widest_floor(tmp_path):
+def test_with_no_start_marked_the_hero_stands_on_the_first_wide_floor(tmp_path):
     rows = [[0] * 6] * 3 + [[1, 0, 1, 1, 1, 1]]
     write(tmp_path, "map.tmj", tiled(tile_layer("Rock", rows), size=(6, 4)))
     made = json.loads(

@@ -6,7 +6,7 @@ import shapely
 
 import simcore
 from simcore.engine.outlines import merged_outlines
-from simcore.formats.scenarios import open_level
+from simcore.formats.scenarios import import_options, open_level
 
 
 def write(folder, name, content):
@@ -29,7 +29,7 @@ def same(first, second, within=1e-3):
 
 
 def report_of(file, roles=None, name=None, legend=None):
-    return open_level(file, name, roles, legend).loader.imported.report
+    return open_level(file, import_options(name, roles, legend)).loader.imported.report
 
 
 def sourced(file, **changes):

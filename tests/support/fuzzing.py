@@ -22,8 +22,12 @@ from simcore.batch.running import execute
 from simcore.engine.outlines import merged_outlines
 from simcore.formats import exports
 from simcore.formats.curves import load_controls, sample_curve
+from simcore.formats.scenarios import open_level
 from simcore.formats.writing import format_json, format_script
 from simcore.replay.trace import trace_line
+from simcore.starter.doubts import find_doubts
+from simcore.starter.features import find_features
+from simcore.starter.import_report import import_report
 from simcore.viewer.pages import comparison_page, run_page
 from simcore.viewer.pictures import render_picture
 from support import sample_files
@@ -83,7 +87,10 @@ def _scenario(file, _):
 
 
 def _level(file, _):
-    _play(simcore.Scenario(level=simcore.load_level(file)))
+    loaded = open_level(file)
+    if imported := loaded.loader.imported:
+        import_report("", loaded.level, find_features(imported.builder, loaded.level), find_doubts(loaded))
+    _play(simcore.Scenario(level=loaded.level))
 
 
 def _compare(one, other):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def started(*arguments, cwd):
+def started(*arguments, cwd, warning=b""):
     """Gives the URL that the command prints, and then checks that it stops without complaint."""
     command = [sys.executable, "-m", "simcore_cli", *map(str, arguments), "--port", "0"]
     with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -18,5 +18,5 @@ def started(*arguments, cwd):
         finally:
             process.terminate()
             _, errors = process.communicate()
-    assert errors == b""
+    assert warning in errors if warning else errors == b""
     assert process.returncode == 0 or sys.platform == "win32"

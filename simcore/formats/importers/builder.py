@@ -29,9 +29,31 @@ class CellType(NamedTuple):
     """The role, shapes and tags of the cells of a layer that hold one value."""
 
     what: str
+    key: str  # What `roles` can call them.
     decision: RoleDecision
     shapes: list[Data] | None = None  # About the cell's centre; None for the full cell.
     tags: tuple[str, ...] = ()
+
+
+@dataclass
+class CellLayer:
+    """A grid of codes, top row first. `types` explains every code but 0."""
+
+    name: str
+    codes: NDArray[np.uint32]
+    types: dict[int, CellType]
+    origin: Point
+    cell: Point
+    material: Data = field(default_factory=dict)
+
+    def mask(self, codes: Iterable[int]) -> NDArray[np.bool_]:
+        return np.isin(self.codes, list(codes))
+
+    def with_role(self, *roles: str) -> list[int]:
+        return [code for code, cells in self.types.items() if cells.decision.role in roles]
+
+    def decide(self, codes: Iterable[int], decision: RoleDecision) -> None:
+        self.types |= {code: self.types[code]._replace(decision=decision) for code in codes}
 
 
 class ObjectName(NamedTuple):
@@ -42,23 +64,36 @@ class ObjectName(NamedTuple):
     number: int
     tags: tuple[str, ...] = ()
 
+    @property
+    def numbered(self) -> str:
+        """What `roles` can call this object alone."""
+        return f"{self.layer}={self.number}"
 
-class SpawnMarker(NamedTuple):
-    """Where the hero may start."""
 
-    box: Box
-    where: str
+@dataclass(eq=False)
+class SourceObject:
+    """An object of the imported file, whether or not it becomes a body."""
+
+    label: ObjectName
     what: str
     decision: RoleDecision
-    size: Point | None = None  # The hero's own, where the file gives it.
+    shapes: list[Data]
+    position: Point
+    angle: float = 0.0
+    properties: Mapping[str, object] = field(default_factory=dict)
+    is_image: bool = False
+    place: str | None = None  # Where it is in the file, if that is not its layer.
+    hero_size: Point | None = None  # Where a spawn marker is the hero's own collider.
 
+    @property
+    def where(self) -> str:
+        return f"layer {self.label.layer!r}" if self.place is None else self.place
 
-class PrefabCopy(NamedTuple):
-    """A body that copies a prefab, with what the file says of it."""
-
-    body: Data
-    box: Box
-    properties: Mapping[str, object]
+    @property
+    def box(self) -> Box:
+        return box_around(
+            Affine().turned(self.angle).moved(*self.position).each(corners(extent(self.shapes)))
+        )
 
 
 @dataclass
@@ -73,96 +108,88 @@ class LevelBuilder:
     tiles: list[Data] = field(default_factory=list)
     bodies: list[Data] = field(default_factory=list)
     joints: list[Data] = field(default_factory=list)
-    markers: list[SpawnMarker] = field(default_factory=list)
-    copies: list[PrefabCopy] = field(default_factory=list)
+    settings: Data = field(default_factory=dict)  # The level's other keys.
+    cell_layers: list[CellLayer] = field(default_factory=list)
+    objects: list[SourceObject] = field(default_factory=list)
+    markers: list[SourceObject] = field(default_factory=list)
+    copies: list[tuple[Data, SourceObject]] = field(default_factory=list)  # Of prefabs, not yet placed.
+    missing_tilesets: dict[str, str] = field(default_factory=dict)  # By a layer that uses one.
+    doubts: list[str] = field(default_factory=list)
     has_solid: bool = False
     _ids: set[str] = field(default_factory=set)
-    _cells: int = 0
 
-    def add_cells(
-        self,
-        name: str,
-        codes: NDArray[np.uint32],
-        cell_types: Mapping[int, CellType],
-        origin: Point,
-        cell: Point,
-    ) -> None:
-        """Adds a tile layer, top row first. `kinds` explains every code but 0."""
-        where, legend = f"layer {name!r}", _Legend()
-        counts = count_codes(codes)
-        values = np.array(list(counts), np.uint32)
-        characters = np.full(len(values), ord("."), "<u4")
-        for number, (value, count) in enumerate(counts.items()):
-            if not value:
-                continue
-            what, decision, shapes, tags = cell_types[value]
+    def add_cells(self, layer: CellLayer) -> None:
+        """Adds a tile layer. Its roles may change until `finish`, but its loose cells are bodies now."""
+        self.report.begin(f"layer {layer.name!r}")
+        self.cell_layers.append(layer)
+        for code, (what, _, decision, shapes, tags) in sorted(layer.types.items()):
             if decision.role == "spawn" or decision.dynamic or decision.role not in ROLES:
-                for centre in _centres(codes == value, origin, cell):
-                    label = ObjectName("", name, len(self.bodies) + 1, tags)
-                    self.add_body(label, what, decision, shapes or [{"box": list(cell)}], centre)
-                continue
-            self.report.decision(where, what, decision, count)
-            if decision.role != "empty":
-                self.has_solid |= decision.role in BLOCKING
-                own = None if shapes == [{"box": list(cell)}] else shapes
-                characters[number] = ord(legend.character(decision.role, own, valid_tags((name, *tags))))
-        if not legend.entries:
-            return
-        self._cells += codes.size
-        if self._cells > limits.CELLS:
-            raise ScenarioError(f"{where}: the layers in use pass the limit of {limits.CELLS:,} cells")
-        rows = [characters[values.searchsorted(row)].tobytes().decode("utf-32-le") for row in codes]
-        size = cell[0] if cell[0] == cell[1] else list(cell)
-        self.tiles.append(
-            {"size": size, "origin": rounded_pair(origin), "legend": legend.entries, "rows": rows}
-        )
+                for centre in _centres(layer.codes == code, layer.origin, layer.cell):
+                    label = ObjectName("", layer.name, len(self.bodies) + 1, tags)
+                    outline = shapes or [{"box": list(layer.cell)}]
+                    self.add_object(SourceObject(label, what, decision, outline, centre))
+                del layer.types[code]
 
-    def add_body(
-        self,
-        label: ObjectName,
-        what: str,
-        decision: RoleDecision,
-        shapes: list[Data],
-        position: Point,
-        angle: float = 0.0,
-        *,
-        where: str | None = None,
-        avoid: Collection[str] = (),
-        properties: Mapping[str, object] | None = None,
-    ) -> Data | None:
+    def finish(self) -> None:
+        """Writes the tile layers and the report, once every role is settled."""
+        for item in self.objects:
+            if item.decision.role != "spawn":
+                self.report.decision(item.where, item.what, item.decision)
+        total = 0
+        for layer in self.cell_layers:
+            where, legend, counts = f"layer {layer.name!r}", _Legend(), count_codes(layer.codes)
+            characters = np.full(len(counts), ord("."), "<u4")
+            for number, (code, count) in enumerate(counts.items()):
+                if code not in layer.types:
+                    continue
+                what, _, decision, shapes, tags = layer.types[code]
+                self.report.decision(where, what, decision, count)
+                if decision.role != "empty":
+                    self.has_solid |= decision.role in BLOCKING
+                    own = None if shapes == [{"box": list(layer.cell)}] else shapes
+                    characters[number] = ord(
+                        legend.character(decision.role, own, valid_tags((layer.name, *tags)))
+                    )
+            if not legend.entries:
+                continue
+            if (total := total + layer.codes.size) > limits.CELLS:
+                raise ScenarioError(f"{where}: the layers in use pass the limit of {limits.CELLS:,} cells")
+            codes = np.array(list(counts), np.uint32)
+            rows = [characters[codes.searchsorted(row)].tobytes().decode("utf-32-le") for row in layer.codes]
+            size = layer.cell[0] if layer.cell[0] == layer.cell[1] else list(layer.cell)
+            place = {"size": size, "origin": rounded_pair(layer.origin)}
+            self.tiles.append({**place, "legend": legend.entries, "rows": rows, **layer.material})
+
+    def add_object(self, item: SourceObject, avoid: Collection[str] = ()) -> Data | None:
         """Adds an object as its role asks. Returns its body, unless it has none or is a prefab's copy."""
-        where = f"layer {label.layer!r}" if where is None else where
-        if decision.role == "spawn":
-            place = Affine().turned(angle).moved(*position)
-            self.markers.append(
-                SpawnMarker(box_around(place.each(corners(extent(shapes)))), where, what, decision)
-            )
-            return None
-        if not shapes and decision.role in BLOCKING:
-            decision = RoleDecision("empty", f"it has no area to be {decision.role}")
-        self.report.decision(where, what, decision)
-        if decision.role == "empty":
-            return None
-        if not shapes and decision.role in ROLES:
-            self.report.guess(where, what, "one tile in size, as it is a point")
+        if not item.shapes and item.decision.role in BLOCKING:
+            why = f"it has no area to be {item.decision.role}"
+            item.decision = RoleDecision("empty", why, meaning="empty")
+        self.report.begin(item.where)
+        self.objects.append(item)
+        if item.decision.role == "spawn":
+            self.markers.append(item)
+        return None if item.decision.role in ("spawn", "empty") else self.make_body(item, avoid)
+
+    def make_body(self, item: SourceObject, avoid: Collection[str] = ()) -> Data | None:
+        """Adds an object's body, with no id or tag that is in `avoid`."""
         if len(self.bodies) == limits.BODIES:
-            raise ScenarioError(f"{where}: its objects pass the limit of {limits.BODIES:,} bodies")
-        self.has_solid |= decision.role in BLOCKING
-        name = self._id(label, decision.role, avoid)
-        tags = [
-            tag for tag in valid_tags((label.name, *label.tags, label.layer)) if tag not in (name, *avoid)
-        ]
-        if decision.role not in ROLES:
-            box = box_around(Affine().turned(angle).moved(*position).each(corners(extent(shapes))))
-            self.bodies.append({"id": name, "prefab": decision.role, "tags": tags, "angle": angle})
-            self.copies.append(PrefabCopy(self.bodies[-1], box, properties or {}))
+            raise ScenarioError(f"{item.where}: its objects pass the limit of {limits.BODIES:,} bodies")
+        label, role = item.label, item.decision.role
+        name = self._id(label, role, avoid)
+        tags = [t for t in valid_tags((label.name, *label.tags, label.layer)) if t not in (name, *avoid)]
+        if role not in ROLES:
+            self.bodies.append({"id": name, "prefab": role, "tags": tags})
+            self.copies.append((self.bodies[-1], item))
             return None
-        shapes = shapes or [{"box": list(self.cell)}]
-        body = {"id": name, "role": decision.role, "position": rounded_pair(position)}
-        extras = {"angle": angle, "dynamic": decision.dynamic, "tags": tags}
-        self.bodies.append(
-            {**body, **{k: v for k, v in extras.items() if v}, "shape": shapes if shapes[1:] else shapes[0]}
-        )
+        if not item.shapes:
+            self.report.guess(item.where, item.what, "one tile in size, as it is a point")
+        self.has_solid |= role in BLOCKING
+        shapes = item.shapes or [{"box": list(self.cell)}]
+        extras = {"angle": item.angle, "dynamic": item.decision.dynamic, "tags": tags}
+        body: Data = {"id": name, "role": role, "position": rounded_pair(item.position)}
+        body |= {key: value for key, value in extras.items() if value}
+        self.bodies.append({**body, "shape": shapes if shapes[1:] else shapes[0]})
         return self.bodies[-1]
 
     def _id(self, label: ObjectName, role: str, avoid: Collection[str]) -> str:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simcore.errors import ScenarioError, closest_match, suggest
-from simcore.formats.documents import in_file, is_xml, parse_document
+from simcore.formats.documents import in_file, is_xml, parse_document, relative_path
 from simcore.formats.overlay import lowercase_keys
+from simcore.formats.writing import inline_toml
 from simcore.geometry.maths import Point
 from simcore.model.base import ROLES
 from simcore.model.level import Level
@@ -38,6 +39,14 @@ class ImportOptions:
     roles: dict[str, str] | None = None
     legend: Path | None = None
     prefabs: dict[str, Any] = field(default_factory=dict)  # The level's own, which a role may name.
+    start: Point | None = None  # For the hero of a level that marks none.
+
+    def source_keys(self, folder: Path) -> dict[str, Any]:
+        """Returns the keys that say the same beside `source`, in a scenario that is in this folder."""
+        legend = self.legend and relative_path(folder, self.legend)
+        hero = self.start and {"position": self.start}
+        keys = {"name": self.name, "roles": self.roles, "legend": legend, "hero": hero}
+        return {key: value for key, value in keys.items() if value}
 
     def with_checked_roles(self, *place: str) -> "ImportOptions":
         """Returns the options with each role in lower case. Refuses one that is no role and no prefab."""
@@ -65,12 +74,16 @@ class ImportOptions:
                 )
 
 
+NO_OPTIONS = ImportOptions()
+
+
 class ImportedLevel(NamedTuple):
     level: dict[str, Any]
-    report: "ImportReport"
-    cell: Point
-    size: Point | None
-    origin: Point
+    builder: "LevelBuilder"  # With all that the file held, and the role that each thing was given.
+
+    @property
+    def report(self) -> "ImportReport":
+        return self.builder.report
 
 
 def identify(text: str, suffix: str) -> ParsedFile:
@@ -89,11 +102,26 @@ def identify(text: str, suffix: str) -> ParsedFile:
     if isinstance(data, list) and data and isinstance(data[0], dict) and "__type__" in data[0]:
         return ParsedFile("cocos", data)
     keys = lowercase_keys(data) if isinstance(data, dict) else {}
+    if keys.get("type") == "world" or suffix == ".world":
+        raise ScenarioError(_describe_world(keys))
     if "tilewidth" in keys or keys.get("type") in ("tileset", "template"):
         if "layers" not in keys and "orientation" not in keys:
             raise ScenarioError("this is a Tiled tileset or template; name the map that uses it")
         return ParsedFile("tiled", data)
     return ParsedFile("ldtk" if keys.keys() & {"jsonversion", "defs", "layerinstances"} else "own", data)
+
+
+def _describe_world(world: dict[str, Any]) -> str:
+    listed = [world.get(key) for key in ("maps", "patterns")]
+    entries = [
+        entry for part in listed if isinstance(part, list) for entry in part if isinstance(entry, dict)
+    ]
+    maps = [str(entry.get("fileName") or entry.get("regexp")) for entry in entries]
+    return f"this is a Tiled world, which only arranges maps; name one of them: {_listed(maps)}"
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(repr, names[:_MAX_LISTED])) + ", …" * (len(names) > _MAX_LISTED)
 
 
 def convert(
@@ -102,33 +130,29 @@ def convert(
     """Imports a level. `changes` will be merged into the result, so the hero is fitted to its sizes."""
     from simcore.formats.importers.builder import LevelBuilder
     from simcore.formats.importers.roles import Roles
+    from simcore.formats.importers.structure import revise_roles
 
     builder = LevelBuilder(Roles(options.roles or {}, is_grid=content.format == "grid"))
     with in_file(file):
         _read(content, file, options, changes, builder)
         builder.roles.check_used()
+        revise_roles(builder)
+        builder.finish()
         if builder.copies:
             from simcore.formats.importers.copies import place_copies
 
             place_copies(builder, options.prefabs)
         tiles = builder.tiles[0] if len(builder.tiles) == 1 else builder.tiles
         parts = {
-            **_hero(builder, content, changes),
+            **builder.settings,
+            **_hero(builder, content, changes, options.start),
             "tiles": tiles,
             "bodies": builder.bodies,
             "joints": builder.joints,
         }
     if not builder.has_solid and not changes.keys() & {"tiles", "bodies"}:
-        builder.report.warning = (
-            f"{file}: {_nothing_solid(list(dict.fromkeys(builder.layers)), content.format)}"
-        )
-    return ImportedLevel(
-        {key: value for key, value in parts.items() if value},
-        builder.report,
-        builder.cell,
-        builder.size,
-        builder.origin,
-    )
+        builder.report.warning = f"{file}: {_nothing_solid(builder, content.format)}"
+    return ImportedLevel({key: value for key, value in parts.items() if value}, builder)
 
 
 def _read(
@@ -165,7 +189,9 @@ def _size(value: Any) -> Point | None:
     return (float(sides[0]), float(sides[1])) if valid else None
 
 
-def _hero(builder: "LevelBuilder", content: ParsedFile, changes: dict[str, Any]) -> dict[str, Any]:
+def _hero(
+    builder: "LevelBuilder", content: ParsedFile, changes: dict[str, Any], start: Point | None
+) -> dict[str, Any]:
     from simcore.formats.importers.grid import has_spawn
     from simcore.formats.importers.hero import marked_hero, scaled_hero
 
@@ -173,17 +199,24 @@ def _hero(builder: "LevelBuilder", content: ParsedFile, changes: dict[str, Any])
         return {"hero": marked_hero(builder, _size(_changed(changes, "hero", "size")))}
     if content.format == "grid" and has_spawn(builder.tiles[0]):
         return {"hero": scaled_hero(builder.cell)}
+    if start:
+        return {"hero": {"position": list(start), **scaled_hero(builder.cell)}}
     builder.report.leave_out("", "the hero", "nothing marks its start; give `hero.position` to have one")
     return {"hero_defaults": scaled_hero(builder.cell)}
 
 
-def _nothing_solid(names: list[str], kind: str) -> str:
-    noun = {"cocos": "nodes", "grid": "characters"}.get(kind, "layers")
+def _nothing_solid(builder: "LevelBuilder", kind: str) -> str:
+    from simcore.formats.importers.roles import role_flag
+    from simcore.formats.importers.structure import likeliest_ground
+
+    noun, names = (
+        {"cocos": "nodes", "grid": "characters"}.get(kind, "layers"),
+        list(dict.fromkeys(builder.layers)),
+    )
     if not names:
         return f"nothing solid was found, and it has no {noun}"
-    listed = ", ".join(map(repr, names[:_MAX_LISTED])) + ", …" * (len(names) > _MAX_LISTED)
-    name = repr(names[0])[1:-1]
+    name = likeliest_ground(builder) or names[0]
     return (
-        f"nothing solid was found. Its {noun} are {listed}. Say which is solid with "
-        f'--role "{name}=solid", or in a scenario with roles = {{ "{name}" = "solid" }}'
+        f"nothing solid was found. Its {noun} are {_listed(names)}. Say which is solid with "
+        f'{role_flag(name, "solid")}, or in a scenario with roles = {{ {inline_toml(name)} = "solid" }}'
     )

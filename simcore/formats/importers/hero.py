@@ -1,8 +1,10 @@
 """Fits the hero to an imported level: scales it to the tiles, and starts it clear of the solids."""
 
 from simcore.engine.scene import Scene
-from simcore.formats.importers.builder import LevelBuilder, SpawnMarker
+from simcore.formats.importers.builder import LevelBuilder, SourceObject
+from simcore.formats.importers.roles import RoleDecision
 from simcore.formats.importers.shapes import Data, rounded, rounded_pair
+from simcore.formats.overlay import without_unused_groups
 from simcore.geometry.convex import Convex, edges, gap, rectangle
 from simcore.geometry.maths import TOUCH, Box, Point
 from simcore.geometry.sweeps import faceted
@@ -11,14 +13,9 @@ from simcore.model.level import Hero, Level
 _USUAL_TILE = 32.0  # What the default hero is made for.
 _SCALED = ("max_speed", "acceleration", "gravity", "jump_speed", "max_fall_speed")
 _NEAR_COLUMNS = 16  # A tile's shapes may reach past its cell.
-_SPAWN_OFFSETS = (
-    (0.0, 0.0),
-    (0.5, 0.0),
-    (-0.5, 0.0),
-    (0.0, -0.5),
-    (1.0, 0.0),
-    (-1.0, 0.0),
-)  # In the hero's sizes.
+# Where to try the start, in the hero's own sizes from its marker.
+_SPAWN_OFFSETS = ((0.0, 0.0), (0.5, 0.0), (-0.5, 0.0), (0.0, -0.5), (1.0, 0.0), (-1.0, 0.0))
+_MARKER_ORDER = ("player", "spawn", "entrance", "spawner")  # By meaning, the surest first.
 
 
 def scaled_hero(cell: Point) -> Data:
@@ -34,8 +31,14 @@ def marked_hero(builder: LevelBuilder, size: Point | None) -> Data:
     builder.report.decision(marker.where, marker.what, marker.decision)
     for other in others:
         builder.report.leave_out(other.where, other.what, "the hero starts at another marker")
+        other.decision = RoleDecision("empty", "the hero starts at another marker", meaning="spawn")
+    builder.markers = [marker]
+    scale = marker.hero_size[1] / Hero().size[1] if marker.hero_size else 1.0
+    # A collider far from the default hero's size shows that the whole scene is drawn to another scale.
+    if not 0.5 <= scale <= 2.0:
+        builder.cell = (_USUAL_TILE * scale,) * 2
     hero = scaled_hero(builder.cell)
-    hero["size"] = rounded_pair(size or marker.size or hero["size"])
+    hero["size"] = rounded_pair(size or marker.hero_size or hero["size"])
     width, height = hero["size"]
     x0, _, x1, _ = marker.box
     start = standing_in(marker.box, height)
@@ -54,8 +57,9 @@ def standing_in(box: Box, height: float) -> Point:
     return (x0 + x1) / 2.0, (y0 if y0 == y1 else y0 + height / 2.0)
 
 
-def _marker_rank(marker: SpawnMarker) -> tuple[bool, bool]:
-    return not marker.decision.given, marker.decision.why.startswith("layer")
+def _marker_rank(marker: SourceObject) -> tuple[int, bool]:
+    decision = marker.decision
+    return -1 if decision.given else _MARKER_ORDER.index(decision.meaning), decision.why.startswith("layer")
 
 
 def scene_between(builder: LevelBuilder, x0: float, x1: float) -> Scene:
@@ -70,7 +74,8 @@ def scene_between(builder: LevelBuilder, x0: float, x1: float) -> Scene:
             rows = [row[first:end] for row in layer["rows"]]
             layers.append({**layer, "rows": rows, "origin": [left + first * step, bottom]})
     bodies = [body for body in builder.bodies if "prefab" not in body]
-    return Scene(Level.model_validate({"tiles": layers, "bodies": bodies}))
+    nearby = without_unused_groups({**builder.settings, "tiles": layers, "bodies": bodies})
+    return Scene(Level.model_validate(nearby))
 
 
 def clear_of_solids(scene: Scene, start: Point, size: Point, tile: float) -> Point:

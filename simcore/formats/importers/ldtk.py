@@ -11,7 +11,7 @@ from pydantic import Field
 from simcore import limits
 from simcore.errors import ScenarioError, suggest
 from simcore.formats.documents import in_file, read_json, resolve_path
-from simcore.formats.importers.builder import CellType, LevelBuilder, ObjectName
+from simcore.formats.importers.builder import CellLayer, CellType, LevelBuilder, ObjectName, SourceObject
 from simcore.formats.importers.properties import apply_properties
 from simcore.formats.importers.records import CellSize, Integer, Length, Number, Record
 from simcore.formats.importers.roles import Guess, LayerContext, Metadata
@@ -147,10 +147,10 @@ def read_ldtk(data: Any, file: Path, builder: LevelBuilder, name: str | None) ->
         codes, cell_types = (
             _int_grid(layer, project.defs, builder, alone=len(grids) == 1)
             if layer.type == "IntGrid"
-            else _tiles(layer, project.defs, builder)
+            else _tiles(layer, project.defs, builder, has_grid=bool(grids))
         )
         origin = corner[0], corner[1] - layer.c_hei * layer.grid_size
-        builder.add_cells(layer.identifier, codes, cell_types, origin, (layer.grid_size, layer.grid_size))
+        builder.add_cells(CellLayer(layer.identifier, codes, cell_types, origin, (layer.grid_size,) * 2))
 
 
 def _choose_level(project: _Project, name: str | None, builder: LevelBuilder) -> _Level:
@@ -215,29 +215,32 @@ def _int_grid(
         own = tuple(filter(None, names.get(value, ())))
         decision = builder.roles.decide(Metadata((*own, str(value))), context)
         decision = builder.roles.named([f"{name}={value}"]) or decision
-        cell_types[value] = CellType(f"value {value}{f' {own[0]!r}' if own else ''}", decision, None, own)
+        what = f"value {value} {own[0]!r}" if own else f"value {value}"
+        cell_types[value] = CellType(what, f"{name}={value}", decision, None, own)
     return np.array(cells, np.uint32).reshape(layer.c_hei, layer.c_wid), cell_types
 
 
 def _tiles(
-    layer: _Layer, defs: _Definitions, builder: LevelBuilder
+    layer: _Layer, defs: _Definitions, builder: LevelBuilder, has_grid: bool
 ) -> tuple[NDArray[np.uint32], dict[int, CellType]]:
     """Reads a tile layer or auto-layer. A tile's names are the enum values that it is tagged with."""
     context = LayerContext.of(Metadata((layer.identifier,)))
     if layer.type != "Tiles":
         context.guess = Guess("decor", "being an auto-layer")
+    elif has_grid and not context.guess:
+        context.guess = Guess("art", "lying over an IntGrid layer")
     tagged = [tag for item in defs.tilesets if item.uid == layer.tileset_def_uid for tag in item.enum_tags]
     painted = [_Tile.read(tile, layer.identifier, "autoLayerTiles") for tile in layer.auto_layer_tiles]
     codes, cell_types = np.zeros((layer.c_hei, layer.c_wid), np.uint32), dict[int, CellType]()
     for tile in (*painted, *layer.grid_tiles):
         if tile.t + 1 not in cell_types:
             own = tuple(tag.enum_value_id for tag in tagged if tile.t in tag.tile_ids)
-            cell_types[tile.t + 1] = CellType("tile", builder.roles.decide(Metadata(own), context), None, own)
+            decision = builder.roles.decide(Metadata(own), context)
+            cell_types[tile.t + 1] = CellType("tile", layer.identifier, decision, None, own)
         column, row = (int(value // layer.grid_size) for value in tile.px)
         if 0 <= row < layer.c_hei and 0 <= column < layer.c_wid:
-            if (
-                not codes[row, column] or cell_types[tile.t + 1].decision.role != "empty"
-            ):  # Tiles can be stacked.
+            is_art = cell_types[tile.t + 1].decision.role == "empty"
+            if not (is_art and codes[row, column]):  # Tiles can be stacked.
                 codes[row, column] = tile.t + 1
     return codes, cell_types
 
@@ -253,16 +256,16 @@ def _add_entities(layer: _Layer, corner: Point, defs: _Definitions, builder: Lev
     ellipses = {item.identifier for item in defs.entities if item.render_mode == "Ellipse"}
     for number, entity in enumerate(layer.entity_instances, 1):
         metadata, width, height = entity.metadata, entity.width, entity.height
-        decision = builder.roles.decide(metadata, context, placed=True)
+        label = ObjectName(_name(entity), layer.identifier, number, metadata.names)
+        decision = builder.roles.named([label.numbered]) or builder.roles.decide(
+            metadata, context, placed=True
+        )
         x = corner[0] + entity.px[0] + (0.5 - entity.pivot[0]) * width
         y = corner[1] - entity.px[1] - (0.5 - entity.pivot[1]) * height
-        object_shapes = ellipse if entity.identifier in ellipses else rectangle
-        shapes = object_shapes((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0), Affine())
-        label, what = (
-            ObjectName(_name(entity), layer.identifier, number, metadata.names),
-            repr(entity.identifier),
+        outline = ellipse if entity.identifier in ellipses else rectangle
+        shapes = outline((-width / 2.0, -height / 2.0, width / 2.0, height / 2.0), Affine())
+        item = SourceObject(
+            label, f"entity {entity.identifier!r}", decision, shapes, (x, y), 0.0, metadata.properties
         )
-        if body := builder.add_body(
-            label, f"entity {what}", decision, shapes, (x, y), properties=metadata.properties
-        ):
-            apply_properties(body, metadata.properties, builder.report, f"layer {layer.identifier!r}")
+        if body := builder.add_object(item):
+            apply_properties(body, metadata.properties, builder.report, item.where)

@@ -1,15 +1,32 @@
 """Decides each imported object's role: as the user says, or else by its names and properties."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from simcore.errors import ScenarioError, suggest
-from simcore.formats.importers.vocabulary import flag_meaning, meaning_of
+from simcore.formats.importers.vocabulary import flag_meaning, meaning_of, names_only_a_start
 
 _KIND_KEYS = ("role", "type", "class", "kind", "collision")  # Properties whose value says what a thing is.
 _BODY_TYPES = {"static": "collision", "kinematic": "collision", "dynamic": "dynamic"}
-_LEFT_OUT = {"decor": "decoration", "enemy": "an enemy, which the game's code moves", "empty": "not solid"}
+_LEFT_OUT = {
+    "decor": "decoration",
+    "foreground": "decoration",
+    "art": "decoration",  # Unless a tile says more.
+    "enemy": "an enemy, which the game's code moves",
+    "route": "a mover's route",
+    "door": "a door, which the game's code opens",
+    "empty": "not solid",
+}
+_ROLE_OF = {
+    "door": "solid",
+    "collision": "solid",
+    "dynamic": "solid",
+    "player": "spawn",
+    "entrance": "spawn",
+}
+_DECOR = ("decor", "foreground")
 _PLAIN_SOLID = ("solid", "collision")
 
 
@@ -23,6 +40,12 @@ class RoleDecision(NamedTuple):
     why: str
     dynamic: bool = False
     given: bool = False
+    meaning: str = ""  # The vocabulary's meaning that it was guessed from, if any.
+
+
+def role_flag(name: str, role: str) -> str:
+    """Returns the option that gives this role, quoted for a shell."""
+    return f"--role {shlex.quote(f'{name}={role}')}"
 
 
 @dataclass(frozen=True)
@@ -58,12 +81,15 @@ class Metadata:
         return found
 
     def by_names(self) -> list[Guess]:
-        return [Guess(meaning, f"name {name!r}") for name in self.names if (meaning := meaning_of(name))]
+        found = [Guess(meaning, f"name {name!r}") for name in self.names if (meaning := meaning_of(name))]
+        if meaning_of(joined := " ".join(self.names[:2])) == "entrance":  # The `door` named "main".
+            return [Guess("entrance", f"name {joined!r}")]
+        return found
 
     def guess(self) -> Guess | None:
         """Returns the best guess: a spike that `collides` is a hazard; a wall that does not, empty."""
         guesses = self.by_properties() + self.by_names()
-        order = {"empty": 1, "collision": 2, "solid": 3}
+        order = {"spawn": 1, "door": 1, "empty": 2, "collision": 3, "solid": 4}
         return min(guesses, key=lambda guess: order.get(guess.meaning, 0), default=None)
 
     @property
@@ -89,10 +115,10 @@ class LayerContext:
         """Guesses a layer's role. The names are the layer's own, then those of its groups."""
         named = metadata.by_names()
         if named and named[0].meaning != "collision":
-            named = [guess for guess in named if guess.meaning == "decor"] or named
+            named = [guess for guess in named if guess.meaning in _DECOR] or named
         guess = Metadata((), metadata.properties).guess()
         if named and (
-            not guess or (guess.meaning in _PLAIN_SOLID and named[0].meaning not in (*_PLAIN_SOLID, "decor"))
+            not guess or (guess.meaning in _PLAIN_SOLID and named[0].meaning not in (*_PLAIN_SOLID, *_DECOR))
         ):
             guess = Guess(named[0].meaning, f"layer {named[0].reason}")
         return cls(metadata, guess, any(item.flagged for item in items))
@@ -138,10 +164,14 @@ class Roles:
         guess = _guess(own, layer, shaped, placed)
         if guess is None:
             return RoleDecision("empty", "no name or property says what it is")
-        if guess.meaning in _LEFT_OUT:
-            return RoleDecision("empty", f"{_LEFT_OUT[guess.meaning]}, by {guess.reason}")
-        role = "solid" if guess.meaning in ("collision", "dynamic") else guess.meaning
-        return RoleDecision(role, guess.reason, dynamic=guess.meaning == "dynamic")
+        meaning, reason = guess
+        if meaning in _LEFT_OUT and (placed or meaning != "door"):  # A door of tiles blocks the way.
+            return RoleDecision("empty", f"{_LEFT_OUT[meaning]}, by {reason}", meaning=meaning)
+        if meaning == "spawn" and not all(map(names_only_a_start, own.names or layer.metadata.names[:1])):
+            meaning = "spawner"  # Perhaps of something other than the hero.
+        return RoleDecision(
+            _ROLE_OF.get(guess.meaning, guess.meaning), reason, meaning == "dynamic", False, meaning
+        )
 
     def check_used(self) -> None:
         folded = set(map(self._fold, self._offered))
@@ -155,9 +185,13 @@ def _guess(own: Metadata, layer: LayerContext, shaped: bool, placed: bool) -> Gu
     mine, around = own.guess(), layer.guess
     if mine and mine.meaning == "dynamic" and not placed and not own.by_properties():
         mine = mine._replace(meaning="solid")  # A crate painted into a layer stays where it is.
-    if mine and mine.meaning == "decor" and placed and around and around.meaning in _PLAIN_SOLID:
-        mine = None  # A "back wall" among the walls is one of them.
-    if around and around.meaning in ("decor", "empty"):
+    if mine and around and around.meaning in _PLAIN_SOLID:
+        # A "back wall" among the walls is one of them, and a collision layer's "fg" is solid.
+        if mine.meaning == "foreground" or (placed and mine.meaning in ("decor", "door")):
+            mine = None
+    if around and around.meaning == "art":
+        return mine or around
+    if around and around.meaning in (*_DECOR, "empty"):
         return mine if placed and mine and mine.meaning not in (*_PLAIN_SOLID, "dynamic") else around
     if around and around.meaning not in _PLAIN_SOLID:
         return mine if mine and mine.meaning not in (*_PLAIN_SOLID, "empty") else around

@@ -19,6 +19,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from simcore.errors import SimcoreError, SimulationError
 from simcore.formats.curves import sample_curve
+from simcore.formats.importers.convert import NO_OPTIONS, ImportOptions
 from simcore.model.base import Controls
 from simcore.model.inputs import Input
 from simcore.model.problems import explained
@@ -57,8 +58,8 @@ _MESSAGE = TypeAdapter[_Command | _Step | _Sample](
 class _Play:
     """One try at the level, as its files are now."""
 
-    def __init__(self, file: Path) -> None:
-        self.subject = load_subject(file)
+    def __init__(self, file: Path, options: ImportOptions) -> None:
+        self.subject = load_subject(file, options)
         self.simulation = self.subject.simulation()
         self._run = RunData(file.name, self.subject.scenario.level)
         self._run.add([self.simulation.frame])
@@ -78,8 +79,8 @@ class _Play:
 class _Session:
     """One page's connection."""
 
-    def __init__(self, file: Path, folder: Path, on_save: OnSave) -> None:
-        self._file, self._folder, self._on_save = file, folder, on_save
+    def __init__(self, file: Path, folder: Path, on_save: OnSave, options: ImportOptions) -> None:
+        self._file, self._folder, self._on_save, self._options = file, folder, on_save, options
         self._play: _Play | None = None
 
     def reply(self, text: str) -> dict[str, Any]:
@@ -94,7 +95,7 @@ class _Session:
         if isinstance(message, _Sample):
             return {"samples": sample_curve(message.controls, message.steps, message.even)}
         if message.type == "start":
-            self._play = _Play(self._file)
+            self._play = _Play(self._file, self._options)
             return {"run": self._play.encoder.initial(), "setup": self._play.subject.setup()}
         if self._play is None:
             raise SimulationError("no play has started")
@@ -105,9 +106,11 @@ class _Session:
         return {"scenario": str(scenario), "golden": str(golden)}
 
 
-def create_play_app(file: Path, folder: Path, on_save: OnSave) -> Starlette:
+def create_play_app(
+    file: Path, folder: Path, on_save: OnSave, options: ImportOptions = NO_OPTIONS
+) -> Starlette:
     """Serves the level in `file`. Plays are saved in `folder`."""
-    _Play(file)  # So that a bad level is reported now, on the terminal.
+    _Play(file, options)  # So that a bad level is reported now, on the terminal.
 
     def page(request: Request) -> HTMLResponse:
         headers = {"Cache-Control": "no-store", "X-Frame-Options": "DENY"}
@@ -115,7 +118,7 @@ def create_play_app(file: Path, folder: Path, on_save: OnSave) -> Starlette:
 
     async def live(socket: WebSocket) -> None:
         await socket.accept()
-        session = _Session(file, folder, on_save)
+        session = _Session(file, folder, on_save, options)
         with suppress(WebSocketDisconnect):
             while (message := await socket.receive())["type"] == "websocket.receive":
                 reply = await asyncio.to_thread(session.reply, message.get("text") or "")

@@ -11,7 +11,7 @@ from simcore import limits
 from simcore.errors import SimcoreError
 from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import relative_path
-from simcore.formats.scenarios import load_level
+from simcore.formats.scenarios import open_level
 from simcore.formats.writing import format_json
 from simcore.game.loading import GameFile, GameModule
 from simcore.model.scenario import Scenario
@@ -45,10 +45,11 @@ def save_play(played: Replay, subject: Subject, folder: Path) -> tuple[Path, Pat
     files = folder / f"{name}.sim.json", folder / f"{name}.replay"
 
     # Naming the level makes the test watch it. If it has changed since the play began, a copy must do.
-    source = None
-    with suppress(SimcoreError, ValueError):  # ValueError: it is on another drive.
-        if load_level(subject.file) == level:
-            source = relative_path(folder, subject.file)
+    source: str | dict[str, Any] | None = None
+    with suppress(SimcoreError):
+        if open_level(subject.file, subject.options).level == level:
+            source, keys = relative_path(folder, subject.file), subject.options.source_keys(folder)
+            source = {"source": source, **keys} if keys else source
     with atomic_write(files[0]) as file:
         file.write(format_json({"level": source or level.to_data(), **data}).encode())
         golden.save(files[1])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from simcore.formats.importers.convert import ImportOptions
 from simcore.formats.scenarios import load_scenario_or_level
 from simcore.game.game import Game
 from simcore.game.loading import GameModule
@@ -18,6 +19,7 @@ class Subject:
     file: Path
     scenario: Scenario
     game: Game | None
+    options: ImportOptions
 
     @property
     def source(self) -> GameModule | None:
@@ -38,7 +40,9 @@ class Subject:
         return [*([None] if self.scenario.level.hero_start() else []), *others]
 
 
-def load_subject(file: Path) -> Subject:
+def load_subject(file: Path, options: ImportOptions) -> Subject:
     """Reads the files, and runs the game's code, as they are now."""
-    scenario = load_scenario_or_level(file)
-    return Subject(file, scenario, scenario.game.load() if isinstance(scenario.game, GameModule) else None)
+    scenario = load_scenario_or_level(file, options)
+    return Subject(
+        file, scenario, scenario.game.load() if isinstance(scenario.game, GameModule) else None, options
+    )

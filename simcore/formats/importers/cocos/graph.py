@@ -10,11 +10,23 @@ from typing import Any
 from simcore import limits
 from simcore.errors import ScenarioError
 from simcore.formats.documents import read_json
+from simcore.formats.importers.cocos.schema import NodeData
 from simcore.formats.importers.records import normalized_key
 from simcore.formats.importers.report import ImportReport
 from simcore.formats.importers.shapes import Data
 
 _MAX_NODES = 200_000  # Prefabs within prefabs multiply.
+_KEPT_WHEN_SYNCED = (
+    "name",
+    "active",
+    "position",
+    "quat",
+    "eulerangles",
+    "rotationx",
+    "lpos",
+    "lrot",
+    "euler",
+)
 _STORED_AS = {"position": "lpos", "rotation": "lrot", "scale": "lscale", "eulerangles": "euler"}
 
 
@@ -151,15 +163,16 @@ class SceneFile:
         if instance or (info.get("sync") and not children and not parts):
             uuid = str(self._follow(info.get("asset")).get("uuid"))
             if prefab := self._project.instantiate(uuid, depth + 1):
-                node.values, node.file_id = prefab.values | record, prefab.file_id
+                node.values = prefab.values | record if instance else _synced(prefab.values, record)
+                node.file_id = prefab.file_id
                 node.children, node.components, children, parts = prefab.children, prefab.components, [], []
             else:
                 cause = (
                     "taken as the scene holds it" if children or parts else "nothing of it is in the scene"
                 )
                 self._project.report.leave_out("", f"prefab {uuid}", f"its file was not found; {cause}")
-        node.children += [self._node(child, depth + 1) for child in children]
-        node.components += map(self._component, parts)
+        node.children += [self._node(child, depth + 1) for child in dict.fromkeys(children)]
+        node.components += map(self._component, dict.fromkeys(parts))
         node.instance_id = str(instance.get("fileid", ""))
         self._apply_overrides(node, instance, depth)
         return node
@@ -190,6 +203,14 @@ class SceneFile:
         for removed in self._each(instance.get("removedcomponents")):
             if part := root.find(removed.get("localid")):
                 part.values["enabled"] = False
+
+
+def _synced(prefab: Data, instance: Data) -> Data:
+    """Returns the values of a synced 2.x instance: its prefab's, but for its name, place, angle and state."""
+    values = prefab | {key: value for key, value in instance.items() if key in _KEPT_WHEN_SYNCED}
+    if own := NodeData.read(instance).trs:
+        values["trs"] = [*own[:7], *NodeData.read(prefab).own_scale, 1.0]
+    return values
 
 
 def _override(values: Data, path: list[str], value: Any) -> None:

@@ -8,7 +8,7 @@ from simcore.formats.importers.cocos.graph import Component
 from simcore.formats.importers.cocos.schema import Joint
 from simcore.formats.importers.shapes import Data, rounded, rounded_pair
 from simcore.geometry.affine import Affine
-from simcore.geometry.maths import Point, heading, sincos_degrees
+from simcore.geometry.maths import Point, distance, heading, sincos_degrees
 
 METRE = 32.0  # px
 
@@ -36,13 +36,13 @@ class JointEnd(NamedTuple):
 
 
 def add_joint(part: Component, where: str, first: JointEnd, second: JointEnd, builder: LevelBuilder) -> None:
-    kind, spec = _TYPES.get(part.kind), Joint.read(part.values, where, part.kind)
-    if kind is None:
+    if (kind := _TYPES.get(part.kind)) is None:
         return builder.report.leave_out(where, part.kind, "simcore has no such joint")
     if None in (first.id, second.id) or first.id == second.id or not (first.dynamic or second.dynamic):
         return builder.report.leave_out(
             where, part.kind, "it does not tie an imported dynamic body to another"
         )
+    spec = Joint.read(part.values, where, part.kind)
     if spec.frequency and kind == "weld":
         builder.report.leave_out(where, part.kind, "its springiness; it is rigid here")
     anchors = [
@@ -51,7 +51,9 @@ def add_joint(part: Component, where: str, first: JointEnd, second: JointEnd, bu
     ]
     joint: Data = {"type": kind, "bodies": [first.id, second.id], "anchors": anchors}
     length = {"rod": spec.distance, "rope": spec.max_length}.get(kind, 0.0)
-    if length > 0.0 and not spec.auto_calc_distance:
+    if kind in ("rod", "rope") and spec.auto_calc_distance:  # From node to node, whatever the anchors.
+        length = rounded(distance(first.position, second.position))
+    if length >= limits.SMALLEST:
         joint["length"] = length
     if spec.collide_connected:
         joint["collide"] = True

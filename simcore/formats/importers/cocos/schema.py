@@ -67,10 +67,15 @@ class NodeData(NodeRect):
     def is_flat(self) -> bool:
         return not (self.skew_x or self.skew_y or any(abs(value) > 1e-6 for value in self._quaternion()[:2]))
 
+    @property
+    def own_scale(self) -> Point:
+        if self.trs:
+            return self.trs[7], self.trs[8]
+        return (self.scale.x, self.scale.y) if self.scale else (self.scale_x, self.scale_y)
+
     def transform(self) -> Affine:
         position: Point = (self.trs[0], self.trs[1]) if self.trs else (self.position.x, self.position.y)
-        scale = (self.scale.x, self.scale.y) if self.scale else (self.scale_x, self.scale_y)
-        return Affine().scaled(*(self.trs[7:9] if self.trs else scale)).turned(self.angle).moved(*position)
+        return Affine().scaled(*self.own_scale).turned(self.angle).moved(*position)
 
 
 class Collider(Record):
@@ -104,7 +109,7 @@ class Joint(Record):
     distance: Number = 0.0
     max_length: Number = 0.0
     auto_calc_distance: bool = False
-    frequency: Number = 0.0
+    frequency: _Large = 0.0
     reference_angle: Number = 0.0
     enable_limit: bool = False
     lower_angle: Number = 0.0
@@ -127,6 +132,7 @@ class _Group(Record):
 
 
 class _Physics(Record):
+    gravity: Vector | None = None  # In m/s².
     collision_groups: list[_Group] = []
     collision_matrix: dict[int, int] = {}
 
@@ -135,3 +141,13 @@ class Settings(Record):
     group_list: list[str] = Field([], validation_alias="group-list")
     collision_matrix: list[list[bool | None]] = Field([], validation_alias="collision-matrix")
     physics: _Physics = Field(default_factory=_Physics)
+
+
+class _Creator(Record):
+    version: str = ""
+
+
+class Package(Record):
+    """A 3.x project's package.json."""
+
+    creator: _Creator = Field(default_factory=_Creator)

@@ -9,17 +9,25 @@ from numpy.typing import NDArray
 
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file
-from simcore.formats.importers.builder import CellType, LevelBuilder, ObjectName, count_codes
-from simcore.formats.importers.properties import apply_properties, material
+from simcore.formats.importers.builder import (
+    CellLayer,
+    CellType,
+    LevelBuilder,
+    ObjectName,
+    SourceObject,
+    count_codes,
+)
+from simcore.formats.importers.properties import apply_properties, material, numbers
 from simcore.formats.importers.roles import Guess, LayerContext, Metadata, RoleDecision
 from simcore.formats.importers.shapes import Data, rounded
-from simcore.formats.importers.tiled.cells import check_size, read_cells
+from simcore.formats.importers.tiled.cells import ID_BITS, check_size, read_cells
+from simcore.formats.importers.tiled.classes import Classes
 from simcore.formats.importers.tiled.schema import Layer, Map, Object
 from simcore.formats.importers.tiled.tilesets import (
+    ResolvedObject,
     TileInstance,
     Tilesets,
     TileShape,
-    object_metadata,
     object_shapes,
 )
 from simcore.formats.importers.vocabulary import words_of
@@ -29,6 +37,7 @@ from simcore.model.base import BLOCKING, ROLES
 
 _Y_UP = Affine(d=-1.0)
 _BACKDROPS = {"ground", "floor", "terrain"}  # In a top-down map these are what one walks on.
+_MAX_ROUTE_WIDTH = 0.5  # In cells.
 _MIN_BACKDROP = 8  # Cells each way.
 
 
@@ -52,15 +61,16 @@ def read_tiled(data: Any, file: Path, builder: LevelBuilder) -> None:
         raise ScenarioError(f"the map is {tiled_map.orientation}; only orthogonal maps can be imported")
     builder.cell = tiled_map.tilewidth, tiled_map.tileheight
     builder.size = tiled_map.width * tiled_map.tilewidth, tiled_map.height * tiled_map.tileheight
-    tilesets = Tilesets(tiled_map.tilesets, file)
-    for tileset in tilesets.tilesets:  # So that one `roles` table serves all the maps that share them.
-        for tile in tileset.tiles:
-            metadata = TileInstance(tileset, tile, 0).metadata
-            builder.roles.offer([*metadata.names, *metadata.properties])
-    layers = list(_flattened(tiled_map.layers, _PlacedLayer(Layer(), Metadata(), (0.0, builder.size[1]))))
+    classes = Classes(file)
+    tilesets = Tilesets(tiled_map.tilesets, file, classes)
+    builder.roles.offer(tilesets.names())
+    for source in tilesets.missing:
+        builder.report.leave_out("", f"tileset {source!r}", "its file was not found")
+    root = _PlacedLayer(Layer(), Metadata(), (0.0, builder.size[1]))
+    layers = list(_flattened(tiled_map.layers, root, classes))
     check_size([placed.layer for placed in layers if placed.layer.type == "tilelayer"])
-    objects = [[tilesets.resolved(item) for item in placed.layer.objects] for placed in layers]
-    builder.names.update(item.name for found in objects for item, _ in found)
+    objects = [[tilesets.resolve(item) for item in placed.layer.objects] for placed in layers]
+    builder.names.update(item.name for found in objects for item, _, _ in found)
     for placed, found in zip(layers, objects, strict=True):
         builder.roles.offer(placed.metadata.names)
         if placed.layer.type not in ("tilelayer", "objectgroup"):
@@ -73,17 +83,18 @@ def read_tiled(data: Any, file: Path, builder: LevelBuilder) -> None:
             _add_objects(placed, found, builder)
 
 
-def _flattened(layers: list[Layer], group: _PlacedLayer) -> Iterator[_PlacedLayer]:
+def _flattened(layers: list[Layer], group: _PlacedLayer, classes: Classes) -> Iterator[_PlacedLayer]:
     for layer in layers:
         names = (*filter(None, (layer.name, layer.class_)), *group.metadata.names)
+        properties = classes.properties(layer.class_, "layer", layer.properties)
         placed = _PlacedLayer(
             layer,
-            Metadata(names, {**group.metadata.properties, **layer.properties}),
+            Metadata(names, {**group.metadata.properties, **properties}),
             (group.corner[0] + layer.offsetx, group.corner[1] - layer.offsety),
             group.visible and layer.visible,
             group.parallax or (layer.parallaxx, layer.parallaxy) != (1.0, 1.0),
         )
-        yield from _flattened(layer.layers, placed) if layer.type == "group" else [placed]
+        yield from _flattened(layer.layers, placed, classes) if layer.type == "group" else [placed]
 
 
 def _layer_context(placed: _PlacedLayer, items: list[Metadata]) -> LayerContext:
@@ -110,22 +121,23 @@ def _add_tiles(placed: _PlacedLayer, tiled_map: Map, tilesets: Tilesets, builder
         size = cell if instance.tileset.tilerendersize == "grid" else instance.size(cell)
         # An image stands on its cell's bottom left corner, whatever its size.
         own, _ = instance.shapes_in_box(cell, size, _Y_UP.moved(-cell[0] / 2.0, size[1] - cell[1] / 2.0))
-        decision = builder.roles.decide(instance.metadata, context, shaped=bool(own))
+        key = f"{name}={gid & ID_BITS}"
+        decision = builder.roles.named([key]) or builder.roles.decide(
+            instance.metadata, context, shaped=bool(own)
+        )
         if backdrop and decision.role == "empty" and not decision.given:
-            decision = decision._replace(why="it fills the map, as a top-down floor does")
+            decision = RoleDecision("empty", "it fills the map, as a top-down floor does", meaning="decor")
+        if instance.tileset.source and not decision.given and decision.meaning != "decor":
+            builder.missing_tilesets[name] = instance.tileset.source
         if not own and size != cell and decision.role != "empty":
             builder.report.guess(placed.where, "", "tiles of another size fill just their cell", 0)
         shapes = _with_roles(own, decision, placed.where, builder)
-        cell_types[gid] = CellType("tile", decision, shapes or None, instance.metadata.names)
+        cell_types[gid] = CellType("tile", name, decision, shapes or None, instance.metadata.names)
     origin = placed.corner[0] + column * cell[0], placed.corner[1] - (row + len(codes)) * cell[1]
-    before = len(builder.tiles)
-    builder.add_cells(name, codes, cell_types, origin, cell)
-    for layer in builder.tiles[before:]:
-        layer |= {
-            key: value for key, value in material(placed.metadata.properties).items() if key != "density"
-        }
-        if any(material(instance.metadata.properties) for instance in instances.values()):
-            builder.report.leave_out(placed.where, "", "the materials of single tiles; set them on the layer")
+    surface = {key: value for key, value in material(placed.metadata.properties).items() if key != "density"}
+    builder.add_cells(CellLayer(name, codes, cell_types, origin, cell, surface))
+    if any(material(instance.metadata.properties) for instance in instances.values()):
+        builder.report.leave_out(placed.where, "", "the materials of single tiles; set them on the layer")
 
 
 def _is_backdrop(name: str, codes: NDArray[np.uint32], tiled_map: Map) -> bool:
@@ -156,35 +168,46 @@ def _with_roles(
     return shapes
 
 
-def _add_objects(
-    placed: _PlacedLayer, objects: list[tuple[Object, TileInstance | None]], builder: LevelBuilder
-) -> None:
-    every = [object_metadata(item, instance.metadata if instance else None) for item, instance in objects]
-    context = _layer_context(placed, every)
-    for number, ((item, instance), metadata) in enumerate(zip(objects, every, strict=True), 1):
-        decision = _apply_conventions(builder.roles.decide(metadata, context, placed=True), item, context)
+def _add_objects(placed: _PlacedLayer, objects: list[ResolvedObject], builder: LevelBuilder) -> None:
+    name, context = placed.layer.name, _layer_context(placed, [metadata for _, _, metadata in objects])
+    for number, (item, instance, metadata) in enumerate(objects, 1):
+        label = ObjectName(item.name, name, item.id or number, metadata.names)
+        decision = builder.roles.named([label.numbered]) or builder.roles.decide(
+            metadata, context, placed=True
+        )
+        decision = _apply_conventions(decision, item, metadata, context, builder.cell)
+        if instance and instance.tileset.source and not decision.given and decision.meaning != "decor":
+            builder.missing_tilesets[name] = instance.tileset.source
         origin = placed.corner[0] + item.x, placed.corner[1] - item.y
         own, whole, centre, angle = _outline(item, instance, builder.cell)
         shapes = _with_roles(own, decision, placed.where, builder) or whole
-        label = ObjectName(item.name, placed.layer.name, item.id or number, metadata.names)
         what = f"object {metadata.names[0]!r}" if metadata.names else "object"
         position = origin[0] + centre[0], origin[1] + centre[1]
-        if body := builder.add_body(
-            label, what, decision, shapes, position, angle, properties=metadata.properties
-        ):
+        source = SourceObject(
+            label, what, decision, shapes, position, angle, metadata.properties, bool(instance)
+        )
+        if body := builder.add_object(source):
             properties = {**placed.metadata.properties, **metadata.properties}
             apply_properties(body, properties, builder.report, placed.where)
 
 
-def _apply_conventions(decision: RoleDecision, item: Object, context: LayerContext) -> RoleDecision:
-    """Leaves out text, and applies melonJS's conventions for platforms and triggers."""
+def _apply_conventions(
+    decision: RoleDecision, item: Object, metadata: Metadata, context: LayerContext, cell: Point
+) -> RoleDecision:
+    """Leaves out text and movers' routes, and applies melonJS's conventions for platforms and triggers."""
     if item.text is not None:
-        return RoleDecision("empty", "text")
+        return RoleDecision("empty", "text", meaning="decor")
     if decision.given:
         return decision
     in_collision = context.guess is not None and context.guess.meaning == "collision"
     if decision.role == "solid" and (item.class_ or item.type).lower() == "platform" and in_collision:
         return RoleDecision("one_way", "class 'platform' in a collision layer")
+    if decision.role == "solid" and not item.gid and not in_collision:
+        is_line = (
+            item.polyline is not None or 0.0 < min(item.width, item.height) < min(cell) * _MAX_ROUTE_WIDTH
+        )
+        if is_line and "speed" in numbers(metadata.properties):
+            return RoleDecision("empty", "a mover's route, by being a line with a `speed`", meaning="route")
     if decision.role == "zone" and "to" in item.properties:
         return RoleDecision("goal", "being a trigger with the property 'to'")
     return decision

@@ -6,16 +6,18 @@ from pydantic import BeforeValidator, Field
 
 from simcore.formats.importers.records import CellSize, Integer, Keyword, Length, Number, Record, Vector
 
+CLASS_KEY = "<class>"
+
 
 def _by_name(properties: Any) -> Any:
-    """Returns properties as a table, as before Tiled 1.2. The members of a class count as properties."""
-    if isinstance(properties, list) and all(isinstance(item, dict) for item in properties):
-        items = [{key.lower(): value for key, value in item.items()} for item in properties]
-        properties = {str(item.get("name")): item.get("value") for item in items}
-    if not isinstance(properties, dict):
+    """Returns properties as a table, as before Tiled 1.2. A value of a class keeps the class's name."""
+    if not isinstance(properties, list) or not all(isinstance(item, dict) for item in properties):
         return properties
-    members = [value for value in properties.values() if isinstance(value, dict)]
-    return {key: value for table in (*members, properties) for key, value in table.items()}
+    table = {}
+    for item in ({key.lower(): value for key, value in item.items()} for item in properties):
+        value, kind = item.get("value"), item.get("propertytype")
+        table[str(item.get("name"))] = {**value, CLASS_KEY: kind} if isinstance(value, dict) else value
+    return table
 
 
 Properties = Annotated[dict[str, Any], BeforeValidator(_by_name)]
@@ -112,3 +114,13 @@ class Map(Record):
     tileheight: CellSize
     tilesets: list[Tileset] = []
     layers: list[Layer] = []
+
+
+class PropertyType(Record):
+    name: str = ""
+    members: Properties = {}
+    use_as: list[Keyword] | None = None
+
+
+class Project(Record):
+    property_types: list[PropertyType] = []

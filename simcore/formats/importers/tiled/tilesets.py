@@ -1,6 +1,8 @@
 """Looks up tiles and templates, and builds their shapes. Tiled's y points down."""
 
+import os
 from bisect import bisect_right
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from simcore.formats.importers import shapes
 from simcore.formats.importers.roles import Metadata
 from simcore.formats.importers.shapes import Data
 from simcore.formats.importers.tiled.cells import ID_BITS
+from simcore.formats.importers.tiled.classes import Classes
 from simcore.formats.importers.tiled.schema import Object, Template, Tile, Tileset
 from simcore.formats.importers.tiled.tmx import read_part
 from simcore.geometry.affine import Affine
@@ -31,13 +34,6 @@ def object_shapes(item: Object, place: Affine) -> list[Data]:
     return draw((0.0, 0.0, item.width, item.height), place)
 
 
-def object_metadata(item: Object, tile: Metadata | None = None) -> Metadata:
-    """Returns an object's metadata. It has its tile's class and properties, unless it gives its own."""
-    tile, kind = tile or Metadata(), item.class_ or item.type
-    names = (item.name, *([kind] if kind else tile.names))
-    return Metadata(tuple(filter(None, names)), {**tile.properties, **item.properties})
-
-
 class TileShape(NamedTuple):
     """One of a tile's collision shapes."""
 
@@ -51,15 +47,8 @@ class TileInstance(NamedTuple):
     tileset: Tileset
     tile: Tile
     flags: int
-
-    @property
-    def metadata(self) -> Metadata:
-        properties = self.tileset.tileproperties.get(self.tile.id, {}) | self.tile.properties
-        return Metadata(tuple(filter(None, [self.tile.class_ or self.tile.type])), properties)
-
-    @property
-    def outlines(self) -> list[Object]:
-        return self.tile.objectgroup.objects if self.tile.objectgroup else []
+    metadata: Metadata
+    collision_objects: list[tuple[Object, Metadata]]
 
     def size(self, cell: Point) -> Point:
         """Returns the size of its image, once flipped."""
@@ -84,34 +73,60 @@ class TileInstance(NamedTuple):
             flip = flip.scaled(1.0, -1.0).moved(0.0, height)
         whole = flip.then(image)
         own = [
-            TileShape(shape, object_metadata(item))
-            for item in self.outlines
+            TileShape(shape, metadata)
+            for item, metadata in self.collision_objects
             for shape in object_shapes(item, Affine().turned(item.rotation).moved(item.x, item.y).then(whole))
         ]
         return own, shapes.rectangle((0.0, 0.0, width, height), image)
 
 
+class ResolvedObject(NamedTuple):
+    """An object with its template applied."""
+
+    item: Object
+    instance: TileInstance | None
+    metadata: Metadata
+
+
 class Tilesets:
     """The tilesets that a map or a template lists."""
 
-    def __init__(self, listed: list[Tileset], file: Path, loaded: dict[Path, Tileset] | None = None) -> None:
-        self._file, self._loaded = file, {} if loaded is None else loaded
+    def __init__(
+        self, listed: list[Tileset], file: Path, classes: Classes, loaded: dict[Path, Tileset] | None = None
+    ) -> None:
+        self._file, self._classes, self._loaded = file, classes, {} if loaded is None else loaded
         listed = sorted(listed, key=lambda tileset: tileset.firstgid)
         self._firsts = [tileset.firstgid for tileset in listed]
-        self.tilesets = [self._load_external(tileset) for tileset in listed]
-        self._tiles = [{tile.id: tile for tile in tileset.tiles} for tileset in self.tilesets]
-        self._templates: dict[str, tuple[Object, Tilesets]] = {}
+        self._files = [resolve_path(file, tileset.source) if tileset.source else file for tileset in listed]
+        self._tilesets = list(map(self._load_external, listed, self._files))
+        self._tiles = [{tile.id: tile for tile in tileset.tiles} for tileset in self._tilesets]
+        self._templates: dict[Path, tuple[Object, Tilesets]] = {}
 
-    def _load_external(self, tileset: Tileset) -> Tileset:
-        if not tileset.source:
+    def _load_external(self, tileset: Tileset, file: Path) -> Tileset:
+        """Reads a tileset's own file. One whose file is missing keeps its `source`, and has no tiles."""
+        if not tileset.source or not os.path.lexists(file):
             return tileset
-        file = resolve_path(self._file, tileset.source)
         if file not in self._loaded:
             with in_file("tileset"):
                 data = read_part(file, "tileset")
                 with in_file(file):
-                    self._loaded[file] = Tileset.read(data)
+                    self._loaded[file] = Tileset.read(data).model_copy(update={"source": ""})
         return self._loaded[file]
+
+    @property
+    def missing(self) -> list[str]:
+        return [tileset.source for tileset in self._tilesets if tileset.source]
+
+    def names(self) -> Iterator[str]:
+        """Yields the classes and properties of all tiles, so that one `roles` table serves every map."""
+        for tileset in self._tilesets:
+            for tile in tileset.tiles:
+                metadata = self._tile_metadata(tileset, tile)
+                yield from (*metadata.names, *metadata.properties)
+
+    def _tile_metadata(self, tileset: Tileset, tile: Tile) -> Metadata:
+        kind, own = tile.class_ or tile.type, tileset.tileproperties.get(tile.id, {}) | tile.properties
+        return Metadata((kind,) if kind else (), self._classes.properties(kind, "tile", own))
 
     def instance(self, gid: int) -> TileInstance:
         number = gid & ID_BITS
@@ -119,29 +134,48 @@ class Tilesets:
         if at < 0:
             if self._firsts:
                 raise ScenarioError(f"tile {number} is in no tileset")
-            return TileInstance(Tileset(), Tile(id=number), gid)  # A map made by a script may list none.
-        local = number - self._firsts[at]
-        return TileInstance(self.tilesets[at], self._tiles[at].get(local) or Tile(id=local), gid)
+            return TileInstance(Tileset(), Tile(id=number), gid, Metadata(), [])  # Scripts may list none.
+        local, tileset = number - self._firsts[at], self._tilesets[at]
+        tile = self._tiles[at].get(local) or Tile(id=local)
+        drawn = tile.objectgroup.objects if tile.objectgroup else []
+        objects = [self._apply_template(item, self._files[at])[0] for item in drawn]
+        shaped = [(item, self._object_metadata(item, None)) for item in objects]
+        return TileInstance(tileset, tile, gid, self._tile_metadata(tileset, tile), shaped)
 
-    def resolved(self, item: Object) -> tuple[Object, TileInstance | None]:
-        """Returns the object with its template applied, and its tile if it has one."""
-        tilesets = self
-        if item.template:
-            base, own = self._template(item.template)
-            tilesets = self if item.gid else own
-            changes = {key: getattr(item, key) for key in item.model_fields_set}
-            if not changes.keys().isdisjoint(_OUTLINE_KEYS):
-                changes |= {key: getattr(item, key) for key in _OUTLINE_KEYS}
-            item = base.model_copy(update={**changes, "properties": base.properties | item.properties})
-        return item, tilesets.instance(item.gid) if item.gid & ID_BITS else None
+    def resolve(self, item: Object) -> ResolvedObject:
+        item, tilesets = self._apply_template(item, self._file)
+        instance = tilesets.instance(item.gid) if item.gid & ID_BITS else None
+        return ResolvedObject(item, instance, self._object_metadata(item, instance))
 
-    def _template(self, name: str) -> tuple[Object, "Tilesets"]:
-        if name not in self._templates:
-            file = resolve_path(self._file, name)
+    def _object_metadata(self, item: Object, instance: TileInstance | None) -> Metadata:
+        """Returns an object's metadata. It has its tile's class and properties, unless it gives its own."""
+        kind, own = item.class_ or item.type, item.properties
+        if instance:
+            tile, tileset = instance.tile, instance.tileset
+            kind = kind or tile.class_ or tile.type
+            own = tileset.tileproperties.get(tile.id, {}) | tile.properties | own
+        return Metadata(tuple(filter(None, (item.name, kind))), self._classes.properties(kind, "object", own))
+
+    def _apply_template(self, item: Object, file: Path) -> tuple[Object, "Tilesets"]:
+        """Returns the object that `file` holds with its template applied, and the tilesets of its tile."""
+        if not item.template:
+            return item, self
+        base, tilesets = self._template(resolve_path(file, item.template))
+        changes = {key: getattr(item, key) for key in item.model_fields_set}
+        if not changes.keys().isdisjoint(_OUTLINE_KEYS):
+            changes |= {key: getattr(item, key) for key in _OUTLINE_KEYS}
+        merged = base.model_copy(update={**changes, "properties": base.properties | item.properties})
+        return merged, self if item.gid else tilesets
+
+    def _template(self, file: Path) -> tuple[Object, "Tilesets"]:
+        if file not in self._templates:
             with in_file("template"):
                 data = read_part(file, "template")
                 with in_file(file):
                     template = Template.read(data)
-                    own = Tilesets([template.tileset] if template.tileset else [], file, self._loaded)
-            self._templates[name] = template.object, own
-        return self._templates[name]
+                    listed = [template.tileset] if template.tileset else []
+                    self._templates[file] = (
+                        template.object,
+                        Tilesets(listed, file, self._classes, self._loaded),
+                    )
+        return self._templates[file]

@@ -8,6 +8,7 @@ from simcore.errors import ScenarioError
 from simcore.files import read_text
 from simcore.formats.documents import in_file, is_xml, parse_document
 from simcore.formats.importers.shapes import Data
+from simcore.formats.importers.tiled.schema import CLASS_KEY
 from simcore.formats.xml_parser import parse_xml
 
 _LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
@@ -73,7 +74,9 @@ def _properties(element: Element) -> Data:
                 value = _NUMBERS[kind](text)
             except ValueError:
                 raise ScenarioError(f"property {item.get('name')!r}: {text!r} is not a number") from None
-        found[item.get("name", "")] = value if members is None else _properties(members)
+        if kind == "class" or members is not None:
+            value = {**({} if members is None else _properties(members)), CLASS_KEY: item.get("propertytype")}
+        found[item.get("name", "")] = value
     return found
 
 

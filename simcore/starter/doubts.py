@@ -1,0 +1,122 @@
+"""Finds what looks wrong in an imported level, and the `--role` that would mend it."""
+
+import re
+from collections.abc import Iterator
+
+from simcore.formats.importers.builder import LevelBuilder
+from simcore.formats.importers.structure import collision_layers
+from simcore.formats.importers.vocabulary import meaning_of, words_of
+from simcore.formats.scenarios import LoadedLevel
+from simcore.geometry.maths import Point, distance
+from simcore.model.base import each
+from simcore.model.bodies import Body
+from simcore.model.level import Level, bodies_in
+from simcore.model.tiles import Tile
+from simcore.starter.features import Feature, centre_of, find_features, offer, with_role
+from simcore.starter.start_doubts import start_doubts
+
+_MAX_GOAL_CELLS = 8
+_UNNAMED = re.compile("value [0-9]+")  # Of an IntGrid layer.
+
+
+def find_doubts(loaded: LoadedLevel) -> list[str]:
+    """Returns warnings about an import, the gravest first. A level in our own format has none."""
+    imported, level = loaded.loader.imported, loaded.level
+    if imported is None:
+        return []
+    if imported.report.warning:
+        return [imported.report.warning]
+    builder, start = imported.builder, level.hero_start()
+    features = find_features(builder, level)
+    doubts = start_doubts(builder, features, level, start) if start else []
+    doubts += [_no_start(features)] * lacks_hero(loaded)
+    doubts += *builder.doubts, *_doubtful_solids(features), *_unexplained(builder, features)
+    if (start or lacks_hero(loaded)) and not level.win and not _has_goal(level):
+        doubts.append(_no_goal(features, start))
+    if doors := [f for f in with_role(features, "empty") if f.decision.meaning == "door"]:
+        doubts.append(f"{doors[0].name} is left out. If it blocks the way: {offer(doors, 'solid')}")
+    return list(dict.fromkeys(doubts))
+
+
+def _has_goal(level: Level) -> bool:
+    tiles = (tile for layer in each(level.tiles) for tile in layer.tiles().values())
+    holders: list[Body | Tile] = [*bodies_in(level), *tiles]
+    return any("goal" in (one.role, *(shape.role for shape in each(one.shape))) for one in holders)
+
+
+def lacks_hero(loaded: LoadedLevel) -> bool:
+    """Tells whether an import has no hero though it looks like a platformer's level, not a puzzle's."""
+    imported, level = loaded.loader.imported, loaded.level
+    if imported is None or level.hero_start() or level.win:
+        return False
+    return bool(imported.builder.tiles) or not any(body.dynamic for body in level.bodies)
+
+
+def _no_start(features: list[Feature]) -> str:
+    text = "nothing marks the start. In a scenario, give `hero.position`"
+    lone = (feature for feature in with_role(features, "empty") if len(feature.objects) == 1)
+    single = [feature for feature in lone if feature.decision.meaning in ("", "door")]
+    single.sort(key=lambda feature: feature.boxes[0][0])  # Most levels run from left to right.
+    return f"{text}; or if it is {single[0].name}: {offer(single, 'spawn')}" if single else text
+
+
+def _doubtful_solids(features: list[Feature]) -> Iterator[str]:
+    """Doubts solids that a weak clue sets apart from the main ones."""
+    guessed = [f for f in with_role(features, "solid") if f.decision.meaning and not f.decision.dynamic]
+    guessed.sort(key=lambda feature: -feature.count)
+    others = guessed[1:]
+    if unnamed := [f for f in reversed(others) if f.layer == guessed[0].layer and _UNNAMED.fullmatch(f.what)]:
+        mend = offer(unnamed, "empty")
+        yield f"{unnamed[0].name} has no name, and is taken as solid. If it is not: {mend}"
+    for feature in (f for f in others if f.decision.meaning == "solid" and f not in unnamed):
+        text = f"{feature.name} is solid only by {feature.decision.why}"
+        if not feature.objects and not meaning_of(feature.layer) and feature.layer != guessed[0].layer:
+            yield f"{text}, in layer {feature.layer!r}. If it is art: {offer([feature], 'empty')}"
+        elif not feature.objects and "slope" in words_of(feature.what):
+            yield f"{feature.name} fills whole cells. In a scenario, give it a `shape` in `tiles.legend`"
+        elif "platform" in words_of(feature.decision.why):
+            yield f"{text}. If the hero can jump up through it: {offer([feature], 'one_way')}"
+
+
+def _unexplained(builder: LevelBuilder, features: list[Feature]) -> Iterator[str]:
+    """Doubts what is left out though it could be solid: whole tile layers and wide objects."""
+    used = {feature.layer for feature in features if feature.decision.role != "empty"}
+    left_out = [f for f in with_role(features, "empty") if not f.decision.given]
+    unknown = [
+        feature
+        for feature in sorted(left_out, key=lambda feature: -feature.count)
+        if not feature.decision.meaning
+        if _has_wide_object(feature, builder) or not (feature.objects or feature.layer in used)
+        if feature.objects or feature.count > _MAX_GOAL_CELLS
+    ]
+    declared = collision_layers(builder)
+    if unknown and not declared:
+        mend = offer(unknown, "solid")
+        yield f"nothing says what {unknown[0].name} is, so it is left out. If it is solid: {mend}"
+    if odd := [
+        f for f in left_out if f.layer in declared and f.decision.meaning == "decor" and not f.objects
+    ]:
+        mend = offer(odd, "solid")
+        yield f"{odd[0].name} is left out as decoration, but lies in {odd[0].layer!r}. If it is solid: {mend}"
+
+
+def _has_wide_object(feature: Feature, builder: LevelBuilder) -> bool:
+    boxes = (item.box for item in feature.objects)
+    return any(x1 - x0 >= 1.5 * builder.cell[0] or x1 - x0 > 2.0 * (y1 - y0) for x0, y0, x1, y1 in boxes)
+
+
+def _no_goal(features: list[Feature], start: Point | None) -> str:
+    text = "nothing is a goal, so the level cannot be won. In a scenario, give `win`"
+    candidates = [
+        feature
+        for feature in with_role(features, "empty", "zone")
+        if feature.decision.meaning in ("", "door", "zone") and not feature.decision.given
+        if feature.objects or (feature.count <= _MAX_GOAL_CELLS and feature.decision.role == "empty")
+    ]
+
+    def rank(feature: Feature) -> tuple[bool, int, float]:
+        far = distance(centre_of(feature.boxes[0]), start or (0.0, 0.0))
+        return feature.decision.meaning != "door", feature.count, -far
+
+    candidates.sort(key=rank)
+    return f"{text}; or if it is {candidates[0].name}: {offer(candidates, 'goal')}" if candidates else text

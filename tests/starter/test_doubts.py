@@ -1,0 +1,93 @@
+"""A doubtful import says so first, and the flag that it names mends it."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+from simcore.formats.scenarios import import_options, open_level
+from simcore.starter.doubts import find_doubts
+from simcore.starter.hero_start import place_hero
+from support.commands import cli
+from support.editor_files import object_layer, rect, tile_layer, tiled, write
+
+
+def layer(name, *rows):
+    return tile_layer(
+        name, [[int(cell == "#") for cell in row.ljust(12)] for row in ("",) * (6 - len(rows)) + rows]
+    )
+
+
+def thing(name, column, row, columns=1, rows=1, **others):
+    """Rows count from the bottom."""
+    return rect(16 * column, 16 * (6 - row - rows), 16 * columns, 16 * rows, name=name, **others)
+
+
+def things(*objects):
+    return object_layer("Things", *objects)
+
+
+GROUND, PLAYER, EXIT = layer("Ground", "#" * 12), thing("Player", 1, 1), thing("Exit", 10, 1)
+ROOM = layer("Walls", "#" * 12, *["#          #"] * 4, "#" * 12)
+CASES = {
+    "nothing solid was found": [layer("A b", "#"), layer("It's", "#" * 12), things(PLAYER, EXIT)],
+    "the hero falls": [layer("Walls", "      ######"), things(PLAYER, EXIT, thing("Raft", 1, 0))],
+    "the hero starts in": [GROUND, things(PLAYER, EXIT, thing("Danger music", 0, 1, 4, 4))],
+    "the hero wins without moving": [GROUND, things(PLAYER, EXIT, thing("Start flag", 1, 1))],
+    "the start lies deep in": [GROUND, things(PLAYER, EXIT, thing("Camera bounds", -9, -4, 30, 10))],
+    "the hero is walled in": [GROUND, layer("Barrier", "###", "# #", ""), things(PLAYER, EXIT)],
+    "walled off from the goal": [ROOM, layer("Gates", *["      #"] * 4, ""), things(PLAYER, EXIT)],
+    "nothing marks the start": [GROUND, things(thing("Mario", 1, 1), EXIT)],
+    "may spawn something else": [GROUND, things(thing("Bat spawn", 5, 1), thing("Mario", 1, 1), EXIT)],
+    "nothing is a goal": [GROUND, things(PLAYER, thing("Sign", 11, 1), thing("Door", 10, 1))],
+    "nothing says what layer 'Rock' is": [GROUND, layer("Rock", "  #########", "", ""), things(PLAYER, EXIT)],
+    "If it blocks the way": [GROUND, things(PLAYER, EXIT, thing("Door", 5, 1))],
+    "can jump up through it": [GROUND, things(PLAYER, EXIT, thing("Platform", 4, 3, 3))],
+    "lies apart from": [layer("Solid", "#" * 12), layer("Bricks", "###", "", ""), things(PLAYER, EXIT)],
+}  # fmt: skip
+
+
+def doubts_of(tmp_path, layers, roles=None):
+    return find_doubts(
+        open_level(write(tmp_path, "m.json", tiled(*layers, size=(12, 6))), import_options(None, roles, None))
+    )
+
+
+@pytest.mark.parametrize("words", CASES)
+def test_the_flag_in_the_first_warning_clears_every_warning(tmp_path, words):
+    first = doubts_of(tmp_path, CASES[words])[0]
+    assert words in first
+    flag = re.search(r"--role ((?:'[^']*'|\"'\")+|[^\s,]+)", first)[1]
+    name, _, role = shlex.split(flag)[0].rpartition("=")
+    assert doubts_of(tmp_path, CASES[words], {name: role}) == []
+
+
+def test_a_sound_level_gets_no_warning(tmp_path):
+    art = layer("Tile Layer 1", "#" * 12)
+    assert doubts_of(tmp_path, [art, ROOM, layer("Clouds", "###", ""), things(PLAYER, EXIT)]) == []
+
+
+def test_what_a_scenario_supplies_is_not_missed(tmp_path):
+    write(tmp_path, "m.json", tiled(GROUND, size=(12, 6)))
+    level = {"source": "m.json", "hero": {"position": [24, 40]}, "win": {"event": "won"}}
+    assert find_doubts(open_level(write(tmp_path, "s.json", {"level": level}))) == []
+
+
+def test_import_warns_and_lists_its_warnings_as_json(tmp_path):
+    write(tmp_path, "m.json", tiled(*CASES["the hero falls"], size=(12, 6)))
+    done = cli("import", "m.json", "--json", cwd=tmp_path)
+    assert done.stderr == "".join(f"warning: {text}\n" for text in json.loads(done.stdout)["warnings"])
+    assert (done.returncode, "--role Raft=solid" in done.stderr) == (0, True)
+
+
+def test_init_saves_no_golden_of_a_doubtful_level_without_the_warning(tmp_path):
+    write(tmp_path, "m.json", tiled(*CASES["nothing is a goal"], size=(12, 6)))
+    done = cli("init", "tests", "--level", "m.json", cwd=tmp_path)
+    assert "--role Door=goal" in done.stderr
+    assert "--role Door=goal" in (tmp_path / "tests/m.sim.toml").read_text().partition("\n")[0]
+
+
+def test_with_no_start_marked_the_hero_is_put_under_a_checkpoint(tmp_path):
+    file = write(tmp_path, "m.json", tiled(GROUND, things(thing("Checkpoint", 7, 2)), size=(12, 6)))
+    assert place_hero(open_level(file)).position == (7.5 * 16, 16 + 15 / 2)

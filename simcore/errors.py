@@ -35,3 +35,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if not choices:
         return ""
     return f"; choose from {', '.join(choices[:24])}{', …' if len(choices) > 24 else ''}"
+
+
+def one_line(text: str) -> str:
+    """Escapes newlines and other control characters, so that a user's name cannot forge a line."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

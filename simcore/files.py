@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from simcore import limits
-from simcore.errors import ScenarioError, SimcoreError
+from simcore.errors import ScenarioError, SimcoreError, one_line
 
 FilePath = str | os.PathLike[str]
 
@@ -20,7 +20,8 @@ def os_errors_as(subject: object, doing: str, kind: type[SimcoreError] = Simcore
     try:
         yield
     except OSError as error:
-        raise kind(f"{subject}: cannot be {doing}: {(error.strerror or str(error)).lower()}") from None
+        cause = (error.strerror or str(error)).lower()
+        raise kind(one_line(f"{subject}: cannot be {doing}: {cause}")) from None
 
 
 def text_stream(stream: io.BufferedReader, errors: str = "strict") -> io.TextIOWrapper:

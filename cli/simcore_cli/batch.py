@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import simcore
+from simcore.errors import one_line
 from simcore_cli.options import Report, Scheduler, Seed, Workers
 from simcore_cli.output import FAILED, Json, check_outputs, echo, echo_error, echo_json, progress
 
@@ -92,7 +93,7 @@ def batch(
 
 
 def _print_summary(stats: "BatchStats") -> None:
-    groups = list(stats.summary.scenarios.items())
+    groups = [(one_line(name), counts) for name, counts in stats.summary.scenarios.items()]
     if len(groups) > 1:
         groups.append(("all", stats.summary.total))
     width = max(len("scenario"), *(len(name) for name, _ in groups))

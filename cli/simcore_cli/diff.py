@@ -7,7 +7,7 @@ import typer
 
 import simcore
 from simcore_cli.options import Origin, Rename, Scale, TickOffset, YDown, parse_conversion
-from simcore_cli.output import FAILED, Json, echo, echo_json
+from simcore_cli.output import FAILED, Json, echo, echo_json, slow_progress
 from simcore_cli.test import Allow, AngleTolerance, Tolerance
 
 
@@ -35,9 +35,11 @@ def diff(
 
     allowed = parse_verdict(allow)
     old, new = open_runs([a, b], parse_conversion(y_down, origin, scale, tick_offset, rename))
-    found = simcore.diff(old, new, tolerance=tolerance, angle_tolerance=angle_tolerance)
+    with slow_progress():
+        found = simcore.diff(old, new, tolerance=tolerance, angle_tolerance=angle_tolerance)
+        explanation = found.explanation
     if as_json:
         echo_json(found.to_data())
     else:
-        echo(found.explanation)
+        echo(explanation)
     raise typer.Exit(FAILED if severity(found.verdict) > severity(allowed) else 0)

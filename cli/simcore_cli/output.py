@@ -1,8 +1,10 @@
 """Prints results, errors and progress, with control characters escaped."""
 
 import json
+import logging
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from simcore.errors import SimcoreError
+from simcore.errors import SimcoreError, one_line
 
 if TYPE_CHECKING:
     from simcore.replay.replay import Replay
@@ -23,7 +25,7 @@ BAD_INPUT = 2
 
 def _escape_controls(text: str) -> str:
     """Escapes control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return "\n".join(map(one_line, text.split("\n")))
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -52,7 +54,7 @@ def errors_in(file: Path) -> Iterator[None]:
     try:
         yield
     except SimcoreError as error:
-        raise SimcoreError(f"{file}: {error}") from None
+        raise SimcoreError(f"{one_line(str(file))}: {error}") from None
 
 
 def run_summary(replay: "Replay") -> dict[str, object]:
@@ -97,3 +99,38 @@ def progress(total: int) -> Iterator[Callable[[int], object]]:
     with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("running", total=total)
         yield lambda done: bar.update(task, completed=done)
+
+
+class _ProgressLine(logging.Handler):
+    """Shows progress on standard error: in place on a terminal, and in a log as a line now and then."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._is_terminal = sys.stderr.isatty()
+        self._interval = 0.2 if self._is_terminal else 10.0  # Seconds.
+        self._due, self._width = time.monotonic() + self._interval / 2, 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + self._interval
+            self.show(record.getMessage())
+
+    def show(self, text: str) -> None:
+        if self._is_terminal:
+            print(text.ljust(self._width), end="\r", file=sys.stderr, flush=True)
+            self._width = len(text)
+        elif text:
+            echo_error(text)
+
+
+@contextmanager
+def slow_progress() -> Iterator[Callable[[str], object]]:
+    """Shows the library's reports of progress, and those given to the yielded function, if work is slow."""
+    logger, line = logging.getLogger("simcore.progress"), _ProgressLine()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(line)
+    try:
+        yield logger.info
+    finally:
+        logger.removeHandler(line)
+        line.show("")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import simcore
+from simcore.errors import one_line
 from simcore_cli.browser import open_browser, save_page
 from simcore_cli.output import (
     BAD_INPUT,
@@ -49,7 +50,7 @@ def run(
     if as_json:
         echo_json({**run_summary(replay), "failed": failed})
     else:
-        echo(f"{scenario}: {ending(replay)}, hash {replay.hash}")
+        echo(one_line(f"{scenario}: {ending(replay)}, hash {replay.hash}"))
         for failure in failed:
             echo(f"FAILED {failure}")
         if output:
@@ -85,7 +86,7 @@ def verify(
         else:
             status = max(status, 0 if found.ok else FAILED)
             if not as_json:
-                echo(f"{'ok' if found.ok else 'FAILED'} {file}: {found.message}")
+                echo(one_line(f"{'ok' if found.ok else 'FAILED'} {file}: {found.message}"))
         results.append({"replay": str(file), **asdict(found)})
     if as_json:
         echo_json({"ok": not status, "results": results})

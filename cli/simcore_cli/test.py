@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from simcore.errors import one_line
 from simcore_cli.options import Report, Workers
-from simcore_cli.output import FAILED, Json, check_outputs, echo, echo_json
+from simcore_cli.output import FAILED, Json, check_outputs, echo, echo_json, slow_progress
 
 if TYPE_CHECKING:
     from simcore.golden.results import Result
@@ -35,6 +36,7 @@ def test(
     update: Annotated[
         bool, typer.Option("--update", help="Write new goldens for runs that changed.")
     ] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Also fail if a golden has no test.")] = False,
     junit: Annotated[Path | None, typer.Option(metavar="X.xml", help="Write JUnit XML here.")] = None,
     report: Report = None,
     verbose: Annotated[
@@ -61,18 +63,19 @@ def test(
         if update and result.acceptable:
             result.accept()
     groups = group_by_cause(results)
+    ok = not groups and not (strict and orphans)
     if as_json:
         causes = [
             {"cause": cause, "scenarios": [str(r.test) for r in group]} for cause, group in groups.items()
         ]
         listed = [result.to_data() for result in results]
-        echo_json({"ok": not groups, "results": listed, "groups": causes, "orphans": list(map(str, orphans))})
+        echo_json({"ok": ok, "results": listed, "groups": causes, "orphans": list(map(str, orphans))})
     else:
-        _print_results(results, groups, orphans, verbose)
+        _print_results(results, groups, orphans, verbose, strict)
     if junit:
         from simcore.golden.junit import write_junit
 
-        write_junit(junit, results, orphans)
+        write_junit(junit, results, orphans, strict)
     if report:
         from simcore.viewer.pages import Failure, report_page
         from simcore_cli.browser import save_page
@@ -82,7 +85,7 @@ def test(
             report_page(Failure(str(r.test), r.explanation, *r.runs(), r.diff, r.test) for r in failed),
             report,
         )
-    raise typer.Exit(FAILED if groups else 0)
+    raise typer.Exit(0 if ok else FAILED)
 
 
 def review(
@@ -134,41 +137,44 @@ def _run(
 
     policy = Policy(verdicts.parse_verdict(allow), verdicts.Tolerance(*limits))
     tests, orphans = discover(paths or [Path()])
-    results, is_terminal = [], sys.stderr.isatty()
-    for result in run_suite(tests, policy, workers, timeout):
-        results.append(result)
-        if is_terminal:
-            progress = f"{len(results):,} of {len(tests):,}"
-            print(progress if len(results) < len(tests) else " " * len(progress), end="\r", file=sys.stderr)
+    results = []
+    with slow_progress() as report:
+        for result in run_suite(tests, policy, workers, timeout):
+            results.append(result)
+            report(f"{len(results):,} of {len(tests):,} tests")
     return sorted(results, key=lambda result: result.test), orphans
 
 
 def _print_results(
-    results: list["Result"], groups: dict[str, list["Result"]], orphans: list[Path], verbose: bool
+    results: list["Result"],
+    groups: dict[str, list["Result"]],
+    orphans: list[Path],
+    verbose: bool,
+    strict: bool,
 ) -> None:
     from simcore.compare.formatting import pluralize, truncate
-    from simcore.golden.cases import is_trace_test
+    from simcore.golden.cases import ORPHANED, is_trace_test
     from simcore.golden.coverage import describe_coverage
     from simcore.golden.results import UPGRADE_ADVICE
 
     for result in results:
         if result.updated:
-            echo(f"wrote {result.golden}" + (f" ({result.diff.summary})" if result.diff else ""))
+            echo(one_line(f"wrote {result.golden}") + (f" ({result.diff.summary})" if result.diff else ""))
         elif result.ok and result.verdict != "identical":
-            echo(f"allowed {result.test}: {result.explanation if verbose else result.summary}")
+            echo(f"allowed {result.name}: {result.explanation if verbose else result.summary}")
     for cause, group in groups.items():
         echo(f"FAILED {pluralize(len(group), 'test')}: {cause}")
         for result in group if verbose else group[:1]:
-            echo(f"  {result.test}\n{indent(result.explanation, '    ')}")
-        for line in [] if verbose else truncate([f"{r.test}: {r.summary}" for r in group[1:]], _MAX_LISTED):
+            echo(f"  {result.name}\n{indent(result.explanation, '    ')}")
+        for line in [] if verbose else truncate([f"{r.name}: {r.summary}" for r in group[1:]], _MAX_LISTED):
             echo(f"  {line}")
         echo("")
     for orphan in orphans:
-        echo(f"orphaned {orphan}: no test has this golden; delete it, or restore its scenario")
+        echo("FAILED " * strict + one_line(f"orphaned {orphan}: {ORPHANED}"))
     for line in describe_coverage(result.coverage for result in results) if verbose else ():
         echo(line)
     failures = [result for group in groups.values() for result in group]
-    if crashed := next((result.test for result in failures if result.partial), None):
+    if crashed := next((result.name for result in failures if result.partial), None):
         echo(f"To see the run until it failed: simcore run {crashed} --view")
     if moved := sum(result.moved_by_upgrade for result in failures):
         echo(
@@ -178,7 +184,7 @@ def _print_results(
         echo("To keep new runs as goldens, use `simcore review`, or --update for all of them.")
     if any(result.failed for result in failures):
         echo("A run that breaks its `expect` cannot become a golden: mend the game, or change the `expect`.")
-    if broken := next((r.test for r in failures if r.failed and not is_trace_test(r.test)), None):
+    if broken := next((r.name for r in failures if r.failed and not is_trace_test(r.test)), None):
         echo(f"If the level was meant to change, mend the script: simcore repair {broken}")
     counts = Counter("updated" if r.updated else "passed" if r.ok else "failed" for r in results)
     counts["orphaned"] = len(orphans)

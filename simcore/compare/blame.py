@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from simcore.compare.edits import Data, Edit, Edits
+from simcore.compare.formatting import progress
 from simcore.compare.grading import Grade, grade, identical
 from simcore.compare.verdicts import Tolerance, severity
 from simcore.replay.replay import Replay
@@ -118,5 +119,6 @@ class Trials:
         """Runs the scenario with these edits undone. Returns None if it is invalid, or no runs are left."""
         key = frozenset(numbers)
         if key not in self._runs and not self._out_of_runs:
+            progress.info("finding the edit to blame: run %d of at most %d", len(self._runs), self._max_runs)
             self._runs[key] = self._run(self._edits.undoing(key))
         return self._runs.get(key)

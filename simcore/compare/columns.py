@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simcore.compare.formatting import progress
 from simcore.engine.frames import Note
 from simcore.geometry.maths import DEGREES
 from simcore.replay.poses import STEPS
@@ -51,6 +52,7 @@ class TickWindow:
 
 def _empty_windows(last: int) -> Iterator[TickWindow]:
     for first in range(0, last + 1, _WINDOW_TICKS):
+        progress.info("comparing tick %d of %d", first, last)
         yield TickWindow(first, np.ones(min(_WINDOW_TICKS, last + 1 - first), np.bool_))
 
 

@@ -32,10 +32,10 @@ def describe_effect(found: Grade) -> str:
     if found.verdict == "outcome":
         return f"turns {a.outcome} into {b.outcome}"
     parts = [f"changes {list_fields(changed, 2)}"] if (changed := found.variables.changed) else []
-    if found.events:
-        gained, lost = (sum(getattr(e, side) is None for e in found.events) for side in "ab")
-        counts = {"gains": gained, "loses": lost, "retimes": len(found.events) - gained - lost}
-        parts += [f"{verb} {pluralize(count, 'event')}" for verb, count in counts.items() if count]
+    changes, noun = (found.events, "event") if found.events else (found.removals, "removal")
+    gained, lost = (sum(getattr(change, side) is None for change in changes) for side in "ab")
+    counts = {"gains": gained, "loses": lost, "retimes": len(changes) - gained - lost}
+    parts += [f"{verb} {pluralize(count, noun)}" for verb, count in counts.items() if count]
     if parts:
         return ", ".join(parts)
     # A body that comes or goes after others have moved is an effect of that.

@@ -11,7 +11,7 @@ from simcore.compare.events import EventChange
 from simcore.compare.explanation import findings
 from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
-from simcore.errors import SimcoreError
+from simcore.errors import SimcoreError, one_line
 from simcore.files import FilePath
 from simcore.replay.replay import Replay
 from simcore.replay.trace import Run, Trace
@@ -65,13 +65,13 @@ class Diff:
     @property
     def changed(self) -> list[str]:
         """The inputs that differ, as dotted paths, and the code that does, as in `rules.py:stomp`."""
-        inputs = dict.fromkeys(edit.path for edit in self._causes.edits)
+        inputs = dict.fromkeys(path for edit in self._causes.edits for path in edit.paths)
         return [*inputs, *(edit.path for edit in self._causes.code_edits)]
 
     @property
     def blamed(self) -> list[str]:
         """Those of `changed` that make a difference: the code, and then the inputs, the worst first."""
-        inputs = [blamed.edit.path for blamed in self._causes.blamed_edits or ()]
+        inputs = [path for blamed in self._causes.blamed_edits or () for path in blamed.edit.paths]
         return list(dict.fromkeys([*(edit.path for edit in self._causes.blamed_code), *inputs]))
 
     @cached_property
@@ -80,21 +80,21 @@ class Diff:
         edits = self._causes.blamed_edits or []
         worst = [str(blamed.edit) for blamed in edits if blamed.severity == edits[0].severity]
         code = sorted(map(str, self._causes.blamed_code))
-        return "; ".join(filter(None, [self._causes.build, *truncate([*code, *worst], 3)])) or None
+        return one_line("; ".join(filter(None, [self._causes.build, *truncate([*code, *worst], 3)]))) or None
 
     @property
     def summary(self) -> str:
         """The verdict and its main reason, in a line."""
         if self.first is None:
             return f"identical: {ending(self.b)}"
-        return f"{self.verdict}: {describe_effect(self._grade)}, from tick {self.first.tick}"
+        return one_line(f"{self.verdict}: {describe_effect(self._grade)}, from tick {self.first.tick}")
 
     @cached_property
     def explanation(self) -> str:
         lines = [self.summary]
         for label, texts in findings(self._causes, self._tolerance):
             lines += (f"  {'' if n else label:<9}{text}" for n, text in enumerate(filter(None, texts)))
-        return "\n".join(lines)
+        return "\n".join(map(one_line, lines))
 
     def to_data(self) -> dict[str, Any]:
         """Returns the data that `simcore diff --json` prints."""

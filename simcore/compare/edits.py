@@ -1,6 +1,8 @@
 """The edits that turn one scenario into another, and the scenarios that lie between the two."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,7 +10,8 @@ from difflib import SequenceMatcher
 from itertools import count, groupby
 from typing import Any
 
-from simcore.compare.formatting import format_value
+from simcore.compare.formatting import format_value, spell_number
+from simcore.compare.renames import renamed_items
 from simcore.errors import ReplayError
 from simcore.model.base import each
 from simcore.model.level import Hero
@@ -17,6 +20,7 @@ from simcore.replay.replay import Replay, reader_of
 Data = dict[str, Any]
 
 _MAX_POINT_EDITS = 4  # If more of a line's points than this differ, the whole line is one edit.
+_MIN_LIKE_EDITS = 5  # So many of the same change to the script are one edit.
 _POINT_LISTS = ("stroke", "curve", "line", "polygon", "points", "bezier")
 _TAGGED_BY_KEY = (
     "script",
@@ -40,11 +44,30 @@ class Edit:
     old: Any
     new: Any
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path,)
+
     def __str__(self) -> str:
         if self.old is None or self.new is None:
             value, verb = (self.new, "added") if self.old is None else (self.old, "removed")
             return f"{self.path} {verb}" + ("" if _id(value) else f" ({format_value(value)})")
         return f"{self.path} {format_value(self.old)} → {format_value(self.new)}"
+
+
+@dataclass(frozen=True)
+class LikeEdits(Edit):
+    """The same change to many inputs of the script, which is tried and told as one edit."""
+
+    members: tuple[str, ...]
+    text: str
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.members
+
+    def __str__(self) -> str:
+        return self.text
 
 
 _Pick = Callable[[Edit], Any]
@@ -55,16 +78,59 @@ class Edits:
 
     def __init__(self, a: Replay, b: Replay) -> None:
         self.all: list[Edit] = []
+        self._numbers: list[int] = []  # For each single difference, in the order found, its place in `all`.
         if reader_of(a).header.scenario != reader_of(b).header.scenario:
             self._old, self._new = _inputs(a), _inputs(b)
-            _merge(self._old, self._new, "", "", self.all.append)
+            single: list[Edit] = []
+            _merge(self._old, self._new, "", "", single.append)
+            self._group(single)
 
     def undoing(self, numbers: Collection[int]) -> Data:
         """Returns the second scenario with these edits undone. It need not be valid."""
-        order = count()
+        order = iter(self._numbers)
         return dict(
             _merge(self._old, self._new, "", "", lambda e: e.old if next(order) in numbers else e.new)
         )
+
+    def _group(self, single: list[Edit]) -> None:
+        keys = [_likeness(edit) for edit in single]
+        alike: dict[object, list[Edit]] = {}
+        for key, edit in zip(keys, single, strict=True):
+            alike.setdefault(key, []).append(edit)
+        places: dict[object, int] = {}
+        for key, edit in zip(keys, single, strict=True):
+            if key is None or len(alike[key]) < _MIN_LIKE_EDITS:
+                self._numbers.append(len(self.all))
+                self.all.append(edit)
+                continue
+            if key not in places:
+                places[key] = len(self.all)
+                self.all.append(_join(alike[key], *key, len(self._new["script"])))
+            self._numbers.append(places[key])
+
+
+def _likeness(edit: Edit) -> tuple[str, int | str] | None:
+    """Returns the key of an input that an edit changes and how, or None if it is no edit to the script."""
+    if not (match := re.fullmatch(r"script\[\d+\]\.?(.*)", edit.path)):
+        return None
+    if not match[1]:
+        return "", "added" if edit.old is None else "removed" if edit.new is None else "replaced"
+    if type(edit.old) is int and type(edit.new) is int:
+        return match[1], edit.new - edit.old
+    return match[1], f"{format_value(edit.old)} → {format_value(edit.new)}"
+
+
+def _join(edits: list[Edit], key: str, change: int | str, inputs: int) -> LikeEdits:
+    every = bool(key) and len(edits) == inputs
+    subject = "every input" if every else f"{len(edits):,} inputs"
+    if key == "tick" and isinstance(change, int):
+        shift = f"{spell_number(abs(change))} tick{'s' * (abs(change) > 1)}"
+        text = f"{subject} {'is' if every else 'are'} {shift} {'later' if change > 0 else 'sooner'}"
+    elif key:
+        text = f"`{key}` {f'{change:+,}' if isinstance(change, int) else change} in {subject}"
+    else:
+        text = f"{subject} {change}"
+    return LikeEdits("script", None, None, tuple(edit.path for edit in edits), f"script ({text})")
 
 
 def _inputs(replay: Replay) -> Data:
@@ -114,7 +180,8 @@ def _id(item: Any) -> str | None:
 
 def _merge_by_id(old: list[Data], new: list[Data], path: str, pick: _Pick) -> list[Data]:
     after = {item["id"]: item for item in new}
-    before = _by_new_id(old, after)
+    renamed = {was: name for name, was in renamed_items(old, new).items()}
+    before = {renamed.get(item["id"], item["id"]): item for item in old}
     was, order = [name for name in before if name in after], [name for name in after if name in before]
     lead = before if was != order and pick(Edit(path, was, order)) is was else after
     names = list(lead)
@@ -126,16 +193,6 @@ def _merge_by_id(old: list[Data], new: list[Data], path: str, pick: _Pick) -> li
         name: _merge(before.get(name), after.get(name), f"{path}.{name}", "", pick) for name in after | before
     }
     return [items[name] for name in names if items[name] is not None]
-
-
-def _by_new_id(old: list[Data], after: dict[str, Data]) -> dict[str, Data]:
-    """Keys the old bodies by their new ids. A body that differs only in its id was renamed."""
-    ids = {item["id"] for item in old}
-    fresh = {_full_key(item | {"id": None}): name for name, item in after.items() if name not in ids}
-    return {
-        item["id"] if item["id"] in after else fresh.pop(_full_key(item | {"id": None}), item["id"]): item
-        for item in old
-    }
 
 
 def _merge_row(old: str, new: str, path: str, pick: _Pick) -> str:
@@ -158,11 +215,21 @@ def _few_points_differ(old: list[Any], new: list[Any], key: str) -> bool:
 
 def _align(old: list[Any], new: list[Any]) -> Iterator[tuple[int, Any, Any]]:
     """Pairs the items of two lists, each with its index in the new list, or else in the old."""
-    if old and isinstance(old[0], list):
+    if old and (isinstance(old[0], list) or _changed_alike(old, new)):
         yield from zip(count(), old, new, strict=False)
         return
     for i, j in _matches(old, new, (_full_key, _key_without_tick, _kind_key)):
         yield i or 0 if j is None else j, None if i is None else old[i], None if j is None else new[j]
+
+
+def _changed_alike(old: list[Data], new: list[Data]) -> bool:
+    """Tells whether most inputs that differ from those in their places do so in one way."""
+    pairs = list(zip(old, new, strict=False))
+    if len(old) != len(new) or any("tick" not in a or a.keys() != b.keys() for a, b in pairs):
+        return False
+    edits = (Edit(f"script[0].{key}", a[key], b[key]) for a, b in pairs for key in a if a[key] != b[key])
+    most = max(Counter(map(_likeness, edits)).values(), default=0)
+    return most >= max(_MIN_LIKE_EDITS, 0.9 * sum(a != b for a, b in pairs))
 
 
 def _matches(

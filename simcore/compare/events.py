@@ -2,8 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
+from simcore.compare.formatting import format_value
+from simcore.compare.renames import Renames
 from simcore.replay.frames import Event
+from simcore.replay.replay import Replay, reader_of
 from simcore.replay.trace import Run, Trace
 
 _Key = tuple[str, tuple[str, ...]]
@@ -24,21 +28,46 @@ class EventChange:
         return min(tick for tick in (self.a, self.b) if tick is not None)
 
 
-def bodies_of(event: Event) -> tuple[str, ...]:
+def bodies_of(event: Event, renames: Renames | None = None) -> tuple[str, ...]:
     listed = event.get("bodies")
-    names = [event.body, *(listed if isinstance(listed, list) else ())]
-    return tuple(sorted({str(name) for name in names if name is not None}))
+    names = {
+        str(name) for name in (event.body, *(listed if isinstance(listed, list) else ())) if name is not None
+    }
+    return tuple(sorted((renames.get(name, name) for name in names) if renames else names))
 
 
-def event_changes(a: Run, b: Run) -> list[EventChange]:
+def event_changes(a: Run, b: Run, renames: Renames) -> list[EventChange]:
     """Lists the events that differ by tick, type or bodies. Measurements and order in a tick are ignored."""
     if list(a.events()) == list(b.events()):
         return []
     anonymous = _types_without_bodies(a) | _types_without_bodies(b)
     one, other = (
-        Counter((tick, (e.type, () if e.type in anonymous else bodies_of(e))) for tick, e in run.events())
-        for run in (a, b)
+        Counter(
+            (tick, (e.type, () if e.type in anonymous else bodies_of(e, names))) for tick, e in run.events()
+        )
+        for run, names in ((a, None), (b, renames))
     )
+    return _changes(one, other)
+
+
+def removal_changes(a: Replay, b: Replay, renames: Renames) -> list[EventChange]:
+    """Lists the bodies, joints and tiles that are removed in only one run, or at another tick."""
+    return _changes(_removals(a, {}), _removals(b, renames))
+
+
+def _removals(replay: Replay, renames: Renames) -> Counter[tuple[int, _Key]]:
+    entries = (entry for chunk in reader_of(replay).chunks() for entry in chunk.removed)
+    return Counter({(tick, ("removal", _removed_names(address, renames))): 1 for tick, address in entries})
+
+
+def _removed_names(address: dict[str, Any], renames: Renames) -> tuple[str, ...]:
+    """Returns the id of what was removed, and for tiles also their cell or their characters."""
+    name = str(address.get("body") or address.get("joint") or "tiles")
+    tiles = address.get("cell") or address.get("characters")
+    return (renames.get(name, name), *([format_value(tiles)] if tiles else []))
+
+
+def _changes(one: Counter[tuple[int, _Key]], other: Counter[tuple[int, _Key]]) -> list[EventChange]:
     ticks: dict[_Key, tuple[list[int], list[int]]] = {}
     for side, surplus in enumerate((one - other, other - one)):
         for tick, key in surplus.elements():

@@ -26,6 +26,7 @@ _NOT_REPEATED = (
 def findings(causes: Causes, tolerance: Tolerance) -> Iterator[Finding]:
     if causes.grade.first:
         yield from _differences(causes, causes.grade.first, tolerance)
+    yield "names", list(descriptions.describe_names(causes.grade))
     yield "note", list(_notes(causes))
     yield "build", [causes.build]
     if causes.replays:
@@ -50,10 +51,11 @@ def _differences(causes: Causes, first: Divergence, tolerance: Tolerance) -> Ite
     yield from _context(causes, first)
     others = [one for one in found.variables.changed if one is not first]
     yield "vars", truncate([descriptions.describe_first_difference(one) for one in others], _MAX_LINES // 2)
-    yield "names", list(descriptions.describe_names(found))
     if motion and (motion.first or not first.is_variable):
         yield "motion", [descriptions.describe_motion(motion, tolerance)]
-    yield "events", truncate([descriptions.describe_event_change(one) for one in found.events], _MAX_LINES)
+    told = {(one.tick, body) for one in found.events for body in one.bodies}  # Such as a pickup's removal.
+    changes = [*found.events, *(one for one in found.removals if (one.tick, one.bodies[0]) not in told)]
+    yield "events", truncate([descriptions.describe_event_change(one) for one in changes], _MAX_LINES)
 
 
 def _context(causes: Causes, first: Divergence) -> Iterator[Finding]:
@@ -65,7 +67,11 @@ def _context(causes: Causes, first: Divergence) -> Iterator[Finding]:
     if first.body:
         # Only a run that can be simulated tells all its contacts; the silence of another means nothing.
         known = [s for s, ok in zip(sides, causes.reproducible, strict=True) if ok and isinstance(s, Replay)]
-        contacts = [last_contact(side, first.body, first.tick, bool(known)) for side in known or sides]
+        in_b = next((str(one.b) for one in causes.grade.renamed if one.a == first.body), first.body)
+        contacts = [
+            last_contact(side, in_b if side is causes.b else first.body, first.tick, bool(known))
+            for side in known or sides
+        ]
         yield "contact", [_join_sides(contacts)]
 
 

@@ -1,8 +1,11 @@
-"""Formats values and counts for explanations."""
+"""Formats values and counts for explanations, and reports progress."""
 
 import json
+import logging
 from collections.abc import Sequence
 from typing import Any
+
+progress = logging.getLogger("simcore.progress")  # The command line shows its messages if work is slow.
 
 _MAX_LENGTH = 72
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")

@@ -1,8 +1,6 @@
 """Finds what differs between two runs, and grades it. `blame` finds the cause."""
 
-import json
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
@@ -11,9 +9,9 @@ import numpy as np
 
 from simcore.compare import columns
 from simcore.compare.columns import TickWindow
-from simcore.compare.events import EventChange, event_changes
+from simcore.compare.events import EventChange, event_changes, removal_changes
 from simcore.compare.motion import Motion
-from simcore.compare.renames import renamed_bodies
+from simcore.compare.renames import Renames, as_mapping, find_renames
 from simcore.compare.variables import VariableChanges, compare_variables
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import ReplayError
@@ -33,7 +31,8 @@ class Grade:
     motion: Motion | None = None  # None if the hashes are the same.
     events: list[EventChange] = field(default_factory=list)
     variables: VariableChanges = field(default_factory=VariableChanges)
-    renamed: list[Divergence] = field(default_factory=list)  # A program's bodies.
+    renamed: list[Divergence] = field(default_factory=list)
+    removals: list[EventChange] = field(default_factory=list)
 
 
 def same_state(a: Run, b: Run) -> bool:
@@ -41,28 +40,33 @@ def same_state(a: Run, b: Run) -> bool:
 
 
 def identical(a: Replay, b: Replay) -> bool:
-    return same_state(a, b) and a.outcome == b.outcome and not event_changes(a, b)
+    if not same_state(a, b) or a.outcome != b.outcome:
+        return False
+    renames = {} if is_program(a) else as_mapping(find_renames(a, b))
+    return not event_changes(a, b, renames) and not removal_changes(a, b, renames)
 
 
 def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     """Grades two runs. `exact` simulates replays again for their full state; they must be reproducible."""
-    events = event_changes(a, b)
     replays = (a, b) if isinstance(a, Replay) and isinstance(b, Replay) else None
-    renamed, motion, variables, details = list[Divergence](), None, VariableChanges(), list[Divergence]()
+    renamed = find_renames(*replays) if replays and not (same_state(a, b) and is_program(replays[0])) else []
+    renames = as_mapping(renamed)
+    events = event_changes(a, b, renames)
+    removals = removal_changes(*replays, renames) if replays else []
+    motion, variables, details = None, VariableChanges(), list[Divergence]()
     if not same_state(a, b):
-        renamed = renamed_bodies(*replays) if replays and all(map(is_program, replays)) else []
-        renames = {str(one.b): str(one.a) for one in renamed}
         motion = _motion(a, b, tolerance, exact, renames)
         variables = compare_variables(a, b, tolerance.pixels, renames)
         details = list(_other_differences(*replays, renames)) if replays else []
     found = [one for one in (variables.first, motion.first if motion else None) if one]
+    found += (_removal_divergence(one) for one in removals[:1] if one.tick <= min(a.ticks, b.ticks))
     found += [*details, *map(_event_divergence, events[:1])]
     if a.ticks != b.ticks:
         found.append(Divergence(min(a.ticks, b.ticks) + 1, None, "ticks", a.ticks, b.ticks))
     if a.outcome != b.outcome:
         found.append(Divergence(max(a.ticks, b.ticks) + 1, None, "outcome", a.outcome, b.outcome))
     # A change of names must not hide what else changed, so it comes first only if it is all there is.
-    names = [*variables.one_sided[:1], *renamed[:1]]
+    names = [*variables.one_sided[:1], *(renamed[:1] if replays and is_program(replays[0]) else ())]
     first = min(found or names, key=_rank, default=None)
     if motion and replays and not names:
         # Rounded poses can hide where the runs part. Exact ones hide only the order of the bodies.
@@ -73,11 +77,11 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     verdict: Verdict = "drift" if first else "identical"
     if a.outcome != b.outcome:
         verdict = "outcome"
-    elif events or variables.changed or variables.one_sided:
+    elif events or removals or variables.changed or variables.one_sided:
         verdict = "events"
-    elif a.ticks != b.ticks or (motion and motion.apart) or any(one.field != "removed" for one in details):
+    elif a.ticks != b.ticks or (motion and motion.apart) or details:
         verdict = "motion"
-    return Grade(a, b, verdict, first, motion, events, variables, renamed)
+    return Grade(a, b, verdict, first, motion, events, variables, renamed, removals)
 
 
 def _rank(found: Divergence) -> tuple[int, bool]:
@@ -85,7 +89,7 @@ def _rank(found: Divergence) -> tuple[int, bool]:
     return found.tick, found.is_variable and (found.a is None or found.b is None)
 
 
-def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool, renames: Mapping[str, str]) -> Motion:
+def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool, renames: Renames) -> Motion:
     last = min(a.ticks, b.ticks)
     read = columns.exact_windows if exact else columns.stored_windows
     one, other = (
@@ -120,14 +124,9 @@ def _ignore_rounding(
     return pair
 
 
-def _other_differences(a: Replay, b: Replay, renames: Mapping[str, str]) -> Iterator[Divergence]:
-    """Yields the first difference in what was removed, in the tiles that were set, and in sizes."""
+def _other_differences(a: Replay, b: Replay, renames: Renames) -> Iterator[Divergence]:
+    """Yields the first difference in the tiles that were set, and in sizes."""
     last = min(a.ticks, b.ticks)
-    one, other = _removals(a), _removals(b)
-    if (one_sided := (one - other) + (other - one)) and (entry := min(one_sided))[0] <= last:
-        address = json.loads(entry[1])
-        name = address.get("body") or address.get("joint") or "tiles"
-        yield Divergence(entry[0], str(name), "removed", one[entry] > 0, other[entry] > 0)
     old, new = _tiles(a), _tiles(b)
     if ticks := [tick for tick in old | new if tick <= last and old.get(tick) != new.get(tick)]:
         yield Divergence(min(ticks), None, "tiles", old.get(min(ticks)), new.get(min(ticks)))
@@ -143,7 +142,7 @@ def _tiles(replay: Replay) -> dict[int, list[object]]:
     return found
 
 
-def _size_difference(a: Replay, b: Replay, renames: Mapping[str, str]) -> Divergence | None:
+def _size_difference(a: Replay, b: Replay, renames: Renames) -> Divergence | None:
     changes = sorted(
         (tick, renames.get(body, body) if side else body, side, size)
         for side, run in enumerate((a, b))
@@ -159,9 +158,10 @@ def _size_difference(a: Replay, b: Replay, renames: Mapping[str, str]) -> Diverg
     return None
 
 
-def _removals(replay: Replay) -> Counter[tuple[int, str]]:
-    chunks = reader_of(replay).chunks()
-    return Counter((tick, json.dumps(address)) for chunk in chunks for tick, address in chunk.removed)
+def _removal_divergence(change: EventChange) -> Divergence:
+    return Divergence(
+        change.tick, change.bodies[0], "removed", change.a == change.tick, change.b == change.tick
+    )
 
 
 def _event_divergence(change: EventChange) -> Divergence:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from simcore import limits
-from simcore.errors import ScenarioError
+from simcore.errors import ScenarioError, one_line
 from simcore.files import read_text
 from simcore.model.problems import check_nesting, explained
 
@@ -25,7 +25,8 @@ def in_file(name: object) -> Iterator[None]:
     try:
         yield
     except ScenarioError as error:
-        raise ScenarioError("\n".join(f"{name}: {line}" for line in str(error).split("\n"))) from None
+        lines = (one_line(f"{name}: {line}") for line in str(error).split("\n"))
+        raise ScenarioError("\n".join(lines)) from None
 
 
 def resolve_path(file: Path, name: str) -> Path:

@@ -8,6 +8,7 @@ from simcore.errors import SimcoreError
 
 FIXTURE_FOLDER = "__goldens__"  # The fixture's goldens have no scenario file, yet they are no orphans.
 TRACE_GOLDEN = ".golden.jsonl"
+ORPHANED = "no test has this golden; delete it, or restore its scenario"
 
 _GOLDENS = {".sim.toml": ".replay", ".sim.json": ".replay", ".trace.toml": TRACE_GOLDEN}
 _SKIPPED = (FIXTURE_FOLDER, "node_modules", "__pycache__")
@@ -43,19 +44,27 @@ def conflicting_test(test: Path) -> Path | None:
 
 def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
     """Returns the tests in these files and folders, and the goldens that belong to no test."""
-    paths = list(paths)
-    files = {os.path.normpath(file.absolute()): file for path in paths for file in _files(path)}
+    found = {path: {_identity(file): file for file in _files(path) if _is_known(file)} for path in paths}
+    files: dict[str, Path] = {}
+    for group in found.values():
+        files = group | files
     tests = sorted(file for file in files.values() if is_test(file))
-    if not tests:
-        raise SimcoreError(f"{', '.join(map(str, paths))}: there is no {_KINDS} file to test")
-    owned = set(map(golden_of, tests))
-    goldens = (file for file in files.values() if _suffix(file, _GOLDENS.values()) and file not in owned)
+    owned = {_identity(golden_of(test)) for test in tests}
+    # A golden may be named beside its test, as a shell's `replays/*` does.
+    empty = [path for path, group in found.items() if not any(map(is_test, group.values()))]
+    if empty := [path for path in empty if _identity(path) not in owned]:
+        raise SimcoreError(f"{', '.join(map(str, empty))}: there is no {_KINDS} file to test")
+    goldens = (file for key, file in files.items() if _suffix(file, _GOLDENS.values()) and key not in owned)
     return tests, sorted(golden for golden in goldens if not _has_test(golden))
 
 
 def scenarios_in(path: Path) -> list[Path]:
     """Lists a folder's scenarios. A file is returned as it is, whatever its name."""
     return [file for file in discover([path])[0] if not is_trace_test(file)] if path.is_dir() else [path]
+
+
+def _is_known(file: Path) -> bool:
+    return is_test(file) or _suffix(file, _GOLDENS.values()) is not None
 
 
 def _has_test(golden: Path) -> bool:
@@ -68,15 +77,32 @@ def _files(path: Path) -> Iterator[Path]:
     try:
         path.stat()
         if not path.is_dir():
-            if not is_test(path) and not _suffix(path, _GOLDENS.values()):
+            if not _is_known(path):
                 raise SimcoreError(f"{path}: only files named {_KINDS} are tests; give one, or a folder")
             yield path
             return
-        for folder, folders, names in os.walk(path, onerror=_reraise):
-            folders[:] = [name for name in folders if not name.startswith(".") and name not in _SKIPPED]
-            yield from (Path(folder, name) for name in names)
+        yield from _walk(path)
     except OSError as error:
         raise SimcoreError(f"{error.filename}: cannot be read: {str(error.strerror).lower()}") from None
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    """Yields the files under a folder. It follows links, last, and visits no folder twice."""
+    visited, waiting = set(), [root]
+    for start in waiting:
+        for folder, folders, names in os.walk(start, onerror=_reraise):
+            if (real := os.path.realpath(folder)) in visited:
+                folders.clear()
+                continue
+            visited.add(real)
+            folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SKIPPED)
+            waiting += (link for name in folders if (link := Path(folder, name)).is_symlink())
+            yield from (Path(folder, name) for name in names)
+
+
+def _identity(file: Path) -> str:
+    """Returns the same for two routes to one file. A link to a file is apart, as it has its own golden."""
+    return str(Path(os.path.realpath(file.parent), file.name))
 
 
 def _reraise(error: OSError) -> None:

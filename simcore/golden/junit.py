@@ -6,12 +6,18 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from simcore.files import FilePath, atomic_write
-from simcore.golden.results import Result
+from simcore.golden.cases import ORPHANED
+from simcore.golden.results import Policy, Result
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def write_junit(path: FilePath, results: Sequence[Result], orphans: Sequence[Path]) -> None:
+def write_junit(
+    path: FilePath, results: Sequence[Result], orphans: Sequence[Path], strict: bool = False
+) -> None:
+    """Writes the results. An orphaned golden is a failing case if `strict`, and else only mentioned."""
+    if strict:
+        results = [*results, *(Result(orphan, orphan, Policy(), error=ORPHANED) for orphan in orphans)]
     errors = sum(not result.ok and bool(result.error) for result in results)
     totals = {
         "tests": str(len(results)),

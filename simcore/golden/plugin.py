@@ -1,5 +1,7 @@
 """The pytest plugin. Every pytest run imports it, so the rest of simcore waits until a test needs it."""
 
+from __future__ import annotations
+
 import re
 import zlib
 from collections.abc import Iterator
@@ -8,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from simcore.errors import SimcoreError
+from simcore.errors import SimcoreError, one_line
 from simcore.golden.cases import FIXTURE_FOLDER, TRACE_GOLDEN, is_test, name_of
 
 if TYPE_CHECKING:
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from simcore.model.scenario import Scenario
     from simcore.replay.trace import Run
 
+_SUPPORTED = hasattr(pytest, "version_tuple")  # From pytest 7.
+_TOO_OLD = "simcore: its plugin needs pytest 7 or newer, so it collects no scenario files"
 _UPDATED = "simcore_updated"  # A property of a test's report, which reaches the summary from any process.
 
 
@@ -42,8 +46,15 @@ def pytest_configure(config: pytest.Config) -> None:
             raise pytest.UsageError(f"--simcore-allow: {error}") from None
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    return ScenarioFile.from_parent(parent, path=file_path) if is_test(file_path) else None
+if _SUPPORTED:
+
+    def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        return ScenarioFile.from_parent(parent, path=file_path) if is_test(file_path) else None
+
+else:  # An older pytest would refuse that hook, and stop suites that have nothing to do with simcore.
+
+    def pytest_report_header() -> str:
+        return _TOO_OLD
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
@@ -78,9 +89,7 @@ class Golden:
         self._item = item
         self._unnamed = 0
 
-    def __call__(
-        self, subject: "Scenario | Run", name: str | None = None, *, allow: str | None = None
-    ) -> "Run":
+    def __call__(self, subject: Scenario | Run, name: str | None = None, *, allow: str | None = None) -> Run:
         """Runs a scenario, or takes a replay or a trace, and returns the run if it passes."""
         from simcore.golden.results import Result, compare_with_golden
         from simcore.model.scenario import Expect
@@ -114,10 +123,12 @@ class Golden:
 @pytest.fixture
 def simcore_golden(request: pytest.FixtureRequest) -> Golden:
     """Compares a scenario, replay or trace with a golden that is kept beside the test's file."""
+    if not _SUPPORTED:
+        pytest.fail(_TOO_OLD, pytrace=False)
     return Golden(request.node)
 
 
-def _policy(config: pytest.Config, allow: str | None = None) -> "Policy":
+def _policy(config: pytest.Config, allow: str | None = None) -> Policy:
     from simcore.compare.verdicts import parse_verdict, severity
     from simcore.golden.results import Policy
 
@@ -125,7 +136,7 @@ def _policy(config: pytest.Config, allow: str | None = None) -> "Policy":
     return Policy(max((parse_verdict(word) for word in words if word), key=severity))
 
 
-def _update_or_fail(result: "Result", item: pytest.Item) -> None:
+def _update_or_fail(result: Result, item: pytest.Item) -> None:
     __tracebackhide__ = True
     if result.acceptable and item.config.getoption("simcore_update"):
         result.golden.parent.mkdir(parents=True, exist_ok=True)
@@ -135,5 +146,4 @@ def _update_or_fail(result: "Result", item: pytest.Item) -> None:
     if not result.ok:
         advice = ["If the new run is right, keep it: pytest --simcore-update"] * result.acceptable
         lines = [*result.explanation.split("\n"), *advice]
-        plain = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
-        pytest.fail("\n".join(plain), pytrace=False)
+        pytest.fail("\n".join(map(one_line, lines)), pytrace=False)

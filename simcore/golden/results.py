@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from simcore.compare.diff import Diff, has_uncompared_variables, is_only_rules_change
+from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Tolerance, Verdict, severity
-from simcore.errors import ReplayError, SimcoreError
+from simcore.errors import ReplayError, SimcoreError, one_line
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
 from simcore.golden.coverage import Coverage, coverage_of
 from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect
 from simcore.replay.replay import Replay, load_replay, run_so_far
-from simcore.replay.trace import Run
+from simcore.replay.trace import Run, Trace, ignored_keys
 from simcore.replay.trace_reader import load_trace
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
@@ -50,6 +51,11 @@ class Result:
     coverage: Coverage = field(default_factory=dict)
     updated: bool = False
     seconds: float = 0.0
+
+    @property
+    def name(self) -> str:
+        """The test's path, fit to print in a line."""
+        return one_line(str(self.test))
 
     @property
     def ok(self) -> bool:
@@ -115,17 +121,17 @@ class Result:
             return self.diff.summary
         if self.failed:
             return self.failed[0]
-        return f"there is no golden {self.golden}" if self.missing else "identical"
+        return one_line(f"there is no golden {self.golden}") if self.missing else "identical"
 
     @property
     def explanation(self) -> str:
-        missing = f"there is no golden {self.golden}" if self.missing else None
+        missing = one_line(f"there is no golden {self.golden}") if self.missing else None
         return "\n".join(filter(None, [self.error, missing, str(self.diff or ""), *self.failed]))
 
     @property
     def _short_error(self) -> str:
         line = (self.error or "").split("\n")[0]
-        return line.removeprefix(f"{self.test}: ").replace(f"{self.golden}: ", "its golden: ", 1)
+        return line.removeprefix(f"{self.name}: ").replace(f"{self.golden}: ", "its golden: ", 1)
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -161,6 +167,9 @@ def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result
 
 def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Result:
     """Checks a run against its `expect` and its golden, and fills in the blank result."""
+    if isinstance(new, Trace) and not any(frame.bodies or frame.vars for frame in new.frames()):
+        result.error = f"{result.name}: {_empty_trace(new)}"
+        return result
     result.run, result.failed, result.coverage = new, check(new, expect), coverage_of(new)
     try:
         old = _load_golden(result.golden)
@@ -178,6 +187,14 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
     return result
 
 
+def _empty_trace(trace: Trace) -> str:
+    ignored = f" (these keys are passed over: {', '.join(truncate(ignored_keys(trace), 6))})"
+    return one_line(
+        f"the trace has no bodies and no variables{ignored * bool(ignored_keys(trace))}, so it would pass "
+        "whatever moved or scored; record `bodies` or `vars`"
+    )
+
+
 def _new_run(test: Path, timeout: float | None) -> tuple[Run, Expect]:
     if is_trace_test(test):
         return load_trace_test(test, timeout)
@@ -187,7 +204,7 @@ def _new_run(test: Path, timeout: float | None) -> tuple[Run, Expect]:
     try:
         return run(scenario), scenario.expect
     except SimcoreError as error:
-        error.args = (f"{test}: {error}",)
+        error.args = (f"{one_line(str(test))}: {error}",)
         raise
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from textwrap import indent
 
 from simcore.compare.formatting import pluralize
+from simcore.errors import one_line
 from simcore.golden.results import UPGRADE_ADVICE, Result
 
 _CHOICES = {"a": "accept", "r": "reject", "s": "skip", "o": "one by one", "q": "quit"}
@@ -27,7 +28,7 @@ class Review:
         failures = [result for group in groups.values() for result in group]
         accepted, rejected = sum(result.updated for result in failures), len(self._rejected)
         for result in self._rejected:
-            self._print(f"to mend: {result.test}: {result.summary}")
+            self._print(f"to mend: {result.name}: {result.summary}")
         self._print(
             f"{accepted:,} accepted, {rejected:,} rejected, {len(failures) - accepted - rejected:,} skipped"
         )
@@ -35,7 +36,7 @@ class Review:
     def _group(self, group: Sequence[Result]) -> None:
         self._show(group[0])
         for result in group[1:]:
-            self._print(f"  {result.test}: {result.summary}")
+            self._print(f"  {result.name}: {result.summary}")
         if group[0].moved_by_upgrade:
             self._print(UPGRADE_ADVICE)
         if self._decide(group) == "o":
@@ -45,7 +46,7 @@ class Review:
                     self._decide([result])
 
     def _show(self, result: Result) -> None:
-        self._print(f"  {result.test}\n{indent(result.explanation, '    ')}")
+        self._print(f"  {result.name}\n{indent(result.explanation, '    ')}")
 
     def _decide(self, results: Sequence[Result]) -> str:
         choice = self._choice("arsoq" if len(results) > 1 else "arsq", len(results))
@@ -68,7 +69,7 @@ class Review:
     def _accept(self, result: Result) -> None:
         if not result.acceptable:
             reason = "it breaks its `expect`" if result.failed else "it gave no run"
-            self._print(f"not accepted: {result.test}: {reason}")
+            self._print(f"not accepted: {result.name}: {reason}")
             return
         result.accept()
-        self._print(f"wrote {result.golden}" if result.updated else f"not accepted: {result.error}")
+        self._print(one_line(f"wrote {result.golden}") if result.updated else f"not accepted: {result.error}")

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from simcore import limits
-from simcore.errors import ScenarioError
+from simcore.errors import ScenarioError, one_line
 
 Place = tuple[str | int, ...]
 
@@ -73,7 +73,7 @@ def _describe(found: ErrorDetails, data: object, start: Place) -> str:
 
 
 def _line(place: str, message: str) -> str:
-    return f"{place}: {message}" if place else message
+    return one_line(f"{place}: {message}" if place else message)
 
 
 def dotted(place: Place, data: Any, start: Place = ()) -> str:

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from simcore import limits
 from simcore.engine.frames import Value
-from simcore.errors import ReplayError, ScenarioError, suggest
+from simcore.errors import ReplayError, ScenarioError, one_line, suggest
 from simcore.files import FilePath, os_errors_as, read_text
 from simcore.model.base import Document, Flag, Name, Point
 from simcore.model.problems import Problem, check_nesting
@@ -84,7 +84,8 @@ def read_trace(path: Path, conversion: Conversion) -> Trace:
                 reader.add(_parse_line(line))
         except Problem as problem:
             place = ".".join(map(str, problem.place))
-            raise ReplayError(f"{path}: line {number}: {place}{': ' * bool(place)}{problem}") from None
+            message = f"{path}: line {number}: {place}{': ' * bool(place)}{problem}"
+            raise ReplayError(one_line(message)) from None
     if not reader.frames:
         cause = "the tick offset leaves no frame" if text.strip() else "the file is empty"
         raise ReplayError(f"{path}: {cause}")

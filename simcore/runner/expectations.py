@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from math import isclose
 from typing import Any
 
-from simcore.errors import SimcoreError
+from simcore.errors import SimcoreError, one_line
 from simcore.geometry.maths import distance
 from simcore.model.conditions import Condition, is_broken
 from simcore.model.problems import explained
@@ -35,7 +35,7 @@ def check(run: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[st
             expect = Expect.model_validate(expect)
     misses = (_miss(run, number, checkpoint) for number, checkpoint in enumerate(expect.at))
     found = [*_ending(run, expect), *_counts(run, expect), *filter(None, misses), *_variables(run, expect)]
-    return found + list(_repeats(run)) if expect.repeatable else found
+    return list(map(one_line, [*found, *(_repeats(run) if expect.repeatable else ())]))
 
 
 def _repeats(run: Run) -> Iterator[str]:
@@ -65,7 +65,7 @@ def ending(replay: Run) -> str:
     """Describes how a run ended, and why: `lost at tick 9 (hero touched spike)`."""
     if replay.outcome == "undecided":
         return f"undecided after {replay.ticks} ticks"
-    found = "; ".join(causes(replay))
+    found = one_line("; ".join(causes(replay)))
     return f"{replay.outcome} at tick {_end_tick(replay)}" + (f" ({found})" if found else "")
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from simcore.engine import RULES_VERSION
+from simcore.errors import one_line
 from simcore.replay.frames import BodyState, Frame
 from simcore.replay.reader import Reader
 from simcore.replay.records import CHECK_BYTES, Chunk
@@ -47,7 +48,7 @@ def verify(replay: Replay) -> Verification:
             next(stored.frames(chunk))  # Unpacks all of it.
         remark = "; the file is whole, but only `simcore test` can run the program again"
     elif found := _compare(replay, resimulate(replay)):
-        message = f"differs at tick {found.tick}: {found.message}{likely_cause(replay)}"
+        message = f"differs at tick {found.tick}: {one_line(found.message)}{likely_cause(replay)}"
         return Verification(False, message, found.tick, found.field, found.body)
     if not replay.complete:
         message = f"the file is cut short after tick {replay.ticks}; up to there it is right"

@@ -309,3 +309,56 @@ def test_the_command_prints_json_and_exits_by_the_verdict(golden, tmp_path):
     done = cli("diff", old, tmp_path / "absent.replay")
     assert (done.returncode, done.stdout) == (2, "")
     assert "absent.replay: cannot be read" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        {"role": "pickup", "position": [100, 47]},
+        {"path": {"points": [[100, 47], [100, 400]], "speed": 900}},
+        {"role": "hazard", "position": [100, 47]},
+    ],
+)
+def test_renaming_any_body_passes_and_is_told(rest):
+    def replay(name, **changes):
+        body = {"id": name, "shape": {"circle": 8}, **rest, **changes}
+        level = {"tiles": {"rows": ["@.......", "########"]}, "bodies": [body]}
+        return simcore.run(simcore.Scenario(level=level, script=[{"tick": 0, "press": "right"}], ticks=40))
+
+    found = simcore.diff(replay("coin"), replay("gem"))
+    assert (found.verdict, found.blamed) == ("identical", [])
+    assert "renamed: coin → gem" in str(found)
+    found = simcore.diff(replay("coin"), replay("gem", shape={"circle": 30}))
+    assert found.blamed == ([] if found.verdict == "identical" else ["level.bodies.gem.shape.circle"])
+    assert all(change.a and change.b for change in found.events)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda item: item | {"tick": item["tick"] + 1}, "every input is one tick later"),
+        (
+            lambda item: item | {"tick": item["tick"] - 2 * (item["tick"] > 500)},
+            "7 inputs are two ticks sooner",
+        ),
+        (lambda item: item | {"hold": "left"}, '`hold` "jump" → "left" in every input'),
+        (lambda item: item["tick"] < 500 and item, "7 inputs removed"),
+    ],
+)
+def test_a_like_change_to_many_inputs_is_one_edit(monkeypatch, change, words):
+    script = [{"tick": 40 * n, "hold": "jump", "ticks": 5} for n in range(20)]
+    level = {"tiles": {"rows": ["@.", "##"]}}
+    old, new = (
+        simcore.run(simcore.Scenario(level=level, script=inputs, ticks=800))
+        for inputs in (script, list(filter(None, map(change, script))))
+    )
+    monkeypatch.setattr("simcore.compare.causes.run", None)  # One edit needs no trial.
+    found = simcore.diff(old, new)
+    assert found.cause == f"script ({words})"
+    assert found.blamed == found.changed and len(found.changed) in (7, 20)
+
+
+def test_long_blame_reports_its_progress(golden, caplog):
+    with caplog.at_level("INFO", "simcore.progress"):
+        str(simcore.diff(golden, replay_of({GRAVITY: 2200, INK: 500})))
+    assert "finding the edit to blame: run 3 of at most 100" in caplog.messages

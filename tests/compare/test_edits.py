@@ -46,3 +46,13 @@ def test_the_same_holds_between_unrelated_games():
     games = [simcore.load_scenario(file).to_data() for file in EXAMPLES]
     for old, new in zip(games, games[1:] + games[:1], strict=True):
         assert_edits_lead_both_ways(old, new)
+
+
+def test_like_edits_are_undone_together_and_apart_from_the_rest():
+    old = edited({"script": [{"tick": 10 * n, "hold": "jump", "ticks": 3} for n in range(8)]})
+    new = old | {"script": [item | {"tick": item["tick"] + 1} for item in old["script"]]}
+    new["script"][2]["ticks"] = 9
+    assert_edits_lead_both_ways(old, new)
+    edits = Edits(start_of(old), start_of(new))
+    assert list(map(str, edits.all)) == ["script (every input is one tick later)", "script[2].ticks 3 → 9"]
+    assert [(item["tick"], item["ticks"]) for item in edits.undoing([0])["script"][1:3]] == [(10, 3), (20, 9)]

@@ -65,3 +65,12 @@ def test_an_unrelated_run_imports_nothing_heavy(tmp_path):
         "    assert not {'numpy', 'pydantic', 'pymunk', 'msgpack', 'typer'} & set(sys.modules)\n"
     )
     assert "1 passed" in run_pytest(tmp_path)
+
+
+def test_the_plugin_stands_aside_for_a_pytest_that_lacks_what_it_needs(tmp_path):
+    """`make installs` tries a real pytest 6."""
+    (tmp_path / "old.py").write_text("import pytest\ndel pytest.version_tuple, pytest.Parser, pytest.Config")
+    (tmp_path / "test_unrelated.py").write_text("def test_it(): pass")
+    (tmp_path / "broken.sim.toml").write_text("[")
+    output = run_pytest(tmp_path, "-p", "old", "-p", "no:xdist", "-p", "no:anyio")
+    assert "1 passed" in output and "failed" not in output and "needs pytest 7" in output

@@ -84,7 +84,7 @@ def test_an_orphan_is_reported_and_kept():
     done = command("test", "--update")
     assert (done.exit_code, Path("a.replay").exists()) == (0, True)
     assert "orphaned a.replay" in done.stdout
-    assert "orphaned" not in command("test", "b.v2.sim.json", "deep/c.replay").stdout
+    assert "orphaned" not in command("test", "deep/c.sim.json", "deep/c.replay").stdout
 
 
 def test_no_golden_is_accepted_for_a_run_that_breaks_its_expect():

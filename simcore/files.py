@@ -3,8 +3,9 @@
 import io
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +13,18 @@ from simcore import limits
 from simcore.errors import ScenarioError, SimcoreError, one_line
 
 FilePath = str | os.PathLike[str]
+
+_ON_READ = ContextVar[Callable[[Path], object]]("on_read", default=lambda path: None)
+
+
+@contextmanager
+def watching_reads(on_read: Callable[[Path], object]) -> Iterator[None]:
+    """Calls `on_read` with each file that `read_text` is about to read, for as long as the block lasts."""
+    token = _ON_READ.set(on_read)
+    try:
+        yield
+    finally:
+        _ON_READ.reset(token)
 
 
 @contextmanager
@@ -38,6 +51,7 @@ def read_text(path: Path) -> str:
     """Reads a text file, within the limit on size."""
     if "\0" in str(path):
         raise ScenarioError(f"{str(path)!r} is not a file name")
+    _ON_READ.get()(path)
     with os_errors_as(path, "read", ScenarioError), path.open("rb") as file:
         data = file.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:

@@ -1,11 +1,13 @@
 """Fixtures and markers for all tests."""
 
 import os
+import re
 import shutil
 
 import pytest
 
 BROWSER_TIMEOUT_MS = 30_000  # Only a failing test waits this long.
+FIREFOX = os.environ.get("SIMCORE_FIREFOX")  # A stock Firefox to test in, in place of Chromium.
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
@@ -13,6 +15,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in getattr(item, "fixturenames", ()):
             item.add_marker("browser")
+        if FIREFOX and item.get_closest_marker("chromium_only"):
+            item.add_marker(pytest.mark.skip("Playwright cannot drive this in a stock Firefox"))
 
 
 @pytest.fixture(scope="module")
@@ -20,11 +24,14 @@ def browser():
     from playwright.sync_api import expect, sync_playwright
 
     program = shutil.which(os.environ.get("SIMCORE_CHROMIUM", "chromium")) or shutil.which("chromium-browser")
-    if not program:
+    if not program and not FIREFOX:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH; see SIMCORE_CHROMIUM")
     expect.set_options(timeout=BROWSER_TIMEOUT_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        if FIREFOX:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which(FIREFOX))
+        else:
+            yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
@@ -37,4 +44,4 @@ def page(browser):
     page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
     yield page
     page.context.close()
-    assert [fault for fault in faults if not str(fault).startswith("data:")] == []
+    assert [fault for fault in faults if not re.search("^data:|/live$", str(fault))] == []

@@ -81,10 +81,10 @@ def test(
         from simcore_cli.browser import save_page
 
         failed = (result for group in groups.values() for result in group)
-        save_page(
-            report_page(Failure(str(r.test), r.explanation, *r.runs(), r.diff, r.test) for r in failed),
-            report,
+        failures = (
+            Failure(str(r.test), r.explanation, *r.runs(), r.diff, r.test, r.cause, r.kinds) for r in failed
         )
+        save_page(report_page(failures), report)
     raise typer.Exit(0 if ok else FAILED)
 
 

@@ -24,8 +24,10 @@ from simcore_cli.options import (
 from simcore_cli.output import check_outputs, echo
 
 if TYPE_CHECKING:
+    from simcore.formats.importers.convert import ImportOptions
     from simcore.geometry.maths import Box
     from simcore.replay.trace import Run
+    from simcore.viewer.pages import Art
 
 
 def view(
@@ -64,9 +66,9 @@ def view(
         page = comparison_page((golden_of(file).name, file.name), simcore.diff(golden, runs[0]))
     elif other:
         titles = (file.name, other.name) if file.name != other.name else (str(file), str(other))
-        page = comparison_page(titles, simcore.diff(*runs))
+        page = comparison_page(titles, simcore.diff(*runs), _art_of(file, runs[0], options))
     else:
-        page = run_page(file.name, runs[0])
+        page = run_page(file.name, runs[0], _art_of(file, runs[0], options))
     saved = save_page(page, output)
     echo(f"saved {saved}")
     if opens:
@@ -113,6 +115,21 @@ def render(
     with atomic_write(output) as stream:
         stream.write(data)
     echo(f"saved {output}")
+
+
+def _art_of(file: Path, run: "Run", options: "ImportOptions | None") -> "Art":
+    """Returns the art of a level or a scenario; or for a golden, that of the scenario beside it."""
+    from simcore.formats.importers.convert import NO_OPTIONS
+    from simcore.replay.replay import live_scenario
+    from simcore.viewer.art import load_art
+
+    if not isinstance(run, simcore.Replay) or run.scenario.program:
+        return None
+    sources = (
+        [file] if live_scenario(run) else [file.with_suffix(f".sim.{kind}") for kind in ("toml", "json")]
+    )
+    source = next((one for one in sources if one.is_file()), None)
+    return load_art(source, run.scenario.level, options or NO_OPTIONS) if source else None
 
 
 def _golden_to_compare(file: Path, run: "Run") -> "simcore.Replay | None":

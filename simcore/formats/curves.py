@@ -32,7 +32,12 @@ def _pair(item: Any, number: int) -> Any:
 
 def sample_curve(controls: list[Point], steps: int, even: bool) -> list[dict[str, float]]:
     """Returns `steps` + 1 samples, evenly spaced by distance if `even` and else by parameter."""
-    route = Route([controls])
+    return sample_path([controls], steps, even)
+
+
+def sample_path(curves: list[list[Point]], steps: int, even: bool) -> list[dict[str, float]]:
+    """As `sample_curve`, for curves that are joined end to end."""
+    route = Route(curves)
     places = (route.locate(step / steps, even) for step in range(steps + 1))
     return [
         dict(zip(("x", "y", "rotate"), (*curve.point(t), curve.heading(t)), strict=True))

@@ -114,6 +114,17 @@ class Result:
         return f"the {'run' if isinstance(self.run, Replay) else 'trace'} differs from its golden"
 
     @property
+    def kinds(self) -> list[str]:
+        """A word for each way in which it fails."""
+        found = {
+            "error": self.error,
+            "no golden": self.missing,
+            self.verdict: self.differs,
+            "expect": self.failed,
+        }
+        return [kind for kind, applies in found.items() if kind and applies]
+
+    @property
     def summary(self) -> str:
         if self.error:
             return self._short_error

@@ -46,6 +46,10 @@ class GameCode:
         plain = isinstance(handler, FunctionType) and not (handler.__closure__ or handler.__defaults__)
         return self._reach.get(handler.__code__, self.helpers) if plain else self.helpers
 
+    @property
+    def files(self) -> list[Path]:
+        return list(self._files)
+
     def relative(self, filename: str) -> str | None:
         """Returns the name that fingerprints give a code object's file, or None if it is not the game's."""
         if filename not in self._relative:

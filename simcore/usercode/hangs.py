@@ -24,8 +24,7 @@ def interrupt_hung_handlers(limit: float | None) -> Iterator[None]:
 
     def check(_: int, frame: FrameType | None) -> None:
         nonlocal last_call
-        while frame and frame.f_code is not CallTracker.call.__code__:
-            frame = frame.f_back
+        frame = handler_call(frame)
         if frame and frame is last_call:
             raise TimeoutError(f"it did not return within the test's limit of {limit:g} s")
         last_call = frame
@@ -37,3 +36,10 @@ def interrupt_hung_handlers(limit: float | None) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
+
+
+def handler_call(frame: FrameType | None) -> FrameType | None:
+    """Returns the frame that has called a handler, if there is one on this frame's stack."""
+    while frame and frame.f_code is not CallTracker.call.__code__:
+        frame = frame.f_back
+    return frame

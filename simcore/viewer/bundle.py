@@ -32,35 +32,42 @@ def build_page(title: str, data: dict[str, Any], live: bool = False) -> str:
 
     Its security policy lets it reach nothing but, if `live`, the server that it came from.
     """
-    payload = json.dumps({**data, "palette": _COLOURS}, separators=(",", ":"))
-    if "NaN" in payload or "Infinity" in payload:  # Python writes them, but they are not JSON.
-        payload = json.dumps(json.loads(payload, parse_constant=str), separators=(",", ":"))
+    payload = to_json({**data, "palette": _COLOURS})
     entry = "play-page.js" if live else "view-page.js"
     slots = {
         "title": html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
         "connect": "'self'" if live else "'none'",
-        "style": _read("layout.css") + _read("widgets.css"),
+        "style": "".join(map(read_asset, ("base.css", "layout.css", "widgets.css"))),
         "entry": entry,
-        "modules": _import_map(entry),
+        "modules": import_map(entry),
         "data": payload.replace("<", "\\u003c"),  # So that no name can close the script element.
     }
-    return re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], _read("page.html"))
+    return re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], read_asset("page.html"))
+
+
+def to_json(data: Any) -> str:
+    """Returns compact JSON in ASCII, with NaN and the infinities as text, since JSON has none."""
+    text = json.dumps(data, separators=(",", ":"))
+    if "NaN" in text or "Infinity" in text:
+        return json.dumps(json.loads(text, parse_constant=str), separators=(",", ":"))
+    return text
 
 
 @cache
-def _read(path: str) -> str:
+def read_asset(path: str) -> str:
+    """Returns the text of a file in web/."""
     return files("simcore.viewer").joinpath(f"web/{path}").read_text("utf-8")
 
 
 @cache
-def _import_map(entry: str) -> str:
+def import_map(entry: str) -> str:
     """Returns an import map that holds a module, and all that it imports, as data: URLs."""
     urls: dict[str, str] = {}
     pending = [entry]
     while pending:
         path = pending.pop()
         if f"simcore/{path}" not in urls:
-            code = _read(path)
+            code = read_asset(path)
             for relative in _IMPORT.findall(code):  # Nothing can be relative to a data: URL.
                 pending.append(posixpath.normpath(posixpath.join(posixpath.dirname(path), relative)))
                 code = code.replace(f'from "{relative}";', f'from "simcore/{pending[-1]}";')

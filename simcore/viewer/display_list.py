@@ -31,18 +31,15 @@ class DisplayList:
         self.drawables: list[Drawable] = []
         self.joints: list[JointDrawable] = []
         self.removed_at: dict[int, int] = {}  # From the key of a drawable or joint to the tick that it left.
+        self.cleared: list[tuple[int, Point]] = []  # The middle of each cell or static body that has left.
         self.curves = [curve for body in level.bodies if body.path for curve in body.path.curves()]
         self._scene = scene = Scene(level)
         self._tiles = TileMap(each(level.tiles), scene)
         self._bodies: dict[str, Body] = {}
         self._specs = {spec.id: spec for spec in bodies_in(level)}
         self._colliders: dict[str, list[Collider]] = {}  # By address.
-        self._groups: dict[
-            Collider, tuple[int, list[Collider]]
-        ] = {}  # A drawable's key, and all that it shows.
-        self._pieces: dict[
-            Collider, dict[Convex, int]
-        ] = {}  # The keys of tiles that are drawn piece by piece.
+        self._groups: dict[Collider, tuple[int, list[Collider]]] = {}  # A drawable, and all that it shows.
+        self._pieces: dict[Collider, dict[Convex, int]] = {}  # The keys of tiles that are drawn one by one.
         self._joint_keys: dict[str | None, int] = {}
         self._joint_ends: dict[int, list[Body]] = {}
         bodies = sorted(
@@ -93,6 +90,7 @@ class DisplayList:
         keys = [self._joint_keys[joint] for joint in each(address.get("joint")) if joint in self._joint_keys]
         for collider in self._colliders.pop(_address_key(address), ()):
             collider.gone = True
+            self.cleared += ((tick, point) for point in self._places_of(collider))
             keys += (
                 self._pieces[collider].values() if collider in self._pieces else [self._groups[collider][0]]
             )
@@ -110,9 +108,18 @@ class DisplayList:
                     self._split(collider, tick)
                 self.removed_at.setdefault(self._pieces[collider][piece], tick)
             self._scene.replace_tiles(*change)
+            self.cleared += [(tick, self._tiles.centre_of(layer, cell))] if change.cut else []
             for collider in change.added.colliders:
                 self._colliders.setdefault(_address_key(collider.address), []).append(collider)
                 self._add_pieces(collider, tick)
+
+    def _places_of(self, collider: Collider) -> list[Point]:
+        """Returns the middle of each of a collider's cells, or of its body if that is static."""
+        body = collider.body
+        if body.kind is not Kind.TILES:
+            return [(body.start.x, body.start.y)] if body.kind is Kind.STATIC and not body.prefab else []
+        cells = self._tiles.cells_near(collider, box_of_boxes(piece.box for piece in collider.pieces))
+        return [self._tiles.centre_of(collider.address["layer"], cell) for cell in dict(cells)]
 
     def _is_valid_tile(self, number: int, cell: Cell, character: str) -> bool:
         """Tells whether the level has such a cell and tile. A damaged file may name any."""

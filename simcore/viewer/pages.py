@@ -1,6 +1,6 @@
 """Builds the viewer's pages: of a run, of two runs, and of a suite's failures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,6 +23,8 @@ _SCREENS = 600  # Pictures of a program in its own page,
 _REPORT_SCREENS = 60  # and in a report,
 _MAX_PICTURED_FAILURES = 12  # where only the first failures have them.
 
+Art = dict[str, Any] | None  # As `load_art` gives it.
+
 
 class Failure(NamedTuple):
     """One entry of a report. `diff` is that of the golden against the new run."""
@@ -33,15 +35,17 @@ class Failure(NamedTuple):
     new: Run | None = None
     diff: "Diff | None" = None
     test: Path | None = None  # The scenario's file. A program is run from it again, for its pictures.
+    cause: str = ""  # Shared by the failures that have the same reason.
+    kinds: Sequence[str] = ()  # A word for each way in which it fails, such as its verdict.
 
 
-def run_page(name: str, run: Run) -> str:
+def run_page(name: str, run: Run, art: Art = None) -> str:
     """Returns the page of one run. A program that this process has just run is run again, for pictures."""
-    case = {"title": name, "text": "", "run": _encode(name, run) | _live_screens(run)}
+    case = {"title": name, "text": "", "run": _encode(name, run) | _live_screens(run) | {"art": art}}
     return build_page(name, {"report": False, "cases": [case]})
 
 
-def comparison_page(names: tuple[str, str], diff: "Diff") -> str:
+def comparison_page(names: tuple[str, str], diff: "Diff", art: Art = None) -> str:
     """Returns a page that shows one run solid and the other as its ghost.
 
     The solid run is the first, unless the second has pictures.
@@ -52,9 +56,11 @@ def comparison_page(names: tuple[str, str], diff: "Diff") -> str:
         runs = [runs[1] | screens, runs[0]]
     else:
         runs[0] |= _live_screens(diff.a, focus)
+    runs[0]["art"] = art
     case = {
         "title": title,
         "text": diff.explanation,
+        "cause": diff.cause,
         "run": runs[0],
         "ghost": runs[1],
         "comparison": _comparison(diff),
@@ -73,7 +79,12 @@ def report_page(failures: Iterable[Failure]) -> str:
 def _failure_case(failure: Failure, pictured: bool) -> dict[str, Any]:
     """Encodes a failure. If its run or its pictures cannot be shown, the text says why."""
     diff, new = failure.diff, failure.diff.b if failure.diff else failure.new
-    case: dict[str, Any] = {"title": failure.title, "text": failure.text}
+    case: dict[str, Any] = {
+        "title": failure.title,
+        "text": failure.text,
+        "cause": failure.cause,
+        "kinds": failure.kinds,
+    }
     try:
         if diff:
             runs = {"run": _encode("new run", diff.b), "ghost": _encode("golden", diff.a)}

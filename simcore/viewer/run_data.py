@@ -150,6 +150,7 @@ class RunData:
             if event["type"] == "stroke_added":
                 if self.display_list and (points := _stroke_points(event)):
                     self.display_list.add_stroke(event["body"], points)
+                    event = {**event, "end": points[-1]}
                 event = {key: value for key, value in event.items() if key != "points"}
             self.events.append((tick, event))
         if self.display_list:

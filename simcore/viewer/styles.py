@@ -32,13 +32,22 @@ class Styles:
 
     def __init__(self, terrain: Iterable[Collider]) -> None:
         """`terrain` is the colliders of the tiles and the static bodies."""
-        kinds = {tuple(tags_of(collider)) for collider in terrain if collider.role == "solid"}
+        areas: Counter[tuple[str, ...]] = Counter()
+        for collider in terrain:
+            if collider.role == "solid":
+                boxes = (piece.box for piece in collider.pieces)
+                areas[tuple(tags_of(collider))] += round(
+                    sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in boxes)
+                )
+        kinds = [tags for tags, _ in areas.most_common()]
         counts = Counter(tag for tags in kinds for tag in tags)
         # The tag that most kinds share names a family, such as the four corners of a pipe.
         # One that all share, such as the name of their layer, tells none of them apart.
         self._tag_rank = {tag: count if count < len(kinds) else 0 for tag, count in counts.items()}
         self._body_colours, self._terrain_colours = cycle(palette.DYNAMIC), cycle(palette.TERRAIN)
         self._colours: dict[tuple[str, str], str] = {}
+        for tags in filter(None, kinds):  # What there is most of gets the plainest colour.
+            self._colour("terrain", self._family(tags))
 
     def of(self, collider: Collider) -> Style:
         body, tags = collider.body, tags_of(collider)
@@ -57,8 +66,11 @@ class Styles:
             return Style(body.id, self._colour("body", body.id))
         if not tags:
             return Style("solid", palette.ROLES["solid"])
-        family = max(tags, key=lambda tag: self._tag_rank.get(tag, 0))
+        family = self._family(tags)
         return Style(family, self._colour("terrain", family))
+
+    def _family(self, tags: Iterable[str]) -> str:
+        return max(tags, key=lambda tag: self._tag_rank.get(tag, 0))
 
     def _colour(self, sort: str, name: str) -> str:
         if (sort, name) not in self._colours:

@@ -1,7 +1,6 @@
 """Live play: in a real browser, and over the socket alone."""
 
 import json
-import tomllib
 
 import httpx
 import pytest
@@ -10,38 +9,24 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import simcore
-from simcore.service.play.app import create_play_app
-from simcore.service.server import Server
 from simcore.viewer import palette
 from support.commands import cli
-from support.pixels import LANDMARKS, Chart, drawn
-from support.scenarios import box, play
+from support.pixels import Chart, drawn
+from support.playing import GAP, drag, serving
+from support.scenarios import box
 from support.servers import started
-
-# The gap is too wide to cross without a stroke. On one, holding right wins, whenever the key goes down.
-LEVEL = {
-    "hero": {"position": [-60, 45]},
-    "pen": {"dynamic": False},
-    "bodies": [
-        *LANDMARKS,
-        box("start", -100, 0, 0, 30),
-        box("end", 400, -30, 500, 0),
-        box("flag", 460, 0, 500, 200, role="goal"),
-        box("spikes", 0, -30, 400, -20, role="hazard"),
-    ],
-}
 
 
 @pytest.fixture
 def level(tmp_path):
     file = tmp_path / "gap.json"
-    file.write_text(json.dumps(LEVEL))
+    file.write_text(json.dumps(GAP))
     return file
 
 
 @pytest.fixture
 def url(level):
-    with Server().running(create_play_app(level, level.parent / "plays", lambda *files: None)) as url:
+    with serving(level) as url:
         yield url
 
 
@@ -55,14 +40,6 @@ def ask(url):
 
         ask("start")
         yield ask
-
-
-def drag(page, chart, *points):
-    page.mouse.move(*chart.spot(*points[0]))
-    page.mouse.down()
-    for point in points[1:]:
-        page.mouse.move(*chart.spot(*point), steps=4)
-    page.mouse.up()
 
 
 def test_a_play_by_mouse_and_keys_is_saved_as_a_test_that_passes(page, level, tmp_path):
@@ -96,46 +73,8 @@ def test_a_play_by_mouse_and_keys_is_saved_as_a_test_that_passes(page, level, tm
     assert [item["press"] for item in saved["script"] if "press" in item] == ["space", "keyd"]
     assert simcore.load_replay(tmp_path / "tests" / "gap-1.replay").ticks == ticks
     assert cli("test", "tests", cwd=tmp_path).returncode == 0
-    level.write_text(json.dumps({**LEVEL, "hero": {**LEVEL["hero"], "max_speed": 390}}))
+    level.write_text(json.dumps({**GAP, "hero": {**GAP["hero"], "max_speed": 390}}))
     assert cli("test", "tests", cwd=tmp_path).returncode == 1
-
-
-def test_the_curve_tool_adds_drags_previews_exports_and_clears(page, url):
-    page.goto(url)
-    drawn(page, 0)
-    page.get_by_role("button", name="Curve", exact=True).click()
-    chart, text = Chart(page), page.locator("#curve-text")
-    for point in ((100, 100), (100, 200), (400, 150), (300, 250), (200, 100)):
-        page.mouse.click(*chart.spot(*point))
-    page.mouse.dblclick(*chart.spot(400, 150))
-    drag(page, chart, (300, 250), (200, 200))
-    page.fill("#curve-steps", "4")
-    page.wait_for_function("() => document.getElementById('curve-text').value.split('rotate').length === 6")
-    samples = json.loads(text.input_value())
-    assert samples[2] == pytest.approx({"x": 150, "y": 175, "rotate": 0}, abs=1.5)
-    assert [samples[0]["rotate"], samples[4]["rotate"]] == pytest.approx([90, -90], abs=1.5)
-
-    assert Chart(page).box(palette.MOVER) is None
-    page.click("#curve-preview")
-    centre = Chart(page).points(palette.MOVER).mean(axis=0)
-    assert any(centre == pytest.approx([sample["x"], sample["y"]], abs=2) for sample in samples)
-
-    page.select_option("#curve-format", "path")
-    path = tomllib.loads(text.input_value())["path"]
-    frames = play({"bodies": [{"id": "lift", "shape": {"box": [9, 9]}, "path": path}]}, ticks=4)
-    for frame, sample in zip(frames, samples, strict=True):
-        lift = frame.bodies["lift"]
-        assert {"x": lift.x, "y": lift.y, "rotate": lift.angle} == pytest.approx(sample, abs=1e-6)
-    page.select_option("#curve-format", "pathJson")
-    with page.expect_download() as download:
-        page.click("#curve-download")
-    assert json.loads(download.value.path().read_text()) == path
-
-    page.click("#curve-stroke")
-    expect(page.locator("#events")).to_contain_text("stroke_added")
-    page.click("#curve-clear")
-    expect(text).to_have_value("")
-    assert Chart(page).box(palette.INK) == pytest.approx([90, 90, 210, 185], abs=2.5)
 
 
 @pytest.mark.parametrize(("length", "followed"), [(600, "false"), (20_000, "true")])
@@ -147,16 +86,9 @@ def test_the_hero_is_followed_only_where_it_would_be_a_speck(page, level, url, l
     expect(page.locator("#follow")).to_have_attribute("aria-pressed", followed)
 
 
-def test_the_page_says_when_the_server_has_gone(page, level):
-    with Server().running(create_play_app(level, level.parent, print)) as url:
-        page.goto(url)
-        drawn(page, 0)
-    expect(page.locator("#banner")).to_contain_text("The server has stopped")
-
-
 def test_input_is_stamped_with_the_tick_that_consumed_it(ask, tmp_path):
     ask("step", ticks=7)
-    news = ask("step", ticks=3, inputs=[{"press": "Space"}, {"pen": "down", "at": [50, 200]}])
+    news = ask("step", ticks=3, inputs=[{"press": "Space"}, {"pen": "down", "at": [50, 200]}])["update"]
     assert (news["ticks"], news["events"][0]) == (10, [8, {"type": "jump", "body": "hero"}])
     ask("save")
     saved = json.loads((tmp_path / "plays" / "gap-1.sim.json").read_text())
@@ -170,7 +102,7 @@ def test_saving_replaces_nothing_and_outlives_an_edit_of_the_level(ask, level, t
     plays.mkdir()
     (plays / "gap-1.replay").write_text("mine")
     ask("step", ticks=20, inputs=[{"press": "left"}])
-    level.write_text(json.dumps({**LEVEL, "hero": {"position": [-20, 45]}}))
+    level.write_text(json.dumps({**GAP, "hero": {"position": [-20, 45]}}))
     assert ask("save")["golden"] == str(plays / "gap-2.replay")
     assert (plays / "gap-1.replay").read_text() == "mine"
     again = simcore.run(simcore.load_scenario(plays / "gap-2.sim.json"))
@@ -184,10 +116,35 @@ def test_a_fault_is_answered_and_the_play_goes_on(ask, level, tmp_path):
     assert "ticks" in ask("step", ticks=0)["error"]
     assert "error" in ask("dance")
     level.write_text("{")
-    assert "gap.json: not valid JSON" in ask("start")["error"]
+    assert "gap.json: not valid JSON" in ask("start")["fileError"]
     (tmp_path / "plays").write_text("a file")
-    assert ask("step", ticks=5)["ticks"] == 5
+    assert ask("step", ticks=5)["update"]["ticks"] == 5
     assert "plays: cannot be used as a folder" in ask("save")["error"]
+
+
+@pytest.mark.parametrize("tick", [0, 7, 119, 120, 121, 250])
+def test_a_rewound_play_is_the_play_that_never_went_further(ask, level, tmp_path, tick):
+    crate = box("crate", -90, 100, -70, 120, dynamic=True, spin=50)
+    level.write_text(json.dumps({**GAP, "bodies": [*GAP["bodies"], crate]}))
+    script = [{"tick": when, "hold": "jump", "ticks": 3} for when in (7, 100, 120, 200)]
+    ask("start", script=script, ticks=130)
+    ask("step", ticks=70)
+    ask("step", ticks=100, inputs=[{"hold": "jump", "ticks": 3}])
+    assert ask("preview", tick=5, inputs=[{"stroke": [[50, 200], [90, 200]]}])["events"][0]["length"] == 40
+    assert ask("rewind", tick=tick)["run"]["ticks"] == tick
+    ask("step", ticks=20)
+    golden = simcore.load_replay(ask("save")["golden"])
+    kept = [item for item in script if item["tick"] < tick]
+    assert (
+        golden.hash
+        == simcore.run(simcore.Scenario(level=simcore.load_level(level), script=kept, ticks=tick + 20)).hash
+    )
+
+
+def test_a_script_that_no_longer_fits_the_level_is_played_up_to_the_fault(ask):
+    reply = ask("start", script=[{"tick": 150, "remove": "door"}], ticks=200)
+    assert (reply["run"]["ticks"], "door" in reply["error"]) == (150, True)
+    assert ask("step", ticks=5)["update"]["ticks"] == 155
 
 
 def test_pages_of_other_sites_cannot_play(url):

@@ -63,9 +63,12 @@ def blend(colour, opacity):
 class Chart:
     """The stage as a map of the world, calibrated on LANDMARKS."""
 
-    def __init__(self, page):
+    def __init__(self, page, shares_colour=False):
+        """`shares_colour` is for a level with other one-way shapes, lower down."""
         self.page, self.image = page, canvas(page)
         marks = pixels_of(self.image, palette.ROLES["one_way"], inner=True)
+        if shares_colour:
+            marks = marks[marks[:, 1] < marks[:, 1].min() + np.ptp(marks[:, 0]) / 20]
         is_west = marks[:, 0] < (marks[:, 0].min() + marks[:, 0].max()) / 2
         self._west = marks[is_west].mean(axis=0)
         self.scale = (marks[~is_west, 0].mean() - self._west[0]) / 600
@@ -81,10 +84,14 @@ class Chart:
         points, rim = self.points(colour, inner=True), 2 / self.scale
         return [*(points.min(axis=0) - rim), *(points.max(axis=0) + rim)] if len(points) else None
 
+    def pixel(self, x, y):
+        """Where in the image a point of the world is."""
+        return self._west + np.array([x + 100, 300 - y]) * self.scale
+
     def spot(self, x, y):
         """Where in the window a point of the world is."""
         stage = self.page.locator("#stage").bounding_box()
-        left, top = self._west + np.array([x + 100, 300 - y]) * self.scale
+        left, top = self.pixel(x, y)
         return stage["x"] + left, stage["y"] + top
 
 

@@ -10,14 +10,13 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import simcore
-from simcore.service.play.app import create_play_app
 from simcore.service.play.controls import bind_controls
-from simcore.service.server import Server
 from simcore.viewer import palette
 from simcore.viewer.pages import comparison_page, run_page
 from simcore.viewer.pictures import render_picture
 from support.commands import cli
 from support.pixels import LANDMARKS, Chart, blend, canvas, drawn, go_to, open_page, pixels_of, properties
+from support.playing import open_play, pause, serving, wait_for_tick
 
 RULES = """import simcore
 
@@ -148,7 +147,7 @@ def test_the_run_up_to_a_crash_can_be_viewed(file, tmp_path):
 
 
 def test_play_shows_each_actions_key_saves_a_test_of_the_game_and_restarts_on_new_code(page, file, tmp_path):
-    with Server().running(create_play_app(file, tmp_path / "plays", lambda *files: None)) as url:
+    with serving(file) as url:
         page.goto(url)
         drawn(page, 0)
         expect(page.get_by_role("button", name="fire", exact=True)).to_have_text("fireX")
@@ -171,6 +170,35 @@ def test_play_shows_each_actions_key_saves_a_test_of_the_game_and_restarts_on_ne
         page.get_by_role("button", name="fire", exact=True).click()
         expect(page.locator("#variable-list")).to_contain_text("score77")
     assert "shoot" in cli("test", "plays", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("slip", "shown"),
+    [
+        ("return 1 // 0", "ZeroDivisionError"),
+        ("return (", "SyntaxError"),
+        ("while True: pass", "TimeoutError"),
+    ],
+)
+def test_play_notices_an_edit_of_a_module_that_the_game_imports(
+    page, file, tmp_path, monkeypatch, slip, shown
+):
+    monkeypatch.setattr("simcore.service.play.watchdog._CHECK_SECONDS", 0.3)
+    (tmp_path / "rules.py").write_text("from prizes import prize\n" + RULES.replace("+= 10", "+= prize()"))
+    prizes = tmp_path / "prizes.py"
+    prizes.write_text("def prize():\n    return 10\n")
+    with serving(file) as url:
+        open_play(page, url)
+        page.keyboard.press("x")
+        wait_for_tick(page, 5)
+        end = pause(page)
+        prizes.write_text(f"def prize():\n    {slip}\n")
+        expect(page.locator("#problem")).to_contain_text(shown)
+        expect(page.locator("#problem")).to_contain_text("prizes.py")
+        prizes.write_text("def prize():\n    return 555\n")
+        expect(page.locator("#variable-list")).to_contain_text("score555")
+        expect(page.locator("#problem")).to_be_hidden()
+        drawn(page, end)
 
 
 @pytest.mark.parametrize("players", [[None], [None, "b"], [None, "b", "c"]])

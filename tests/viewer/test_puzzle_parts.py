@@ -9,13 +9,12 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import simcore
-from simcore.service.play.app import create_play_app
-from simcore.service.server import Server
 from simcore.viewer import palette
 from simcore.viewer.pages import run_page
 from simcore.viewer.pictures import render_picture
 from support.commands import cli
 from support.pixels import LANDMARKS, Chart, drawn, open_page, pixels_of
+from support.playing import serving
 from support.scenarios import ball, box, scenario
 
 PARTS = {
@@ -84,7 +83,7 @@ def test_objects_are_placed_and_turned_before_the_clock_starts(page, tmp_path):
         "bodies": LANDMARKS,
     }
     (tmp_path / "a.json").write_text(json.dumps(level))
-    with Server().running(create_play_app(tmp_path / "a.json", tmp_path, lambda *files: None)) as url:
+    with serving(tmp_path / "a.json") as url:
         page.goto(url)
         drawn(page, 0)
         chart = Chart(page)
@@ -102,6 +101,6 @@ def test_objects_are_placed_and_turned_before_the_clock_starts(page, tmp_path):
         assert Chart(page).box(palette.DYNAMIC[0]) == pytest.approx([95, 60, 105, 140], abs=2.5)
         page.click("#save")
         expect(page.locator("#toast")).to_contain_text("Saved")
-    plank = json.loads((tmp_path / "a-1.sim.json").read_text())["script"][0]
+    plank = json.loads((tmp_path / "plays" / "a-1.sim.json").read_text())["script"][0]
     assert plank == {"tick": 0, "place": "plank", "at": pytest.approx([100, 100], abs=1.5), "angle": 90}
-    assert cli("test", "a-1.sim.json", cwd=tmp_path).returncode == 0
+    assert cli("test", "plays", cwd=tmp_path).returncode == 0

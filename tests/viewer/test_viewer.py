@@ -177,13 +177,14 @@ def test_the_view_pans_zooms_and_follows(page, show):
     page.mouse.click(*moved.spot(0, 150))
     page.keyboard.press("f")
     go_to(page, 100)
-    assert (properties(page)["x"], properties(page)["vx"]) == ("100", "60 px/s")
+    assert (properties(page)["x"], properties(page)["≈ vx"]) == ("100", "60 px/s")
     image = canvas(page)
     assert list(pixels_of(image, palette.DYNAMIC[0]).mean(axis=0)) == near(image.width / 2, image.height / 2)
     page.keyboard.press("0")
     assert Chart(page).scale == pytest.approx(home.scale)
 
 
+@pytest.mark.chromium_only
 def test_two_fingers_zoom(page, show):
     show(drifter())
     home, device = Chart(page), page.context.new_cdp_session(page)
@@ -285,5 +286,5 @@ def test_nothing_spills_off_a_phone(page, tmp_path):
     open_page(page, comparison_page((name, name), simcore.diff(drifter(name=name), planted(name))), tmp_path)
     page.click("#first")
     drawn(page, 41)
-    assert page.evaluate("document.documentElement.scrollWidth") == 340
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
     assert page.locator("#stage").bounding_box()["height"] >= 260

@@ -1,7 +1,7 @@
 """Collects the tiles, bodies and joints that an importer finds."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from simcore.errors import ScenarioError
 from simcore.formats.importers.report import ImportReport
 from simcore.formats.importers.roles import RoleDecision, Roles
 from simcore.formats.importers.shapes import Data, extent, rounded_pair
+from simcore.formats.importers.sprites import Sprite
 from simcore.geometry.affine import Affine
 from simcore.geometry.boxes import box_around, corners
 from simcore.geometry.maths import Box, Point
@@ -116,6 +117,7 @@ class LevelBuilder:
     missing_tilesets: dict[str, str] = field(default_factory=dict)  # By a layer that uses one.
     doubts: list[str] = field(default_factory=list)
     has_solid: bool = False
+    sprites: Callable[[], Iterable[Sprite]] = tuple  # Lists the art. Only the viewer asks for it.
     _ids: set[str] = field(default_factory=set)
 
     def add_cells(self, layer: CellLayer) -> None:

@@ -12,6 +12,7 @@ from simcore import limits
 from simcore.errors import ScenarioError, suggest
 from simcore.formats.documents import in_file, read_json, resolve_path
 from simcore.formats.importers.builder import CellLayer, CellType, LevelBuilder, ObjectName, SourceObject
+from simcore.formats.importers.ldtk_sprites import ldtk_sprites
 from simcore.formats.importers.properties import apply_properties
 from simcore.formats.importers.records import CellSize, Integer, Length, Number, Record
 from simcore.formats.importers.roles import Guess, LayerContext, Metadata
@@ -46,6 +47,8 @@ class _EnumTag(Record):
 class _Tileset(Record):
     uid: int = -1
     enum_tags: list[_EnumTag] = []
+    rel_path: str = ""
+    tile_grid_size: Integer = 16
 
 
 class _Definitions(Record):
@@ -114,6 +117,7 @@ class _Project(_World):
 
 
 def read_ldtk(data: Any, file: Path, builder: LevelBuilder, name: str | None) -> None:
+    owner = file
     if isinstance(data, dict) and "layerinstances" in map(str.lower, data):  # A separate level file.
         home = file.absolute().parent
         owner = home.parent / f"{home.name}.ldtk"
@@ -136,6 +140,9 @@ def read_ldtk(data: Any, file: Path, builder: LevelBuilder, name: str | None) ->
     builder.cell, builder.size = (step, step), (level.px_wid, level.px_hei)
     builder.names.update(_name(entity) for layer in layers for entity in layer.entity_instances)
     builder.roles.offer(_defined_names(project.defs))
+    builder.sprites = lambda: ldtk_sprites(
+        level.layer_instances or [], _images(project.defs, owner), level.px_hei
+    )
     for layer in layers:
         builder.layers.append(layer.identifier)
         corner = layer.px_total_offset_x, level.px_hei - layer.px_total_offset_y
@@ -151,6 +158,13 @@ def read_ldtk(data: Any, file: Path, builder: LevelBuilder, name: str | None) ->
         )
         origin = corner[0], corner[1] - layer.c_hei * layer.grid_size
         builder.add_cells(CellLayer(layer.identifier, codes, cell_types, origin, (layer.grid_size,) * 2))
+
+
+def _images(defs: _Definitions, project_file: Path) -> dict[int, tuple[Path, int]]:
+    """Returns each tileset's image and tile size, by its uid."""
+    return {
+        t.uid: (resolve_path(project_file, t.rel_path), t.tile_grid_size) for t in defs.tilesets if t.rel_path
+    }
 
 
 def _choose_level(project: _Project, name: str | None, builder: LevelBuilder) -> _Level:

@@ -11,13 +11,12 @@ from simcore import limits
 from simcore.errors import SimcoreError
 from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import relative_path
-from simcore.formats.scenarios import open_level
 from simcore.formats.writing import format_json
 from simcore.game.loading import GameFile, GameModule
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
 from simcore.runner.simulation import run
-from simcore.service.play.subject import Subject
+from simcore.service.play.subject import Subject, load_level_with_hero
 
 _GRACE_SECONDS = 1  # A win or a loss may come this much later and still be as expected.
 _SPARE_SECONDS = 5  # The scenario runs on for this long, so that a late ending is reported as late.
@@ -47,8 +46,12 @@ def save_play(played: Replay, subject: Subject, folder: Path) -> tuple[Path, Pat
     # Naming the level makes the test watch it. If it has changed since the play began, a copy must do.
     source: str | dict[str, Any] | None = None
     with suppress(SimcoreError):
-        if open_level(subject.file, subject.options).level == level:
-            source, keys = relative_path(folder, subject.file), subject.options.source_keys(folder)
+        if load_level_with_hero(subject.file, subject.options, subject.placed_hero) == level:
+            hero = {"hero": {"position": subject.placed_hero}} if subject.placed_hero else {}
+            source, keys = (
+                relative_path(folder, subject.file),
+                {**subject.options.source_keys(folder), **hero},
+            )
             source = {"source": source, **keys} if keys else source
     with atomic_write(files[0]) as file:
         file.write(format_json({"level": source or level.to_data(), **data}).encode())

@@ -4,22 +4,32 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from simcore.errors import SimcoreError
+from simcore.files import watching_reads
+from simcore.formats.documents import in_file
 from simcore.formats.importers.convert import ImportOptions
-from simcore.formats.scenarios import load_scenario_or_level
+from simcore.formats.overlay import overlay, without_file_keys
+from simcore.formats.scenarios import load_scenario_or_level, open_level
 from simcore.game.game import Game
-from simcore.game.loading import GameModule
+from simcore.game.loading import GameModule, code_of, handlers_of
+from simcore.geometry.maths import Point
 from simcore.model import inputs
+from simcore.model.level import Level, bodies_in
 from simcore.model.scenario import Scenario
 from simcore.runner.simulation import Simulation
 from simcore.service.play.controls import bind_controls
+from simcore.service.play.watcher import FileWatcher
+from simcore.viewer.art import load_art
 
 
 @dataclass(frozen=True)
 class Subject:
     file: Path
+    options: ImportOptions
     scenario: Scenario
     game: Game | None
-    options: ImportOptions
+    placed_hero: Point | None  # Where the player has put a hero, in a level that has none.
+    art: dict[str, Any] | None
 
     @property
     def source(self) -> GameModule | None:
@@ -31,7 +41,13 @@ class Subject:
 
     def setup(self) -> dict[str, Any]:
         """Returns what the page must know besides the run."""
-        return {"controls": bind_controls(self._players(), self.scenario.level.actions or [])}
+        level, players = self.scenario.level, self._players()
+        is_puzzle = not level.tiles or any(body.dynamic for body in bodies_in(level))
+        return {
+            "controls": bind_controls(players, level.actions or []),
+            "canPlaceHero": bool(self.placed_hero or self.options.start or not level.hero_start()),
+            "needsHero": not players and not is_puzzle,
+        }
 
     def _players(self) -> list[str | None]:
         """Returns the hero, as None, and each other character that the scenario's script gives keys to."""
@@ -40,9 +56,31 @@ class Subject:
         return [*([None] if self.scenario.level.hero_start() else []), *others]
 
 
-def load_subject(file: Path, options: ImportOptions) -> Subject:
-    """Reads the files, and runs the game's code, as they are now."""
-    scenario = load_scenario_or_level(file, options)
-    return Subject(
-        file, scenario, scenario.game.load() if isinstance(scenario.game, GameModule) else None, options
-    )
+def load_subject(file: Path, options: ImportOptions, hero: Point | None, watcher: FileWatcher) -> Subject:
+    """Reads the files and runs the game's code, as they are now. The watcher is told of each file."""
+    with watching_reads(lambda read: watcher.watch([read])):
+        scenario = load_scenario_or_level(file, options)
+    hero = None if scenario.level.hero_start() and not options.start else hero
+    if hero:
+        scenario = scenario.model_copy(update={"level": load_level_with_hero(file, options, hero)})
+    game = _load_game(scenario.game, watcher) if isinstance(scenario.game, GameModule) else None
+    return Subject(file, options, scenario, game, hero, load_art(file, scenario.level, options))
+
+
+def load_level_with_hero(file: Path, options: ImportOptions, hero: Point | None) -> Level:
+    """Reads a file's level, and puts a hero in it as a scenario's `hero.position` would."""
+    level, data, _ = open_level(file, options)
+    if hero is None:
+        return level
+    with in_file(file):
+        return Level.model_validate(without_file_keys(overlay(data, {"hero": {"position": hero}})))
+
+
+def _load_game(source: GameModule, watcher: FileWatcher) -> Game:
+    try:
+        game = source.load()
+    except SimcoreError:  # What it imports is not known, so any module beside it may be the one to mend.
+        watcher.watch([*source.folder.glob("*.py"), *source.folder.glob("*/*.py")])
+        raise
+    watcher.watch(code_of(game, handlers_of(game)).files)
+    return game

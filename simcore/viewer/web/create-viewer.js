@@ -1,8 +1,9 @@
 // Puts together the stage and the panels that every page has.
 
-import { mountEventList } from "./panels/event-list.js";
+import { EventList } from "./panels/event-list.js";
 import { mountInspector } from "./panels/inspector.js";
 import { mountLayers } from "./panels/layers.js";
+import { mountLegend } from "./panels/legend.js";
 import { Timeline } from "./panels/timeline.js";
 import { mountTransport } from "./panels/transport.js";
 import { mountVariables } from "./panels/variables.js";
@@ -17,6 +18,7 @@ export function createViewer() {
   mountLayers(viewer);
   mountTransport(viewer);
   mountInspector(viewer);
-  mountEventList(viewer);
+  mountLegend(viewer);
+  new EventList(viewer);
   return viewer;
 }

@@ -47,6 +47,7 @@ export interface PoseChunk {
   tracks: [body: string, first: number, count: number][];
   planes: number;
   poses: string;
+  isCompressed: boolean;
 }
 
 /** The changes of one value: its owner, which is null for the world, and its name. */
@@ -56,15 +57,37 @@ export type LaneEvent = [tick: number, lane: string, action: "down" | "up" | "ta
 
 export interface LevelData {
   tickRate: number;
-  penWidth: number;
-  penArea: Box | null;
-  curves: Point[][];
+  cell: number;
+  pen: { width: number; area: Box; hasOwnArea: boolean } & Record<
+    "ink" | "strokes" | "strokeInk",
+    number | null
+  >;
+  paths: { body: string; curves: Point[][]; ticks: number; evenSpeed: boolean }[];
   joints: JointDrawable[];
   place: {
     prefabs: { name: string; angle: number; drawables: Drawable[] }[];
     area: Box;
     count: number | null;
   } | null;
+}
+
+/** A sprite, its opacity, and the transform from the unit square, whose y runs down, to the world. */
+export type Placement = [
+  sprite: number,
+  opacity: number,
+  a: number,
+  b: number,
+  c: number,
+  d: number,
+  x: number,
+  y: number,
+];
+
+/** See art.py. */
+export interface ArtData {
+  sprites: string[];
+  placements: Placement[];
+  attached: Record<string, Placement>;
 }
 
 /** What a run has gained. See `RunEncoder` in encoder.py. */
@@ -79,6 +102,7 @@ export interface RunUpdate {
   laneEvents: LaneEvent[];
   drawables: Drawable[];
   removed: [key: number, tick: number][];
+  cleared: Timed<Point>[];
 }
 
 /** See `encode_screens` in screens.py. */
@@ -95,6 +119,7 @@ export interface RunData extends RunUpdate {
   defaultView: Box;
   program: { window: Point | null; yDown: boolean } | null;
   screens?: ScreensData;
+  art?: ArtData | null;
 }
 
 export interface Comparison {
@@ -107,12 +132,16 @@ export interface Comparison {
 export interface Case {
   title: string;
   text: string;
+  cause?: string;
+  kinds?: string[];
   run?: RunData;
   ghost?: RunData;
   comparison?: Comparison;
 }
 
 export interface PageData {
+  /** Of a live play: stands for the file that is played. */
+  file?: string;
   report: boolean;
   cases: Case[];
   palette: Record<
@@ -148,10 +177,12 @@ export interface Scene {
 
 /** Takes the pointer in place of panning. Its points are in the world. */
 export interface Tool {
-  down(point: Point): void;
-  move(point: Point): void;
-  up(point: Point): void;
-  abort(): void;
+  /** Without it, a drag pans. */
+  down?(point: Point, isTouch: boolean): void;
+  move?(point: Point): void;
+  up?(point: Point): void;
+  abort?(): void;
+  click?(point: Point): void;
   /** The pointer moves with no button down. */
   hover?(point: Point): void;
   doubleClick?(point: Point): void;
@@ -173,6 +204,8 @@ export interface Control extends GameKey {
 /** What the server says of a live play, besides its run. */
 export interface PlaySetup {
   controls: Control[];
+  canPlaceHero: boolean;
+  needsHero: boolean;
 }
 
 /** One of a script's inputs. */
@@ -195,7 +228,8 @@ export interface TickSource {
 
 /** The elements of page.html that are more than an HTMLElement, by id. */
 export type Elements = Record<"stage" | "timeline", HTMLCanvasElement> &
-  Record<"tick" | "variable-filter" | "curve-steps" | "curve-even", HTMLInputElement> &
-  Record<"speed" | "bodies" | "prefab" | "curve-format", HTMLSelectElement> &
+  Record<"tick" | "wait" | "variable-filter" | "curve-steps" | "curve-even", HTMLInputElement> &
+  Record<"speed" | "bodies" | "prefab" | "curve-format" | "curve-mode" | "curve-load", HTMLSelectElement> &
   Record<"curve-text", HTMLTextAreaElement> &
+  Record<"ink-meter", HTMLMeterElement> &
   Record<"shortcuts", HTMLDialogElement>;

@@ -4,7 +4,9 @@
 
 import { Frame } from "./run/frame.js";
 import { Run } from "./run/run.js";
+import { Art } from "./stage/art.js";
 import { Camera } from "./stage/camera.js";
+import { Follower } from "./stage/follower.js";
 import { itemAt, itemsOf } from "./stage/items.js";
 import { Painter } from "./stage/painter.js";
 import { drawProgram, screenOf } from "./stage/program.js";
@@ -14,6 +16,7 @@ import { boxUnion, clamp } from "./util/maths.js";
 import { showNotice } from "./util/messages.js";
 
 const MAX_FRAME_SECONDS = 0.1; // After a stall the run goes on from there, and does not leap.
+const PANEL_MS = 90; // While playing, the panels change this often. Redrawing text costs more than the stage.
 const MAX_BODIES_WITH_TRAILS = 12; // With more, trails start off.
 const MIN_HERO_HEIGHT = 9; // px on screen. A smaller hero is followed from the start,
 const FOLLOWED_HERO_HEIGHT = 24; // at this height.
@@ -32,18 +35,22 @@ export class Viewer {
     ghost: true,
     picture: true,
     outlines: true,
+    art: true,
   };
   /** @type {Map<string, [owner: string | null, name: string]>} The variables on the timeline. */
   plotted = new Map();
   tick = 0;
   playing = false;
   speed = 1;
-  following = false;
+  isSwapped = false;
   camera = new Camera($("stage"));
+  follower = new Follower(this.camera);
+  /** @type {Art | null} */ art = null;
   /** @type {((isSameLevel: boolean) => void)[]} Called when other runs are loaded. */ onLoad = [];
   /** @type {((scene: Scene) => void)[]} Called after the stage is drawn. */ onDraw = [];
   /** @type {Item[]} */ #items = [];
   #redrawRequested = false;
+  #lastPanelTime = 0;
   /** @type {number | null} */ #lastFrameTime = null;
   #ticksDue = 0; // With their fraction.
 
@@ -55,8 +62,10 @@ export class Viewer {
    * Shows other runs, from their start. `keepView` is for the same level again.
    * @param {{ run: Run, ghost?: Run, comparison?: Comparison }} runs
    */
-  load({ run, ghost, comparison }, keepView = false) {
-    Object.assign(this, { run, ghost, comparison, tick: run.start, playing: false });
+  load({ run, ghost, comparison }, { keepView = false } = {}) {
+    Object.assign(this, { run, ghost, comparison, tick: run.start, playing: false, isSwapped: false });
+    const art = run.art ?? ghost?.art ?? null;
+    if (art !== this.art?.data) this.art = art && new Art(art);
     for (const listener of this.onLoad) listener(keepView);
     this.camera.up = (run.program ?? ghost?.program)?.yDown ? -1 : 1;
     if (!keepView) this.#resetView();
@@ -89,7 +98,8 @@ export class Viewer {
   /** Plays or pauses. Playing from the end starts again. @param {boolean} playing */
   setPlaying(playing) {
     if (playing && !this.playing) {
-      [this.#lastFrameTime, this.#ticksDue] = [null, 0];
+      // With half a tick in hand, jitter in the clock does not give one frame no tick and the next one two.
+      [this.#lastFrameTime, this.#lastPanelTime, this.#ticksDue] = [null, 0, 0.5];
       if (this.#atEnd) this.seek(this.run.start);
     }
     this.playing = playing;
@@ -100,15 +110,28 @@ export class Viewer {
   fit() {
     const runs = this.ghost ? [this.run, this.ghost] : [this.run];
     const boxes = runs.filter((run) => run.level || !this.run.level).map((run) => run.defaultView);
-    this.following = false;
+    this.follower.stop();
     this.camera.fit(boxes.reduce(boxUnion));
     this.redraw();
   }
 
-  /** @param {Selection | null} selection */
-  select(selection, following = false) {
-    Object.assign(this, { selection, following });
+  /** Makes the ghost the solid run, and the solid run the ghost. */
+  swap() {
+    if (this.ghost) [this.run, this.ghost, this.isSwapped] = [this.ghost, this.run, !this.isSwapped];
     this.redraw();
+  }
+
+  /** Selects a body. If one was followed and this one moves, it is followed in its place. @param {Selection | null} selection */
+  select(selection) {
+    this.selection = selection;
+    if (this.follower.body !== null && selection && this.run.bodies.has(selection.body))
+      this.follower.body = selection.body;
+    this.redraw();
+  }
+
+  /** The body that Follow would follow: the selected one if it moves, or else the hero. */
+  get followable() {
+    return this.selection && this.run.bodies.has(this.selection.body) ? this.selection.body : this.run.hero;
   }
 
   /** Selects what is at a point of the world. @param {Point} point */
@@ -142,7 +165,8 @@ export class Viewer {
     const height = box ? (box[3] - box[1]) * this.camera.zoom : Infinity;
     if (hero && height < MIN_HERO_HEIGHT) {
       this.camera.zoomBy(FOLLOWED_HERO_HEIGHT / height);
-      this.select({ body: hero }, true);
+      this.select({ body: hero });
+      this.follower.body = hero;
     }
   }
 
@@ -170,7 +194,7 @@ export class Viewer {
 
   #drawWhenLoaded() {
     const { run, tick } = this;
-    const pending = [run.load(tick), this.ghost?.load(tick)].filter(Boolean);
+    const pending = [run.load(tick), this.ghost?.load(tick), this.art?.loading].filter(Boolean);
     if (!pending.length) return this.#draw();
     const draw = () => (this.run === run && this.tick === tick ? this.#draw() : this.redraw());
     Promise.all(pending).then(draw, (error) => showNotice(error.message));
@@ -183,21 +207,23 @@ export class Viewer {
   }
 
   #draw() {
-    const { camera, selection, tick } = this;
+    const { camera, layers, art, tick } = this;
     const frame = new Frame(this.run, tick);
     const ghost = this.ghost ? new Frame(this.ghost, tick) : undefined;
     const items = itemsOf(frame, ghost);
     const scene = { frame, ghost, items, selected: items.filter((item) => this.#isSelected(item)) };
     this.#items = items;
     camera.setScroll(screenOf(frame, ghost)?.scroll ?? [0, 0]);
-    const followed = this.following && selection && frame.poses.get(selection.body);
-    if (followed) camera.centreOn(followed.x, followed.y);
     camera.refit();
+    this.follower.update(frame);
     const painter = new Painter(camera);
-    if (this.run.program) drawProgram(painter, scene, this.layers);
-    else drawWorld(painter, scene, this.layers);
+    if (this.run.program) drawProgram(painter, scene, layers);
+    else drawWorld(painter, scene, layers, layers.art ? art : null);
     this.tool?.paint?.(painter);
-    for (const listener of this.onDraw) listener(scene);
+    if (!this.playing || performance.now() - this.#lastPanelTime >= PANEL_MS) {
+      this.#lastPanelTime = performance.now();
+      for (const listener of this.onDraw) listener(scene);
+    }
     camera.canvas.dataset.tick = String(tick);
   }
 }

@@ -1,6 +1,7 @@
 """Converts a Tiled map's layers to tiles and bodies."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from simcore.formats.importers.shapes import Data, rounded
 from simcore.formats.importers.tiled.cells import ID_BITS, check_size, read_cells
 from simcore.formats.importers.tiled.classes import Classes
 from simcore.formats.importers.tiled.schema import Layer, Map, Object
+from simcore.formats.importers.tiled.sprites import tiled_sprites
 from simcore.formats.importers.tiled.tilesets import (
     ResolvedObject,
     TileInstance,
@@ -66,6 +68,8 @@ def read_tiled(data: Any, file: Path, builder: LevelBuilder) -> None:
     builder.roles.offer(tilesets.names())
     for source in tilesets.missing:
         builder.report.leave_out("", f"tileset {source!r}", "its file was not found")
+    to_level = _Y_UP.moved(0.0, builder.size[1])
+    builder.sprites = partial(tiled_sprites, tiled_map.layers, tilesets, file, builder.cell, to_level)
     root = _PlacedLayer(Layer(), Metadata(), (0.0, builder.size[1]))
     layers = list(_flattened(tiled_map.layers, root, classes))
     check_size([placed.layer for placed in layers if placed.layer.type == "tilelayer"])
@@ -223,9 +227,7 @@ def _outline(
     across = down = 0.0  # Where the object's origin is in its box.
     if instance:
         width, height = width or instance.size(cell)[0], height or instance.size(cell)[1]
-        align = instance.tileset.objectalignment.replace("unspecified", "") or "bottomleft"
-        across = 0.0 if "left" in align else 1.0 if "right" in align else 0.5
-        down = 0.0 if "top" in align else 1.0 if "bottom" in align else 0.5
+        across, down = instance.alignment
     place = _Y_UP.moved(-width / 2.0, height / 2.0)
     own, whole = (
         instance.shapes_in_box(cell, (width, height), place) if instance else ([], object_shapes(item, place))

@@ -28,6 +28,15 @@ class _Classed(Record):
     properties: Properties = {}
 
 
+class _Pictured(Record):
+    """The image of a tileset, a tile or an image layer."""
+
+    image: str = ""
+    imagewidth: Number = 0.0
+    imageheight: Number = 0.0
+    transparentcolor: str = ""
+
+
 class Object(_Classed):
     id: int = 0
     name: str = ""
@@ -39,6 +48,7 @@ class Object(_Classed):
     width: Number = 0.0
     height: Number = 0.0
     rotation: Number = 0.0
+    visible: bool = True
     ellipse: bool = False
     capsule: bool = False
     point: bool = False
@@ -55,10 +65,12 @@ class Chunk(Record):
     data: Any = None
 
 
-class Layer(_Classed, Chunk):
+class Layer(_Classed, Chunk, _Pictured):
     type: Keyword = "objectgroup"
     name: str = ""
     visible: bool = True
+    opacity: Number = 1.0
+    draworder: Keyword = "topdown"
     offsetx: Number = 0.0
     offsety: Number = 0.0
     parallaxx: Number = 1.0
@@ -70,12 +82,12 @@ class Layer(_Classed, Chunk):
     layers: list["Layer"] = []
 
 
-class Tile(_Classed):
+class Tile(_Classed, _Pictured):
     id: int
     type: str = ""
-    imagewidth: Number = 0.0
-    imageheight: Number = 0.0
-    width: Number = 0.0  # Of the part of its image that it shows.
+    x: Number = 0.0  # These four are of the part of its image that it shows.
+    y: Number = 0.0
+    width: Number = 0.0
     height: Number = 0.0
     objectgroup: Layer | None = None
 
@@ -87,12 +99,15 @@ def _listed(tiles: Any) -> Any:
     return tiles
 
 
-class Tileset(Record):
+class Tileset(_Pictured):
     firstgid: Annotated[int, Field(ge=1)] = 1
     source: str = ""
     name: str = ""
     tilewidth: Number = 0.0
     tileheight: Number = 0.0
+    margin: Integer = 0
+    spacing: Integer = 0
+    columns: Integer = 0
     tileoffset: Vector = Field(default_factory=Vector)
     objectalignment: Keyword = ""
     tilerendersize: Keyword = ""

@@ -49,6 +49,14 @@ class TileInstance(NamedTuple):
     flags: int
     metadata: Metadata
     collision_objects: list[tuple[Object, Metadata]]
+    file: Path = Path()  # Its tileset's, which names images relative to itself.
+
+    @property
+    def alignment(self) -> Point:
+        """Where an object's origin is in its box, as shares of the way across and down."""
+        align = self.tileset.objectalignment.replace("unspecified", "") or "bottomleft"
+        across = 0.0 if "left" in align else 1.0 if "right" in align else 0.5
+        return across, 0.0 if "top" in align else 1.0 if "bottom" in align else 0.5
 
     def size(self, cell: Point) -> Point:
         """Returns the size of its image, once flipped."""
@@ -57,21 +65,31 @@ class TileInstance(NamedTuple):
         height = tile.height or tile.imageheight or tileset.tileheight or cell[1]
         return (height, width) if self.flags & _FLIP_DIAGONAL else (width, height)
 
-    def shapes_in_box(self, cell: Point, size: Point, place: Affine) -> tuple[list[TileShape], list[Data]]:
-        """Returns its collision shapes and its image's box, scaled to `size`, top left at `place`."""
+    def flip(self, cell: Point) -> Affine:
+        """Returns the transform from its image's pixels to those of the flipped image."""
+        width, height = self.size(cell)
+        flip = Affine(0.0, 1.0, 1.0, 0.0) if self.flags & _FLIP_DIAGONAL else Affine()
+        if self.flags & _FLIP_X:
+            flip = flip.scaled(-1.0, 1.0).moved(width, 0.0)
+        if self.flags & _FLIP_Y:
+            flip = flip.scaled(1.0, -1.0).moved(0.0, height)
+        return flip
+
+    def fit(self, cell: Point, size: Point) -> Affine:
+        """Returns the transform from the flipped image to a box of that size, with its top left at (0, 0)."""
         width, height = self.size(cell)
         across, down = size[0] / width, size[1] / height
         if self.tileset.fillmode == "preserve-aspect-fit":
             across = down = min(across, down)
         offset = self.tileset.tileoffset
         image = Affine().moved(offset.x - width / 2.0, offset.y - height / 2.0).scaled(across, down)
-        image = image.moved(size[0] / 2.0, size[1] / 2.0).then(place)
-        flip = Affine(0.0, 1.0, 1.0, 0.0) if self.flags & _FLIP_DIAGONAL else Affine()
-        if self.flags & _FLIP_X:
-            flip = flip.scaled(-1.0, 1.0).moved(width, 0.0)
-        if self.flags & _FLIP_Y:
-            flip = flip.scaled(1.0, -1.0).moved(0.0, height)
-        whole = flip.then(image)
+        return image.moved(size[0] / 2.0, size[1] / 2.0)
+
+    def shapes_in_box(self, cell: Point, size: Point, place: Affine) -> tuple[list[TileShape], list[Data]]:
+        """Returns its collision shapes and its image's box, scaled to `size`, top left at `place`."""
+        width, height = self.size(cell)
+        image = self.fit(cell, size).then(place)
+        whole = self.flip(cell).then(image)
         own = [
             TileShape(shape, metadata)
             for item, metadata in self.collision_objects
@@ -140,7 +158,7 @@ class Tilesets:
         drawn = tile.objectgroup.objects if tile.objectgroup else []
         objects = [self._apply_template(item, self._files[at])[0] for item in drawn]
         shaped = [(item, self._object_metadata(item, None)) for item in objects]
-        return TileInstance(tileset, tile, gid, self._tile_metadata(tileset, tile), shaped)
+        return TileInstance(tileset, tile, gid, self._tile_metadata(tileset, tile), shaped, self._files[at])
 
     def resolve(self, item: Object) -> ResolvedObject:
         item, tilesets = self._apply_template(item, self._file)

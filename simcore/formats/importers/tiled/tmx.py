@@ -43,6 +43,7 @@ def _table(element: Element) -> Data:
         elif child.tag == "data":
             table |= _cells(child)
         elif child.tag == "image":
+            table |= {"image": child.get("source"), "transparentcolor": child.get("trans")}
             table |= {"imagewidth": child.get("width"), "imageheight": child.get("height")}
         elif child.tag in ("polygon", "polyline"):
             points = (point.partition(",") for point in child.get("points", "").split())

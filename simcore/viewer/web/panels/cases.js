@@ -4,8 +4,9 @@
 /** @import { Viewer } from "../viewer.js" */
 
 import { Run } from "../run/run.js";
-import { $, buttonsIn, element, setChip, setTerminalText, setText } from "../util/dom.js";
+import { $, setChip, setPath, setTerminalText, setText } from "../util/dom.js";
 import { copyText, showNotice } from "../util/messages.js";
+import { listFailures, markCurrentFailure } from "./failure-list.js";
 
 const URL_DELAY = 300; // ms. Browsers limit how often the URL may change.
 
@@ -23,7 +24,7 @@ export class Cases {
       showNotice("Nothing failed.");
       return;
     }
-    if (isReport) this.#listFailures();
+    if (isReport) listFailures(cases, (index) => this.#navigateTo(index));
     viewer.onDraw.push(() => viewer.playing || this.#writeUrlSoon());
     addEventListener("hashchange", () => this.#readUrl());
     this.#readUrl();
@@ -35,41 +36,42 @@ export class Cases {
 
   /** @param {number} index */
   #open(index) {
-    const { title, text, run, ghost, comparison } = this.cases[index];
+    const { title, text, cause, kinds, run, ghost, comparison } = this.cases[index];
     this.#current = index;
-    setText($("title"), title);
+    setPath($("title"), title);
+    setText($("cause"), cause ?? "");
+    $("cause").hidden = !cause;
     setTerminalText($("explanation"), text);
-    setChip($("verdict"), comparison && `verdict: ${comparison.verdict}`, comparison?.verdict);
+    setChip(
+      $("verdict"),
+      comparison ? `verdict: ${comparison.verdict}` : kinds?.[0],
+      comparison?.verdict ?? kinds?.[0],
+    );
     setText($("comparison-title"), ghost ? "Comparison" : "Failure");
     showNotice(run ? null : text);
     for (const id of ["outcome", "first"]) $(id).hidden = true;
     for (const id of ["sides", "swap"]) $(id).hidden = !ghost;
     $("comparison").hidden = !text;
-    for (const [n, button] of buttonsIn($("cases")).entries()) button.ariaCurrent = String(n === index);
+    markCurrentFailure(index);
+    this.viewer.selection = null;
     this.viewer.load({ run: new Run(run), ghost: ghost && new Run(ghost), comparison });
   }
 
-  #listFailures() {
-    const count = this.cases.length;
-    const buttons = this.cases.map(({ title, comparison }, index) => {
-      const chip = element("span", { className: "chip" });
-      setChip(chip, comparison?.verdict, comparison?.verdict);
-      const onclick = () => {
-        this.#open(index);
-        history.replaceState(null, "", this.#fragment());
-      };
-      return element("button", { onclick, title }, element("span", { className: "name" }, title), chip);
-    });
-    $("cases").hidden = false;
-    $("cases").append(element("h2", {}, `${count} failure${count === 1 ? "" : "s"}`), ...buttons);
+  /** Opens a failure as a new entry of the browser's history, so that Back returns to the last. @param {number} index */
+  #navigateTo(index) {
+    if (index === this.#current) return;
+    history.replaceState(null, "", this.#fragment());
+    this.#open(index);
+    history.pushState(null, "", this.#fragment());
   }
 
   /** Returns the URL fragment that names what is shown. */
   #fragment() {
-    const { run, tick, selection } = this.viewer;
+    const { run, tick, selection, isSwapped } = this.viewer;
     const place = new URLSearchParams(this.isReport ? { case: String(this.#current + 1) } : {});
     if (!run.isEmpty) place.set("tick", String(tick));
     if (selection) place.set("body", selection.body);
+    if (isSwapped) place.set("swap", "1");
     return `#${place}`;
   }
 
@@ -86,6 +88,7 @@ export class Cases {
     const index = this.cases[asked] ? asked : 0;
     if (index !== this.#current) this.#open(index);
     if (/^\d+$/.test(tick)) this.viewer.pauseAt(Number(tick));
-    if (body !== null) this.viewer.select({ body }, this.viewer.following);
+    if (body !== null) this.viewer.select({ body });
+    if (place.has("swap") !== this.viewer.isSwapped) this.viewer.swap();
   }
 }

@@ -9,6 +9,13 @@ import { layerCommand } from "./layers.js";
 import { SPEEDS } from "./transport.js";
 
 const ZOOM_STEP = 1.4;
+const PAN_STEP = 80; // px
+const PAN_DIRECTIONS = [
+  [-1, 0],
+  [1, 0],
+  [0, 1],
+  [0, -1],
+];
 
 /** Returns the commands that move through time. @param {Viewer} viewer @returns {Command[]} */
 export function timeCommands(viewer) {
@@ -18,9 +25,14 @@ export function timeCommands(viewer) {
   };
   /** @param {number} tick @param {number} offset */
   const eventTick = (tick, offset) => viewer.run.events[indexAtTick(viewer.run.events, tick) + offset]?.[0];
+  /** @type {Command} */
+  const byTen = {
+    keys: ["Shift+ArrowLeft", "Shift+ArrowRight"],
+    label: "Back or on ten ticks",
+    run: (key) => viewer.step(key.endsWith("Left") ? -10 : 10),
+  };
   /** @param {string[]} keys A live play takes the first for the hero. */
   const free = (...keys) => (viewer.live ? keys.slice(1) : keys);
-  const byTen = viewer.live ? "" : "; with Shift and the arrow, ten";
   return [
     {
       keys: free(" ", "p"),
@@ -28,18 +40,9 @@ export function timeCommands(viewer) {
       button: $("play"),
       run: () => viewer.setPlaying(!viewer.playing),
     },
-    {
-      keys: free("ArrowLeft", ","),
-      label: `Back a tick${byTen}`,
-      button: $("back"),
-      run: (shift) => viewer.step(shift ? -10 : -1),
-    },
-    {
-      keys: free("ArrowRight", "."),
-      label: `On a tick${byTen}`,
-      button: $("next"),
-      run: (shift) => viewer.step(shift ? 10 : 1),
-    },
+    { keys: free("ArrowLeft", ","), label: "Back a tick", button: $("back"), run: () => viewer.step(-1) },
+    { keys: free("ArrowRight", "."), label: "On a tick", button: $("next"), run: () => viewer.step(1) },
+    ...(viewer.live ? [] : [byTen]),
     {
       keys: ["["],
       label: "To the event before",
@@ -64,12 +67,24 @@ export function timeCommands(viewer) {
 
 /** Returns the commands that move the camera and choose what is drawn. @param {Viewer} viewer @returns {Command[]} */
 export function viewCommands(viewer) {
-  const { camera } = viewer;
+  const { camera, follower } = viewer;
   const toggleFollowing = () => {
-    const selection = viewer.selection ?? { body: viewer.run.hero ?? "" };
-    if (viewer.run.bodies.has(selection.body)) viewer.select(selection, !viewer.following);
+    const body = follower.body === null ? viewer.followable : null;
+    follower.stop();
+    follower.body = body;
+    if (body !== null) viewer.select({ body });
+  };
+  const panKeys = viewer.live
+    ? ["Left", "Right", "Up", "Down"].map((way) => `Shift+Arrow${way}`)
+    : ["a", "d", "w", "s"];
+  /** @param {string} key */
+  const pan = (key) => {
+    const [dx, dy] = PAN_DIRECTIONS[panKeys.indexOf(key)];
+    follower.stop();
+    camera.pan(-dx * PAN_STEP, dy * PAN_STEP);
   };
   return [
+    { keys: panKeys, label: "Pan left, right, up or down", run: pan },
     { keys: ["+", "="], label: "Zoom in", button: $("zoom-in"), run: () => camera.zoomBy(ZOOM_STEP) },
     { keys: ["-"], label: "Zoom out", button: $("zoom-out"), run: () => camera.zoomBy(1 / ZOOM_STEP) },
     { keys: ["0"], label: "Fit the level", button: $("fit"), run: () => viewer.fit() },
@@ -83,5 +98,6 @@ export function viewCommands(viewer) {
     layerCommand(viewer, "trails", "t", "Trails"),
     layerCommand(viewer, "colliders", "c", "Collider outlines"),
     layerCommand(viewer, "paths", "b", "Paths and control points"),
+    layerCommand(viewer, "art", "i", "The level's own art"),
   ];
 }

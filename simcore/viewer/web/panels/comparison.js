@@ -1,51 +1,74 @@
 // The panel and the commands for two runs that are compared.
 
-/** @import { Frame } from "../run/frame.js" */
+/** @import { Scene } from "../types.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Command } from "./shortcuts.js" */
 
+import { Frame } from "../run/frame.js";
 import { $, setDefinitions } from "../util/dom.js";
 import { round } from "../util/maths.js";
 import { layerCommand } from "./layers.js";
 
 /** @param {Viewer} viewer */
 export function mountComparison(viewer) {
-  viewer.onDraw.push(({ frame, ghost }) => {
+  viewer.onDraw.push((scene) => {
+    const { frame, ghost } = scene;
     $("first").hidden = !viewer.comparison?.first;
     if (!ghost) return;
     setDefinitions($("sides"), [
       ["solid", `${frame.run.name}: ${frame.run.describeEnding()}`],
       ["ghost", `${ghost.run.name}: ${ghost.run.describeEnding()}`],
-      ["apart now", describeDistance(frame, ghost)],
+      ["apart now", describeDistance(scene, viewer.selection?.body ?? viewer.comparison?.first?.body)],
     ]);
   });
 }
 
-/** Says how far the farthest body is from itself in the other run. @param {Frame} frame @param {Frame} ghost */
-function describeDistance(frame, ghost) {
-  let [farthest, most] = ["", 0];
-  for (const [body, pose] of frame.poses) {
-    const other = ghost.poses.get(body) ?? pose;
-    const apart = Math.hypot(pose.x - other.x, pose.y - other.y);
-    if (apart > most) [farthest, most] = [body, apart];
+/**
+ * Says how far apart the body of interest is in the two runs; or failing one, the farthest body.
+ * @param {Scene} scene @param {string | null | undefined} subject
+ */
+function describeDistance({ frame, ghost }, subject) {
+  const isKnown = subject && (frame.run.bodies.has(subject) || ghost?.run.bodies.has(subject));
+  const bodies = isKnown ? [subject] : new Set([...frame.poses.keys(), ...(ghost?.poses.keys() ?? [])]);
+  let [description, most] = [isKnown ? `${subject} is in neither run` : "0 px", -1];
+  for (const body of bodies) {
+    const [solid, other] = [frame.poses.get(body), ghost?.poses.get(body)];
+    if (!solid && !other) continue;
+    if (!solid || !other) return `${body} is only in the ${solid ? "solid" : "ghost"} run`;
+    const apart = Math.hypot(solid.x - other.x, solid.y - other.y);
+    if (apart > most && (apart || isKnown)) [description, most] = [`${round(apart, 3)} px (${body})`, apart];
   }
-  return most ? `${round(most, 3)} px (${farthest})` : "0 px";
+  return description;
+}
+
+/** Goes to the first difference, selects its body, and brings that into view. @param {Viewer} viewer */
+export async function goToFirstDifference(viewer) {
+  const { run, ghost, comparison } = viewer;
+  if (!comparison?.first || !ghost) return;
+  const { tick, body } = comparison.first;
+  viewer.pauseAt(tick);
+  const subject = body ?? run.hero;
+  if (subject === null) return;
+  viewer.follower.stop();
+  viewer.select({ body: subject });
+  await Promise.all([run.load(tick), ghost.load(tick)]);
+  // It may have left one run or both in this very tick.
+  const frames = [tick, tick - 1].flatMap((when) => [new Frame(run, when), new Frame(ghost, when)]);
+  const position = frames.map((frame) => frame.positionOf(subject)).find(Boolean);
+  if (position) viewer.camera.reveal(position);
+  viewer.redraw();
 }
 
 /** @param {Viewer} viewer @returns {Command[]} */
 export function comparisonCommands(viewer) {
-  const goToFirstDifference = () => {
-    const first = viewer.comparison?.first;
-    if (first) viewer.pauseAt(first.tick);
-    if (first?.body && viewer.run.bodies.has(first.body))
-      viewer.select({ body: first.body }, viewer.following);
-  };
-  const swap = () => {
-    if (viewer.ghost) [viewer.run, viewer.ghost] = [viewer.ghost, viewer.run];
-  };
   return [
-    { keys: ["j"], label: "To the first difference", button: $("first"), run: goToFirstDifference },
+    {
+      keys: ["j"],
+      label: "To the first difference",
+      button: $("first"),
+      run: () => goToFirstDifference(viewer),
+    },
     layerCommand(viewer, "ghost", "g", "The ghost"),
-    { keys: ["x"], label: "Swap the two runs", button: $("swap"), run: swap },
+    { keys: ["x"], label: "Swap the two runs", button: $("swap"), run: () => viewer.swap() },
   ];
 }

@@ -1,47 +1,81 @@
-// The list of events.
+// The list of events. It holds only the rows in view, and scrolls with the tick unless the pointer is on it.
 
 /** @import { GameEvent, Timed } from "../types.js" */
 /** @import { Viewer } from "../viewer.js" */
 
 import { eventColour, eventDetail } from "../run/events.js";
-import { $, buttonsIn, element, setText } from "../util/dom.js";
-import { clamp, indexAtTick } from "../util/maths.js";
+import { $, element, setText } from "../util/dom.js";
+import { indexAtTick } from "../util/maths.js";
 
-const PAGE = 40; // The list holds three times this many events, round the current one.
+const SPARE_ROWS = 10; // Above and below those in view.
 
-/** @param {Viewer} viewer */
-export function mountEventList(viewer) {
-  /** @type {{ events?: unknown, first?: number, count?: number }} */
-  let listed = {};
+export class EventList {
+  #scroller = $("event-scroller");
+  /** @type {Map<number, HTMLElement>} By the event's index. */ #rows = new Map();
+  /** @type {unknown} */ #events = null;
+  #isHovered = false;
+  #followed = NaN; // The index of the event that was last scrolled to.
 
-  /** @param {Timed<GameEvent>} entry */
-  function createRow([tick, event]) {
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+    this.#scroller.onscroll = () => this.#update();
+    for (const type of ["pointerenter", "pointerleave"]) {
+      this.#scroller.addEventListener(type, () => {
+        this.#isHovered = type === "pointerenter";
+      });
+    }
+    viewer.onDraw.push(() => this.#update());
+  }
+
+  #update() {
+    const { run, tick } = this.viewer;
+    const [{ events }, scroller] = [run, this.#scroller];
+    const rowHeight = Number.parseFloat(getComputedStyle(scroller).getPropertyValue("--row"));
+    if (this.#events !== events) this.#keepRows(0, 0);
+    this.#events = events;
+    setText($("event-count"), String(events.length || "none"));
+    $("events").style.height = `${events.length * rowHeight}px`;
+    const latest = indexAtTick(events, tick);
+    if (latest !== this.#followed && !this.#isHovered) {
+      scroller.scrollTop = (latest + 0.5) * rowHeight - scroller.clientHeight / 2;
+    }
+    this.#followed = latest;
+    const first = Math.max(Math.floor(scroller.scrollTop / rowHeight) - SPARE_ROWS, 0);
+    const end = Math.min(
+      first + Math.ceil(scroller.clientHeight / rowHeight) + 2 * SPARE_ROWS,
+      events.length,
+    );
+    this.#keepRows(first, end);
+    for (let index = end - 1; index >= first; index--) {
+      const row = this.#rows.get(index) ?? this.#addRow(index, events[index]);
+      row.classList.toggle("ahead", events[index][0] > tick);
+      row.ariaCurrent = String(events[index][0] === events[latest]?.[0]);
+    }
+  }
+
+  /** @param {number} first @param {number} end */
+  #keepRows(first, end) {
+    for (const [index, row] of this.#rows) {
+      if (index >= first && index < end) continue;
+      row.remove();
+      this.#rows.delete(index);
+    }
+  }
+
+  /** Adds a row before the next one, so that Tab takes them in order. @param {number} index @param {Timed<GameEvent>} entry */
+  #addRow(index, [tick, event]) {
     const button = element(
       "button",
-      { onclick: () => viewer.pauseAt(tick), title: JSON.stringify(event) },
+      { onclick: () => this.viewer.pauseAt(tick), title: JSON.stringify(event) },
       element("time", {}, String(tick)),
       element("i", { style: `background: ${eventColour(event)}` }),
       element("b", {}, event.type),
       element("span", {}, eventDetail(event)),
     );
-    return element("li", {}, button);
+    const row = element("li", { style: `top: calc(${index} * var(--row))` }, button);
+    $("events").insertBefore(row, this.#rows.get(index + 1) ?? null);
+    this.#rows.set(index, row);
+    return row;
   }
-
-  viewer.onDraw.push(() => {
-    const { events } = viewer.run;
-    const latest = indexAtTick(events, viewer.tick);
-    const first = clamp((Math.floor(latest / PAGE) - 1) * PAGE, 0, events.length);
-    const rows = events.slice(first, first + 3 * PAGE);
-    if (listed.events !== events || listed.first !== first || listed.count !== rows.length) {
-      const none = element("li", { className: "dim", style: "padding: 0 6px" }, "None");
-      $("events").replaceChildren(...(rows.length ? rows.map(createRow) : [none]));
-      listed = { events, first, count: rows.length };
-    }
-    const range = rows.length < events.length ? `${first + 1} to ${first + rows.length} of ` : "";
-    setText($("event-count"), `${range}${events.length || ""}`);
-    for (const [n, button] of buttonsIn($("events")).entries()) {
-      button.classList.toggle("ahead", rows[n][0] > viewer.tick);
-      button.ariaCurrent = String(rows[n][0] === events[latest]?.[0]);
-    }
-  });
 }

@@ -4,14 +4,14 @@
 /** @import { Item, Scene } from "../types.js" */
 /** @import { Viewer } from "../viewer.js" */
 
-import { $, element, setDefinitions, setPressed } from "../util/dom.js";
+import { $, element, setDefinitions, setDisabled, setPressed } from "../util/dom.js";
 import { formatValue } from "../util/format.js";
 
 const UNITS = new Map([
   ["angle", "°"],
-  ["spin", "°/s"],
-  ["vx", " px/s"],
-  ["vy", " px/s"],
+  ["≈ spin", "°/s"],
+  ["≈ vx", " px/s"],
+  ["≈ vy", " px/s"],
   ["from ghost", " px"],
 ]);
 
@@ -33,7 +33,6 @@ export function mountInspector(viewer) {
 
   menu.onchange = () => {
     viewer.select(menu.value ? { body: menu.value } : null);
-    if (menu.matches(":hover")) menu.blur();
   };
   viewer.onDraw.push((scene) => {
     const { run, selection } = viewer;
@@ -45,8 +44,9 @@ export function mountInspector(viewer) {
     const properties = item ? propertiesOf(item, scene) : selection ? { "in this frame": false } : {};
     const known = Object.entries(properties).filter(([, value]) => value !== null);
     setDefinitions($("properties"), known.map(formatProperty));
-    $("follow").toggleAttribute("disabled", !run.bodies.has(body));
-    setPressed($("follow"), viewer.following);
+    $("estimate-note").hidden = !("≈ vx" in properties);
+    setDisabled($("follow"), viewer.followable === null && viewer.follower.body === null);
+    setPressed($("follow"), viewer.follower.body !== null);
   });
 }
 
@@ -66,7 +66,7 @@ function propertiesOf({ body, drawable, pose }, { frame, ghost }) {
     // Frames hold no velocities, so these are what the last tick's move comes to.
     /** @param {"x" | "y" | "angle"} key */
     const rate = (key) => Math.round((pose[key] - previous[key]) * frame.run.tickRate);
-    Object.assign(state, { vx: rate("x"), vy: rate("y"), spin: rate("angle") });
+    Object.assign(state, { "≈ vx": rate("x"), "≈ vy": rate("y"), "≈ spin": rate("angle") });
   }
   const ghostPose = ghost?.poses.get(body);
   if (pose && ghostPose) state["from ghost"] = Math.hypot(pose.x - ghostPose.x, pose.y - ghostPose.y);

@@ -29,6 +29,7 @@ export function mountLayers(viewer) {
       paths: !program,
       outlines: program,
       picture: screens ?? ghost?.run.screens,
+      art: viewer.art,
       ghost,
     };
     for (const [layer, button] of buttons) {

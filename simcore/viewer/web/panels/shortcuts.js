@@ -3,10 +3,10 @@
 /** @import { Viewer } from "../viewer.js" */
 /**
  * @typedef {object} Command
- * @property {string[]} keys As in `KeyboardEvent.key`.
+ * @property {string[]} keys As in `KeyboardEvent.key`. An arrow may have "Shift+" before it.
  * @property {string} label
  * @property {HTMLElement} [button]
- * @property {(shift: boolean) => void} run
+ * @property {(key: string) => void} [run] Without it the keys are only listed, and handled elsewhere.
  */
 
 import { $, element, isForBrowser, targetIs } from "../util/dom.js";
@@ -29,32 +29,49 @@ export function describeKeys(keys) {
   });
 }
 
+/** @param {KeyboardEvent} event */
+const nameOf = ({ key, shiftKey }) =>
+  (shiftKey && key.startsWith("Arrow") ? `Shift+${key}` : key).toLowerCase();
+
 /** @param {Viewer} viewer @param {Command[]} commands */
 export function bindCommands(viewer, commands) {
   /** @type {Command} */
   const help = { keys: ["?"], label: "This list", button: $("help"), run: () => $("shortcuts").showModal() };
-  /** @type {Map<string, (event: MouseEvent | KeyboardEvent) => void>} */
+  /** @type {Map<string, () => void>} */
   const handlers = new Map();
   for (const { keys, label, button, run } of [...commands, help]) {
-    /** @param {MouseEvent | KeyboardEvent} event */
-    const handler = (event) => {
-      run(event.shiftKey);
+    $("shortcut-list").append(element("dt", {}, ...describeKeys(keys)), element("dd", {}, label));
+    if (!run) continue;
+    /** @param {string} key */
+    const handlerFor = (key) => () => {
+      run(key);
       viewer.redraw();
     };
-    if (button) button.onclick = handler;
-    for (const key of keys) handlers.set(key.toLowerCase(), handler);
-    $("shortcut-list").append(element("dt", {}, ...describeKeys(keys)), element("dd", {}, label));
+    if (button) button.onclick = handlerFor(keys[0]);
+    for (const key of keys) handlers.set(key.toLowerCase(), handlerFor(key));
   }
   addEventListener("keydown", (event) => {
-    const handler = handlers.get(event.key.toLowerCase());
+    const handler = handlers.get(nameOf(event));
     const pressesButton = event.key === " " && targetIs(event, "button");
     if (!handler || event.defaultPrevented || isForBrowser(event) || pressesButton) return;
     if (event.altKey && event.key.startsWith("Arrow")) return; // The browser's back and forward.
     event.preventDefault();
-    handler(event);
+    handler();
   });
-  // A button that was clicked with the pointer gives the keyboard back.
+  releaseFocusAfterPointer();
+}
+
+/** A control that was worked with the pointer gives the keyboard back. One reached by Tab keeps it. */
+function releaseFocusAfterPointer() {
+  let usedPointer = false;
+  addEventListener("pointerdown", () => {
+    usedPointer = true;
+  });
+  addEventListener("keydown", ({ key }) => {
+    usedPointer &&= key !== "Tab";
+  });
   addEventListener("click", ({ detail, target }) => {
     if (detail && target instanceof Element) target.closest("button")?.blur();
   });
+  addEventListener("change", ({ target }) => usedPointer && target instanceof HTMLElement && target.blur());
 }

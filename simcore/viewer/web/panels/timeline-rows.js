@@ -33,7 +33,7 @@ export function rowsOf(viewer) {
     eventRow("events", run),
     ...(ghost ? [eventRow("ghost", ghost)] : []),
     ...laneNames(viewer).map((name) => laneRow(name, run, ghost)),
-    ...(run.level && run.variables.owners.size ? [anyVariableRow(run)] : []),
+    ...(run.level && run.variables.owners.size && !viewer.live ? [anyVariableRow(run)] : []),
     ...[...plotted.values()].map(([owner, name]) => variableRow(owner, name, run, ghost)),
     ...(comparison ? [distanceRow(comparison.distances)] : []),
   ];

@@ -17,7 +17,6 @@ export function mountTransport(viewer) {
   $("speed").append(...SPEEDS.map((speed) => element("option", { value: String(speed) }, `${speed}×`)));
   $("speed").onchange = () => {
     viewer.speed = Number($("speed").value);
-    if ($("speed").matches(":hover")) $("speed").blur();
   };
   $("tick").onfocus = () => viewer.setPlaying(false);
   $("tick").onchange = () => {

@@ -1,114 +1,210 @@
-// A live play. The page keeps the clock: it asks the server for ticks, and sends the input for them.
+// A live play. The page keeps the clock and the script: it asks the server for ticks, and sends their input.
 
-/** @import { GameKey, Input, PlaySetup, RunData, RunUpdate } from "../types.js" */
+/** @import { GameEvent, GameKey, Input, PlaySetup, Point, RunData, RunUpdate } from "../types.js" */
 /** @import { Viewer } from "../viewer.js" */
 
 import { Run } from "../run/run.js";
-import { showNotice, showToast } from "../util/messages.js";
-import { Connection, SERVER_STOPPED } from "./connection.js";
+import { showToast } from "../util/messages.js";
+import { Connection } from "./connection.js";
 import { InputQueue } from "./input-queue.js";
+import { Takes } from "./takes.js";
 
 const MAX_TICKS = 600; // In one request.
+const FILE_CHECK_MS = 400;
 
 export class LivePlay {
-  /** @type {string | null} Why the play cannot go on. */ error = null;
-  /** @type {PlaySetup} */ setup = { controls: [] };
+  /** @type {PlaySetup} */ setup = { controls: [], canPlaceHero: false, needsHero: false };
+  /** @type {string | undefined} Why the files do not load. The last play that did load goes on. */ fileError;
+  /** @type {string | undefined} Why the run cannot go past its last tick. */ runError;
+  /** @type {(() => void)[]} Called when an error comes or goes, or the connection closes. */ onStatus = [];
+  isRewinding = false;
+  takes = new Takes();
   inputs = new InputQueue();
-  #stepping = false;
-  #restarts = 0; // Under way. A tick asked for meanwhile would belong to the new run.
-  #connection = new Connection({ onOpen: () => this.restart(), onClose: () => this.#fail(SERVER_STOPPED) });
+  connection = new Connection({ onOpen: () => this.#open(), onClose: () => this.#pauseAndReport() });
+  #tasks = Promise.resolve(); // What changes the run is done one task at a time, in order.
+  #taskCount = 0;
 
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
   }
 
+  /** Whether the run can go on from its end. */
   get canAdvance() {
     const { run } = this.viewer;
-    return !this.error && !this.#restarts && !run.isEmpty && run.outcome === "undecided";
+    return !this.connection.isClosed && !this.runError && !run.isEmpty && run.outcome === "undecided";
   }
 
-  /**
-   * Returns the server's reply; or null, once the user has been told what went wrong.
-   * @template {object} Reply
-   * @param {{ type: string, [key: string]: unknown }} request
-   * @returns {Promise<Reply | null>}
-   */
-  async request(request) {
-    /** @type {Reply | { error: string }} */
-    const reply = await this.#connection.request(request);
-    if (!("error" in reply)) return reply;
-    if (request.type === "step") this.#fail(reply.error);
-    else if (this.viewer.run.isEmpty) showNotice(reply.error);
-    else showToast(reply.error, "error");
-    return null;
+  /** Whether the run can go on from the tick that is shown. */
+  get takesInput() {
+    if (this.isRewinding) return false;
+    return this.canAdvance || (!this.connection.isClosed && this.viewer.tick < this.viewer.end);
   }
 
   /** @param {number} ticks */
   requestTicks(ticks) {
-    if (this.#stepping) return false;
-    this.#step(Math.min(ticks, MAX_TICKS));
+    if (this.#taskCount) return false;
+    this.#schedule(() => this.#step(Math.min(ticks, MAX_TICKS)));
     return true;
   }
 
-  /** Queues an input for the end of the run, goes there, and starts the clock. @param {Input} input */
+  /** Gives the game an input at the tick that is shown, and starts the clock. @param {Input} input */
   send(input) {
-    if (!this.canAdvance) return;
+    if (!this.takesInput) return;
     this.inputs.push(input);
-    this.viewer.seek(this.viewer.end);
-    this.viewer.setPlaying(true);
+    this.resume();
+  }
+
+  /** Gives the game an input at the tick that is shown, for when the clock next starts. @param {Input} input */
+  queue(input) {
+    const { viewer } = this;
+    this.inputs.push(input);
+    if (viewer.tick < viewer.end) this.#schedule(() => this.#rewind(viewer.tick));
+    viewer.redraw();
+  }
+
+  /** Returns the events that some inputs would give at the tick that is shown. @param {Input[]} inputs */
+  async preview(inputs) {
+    /** @type {{ events?: GameEvent[], error?: string }} */
+    const { events = [], error } = await this.connection.request({
+      type: "preview",
+      tick: this.viewer.tick,
+      inputs,
+    });
+    if (error) showToast(error, "error");
+    return events;
   }
 
   /** @param {GameKey} key */
   press(key) {
     const input = this.inputs.press(key);
-    if (input) this.send(input);
+    if (!input) return;
+    this.viewer.follower.trackHero();
+    this.send(input);
   }
 
-  /** Reads the level and its code again, and starts from tick 0. */
-  async restart() {
+  /** Goes on from the tick that is shown. What came after it is dropped. */
+  resume() {
+    const { viewer } = this;
+    if (!this.takesInput) return;
+    if (viewer.tick === viewer.end) return viewer.setPlaying(true);
+    viewer.playing = false;
+    this.#schedule(async () => {
+      if (viewer.tick < viewer.end) await this.#rewind(viewer.tick);
+      if (this.canAdvance) viewer.setPlaying(true);
+    });
+  }
+
+  /** Starts again from tick 0. @param {Point | null} hero */
+  restart(hero = this.takes.current.hero) {
     this.viewer.playing = false;
-    this.#restarts++;
-    /** @type {{ run: RunData, setup: PlaySetup } | null} */
-    const data = await this.request({ type: "start" });
-    this.#restarts--;
-    if (!data) return;
-    const run = new Run(data.run);
-    this.error = null;
-    this.setup = data.setup;
     this.inputs.clear();
-    this.inputs.continueFrom([]);
-    this.viewer.load({ run }, String(run.defaultView) === String(this.viewer.run.defaultView));
+    this.#schedule(async () => {
+      if (this.takes.startNew(hero)) showToast("Restarted. Recover brings the unsaved play back.");
+      await this.#replay(0);
+    });
+  }
+
+  /** Brings back the last play that Restart put aside. */
+  recover() {
+    this.viewer.playing = false;
+    this.#schedule(() => {
+      this.takes.recover();
+      return this.#replay(Infinity);
+    });
   }
 
   /** Saves the play as a test. */
-  async save() {
+  save() {
     this.viewer.setPlaying(false);
-    /** @type {{ scenario: string, golden: string } | null} */
-    const saved = await this.request({ type: "save" });
-    if (saved) showToast(`Saved ${saved.scenario}\nand ${saved.golden}`);
+    this.#schedule(async () => {
+      /** @type {{ scenario?: string, golden?: string, error?: string }} */
+      const { scenario, golden, error } = await this.connection.request({ type: "save" });
+      if (error) return showToast(error, "error");
+      this.takes.current.isSaved = true;
+      showToast(`Saved ${scenario}\nand ${golden}`);
+    });
+  }
+
+  /** @param {() => Promise<void>} task */
+  #schedule(task) {
+    this.#taskCount++;
+    this.#tasks = this.#tasks
+      .then(task)
+      .catch(reportError)
+      .finally(() => this.#taskCount--);
+  }
+
+  async #open() {
+    this.#schedule(() => this.#replay(Infinity));
+    while (!this.connection.isClosed) {
+      await new Promise((resolve) => setTimeout(resolve, FILE_CHECK_MS));
+      /** @type {{ changed?: boolean, error?: string }} */
+      const { changed } = await this.connection.request({ type: "check" });
+      if (changed) this.#schedule(() => this.#replayAfterEdit());
+      await this.#tasks;
+    }
+  }
+
+  async #replayAfterEdit() {
+    const { tick, end } = this.viewer;
+    await this.#replay(tick === end ? Infinity : tick);
+    this.takes.current.isSaved = false;
+    if (!this.fileError) showToast("The files have changed. This is the same input on the new ones.");
+  }
+
+  /** Plays the current take on the files as they are now, and shows it at a tick. @param {number} tick */
+  async #replay(tick) {
+    const { script, ticks, hero } = this.takes.current;
+    /** @type {{ run?: RunData, setup?: PlaySetup, fileError?: string, error?: string }} */
+    const reply = await this.connection.request({ type: "start", script, ticks, hero });
+    this.fileError = reply.fileError;
+    if (reply.setup) this.setup = reply.setup;
+    this.#show(reply, tick);
+  }
+
+  /** @param {number} tick */
+  async #rewind(tick) {
+    /** @type {{ run?: RunData, error?: string }} */
+    const reply = await this.connection.request({ type: "rewind", tick });
+    if (reply.run) this.takes.truncate(tick);
+    this.#show({ ...reply, run: reply.run && { ...reply.run, art: this.viewer.run.art } }, tick);
+  }
+
+  /** @param {{ run?: RunData, error?: string }} reply @param {number} tick */
+  #show({ run, error }, tick) {
+    const { viewer } = this;
+    if (run) {
+      viewer.load({ run: new Run(run) }, { keepView: !viewer.run.isEmpty });
+      viewer.seek(tick);
+      this.inputs.continueFrom(this.takes.current.script.filter(({ tick = 0 }) => tick < run.ticks));
+    }
+    this.runError = error;
+    this.#pauseAndReport();
   }
 
   /** @param {number} ticks */
   async #step(ticks) {
-    const { viewer } = this;
-    const { run } = viewer;
-    this.#stepping = true;
-    /** @type {RunUpdate | null} */
-    const update = await this.request({ type: "step", ticks, inputs: this.inputs.take() });
+    const { viewer, takes } = this;
+    const [{ run }, inputs] = [viewer, this.inputs.take()];
+    // The take is longer than the run after an edit that ended the run sooner.
+    if (takes.current.ticks > run.ticks) takes.truncate(run.ticks);
+    takes.record(run.ticks, inputs);
+    /** @type {{ update?: RunUpdate, error?: string }} */
+    const { update, error } = await this.connection.request({ type: "step", ticks, inputs });
     if (update) {
-      const atEnd = viewer.run === run && viewer.tick === run.ticks;
+      const wasAtEnd = viewer.tick === run.ticks;
       run.extend(update);
-      if (atEnd) viewer.seek(run.ticks);
+      takes.current.ticks = run.ticks + (error ? 1 : 0);
+      if (wasAtEnd) viewer.seek(run.ticks);
       await run.load(run.ticks);
     }
-    this.#stepping = false;
+    this.runError = error;
+    if (error) this.#pauseAndReport();
   }
 
-  /** @param {string} error */
-  #fail(error) {
-    this.error = error;
-    if (this.viewer.run.isEmpty) showNotice(error);
-    else this.viewer.setPlaying(false);
+  #pauseAndReport() {
+    this.viewer.setPlaying(false);
+    for (const listener of this.onStatus) listener();
   }
 }

@@ -2,13 +2,13 @@
 
 /** @import { Painter } from "../stage/painter.js" */
 /** @import { Input, Point } from "../types.js" */
+/** @import { Callout } from "./callout.js" */
 /** @import { LivePlay } from "./live.js" */
 
 import { rectangle } from "../stage/paths.js";
 import { palette } from "../util/data.js";
 import { $, element, setText } from "../util/dom.js";
 import { distance, indexAtTick, round, roundPoint } from "../util/maths.js";
-import { showToast } from "../util/messages.js";
 
 const TURN_DISTANCE = 12; // px on screen that a drag must go before it turns the object.
 const REFUSALS = new Map([
@@ -25,10 +25,10 @@ export class PlaceTool {
   /** @type {{ place: string, at: Point, angle?: number } | null} What the pointer would put down. */ #held =
     null;
   #isDown = false;
-  #eventsSeen = 0;
 
-  /** @param {LivePlay} play */
-  constructor(play) {
+  /** @param {LivePlay} play @param {Callout} callout */
+  constructor(play, callout) {
+    this.callout = callout;
     this.play = play;
     const { viewer } = play;
     viewer.onLoad.push(() => {
@@ -37,12 +37,8 @@ export class PlaceTool {
         ...names.map((name) => element("option", { value: name, selected: name === chosen }, name)),
       );
       $("placing").hidden = !names.length;
-      this.#eventsSeen = viewer.run.events.length;
     });
-    viewer.onDraw.push(({ frame: { run } }) => {
-      const refusal = run.events.slice(this.#eventsSeen).findLast(([, { type }]) => type === "place_refused");
-      if (refusal) showToast(describeRefusal(refusal[1].reason), "error");
-      this.#eventsSeen = run.events.length;
+    viewer.onDraw.push(() => {
       setText($("placings-left"), this.#left < Infinity ? `${this.#left} left` : "");
     });
   }
@@ -56,6 +52,7 @@ export class PlaceTool {
   /** @param {Point} point */
   down(point) {
     this.#isDown = true;
+    this.callout.hide();
     this.hover(point);
   }
 
@@ -68,12 +65,15 @@ export class PlaceTool {
   }
 
   /** While the play is paused, the clock waits until the last object is down, or until Play is pressed. */
-  up() {
+  async up() {
     const [held, { play }] = [this.#held, this];
     this.abort();
-    if (!held) return;
-    if (play.viewer.playing || this.#left <= 1) play.send(held);
-    else play.inputs.push(held);
+    if (!held || !play.takesInput) return;
+    const results = (await play.preview([...this.#waiting, held])).filter(({ prefab }) => prefab);
+    const result = results[this.#waiting.length];
+    if (result?.type === "place_refused") this.callout.show(describeRefusal(result.reason), held.at);
+    else if (play.viewer.playing || this.#left <= 1) play.send(held);
+    else play.queue(held);
   }
 
   abort() {

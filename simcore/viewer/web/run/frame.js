@@ -13,6 +13,14 @@ export class Frame {
     this.poses = run.poses.at(this.tick);
   }
 
+  /** Returns where a body is, if it is in the world. @param {string} body @returns {Point | undefined} */
+  positionOf(body) {
+    const pose = this.poses.get(body);
+    if (pose) return [pose.x, pose.y];
+    const box = this.run.drawablesOf.get(body)?.find((one) => one.kind === "static" && this.has(one))?.box;
+    return box && [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2];
+  }
+
   /** Tells whether a character touches something. @param {string} body */
   isTouching(body) {
     const touching = this.run.fields.valueAt(body, "touching", this.tick);

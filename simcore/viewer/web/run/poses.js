@@ -10,18 +10,23 @@ const CACHE_SIZE = 4_000_000; // Numbers kept unpacked; the least recently used 
 const CHUNK_OVERHEAD = 200; // So that the many small chunks of a live play count too.
 
 /** @param {string} base64 */
-async function inflate(base64) {
+function decodeBase64(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let n = 0; n < text.length; n++) bytes[n] = text.charCodeAt(n);
+  return bytes;
+}
+
+/** @param {Uint8Array<ArrayBuffer>} bytes */
+async function inflate(bytes) {
   const stream = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
 /** @param {PoseChunk} chunk @returns {Promise<Track[]>} */
-async function unpack({ tracks, planes, poses }) {
+async function unpack({ tracks, planes, poses, isCompressed }) {
   const size = 3 * tracks.reduce((sum, [, , count]) => sum + count, 0);
-  const bytes = await inflate(poses);
+  const bytes = isCompressed ? await inflate(decodeBase64(poses)) : decodeBase64(poses);
   if (bytes.length !== planes * size) throw new Error("the poses are of the wrong length");
   const values = new Float64Array(size);
   let at = 0;

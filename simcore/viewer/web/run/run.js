@@ -24,6 +24,7 @@ export class Run {
   /** @type {Map<string, Drawable[]>} By body. */ drawablesOf = new Map();
   /** @type {Map<number, number>} The tick at which each drawable left, by its key. */ removedAt = new Map();
   /** @type {RunUpdate["events"]} */ events = [];
+  /** @type {RunUpdate["cleared"]} Where art has left the world. */ cleared = [];
   /** @type {RunUpdate["drawing"]} */ drawing = [];
   /** @type {Map<string, Lane>} */ lanes = new Map();
 
@@ -37,6 +38,7 @@ export class Run {
     this.defaultView = data?.defaultView ?? [0, 0, 1, 1];
     this.program = data?.program ?? null;
     this.screens = data?.screens?.shots.length ? new Screens(data.screens) : null;
+    this.art = data?.art ?? null;
     this.tickRate = this.level?.tickRate ?? DEFAULT_TICK_RATE;
     this.start = data?.chunks[0].first ?? 0;
     if (data) this.extend(data);
@@ -48,6 +50,7 @@ export class Run {
     this.outcome = update.outcome;
     this.poses.add(update.chunks);
     for (const event of update.events) this.events.push(event);
+    for (const point of update.cleared) this.cleared.push(point);
     this.variables.extend(update.variables);
     this.fields.extend(update.fields);
     for (const change of update.drawing) this.drawing.push(change);

@@ -2,10 +2,10 @@
 
 /** @import { Box, Point } from "../types.js" */
 
-import { $ } from "../util/dom.js";
 import { clamp } from "../util/maths.js";
 
 const [MIN_ZOOM, MAX_ZOOM] = [1e-5, 512];
+const EDGE = 6; // px
 
 export class Camera {
   x = 0;
@@ -19,6 +19,7 @@ export class Camera {
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
     this.canvas = canvas;
+    canvas.getContext("2d", { alpha: false }); // An opaque canvas is quicker to composite.
   }
 
   /** Shows the whole of a box. @param {Box} box */
@@ -32,9 +33,8 @@ export class Camera {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!this.#fitted || !width) return;
     const [x0, y0, x1, y1] = this.#fitted.map((value, n) => value + this.#scroll[n % 2]);
-    const covered = $("toolbar").offsetHeight;
-    this.zoom = clamp(Math.min(width / (x1 - x0), (height - covered) / (y1 - y0)), MIN_ZOOM, MAX_ZOOM);
-    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2 + (this.up * covered) / 2 / this.zoom];
+    this.zoom = clamp(Math.min(width / (x1 - x0), height / (y1 - y0)), MIN_ZOOM, MAX_ZOOM);
+    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2];
   }
 
   /** @param {number} x @param {number} y */
@@ -48,6 +48,27 @@ export class Camera {
     this.x += scroll[0] - this.#scroll[0];
     this.y += scroll[1] - this.#scroll[1];
     this.#scroll = scroll;
+  }
+
+  /** Tells whether a point of the world is in view, and not at its very edge. @param {Point} point */
+  shows(point) {
+    const [x, y] = this.toCanvas(point);
+    return Math.min(x, y, this.canvas.clientWidth - x, this.canvas.clientHeight - y) >= EDGE;
+  }
+
+  /** Centres on a point, unless it is in view already. @param {Point} point */
+  reveal(point) {
+    if (!this.shows(point)) this.centreOn(...point);
+  }
+
+  /** Pans just far enough to keep a point out of the margins, which are a share of the view. @param {Point} point @param {number} margin */
+  scrollTo(point, margin) {
+    const sizes = [this.canvas.clientWidth, this.canvas.clientHeight];
+    const [dx, dy] = this.toCanvas(point).map((at, axis) => {
+      const inset = EDGE + margin * sizes[axis];
+      return clamp(at, inset, sizes[axis] - inset) - at;
+    });
+    if (dx || dy) this.pan(dx, dy);
   }
 
   /** Drags the world by so many screen pixels. @param {number} dx @param {number} dy */
@@ -67,6 +88,12 @@ export class Camera {
   toWorld([left, top]) {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     return [this.x + (left - width / 2) / this.zoom, this.y - (this.up * (top - height / 2)) / this.zoom];
+  }
+
+  /** Converts a point of the world to one of the canvas. @param {Point} point @returns {Point} */
+  toCanvas([x, y]) {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    return [width / 2 + (x - this.x) * this.zoom, height / 2 - this.up * (y - this.y) * this.zoom];
   }
 
   /** The part of the world in view. @returns {Box} */

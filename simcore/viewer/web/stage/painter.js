@@ -24,7 +24,7 @@ export class Painter {
     camera.transform(this.context);
   }
 
-  /** @param {Path2D} path @param {string} colour */
+  /** @param {Path2D} path @param {string | CanvasPattern} colour */
   fill(path, colour, opacity = 1) {
     Object.assign(this.context, { fillStyle: colour, globalAlpha: opacity }).fill(path);
   }

@@ -29,7 +29,7 @@ export function mountPointer(viewer) {
     if (otherFinger) {
       const [before, after] = [from, to].map((point) => distance(point, otherFinger) || 1);
       camera.zoomBy(after / before, lerp(to, otherFinger, 0.5));
-    } else viewer.following = false;
+    } else viewer.follower.stop();
     camera.pan((to[0] - from[0]) / pointers.size, (to[1] - from[1]) / pointers.size);
     viewer.redraw();
   }
@@ -38,8 +38,9 @@ export function mountPointer(viewer) {
   function endGesture(event) {
     if (!pointers.delete(event.pointerId)) return;
     const point = camera.toWorld(canvasPoint(event));
-    if (event.type === "pointercancel") tool?.abort();
-    else if (tool) tool.up(point);
+    if (event.type === "pointercancel") tool?.abort?.();
+    else if (tool) tool.up?.(point);
+    else if (travelled <= DRAG_THRESHOLD && viewer.tool?.click) viewer.tool.click(point);
     else if (travelled <= DRAG_THRESHOLD) viewer.selectAt(point);
     tool = null;
   }
@@ -47,11 +48,11 @@ export function mountPointer(viewer) {
   canvas.onpointerdown = (event) => {
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, canvasPoint(event));
-    tool?.abort(); // A second finger makes it a pinch.
+    tool?.abort?.(); // A second finger makes it a pinch.
     const alone = pointers.size === 1 && event.button === 0;
-    tool = alone ? viewer.tool : null;
+    tool = alone && viewer.tool?.down ? viewer.tool : null;
     travelled = alone ? 0 : Infinity;
-    tool?.down(camera.toWorld(canvasPoint(event)));
+    tool?.down?.(camera.toWorld(canvasPoint(event)), event.pointerType === "touch");
   };
   canvas.onpointermove = (event) => {
     const [from, to] = [pointers.get(event.pointerId), canvasPoint(event)];
@@ -59,7 +60,7 @@ export function mountPointer(viewer) {
     if (!from) return viewer.tool?.hover?.(camera.toWorld(to));
     pointers.set(event.pointerId, to);
     const otherFinger = [...pointers.values()].find((point) => point !== to);
-    if (tool) tool.move(camera.toWorld(to));
+    if (tool) tool.move?.(camera.toWorld(to));
     else drag(from, to, otherFinger);
   };
   canvas.onpointerup = endGesture;

@@ -29,7 +29,7 @@ export function drawProgram(painter, { frame, ghost, items, selected }, layers) 
     painter.forEachVisible(items, ({ outline }, { body }) => {
       const colour = screen ? palette.outline : (frame.run.bodies.get(body) ?? palette.guide);
       if (!screen) painter.fill(outline, colour, 0.15);
-      painter.stroke(outline, colour);
+      painter.stroke(outline, colour, { width: screen ? 1.2 : 2 });
     });
     if (!screen) for (const item of items) drawLabel(painter, item, palette.joint);
   }

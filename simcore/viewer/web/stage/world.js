@@ -1,32 +1,37 @@
 // Draws a frame of the world.
 
 /** @import { Frame } from "../run/frame.js" */
-/** @import { Drawable, Item, LevelData, Point, Scene } from "../types.js" */
+/** @import { Item, LevelData, Point, Scene } from "../types.js" */
+/** @import { Art } from "./art.js" */
 /** @import { Painter } from "./painter.js" */
 
 import { palette } from "../util/data.js";
 import { flattenBezier, niceStep } from "../util/maths.js";
-import { itemsOf } from "./items.js";
+import { drawGhost } from "./ghost.js";
 import { drawJoints } from "./joints.js";
+import { drawMarking } from "./markings.js";
 import { polyline, rectangle, segment } from "./paths.js";
 
-/** @type {WeakMap<Point[], Path2D>} */ const curvePaths = new WeakMap();
-/** @type {WeakMap<Drawable, string>} */ const signatures = new WeakMap();
+const DEFAULT_CELL = 32;
 
-/** @param {Painter} painter @param {Scene} scene @param {Record<string, boolean>} layers */
-export function drawWorld(painter, { frame, ghost, items, selected }, layers) {
+/** @type {WeakMap<Point[], Path2D>} */ const curvePaths = new WeakMap();
+
+/** @param {Painter} painter @param {Scene} scene @param {Record<string, boolean>} layers @param {Art | null} art */
+export function drawWorld(painter, { frame, ghost, items, selected }, layers, art) {
   const statics = items.filter((item) => !item.pose);
   const moving = items.filter((item) => item.pose);
   const level = frame.run.level ?? ghost?.run.level;
   drawGrid(painter);
-  drawItems(painter, statics, frame);
+  art?.draw(painter, frame);
+  drawItems(painter, statics, frame, art);
   if (level) drawGuides(painter, level, layers.paths);
   if (ghost && layers.ghost) {
     if (layers.trails) drawTrails(painter, ghost, palette.ghost);
-    drawGhost(painter, ghost, frame, statics);
+    drawGhost(painter, ghost, frame, items);
+    drawUnfinishedStroke(painter, ghost, palette.ghost, 0.25);
   }
   if (layers.trails) drawTrails(painter, frame);
-  drawItems(painter, moving, frame);
+  drawItems(painter, moving, frame, art);
   painter.forEachVisible(
     items.filter(({ drawable }) => drawable?.symbols.length),
     ({ symbols }) => painter.stroke(symbols, palette.symbol, { width: 1.6 }),
@@ -49,12 +54,17 @@ function drawGrid(painter) {
   painter.stroke(path, palette.grid, { width: 1 });
 }
 
-/** @param {Painter} painter @param {Item[]} items @param {Frame} frame */
-function drawItems(painter, items, frame) {
+/** @param {Painter} painter @param {Item[]} items @param {Frame} frame @param {Art | null} art */
+function drawItems(painter, items, frame, art) {
   painter.forEachVisible(items, ({ outline, spokes }, { body, drawable, pose }) => {
     const own = drawable?.colour ?? frame.run.bodies.get(body) ?? palette.guide;
     const colour = body === frame.run.hero && frame.isTouching(body) ? palette.touching : own;
+    if (art?.shows({ body, drawable, pose })) {
+      painter.fill(outline, colour, 0.15);
+      return painter.stroke(outline, colour, { width: 1.6 });
+    }
     painter.fill(outline, colour, drawable?.opacity);
+    if (drawable) drawMarking(painter, drawable, frame.run.level?.cell ?? DEFAULT_CELL);
     if (drawable && drawable.opacity < 1) painter.stroke(outline, colour);
     else if (pose) painter.stroke(spokes, palette.background);
   });
@@ -65,8 +75,8 @@ function drawItems(painter, items, frame) {
 
 /** Draws the pen's area and the movers' paths. @param {Painter} painter @param {LevelData} level @param {boolean} withPaths */
 function drawGuides(painter, level, withPaths) {
-  if (level.penArea) painter.stroke(rectangle(level.penArea), palette.guide, { opacity: 0.5 });
-  for (const controls of withPaths ? level.curves : []) {
+  if (level.pen.hasOwnArea) painter.stroke(rectangle(level.pen.area), palette.guide, { opacity: 0.5 });
+  for (const controls of withPaths ? level.paths.flatMap((path) => path.curves) : []) {
     if (!curvePaths.has(controls)) curvePaths.set(controls, polyline(flattenBezier(controls)));
     painter.bezier(controls, palette.guide, curvePaths.get(controls));
   }
@@ -86,28 +96,6 @@ function drawTrails(painter, frame, colour) {
 
 /** @param {Painter} painter @param {Frame} frame @param {string} colour @param {number} opacity */
 function drawUnfinishedStroke(painter, frame, colour, opacity) {
-  const width = frame.run.level ? frame.run.level.penWidth / painter.pixel : 3;
+  const width = frame.run.level ? frame.run.level.pen.width / painter.pixel : 3;
   painter.stroke(polyline(frame.unfinishedStroke()), colour, { width, opacity });
-}
-
-/** Returns a text that is equal for items that look the same. @param {Item} item */
-function signatureOf({ drawable }) {
-  if (drawable && !signatures.has(drawable)) {
-    signatures.set(drawable, JSON.stringify([drawable.colour, drawable.loops, drawable.lines]));
-  }
-  return drawable && signatures.get(drawable);
-}
-
-/**
- * Draws the other run's bodies, and whatever stands in its level but not in this one.
- * @param {Painter} painter @param {Frame} ghost @param {Frame} frame @param {Item[]} statics
- */
-function drawGhost(painter, ghost, frame, statics) {
-  const shared = new Set(statics.map(signatureOf));
-  const items = itemsOf(ghost, frame).filter((item) => item.pose || !shared.has(signatureOf(item)));
-  painter.forEachVisible(items, ({ outline }, { pose }) => {
-    if (pose) painter.fill(outline, palette.ghost, 0.16);
-    painter.stroke(outline, palette.ghost, { width: 1.4, opacity: 0.9 });
-  });
-  drawUnfinishedStroke(painter, ghost, palette.ghost, 0.25);
 }

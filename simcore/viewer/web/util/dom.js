@@ -39,6 +39,15 @@ export function setPressed(button, pressed) {
   if (button.ariaPressed !== String(pressed)) button.ariaPressed = String(pressed);
 }
 
+/** @param {Element} button @param {boolean} disabled */
+export const setDisabled = (button, disabled) => button.toggleAttribute("disabled", disabled);
+
+/** Shows a path. If there is no room for it all, its start is cut. @param {HTMLElement} node @param {string} path */
+export function setPath(node, path) {
+  node.classList.add("path");
+  node.replaceChildren(element("bdi", {}, path));
+}
+
 /**
  * Shows a coloured label, or hides it if it has no text.
  * @param {HTMLElement} chip @param {string | undefined} text @param {string | undefined} tone
@@ -110,8 +119,12 @@ export function wheelZoom({ deltaY, deltaMode, ctrlKey }) {
 /** Tells whether an event's target matches a selector. @param {Event} event @param {string} selector */
 export const targetIs = ({ target }, selector) => target instanceof Element && target.matches(selector);
 
+/** Tells whether a key press goes into a text field. @param {KeyboardEvent} event */
+export const isTyping = (event) => targetIs(event, "input:not([type=checkbox]), textarea");
+
 /** Tells whether a key press is meant for a field, a dialog or the browser. @param {KeyboardEvent} event */
 export function isForBrowser(event) {
   const chord = event.metaKey || (event.ctrlKey && !event.getModifierState("AltGraph"));
-  return chord || $("shortcuts").open || targetIs(event, "input, select, textarea");
+  const worksControl = targetIs(event, "select, input") && /^(Arrow.*|Home|End|Enter| )$/.test(event.key);
+  return chord || worksControl || isTyping(event) || $("shortcuts").open;
 }

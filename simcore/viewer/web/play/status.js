@@ -1,0 +1,55 @@
+// Tells the player what to do next, and what has gone wrong.
+
+/** @import { LivePlay } from "./live.js" */
+
+import { $, setDisabled, setTerminalText, setText } from "../util/dom.js";
+import { showNotice } from "../util/messages.js";
+
+/** @param {LivePlay} play */
+export function mountStatus(play) {
+  const { viewer, takes, connection } = play;
+
+  function showHints() {
+    const hint = hintFor(play);
+    setText($("banner"), hint.charAt(0).toUpperCase() + hint.slice(1));
+    setDisabled($("save"), !viewer.end || connection.isClosed || Boolean(play.runError));
+    setDisabled($("restart"), connection.isClosed);
+    $("recover").hidden = !takes.discarded.length || connection.isClosed;
+  }
+
+  viewer.onDraw.push(showHints);
+  play.onStatus.push(() => {
+    const problem = problemOf(play);
+    showNotice(viewer.run.isEmpty ? problem : null);
+    setTerminalText($("problem"), problem);
+    $("problem").hidden = !problem;
+    showHints();
+  });
+}
+
+/** @param {LivePlay} play */
+function problemOf({ connection, fileError, runError }) {
+  if (connection.isClosed) {
+    return `The server has stopped. To go on with this play, start it again with --port ${location.port}, and reload this page.`;
+  }
+  if (fileError) return `${fileError}\n\nMend the file and save it. The play is kept.`;
+  return runError ?? "";
+}
+
+/** @param {LivePlay} play */
+function hintFor({ viewer: { run, playing, tick, end }, setup, runError, connection }) {
+  if (connection.isClosed) return "";
+  if (tick < end) return `Tick ${tick} of ${end}. Any input goes on from here, and drops the rest.`;
+  if (runError) return "The run has stopped. Mend the cause, rewind or restart.";
+  if (run.outcome !== "undecided") return `${run.describeEnding()}. Save it as a test, rewind or restart.`;
+  if (playing) return "";
+  if (end) return "Paused. Any input goes on.";
+  if (setup.needsHero)
+    return "This map marks no start for the hero. Choose Hero, and click where it should start.";
+  if (run.level?.place)
+    return "Click to place an object, and drag to turn it. The clock starts with the last one.";
+  if (setup.controls.length) return "Move, or draw. The clock starts when you do.";
+  return $("wait").checked
+    ? "Draw, or press Play. The clock waits for the stroke to end."
+    : "Draw, or press Play.";
+}

@@ -30,7 +30,7 @@ surface: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m support.surface | LC_ALL=C sort -u -o tests/surface.txt - tests/surface.txt
 
 # One at a time: `make bench BENCH=hero`.
-BENCH ?= starting recording long_runs snapshots hero games resetting tracing suite importing viewing frame_rate serving batch scaling searching programs agreement
+BENCH ?= starting recording long_runs snapshots hero games resetting tracing suite importing viewing frame_rate serving uploads batch scaling searching programs agreement
 bench: $(VENV)/.dev $(if $(filter hero programs,$(BENCH)),.venv-arcade/.installed) $(if $(filter agreement,$(BENCH)),$(VENV)/.box2d)
 	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
 

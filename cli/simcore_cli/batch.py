@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from simcore.batch.summary import BatchStats
 
 _INTERRUPTED = 130
+_MAX_COMMANDS = 3
 
 
 class _Keep(StrEnum):
@@ -60,6 +61,7 @@ def batch(
     from simcore.batch.plan import Plan
     from simcore.batch.running import execute, open_pool
     from simcore.batch.vary import parse_vary
+    from simcore.compare.formatting import pluralize
 
     check_outputs([output, csv, report], [*paths, Path(strokes or ".")])
     count = strokes and strokes.removeprefix("-").isdecimal()
@@ -73,6 +75,11 @@ def batch(
     except KeyboardInterrupt:
         echo_error(f"interrupted; the rows so far are in {output}, and the same command resumes")
         raise typer.Exit(_INTERRUPTED) from None
+    if stats.not_kept:
+        echo_error(
+            f"warning: --keep {kept} stored nothing for {pluralize(stats.not_kept, 'job')} that had already "
+            f"run; use `simcore rerun {output} JOB -o X.replay`, or delete {output} to start again"
+        )
     if csv:
         from simcore.batch.csv_export import write_csv
 
@@ -80,7 +87,7 @@ def batch(
     if report:
         from simcore.batch.report import write_report
 
-        write_report(stats, report)
+        write_report(stats, output, report)
     total = stats.summary.total
     if as_json:
         safe = {key: stats.safe_ranges(key) for key in plan.vary}
@@ -93,6 +100,9 @@ def batch(
 
 
 def _print_summary(stats: "BatchStats") -> None:
+    from simcore.batch.summary import format_win_rate
+    from simcore.compare.formatting import truncate
+
     groups = [(one_line(name), counts) for name, counts in stats.summary.scenarios.items()]
     if len(groups) > 1:
         groups.append(("all", stats.summary.total))
@@ -102,7 +112,7 @@ def _print_summary(stats: "BatchStats") -> None:
     for name, c in groups:
         cells = [
             *(f"{n:,}" for n in (c.jobs, c.won, c.lost, c.undecided, c.errors, c.failed)),
-            f"{c.win_rate:.1%}",
+            format_win_rate(c),
         ]
         echo(
             f"{name:<{width}}"
@@ -110,6 +120,9 @@ def _print_summary(stats: "BatchStats") -> None:
         )
     for key in stats.plan.vary:
         echo(f"{key}, values at which every job meets its expect: {stats.describe_safe_ranges(key)}")
+    if commands := stats.solve_commands():
+        echo("where no job won, a search may still find a way:")
+        echo("\n".join(f"  {command}" for command in truncate(commands, _MAX_COMMANDS)))
     for error, count in stats.errors.most_common():
         echo(f"error in {count:,} job{'s' * (count > 1)}: {error}")
 

@@ -20,6 +20,9 @@ def serve(
     store: Annotated[Path, typer.Option(metavar="FOLDER", help="Where replays are kept.")] = Path(
         "simcore-store"
     ),
+    quota: Annotated[
+        int | None, typer.Option(min=1, metavar="MB", help="The most that the store may hold.")
+    ] = None,
     workers: Workers = None,
     queue: Annotated[int, typer.Option(min=0, metavar="N", help="Jobs that may wait for a worker.")] = 64,
     timeout: Annotated[
@@ -46,6 +49,8 @@ def serve(
         raise SimcoreError("--timeout: must be a number")
     server = Server(host, port, token)
     with LocalPool(workers or cores(), timeout, memory << 20) as pool:
-        app = create_app(Store(store), pool, queue)
-        echo_now(f"serving at {server.url} with replays in {store}; the routes are in /v1/openapi.json")
+        app = create_app(Store(store, quota and quota << 20), pool, queue)
+        echo_now(f"serving at {server.url} with replays in {store}; open it in a browser, or see /docs")
+        if token:
+            echo_now("a browser will ask for a password: give the token, with any user name")
         server.run(app)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from simcore.batch.jobs import with_drawing
+from simcore.batch.jobs import Row, with_drawing
 from simcore.batch.placements import with_placements
 from simcore.batch.results import read_rows
 from simcore.batch.vary import with_params
@@ -22,6 +22,12 @@ def rerun(rows: FilePath, job: int, scenario: FilePath | None = None) -> Replay:
     row = next((row for row, _ in read_rows(file) if row["job"] == job), None)
     if row is None:
         raise SimcoreError(f"{file}: there is no row for job {job}")
+    return rerun_row(file, row, scenario)
+
+
+def rerun_row(file: Path, row: Row, scenario: FilePath | None = None) -> Replay:
+    """Runs the job of a row that came from `file`, and checks its hash."""
+    job = row["job"]
     with in_file(f"{file}: job {job}"):
         places = (
             [Path(scenario)] if scenario else [resolve_path(at, row["scenario"]) for at in (Path(), file)]

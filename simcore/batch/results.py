@@ -100,12 +100,15 @@ class ResultsFile:
             with os_errors_as(self._path, "written"):
                 self._file.truncate(kept)
 
+    def replay_file(self, row: Row) -> Path:
+        return self.replays / f"{row['job']}.replay"
+
     def write(self, rows: list[tuple[Row, bytes | None]]) -> None:
         for row, replay in rows:  # First, so that a row never stands without its replay.
             if replay is not None:
                 with os_errors_as(self.replays, "made"):
                     self.replays.mkdir(exist_ok=True)
-                with atomic_write(self.replays / f"{row['job']}.replay") as file:
+                with atomic_write(self.replay_file(row)) as file:
                     file.write(replay)
         data = memoryview(
             "".join(json.dumps({**row, "batch": self._fingerprint}) + "\n" for row, _ in rows).encode()

@@ -75,6 +75,8 @@ def execute(
             if not stats.matches_plan(row):
                 raise SimcoreError(f"{output}: the scenario or values of job {row['job']} have been edited")
             stats.add(row)
+            if row["outcome"] and keep in ("all", row["outcome"]):
+                stats.not_kept += not results.replay_file(row).exists()
         progress(stats.summary.total.jobs)
         if stats.summary.total.jobs < plan.total:
             with pool() as opened:

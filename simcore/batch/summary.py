@@ -1,6 +1,8 @@
 """Counts a batch's rows as they come, in memory that does not grow with them."""
 
 import json
+import math
+import shlex
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -8,7 +10,7 @@ from typing import Any
 
 from simcore.batch.jobs import Row
 from simcore.batch.plan import Plan
-from simcore.batch.strokes import Drawing
+from simcore.model.level import Level
 
 DRAWINGS_KEPT = 200  # Of the winners, and of the rest, for each scenario.
 _ERRORS_KEPT = 10
@@ -33,6 +35,12 @@ class Counts:
         return self.won / self.jobs if self.jobs else 0.0
 
 
+def format_win_rate(counts: Counts) -> str:
+    """Returns a percentage, with enough digits to tell a few wins from none and nearly all from all."""
+    rarer = 100 * min(counts.win_rate, 1 - counts.win_rate)
+    return f"{counts.win_rate:.{1 - math.floor(math.log10(rarer)) if 0 < rarer < 1 else 1}%}"
+
+
 @dataclass
 class BatchSummary:
     """A finished batch's counts: in all, and by scenario."""
@@ -50,8 +58,9 @@ class BatchStats:
         self.values = {
             key: {json.dumps(value): Counts() for value in values} for key, values in plan.vary.items()
         }
-        self.drawings: dict[tuple[str, bool], list[Drawing]] = {}  # By scenario, and by whether they won.
+        self.drawings: dict[tuple[str, bool], list[Row]] = {}  # By scenario, and by whether they won.
         self.errors: Counter[str] = Counter()
+        self.not_kept = 0  # Jobs whose replays were asked for, but that had run before without them.
 
     def matches_plan(self, row: Row) -> bool:
         params = row["params"]
@@ -73,7 +82,17 @@ class BatchStats:
         if row["drawn"] and row["outcome"]:
             kept = self.drawings.setdefault((row["scenario"], kind == "won"), [])
             if len(kept) < DRAWINGS_KEPT:
-                kept.append(row["drawn"])
+                kept.append(row)
+
+    def solve_commands(self) -> list[str]:
+        """Returns a `solve` command for each level that was tried with strokes or values, and never won."""
+        return [
+            shlex.join(["simcore", "solve", source.name])
+            for source in self.plan.sources
+            if (counts := self.summary.scenarios[source.name]).jobs > max(counts.errors, 1)
+            and not counts.won
+            and _can_be_won(json.loads(source.text))
+        ]
 
     def safe_ranges(self, key: str) -> list[tuple[Any, Any]]:
         """Returns the first and last of each run of values at which every job met its `expect`."""
@@ -88,3 +107,9 @@ class BatchStats:
     def describe_safe_ranges(self, key: str) -> str:
         ranges = [map(json.dumps, pair) for pair in self.safe_ranges(key)]
         return ", ".join(first if first == last else f"{first} to {last}" for first, last in ranges) or "none"
+
+
+def _can_be_won(scenario: dict[str, Any]) -> bool:
+    """Tells whether a level has a `win` or a hero, without which `solve` has nothing to search for."""
+    level = Level.model_validate(scenario.get("level", {}))
+    return level.win is not None or level.hero_start() is not None

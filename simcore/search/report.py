@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from simcore.batch.html_page import page, table
 from simcore.compare.formatting import pluralize
 from simcore.search.findings import Audit
+from simcore.viewer.html_page import page, table
 
 COLUMNS = (
     "level",

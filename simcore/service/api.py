@@ -1,4 +1,4 @@
-"""The routes under /v1."""
+"""The service's routes."""
 
 import asyncio
 import logging
@@ -10,18 +10,17 @@ from typing import Annotated, Any
 from fastapi import FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.responses import FileResponse, HTMLResponse, Response
 
-from simcore import limits
 from simcore.errors import SimcoreError
-from simcore.service import jobs, schemas
+from simcore.service import jobs, pages, schemas
 from simcore.service.dispatch import Dispatcher
 from simcore.service.errors import ApiError, Error
-from simcore.service.store import Store
+from simcore.service.store import Order, Store
+from simcore.service.uploads import uploaded
 from simcore.workers.jobs import Pool
 
-_UPLOAD_SECONDS = 60
+_Name = Annotated[str | None, Query(max_length=200, description="What to call the replay in lists.")]
 
 
 def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
@@ -35,29 +34,39 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
     workers = Dispatcher(pool, queue)
 
     @app.post("/v1/runs", openapi_extra=schemas.SCENARIO_REQUEST)
-    async def run_scenario(request: Request) -> schemas.Ran:
-        """Simulates a scenario, checks its `expect` and stores the replay. It cannot name files."""
+    async def run_scenario(request: Request, name: _Name = None) -> schemas.Ran:
+        """Simulates a scenario, checks its `expect` and stores the replay. It cannot name files or code."""
         with workers.slot():
-            kind = request.headers.get("content-type", "").lower()
-            summary, data, failed = await workers.call(jobs.run_posted, await _read_body(request), kind)
-            await asyncio.to_thread(store.add, summary, data)
+            async with uploaded(request) as file:
+                kind, output = request.headers.get("content-type", "").lower(), file.with_name("replay")
+                summary, failed = await workers.call(jobs.run_posted, file, kind, output)
+                summary = await asyncio.to_thread(store.add, summary, output, name)
         return schemas.Ran(**dict(summary), failed=failed)
 
     @app.post("/v1/replays", openapi_extra=schemas.REPLAY_REQUEST)
-    async def verify_replay(request: Request) -> schemas.Verified:
+    async def verify_replay(request: Request, name: _Name = None) -> schemas.Verified:
         """Simulates a replay's own scenario again and compares every tick. One that passes is stored."""
         with workers.slot():
-            data = await _read_body(request)
-            found, summary = await workers.call(jobs.verify_posted, data)
-            if summary:
-                await asyncio.to_thread(store.add, summary, data)
+            async with uploaded(request) as file:
+                found, summary = await workers.call(jobs.verify_posted, file)
+                if summary:
+                    summary = await asyncio.to_thread(store.add, summary, file, name)
         return schemas.Verified(**asdict(found), replay=summary)
 
     @app.get("/v1/replays")
-    def list_replays(after: str = "", limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> schemas.Listing:
-        """The stored replays, in order of id."""
-        replays, last = store.list_page(after, limit)
+    def list_replays(
+        after: Annotated[str, Query(description="The `next` of the page before.")] = "",
+        limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+        order: Order = "id",
+    ) -> schemas.Listing:
+        """The stored replays, a page at a time."""
+        replays, last = store.list_page(after, limit, order)
         return schemas.Listing(replays=replays, next=last)
+
+    @app.get("/v1/store")
+    def store_usage() -> schemas.Usage:
+        """How full the store is."""
+        return schemas.Usage(used=store.quota.measure(), quota=store.quota.limit)
 
     @app.get("/v1/replays/{id}", response_class=FileResponse, openapi_extra=schemas.REPLAY_RESPONSE)
     def fetch_replay(id: str) -> Response:
@@ -67,9 +76,12 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
     @app.get("/v1/replays/{id}/view", response_class=HTMLResponse)
     async def view_replay(id: str, other: str | None = None) -> Response:
         """The viewer's page, with `other` as a ghost."""
-        files = store.file(id), None if other is None else store.file(other, "other")
+        file, ghost = store.file(id), None if other is None else store.file(other, "other")
         with workers.slot():
-            return HTMLResponse(await workers.call(jobs.view_stored, *files))
+            if ghost is None:
+                return HTMLResponse(await workers.call(jobs.view_stored, store.title(id), file))
+            titles = store.title(id), store.title(ghost.stem)
+            return HTMLResponse(await workers.call(jobs.compare_stored, titles, file, ghost))
 
     @app.get("/v1/replays/{id}/diff/{other}")
     async def diff_replays(id: str, other: str) -> schemas.Difference:
@@ -89,23 +101,15 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
     def openapi() -> dict[str, Any]:
         return schemas.openapi(app)
 
+    @app.get("/", include_in_schema=False)
+    def front_page() -> Response:
+        return HTMLResponse(pages.front_page())
+
+    @app.get("/docs", include_in_schema=False)
+    def api_page() -> Response:
+        return HTMLResponse(pages.api_page())
+
     return app
-
-
-async def _read_body(request: Request) -> bytes:
-    too_large = ApiError("too_large", f"the body is larger than the limit of {limits.FILE_BYTES >> 20} MB")
-    if int(request.headers.get("content-length", 0)) > limits.FILE_BYTES:
-        raise too_large
-    body = bytearray()
-    try:
-        async with asyncio.timeout(_UPLOAD_SECONDS):
-            async for block in request.stream():
-                body += block
-                if len(body) > limits.FILE_BYTES:
-                    raise too_large
-    except (TimeoutError, ClientDisconnect):
-        raise ApiError("slow_upload", f"the body did not arrive within {_UPLOAD_SECONDS} s") from None
-    return bytes(body)
 
 
 async def _error_response(request: Request, error: Exception) -> Response:
@@ -116,7 +120,7 @@ async def _error_response(request: Request, error: Exception) -> Response:
             field, cause = str(error.errors()[0]["loc"][-1]), error.errors()[0]["msg"]
             return ApiError("invalid", f"{field}: {cause}", field).response()
         case HTTPException(status_code=404 | 405):
-            message = f"there is no {request.method} {request.url.path}; /v1/openapi.json lists the routes"
+            message = f"there is no {request.method} {request.url.path}; /docs lists the routes"
             response = ApiError("not_found" if error.status_code == 404 else "bad_method", message).response()
             response.headers.update(error.headers or {})
             return response

@@ -41,7 +41,10 @@ class AuthMiddleware:
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             return ApiError("bad_origin", "Origin: pages from other sites may not call this server", "Origin")
         if self._token and not secrets.compare_digest(_given_token(headers), self._token.encode()):
-            message = "Authorization: the token is missing or wrong; send `Authorization: Bearer TOKEN`"
+            message = (
+                "Authorization: the token is missing or wrong; send `Authorization: Bearer TOKEN`, "
+                "or in a browser give it as the password"
+            )
             return ApiError("bad_token", message, "Authorization")
         return None
 

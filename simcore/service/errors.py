@@ -20,6 +20,7 @@ STATUSES = {
     "queue_full": 429,
     "failed": 500,
     "stopping": 503,
+    "store_full": 507,
 }
 _HEADERS = {"queue_full": {"Retry-After": "1"}, "bad_token": {"WWW-Authenticate": 'Basic realm="simcore"'}}
 

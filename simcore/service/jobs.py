@@ -7,7 +7,7 @@ from typing import Any
 
 from simcore.compare.diff import diff
 from simcore.errors import ReplayError, ScenarioError, SimulationError
-from simcore.files import decode_text
+from simcore.files import decode_text, os_errors_as
 from simcore.formats.documents import parse_document
 from simcore.model.scenario import Scenario
 from simcore.replay.reader import Reader
@@ -21,20 +21,20 @@ from simcore.service.errors import ApiError
 from simcore.service.store import Summary
 from simcore.viewer.pages import comparison_page, run_page
 
-_SHORT_ID = 12
 
-
-def run_posted(body: bytes, content_type: str) -> tuple[Summary, bytes, list[str]]:
-    """Runs a scenario. Returns the replay's summary and bytes, and the expectations that it breaks."""
-    scenario = _parse_scenario(body, content_type)
+def run_posted(upload: Path, content_type: str, output: Path) -> tuple[Summary, list[str]]:
+    """Runs a scenario and saves its replay. Returns its summary, and the expectations that it breaks."""
+    scenario = _parse_scenario(upload.read_bytes(), content_type)
     with _errors_as("invalid"):
         replay = run(scenario)
-    return Summary.of(replay), bytes_of(replay), check(replay)
+    with os_errors_as("a run's temporary file", "written"):
+        output.write_bytes(bytes_of(replay))
+    return Summary.of(replay), check(replay)
 
 
-def verify_posted(body: bytes) -> tuple[Verification, Summary | None]:
+def verify_posted(upload: Path) -> tuple[Verification, Summary | None]:
     with _errors_as("invalid"):
-        replay = Replay(Reader(Spool(body), "the posted replay"))
+        replay = _load(upload, "the posted replay")
         trust.check_replay(replay)
         found = verify(replay)
     return found, Summary.of(replay) if found.ok else None
@@ -42,16 +42,17 @@ def verify_posted(body: bytes) -> tuple[Verification, Summary | None]:
 
 def diff_stored(a: Path, b: Path) -> dict[str, Any]:
     with _errors_as("failed"):
-        return diff(_load_stored(a), _load_stored(b)).to_data()
+        return diff(_load(a), _load(b)).to_data()
 
 
-def view_stored(a: Path, b: Path | None) -> str:
+def view_stored(title: str, file: Path) -> str:
     with _errors_as("failed"):
-        if b is None:
-            return run_page(a.stem[:_SHORT_ID], _load_stored(a))
-        return comparison_page(
-            (a.stem[:_SHORT_ID], b.stem[:_SHORT_ID]), diff(_load_stored(a), _load_stored(b))
-        )
+        return run_page(title, _load(file))
+
+
+def compare_stored(titles: tuple[str, str], a: Path, b: Path) -> str:
+    with _errors_as("failed"):
+        return comparison_page(titles, diff(_load(a), _load(b)))
 
 
 @contextmanager
@@ -62,9 +63,9 @@ def _errors_as(code: str) -> Iterator[None]:
         raise ApiError(code, str(error)) from None
 
 
-def _load_stored(file: Path) -> Replay:
-    """Opens a stored replay, under a name that does not give away where the store is."""
-    return Replay(Reader(Spool(file.read_bytes()), f"stored replay {file.stem}"))
+def _load(file: Path, name: str | None = None) -> Replay:
+    """Opens a replay, under a name that does not give away where the file is."""
+    return Replay(Reader(Spool(file.read_bytes()), name or f"stored replay {file.stem}"))
 
 
 def _parse_scenario(body: bytes, content_type: str) -> Scenario:

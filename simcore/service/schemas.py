@@ -13,12 +13,20 @@ from simcore.service.store import Summary
 from simcore.service.trust import CODE_KEYS
 
 _SCENARIO = {"$ref": "#/components/schemas/Scenario"}
+_EXAMPLE = {
+    "level": {"tiles": {"rows": ["@..^.....G", "##########"]}},
+    "script": [{"tick": 0, "press": "right"}, {"tick": 14, "hold": "jump", "ticks": 20}],
+    "expect": {"outcome": "won"},
+}
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 SCENARIO_REQUEST = {
     "requestBody": {
         "required": True,
-        "content": {"application/json": {"schema": _SCENARIO}, "application/toml": {"schema": _SCENARIO}},
+        "content": {
+            "application/json": {"schema": _SCENARIO, "example": _EXAMPLE},
+            "application/toml": {"schema": _SCENARIO},
+        },
     }
 }
 REPLAY_REQUEST = {"requestBody": {"required": True, "content": _BINARY}}
@@ -41,6 +49,11 @@ class Verified(BaseModel):
 class Listing(BaseModel):
     replays: list[Summary]
     next: str | None = Field(description="The `after` that gives the next page, if there is one.")
+
+
+class Usage(BaseModel):
+    used: int = Field(description="The bytes of the store's files.")
+    quota: int | None = Field(description="The most bytes that it may hold, if there is a limit.")
 
 
 class Difference(BaseModel):

@@ -1,12 +1,15 @@
 """A folder of replays, each named for the hash of its bytes, with a summary beside it."""
 
 import hashlib
+import heapq
 import json
 import re
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -16,8 +19,13 @@ from simcore.model.inputs import Input
 from simcore.model.scenario import Outcome
 from simcore.replay.replay import Replay, bytes_of, load_replay
 from simcore.service.errors import ApiError
+from simcore.service.quota import Quota
+
+Order = Literal["id", "newest"]
 
 _ID = re.compile("[0-9a-f]{64}")
+_SHORT_ID = 8
+_END_OF_TIME = 1 << 63  # ns. Counting back from it sorts the newest first.
 
 
 class Summary(BaseModel):
@@ -30,6 +38,8 @@ class Summary(BaseModel):
         description="The kinds of input in the script, such as `press` or `remove`. "
         "`who` stands for any key of a character other than the hero."
     )
+    name: str | None = Field(None, description="The first `name` that it was posted with.")
+    stored: datetime | None = Field(None, description="When it was first stored.")
 
     @classmethod
     def of(cls, replay: Replay) -> Self:
@@ -47,38 +57,63 @@ class Summary(BaseModel):
 
 
 class Store:
-    """Keeps replays in a folder. That is all its state, so several servers may share one."""
+    """Keeps replays in a folder. That is all its state, so several servers may share one.
 
-    def __init__(self, folder: Path) -> None:
+    `quota` is the most bytes that the folder may hold.
+    """
+
+    def __init__(self, folder: Path, quota: int | None = None) -> None:
         with os_errors_as(folder, "used as a folder"):
             folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder.resolve()
+        self.quota = Quota(self._folder, quota)
 
-    def add(self, summary: Summary, data: bytes) -> None:
-        """Stores a replay. Its summary is written first, since the replay file is what lists it."""
-        for suffix, content in (("json", summary.model_dump_json().encode()), ("replay", data)):
-            file = self._folder / f"{summary.id}.{suffix}"
-            if not _has_content(file, content):
-                with atomic_write(file) as stream:
-                    stream.write(content)
+    def add(self, summary: Summary, source: Path, name: str | None) -> Summary:
+        """Stores a copy of a replay file, and returns its summary as it will be listed."""
+        replay, beside = (self._folder / f"{summary.id}.{suffix}" for suffix in ("replay", "json"))
+        old = self._read_summary(summary.id)
+        summary = summary.model_copy(update={"name": (old and old.name) or name})
+        text = summary.model_dump_json(exclude={"stored"}).encode()
+        with self.quota.reserve(source.stat().st_size + len(text) - _size(replay) - _size(beside)):
+            if old != summary:  # First, since the replay file is what lists it.
+                with atomic_write(beside) as stream:
+                    stream.write(text)
+            if _digest(replay) != summary.id:
+                with atomic_write(replay) as stream, source.open("rb") as original:
+                    shutil.copyfileobj(original, stream)
+        return _dated(summary, replay.stat().st_mtime_ns)
 
-    def file(self, name: str, field: str = "id") -> Path:
-        if _ID.fullmatch(name) and (file := self._folder / f"{name}.replay").is_file():
+    def file(self, id: str, field: str = "id") -> Path:
+        if _ID.fullmatch(id) and (file := self._folder / f"{id}.replay").is_file():
             return file
-        raise ApiError("not_found", f"{field}: no stored replay has the id {name[:80]!r}", field)
+        raise ApiError("not_found", f"{field}: no stored replay has the id {id[:80]!r}", field)
 
-    def list_page(self, after: str, limit: int) -> tuple[list[Summary], str | None]:
-        """Returns summaries in order of id; and if there are more, the id that they come after."""
-        stems = (file.stem for file in self._folder.glob("*.replay"))
-        names = sorted(name for name in stems if name > after and _ID.fullmatch(name))
-        summaries = [summary for name in names[:limit] if (summary := self._summary(name))]
-        return summaries, names[limit - 1] if len(names) > limit else None
+    def title(self, id: str) -> str:
+        """Returns what to call a replay on a page."""
+        summary = self._read_summary(id)
+        return f"{summary.name} ({id[:_SHORT_ID]})" if summary and summary.name else id[:_SHORT_ID]
 
-    def _summary(self, name: str) -> Summary | None:
+    def list_page(self, after: str, limit: int, order: Order = "id") -> tuple[list[Summary], str | None]:
+        """Returns summaries in order; and if there are more, the `after` that gives them."""
+        ids = [file.stem for file in self._folder.glob("*.replay") if _ID.fullmatch(file.stem)]
+        keys = ids if order == "id" else [f"{_END_OF_TIME - self._time(id):016x}{id}" for id in ids]
+        page = heapq.nsmallest(limit + 1, (pair for pair in zip(keys, ids, strict=True) if pair[0] > after))
+        summaries = [_dated(found, self._time(id)) for _, id in page[:limit] if (found := self._summary(id))]
+        return summaries, page[limit - 1][0] if len(page) > limit else None
+
+    def _time(self, id: str) -> int:
+        with suppress(OSError):
+            return (self._folder / f"{id}.replay").stat().st_mtime_ns
+        return 0
+
+    def _read_summary(self, id: str) -> Summary | None:
         with suppress(OSError, ValueError):
-            return Summary.model_validate_json((self._folder / f"{name}.json").read_bytes())
-        with suppress(ReplayError):  # The summary is only a shortcut. A damaged replay is left out.
-            return Summary.of(load_replay(self._folder / f"{name}.replay"))
+            return Summary.model_validate_json((self._folder / f"{id}.json").read_bytes())
+        return None
+
+    def _summary(self, id: str) -> Summary | None:
+        with suppress(ReplayError):  # The summary's file is only a shortcut. A damaged replay is left out.
+            return self._read_summary(id) or Summary.of(load_replay(self._folder / f"{id}.replay"))
         return None
 
 
@@ -89,7 +124,17 @@ def _input_kinds(script: Iterable[Input]) -> set[str]:
     }
 
 
-def _has_content(file: Path, content: bytes) -> bool:
+def _dated(summary: Summary, nanoseconds: int) -> Summary:
+    return summary.model_copy(update={"stored": datetime.fromtimestamp(nanoseconds // 10**9, UTC)})
+
+
+def _size(file: Path) -> int:
     with suppress(OSError):
-        return file.read_bytes() == content
-    return False
+        return file.stat().st_size
+    return 0
+
+
+def _digest(file: Path) -> str | None:
+    with suppress(OSError), file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return None

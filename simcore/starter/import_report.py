@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from simcore.batch.html_page import page
 from simcore.formats.importers.roles import role_flag
 from simcore.geometry.boxes import box_around, corners
 from simcore.geometry.maths import Point
@@ -14,6 +13,7 @@ from simcore.starter.features import Feature
 from simcore.viewer import palette
 from simcore.viewer.drawables import Polyline
 from simcore.viewer.drawing import FilledShape, Viewport, printable
+from simcore.viewer.html_page import page
 from simcore.viewer.svg import svg_group
 
 _COLOURS = {**palette.ROLES, "solid": palette.TERRAIN[0], "spawn": palette.HERO, "empty": palette.MOVER}

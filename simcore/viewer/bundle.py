@@ -32,7 +32,6 @@ def build_page(title: str, data: dict[str, Any], live: bool = False) -> str:
 
     Its security policy lets it reach nothing but, if `live`, the server that it came from.
     """
-    payload = to_json({**data, "palette": _COLOURS})
     entry = "play-page.js" if live else "view-page.js"
     slots = {
         "title": html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
@@ -40,9 +39,9 @@ def build_page(title: str, data: dict[str, Any], live: bool = False) -> str:
         "style": "".join(map(read_asset, ("base.css", "layout.css", "widgets.css"))),
         "entry": entry,
         "modules": import_map(entry),
-        "data": payload.replace("<", "\\u003c"),  # So that no name can close the script element.
+        "data": data_script({**data, "palette": _COLOURS}),
     }
-    return re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], read_asset("page.html"))
+    return fill_slots("page.html", **slots)
 
 
 def to_json(data: Any) -> str:
@@ -51,6 +50,17 @@ def to_json(data: Any) -> str:
     if "NaN" in text or "Infinity" in text:
         return json.dumps(json.loads(text, parse_constant=str), separators=(",", ":"))
     return text
+
+
+def data_script(data: dict[str, Any]) -> str:
+    """Returns the element from which a page's script reads its data."""
+    payload = to_json(data).replace("<", "\\u003c")  # So that no name can close the script element.
+    return f'<script id="data" type="application/json">{payload}</script>'
+
+
+def fill_slots(template: str, **slots: str) -> str:
+    """Returns a file of web/ with each {{slot}} replaced."""
+    return re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], read_asset(template))
 
 
 @cache

@@ -1,5 +1,6 @@
 """Builds the viewer's pages: of a run, of two runs, and of a suite's failures."""
 
+import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -43,6 +44,17 @@ def run_page(name: str, run: Run, art: Art = None) -> str:
     """Returns the page of one run. A program that this process has just run is run again, for pictures."""
     case = {"title": name, "text": "", "run": _encode(name, run) | _live_screens(run) | {"art": art}}
     return build_page(name, {"report": False, "cases": [case]})
+
+
+def runs_page(runs: Iterable[tuple[str, Run]], max_bytes: int) -> tuple[str, int]:
+    """Returns a page of the first runs that fit in `max_bytes`, and their count. `#case=N` opens one."""
+    cases = []
+    for name, run in runs:
+        case = {"title": name, "text": "", "run": _encode(name, run)}
+        if (max_bytes := max_bytes - len(json.dumps(case))) < 0:
+            break
+        cases.append(case)
+    return build_page("Runs", {"report": False, "cases": cases}), len(cases)
 
 
 def comparison_page(names: tuple[str, str], diff: "Diff", art: Art = None) -> str:

@@ -6,8 +6,7 @@ import os
 import signal
 import sys
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
-from queue import Queue
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import jsonschema
@@ -26,7 +25,7 @@ from simcore.workers.local import LocalPool
 from support.commands import cli
 from support.scenarios import ball, floor, scenario
 from support.servers import started
-from support.service import IDLE, WALK, client_of, refusal, serving
+from support.service import IDLE, WALK, HeldPool, client_of, refusal, serving
 
 PILE = [floor(), *(ball(f"b{n}", n % 20 * 21, n // 20 * 21 + 10) for n in range(400))]
 ENDLESS = {"ticks": 1_000_000, "level": {"substeps": 64, "bodies": PILE}}
@@ -36,19 +35,6 @@ NO_SUCH = "0" * 64
 def bytes_of(data, folder):
     simcore.run(simcore.Scenario.model_validate(data)).save(folder / "local.replay")
     return (folder / "local.replay").read_bytes()
-
-
-class HeldPool:
-    """Stands in for the workers. The test decides when and how each job ends."""
-
-    workers = 1
-
-    def __init__(self):
-        self.jobs = Queue()
-
-    def submit(self, function, *arguments):
-        self.jobs.put((future := Future(), lambda: function(*arguments)))
-        return future
 
 
 def test_a_posted_scenario_is_run_and_stored_by_the_hash_of_its_replay(client, tmp_path):

@@ -1,14 +1,12 @@
 """The service runs no code of a client's, and trusts no replay that code made."""
 
-import msgpack
 import pytest
 
 import simcore
-from simcore.replay.records import inflate, pack_with_checksum
 from simcore.replay.replay import bytes_of
 from support.commands import cli
 from support.servers import started
-from support.service import IDLE, WALK, client_of, refusal
+from support.service import IDLE, WALK, client_of, edited, refusal
 
 RULES = """
 import pathlib
@@ -27,17 +25,6 @@ SCENARIO = """
 GAME = "rules.py"
 level.tiles.rows = ["@....G", "######"]
 """
-
-
-def edited(replay, scenario=None, footer=None):
-    """Returns a replay's bytes with keys of its scenario or footer replaced, and with right checksums."""
-    unpacker = msgpack.Unpacker()
-    unpacker.feed(replay)
-    header, *chunks, last = ({k: v for k, v in record.items() if k != "checksum"} for record in unpacker)
-    if "packed" in header:
-        header |= inflate(header.pop("packed"), use_list=True)
-    header["scenario"] = {k: v for k, v in (header["scenario"] | (scenario or {})).items() if v is not None}
-    return b"".join(map(pack_with_checksum, [header, *chunks, last | (footer or {})]))
 
 
 def replay_of(data):

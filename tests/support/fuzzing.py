@@ -127,7 +127,7 @@ def _rows(file, _):
         if whole:  # Else it would only start workers.
             tally = execute(plan, file, None, None)
             write_csv(file, file.with_suffix(".csv"), list(_VARY))
-            write_report(tally, file.with_suffix(".html"))
+            write_report(tally, file, file.with_suffix(".html"))
 
     plan = Plan([file.parent.parent / "page.sim.json"], _VARY, 2, 0)
     _attempt(resume)

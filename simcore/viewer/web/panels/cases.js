@@ -24,6 +24,7 @@ export class Cases {
       showNotice("Nothing failed.");
       return;
     }
+    $("link").hidden = location.protocol === "blob:"; // Inside a batch report, it has no lasting address.
     if (isReport) listFailures(cases, (index) => this.#navigateTo(index));
     viewer.onDraw.push(() => viewer.playing || this.#writeUrlSoon());
     addEventListener("hashchange", () => this.#readUrl());
@@ -90,5 +91,6 @@ export class Cases {
     if (/^\d+$/.test(tick)) this.viewer.pauseAt(Number(tick));
     if (body !== null) this.viewer.select({ body });
     if (place.has("swap") !== this.viewer.isSwapped) this.viewer.swap();
+    if (place.has("play")) this.viewer.setPlaying(true);
   }
 }

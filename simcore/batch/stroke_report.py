@@ -1,0 +1,129 @@
+"""Builds the part of a batch's report that pictures the strokes, and leads from each to its run."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from html import escape
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import Any
+
+from simcore.batch.jobs import Row
+from simcore.batch.plan import ScenarioSource
+from simcore.batch.rerun import rerun_row
+from simcore.batch.summary import DRAWINGS_KEPT, BatchStats
+from simcore.compare.formatting import pluralize
+from simcore.errors import SimcoreError
+from simcore.geometry.boxes import box_around, box_of_boxes, grown
+from simcore.model.level import Level
+from simcore.model.scenario import Scenario
+from simcore.replay.replay import Replay
+from simcore.runner.playback import exact_frames
+from simcore.viewer import drawing, palette
+from simcore.viewer.bundle import data_script, read_asset
+from simcore.viewer.display_list import DisplayList
+from simcore.viewer.drawables import Polyline
+from simcore.viewer.html_page import table
+from simcore.viewer.pages import runs_page
+from simcore.viewer.svg import to_svg
+
+MAX_RUNS = 48  # That the page holds, of all levels together.
+MAX_RUN_BYTES = 4 << 20
+
+_MAX_PICTURES = 24
+_WIDTH = 720
+_WON, _OTHER = palette.ROLES["goal"], palette.ROLES["hazard"]
+
+
+class StrokeReport:
+    """The sections for a batch whose rows are in the file `rows`. It runs a sample of the winners again."""
+
+    def __init__(self, stats: BatchStats, rows: Path) -> None:
+        self._stats, self._rows = stats, rows
+        self._drawn = [s for s in stats.plan.sources if self._kept(s, True) or self._kept(s, False)]
+        self._sample: list[int] = []  # The jobs whose runs the page holds.
+        self._viewer, count = runs_page(self._rerun_sample(), MAX_RUN_BYTES)
+        del self._sample[count:]
+        self._jobs: dict[int, dict[str, Any]] = {}
+
+    def sections(self) -> Iterator[str]:
+        for number, source in enumerate(self._drawn[:_MAX_PICTURES]):
+            yield f"<h2>Strokes on {escape(source.name)}</h2>"
+            yield (
+                f'<p>Up to {DRAWINGS_KEPT} each of those that <span class="won">won (bold)</span> and those '
+                'that <span class="other">did not (faint)</span>, as given, over the level as written. '
+                "Click one to play it, or for the command that runs it again.</p>"
+            )
+            rows = [*self._kept(source, False), *self._kept(source, True)]
+            self._jobs |= {row["job"]: self._job(row) for row in rows}
+            try:
+                yield f'<figure data-picture="{number}">{self._picture(number, source, rows)}</figure>'
+            except SimcoreError as error:  # It may run only with the values that were varied.
+                yield f"<p>The level as written cannot be shown: {escape(str(error))}</p>"
+            if winners := self._kept(source, True):
+                yield self._winners_table(winners)
+        if len(self._drawn) > _MAX_PICTURES:
+            yield f"<p>{pluralize(len(self._drawn) - _MAX_PICTURES, 'more level')} not pictured.</p>"
+        yield read_asset("batch/dialog.html")
+        yield data_script({"jobs": self._jobs, "viewer": self._viewer if self._sample else None})
+
+    def _kept(self, source: ScenarioSource, won: bool) -> list[Row]:
+        return self._stats.drawings.get((source.name, won), [])
+
+    def _rerun_sample(self) -> Iterator[tuple[str, Replay]]:
+        """Yields runs of the first winners, taking the levels in turn."""
+        turns = zip_longest(*(self._kept(source, True) for source in self._drawn[:_MAX_PICTURES]))
+        for row in islice(filter(None, chain.from_iterable(turns)), MAX_RUNS):
+            try:
+                replay = rerun_row(self._rows, row)
+            except SimcoreError:  # The job's command will say why.
+                continue
+            self._sample.append(row["job"])
+            yield f"{row['scenario']}, job {row['job']}", replay
+
+    def _job(self, row: Row) -> dict[str, Any]:
+        """Returns what the page's script knows of a job. See web/batch/types.d.ts."""
+        job, won = row["job"], row["outcome"] == "won"
+        return {
+            "title": f"Job {job}: {row['outcome']} at tick {row['ticks']}",
+            "won": won,
+            "command": shlex.join(
+                ["simcore", "rerun", self._rows.as_posix(), f"{job}", "-o", f"{job}.replay"]
+            ),
+            "run": self._sample.index(job) + 1 if job in self._sample else None,
+        }
+
+    def _picture(self, number: int, source: ScenarioSource, rows: list[Row]) -> str:
+        display_list = DisplayList(Level.model_validate(json.loads(source.text)["level"]))
+        area = box_of_boxes([display_list.extent, *(box_around(s) for row in rows for s in row["drawn"])])
+        x0, y0, x1, y1 = area = grown(area, 0.03 * max(area[2] - area[0], area[3] - area[1], 1.0))
+        height = round(min(max(_WIDTH * (y1 - y0) / (x1 - x0), 80), _WIDTH))
+        viewport = drawing.Viewport(area, (_WIDTH, height))
+        start = next(exact_frames(Scenario.model_construct(level=display_list.level, ticks=0)))
+        lines: dict[bool, list[Polyline]] = {False: [], True: []}
+        for row in rows:
+            job = self._jobs[row["job"]]
+            strokes = [[(round(x, 1), round(y, 1)) for x, y in viewport.points(s)] for s in row["drawn"]]
+            job |= {"picture": number, "strokes": strokes}
+            lines[job["won"]] += [Polyline(stroke, 1.25 if job["won"] else 0.5) for stroke in strokes]
+        shapes = [
+            *drawing.static_shapes(display_list, 0, viewport),
+            drawing.FilledShape([], lines[False], _OTHER, 0.4),
+            drawing.FilledShape([], lines[True], _WON, 0.9),
+            *drawing.moving_shapes(display_list, start, viewport),
+        ]
+        return to_svg(shapes, viewport.size).decode()
+
+    def _winners_table(self, winners: list[Row]) -> str:
+        keys = list(self._stats.plan.vary)
+        lines = (
+            (
+                f'<button value="{row["job"]}">'
+                f"{'Play' if row['job'] in self._sample else 'Command for'} job {row['job']}</button>",
+                *(escape(json.dumps(row["params"][key])) for key in keys),
+                f"{row['ticks'] or 0:,}",
+                f"{row['ink'] or 0:,.0f} px",
+            )
+            for row in winners
+        )
+        return f'<div class="winners">{table(("winner", *map(escape, keys), "ticks", "ink"), lines)}</div>'

@@ -27,34 +27,42 @@ class _Keep(StrEnum):
 
 def batch(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Scenarios, or folders of them.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The rows, as JSON Lines.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="Write one row per run here, as JSON Lines.")
+    ],
     vary: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY=A,B|FROM:TO:STEP", help="Values for a dotted key; repeatable."),
+        typer.Option(
+            metavar="KEY=A,B|FROM:TO:STEP",
+            help="Try these values for a key such as level.hero.gravity; repeatable.",
+        ),
     ] = None,
     strokes: Annotated[
         str | None,
-        typer.Option(metavar="FILE|COUNT", help="Quick, Draw! drawings, or so many random strokes."),
+        typer.Option(
+            metavar="FILE|COUNT", help="Try each drawing in a Quick, Draw! file, or this many random strokes."
+        ),
     ] = None,
     placements: Annotated[
-        int | None, typer.Option(min=1, metavar="COUNT", help="So many random placements of objects.")
+        int | None, typer.Option(min=1, metavar="COUNT", help="Try this many random placements of objects.")
     ] = None,
     seed: Seed = 0,
     keep: Annotated[
-        _Keep | None, typer.Option(case_sensitive=False, help="Store these runs' replays beside the rows.")
+        _Keep | None, typer.Option(case_sensitive=False, help="Save these runs' replays next to the rows.")
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     timeout: Annotated[
-        float, typer.Option(min=0.001, max=1e6, metavar="SECONDS", help="When a job counts as hung.")
+        float,
+        typer.Option(min=0.001, max=1e6, metavar="SECONDS", help="Stop a run that takes longer than this."),
     ] = 300,
     csv: Annotated[Path | None, typer.Option(metavar="X.csv", help="Also write the rows as CSV.")] = None,
     report: Report = None,
     as_json: Json = False,
 ) -> None:
-    """Run scenarios with many values or strokes, a row each.
+    """Run scenarios in parallel, with many values or strokes.
 
-    Run it again to resume.
+    If a batch is interrupted, the same command resumes it.
 
     Example: simcore batch replays/cup.sim.toml -o cup.jsonl --strokes 1000 --report cup.html
     """
@@ -129,11 +137,11 @@ def _print_summary(stats: "BatchStats") -> None:
 
 def rerun(
     rows: Annotated[Path, typer.Argument(metavar="ROWS", help="The output of `simcore batch`.")],
-    job: Annotated[int, typer.Argument(metavar="JOB", help="The row's `job`.")],
+    job: Annotated[int, typer.Argument(metavar="JOB", help="The number in the row's `job` field.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="Save the replay here.")],
     scenario: Annotated[Path | None, typer.Option(help="The scenario's file, if it has moved.")] = None,
 ) -> None:
-    """Turn a row of a batch back into its replay.
+    """Run one job of a batch again, and save its replay.
 
     Example: simcore rerun cup.jsonl 17 -o 17.replay
     """

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-Open = Annotated[bool, typer.Option("--open/--no-open", help="Open it in the browser.")]
+Open = Annotated[bool, typer.Option("--open/--no-open", help="Open the page in the browser.")]
 
 _BROWSER_SECONDS = 5.0  # To wait for a launcher that is the browser itself, and so does not return.
 

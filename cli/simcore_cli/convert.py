@@ -35,11 +35,12 @@ def import_(
     role: RoleList = None,
     legend: Legend = None,
     report: Annotated[
-        Path | None, typer.Option(metavar="X.html", help="Also draw each layer and object, with its role.")
+        Path | None,
+        typer.Option(metavar="X.html", help="Write a page that shows the role of each layer and object."),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Convert a level from another editor, and say what was guessed.
+    """Convert a Tiled, LDtk, Cocos or text level, and show its guesses.
 
     Example: simcore import map.tmx -o level.json --role Water=hazard
     """
@@ -78,14 +79,14 @@ def import_(
 def export(
     source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A level, a scenario or a replay.")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Save it here, in place of printing it.")
+        Path | None, typer.Option("--output", "-o", help="Write to this file instead of printing.")
     ] = None,
     form: Annotated[
         Format | None,
         typer.Option(
             "--format",
             case_sensitive=False,
-            help="By default tiled for .tmx and .tmj, script for .toml, and else polygons.",
+            help="By default: tiled for .tmx and .tmj, script for .toml, otherwise polygons.",
         ),
     ] = None,
     name: LevelName = None,
@@ -93,7 +94,7 @@ def export(
     legend: Legend = None,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
-    """Write colliders for Tiled, Box2D or Cocos, or a replay's script.
+    """Export colliders for Tiled, Box2D or Cocos, or a run's inputs.
 
     Example: simcore export map.tmx -o colliders.tmx
     """

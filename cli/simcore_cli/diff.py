@@ -24,9 +24,10 @@ def diff(
     rename: Rename = None,
     as_json: Json = False,
 ) -> None:
-    """Grade and explain the difference between two runs.
+    """Compare two runs, and explain how they differ and why.
 
-    The options for a trace apply to B, or to A if only that is a trace.
+    A trace is a log of positions from another engine. The trace options apply to B if it is a trace, and
+    otherwise to A.
 
     Example: simcore diff replays/cup.replay new.replay
     """

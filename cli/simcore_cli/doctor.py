@@ -26,7 +26,7 @@ def schema(as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False
 
 
 def doctor(as_json: Json = False) -> None:
-    """Check that this machine gives the same bits as others.
+    """Check that this machine gives bit-identical results.
 
     Example: simcore doctor
     """

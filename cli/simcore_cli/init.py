@@ -17,16 +17,23 @@ class _Template(StrEnum):
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if need be.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder to write to; it is created if needed.")
+    ],
     template: Annotated[
-        _Template | None, typer.Option(case_sensitive=False, help="By default, platformer.")
+        _Template | None,
+        typer.Option(case_sensitive=False, help="The example to start from; by default, platformer."),
     ] = None,
     level: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own level, in place of a template.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Start from your own Tiled, LDtk, Cocos or text level."),
     ] = None,
-    game: Annotated[bool, typer.Option("--game", help="A small game, with its rules in Python.")] = False,
+    game: Annotated[
+        bool, typer.Option("--game", help="Start from a small game with rules in Python.")
+    ] = False,
     program: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The entry of your own pygame, Arcade or pymunk game.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Start from your pygame, Arcade or pymunk game's main file."),
     ] = None,
     python: Python = None,
     name: LevelName = None,

@@ -46,10 +46,10 @@ def _format_outline(points: list[tuple[float, float]]) -> str:
 
 def path(
     controls: Annotated[
-        Path, typer.Argument(metavar="CONTROLS", help="JSON: a list of [x, y] or of {x, y}.")
+        Path, typer.Argument(metavar="CONTROLS", help="A JSON file of control points: [[x, y]] or [{x, y}].")
     ],
     steps: Annotated[
-        int, typer.Option(min=1, max=limits.TICKS, help="There is one more sample than this.")
+        int, typer.Option(min=1, max=limits.TICKS, metavar="N", help="Divide the curve into this many steps.")
     ] = 60,
     even: Annotated[
         bool, typer.Option("--even", help="Space samples by distance, not by parameter.")

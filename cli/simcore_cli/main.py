@@ -30,24 +30,24 @@ from simcore_cli import (
 from simcore_cli.output import BAD_INPUT, echo_error
 
 _SECTIONS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Run": (init.init, run.run, run.verify, run.dump),
-    "Test": (test.test, test.review, diff.diff),
-    "See and play": (view.view, view.render, play.play),
-    "Search": (search.solve, search.repair, search.audit),
-    "Many runs": (batch.batch, batch.rerun, serve.serve),
-    "Levels": (convert.import_, convert.export, levels.colliders, levels.path),
-    "Set-up": (doctor.schema, doctor.doctor),
+    "Test a pygame or Arcade game": (play.play, test.test, test.review, diff.diff, view.view),
+    "Build a game on simcore (with the commands above)": (init.init, run.run, search.repair, view.render),
+    "Simulate levels": (convert.import_, search.solve, search.audit, batch.batch, batch.rerun, serve.serve),
+    "Export data": (convert.export, levels.colliders, levels.path, run.dump, doctor.schema),
+    "Check determinism": (run.verify, doctor.doctor),
 }
 _COMMANDS = {command.__name__.rstrip("_"): command for section in _SECTIONS.values() for command in section}
 
 # Click does not wrap a paragraph that begins with \b.
 _EPILOG = """\b
-Examples:
-  simcore init tests                    a first scenario, with its golden
-  simcore view tests/platformer.replay  watch it
-  simcore test tests                    after each change
+Where to start:
+  simcore play main.py -o tests        I have a pygame or Arcade game
+  simcore init my-game --game          I am building a game on simcore
+  simcore init tests --level map.tmx   I have levels to simulate
 
-`simcore COMMAND --help` has a command's options. Exit status: 0 all is well, 1 a check failed, 2 bad input.
+\b
+`simcore COMMAND --help` lists a command's options.
+Exit status: 0 success, 1 a check failed, 2 bad input.
 """
 
 
@@ -71,7 +71,11 @@ def _options(
         typer.Option("--version", callback=doctor.show_version, is_eager=True, help="Print the version."),
     ] = False,
 ) -> None:
-    """Simulate 2D game levels the same way on every machine, and keep the runs as replays."""
+    """Regression-test 2D games and simulate their levels, deterministically.
+
+    A scenario is a file with a level or a game, a script of inputs, and the expected result. A replay
+    records a run of it. A golden is the accepted replay that later runs must match.
+    """
 
 
 def application(wanted: str = "") -> typer.Typer:

@@ -14,31 +14,42 @@ if TYPE_CHECKING:
 LevelFile = Annotated[
     Path, typer.Argument(metavar="LEVEL", help="A Tiled, LDtk, Cocos, text grid, level or scenario file.")
 ]
-LevelName = Annotated[str | None, typer.Option("--name", help="Which level of an LDtk project.")]
+LevelName = Annotated[str | None, typer.Option("--name", help="The level to read from an LDtk project.")]
 RoleList = Annotated[
     list[str] | None,
-    typer.Option("--role", metavar="NAME=ROLE", help="The role or prefab of a layer, class or value."),
+    typer.Option(
+        "--role",
+        metavar="NAME=ROLE",
+        help="Import this layer, class or object as solid, hazard, goal, a prefab, etc.; repeatable.",
+    ),
 ]
-Legend = Annotated[Path | None, typer.Option("--legend", metavar="FILE", help="A text grid's legend.")]
+Legend = Annotated[
+    Path | None, typer.Option("--legend", metavar="FILE", help="What each character of a text grid means.")
+]
 
 Python = Annotated[
-    str | None, typer.Option(metavar="PATH", help="A program's own interpreter; by default, simcore's.")
+    str | None,
+    typer.Option(metavar="PATH", help="The Python that runs your program; by default, simcore's own."),
 ]
-Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
+Port = Annotated[
+    int, typer.Option(min=0, max=65535, metavar="N", help="The port to listen on; 0 picks a free one.")
+]
 
 YDown = Annotated[bool, typer.Option("--y-down", help="The trace's y axis points down.")]
-Origin = Annotated[str, typer.Option(metavar="X,Y", help="The trace's point that is (0, 0) here.")]
-Scale = Annotated[float, typer.Option(metavar="PX", help="Pixels to one unit of the trace.")]
-TickOffset = Annotated[int, typer.Option(metavar="N", help="Added to each tick of the trace.")]
+Origin = Annotated[str, typer.Option(metavar="X,Y", help="The point in the trace that maps to (0, 0).")]
+Scale = Annotated[float, typer.Option(metavar="PX", help="Pixels per unit of the trace.")]
+TickOffset = Annotated[int, typer.Option(metavar="N", help="Add this to every tick of the trace.")]
 Rename = Annotated[
-    list[str] | None, typer.Option(metavar="THEIRS=OURS", help="A body's name in the trace; repeatable.")
+    list[str] | None, typer.Option(metavar="THEIRS=OURS", help="Rename a body of the trace; repeatable.")
 ]
 
-Seed = Annotated[int, typer.Option(metavar="N", help="One seed gives one answer.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="The random seed. The same seed gives the same result.")]
 Workers = Annotated[
-    int | None, typer.Option(min=1, max=1024, metavar="N", help="Processes; by default one a core.")
+    int | None, typer.Option(min=1, max=1024, metavar="N", help="Worker processes; by default, one per core.")
 ]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
 Report = Annotated[Path | None, typer.Option(metavar="X.html", help="Also write an HTML report.")]
 
 

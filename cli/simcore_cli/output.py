@@ -17,7 +17,7 @@ from simcore.errors import SimcoreError, one_line
 if TYPE_CHECKING:
     from simcore.replay.replay import Replay
 
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 FAILED = 1
 BAD_INPUT = 2

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 
 def play(
     level: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A level, a scenario, or a game's Python file.")
+        Path, typer.Argument(metavar="FILE", help="Your game's main Python file, a level or a scenario.")
     ],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FOLDER", help="Save plays here, not beside the level."),
+        typer.Option("--output", "-o", metavar="FOLDER", help="Save tests here; by default, next to FILE."),
     ] = None,
     python: Python = None,
     port: Port = 0,
@@ -29,9 +29,12 @@ def play(
     role: RoleList = None,
     legend: Legend = None,
 ) -> None:
-    """Play a level in the browser, or your own game in its window, and save plays as tests.
+    """Play a game or a level, and save your play as a test.
 
-    Example: simcore play replays/bridge.sim.toml -o tests
+    A pygame, Arcade or pymunk game opens in its own window; close the window to save the test. A level or a
+    scenario opens in the browser; click "Save as test" there.
+
+    Example: simcore play main.py -o tests
     """
     from simcore.starter.programs import is_program_file
 

@@ -28,7 +28,7 @@ def run(
     view: Annotated[bool, typer.Option("--view", help="Open the run in the viewer.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Simulate a scenario and check its `expect`.
+    """Run one scenario, and check it against its `expect` table.
 
     Example: simcore run replays/cup.sim.toml -o cup.replay
     """
@@ -72,7 +72,9 @@ def verify(
     replays: Annotated[list[Path], typer.Argument(metavar="REPLAY", help="Replay files.")],
     as_json: Json = False,
 ) -> None:
-    """Simulate replays again, and compare every tick.
+    """Check that replays reproduce exactly on this machine.
+
+    Each replay holds its scenario. This simulates the scenario again, and compares every tick.
 
     Example: simcore verify replays/*.replay
     """
@@ -96,7 +98,7 @@ def verify(
 def dump(
     file: Annotated[Path, typer.Argument(metavar="REPLAY", help="A replay file.")],
     exact: Annotated[
-        bool, typer.Option("--exact", help="Simulate again, for full precision and velocities.")
+        bool, typer.Option("--exact", help="Simulate again, to get unrounded positions and velocities.")
     ] = False,
 ) -> None:
     """Print a replay's frames as JSON Lines.

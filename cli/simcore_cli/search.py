@@ -39,14 +39,19 @@ if TYPE_CHECKING:
     from simcore.search.findings import Audit
     from simcore.search.solving import SearchResult
 
-Source = Annotated[Path, typer.Argument(metavar="SCENARIO", help="A scenario; for solve, a level too.")]
-Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="X.sim.json", help="Save the scenario here.")
+Source = Annotated[
+    Path, typer.Argument(metavar="SCENARIO", help="A scenario file. `solve` also takes a level file.")
 ]
-Budget = Annotated[int, typer.Option(min=1, metavar="TICKS", help="How many ticks to simulate for a level.")]
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="X.sim.json", help="Save the scenario with its new script here."),
+]
+Budget = Annotated[
+    int, typer.Option(min=1, metavar="TICKS", help="The most ticks to simulate for each level.")
+]
 TimeLimit = Annotated[
     float | None,
-    typer.Option(min=0.001, metavar="SECONDS", help="Also stop after this long; answers may vary."),
+    typer.Option(min=0.001, metavar="SECONDS", help="Also stop after this long. Results may then vary."),
 ]
 
 
@@ -66,12 +71,14 @@ def solve(
     using: Annotated[
         str | None,
         typer.Option(
-            metavar="keys,pen,place", help="What to search for; by default all that the level uses."
+            metavar="keys,pen,place", help="The kinds of input to try; by default, all that the level uses."
         ),
     ] = None,
     prefer: Annotated[
         _Preference,
-        typer.Option(case_sensitive=False, help="The answer that survives jitter, or the least ink."),
+        typer.Option(
+            case_sensitive=False, help="The solution that best tolerates imprecise input, or the least ink."
+        ),
     ] = _Preference.robust,
     seed: Seed = 0,
     budget: Budget = BUDGET,
@@ -83,7 +90,7 @@ def solve(
     legend: Legend = None,
     as_json: Json = False,
 ) -> None:
-    """Find a script that wins a level.
+    """Search for key presses, strokes or placements that win a level.
 
     Example: simcore solve replays/lift.sim.toml -o solved.sim.json
     """
@@ -106,7 +113,9 @@ def repair(
     output: Output = None,
     prefer: Annotated[
         _RepairPreference,
-        typer.Option(case_sensitive=False, help="A change that survives jitter, or the smallest."),
+        typer.Option(
+            case_sensitive=False, help="The change that best tolerates imprecise input, or the smallest."
+        ),
     ] = _RepairPreference.robust,
     seed: Seed = 0,
     budget: Budget = BUDGET,
@@ -115,9 +124,9 @@ def repair(
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Find a small change that makes a script meet its `expect`.
+    """Adjust a scenario's inputs so that it meets its `expect` again.
 
-    Example: simcore repair level.sim.toml -o mended.sim.json
+    Example: simcore repair level.sim.toml -o repaired.sim.json
     """
     from simcore.formats.scenarios import load_scenario
     from simcore.search.repairing import repair_in
@@ -136,7 +145,9 @@ def audit(
     report: Report = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FOLDER", help="Save the scenarios that show findings here."),
+        typer.Option(
+            "--output", "-o", metavar="FOLDER", help="Save scenarios that reproduce the findings here."
+        ),
     ] = None,
     seed: Seed = 0,
     budget: Budget = BUDGET,
@@ -148,7 +159,7 @@ def audit(
     legend: Legend = None,
     as_json: Json = False,
 ) -> None:
-    """Check levels for free wins, tight timing and other faults.
+    """Check levels for trivial wins, tight timing and bugs.
 
     Example: simcore audit replays --report audit.html
     """

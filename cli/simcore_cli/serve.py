@@ -12,19 +12,22 @@ from simcore_cli.output import echo_now
 def serve(
     port: Port = 8000,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")
+        str,
+        typer.Option(
+            metavar="ADDRESS", help="The address to listen on. Unless it is loopback, --token is required."
+        ),
     ] = "127.0.0.1",
     token: Annotated[
-        str | None, typer.Option(envvar="SIMCORE_TOKEN", help="What every request must carry.")
+        str | None, typer.Option(envvar="SIMCORE_TOKEN", help="Require this secret with every request.")
     ] = None,
-    store: Annotated[Path, typer.Option(metavar="FOLDER", help="Where replays are kept.")] = Path(
+    store: Annotated[Path, typer.Option(metavar="FOLDER", help="Keep replays in this folder.")] = Path(
         "simcore-store"
     ),
     quota: Annotated[
-        int | None, typer.Option(min=1, metavar="MB", help="The most that the store may hold.")
+        int | None, typer.Option(min=1, metavar="MB", help="The size limit of that folder.")
     ] = None,
     workers: Workers = None,
-    queue: Annotated[int, typer.Option(min=0, metavar="N", help="Jobs that may wait for a worker.")] = 64,
+    queue: Annotated[int, typer.Option(min=0, metavar="N", help="How many jobs may wait for a worker.")] = 64,
     timeout: Annotated[
         float, typer.Option(min=0.001, max=86_400, metavar="SECONDS", help="The time limit of a job.")
     ] = 30.0,
@@ -32,7 +35,7 @@ def serve(
         int, typer.Option(min=1, max=1 << 30, metavar="MB", help="The memory limit of a job.")
     ] = 1024,
 ) -> None:
-    """Run scenarios and verify replays over HTTP.
+    """Start an HTTP service that runs scenarios and verifies replays.
 
     Example: simcore serve --port 8000
     """

@@ -16,13 +16,22 @@ if TYPE_CHECKING:
     from simcore.golden.results import Result
 
 Paths = Annotated[
-    list[Path] | None, typer.Argument(metavar="PATH", help="Tests, or folders of them; by default, here.")
+    list[Path] | None,
+    typer.Argument(metavar="PATH", help="Scenarios or folders; by default, the current folder."),
 ]
 Allow = Annotated[
-    str, typer.Option(metavar="VERDICT", help="Pass this and milder: drift, motion, events or outcome.")
+    str,
+    typer.Option(
+        metavar="VERDICT",
+        help="The worst difference that passes: identical, drift, motion, events or outcome.",
+    ),
 ]
-Tolerance = Annotated[float, typer.Option(min=0, metavar="PX", help="How far a body may be off, in drift.")]
-AngleTolerance = Annotated[float, typer.Option(min=0, metavar="DEGREES", help="The same for its angle.")]
+Tolerance = Annotated[
+    float, typer.Option(min=0, metavar="PX", help="The largest position error that counts as drift.")
+]
+AngleTolerance = Annotated[
+    float, typer.Option(min=0, metavar="DEGREES", help="The largest angle error that counts as drift.")
+]
 Timeout = Annotated[
     float | None, typer.Option(min=0.001, max=1e6, metavar="SECONDS", help="Fail a test that takes longer.")
 ]
@@ -34,9 +43,9 @@ def test(
     paths: Paths = None,
     allow: Allow = "identical",
     update: Annotated[
-        bool, typer.Option("--update", help="Write new goldens for runs that changed.")
+        bool, typer.Option("--update", help="Write the goldens that are missing or have changed.")
     ] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Also fail if a golden has no test.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Also fail if a golden has no scenario.")] = False,
     junit: Annotated[Path | None, typer.Option(metavar="X.xml", help="Write JUnit XML here.")] = None,
     report: Report = None,
     verbose: Annotated[
@@ -49,9 +58,9 @@ def test(
     timeout: Timeout = None,
     as_json: Json = False,
 ) -> None:
-    """Check each scenario against its `expect` and its golden replay.
+    """Run each scenario, and compare it with its golden replay.
 
-    The golden of NAME.sim.toml or NAME.sim.json is NAME.replay.
+    The golden of NAME.sim.toml or NAME.sim.json is NAME.replay. A run must also meet its `expect` table.
 
     Example: simcore test replays --allow drift --junit results.xml
     """
@@ -96,7 +105,7 @@ def review(
     workers: Workers = None,
     timeout: Timeout = None,
 ) -> None:
-    """Run the tests, then accept, reject or skip each failure.
+    """Run the tests, and accept or reject each change interactively.
 
     Example: simcore review replays
     """

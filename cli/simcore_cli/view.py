@@ -33,10 +33,11 @@ if TYPE_CHECKING:
 def view(
     file: Annotated[Path, typer.Argument(metavar="REPLAY", help="A replay, trace, scenario or level.")],
     other: Annotated[
-        Path | None, typer.Argument(metavar="OTHER", help="A run to compare, shown as a ghost.")
+        Path | None, typer.Argument(metavar="OTHER", help="A second run, drawn as a ghost over the first.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Save the page here, not as a temporary file.")
+        Path | None,
+        typer.Option("--output", "-o", help="Save the page here; by default, to a temporary file."),
     ] = None,
     opens: Open = True,
     y_down: YDown = False,
@@ -48,7 +49,9 @@ def view(
     role: RoleList = None,
     legend: Legend = None,
 ) -> None:
-    """Show a run, or compare two, in one self-contained HTML file.
+    """Watch a run in the browser, or compare two runs.
+
+    The page is one HTML file that needs no network.
 
     Example: simcore view replays/cup.replay
     """
@@ -80,9 +83,11 @@ def render(
     output: Annotated[Path, typer.Option("--output", "-o", help="A .png, .svg or .gif file.")],
     tick: Annotated[
         str | None,
-        typer.Option(metavar="N|FROM:TO", help="One frame or a stretch; by default the whole run."),
+        typer.Option(metavar="N|FROM:TO", help="One tick or a range; by default, the whole run."),
     ] = None,
-    width: Annotated[int, typer.Option(min=16, max=4096, metavar="PX", help="Of the picture.")] = 800,
+    width: Annotated[
+        int, typer.Option(min=16, max=4096, metavar="PX", help="The width of the picture.")
+    ] = 800,
     area: Annotated[
         str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="The part of the world to show.")
     ] = None,
@@ -92,7 +97,7 @@ def render(
 ) -> None:
     """Draw a level, a tick or a run as a PNG, SVG or GIF.
 
-    A GIF plays a stretch of ticks. A still picture shows its last frame, with trails.
+    A GIF animates the chosen ticks. A PNG or SVG shows the last of them, with trails.
 
     Example: simcore render replays/cup.replay -o cup.gif
     """

@@ -20,9 +20,14 @@ def cli(*arguments, env=None, cwd=ROOT):
     Imports take most of a short command's time, so it is forked from a server that has done them.
     Give `env`, even an empty one, to start a new interpreter.
     """
-    command = [sys.executable, "-m", "simcore_cli", *map(str, arguments)]
     environment = {**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})}
-    if env is not None or sys.platform != "linux":
+    return run_command(arguments, environment, cwd, fork=env is None)
+
+
+def run_command(arguments, environment, cwd, *, fork=True):
+    """Runs the command with exactly this environment."""
+    command = [sys.executable, "-m", "simcore_cli", *map(str, arguments)]
+    if not fork or sys.platform != "linux":
         return subprocess.run(
             command, capture_output=True, encoding="utf-8", env=environment, cwd=cwd, check=False
         )

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import signal
 import socket
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import simcore
 from support.batches import LOOPBACK, wait_until
+from support.commands import run_command
 from support.editor_files import write
 from support.paths import ROOT
 
@@ -21,6 +23,8 @@ _INSTALLS = re.compile(r"make |pip install |CFLAGS=.* pip install ")
 _PLAYED = (
     "simcore init tests --program main.py && cd tests && for f in main.*; do mv $f main-1${f#main}; done"
 )
+# Such a line needs no shell, so it can be forked, which saves the imports.
+_PLAIN_COMMAND = re.compile(r"simcore [\w ./,:=-]*( #.*)?")
 _SERVERS = {
     "simcore serve": "--port 8000",
     "simcore play": "--port 8001",
@@ -48,8 +52,9 @@ def _end(process):
 class Reader(ExitStack):
     """Each section of a page begins with a fresh copy of replays/. The ports in it stand for free ones."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, replays=ROOT / "replays"):
         super().__init__()
+        self._replays = replays
         self.folder, self.ports = folder, {port: _free_port() for port in ("8000", "8001", "8786")}
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         own = {"PATH": path, "TMPDIR": str(folder), "BROWSER": "true", "no_proxy": "*", "PYTHONUTF8": "1"}
@@ -57,7 +62,7 @@ class Reader(ExitStack):
         self.refresh()
 
     def refresh(self):
-        shutil.copytree(ROOT / "replays", self.folder / "replays", dirs_exist_ok=True)
+        shutil.copytree(self._replays, self.folder / "replays", dirs_exist_ok=True)
 
     def read(self, page, check_json):
         pieces = re.findall(r"^## |^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
@@ -86,9 +91,12 @@ class Reader(ExitStack):
             assert process.poll() is None, line
             return ""
         line = line.replace("curl ", "curl --silent --fail-with-body ")
-        done = subprocess.run(
-            line, capture_output=True, encoding="utf-8", timeout=300, check=False, **options
-        )
+        if _PLAIN_COMMAND.fullmatch(line):
+            done = run_command(shlex.split(line, comments=True)[1:], self._env, self.folder)
+        else:
+            done = subprocess.run(
+                line, capture_output=True, encoding="utf-8", timeout=300, check=False, **options
+            )
         assert done.returncode in statuses, f"{line}\n{done.stdout}{done.stderr}"
         assert not re.search("^(error|Traceback)", done.stderr, re.MULTILINE), done.stderr
         return done.stdout
@@ -99,12 +107,15 @@ class Reader(ExitStack):
                 self.do(line)
 
     def _console(self, block):
-        """A line that is only an ellipsis stands for any lines."""
         for turn in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
             line, _, shown = turn.partition("\n")
-            printed = self.do(line, (0, 1))
-            if not re.fullmatch(".*".join(map(re.escape, shown.split("…\n"))), printed, re.DOTALL):
-                raise AssertionError(f"{line} printed:\n{printed}")
+            self.check_output(line, shown)
+
+    def check_output(self, line, shown):
+        """Runs a line of a `console` block. In what is shown, a lone ellipsis stands for any lines."""
+        printed = self.do(line, (0, 1))
+        if not re.fullmatch(".*".join(map(re.escape, shown.split("…\n"))), printed, re.DOTALL):
+            raise AssertionError(f"{line} printed:\n{printed}")
 
     def _diff(self, block):
         head, *lines = block.splitlines(keepends=True)

@@ -11,11 +11,8 @@ from simcore.model.game import GameSource
 from simcore.model.scenario import Scenario
 
 _MAX_VALUES = 1_000_000
-_DECLARED = (
-    "tuning",
-    "vars",
-    "prefabs",
-)  # Tables of the user's own keys. A new key there could only be a typo.
+# Tables of the user's own keys. A new key there could only be a typo.
+_DECLARED = ("tuning", "vars", "prefabs")
 _INDEX = re.compile(r"\[(\d+)\]")
 
 

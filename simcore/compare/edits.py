@@ -22,18 +22,8 @@ Data = dict[str, Any]
 _MAX_POINT_EDITS = 4  # If more of a line's points than this differ, the whole line is one edit.
 _MIN_LIKE_EDITS = 5  # So many of the same change to the script are one edit.
 _POINT_LISTS = ("stroke", "curve", "line", "polygon", "points", "bezier")
-_TAGGED_BY_KEY = (
-    "script",
-    "shape",
-    "path",
-    "win",
-    "lose",
-    "when",
-    "all",
-    "any",
-    "not",
-    "once",
-)  # A key gives the kind.
+# In these tables, the key that is present says which kind of thing the table is.
+_TAGGED_BY_KEY = ("script", "shape", "path", "win", "lose", "when", "all", "any", "not", "once")
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,8 @@ class Motion:
         self.first: Divergence | None = None
         self.apart: tuple[int, int] | None = None  # The first and last tick beyond the tolerance.
         self.distance, self.turn = Gap(), Gap()  # The widest, in px and in degrees.
-        self.one_sided: dict[
-            str, int
-        ] = {}  # Bodies that are at some tick in one run only, and the first such.
+        # For each body that is in only one run at some tick, the first such tick.
+        self.one_sided: dict[str, int] = {}
         self.last: int | None = None  # The last tick that both have.
         self.unmatched: Divergence | None = None  # The first frame that only one has.
         for one, other in pairs:

@@ -107,9 +107,8 @@ class GameProcess:
             self._child.stdin.write(json.dumps(job).encode() + b"\n")
             self._child.stdin.flush()
         for line in self._child.stdout:
-            if line.startswith(b"{") and line.endswith(
-                b"}\n"
-            ):  # A launcher may print before the probe starts.
+            # A launcher may print before the probe starts.
+            if line.startswith(b"{") and line.endswith(b"}\n"):
                 self._lines.put(line)
         self._lines.put(b"")
 

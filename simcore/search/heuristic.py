@@ -44,9 +44,8 @@ class Heuristic:
         self._pickup, self._controls = pickup, controls
         self._original_colliders = len(scene.colliders)
         conditions = [condition for _, condition in conditions_in(level)]
-        self.variables = {
-            c.var: scene.variable(c.var) for c in conditions if c.var
-        }  # With their first values.
+        # The variables that conditions read, with their first values.
+        self.variables = {c.var: scene.variable(c.var) for c in conditions if c.var}
         self._limits = [c for _, c in level.lose.walk() if c.var] if level.lose else []
         self._sources = {
             name: self._touched_for(name.rpartition(".")[2]) for name in (*self.variables, "win")

@@ -78,9 +78,8 @@ def _repair(budget: SearchBudget, scenario: Scenario, prefer: RepairPreference, 
             return measured(budget, confirm(budget, with_changes(scenario, script=longer), edits), seed)
     with budget.limited_to(budget.fraction(2)):
         repairer.combine_edits()
-    must_win = (
-        scenario.expect.outcome == "won" and not scenario.program
-    )  # A level's, which a search can seek.
+    # A search can look for a level's win, but not for a program's.
+    must_win = scenario.expect.outcome == "won" and not scenario.program
     if must_win and not repairer.repaired and budget.available:
         fixed = with_changes(scenario, ticks=scenario.ticks)  # Stated, so that the search keeps to it.
         fresh = solve_in(budget, fixed, None, "robust" if prefer == "robust" else "ink", seed)

@@ -39,8 +39,9 @@ class ApiError(SimcoreError):
         self.code, self.message, self.field = code, message, field
 
     def response(self) -> JSONResponse:
+        # JSON can spell half a surrogate pair, and UTF-8 cannot.
         text, field = (
             part and part.encode(errors="backslashreplace").decode() for part in (self.message, self.field)
-        )  # JSON can spell half a surrogate pair, and UTF-8 cannot.
+        )
         body = {"error": text, "code": self.code, "field": field}
         return JSONResponse(body, STATUSES[self.code], _HEADERS.get(self.code))

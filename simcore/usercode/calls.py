@@ -139,9 +139,8 @@ class CallTracker:
             self._first_ticks = {**self._first_ticks, handler: tick}
         if handler not in self._helpers:
             self._helpers[handler] = self._code.helpers_of(handler)
-        if self._unseen.isdisjoint(
-            self._helpers[handler]
-        ):  # Watching makes a call about three times as slow.
+        # A call is watched only while it may reach an unseen helper: that makes it three times as slow.
+        if self._unseen.isdisjoint(self._helpers[handler]):
             return handler(*args)
         self._tick = tick
         return call_watched(self._on_call, handler, args)

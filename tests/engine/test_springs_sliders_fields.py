@@ -111,9 +111,8 @@ def test_a_slider_turns_with_its_first_body_and_pushes_back_on_it():
     assert (3 * base.x + bob.x, 3 * base.y + bob.y) == approx((0, 0), abs=1e-3)
     along = 40 * math.cos(math.radians(base.angle)), 40 * math.sin(math.radians(base.angle))
     assert (bob.x - base.x, bob.y - base.y, bob.angle) == approx((*along, base.angle), abs=0.2)
-    assert base.spin == approx(
-        30 * (4 * 800 / 3) / (4 * 800 / 3 + 0.75 * 1600), rel=0.02
-    )  # Angular momentum.
+    # Angular momentum.
+    assert base.spin == approx(30 * (4 * 800 / 3) / (4 * 800 / 3 + 0.75 * 1600), rel=0.02)
 
 
 @seeded(10)

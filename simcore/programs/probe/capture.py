@@ -35,9 +35,8 @@ class Capture:
         self._holders: dict[int, dict[tuple[Node, Key], None]] = {}  # The links to each object, in order.
         self._counts: Counter[str] = Counter()
         self._order = itertools.count()
-        self._replaced: dict[
-            tuple[str, type], deque[Node]
-        ] = {}  # Members that left a collection in this tick.
+        # Members that left a collection in this tick.
+        self._replaced: dict[tuple[str, type], deque[Node]] = {}
 
     def changes(self) -> dict[str, Any]:
         """Returns what has changed since the last call."""

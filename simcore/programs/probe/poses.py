@@ -58,9 +58,8 @@ def pose_of(entries: Mapping[Any, Any]) -> Pose:
         return checked_pose(x, y, 0.0, 2 * radius, 2 * radius)
     sides = (entries.get(".width", entries.get(".w")), entries.get(".height", entries.get(".h")))
     width, height = values.to_point(sides) or (0.0, 0.0)
-    return checked_pose(
-        x + width / 2, y + height / 2, 0.0, width, height
-    )  # As in pygame, x and y are a corner.
+    # As in pygame, x and y are a corner.
+    return checked_pose(x + width / 2, y + height / 2, 0.0, width, height)
 
 
 def size_of_shapes(body: Any) -> tuple[float, float]:

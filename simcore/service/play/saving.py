@@ -20,12 +20,8 @@ from simcore.service.play.subject import Subject, load_level_with_hero
 
 _GRACE_SECONDS = 1  # A win or a loss may come this much later and still be as expected.
 _SPARE_SECONDS = 5  # The scenario runs on for this long, so that a late ending is reported as late.
-_UNCOUNTED_EVENTS = {
-    "land",
-    "touch",
-    "won",
-    "lost",
-}  # Tweaks change two; `outcome` has the others.
+# Any tuning changes the number of landings and touches, and `outcome` covers the other two.
+_UNCOUNTED_EVENTS = {"land", "touch", "won", "lost"}
 _MAX_CHECKPOINTS = 8
 
 

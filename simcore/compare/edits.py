@@ -14,7 +14,7 @@ from simcore.compare.formatting import format_value, spell_number
 from simcore.compare.renames import renamed_items
 from simcore.errors import ReplayError
 from simcore.model.base import each
-from simcore.model.level import Hero
+from simcore.model.character import Hero
 from simcore.replay.replay import Replay, reader_of
 
 Data = dict[str, Any]

@@ -5,7 +5,7 @@ from typing import Any
 
 from simcore.errors import suggest
 from simcore.model.base import each
-from simcore.model.level import Hero
+from simcore.model.character import Hero
 from simcore.model.problems import Problem, explained
 
 _REPLACED = ("shape", "path", "win", "lose")  # Tables that mean nothing when mixed.

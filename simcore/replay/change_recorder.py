@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from simcore.engine.frames import Note, Value
+from simcore.engine.frames import Note
 from simcore.geometry.maths import Point
 from simcore.model.scenario import Outcome, Scenario
+from simcore.model.variables import Value
 from simcore.replay import poses
 from simcore.replay.chunk_store import ChunkStore
 from simcore.replay.encoder import NamedTrack, canonical_bytes, encode_chunk

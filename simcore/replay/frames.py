@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from simcore.engine.frames import Value
 from simcore.geometry.maths import Point
+from simcore.model.variables import Value
 
 
 class Event(dict[str, Any]):

@@ -12,11 +12,11 @@ import msgpack
 from pydantic import Field
 
 from simcore import limits
-from simcore.engine.frames import Value
 from simcore.errors import ReplayError, ScenarioError, one_line, suggest
 from simcore.files import FilePath, os_errors_as, read_text
 from simcore.model.base import Document, Flag, Name, Point
 from simcore.model.problems import Problem, check_nesting
+from simcore.model.variables import Value
 from simcore.replay.frames import BodyState, Event, Frame
 from simcore.replay.records import MAGIC
 from simcore.replay.replay import load_replay

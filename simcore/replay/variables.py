@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from simcore.engine.frames import Value
+from simcore.model.variables import Value
 from simcore.replay.replay import Replay, reader_of
 from simcore.replay.tables import Tables, apply_changes, by_tick, same_value
 from simcore.replay.trace import Run, Trace

@@ -10,7 +10,8 @@ from simcore.geometry.boxes import box_around, grown
 from simcore.geometry.convex import point_gap
 from simcore.geometry.maths import Box, Point, distance
 from simcore.model.base import BLOCKING, each
-from simcore.model.level import Hero, Level, bodies_in
+from simcore.model.character import Hero
+from simcore.model.level import Level, bodies_in
 
 _MAX_CELLS = 60_000
 _MARGIN = 4  # Cells round the level: the hero can jump over its top.

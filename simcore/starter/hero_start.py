@@ -11,7 +11,8 @@ from simcore.formats.overlay import without_file_keys
 from simcore.formats.scenarios import LoadedLevel
 from simcore.geometry.maths import Point
 from simcore.model.base import BLOCKING
-from simcore.model.level import Hero, Level
+from simcore.model.character import Hero
+from simcore.model.level import Level
 from simcore.runner.simulation import Simulation
 
 _MAX_FLOORS = 20

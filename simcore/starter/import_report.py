@@ -8,7 +8,8 @@ from simcore.formats.importers.roles import role_flag
 from simcore.geometry.boxes import box_around, corners
 from simcore.geometry.maths import Point
 from simcore.geometry.polygons import signed_area
-from simcore.model.level import Hero, Level
+from simcore.model.character import Hero
+from simcore.model.level import Level
 from simcore.starter.features import Feature
 from simcore.viewer import palette
 from simcore.viewer.drawables import Polyline

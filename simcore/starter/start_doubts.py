@@ -10,7 +10,8 @@ from simcore.geometry.convex import edges
 from simcore.geometry.maths import Box, Point, distance
 from simcore.geometry.polygons import signed_area
 from simcore.model.base import BLOCKING
-from simcore.model.level import Hero, Level
+from simcore.model.character import Hero
+from simcore.model.level import Level
 from simcore.runner.simulation import Simulation
 from simcore.starter.features import Feature, centre_of, offer, with_role
 

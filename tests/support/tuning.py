@@ -3,7 +3,7 @@
 from random import Random
 
 import simcore
-from simcore.model.level import Hero
+from simcore.model.character import Hero
 from support.paths import EXAMPLES
 
 

@@ -8,7 +8,8 @@ from simcore.formats.overlay import without_unused_groups
 from simcore.geometry.convex import Convex, edges, gap, rectangle
 from simcore.geometry.maths import TOUCH, Box, Point
 from simcore.geometry.sweeps import faceted
-from simcore.model.level import Hero, Level
+from simcore.model.character import Hero
+from simcore.model.level import Level
 
 _USUAL_TILE = 32.0  # What the default hero is made for.
 _SCALED = ("max_speed", "acceleration", "gravity", "jump_speed", "max_fall_speed")

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from simcore.model.base import Added, Amount, Count, Name, OneOrMany, Pair, Table, Ticks, one_of
-from simcore.model.problems import Place, Problem
+from simcore.model.problems import Location, Problem
 from simcore.model.variables import AnyValue, Value, equal, is_number
 
 KINDS = ("touch", "inside", "tilted", "out", "collected", "event", "var", "all", "any", "not_", "once")
@@ -51,13 +51,13 @@ class Condition(Table):
             raise Problem("`var` goes with one or more of `at_least`, `at_most` and `equals`")
         return self
 
-    def children(self) -> list[tuple[Place, "Condition"]]:
+    def children(self) -> list[tuple[Location, "Condition"]]:
         if inner := self.not_ or self.once:
             return [(("not" if self.not_ else "once",), inner)]
         key = "all" if self.all else "any"
         return [((key, number), child) for number, child in enumerate(self.all or self.any or [])]
 
-    def walk(self, place: Place = ()) -> Iterator[tuple[Place, "Condition"]]:
+    def walk(self, place: Location = ()) -> Iterator[tuple[Location, "Condition"]]:
         """Yields this condition and all within it, each with its place."""
         yield place, self
         for step, child in self.children():

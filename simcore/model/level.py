@@ -33,7 +33,7 @@ from simcore.model.conditions import Condition, Rule
 from simcore.model.inputs import Action
 from simcore.model.names import LevelNames
 from simcore.model.prefabs import check_prefab_named, check_prefabs, copy_id, resolved, tile_copies
-from simcore.model.problems import Place, Problem
+from simcore.model.problems import Location, Problem
 from simcore.model.tiles import TileLayer
 from simcore.model.variables import Variables
 
@@ -162,7 +162,7 @@ def names_in(level: Level) -> LevelNames:
     return names
 
 
-def conditions_in(level: Level) -> Iterator[tuple[Place, Condition]]:
+def conditions_in(level: Level) -> Iterator[tuple[Location, Condition]]:
     """Yields every condition that is written, nested ones too, each with its place."""
     for key, condition in (("win", level.win), ("lose", level.lose)):
         if condition:

@@ -9,7 +9,7 @@ from simcore.model.base import ROLES, each
 from simcore.model.bodies import Body, Joint
 from simcore.model.character import Hero
 from simcore.model.conditions import Condition, Rule
-from simcore.model.problems import Place, Problem
+from simcore.model.problems import Location, Problem
 from simcore.model.tiles import TileLayer
 from simcore.model.variables import Value, full_name, type_name
 
@@ -134,7 +134,7 @@ class LevelNames:
         pen: _Filter,
         joints: list[Joint],
         rules: list[Rule],
-        conditions: Iterable[tuple[Place, Condition]],
+        conditions: Iterable[tuple[Location, Condition]],
     ) -> None:
         _check_unique(bodies, joints)
         self._check_groups(bodies, pen)
@@ -153,9 +153,9 @@ class LevelNames:
             self.check_condition(condition, place)
 
     def _check_groups(self, bodies: list[Body], pen: _Filter) -> None:
-        specs: dict[Place, Body] = {("prefabs", name): prefab for name, prefab in self._prefabs.items()}
+        specs: dict[Location, Body] = {("prefabs", name): prefab for name, prefab in self._prefabs.items()}
         specs |= {("bodies", number): body for number, body in enumerate(bodies)}
-        lists: dict[Place, list[str] | None] = {("pen", "collides_with"): pen[1]}
+        lists: dict[Location, list[str] | None] = {("pen", "collides_with"): pen[1]}
         for place, spec in specs.items():
             lists |= {(*place, "collides_with"): spec.collides_with, (*place, "affects"): spec.affects}
         known = {*self.known, "default", *filter(None, (pen[0], *(spec.group for spec in specs.values())))}
@@ -168,7 +168,7 @@ class LevelNames:
                 message = f"a level's lists hold too many different names; the limit is {limits.GROUP_NAMES}"
                 raise Problem(message, *place)
 
-    def check_condition(self, condition: Condition, place: Place) -> None:
+    def check_condition(self, condition: Condition, place: Location) -> None:
         if condition.var:
             bounds = condition.at_least, condition.at_most, condition.equals
             self.check_variable(condition.var, bounds, *place, "var")
@@ -184,7 +184,7 @@ class LevelNames:
             _require(condition.collected, self.pickups, "no pickup", (*place, "collected"))
 
 
-def _require(name: str, known: Collection[str], nothing: str, place: Place) -> None:
+def _require(name: str, known: Collection[str], nothing: str, place: Location) -> None:
     if name not in known:
         raise Problem(f"{nothing} is named {name!r}{suggest(name, known)}", *place)
 

@@ -7,7 +7,7 @@ from simcore import limits
 from simcore.errors import suggest
 from simcore.model.base import ROLES
 from simcore.model.bodies import Body
-from simcore.model.problems import Place, Problem
+from simcore.model.problems import Location, Problem
 from simcore.model.tiles import TileLayer
 
 Prefabs = Mapping[str, Body]
@@ -78,7 +78,7 @@ def check_prefabs(prefabs: Prefabs, bodies: Sequence[Body], layers: Sequence[Til
     copies = 0
     for number, layer in enumerate(layers):
         for character, meaning in layer.legend.items():
-            place: Place = ("tiles", *[number] * (len(layers) > 1), "legend", character)
+            place: Location = ("tiles", *[number] * (len(layers) > 1), "legend", character)
             if isinstance(meaning, str) and meaning not in (*ROLES, *prefabs):
                 raise Problem(f"unknown value {meaning!r}{suggest(meaning, [*ROLES, *prefabs])}", *place)
             if name := layer.meaning(character).prefab or "":

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from simcore import limits
 from simcore.errors import ScenarioError, one_line
 
-Place = tuple[str | int, ...]
+Location = tuple[str | int, ...]  # The keys and indices that lead to a value in a file.
 
 _MAX_SHOWN = 5
 _WORDING = {
@@ -58,7 +58,7 @@ def explained(data: object, *place: str | int) -> Iterator[None]:
         raise ScenarioError(_line(dotted(problem.place, data, place), str(problem))) from None
 
 
-def _describe(found: ErrorDetails, data: object, start: Place) -> str:
+def _describe(found: ErrorDetails, data: object, start: Location) -> str:
     place = tuple(step for step in found["loc"] if step != "[key]")
     context = found.get("ctx", {})
     if isinstance(cause := context.get("error"), ValueError):
@@ -76,7 +76,7 @@ def _line(place: str, message: str) -> str:
     return one_line(f"{place}: {message}" if place else message)
 
 
-def dotted(place: Place, data: Any, start: Place = ()) -> str:
+def dotted(place: Location, data: Any, start: Location = ()) -> str:
     """Returns a place in `data` as users write it: `level.bodies.ball.shape[1]`."""
     steps = list(start)
     for step in place:

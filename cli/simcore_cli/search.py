@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from simcore.search.findings import Audit
     from simcore.search.solving import SearchResult
 
-Source = Annotated[
+ScenarioFile = Annotated[
     Path, typer.Argument(metavar="SCENARIO", help="A scenario file. `solve` also takes a level file.")
 ]
 Output = Annotated[
@@ -66,7 +66,7 @@ class _RepairPreference(StrEnum):
 
 
 def solve(
-    scenario: Source,
+    scenario: ScenarioFile,
     output: Output = None,
     using: Annotated[
         str | None,
@@ -109,7 +109,7 @@ def solve(
 
 
 def repair(
-    scenario: Source,
+    scenario: ScenarioFile,
     output: Output = None,
     prefer: Annotated[
         _RepairPreference,

@@ -14,7 +14,7 @@ from simcore.compare.formatting import (
     truncate,
 )
 from simcore.compare.grading import Grade
-from simcore.compare.motion import Motion
+from simcore.compare.motion import MotionDiff
 from simcore.compare.verdicts import Divergence, Tolerance
 from simcore.engine.frames import Command
 
@@ -118,7 +118,7 @@ def describe_code_edit(edit: CodeEdit) -> str:
     return f"{edit}; it {'first ran' if edit.is_function else 'is first used'} at tick {edit.first_tick}"
 
 
-def describe_motion(motion: Motion, tolerance: Tolerance) -> str:
+def describe_motion(motion: MotionDiff, tolerance: Tolerance) -> str:
     """Describes how far apart the runs get, and whether they rejoin."""
     gaps = [
         f"{gap.body} is {format_size(gap.size)}{unit} off at tick {gap.tick}"
@@ -137,7 +137,7 @@ def describe_motion(motion: Motion, tolerance: Tolerance) -> str:
     return f"the runs are apart from tick {start} and rejoin at tick {end + 1}{widest}"
 
 
-def trace_notes(motion: Motion) -> Iterator[str]:
+def trace_notes(motion: MotionDiff) -> Iterator[str]:
     if motion.unmatched:
         yield "ticks that only one run records are not compared"
     if len(motion.one_sided) > 1:

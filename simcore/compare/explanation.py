@@ -18,7 +18,7 @@ Finding = tuple[str, Sequence[str | None]]  # A label and its lines. None is no 
 
 _MAX_LINES = 8  # Under one label.
 _NOT_REPEATED = (
-    "nothing that simcore can see; the code may read a file that changed, use unseeded chance, or keep "
+    "nothing that simcore can see; the code may read a file that changed, use unseeded randomness, or keep "
     "state between runs. `simcore audit` looks for those"
 )
 

@@ -10,7 +10,7 @@ import numpy as np
 from simcore.compare import columns
 from simcore.compare.columns import TickWindow
 from simcore.compare.events import EventChange, event_changes, removal_changes
-from simcore.compare.motion import Motion
+from simcore.compare.motion import MotionDiff
 from simcore.compare.renames import Renames, as_mapping, find_renames
 from simcore.compare.variables import VariableChanges, compare_variables
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
@@ -28,7 +28,7 @@ class Grade:
     b: Run
     verdict: Verdict = "identical"
     first: Divergence | None = None
-    motion: Motion | None = None  # None if the hashes are the same.
+    motion: MotionDiff | None = None  # None if the hashes are the same.
     events: list[EventChange] = field(default_factory=list)
     variables: VariableChanges = field(default_factory=VariableChanges)
     renamed: list[Divergence] = field(default_factory=list)
@@ -89,7 +89,7 @@ def _rank(found: Divergence) -> tuple[int, bool]:
     return found.tick, found.is_variable and (found.a is None or found.b is None)
 
 
-def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool, renames: Renames) -> Motion:
+def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool, renames: Renames) -> MotionDiff:
     last = min(a.ticks, b.ticks)
     read = columns.exact_windows if exact else columns.stored_windows
     one, other = (
@@ -104,7 +104,7 @@ def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool, renames: Renames)
     pairs: Iterable[tuple[TickWindow, TickWindow]] = zip(one, other, strict=True)
     if exact and isinstance(a, Trace) != isinstance(b, Trace):
         pairs = (_ignore_rounding(pair, isinstance(a, Trace), error) for pair in pairs)
-    motion = Motion(pairs, tolerance, error)
+    motion = MotionDiff(pairs, tolerance, error)
     if motion.last is None:
         spans = [f"from {next(run.frames()).tick} to {run.ticks}" for run in (a, b)]
         raise ReplayError(

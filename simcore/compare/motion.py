@@ -21,7 +21,7 @@ class Gap:
     tick: int = 0
 
 
-class Motion:
+class MotionDiff:
     """Compares the bodies of two runs. Values that differ by at most `error` count as equal."""
 
     def __init__(

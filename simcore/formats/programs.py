@@ -36,7 +36,11 @@ def format_program_scenario(scenario: Scenario, folder: Path) -> str:
     """Returns a program's scenario as the text of a TOML file in this folder."""
     data = scenario.model_dump(mode="json", by_alias=True, exclude_none=True, exclude_defaults=True)
     lines = [f"ticks = {scenario.ticks}", *([f"seed = {scenario.seed}"] if scenario.seed else [])]
-    lines += ["script = [", *(f"  {inline_toml(_tidy(item))}," for item in data.get("script", ())), "]"]
+    lines += [
+        "script = [",
+        *(f"  {inline_toml(_in_whole_pixels(item))}," for item in data.get("script", ())),
+        "]",
+    ]
     tables = {"program": with_relative_paths(data["program"], folder), "expect": data.get("expect")}
     for name, table in tables.items():
         if table:
@@ -44,7 +48,7 @@ def format_program_scenario(scenario: Scenario, folder: Path) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _tidy(item: dict[str, Any]) -> dict[str, Any]:
+def _in_whole_pixels(item: dict[str, Any]) -> dict[str, Any]:
     """Writes the mouse's place in whole pixels, as the game gets it."""
     return item | {"at": [round(part) for part in item["at"]]} if "at" in item else item
 

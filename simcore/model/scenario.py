@@ -66,7 +66,7 @@ class Scenario(Document):
     stop_at_rest: Flag = Field(False, description="Ends the run once nothing more can happen.")
     expect: Expect = Field(default_factory=Expect)
     game: Added[GameReference] = Field(None, description="A Python file or module that defines `game`.")
-    seed: Added[Seed] = Field(None, description="For the game's chance; 0 if absent.")
+    seed: Added[Seed] = Field(None, description="For the game's randomness; 0 if absent.")
     program: Added[Program] = Field(None, description="The user's own game, in place of a level.")
 
     def to_data(self) -> dict[str, Any]:

@@ -18,16 +18,16 @@ _CONSTANT = re.compile(r"\b(?:K_|key\.)\w+")
 _MOUSE = re.compile(r"MOUSE(BUTTON|MOTION)|mouse\.get_|on_mouse_|arcade\.gui")
 
 
-class Controls(NamedTuple):
+class UsedControls(NamedTuple):
     keys: list[str]
     mouse: bool
 
 
-def find_controls(files: Iterable[Path]) -> Controls:
+def find_controls(files: Iterable[Path]) -> UsedControls:
     texts = []
     for file in files:
         with os_errors_as(file, "read"):
             texts.append(file.read_text("latin-1"))  # Any bytes will do, since the names are ASCII.
     code = "\n".join(texts)
     keys = {_KEY_BY_CONSTANT.get(constant) for constant in _CONSTANT.findall(code)}
-    return Controls(sorted(filter(None, keys)), bool(_MOUSE.search(code)))
+    return UsedControls(sorted(filter(None, keys)), bool(_MOUSE.search(code)))

@@ -9,7 +9,7 @@ from simcore.model.scenario import Outcome
 from simcore.model.variables import Value, full_name, suggest_variable
 
 
-class Judge:
+class OutcomeTracker:
     def __init__(self, program: Program) -> None:
         # A loss comes first, since it beats a win on the same tick.
         self._conditions = {key: test for key, test in (("lose", program.lose), ("win", program.win)) if test}

@@ -5,9 +5,9 @@ from typing import Any
 
 from simcore.model.program import Program
 from simcore.model.scenario import Outcome, Scenario
-from simcore.programs.controls import Controls, find_controls
+from simcore.programs.controls import UsedControls, find_controls
 from simcore.programs.jobs import program_of
-from simcore.programs.outcome import Judge
+from simcore.programs.outcome import OutcomeTracker
 from simcore.programs.process import Message
 from simcore.replay.change_recorder import ChangeRecorder
 from simcore.replay.replay import Replay, set_live_scenario
@@ -23,7 +23,7 @@ class Recording:
         self.facts: dict[str, Any] = {}
         self.captured = self.changed = False  # Whether there was anything, and whether it ever changed.
         self._recorder = ChangeRecorder()
-        self._judge = Judge(program)
+        self._outcome_tracker = OutcomeTracker(program)
         self._ran: dict[tuple[str, str, int], int] = {}
 
     def add(self, message: Message) -> None:
@@ -39,16 +39,16 @@ class Recording:
         }
         if bodies or gone or changes:
             self.captured, self.changed = True, self.frames > 0
-        self.outcome = self._judge.after(changes)
+        self.outcome = self._outcome_tracker.after(changes)
         events = [] if self.outcome == "undecided" else [{"type": self.outcome}]
         poses = {name: box[:3] for name, box in bodies.items()}
         self._recorder.add(poses, {name: box[3:] for name, box in bodies.items()}, gone, changes, events)
         self.frames += 1
 
     def check_conditions(self) -> None:
-        self._judge.check_names()
+        self._outcome_tracker.check_names()
 
-    def controls(self) -> Controls:
+    def controls(self) -> UsedControls:
         return find_controls(Path(self.facts["root"], file) for file in self._files())
 
     def fingerprints(self) -> Fingerprints:

@@ -26,7 +26,7 @@ class Attempt(NamedTuple):
     refused: bool = False  # Whether a stroke or a placement was.
 
 
-class Played(NamedTuple):
+class RunOutcome(NamedTuple):
     ticks: int
     outcome: Outcome
     ink: float
@@ -76,12 +76,12 @@ def attempt(scenario: Scenario, script: Script, cache: BuildCache, pickup: int |
     return Attempt(world.tick, world.outcome, remaining, fsum(sink.lengths), collected(world), sink.refused)
 
 
-def play(scenario: Scenario, script: Script, cache: BuildCache) -> Played:
+def play(scenario: Scenario, script: Script, cache: BuildCache) -> RunOutcome:
     """Runs the scenario with this script, for its outcome alone."""
     sink = InkSink()
     playback = Playback(with_changes(scenario, script=script), sink, cache)
     try:
         playback.advance(scenario.ticks)
     except SimulationError:
-        return Played(playback.world.tick, "undecided", 0.0)
-    return Played(playback.world.tick, playback.world.outcome, fsum(sink.lengths))
+        return RunOutcome(playback.world.tick, "undecided", 0.0)
+    return RunOutcome(playback.world.tick, playback.world.outcome, fsum(sink.lengths))

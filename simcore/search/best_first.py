@@ -118,7 +118,7 @@ class _Search:
     def _enqueue(self, node: Node, frontiers: list[_Frontier]) -> bool:
         """Queues the node's moves in each frontier to which its state is new, and tells whether any was."""
         states, queued = self._states, False
-        view = states.look()
+        view = states.view()
         waiting = not node.keys and (view.in_motion or node.tick <= self._tree.last_input)
         for frontier in frontiers:
             if self._is_new(node, frontier, view.key(frontier.stride)):

@@ -33,7 +33,7 @@ class Observation(NamedTuple):
     collected: frozenset[int] = frozenset()
 
 
-class Watcher:
+class BugDetector:
     """Looks at a world after each tick, and notes the first sight of each bug."""
 
     def __init__(self, scenario: Scenario, world: World) -> None:
@@ -41,7 +41,7 @@ class Watcher:
         self._joined = {frozenset(joint.bodies) for joint in scenario.level.joints if not joint.collide}
         self._seen: dict[tuple[str, str], Bug] = {}
 
-    def look(self) -> None:
+    def check(self) -> None:
         for bug in self._bugs():
             self._seen.setdefault((bug.kind, bug.place), bug)
 
@@ -86,12 +86,12 @@ def observe_script(scenario: Scenario, script: Script, cache: BuildCache) -> Obs
 
 def _watch(scenario: Scenario, cache: BuildCache) -> Observation:
     playback = Playback(scenario, InkSink(), cache)
-    watcher = Watcher(scenario, playback.world)
+    detector = BugDetector(scenario, playback.world)
     try:
-        watcher.look()
+        detector.check()
         while not playback.over:
             playback.advance(1)
-            watcher.look()
+            detector.check()
     except SimulationError as error:
-        watcher.note_failure(error)
-    return Observation(playback.world.tick, watcher.take(), collected(playback.world))
+        detector.note_failure(error)
+    return Observation(playback.world.tick, detector.take(), collected(playback.world))

@@ -14,8 +14,8 @@ from simcore.rng import SeededRandom
 from simcore.search.attempts import play
 from simcore.search.budget import SearchBudget
 from simcore.search.script_edits import (
-    Edit,
     EditedScript,
+    ScriptEdit,
     apply_edit,
     gestures,
     points_of,
@@ -66,11 +66,11 @@ def jittered(script: Script, rng: SeededRandom, px: float, strength: float = 1.0
     ticks, px = strength * _TICKS + 0.5, strength * px
     for items in gestures(script):
         start, end = round(rng.triangular(ticks)), round(rng.triangular(ticks))
-        edited = apply_edit(edited, Edit(items, start, end, rng.triangular(px), rng.triangular(px)))
-    return [_unsteady(item, rng, px / 2.0, strength * _DEGREES) for item in script_of(edited)]
+        edited = apply_edit(edited, ScriptEdit(items, start, end, rng.triangular(px), rng.triangular(px)))
+    return [_jittered_shape(item, rng, px / 2.0, strength * _DEGREES) for item in script_of(edited)]
 
 
-def _unsteady(item: Input, rng: SeededRandom, px: float, degrees: float) -> Input:
+def _jittered_shape(item: Input, rng: SeededRandom, px: float, degrees: float) -> Input:
     """Turns a placement, or moves each point of a stroke by itself."""
     if isinstance(item, Place):  # One with no angle has its prefab's, and the player does not turn it.
         return item if item.angle is None else replace(item, angle=item.angle + rng.triangular(degrees))

@@ -13,7 +13,7 @@ from simcore.rng import SeededRandom
 from simcore.runner.repeatability import FrameLog
 from simcore.search.attempts import collected, controls_for, heuristic_for
 from simcore.search.budget import SearchBudget
-from simcore.search.bugs import Bug, Observation, Watcher, observe_script
+from simcore.search.bugs import Bug, BugDetector, Observation, observe_script
 from simcore.search.mutations import drawing_area
 from simcore.search.scripts import (
     KEY_INPUTS,
@@ -74,8 +74,8 @@ class Explorer:
         self._log = FrameLog()
         setting = with_changes(scenario, script=self._kept, ticks=max(scenario.ticks, _MAX_TICK))
         self._tree = tree = SearchTree(setting, budget, self._log)
-        self._watcher = Watcher(scenario, tree.world)
-        tree.after_tick, tree.on_failure = self._watcher.look, self._watcher.note_failure
+        self._detector = BugDetector(scenario, tree.world)
+        tree.after_tick, tree.on_failure = self._detector.check, self._detector.note_failure
         self._states = StateKeys(
             tree.world, heuristic_for(scenario, None, budget.cache), self._controls.players
         )
@@ -112,7 +112,7 @@ class Explorer:
                     if node and first:
                         self._remember(node)
             frames.append(self._log.take())
-        bugs = self._watcher.take()
+        bugs = self._detector.take()
         if frames[0] != frames[1]:
             bugs.append(Bug("unrepeatable", "", start.tick + max(map(len, frames)), ""))
         script = self._kept + moves_to_holds(start.moves() + moves)
@@ -122,7 +122,7 @@ class Explorer:
         assert node.parent
         node.cost = node.parent.cost + len(set(node.keys) - set(node.parent.keys))
         if self._tree.world.scene.hero and node.tick < self._tree.tick_limit:
-            view, kept = self._states.look(), False
+            view, kept = self._states.view(), False
             for place in (view.player_cells, view.progress, *view.variables):
                 if place not in self._ways:
                     self._places.append(place)

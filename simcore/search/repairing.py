@@ -19,7 +19,7 @@ from simcore.runner.summary import final_vars, summarise
 from simcore.search import BUDGET, START_TICKS, margin, script_edits
 from simcore.search.attempts import attempt, controls_for
 from simcore.search.budget import SearchBudget
-from simcore.search.script_edits import Edit, EditedScript, apply_edit, script_of
+from simcore.search.script_edits import EditedScript, ScriptEdit, apply_edit, script_of
 from simcore.search.scripts import Key, Script, with_changes
 from simcore.search.solving import SearchResult, confirm, measured, solve_in
 
@@ -143,7 +143,7 @@ class _Repairer:
         sized = [(script_edits.size(self._script, apply_edit(self._start, unit)), unit) for unit in units]
         edits = [(size * amount, unit.times(amount)) for size, unit in sized if size for amount in _AMOUNTS]
         for items in script_edits.gestures(self._script):
-            drop = Edit(items, drop=True)
+            drop = ScriptEdit(items, drop=True)
             edits.append((script_edits.size(self._script, apply_edit(self._start, drop)), drop))
         edits.sort(key=lambda edit: edit[0])
         self._try(apply_edit(self._start, edit) for _, edit in edits)
@@ -192,7 +192,7 @@ class _Repairer:
                 break
         return self._kept[0][1]
 
-    def _before(self, tick: int) -> list[Edit]:
+    def _before(self, tick: int) -> list[ScriptEdit]:
         """Returns the edits that can matter to a run which ended at this tick, the latest first."""
         return [
             u

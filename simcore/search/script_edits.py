@@ -16,7 +16,7 @@ _DROP_SIZE = 20.0
 _DIRECTIONS = (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)
 
 
-class Edit(NamedTuple):
+class ScriptEdit(NamedTuple):
     """A change to some inputs, by their numbers. `start` and `end` are in ticks, `dx` and `dy` in px."""
 
     items: tuple[int, ...]
@@ -27,7 +27,7 @@ class Edit(NamedTuple):
     point: int | None = None  # Of a stroke; all of them if None.
     drop: bool = False
 
-    def times(self, amount: int) -> "Edit":
+    def times(self, amount: int) -> "ScriptEdit":
         return self._replace(
             start=self.start * amount, end=self.end * amount, dx=self.dx * amount, dy=self.dy * amount
         )
@@ -40,7 +40,7 @@ def script_of(edited: EditedScript) -> Script:
     return [item for item in edited if item]
 
 
-def apply_edit(edited: EditedScript, edit: Edit) -> EditedScript:
+def apply_edit(edited: EditedScript, edit: ScriptEdit) -> EditedScript:
     items = list(edited)
     for number in edit.items:
         item = items[number]
@@ -48,7 +48,7 @@ def apply_edit(edited: EditedScript, edit: Edit) -> EditedScript:
     return tuple(items)
 
 
-def _edited_input(item: Input, edit: Edit) -> Input:
+def _edited_input(item: Input, edit: ScriptEdit) -> Input:
     old = item.tick or 0
     tick = min(max(old + edit.start, 0), limits.TICKS)
     if isinstance(item, Hold):
@@ -90,24 +90,24 @@ def gestures(script: Script) -> list[tuple[int, ...]]:
     return list(map(tuple, found))
 
 
-def unit_edits(script: Script) -> Iterator[Edit]:
+def unit_edits(script: Script) -> Iterator[ScriptEdit]:
     """Yields each way to change the player's inputs by one tick or one px."""
     every = gestures(script)
     for place, items in enumerate(every):
         first = script[items[0]]
         for sign in (-1, 1):
             if isinstance(first, Hold):
-                yield from (Edit(items, end=sign), Edit(items, start=sign))
-            yield Edit(items, sign, sign)
+                yield from (ScriptEdit(items, end=sign), ScriptEdit(items, start=sign))
+            yield ScriptEdit(items, sign, sign)
             if place + 1 < len(every):
-                yield Edit(tuple(number for later in every[place:] for number in later), sign, sign)
+                yield ScriptEdit(tuple(number for later in every[place:] for number in later), sign, sign)
         for dx, dy in _DIRECTIONS if not isinstance(first, KEY_INPUTS) else ():
-            yield Edit(items, dx=dx, dy=dy)
+            yield ScriptEdit(items, dx=dx, dy=dy)
             if isinstance(first, Pen):
-                yield from (Edit((items[n],), dx=dx, dy=dy) for n in _editable_points(len(items)))
+                yield from (ScriptEdit((items[n],), dx=dx, dy=dy) for n in _editable_points(len(items)))
             elif not isinstance(first, Place):
                 yield from (
-                    Edit(items, dx=dx, dy=dy, point=n) for n in _editable_points(len(points_of(first)))
+                    ScriptEdit(items, dx=dx, dy=dy, point=n) for n in _editable_points(len(points_of(first)))
                 )
 
 
@@ -131,7 +131,7 @@ def _portion(value: float, share: float) -> float:
     return max(int(abs(value) * share), 1) * ((value > 0) - (value < 0))
 
 
-def _changes(number: int, old: Input, new: Input) -> list[Edit]:
+def _changes(number: int, old: Input, new: Input) -> list[ScriptEdit]:
     start = end = (new.tick or 0) - (old.tick or 0)
     if isinstance(old, Hold) and isinstance(new, Hold):
         end += new.ticks - old.ticks
@@ -140,11 +140,15 @@ def _changes(number: int, old: Input, new: Input) -> list[Edit]:
         (round(b[0] - a[0], 4), round(b[1] - a[1], 4))
         for a, b in zip(points_of(old), points_of(new), strict=True)
     ]
-    changes = [Edit(items, start, end)] if start == end else [Edit(items, start), Edit(items, 0, end)]
+    changes = (
+        [ScriptEdit(items, start, end)]
+        if start == end
+        else [ScriptEdit(items, start), ScriptEdit(items, 0, end)]
+    )
     if len(set(shifts)) == 1:
-        changes.append(Edit(items, 0, 0, *shifts[0]))
+        changes.append(ScriptEdit(items, 0, 0, *shifts[0]))
     else:
-        changes += [Edit(items, 0, 0, dx, dy, point) for point, (dx, dy) in enumerate(shifts)]
+        changes += [ScriptEdit(items, 0, 0, dx, dy, point) for point, (dx, dy) in enumerate(shifts)]
     return [change for change in changes if any(change[1:5])]
 
 
@@ -182,7 +186,7 @@ def describe_rewrite(old: Script, new: Script) -> list[str]:
     return removed + [f"add {format_value(input_data(item))}" for item in new if item not in old]
 
 
-def _describe_edit(change: Edit) -> str:
+def _describe_edit(change: ScriptEdit) -> str:
     if ticks := change.start or change.end:
         which = "" if change.start == change.end else "press " if change.start else "release "
         return f"{which}{pluralize(abs(ticks), 'tick')} {'later' if ticks > 0 else 'earlier'}"

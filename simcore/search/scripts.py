@@ -112,13 +112,17 @@ def holds_to_moves(script: Script, longest: int) -> Iterator[Move]:
 
 def input_data(item: Input) -> dict[str, Any]:
     (data,) = script_adapter().dump_python([item], mode="json", exclude_defaults=True)
-    return dict(_whole(data))
+    return dict(_whole_floats_as_ints(data))
 
 
 def scenario_data(scenario: Scenario) -> dict[str, Any]:
     """Returns the scenario as plain data with its level written in, less the defaults."""
     rest = with_changes(scenario, script=[]).model_dump(mode="json", by_alias=True, exclude_defaults=True)
-    return {"ticks": scenario.ticks, "script": list(map(input_data, scenario.script)), **_whole(rest)}
+    return {
+        "ticks": scenario.ticks,
+        "script": list(map(input_data, scenario.script)),
+        **_whole_floats_as_ints(rest),
+    }
 
 
 def validated(data: dict[str, Any], original: Scenario) -> Scenario:
@@ -152,11 +156,11 @@ def name_from(folder: Path, game: GameSource | str) -> str:
         return file.resolve().as_posix()
 
 
-def _whole(data: Any) -> Any:
+def _whole_floats_as_ints(data: Any) -> Any:
     if isinstance(data, dict):
-        return {key: _whole(value) for key, value in data.items()}
+        return {key: _whole_floats_as_ints(value) for key, value in data.items()}
     if isinstance(data, list):
-        return list(map(_whole, data))
+        return list(map(_whole_floats_as_ints, data))
     return (
         int(data) if isinstance(data, float) and repr(data).endswith(".0") and repr(data) != "-0.0" else data
     )

@@ -8,7 +8,7 @@ from simcore.errors import ScenarioError
 from simcore.model.inputs import Stroke
 from simcore.model.scenario import Scenario
 from simcore.rng import SeededRandom
-from simcore.search.attempts import Played, play
+from simcore.search.attempts import RunOutcome, play
 from simcore.search.budget import SearchBudget
 from simcore.search.jitter import WinRate, jitter_px, win_rate
 from simcore.search.mutations import drawing_area
@@ -49,7 +49,7 @@ def idle_win_rate(budget: SearchBudget, scenario: Scenario, seed: int) -> WinRat
     return WinRate(outcomes.count("won"), len(outcomes))
 
 
-def play_with_bodies_moved(scenario: Scenario, rng: SeededRandom, cache: BuildCache) -> Played:
+def play_with_bodies_moved(scenario: Scenario, rng: SeededRandom, cache: BuildCache) -> RunOutcome:
     level, px = scenario.level, jitter_px(scenario.level, cache) / 2.0
     jointed = {name for joint in level.joints for name in joint.bodies}
     bodies = [

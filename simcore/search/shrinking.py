@@ -10,7 +10,7 @@ from simcore.model.scenario import Scenario
 from simcore.rng import SeededRandom
 from simcore.search.budget import SearchBudget
 from simcore.search.bugs import Bug
-from simcore.search.script_edits import Edit, apply_edit, gestures, script_of, unit_edits
+from simcore.search.script_edits import ScriptEdit, apply_edit, gestures, script_of, unit_edits
 from simcore.search.scripts import OPPOSITE_KEYS, Script, end_of, scenario_data, validated, with_changes
 
 _SLACK_TICKS = 90  # A smaller script may take this much longer to show the bug.
@@ -39,7 +39,7 @@ class Shrinker:
                 pass
             if len(self.scenario.script) == before:
                 tries = range(_RANDOM_TRIES * (before > _FEW_INPUTS))
-                if not any(self._try_script(_less_one(self.scenario.script, rng)) for _ in tries):
+                if not any(self._try_script(_without_one_gesture(self.scenario.script, rng)) for _ in tries):
                     return
 
     def shrink_level(self) -> None:
@@ -63,7 +63,7 @@ class Shrinker:
             for start in reversed(range(0, len(gestures(self.scenario.script)), size)):
                 script, every = self.scenario.script, gestures(self.scenario.script)
                 if dropped := tuple(n for items in every[start : start + size] for n in items):
-                    rest = script_of(apply_edit(tuple(script), Edit(dropped, drop=True)))
+                    rest = script_of(apply_edit(tuple(script), ScriptEdit(dropped, drop=True)))
                     later = [script[items[0]].tick or 0 for items in every[start + size :]]
                     shorter = _without_ticks(rest, script[dropped[0]].tick or 0, later[0]) if later else rest
                     if shorter == rest or not self._try_script(shorter):
@@ -128,10 +128,10 @@ def _joined_holds(script: Script) -> Iterator[Script]:
                     yield [*script[:number], replace(first, ticks=max(ticks, 1)), *rest]
 
 
-def _less_one(script: Script, rng: SeededRandom) -> Script:
+def _without_one_gesture(script: Script, rng: SeededRandom) -> Script:
     """Drops one gesture, and moves one or two others in time."""
     every = gestures(script)
-    smaller = script_of(apply_edit(tuple(script), Edit(rng.choice(every), drop=True))) if every else []
+    smaller = script_of(apply_edit(tuple(script), ScriptEdit(rng.choice(every), drop=True))) if every else []
     edits = [edit for edit in unit_edits(smaller) if edit.start or edit.end]
     for _ in range(rng.randint(1, 2) if edits else 0):
         smaller = script_of(apply_edit(tuple(smaller), rng.choice(edits).times(rng.randint(1, 20))))

@@ -16,7 +16,7 @@ _MAX_VALUES = 16  # A variable with more is taken for a timer, and ignored unles
 _MOVEMENT_KEYS = {"left", "right", "up", "down", "jump"}
 
 
-class View(NamedTuple):
+class StateView(NamedTuple):
     """What a search sees of a state."""
 
     measures: list[float]  # Of the players and the bodies near them, in units of what one tick can change.
@@ -55,7 +55,7 @@ class StateKeys:
         self._vy_step = max(settings.gravity / rate, 1e-3)
         self._values_seen: dict[str, set[Value]] = {}
 
-    def look(self) -> View:
+    def view(self) -> StateView:
         world, size, step = self._world, self.cell_size, self._position_step
         measures, exact, players = list[float](), list[Hashable](), list[CharacterBody]()
         for character in world.motion.characters:
@@ -88,7 +88,7 @@ class StateKeys:
         variables = tuple(self._variables(players))
         flags = tuple(entry for entry in variables if isinstance(entry[1], bool | str))
         progress, timer = (self._heuristic.progress(world), flags), world.rules.context.due - world.tick
-        return View(
+        return StateView(
             measures,
             (progress, timer, variables, *exact, *cells),
             tuple((player.x // size, player.y // size, player.grounded) for player in players),

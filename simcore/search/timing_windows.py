@@ -8,7 +8,7 @@ from simcore.model.scenario import Scenario
 from simcore.search.attempts import play
 from simcore.search.budget import SearchBudget
 from simcore.search.script_edits import (
-    Edit,
+    ScriptEdit,
     apply_edit,
     script_of,
 )
@@ -49,7 +49,7 @@ def windows(budget: SearchBudget, scenario: Scenario, end: int) -> Iterator[Timi
 
 
 def _winning_shifts(budget: SearchBudget, scenario: Scenario, number: int, shifts: range) -> int | None:
-    scripts = (script_of(apply_edit(tuple(scenario.script), Edit((number,), by, by))) for by in shifts)
+    scripts = (script_of(apply_edit(tuple(scenario.script), ScriptEdit((number,), by, by))) for by in shifts)
     wins = 0
     for _, result in budget.map(play, scenario, scripts):
         if result.outcome != "won":

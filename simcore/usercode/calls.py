@@ -139,7 +139,7 @@ class CallTracker:
             self._first_ticks = {**self._first_ticks, handler: tick}
         if handler not in self._helpers:
             self._helpers[handler] = self._code.helpers_of(handler)
-        # A call is watched only while it may reach an unseen helper: that makes it three times as slow.
+        # Watching makes a call three times as slow, so it stops once all its helpers have been seen.
         if self._unseen.isdisjoint(self._helpers[handler]):
             return handler(*args)
         self._tick = tick

@@ -102,7 +102,7 @@ def test_an_emitter_waits_to_be_woken_and_stops_when_it_is_removed():
 @pytest.mark.parametrize("moving", [False, True])
 def test_inside_counts_bodies_on_the_tick_that_shapely_does(seed, moving):
     """The run stays in the step loop for as long as no count could change, which must miss nothing."""
-    chance, corners = Random(seed), [(-60, -40), (70, -30), (0, 5), (50, 60), (-50, 40)]
+    rng, corners = Random(seed), [(-60, -40), (70, -30), (0, 5), (50, 60), (-50, 40)]
     zone = {"id": "pool", "shape": {"polygon": corners}, "role": "zone", "velocity": [20 * moving, 0]}
     balls = [
         ball(
@@ -111,9 +111,9 @@ def test_inside_counts_bodies_on_the_tick_that_shapely_does(seed, moving):
             y,
             1,
             tags=["drop"],
-            velocity=[-x * chance.uniform(0.3, 1), -y * chance.uniform(0.3, 1)],
+            velocity=[-x * rng.uniform(0.3, 1), -y * rng.uniform(0.3, 1)],
         )
-        for n, (x, y) in enumerate((chance.uniform(-200, 200), chance.uniform(-200, 200)) for _ in range(20))
+        for n, (x, y) in enumerate((rng.uniform(-200, 200), rng.uniform(-200, 200)) for _ in range(20))
     ]
     level, count = {"gravity": [0, 0], "bodies": [zone, *balls]}, 2 + seed
     frames, shape = play(level, ticks=400), Polygon(corners)

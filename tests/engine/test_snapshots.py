@@ -24,8 +24,8 @@ from support.scenarios import ball, floor
 REWINDS = int(os.environ.get("SIMCORE_SOAK_REWINDS", "0"))
 
 
-def play(sim, level, chance, moves):
-    return [sim.advance(*random_inputs(chance, level)) for _ in range(moves)]
+def play(sim, level, rng, moves):
+    return [sim.advance(*random_inputs(rng, level)) for _ in range(moves)]
 
 
 def saved_bytes(sim, path):
@@ -223,11 +223,11 @@ def fields_of(world):
 
 def undeclared_state(seed):
     """The fields that a detour changes and a restore does not put back."""
-    (level, sim), chance, left = simulation(seed), Random(seed), set()
+    (level, sim), rng, left = simulation(seed), Random(seed), set()
     for _ in range(5):
-        play(sim, level, chance, 5)
+        play(sim, level, rng, 5)
         snapshot, (before, _kept_alive) = sim.snapshot(), fields_of(sim._world)
-        play(sim, level, chance, 12)
+        play(sim, level, rng, 12)
         sim.restore(snapshot)
         after, _ = fields_of(sim._world)
         left |= {key[1] for key in before.keys() | after.keys() if before.get(key) != after.get(key)}

@@ -38,8 +38,8 @@ def checked(pieces):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_polygons_tile_any_grid_and_leave_its_floors_whole(seed):
-    chance = random.Random(seed)
-    rows = ["".join(chance.choices("###../\\", k=12)) for _ in range(9)]
+    rng = random.Random(seed)
+    rows = ["".join(rng.choices("###../\\", k=12)) for _ in range(9)]
     level = simcore.Level(tiles={"size": 16, "rows": rows})
     regions = exports.convex_polygons(level, None)["regions"]
     pieces = [piece for region in regions for piece in region["polygons"]]
@@ -61,11 +61,11 @@ def test_polygons_tile_any_grid_and_leave_its_floors_whole(seed):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_a_loop_that_crosses_itself_is_covered(seed):
-    chance = random.Random(seed)
-    loop = [(chance.uniform(0, 100), chance.uniform(0, 100)) for _ in range(9)]
+    rng = random.Random(seed)
+    loop = [(rng.uniform(0, 100), rng.uniform(0, 100)) for _ in range(9)]
     area = checked(convex_cover([loop], 8))
     for _ in range(100):
-        x, y = chance.uniform(0, 100), chance.uniform(0, 100)
+        x, y = rng.uniform(0, 100), rng.uniform(0, 100)
         ray = shapely.LineString([(x, y), (200, y)])
         crossings = sum(ray.intersects(shapely.LineString(edge)) for edge in pairwise([*loop, loop[0]]))
         assert area.contains(shapely.Point(x, y)) == bool(crossings % 2)
@@ -139,18 +139,18 @@ def test_an_output_that_is_the_input_by_another_name_is_refused(tmp_path):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_no_polygon_has_corners_that_box2d_would_weld(seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
 
     def nearly(value):
-        return value + chance.choice([0, 0, 0.01, -0.05, 0.12])
+        return value + rng.choice([0, 0, 0.01, -0.05, 0.12])
 
     bodies = [
         {"shape": {"box": [nearly(32), nearly(32)]}, "position": [nearly(x), nearly(y)], "angle": nearly(0)}
         for x in range(0, 160, 32)
         for y in range(0, 96, 32)
-        if chance.random() < 0.7
+        if rng.random() < 0.7
     ]
-    level = simcore.Level(bodies=[*bodies, {"shape": {"circle": chance.uniform(1, 40)}}])
+    level = simcore.Level(bodies=[*bodies, {"shape": {"circle": rng.uniform(1, 40)}}])
     pieces = [p for region in exports.convex_polygons(level, None)["regions"] for p in region["polygons"]]
     assert all(shapely.minimum_clearance(shapely.MultiPoint(piece)) > 0.13 for piece in pieces)
     assert not any(shapely.Polygon(piece).buffer(-0.04).is_empty for piece in pieces)

@@ -102,10 +102,10 @@ def areas(scene):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_tiles_set_one_by_one_cover_what_a_level_written_that_way_does(seed):
-    chance, kinds = Random(seed), "####BB..=H/\\o^"
-    rows = [[chance.choice(kinds[: 6 + 2 * seed]) for _ in range(9)] for _ in range(7)]
+    rng, kinds = Random(seed), "####BB..=H/\\o^"
+    rows = [[rng.choice(kinds[: 6 + 2 * seed]) for _ in range(9)] for _ in range(7)]
     tiles = {"size": [10.1, 7.3], "origin": [-3.7, 1.9], "legend": {"B": {"tags": ["brick"]}}}
-    edits = [((chance.randrange(9), chance.randrange(7)), chance.choice(kinds)) for _ in range(80)]
+    edits = [((rng.randrange(9), rng.randrange(7)), rng.choice(kinds)) for _ in range(80)]
     game = once_at(1, lambda world: [world.set_tile(*edit) for edit in edits])
     sim = simcore.Simulation({"tiles": tiles | {"rows": ["".join(row) for row in rows]}}, game)
     sim.step()

@@ -47,7 +47,7 @@ def with_game(level):
 
 
 def busy_game():
-    """A game that does some of everything, by chance."""
+    """A game that does some of everything, at random."""
     game = simcore.Game()
 
     @game.each_tick("imp")
@@ -59,17 +59,17 @@ def busy_game():
 
     @game.each_tick(every=5)
     def meddle(world):
-        chance = world.random
-        place = chance.uniform(50, 590), chance.uniform(140, 250)
-        match chance.randint(0, 6):
+        rng = world.random
+        place = rng.uniform(50, 590), rng.uniform(140, 250)
+        match rng.randint(0, 6):
             case 0 | 1:
-                world.spawn(chance.choice(["imp", "pebble", "block"]), place)
+                world.spawn(rng.choice(["imp", "pebble", "block"]), place)
             case 2:
-                world.spawn("dart", place, velocity=(chance.uniform(-300, 300), -500))
+                world.spawn("dart", place, velocity=(rng.uniform(-300, 300), -500))
             case 3:
-                world.set_tile((chance.randint(8, 18), chance.randint(2, 5)), chance.choice("#.B=o/"))
+                world.set_tile((rng.randint(8, 18), rng.randint(2, 5)), rng.choice("#.B=o/"))
             case 4:
-                world.hero.settings.size = 24, chance.choice([20, 30])
+                world.hero.settings.size = 24, rng.choice([20, 30])
             case 5 if darts := world.bodies("dart"):
                 darts[0].vx, darts[0].y = 100, 200
             case 6 if pebbles := world.bodies("pebble"):

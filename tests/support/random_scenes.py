@@ -13,7 +13,7 @@ ROWS = [
 REMOVABLE = ["door", "brick", "crumb", "stroke", "stroke-1", "stroke-2", "pad", "lift", "pickup"]
 
 
-def random_level(chance):
+def random_level(rng):
     """A hero among tiles and movers; most have rigid bodies and joints too."""
     bodies = [
         mover("lift", 36, 90, 76, 98, by=(20, 50), speed=45, repeat="ping_pong", waiting=True),
@@ -26,20 +26,20 @@ def random_level(chance):
         {"when": {"all": [{"out": "leaver"}, {"collected": 2}], "ticks": 40}, "remove": "pad"},
     ]
     joints = []
-    if chance.random() < 0.8:
+    if rng.random() < 0.8:
         octagon = [[12, 5], [5, 12], [-5, 12], [-12, 5], [-12, -5], [-5, -12], [5, -12], [12, -5]]
         bodies += [
             box("post", 400, 150, 410, 160),
             box("arm", 410, 150, 460, 156, dynamic=True),
             box("hand", 460, 146, 474, 160, dynamic=True),
-            ball("bob", 330, 140, 8, waiting=chance.random() < 0.5),
+            ball("bob", 330, 140, 8, waiting=rng.random() < 0.5),
             ball("weight", 300, 130, 7, bounce=0.5),
             {"id": "rock", "shape": {"polygon": octagon}, "position": [420, 60], "dynamic": True},
         ]
-        for n in range(chance.randint(1, 14)):
-            x, y = 262 + n % 3 * 17 + chance.uniform(-2, 2), 34 + n // 3 * 16
+        for n in range(rng.randint(1, 14)):
+            x, y = 262 + n % 3 * 17 + rng.uniform(-2, 2), 34 + n // 3 * 16
             bodies.append(box(f"crate{n}", x, y, x + 12, y + 12, dynamic=True, tags=["crate"]))
-        motor = {"speed": chance.uniform(-200, 200), "max_torque": 1e8}
+        motor = {"speed": rng.uniform(-200, 200), "max_torque": 1e8}
         joints = [
             {"id": "hinge", "type": "pivot", "bodies": ["post", "arm"], "anchors": [410, 153]}
             | {"motor": motor, "limits": [-80, 80]},
@@ -70,7 +70,7 @@ def random_level(chance):
     legend |= {"D": {"tags": ["door"]}, "B": {"tags": ["brick"]}, "C": {"tags": ["crumb"]}}
     return {
         "hero": {"coyote_ticks": 4, "jump_buffer_ticks": 5, "jump_cut": 0.5, "max_speed": 220},
-        "pen": {"width": 6, "spacing": 8, "dynamic": chance.random() < 0.6},
+        "pen": {"width": 6, "spacing": 8, "dynamic": rng.random() < 0.6},
         "tiles": {"legend": legend, "rows": ROWS},
         "bodies": bodies,
         "joints": joints,
@@ -81,31 +81,31 @@ def random_level(chance):
     }
 
 
-def random_inputs(chance, level):
+def random_inputs(rng, level):
     """Up to three inputs of any kind, and a count of ticks to run after them."""
 
     def point():
-        return [chance.uniform(40, 600), chance.uniform(100, 260)]
+        return [rng.uniform(40, 600), rng.uniform(100, 260)]
 
     def one():
-        kind, (x, y) = chance.random(), point()
+        kind, (x, y) = rng.random(), point()
         if kind < 0.4:
-            key = chance.choice(["left", "right", "right", "jump", "jump", "up", "down"])
-            return {"hold": key, "ticks": chance.randint(1, 40)}
+            key = rng.choice(["left", "right", "right", "jump", "jump", "up", "down"])
+            return {"hold": key, "ticks": rng.randint(1, 40)}
         if kind < 0.72:
             return {
-                "pen": chance.choice(["down", "down", "move", "move", "move", "up", "abort"]),
+                "pen": rng.choice(["down", "down", "move", "move", "move", "up", "abort"]),
                 "at": [x, y],
             }
         if kind < 0.8:
-            return {"stroke": [[x + 12 * n, y + chance.uniform(-9, 9)] for n in range(chance.randint(2, 6))]}
+            return {"stroke": [[x + 12 * n, y + rng.uniform(-9, 9)] for n in range(rng.randint(2, 6))]}
         if kind < 0.83:
             return {"curve": [[x, y], point(), point()]}
         if kind < 0.9:
-            return {"set": chance.choice(["hero", "stroke-1", *dynamic]), "velocity": [x - 320, y]}
+            return {"set": rng.choice(["hero", "stroke-1", *dynamic]), "velocity": [x - 320, y]}
         if kind < 0.93:
-            return {"wake": chance.choice([body["id"] for body in level["bodies"] if body.get("waiting")])}
-        return {"remove": chance.choice(["hero", *REMOVABLE, *dynamic, *(j["id"] for j in level["joints"])])}
+            return {"wake": rng.choice([body["id"] for body in level["bodies"] if body.get("waiting")])}
+        return {"remove": rng.choice(["hero", *REMOVABLE, *dynamic, *(j["id"] for j in level["joints"])])}
 
     dynamic = [body["id"] for body in level["bodies"] if body.get("dynamic")]
-    return chance.randint(1, 12), [one() for _ in range(chance.randint(0, 3))]
+    return rng.randint(1, 12), [one() for _ in range(rng.randint(0, 3))]

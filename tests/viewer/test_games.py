@@ -104,13 +104,13 @@ def test_a_comparison_gives_both_values_of_a_variable(page, file, tmp_path):
 
 
 def test_pictures_show_the_tiles_as_code_has_left_them():
-    chance, rows = random.Random(1), [list("##oD####"), list("#######."), list("..####oo")]
+    rng, rows = random.Random(1), [list("##oD####"), list("#######."), list("..####oo")]
     level = {"tiles": {"size": 20, "rows": list(map("".join, rows)), "legend": {"D": {"tags": ["door"]}}}}
     game, expected = simcore.Game(), [None]
 
     @game.each_tick()
     def change(world):
-        column, row, character = chance.randrange(8), chance.randrange(3), chance.choice("#o..D")
+        column, row, character = rng.randrange(8), rng.randrange(3), rng.choice("#o..D")
         world.set_tile((column, row), character)
         rows[row][column] = character
         expected.append(list(map("".join, rows)))

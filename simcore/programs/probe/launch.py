@@ -11,7 +11,7 @@ import traceback
 from functools import partial
 from types import FrameType
 
-from . import chance, entry, ordering, pygame_display, pyglet_loop, pymunk_steps, system_time, threads
+from . import entry, ordering, pygame_display, pyglet_loop, pymunk_steps, randomness, system_time, threads
 from .imports import ImportHook
 from .instrument import BLIT
 from .pipe import Pipe
@@ -49,7 +49,7 @@ def main() -> None:
 
 def _install_patches(session: Session) -> None:
     hook = ImportHook(session.source)
-    chance.install(session.source, session.job["seed"])
+    randomness.install(session.source, session.job["seed"])
     system_time.install(session, hook)
     threads.install(session)
     ordering.install(hook)

@@ -1,4 +1,4 @@
-"""Seeds every source of chance that a game is likely to use."""
+"""Seeds every source of randomness that a game is likely to use."""
 
 from __future__ import annotations
 

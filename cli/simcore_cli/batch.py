@@ -109,7 +109,7 @@ def batch(
 
 def _print_summary(stats: "BatchStats") -> None:
     from simcore.batch.summary import format_win_rate
-    from simcore.compare.formatting import truncate
+    from simcore.compare.formatting import pluralize, truncate
 
     groups = [(one_line(name), counts) for name, counts in stats.summary.scenarios.items()]
     if len(groups) > 1:
@@ -132,7 +132,7 @@ def _print_summary(stats: "BatchStats") -> None:
         echo("where no job won, a search may still find a way:")
         echo("\n".join(f"  {command}" for command in truncate(commands, _MAX_COMMANDS)))
     for error, count in stats.errors.most_common():
-        echo(f"error in {count:,} job{'s' * (count > 1)}: {error}")
+        echo(f"error in {pluralize(count, 'job')}: {error}")
 
 
 def rerun(

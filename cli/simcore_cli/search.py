@@ -164,7 +164,8 @@ def audit(
     Example: simcore audit replays --report audit.html
     """
     from simcore.formats.scenarios import load_scenario_or_level
-    from simcore.search.auditing import audit_files, scenario_files
+    from simcore.golden.cases import scenario_files
+    from simcore.search.auditing import audit_files
     from simcore.search.report import audit_page
     from simcore_cli.browser import save_page
     from simcore_cli.level_files import check_import

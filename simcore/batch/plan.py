@@ -17,7 +17,7 @@ from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import FilePath
 from simcore.formats.quickdraw import read_drawings
 from simcore.formats.scenarios import load_scenario
-from simcore.golden.cases import scenarios_in
+from simcore.golden.cases import scenario_files
 from simcore.model.game import GameSource
 from simcore.model.scenario import Scenario
 from simcore.runner.canary import canary
@@ -65,7 +65,7 @@ class Plan:
         ):
             raise SimcoreError("placements: give a count of at least 1, and no strokes with it")
         self._places, strokes = placements is not None, placements or strokes
-        self.sources = [_source(file) for file in _scenario_files(paths)]
+        self.sources = [_source(file) for file in scenario_files(paths)]
         self.vary, self.seed = _json_values(vary), seed
         self._strokes = strokes
         self._check()
@@ -144,15 +144,6 @@ def _json_values(vary: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
         if not plain[key] or isinstance(values, str):
             raise SimcoreError(f"cannot vary {key}: it needs a list of one or more values")
     return plain
-
-
-def _scenario_files(paths: Iterable[FilePath]) -> list[Path]:
-    files: dict[Path, None] = {}
-    for path in map(Path, paths):
-        files.update(dict.fromkeys(sorted(scenarios_in(path), key=Path.as_posix)))
-    if not files:
-        raise SimcoreError("a batch needs at least one scenario")
-    return list(files)
 
 
 def _source(file: Path) -> ScenarioSource:

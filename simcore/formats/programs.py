@@ -6,7 +6,7 @@ from typing import Any
 
 from simcore.formats.documents import relative_path, resolve_path
 from simcore.formats.overlay import lowercase_keys
-from simcore.formats.writing import inline_toml
+from simcore.formats.writing import inline_toml, toml_script
 from simcore.model.scenario import Scenario
 
 _PATH_KEYS = ("run", "cwd", "python")
@@ -36,11 +36,7 @@ def format_program_scenario(scenario: Scenario, folder: Path) -> str:
     """Returns a program's scenario as the text of a TOML file in this folder."""
     data = scenario.model_dump(mode="json", by_alias=True, exclude_none=True, exclude_defaults=True)
     lines = [f"ticks = {scenario.ticks}", *([f"seed = {scenario.seed}"] if scenario.seed else [])]
-    lines += [
-        "script = [",
-        *(f"  {inline_toml(_in_whole_pixels(item))}," for item in data.get("script", ())),
-        "]",
-    ]
+    lines.append(toml_script(map(_in_whole_pixels, data.get("script", ()))))
     tables = {"program": with_relative_paths(data["program"], folder), "expect": data.get("expect")}
     for name, table in tables.items():
         if table:

@@ -1,6 +1,7 @@
 """Writes JSON and TOML that people can read, edit and merge."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from simcore.model.inputs import script_adapter
@@ -33,9 +34,12 @@ def _indented(value: Any, key: str, margin: str) -> str:
 def format_script(scenario: Scenario, as_toml: bool) -> str:
     """Returns the scenario's inputs as the text of a script file, an input on each line."""
     script = script_adapter().dump_python(scenario.script, mode="json", exclude_none=True)
-    if not as_toml:
-        return _indented(script, "script", "") + "\n"
-    return "script = [\n" + "".join(f"  {inline_toml(item)},\n" for item in script) + "]\n"
+    return (toml_script(script) if as_toml else _indented(script, "script", "")) + "\n"
+
+
+def toml_script(inputs: Iterable[dict[str, Any]]) -> str:
+    """Returns the `script` key of a TOML file, an input on each line."""
+    return "script = [\n" + "".join(f"  {inline_toml(item)},\n" for item in inputs) + "]"
 
 
 def inline_toml(value: Any) -> str:

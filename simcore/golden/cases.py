@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from simcore.errors import SimcoreError
+from simcore.files import FilePath
 
 FIXTURE_FOLDER = "__goldens__"  # The fixture's goldens have no scenario file, yet they are no orphans.
 TRACE_GOLDEN = ".golden.jsonl"
@@ -58,9 +59,15 @@ def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
     return tests, sorted(golden for golden in goldens if not _has_test(golden))
 
 
-def scenarios_in(path: Path) -> list[Path]:
-    """Lists a folder's scenarios. A file is returned as it is, whatever its name."""
-    return [file for file in discover([path])[0] if not is_trace_test(file)] if path.is_dir() else [path]
+def scenario_files(paths: Iterable[FilePath]) -> list[Path]:
+    """Lists each scenario in these folders once. A file is returned as it is, whatever its name."""
+    files: list[Path] = []
+    for path in map(Path, paths):
+        found = [file for file in discover([path])[0] if not is_trace_test(file)] if path.is_dir() else [path]
+        files += sorted(found, key=Path.as_posix)
+    if not files:
+        raise SimcoreError("give at least one scenario")
+    return list(dict.fromkeys(files))
 
 
 def _is_known(file: Path) -> bool:

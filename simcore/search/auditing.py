@@ -8,7 +8,7 @@ from simcore.errors import SimcoreError
 from simcore.files import FilePath
 from simcore.formats.documents import in_file
 from simcore.formats.scenarios import load_scenario_or_level
-from simcore.golden.cases import scenarios_in
+from simcore.golden.cases import scenario_files
 from simcore.model.scenario import Scenario
 from simcore.search import BUDGET
 from simcore.search.auditor import Auditor
@@ -29,12 +29,6 @@ def audit(
     files = scenario_files([paths] if isinstance(paths, str | os.PathLike) else paths)
     with SearchBudget(budget * len(files), time_limit, workers, scheduler) as search_budget:
         return list(audit_files(search_budget, files, seed))
-
-
-def scenario_files(paths: Iterable[FilePath]) -> list[Path]:
-    if files := list(dict.fromkeys(file for path in paths for file in scenarios_in(Path(path)))):
-        return files
-    raise SimcoreError("an audit needs at least one scenario")
 
 
 def audit_files(

@@ -70,8 +70,11 @@ class BugDetector:
 
 def observe(scenario: Scenario, kind: str, cache: BuildCache) -> Observation:
     """Runs a scenario, and looks for bugs of this kind."""
-    if kind != "unrepeatable":
-        return _watch(scenario, cache)
+    return observe_repeat(scenario, cache) if kind == "unrepeatable" else _watch(scenario, cache)
+
+
+def observe_repeat(scenario: Scenario, cache: BuildCache) -> Observation:
+    """Runs a level or a program more than once, and reports a difference as a bug."""
     ticks, difference = check_repeatability(scenario, cache)
     return Observation(ticks, [Bug("unrepeatable", "", *difference)] if difference else [])
 
@@ -80,7 +83,7 @@ def observe_script(scenario: Scenario, script: Script, cache: BuildCache) -> Obs
     """Runs a scenario with this script, and looks for bugs of every kind."""
     scenario = with_changes(scenario, script=script)
     ticks, bugs, pickups = _watch(scenario, cache)
-    repeated = observe(scenario, "unrepeatable", cache) if scenario.game else Observation(0, [])
+    repeated = observe_repeat(scenario, cache) if scenario.game else Observation(0, [])
     return Observation(ticks + repeated.ticks, bugs + repeated.bugs, pickups)
 
 

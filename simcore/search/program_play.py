@@ -12,13 +12,12 @@ from simcore.engine.cache import BuildCache
 from simcore.model.inputs import Hold, Input, KeyInput, Pen, Press, Release
 from simcore.model.scenario import Scenario
 from simcore.programs.failures import ProgramError
-from simcore.programs.repeats import find_difference
 from simcore.programs.running import record
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import broken_always
 from simcore.search import START_TICKS
 from simcore.search.budget import SearchBudget
-from simcore.search.bugs import Bug, Observation
+from simcore.search.bugs import Bug, Observation, observe_repeat
 from simcore.search.scripts import Script, with_changes
 
 _RANDOM_TICKS = 600
@@ -31,10 +30,8 @@ _QUITTING_KEYS = "escape", "q"  # Most likely. They are pressed in few runs.
 def observe(scenario: Scenario, kind: str, cache: BuildCache) -> Observation:
     """Runs a program, and looks for bugs of this kind."""
     if kind == "unrepeatable":
-        ticks, difference = find_difference(scenario)
-        return Observation(
-            ticks + 2 * START_TICKS, [Bug("unrepeatable", "", *difference)] if difference else []
-        )
+        repeated = observe_repeat(scenario, cache)
+        return repeated._replace(ticks=repeated.ticks + 2 * START_TICKS)
     bugs, always = [], scenario.expect.always
     try:
         recording = record(scenario, capture=bool(always))

@@ -42,7 +42,7 @@ function describeDistance({ frame, ghost }, subject) {
 }
 
 /** Goes to the first difference, selects its body, and brings that into view. @param {Viewer} viewer */
-export async function goToFirstDifference(viewer) {
+async function goToFirstDifference(viewer) {
   const { run, ghost, comparison } = viewer;
   if (!comparison?.first || !ghost) return;
   const { tick, body } = comparison.first;

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from simcore.formats.importers.builder import LevelBuilder
+from simcore.formats.importers.roles import role_flag
 from simcore.formats.importers.structure import collision_layers
 from simcore.formats.importers.vocabulary import meaning_of, words_of
 from simcore.formats.scenarios import LoadedLevel
@@ -16,6 +17,18 @@ from simcore.starter.features import Feature, centre_of, find_features, offer, w
 from simcore.starter.start_doubts import start_doubts
 
 _MAX_GOAL_CELLS = 8
+_MIN_WALL_CELLS = 3
+_MAX_BLOCK_CELLS = 4
+_DOORS = ("door", "portal")
+_ROLE_BY_VALUE = {
+    "solid": "solid",
+    "collision": "solid",
+    "one_way": "one_way",
+    "hazard": "hazard",
+    "goal": "goal",
+}
+_UNEXPLAINED = (("empty", ""), ("zone", "zone"))  # Roles, and the meanings that gave them.
+_IDENTIFIER = re.compile(r"\w+")  # Not a sentence or a file's name.
 _UNNAMED = re.compile("value [0-9]+")  # Of an IntGrid layer.
 
 
@@ -31,6 +44,11 @@ def find_doubts(loaded: LoadedLevel) -> list[str]:
     doubts = start_doubts(builder, features, level, start) if start else []
     doubts += [_no_start(features)] * lacks_hero(loaded)
     doubts += *builder.doubts, *_doubtful_solids(features), *_unexplained(builder, features)
+    doubts += (
+        *_contrary_properties(features),
+        *_pickups_set_in_solids(features),
+        *_invisible_blocks(builder, features),
+    )
     if (start or lacks_hero(loaded)) and not level.win and not _has_goal(level):
         doubts.append(_no_goal(features, start))
     if doors := [f for f in with_role(features, "empty") if f.decision.meaning == "door"]:
@@ -55,7 +73,7 @@ def lacks_hero(loaded: LoadedLevel) -> bool:
 def _no_start(features: list[Feature]) -> str:
     text = "nothing marks the start. In a scenario, give `hero.position`"
     lone = (feature for feature in with_role(features, "empty") if len(feature.objects) == 1)
-    single = [feature for feature in lone if feature.decision.meaning in ("", "door")]
+    single = [feature for feature in lone if feature.decision.meaning in ("", *_DOORS)]
     single.sort(key=lambda feature: feature.boxes[0][0])  # Most levels run from left to right.
     return f"{text}; or if it is {single[0].name}: {offer(single, 'spawn')}" if single else text
 
@@ -87,7 +105,7 @@ def _unexplained(builder: LevelBuilder, features: list[Feature]) -> Iterator[str
         for feature in sorted(left_out, key=lambda feature: -feature.count)
         if not feature.decision.meaning
         if _has_wide_object(feature, builder) or not (feature.objects or feature.layer in used)
-        if feature.objects or feature.count > _MAX_GOAL_CELLS
+        if feature.objects or feature.count >= _MIN_WALL_CELLS
     ]
     declared = collision_layers(builder)
     if unknown and not declared:
@@ -100,6 +118,56 @@ def _unexplained(builder: LevelBuilder, features: list[Feature]) -> Iterator[str
         yield f"{odd[0].name} is left out as decoration, but lies in {odd[0].layer!r}. If it is solid: {mend}"
 
 
+def _contrary_properties(features: list[Feature]) -> Iterator[str]:
+    """Doubts objects with a property such as `loader = platform`, whose key only the game understands."""
+    for feature in features:
+        decision = feature.decision
+        is_weak = decision.meaning == "dynamic" or (decision.role, decision.meaning) in _UNEXPLAINED
+        if decision.given or not is_weak:
+            continue
+        values = {
+            f"{key}={value}": value for item in feature.objects for key, value in item.properties.items()
+        }
+        for name, value in values.items():
+            if isinstance(value, str) and _IDENTIFIER.fullmatch(value):
+                if role := _ROLE_BY_VALUE.get(meaning_of(value) or ""):
+                    mend = role_flag(name, role)
+                    if "platform" in words_of(value) and role == "solid":
+                        mend += f", or {role_flag(name, 'one_way')} if the hero can jump up through it"
+                    yield f"the property {name!r} suggests the role {role}. If that is right: {mend}"
+
+
+def _pickups_set_in_solids(features: list[Feature]) -> Iterator[str]:
+    """Doubts pickup objects that fill a gap in a row of solid ones, as blocks that hold coins do."""
+    solids = [item.box for feature in with_role(features, "solid") for item in feature.objects]
+    rights, lefts = ({(round(box[side]), round(box[1]), round(box[3])) for box in solids} for side in (2, 0))
+    for feature in with_role(features, "pickup"):
+        boxes = (map(round, item.box) for item in feature.objects if not feature.decision.given)
+        if any((x0, y0, y1) in rights and (x1, y0, y1) in lefts for x0, y0, x1, y1 in boxes):
+            text = f"{feature.name} is a pickup, but fills a gap between solids"
+            yield f"{text}. If it is a block: {offer([feature], 'solid')}"
+
+
+def _invisible_blocks(builder: LevelBuilder, features: list[Feature]) -> Iterator[str]:
+    """Doubts narrow solid objects with no tile drawn on them, in a map whose other solids have tiles."""
+    solids = [f for f in with_role(features, "solid") if f.objects and not f.objects[0].is_image]
+    drawn = {f: sum(_has_tile(builder, centre_of(item.box)) for item in f.objects) / f.count for f in solids}
+    for feature in solids if max(drawn.values(), default=0.0) > 0.5 else ():
+        is_narrow = all(x1 - x0 <= _MAX_BLOCK_CELLS * builder.cell[0] for x0, _, x1, _ in feature.boxes)
+        if is_narrow and drawn[feature] < 0.5 and feature.count > 2 and not feature.decision.given:
+            text = f"{feature.name} is solid, but nothing is drawn there"
+            yield f"{text}. If it stops only enemies: {offer([feature], 'empty')}"
+
+
+def _has_tile(builder: LevelBuilder, point: Point) -> bool:
+    for layer in builder.cell_layers:
+        column, up = (int((point[axis] - layer.origin[axis]) // layer.cell[axis]) for axis in (0, 1))
+        rows, columns = layer.codes.shape
+        if 0 <= up < rows and 0 <= column < columns and layer.codes[rows - 1 - up, column]:
+            return True
+    return False
+
+
 def _has_wide_object(feature: Feature, builder: LevelBuilder) -> bool:
     boxes = (item.box for item in feature.objects)
     return any(x1 - x0 >= 1.5 * builder.cell[0] or x1 - x0 > 2.0 * (y1 - y0) for x0, y0, x1, y1 in boxes)
@@ -110,13 +178,13 @@ def _no_goal(features: list[Feature], start: Point | None) -> str:
     candidates = [
         feature
         for feature in with_role(features, "empty", "zone")
-        if feature.decision.meaning in ("", "door", "zone") and not feature.decision.given
+        if feature.decision.meaning in ("", "zone", *_DOORS) and not feature.decision.given
         if feature.objects or (feature.count <= _MAX_GOAL_CELLS and feature.decision.role == "empty")
     ]
 
     def rank(feature: Feature) -> tuple[bool, int, float]:
         far = distance(centre_of(feature.boxes[0]), start or (0.0, 0.0))
-        return feature.decision.meaning != "door", feature.count, -far
+        return feature.decision.meaning not in _DOORS, feature.count, -far
 
     candidates.sort(key=rank)
     return f"{text}; or if it is {candidates[0].name}: {offer(candidates, 'goal')}" if candidates else text

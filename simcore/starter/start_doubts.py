@@ -50,7 +50,7 @@ def _start_inside_solid(builder: LevelBuilder, features: list[Feature], level: L
             f"If that is not solid: {offer(covering, 'empty')}"
         )
     if marker.decision.meaning == "spawner":
-        others = [f for f in features if f.objects and f.decision.meaning in ("", "spawn", "door")]
+        others = [f for f in features if f.objects and f.decision.meaning in ("", "spawn", "door", "portal")]
         mend = f"If it starts elsewhere: {offer(others, 'spawn')}" if others else ""
         return f"the hero starts at {marker.what}, which may spawn something else. {mend}".strip()
     return None

@@ -128,6 +128,12 @@ def test_sensors_do_not_block(scene):
     assert [shape.role for shape in found["cup"].shape] == [None, "zone"]
 
 
+def test_a_sensor_named_as_a_wall_goes_by_its_group(scene, tmp_path):
+    write(tmp_path, "settings/project.json", {"group-list": ["default", "GameOver"]})
+    file = scene(node("BottomWall", box(_sensor=True), _groupIndex=1))
+    assert by_id(simcore.load_level(file))["BottomWall"].role == "hazard"
+
+
 def test_a_node_without_a_collider_is_placed_by_its_anchor(scene):
     frame = {"_contentSize": {"width": 40, "height": 20}, "_anchorPoint": xy(0.25, 1)}
     for sprite in (

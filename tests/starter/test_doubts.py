@@ -10,7 +10,7 @@ from simcore.formats.scenarios import import_options, open_level
 from simcore.starter.doubts import find_doubts
 from simcore.starter.hero_start import place_hero
 from support.commands import cli
-from support.editor_files import object_layer, rect, tile_layer, tiled, write
+from support.editor_files import object_layer, properties, rect, tile_layer, tiled, write
 
 
 def layer(name, *rows):
@@ -30,6 +30,10 @@ def things(*objects):
 
 GROUND, PLAYER, EXIT = layer("Ground", "#" * 12), thing("Player", 1, 1), thing("Exit", 10, 1)
 ROOM = layer("Walls", "#" * 12, *["#          #"] * 4, "#" * 12)
+PALM = thing("Palm", 4, 3, properties=properties(loader="platform"))
+TRIGGER = thing("Trigger", 9, 1, properties=properties(action="next_level"))
+BLOCKS = thing("Brick", 3, 4), thing("Coin", 4, 4), thing("Brick", 5, 4)
+POSTS = [thing("Obstacle", column, 1) for column in (3, 5, 7)]
 CASES = {
     "nothing solid was found": [layer("A b", "#"), layer("It's", "#" * 12), things(PLAYER, EXIT)],
     "the hero falls": [layer("Walls", "      ######"), things(PLAYER, EXIT, thing("Raft", 1, 0))],
@@ -44,6 +48,12 @@ CASES = {
     "nothing says what layer 'Rock' is": [GROUND, layer("Rock", "  #########", "", ""), things(PLAYER, EXIT)],
     "If it blocks the way": [GROUND, things(PLAYER, EXIT, thing("Door", 5, 1))],
     "can jump up through it": [GROUND, things(PLAYER, EXIT, thing("Platform", 4, 3, 3))],
+    "what layer 'Edge' is": [GROUND, layer("Edge", *["           #"] * 3, ""), things(PLAYER, EXIT)],
+    "if it is layer 'Portal'": [GROUND, layer("Portal", "          #", ""), things(PLAYER)],
+    "'loader=platform' suggests": [GROUND, things(PLAYER, EXIT, PALM)],
+    "'action=next_level' suggests": [GROUND, things(PLAYER, TRIGGER)],
+    "fills a gap between solids": [GROUND, things(PLAYER, EXIT, *BLOCKS)],
+    "nothing is drawn there": [layer("A", "#" * 12), things(PLAYER, EXIT, thing("Floor", 0, 0, 12), *POSTS)],
     "lies apart from": [layer("Solid", "#" * 12), layer("Bricks", "###", "", ""), things(PLAYER, EXIT)],
 }  # fmt: skip
 
@@ -66,6 +76,11 @@ def test_the_flag_in_the_first_warning_clears_every_warning(tmp_path, words):
 def test_a_sound_level_gets_no_warning(tmp_path):
     art = layer("Tile Layer 1", "#" * 12)
     assert doubts_of(tmp_path, [art, ROOM, layer("Clouds", "###", ""), things(PLAYER, EXIT)]) == []
+    sign = thing("Sign", 3, 1, properties=properties(says="Mind the spikes", image="wall.png"))
+    assert (
+        doubts_of(tmp_path, [ROOM, things(PLAYER, EXIT, sign, thing("Pipe", 4, 1, 2), thing("Coin", 6, 1))])
+        == []
+    )
 
 
 def test_what_a_scenario_supplies_is_not_missed(tmp_path):

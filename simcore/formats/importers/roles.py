@@ -17,6 +17,7 @@ _LEFT_OUT = {
     "enemy": "an enemy, which the game's code moves",
     "route": "a mover's route",
     "door": "a door, which the game's code opens",
+    "portal": "a portal, whose other end only the game's code knows",
     "empty": "not solid",
 }
 _ROLE_OF = {
@@ -89,7 +90,7 @@ class Metadata:
     def guess(self) -> Guess | None:
         """Returns the best guess: a spike that `collides` is a hazard; a wall that does not, empty."""
         guesses = self.by_properties() + self.by_names()
-        order = {"spawn": 1, "door": 1, "empty": 2, "collision": 3, "solid": 4}
+        order = {"spawn": 1, "door": 1, "portal": 1, "empty": 2, "collision": 3, "solid": 4}
         return min(guesses, key=lambda guess: order.get(guess.meaning, 0), default=None)
 
     @property

@@ -1,7 +1,8 @@
 """What the usual names of layers, classes and properties mean.
 
 A meaning is a role, or one of these: `collision` (surely solid), `dynamic` (solid and loose), `player` and
-`entrance` (a stronger and a weaker sign of the start), `door`, `enemy`, `route`, `decor` and `foreground`.
+`entrance` (a stronger and a weaker sign of the start), `door`, `portal`, `enemy`, `route`, `decor` and
+`foreground`.
 """
 
 import re
@@ -15,7 +16,7 @@ _VOCABULARY = {
     "scenery": "shadow shading sky cloud light lighting detail text label",
     "foreground": "foreground fg front",
     "hazard": "hazard spike lava death deadly lethal die kill killer killing damage damaging danger "
-    "dangerous bomb mine pit trap acid saw hurt harmful donttouch",
+    "dangerous bomb mine pit trap acid saw hurt harmful donttouch gameover",
     "one_way": "oneway oneside onesided jumpthrough jumpthru passthrough dropthrough semisolid solidtop",
     "ladder": "ladder climb climbable vine",
     "no_draw": "nodraw",
@@ -28,11 +29,12 @@ _VOCABULARY = {
     "collision": "collision collide collider collidable colliding solid blocking blocked blocker barrier "
     "bound boundary boundarie impassable",
     "solid": "platform ground wall block terrain obstacle floor ceiling slope ramp brick surface "
-    "lift elevator",
+    "lift elevator pipe",
     "player": "player hero",
     "spawn": "spawn spawnpoint start starting begin",
     "entrance": "entrance entry maindoor",
-    "door": "door gate portal",
+    "door": "door gate",
+    "portal": "portal",
     "zone": "zone sensor trigger area region water checkpoint",
 }
 _WORDS = {meaning: frozenset(words.split()) for meaning, words in _VOCABULARY.items()}

@@ -149,7 +149,11 @@ class _SceneImporter:
             return RoleDecision("spawn", "the jump in its script", meaning="player")
         possible = _TRIGGERS if sensor else ("player",) if dynamic else (*_TRIGGERS[:4], "one_way", "player")
         inherited = [guess for guess in Metadata(placed.parents[:1]).by_names() if guess.meaning != "player"]
-        for guess in (*own.by_names(), *inherited)[:1]:
+        # A sensor named "wall" is no wall, so its group may still say what it is.
+        named = [
+            guess for guess in own.by_names() if not sensor or guess.meaning in possible
+        ] or own.by_names()
+        for guess in (*named, *inherited)[:1]:
             if guess.meaning in possible:  # Not `spawn`: a collider named "start" is where the hero stands.
                 role = "spawn" if guess.meaning == "player" else guess.meaning
                 return RoleDecision(role, guess.reason, dynamic, meaning=guess.meaning)

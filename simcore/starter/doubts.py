@@ -133,7 +133,7 @@ def _contrary_properties(features: list[Feature]) -> Iterator[str]:
                 if role := _ROLE_BY_VALUE.get(meaning_of(value) or ""):
                     mend = role_flag(name, role)
                     if "platform" in words_of(value) and role == "solid":
-                        mend += f", or {role_flag(name, 'one_way')} if the hero can jump up through it"
+                        mend += f" (or {role_flag(name, 'one_way')} if the hero can jump up through it)"
                     yield f"the property {name!r} suggests the role {role}. If that is right: {mend}"
 
 
@@ -173,13 +173,21 @@ def _has_wide_object(feature: Feature, builder: LevelBuilder) -> bool:
     return any(x1 - x0 >= 1.5 * builder.cell[0] or x1 - x0 > 2.0 * (y1 - y0) for x0, y0, x1, y1 in boxes)
 
 
+def _may_be_a_goal(feature: Feature) -> bool:
+    if feature.decision.meaning not in ("", "zone"):
+        return False
+    if feature.objects:
+        return feature.decision.role in ("empty", "zone")
+    return feature.decision.role == "empty" and feature.count <= _MAX_GOAL_CELLS
+
+
 def _no_goal(features: list[Feature], start: Point | None) -> str:
     text = "nothing is a goal, so the level cannot be won. In a scenario, give `win`"
     candidates = [
         feature
-        for feature in with_role(features, "empty", "zone")
-        if feature.decision.meaning in ("", "zone", *_DOORS) and not feature.decision.given
-        if feature.objects or (feature.count <= _MAX_GOAL_CELLS and feature.decision.role == "empty")
+        for feature in features
+        if not feature.decision.given
+        if feature.decision.meaning in _DOORS or _may_be_a_goal(feature)
     ]
 
     def rank(feature: Feature) -> tuple[bool, int, float]:

@@ -83,7 +83,7 @@ def _falls(features: list[Feature], level: Level) -> str | None:
         return f"the hero falls from its start. If {under[0].name} under it is solid: {offer(under, 'solid')}"
     return (
         "the hero falls from its start, and nothing lies under it. "
-        "In a scenario, give `hero.position`, or a floor in `bodies`"
+        "In a scenario, give `hero.position`, or a floor in `bodies`. The hero cannot play a top-down game"
     )
 
 

@@ -271,3 +271,14 @@ def test_the_hero_is_scaled_to_the_shorter_side_of_an_oblong_tile(tmp_path):
 def test_a_marker_is_lifted_onto_a_one_way_platform_at_its_feet_but_not_one_at_its_head(tmp_path, top, y):
     layers = FLOOR, object_layer("One way", rect(0, top, 64, 2)), object_layer("Player", rect(16, 32, 16, 16))
     assert simcore.load_level(write(tmp_path, "m.json", tiled(*layers))).hero.position == (24, y)
+
+
+def test_a_role_names_a_layer_however_its_accents_are_stored(tmp_path):
+    file = write(tmp_path, "m.json", tiled(tile_layer("Re\u0301cif", [[1, 1]]), size=(2, 1)))
+    assert area_of(simcore.load_level(file, roles={"R\u00e9cif": "hazard"}), "hazard").area == 2 * 16 * 16
+
+
+def test_text_in_place_of_a_number_is_refused_in_plain_words(tmp_path):
+    file = write(tmp_path, "m.json", tiled(object_layer("Walls", rect("n/a", 0, 8, 8))))
+    with pytest.raises(simcore.ScenarioError, match=r"objects\[0\]\.x: must be a number \(found 'n/a'\)"):
+        simcore.load_level(file)

@@ -50,6 +50,7 @@ CASES = {
     "can jump up through it": [GROUND, things(PLAYER, EXIT, thing("Platform", 4, 3, 3))],
     "what layer 'Edge' is": [GROUND, layer("Edge", *["           #"] * 3, ""), things(PLAYER, EXIT)],
     "if it is layer 'Portal'": [GROUND, layer("Portal", "          #", ""), things(PLAYER)],
+    "if it is layer 'Door'": [GROUND, layer("Door", "          #", ""), things(PLAYER)],
     "'loader=platform' suggests": [GROUND, things(PLAYER, EXIT, PALM)],
     "'action=next_level' suggests": [GROUND, things(PLAYER, TRIGGER)],
     "fills a gap between solids": [GROUND, things(PLAYER, EXIT, *BLOCKS)],

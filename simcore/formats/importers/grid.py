@@ -79,7 +79,7 @@ def _check_known(lines: list[str], unknown: set[str]) -> None:
     for number, line in enumerate(lines if unknown else (), 1):
         if found := unknown.intersection(line):
             column = min(map(line.index, found))
-            others = f" (nor are {' '.join(map(repr, sorted(unknown - {line[column]})[:12]))})"
+            others = f" (also missing: {' '.join(map(repr, sorted(unknown - {line[column]})[:12]))})"
             raise ScenarioError(
                 f"line {number}, column {column + 1}: {line[column]!r} is not in the legend"
                 f"{others * (len(unknown) > 1)}; name a legend file with `legend` or --legend, "

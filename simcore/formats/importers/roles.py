@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from unicodedata import normalize
 
 from simcore.errors import ScenarioError, suggest
 from simcore.formats.importers.vocabulary import flag_meaning, meaning_of, names_only_a_start
@@ -134,8 +135,8 @@ class Roles:
         self._offered: set[str] = set()
 
     def _fold(self, name: str) -> str:
-        """Folds letter case, except for the cells of a text grid."""
-        return name if self._is_grid and len(name) == 1 else name.casefold()
+        """Folds letter case and composes accents, except for the cells of a text grid."""
+        return name if self._is_grid and len(name) == 1 else normalize("NFC", name).casefold()
 
     def offer(self, names: Iterable[str]) -> None:
         self._offered.update(name for name in names if name)

@@ -27,7 +27,7 @@ _VOCABULARY = {
     "treasure loot powerup",
     "goal": "goal exit finish end success win winner victory flag celebration levelentity nextlevel",
     "collision": "collision collide collider collidable colliding solid blocking blocked blocker barrier "
-    "bound boundary boundarie impassable",
+    "bound boundary boundarie border impassable",
     "solid": "platform ground wall block terrain obstacle floor ceiling slope ramp brick surface "
     "lift elevator pipe",
     "player": "player hero",

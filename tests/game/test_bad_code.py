@@ -44,6 +44,7 @@ RULES = "import simcore\n{}\ngame = simcore.Game()\n@game.each_tick()\ndef count
         ("world.vars['name'] = 'x' * 1001", "has 1,001 characters; the limit is 1,000"),
         ("world.hero.vx = float('inf')", "vx must be finite and within ±10,000,000"),
         ("world.hero.position = 3", "position must be a pair of numbers, not 3"),
+        ("world.hero.position = 1, 2, 3", "position must be a pair of numbers, not (1, 2, 3)"),
         ("world.hero.angle = 3", "stays upright"),
         ("world.hero.steer(2)", "steer takes -1, 0 or 1, not 2"),
         ("world.body('door').x = 3", "'door' is static; a body that code moves needs `kinematic = true`"),
@@ -76,6 +77,13 @@ def test_a_game_that_runs_away_meets_a_limit(limit, monkeypatch):
     monkeypatch.setattr(limits, limit, 50)
     with pytest.raises(simcore.SimulationError, match=r"at tick 1, .* the limit of 50 "):
         simcore.Simulation(level, game).step()
+
+
+def test_a_typo_is_warned_of_in_a_game_with_no_touch_handler(caplog):
+    game = simcore.Game()
+    game.each_tick("shott")(print)
+    play_game(game, LEVEL, ticks=1)
+    assert caplog.messages == ["warning: the handler `print`: nothing is named 'shott'; did you mean 'shot'?"]
 
 
 def test_handlers_are_checked_against_the_level(caplog):

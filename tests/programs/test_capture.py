@@ -266,3 +266,15 @@ def test_physics_that_is_drawn_upside_down_is_outlined_the_same_way(tmp_path):
     [(_, picture)] = pictures(game, [10])
     assert not window_of(simcore.run(game)).y_down
     assert picture.info["view"] == (0, 100 - 120)
+
+
+def test_an_object_that_the_game_has_dropped_is_freed(tmp_path):
+    setup = """
+        import weakref
+        class Shot:
+            def __init__(self): self.x, self.y = 1, 2
+        shots = [Shot()]
+        first = weakref.ref(shots[0])
+    """
+    replay = run(tmp_path, loop(setup, "if frame == 3: shots.clear()\nalive = first() is not None"))
+    assert (replay.frame(2).vars["alive"], last(replay).vars["alive"]) == (True, False)

@@ -65,17 +65,19 @@ def test_a_level_that_no_search_wins_is_flagged():
 def test_a_body_in_a_solid_is_shrunk_to_what_matters():
     press = mover("press", -60, 40, 60, 240, by=(0, -100), speed=100)
     bodies = [floor(), ball("ball", 0, 10), press, box("bystander", 300, 0, 340, 40), ball("other", -300, 10)]
-    (finding,) = audited(scenario({"bodies": bodies}, ticks=90), 20_000).findings
-    small = finding.scenario
-    assert finding.kind == "inside_solid" and not small.script
-    assert [body.id for body in small.level.bodies] == ["floor", "ball", "press"]
-    last = play(small.level, ticks=small.ticks)[-1].bodies
-    assert last["ball"].y < 0 or last["ball"].y > last["press"].y - 100
+    findings = audited(scenario({"bodies": bodies}, ticks=90), 20_000).findings
+    assert len(findings) in (1, 2)  # The crushed ball is inside the floor, the press, or each in turn.
+    for finding in findings:
+        small = finding.scenario
+        assert finding.kind == "inside_solid" and not small.script
+        assert [body.id for body in small.level.bodies] == ["floor", "ball", "press"]
+        last = play(small.level, ticks=small.ticks)[-1].bodies
+        assert last["ball"].y < 0 or last["ball"].y > last["press"].y - 100
 
 
 def test_a_hero_that_walks_through_walls_is_caught_with_one_input(monkeypatch):
-    def walk(figure, obstacles, dx, grounded):
-        figure.x += dx
+    def walk(body, obstacles, dx, *_):
+        body.x += dx
 
     monkeypatch.setattr("simcore.engine.character.character.walk", walk)
     findings = audited(faulty_levels.platformer(["#####", "#.@.#", "#####"], []), 20_000).findings

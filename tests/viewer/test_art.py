@@ -123,6 +123,16 @@ def test_there_is_no_art_without_its_image(folder, content):
     assert load_art(folder / "a.sim.json", level) is None
 
 
+def test_layers_in_a_group_have_the_same_art_as_outside_it(folder):
+    def art():
+        return load_art(folder / "a.sim.json", simcore.load_level(folder / "a.sim.json"))
+
+    plain = art()
+    grouped = MAP.replace('<layer name="decor"', '<group name="all"><layer name="decor"')
+    (folder / "map.tmx").write_text(grouped.replace("</map>", "</group></map>"))
+    assert plain and art() == plain
+
+
 def test_a_map_that_has_changed_since_the_run_lends_it_no_art(folder):
     level = simcore.load_level(folder / "a.sim.json")
     (folder / "map.tmx").write_text(MAP.replace("1,1,1,1,1", "1,1,0,1,1"))

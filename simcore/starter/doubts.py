@@ -19,6 +19,7 @@ from simcore.starter.start_doubts import start_doubts
 _MAX_GOAL_CELLS = 8
 _MIN_WALL_CELLS = 3
 _MAX_BLOCK_CELLS = 4
+_MOVERS = frozenset({"lift", "elevator", "moving"})
 _DOORS = ("door", "portal")
 _ROLE_BY_VALUE = {
     "solid": "solid",
@@ -48,6 +49,7 @@ def find_doubts(loaded: LoadedLevel) -> list[str]:
         *_contrary_properties(features),
         *_pickups_set_in_solids(features),
         *_invisible_blocks(builder, features),
+        *_still_movers(features, level),
     )
     if (start or lacks_hero(loaded)) and not level.win and not _has_goal(level):
         doubts.append(_no_goal(features, start))
@@ -74,8 +76,25 @@ def _no_start(features: list[Feature]) -> str:
     text = "nothing marks the start. In a scenario, give `hero.position`"
     lone = (feature for feature in with_role(features, "empty") if len(feature.objects) == 1)
     single = [feature for feature in lone if feature.decision.meaning in ("", *_DOORS)]
-    single.sort(key=lambda feature: feature.boxes[0][0])  # Most levels run from left to right.
+    # Most levels run from left to right.
+    single.sort(key=lambda feature: (not _has_player_property(feature), feature.boxes[0][0]))
     return f"{text}; or if it is {single[0].name}: {offer(single, 'spawn')}" if single else text
+
+
+def _has_player_property(feature: Feature) -> bool:
+    return any(meaning_of(str(value)) == "player" for value in feature.objects[0].properties.values())
+
+
+def _still_movers(features: list[Feature], level: Level) -> Iterator[str]:
+    """Doubts solid objects that stand still, though their name or a `speed` says that the game moves them."""
+    if any(body.path or any(body.velocity) for body in level.bodies):
+        return
+    for feature in with_role(features, "solid", "one_way"):
+        words = {word for item in feature.objects for key in item.properties for word in words_of(key)}
+        is_mover = "speed" in words or not _MOVERS.isdisjoint(words_of(feature.key))
+        if feature.objects and is_mover and not (feature.decision.given or feature.decision.dynamic):
+            text = f"{feature.name} stands still, but the game may move it. In a scenario, give it a `path`"
+            yield f"{text}; or if its rectangle is only its route: {offer([feature], 'empty')}"
 
 
 def _doubtful_solids(features: list[Feature]) -> Iterator[str]:
@@ -160,12 +179,7 @@ def _invisible_blocks(builder: LevelBuilder, features: list[Feature]) -> Iterato
 
 
 def _has_tile(builder: LevelBuilder, point: Point) -> bool:
-    for layer in builder.cell_layers:
-        column, up = (int((point[axis] - layer.origin[axis]) // layer.cell[axis]) for axis in (0, 1))
-        rows, columns = layer.codes.shape
-        if 0 <= up < rows and 0 <= column < columns and layer.codes[rows - 1 - up, column]:
-            return True
-    return False
+    return any(layer.code_at(point) for layer in builder.cell_layers)
 
 
 def _has_wide_object(feature: Feature, builder: LevelBuilder) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from simcore.formats.importers.builder import CellLayer, CellType, LevelBuilder, SourceObject
-from simcore.formats.importers.roles import RoleDecision, role_flag
+from simcore.formats.importers.roles import RoleDecision, role_choices
 from simcore.formats.importers.shapes import Data
 from simcore.geometry.affine import Affine
 from simcore.geometry.boxes import box_around, corners
@@ -14,7 +14,6 @@ from simcore.geometry.maths import Box, Point, sincos_degrees
 from simcore.model.base import each
 from simcore.model.level import Level
 
-_MAX_OTHERS = 6
 _CIRCLE = [sincos_degrees(degrees)[::-1] for degrees in range(0, 360, 15)]
 
 
@@ -119,6 +118,4 @@ def centre_of(box: Box) -> Point:
 
 def offer(candidates: list[Feature], role: str) -> str:
     """Returns the end of a warning: the flag for the first candidate, and the names of some others."""
-    first, *others = dict.fromkeys(feature.key for feature in candidates)
-    listed = ", ".join(map(repr, others[:_MAX_OTHERS])) + ", …" * (len(others) > _MAX_OTHERS)
-    return f"{role_flag(first, role)}{f' (or {listed})' if others else ''}"
+    return role_choices((feature.key for feature in candidates), role)

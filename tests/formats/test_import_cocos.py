@@ -425,3 +425,10 @@ def test_an_instance_gains_loses_and_is_tied_to_things(tmp_path):
 def test_faults_are_named(tmp_path, content, message):
     with pytest.raises(simcore.ScenarioError, match=message):
         simcore.load_level(write(tmp_path, "a.scene", content))
+
+
+def test_a_static_body_that_only_mentions_the_player_is_no_hero(scene):
+    wall = node("PlayerStop", part("RigidBody", _type=0), box(400, 10))
+    hero = node("Player", part("RigidBody", _type=2), box(20, 30), **trs(50, 20))
+    level = simcore.load_level(scene(wall, hero))
+    assert (level.hero.position, by_id(level)["PlayerStop"].role) == ((50, 20), "solid")

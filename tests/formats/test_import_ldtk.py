@@ -148,3 +148,9 @@ def test_a_separate_level_file_opens_by_its_project_or_by_itself(tmp_path):
 def test_faults_are_named(tmp_path, content, message):
     with pytest.raises(simcore.ScenarioError, match=message):
         simcore.load_level(write(tmp_path, "p.ldtk", content))
+
+
+def test_a_role_names_one_tile_of_a_tile_layer_by_its_id(tmp_path):
+    tiles = layer("Ground", "Tiles", gridTiles=[{"px": [0, 0], "t": 0}, {"px": [16, 0], "t": 9}])
+    file = write(tmp_path, "p.ldtk", project(level("One", tiles)))
+    assert area_of(simcore.load_level(file, roles={"Ground=0": "empty"})).bounds == (16, 0, 32, 16)

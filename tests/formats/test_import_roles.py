@@ -49,6 +49,7 @@ def cell_roles(level):
         ("Exit", "goal"), ("Water", "zone"), ("no_draw", "no_draw"), ("Background Walls", None),
         ("No Collision", None), ("Enemies", None), ("Playground", None), ("Слой 1", None),
         ("Cloud Platforms", "solid"), ("Clouds", None), ("Doors", "solid"), ("Paths", None),
+        ("brickCoin", "solid"), ("Out of Bounds", "hazard"),
     ],
 )  # fmt: skip
 def test_a_layer_is_guessed_by_its_name(tmp_path, name, role):
@@ -282,3 +283,14 @@ def test_text_in_place_of_a_number_is_refused_in_plain_words(tmp_path):
     file = write(tmp_path, "m.json", tiled(object_layer("Walls", rect("n/a", 0, 8, 8))))
     with pytest.raises(simcore.ScenarioError, match=r"objects\[0\]\.x: must be a number \(found 'n/a'\)"):
         simcore.load_level(file)
+
+
+def test_a_named_shape_in_the_layer_of_bare_shapes_is_solid_too(tmp_path):
+    shapes = object_layer("geom", rect(0, 48, 32, 16), rect(32, 48, 32, 16), rect(0, 0, 8, 48, name="edge"))
+    assert area_of(simcore.load_level(write(tmp_path, "m.json", tiled(shapes)))).area == 64 * 16 + 8 * 48
+
+
+def test_a_second_layer_with_the_name_of_an_art_layer_is_art_too(tmp_path):
+    above = tile_layer("Ground", [[1] * 4] + [[0] * 4] * 3)
+    file = write(tmp_path, "m.json", tiled(FLOOR, above, object_layer("Collision", rect(0, 48, 64, 16))))
+    assert area_of(simcore.load_level(file)).bounds == (0, 0, 64, 16)

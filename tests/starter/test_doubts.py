@@ -34,6 +34,8 @@ PALM = thing("Palm", 4, 3, properties=properties(loader="platform"))
 TRIGGER = thing("Trigger", 9, 1, properties=properties(action="next_level"))
 BLOCKS = thing("Brick", 3, 4), thing("Coin", 4, 4), thing("Brick", 5, 4)
 POSTS = [thing("Obstacle", column, 1) for column in (3, 5, 7)]
+MEADOW = tile_layer("A", [[0] * 12] * 4 + [[0] * 3 + [2] + [0] * 8, [1] * 12])
+IDLE = thing("Idle", 2, 1, properties=properties(loader="player"))
 CASES = {
     "nothing solid was found": [layer("A b", "#"), layer("It's", "#" * 12), things(PLAYER, EXIT)],
     "the hero falls": [layer("Walls", "      ######"), things(PLAYER, EXIT, thing("Raft", 1, 0))],
@@ -55,6 +57,9 @@ CASES = {
     "'action=next_level' suggests": [GROUND, things(PLAYER, TRIGGER)],
     "fills a gap between solids": [GROUND, things(PLAYER, EXIT, *BLOCKS)],
     "nothing is drawn there": [layer("A", "#" * 12), things(PLAYER, EXIT, thing("Floor", 0, 0, 12), *POSTS)],
+    "the game may move it": [GROUND, things(PLAYER, EXIT, thing("Lift", 4, 1, 1, 4))],
+    "only ever stand on others": [MEADOW, things(PLAYER, EXIT)],
+    "if it is object 'Idle'": [GROUND, things(thing("Barrel", 0, 1), IDLE, EXIT)],
     "lies apart from": [layer("Solid", "#" * 12), layer("Bricks", "###", "", ""), things(PLAYER, EXIT)],
 }  # fmt: skip
 
@@ -82,6 +87,19 @@ def test_a_sound_level_gets_no_warning(tmp_path):
         doubts_of(tmp_path, [ROOM, things(PLAYER, EXIT, sign, thing("Pipe", 4, 1, 2), thing("Coin", 6, 1))])
         == []
     )
+
+
+def test_the_top_of_a_lone_layer_is_doubted_only_if_the_hero_starts_in_it(tmp_path):
+    turf = tile_layer("A", [[0] * 12] * 4 + [[2] * 12, [1] * 12])
+    assert doubts_of(tmp_path, [turf, things(thing("Player", 1, 2), thing("Exit", 10, 2))]) == []
+    assert "--role A=2=empty" in doubts_of(tmp_path, [turf, things(PLAYER, EXIT)])[0]
+
+
+def test_a_tile_whose_property_names_the_start_is_not_doubted(tmp_path):
+    marks = tile_layer("Collision", [[0] * 12] * 4 + [[0, 2] + [0] * 10, [1] * 12])
+    tiles = [{"id": 1, "properties": properties(type="level_begin")}]
+    loaded = open_level(write(tmp_path, "m.json", tiled(marks, things(EXIT), size=(12, 6), tiles=tiles)))
+    assert (loaded.level.hero.position[0], find_doubts(loaded)) == (24, [])
 
 
 def test_what_a_scenario_supplies_is_not_missed(tmp_path):

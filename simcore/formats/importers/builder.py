@@ -34,6 +34,7 @@ class CellType(NamedTuple):
     decision: RoleDecision
     shapes: list[Data] | None = None  # About the cell's centre; None for the full cell.
     tags: tuple[str, ...] = ()
+    own_key: str = ""  # What `roles` can call this tile alone, if `key` names its whole layer.
 
 
 @dataclass
@@ -49,6 +50,11 @@ class CellLayer:
 
     def mask(self, codes: Iterable[int]) -> NDArray[np.bool_]:
         return np.isin(self.codes, list(codes))
+
+    def code_at(self, point: Point) -> int:
+        column, up = (int((point[axis] - self.origin[axis]) // self.cell[axis]) for axis in (0, 1))
+        rows, columns = self.codes.shape
+        return int(self.codes[rows - 1 - up, column]) if 0 <= up < rows and 0 <= column < columns else 0
 
     def with_role(self, *roles: str) -> list[int]:
         return [code for code, cells in self.types.items() if cells.decision.role in roles]
@@ -124,7 +130,7 @@ class LevelBuilder:
         """Adds a tile layer. Its roles may change until `finish`, but its loose cells are bodies now."""
         self.report.begin(f"layer {layer.name!r}")
         self.cell_layers.append(layer)
-        for code, (what, _, decision, shapes, tags) in sorted(layer.types.items()):
+        for code, (what, _, decision, shapes, tags, _) in sorted(layer.types.items()):
             if decision.role == "spawn" or decision.dynamic or decision.role not in ROLES:
                 for centre in _centres(layer.codes == code, layer.origin, layer.cell):
                     label = ObjectName("", layer.name, len(self.bodies) + 1, tags)
@@ -144,7 +150,7 @@ class LevelBuilder:
             for number, (code, count) in enumerate(counts.items()):
                 if code not in layer.types:
                     continue
-                what, _, decision, shapes, tags = layer.types[code]
+                what, _, decision, shapes, tags, _ = layer.types[code]
                 self.report.decision(where, what, decision, count)
                 if decision.role != "empty":
                     self.has_solid |= decision.role in BLOCKING

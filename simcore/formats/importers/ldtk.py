@@ -249,8 +249,9 @@ def _tiles(
     for tile in (*painted, *layer.grid_tiles):
         if tile.t + 1 not in cell_types:
             own = tuple(tag.enum_value_id for tag in tagged if tile.t in tag.tile_ids)
-            decision = builder.roles.decide(Metadata(own), context)
-            cell_types[tile.t + 1] = CellType("tile", layer.identifier, decision, None, own)
+            key = f"{layer.identifier}={tile.t}"
+            decision = builder.roles.named([key]) or builder.roles.decide(Metadata(own), context)
+            cell_types[tile.t + 1] = CellType("tile", layer.identifier, decision, None, own, key)
         column, row = (int(value // layer.grid_size) for value in tile.px)
         if 0 <= row < layer.c_hei and 0 <= column < layer.c_wid:
             is_art = cell_types[tile.t + 1].decision.role == "empty"

@@ -28,6 +28,7 @@ _ROLE_OF = {
     "player": "spawn",
     "entrance": "spawn",
 }
+_MAX_OTHERS = 6
 _DECOR = ("decor", "foreground")
 _PLAIN_SOLID = ("solid", "collision")
 
@@ -48,6 +49,13 @@ class RoleDecision(NamedTuple):
 def role_flag(name: str, role: str) -> str:
     """Returns the option that gives this role, quoted for a shell."""
     return f"--role {shlex.quote(f'{name}={role}')}"
+
+
+def role_choices(names: Iterable[str], role: str) -> str:
+    """Returns the end of a warning: the flag for the first name, and some of the other names."""
+    first, *others = dict.fromkeys(names)
+    listed = ", ".join(map(repr, others[:_MAX_OTHERS])) + ", …" * (len(others) > _MAX_OTHERS)
+    return f"{role_flag(first, role)}{f' (or {listed})' if others else ''}"
 
 
 @dataclass(frozen=True)
@@ -169,7 +177,9 @@ class Roles:
         meaning, reason = guess
         if meaning in _LEFT_OUT and (placed or meaning != "door"):  # A door of tiles blocks the way.
             return RoleDecision("empty", f"{_LEFT_OUT[meaning]}, by {reason}", meaning=meaning)
-        if meaning == "spawn" and not all(map(names_only_a_start, own.names or layer.metadata.names[:1])):
+        kinds = [str(value) for key, value in own.properties.items() if key.lower() in _KIND_KEYS]
+        names = own.names or kinds or layer.metadata.names[:1]
+        if meaning == "spawn" and not all(map(names_only_a_start, names)):
             meaning = "spawner"  # Perhaps of something other than the hero.
         return RoleDecision(
             _ROLE_OF.get(guess.meaning, guess.meaning), reason, meaning == "dynamic", False, meaning

@@ -5,7 +5,14 @@ from numpy.typing import NDArray
 
 from simcore.errors import ScenarioError
 from simcore.formats.importers.builder import CellLayer, LevelBuilder, SourceObject
-from simcore.formats.importers.roles import Guess, LayerContext, Metadata, RoleDecision, role_flag
+from simcore.formats.importers.roles import (
+    Guess,
+    LayerContext,
+    Metadata,
+    RoleDecision,
+    role_choices,
+    role_flag,
+)
 from simcore.formats.importers.vocabulary import declares_collision, words_of
 from simcore.model.base import BLOCKING
 
@@ -58,12 +65,16 @@ def _leave_out_art(builder: LevelBuilder, declared: list[str]) -> None:
 
     One that stands apart from the colliders is not their picture, so it stays, unless it is a top-down floor.
     """
-    for layer in builder.cell_layers:
-        codes = [code for code in _guessed(layer, "solid") if not layer.types[code].shapes]
-        if layer.name in declared or not codes:
-            continue
-        (overlaps, is_covered), name = _overlap(layer, codes, builder, declared), layer.name
-        if not overlaps and "floor" not in words_of(name):
+    vague = [
+        (layer, codes, *_overlap(layer, codes, builder, declared))
+        for layer in builder.cell_layers
+        if layer.name not in declared
+        if (codes := [code for code in _guessed(layer, "solid") if not layer.types[code].shapes])
+    ]
+    pictures = {layer.name for layer, _, overlaps, _ in vague if overlaps}  # Layers may share a name.
+    for layer, codes, _, is_covered in vague:
+        name = layer.name
+        if name not in pictures and "floor" not in words_of(name):
             text = f"layer {name!r} lies apart from {declared[0]!r}, so it is solid too"
             builder.doubts.append(f"{text}. If it is art: {role_flag(name, 'empty')}")
             continue
@@ -123,25 +134,45 @@ def _choose_ground(builder: LevelBuilder) -> None:
                 decision = builder.roles.decide(Metadata(layer.types[code].tags), context)
                 if decision.role != "spawn":
                     layer.decide([code], decision)
+            _doubt_ground_tiles(layer, builder)
         if found:
             return
+
+
+def _doubt_ground_tiles(layer: CellLayer, builder: LevelBuilder) -> None:
+    """Doubts the tiles of a lone layer that only ever stand on others, as flowers and signs do."""
+    codes = _guessed(layer, "solid")
+    solid = np.pad(layer.mask(codes), 1)
+    is_perched = solid[2:, 1:-1] & ~solid[:-2, 1:-1]
+    kinds = set(layer.codes[is_perched].tolist()) - set(layer.codes[~is_perched].tolist())
+    codes = [code for code in codes if code in kinds and not layer.types[code].tags]
+    keys = [key for code in codes if (key := layer.types[code].own_key)]
+    # Tiles that cover most of the ground are its own top, unless the hero starts among them.
+    is_sparse = 2 * layer.mask(codes).sum() < is_perched.sum()
+    if keys and (is_sparse or any(layer.code_at(marker.position) in codes for marker in builder.markers)):
+        text = f"every tile of layer {layer.name!r} is taken as solid, but some only ever stand on others"
+        builder.doubts.append(f"{text}. If they are art: {role_choices(keys, 'empty')}")
 
 
 def _choose_bare_shapes(builder: LevelBuilder) -> bool:
     """Makes the layer with most of the unnamed shapes solid, and tells whether there is one."""
     layers: dict[str, list[SourceObject]] = {}
-    for item in builder.objects:
-        if item.shapes and not (
-            item.label.tags or item.is_image or item.decision.meaning or item.decision.given
-        ):
+    unexplained = [
+        item
+        for item in builder.objects
+        if item.shapes and not (item.is_image or item.decision.meaning or item.decision.given)
+    ]
+    for item in unexplained:
+        if not item.label.tags:
             layers.setdefault(item.label.layer, []).append(item)
     ranked = sorted(layers.values(), key=len, reverse=True)
     if not ranked or len(items := ranked[0]) < _MIN_BARE_SHAPES * max(map(len, ranked[1:]), default=1):
         return False
-    for item in items:
-        item.decision = RoleDecision("solid", "being in the main layer of bare shapes", meaning="solid")
-        builder.make_body(item)
     name = items[0].label.layer
+    for item in unexplained:  # The named shapes among them are walls too.
+        if item.label.layer == name:
+            item.decision = RoleDecision("solid", "being in the main layer of bare shapes", meaning="solid")
+            builder.make_body(item)
     builder.doubts.append(
         f"layer {name!r} is solid only by its shapes. If it is not: {role_flag(name, 'empty')}"
     )

@@ -16,7 +16,7 @@ _VOCABULARY = {
     "scenery": "shadow shading sky cloud light lighting detail text label",
     "foreground": "foreground fg front",
     "hazard": "hazard spike lava death deadly lethal die kill killer killing damage damaging danger "
-    "dangerous bomb mine pit trap acid saw hurt harmful donttouch gameover",
+    "dangerous bomb mine pit trap acid saw hurt harmful donttouch gameover ofbound",
     "one_way": "oneway oneside onesided jumpthrough jumpthru passthrough dropthrough semisolid solidtop",
     "ladder": "ladder climb climbable vine",
     "no_draw": "nodraw",
@@ -32,12 +32,13 @@ _VOCABULARY = {
     "lift elevator pipe",
     "player": "player hero",
     "spawn": "spawn spawnpoint start starting begin",
-    "entrance": "entrance entry maindoor",
-    "door": "door gate",
+    "entrance": "entrance enter entry maindoor",
+    "door": "door doorway gate",
     "portal": "portal",
     "zone": "zone sensor trigger area region water checkpoint",
 }
 _WORDS = {meaning: frozenset(words.split()) for meaning, words in _VOCABULARY.items()}
+_BLOCKS = frozenset({"block", "brick"})
 _FILLERS = frozenset(
     {"is", "can", "has", "tile", "layer", "main", "point", "position", "pos", "level", "location"}
 )
@@ -57,7 +58,8 @@ def meaning_of(name: str) -> str | None:
     found = [meaning for meaning, known in _WORDS.items() if not known.isdisjoint(terms)]
     if "collision" in found:  # "Foreground Collision"
         found = [meaning for meaning in found if meaning not in ("decor", "scenery", "foreground")]
-    if words and (words[-1] in _WORDS["solid"]):  # A "Coin Block" or a "Light Wall" is solid.
+    # A "Light Wall" is solid, and so is a "Brick Coin": a block that holds one.
+    if words and (words[-1] in _WORDS["solid"] or not _BLOCKS.isdisjoint(words)):
         found = [meaning for meaning in found if meaning not in ("pickup", "goal", "enemy", "scenery")]
     return next(("decor" if meaning == "scenery" else meaning for meaning in found), None)
 

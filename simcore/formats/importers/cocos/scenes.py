@@ -147,7 +147,9 @@ class _SceneImporter:
             key in part.values for part in placed.components for key in ("jumpspeed", "jumpheight")
         ):
             return RoleDecision("spawn", "the jump in its script", meaning="player")
-        possible = _TRIGGERS if sensor else ("player",) if dynamic else (*_TRIGGERS[:4], "one_way", "player")
+        possible = _TRIGGERS if sensor else ("player",) if dynamic else (*_TRIGGERS[:4], "one_way")
+        if not sensor and not (rigid and rigid.type == _STATIC and placed.own.name.lower() != "player"):
+            possible += ("player",)  # A static "PlayerWall" is no hero.
         inherited = [guess for guess in Metadata(placed.parents[:1]).by_names() if guess.meaning != "player"]
         # A sensor named "wall" is no wall, so its group may still say what it is.
         named = [
@@ -155,8 +157,9 @@ class _SceneImporter:
         ] or own.by_names()
         for guess in (*named, *inherited)[:1]:
             if guess.meaning in possible:  # Not `spawn`: a collider named "start" is where the hero stands.
-                role = "spawn" if guess.meaning == "player" else guess.meaning
-                return RoleDecision(role, guess.reason, dynamic, meaning=guess.meaning)
+                if guess.meaning == "player":
+                    return RoleDecision("spawn", guess.reason, meaning="player")
+                return RoleDecision(guess.meaning, guess.reason, dynamic, meaning=guess.meaning)
         return (
             RoleDecision("zone", "being a sensor", dynamic)
             if sensor

@@ -136,7 +136,7 @@ def _add_tiles(placed: _PlacedLayer, tiled_map: Map, tilesets: Tilesets, builder
         if not own and size != cell and decision.role != "empty":
             builder.report.guess(placed.where, "", "tiles of another size fill just their cell", 0)
         shapes = _with_roles(own, decision, placed.where, builder)
-        cell_types[gid] = CellType("tile", name, decision, shapes or None, instance.metadata.names)
+        cell_types[gid] = CellType("tile", name, decision, shapes or None, instance.metadata.names, key)
     origin = placed.corner[0] + column * cell[0], placed.corner[1] - (row + len(codes)) * cell[1]
     surface = {key: value for key, value in material(placed.metadata.properties).items() if key != "density"}
     builder.add_cells(CellLayer(name, codes, cell_types, origin, cell, surface))

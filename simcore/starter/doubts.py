@@ -39,7 +39,7 @@ def find_doubts(loaded: LoadedLevel) -> list[str]:
     if imported is None:
         return []
     if imported.report.warning:
-        return [imported.report.warning]
+        return [*imported.builder.doubts, imported.report.warning]
     builder, start = imported.builder, level.hero_start()
     features = find_features(builder, level)
     doubts = start_doubts(builder, features, level, start) if start else []

@@ -432,3 +432,16 @@ def test_a_static_body_that_only_mentions_the_player_is_no_hero(scene):
     hero = node("Player", part("RigidBody", _type=2), box(20, 30), **trs(50, 20))
     level = simcore.load_level(scene(wall, hero))
     assert (level.hero.position, by_id(level)["PlayerStop"].role) == ((50, 20), "solid")
+
+
+def test_a_script_named_one_way_makes_its_node_one_way(tmp_path, scene):
+    # After five digits, each three are two of base 64: 0x001 is "AB", and 0xfff is "//".
+    write(tmp_path, "assets/code/OneWayPlatform.ts.meta", {"uuid": "12345001-0000-0000-0000-000000000fff"})
+    script = {"__type__": "12345AB" + "A" * 14 + "//"}
+    level = simcore.load_level(scene(node("Upper", box(), script), node("Lower", box(), {"__type__": "x"})))
+    assert [body.role for body in level.bodies] == ["one_way", "solid"]
+
+
+def test_a_scene_whose_only_ground_is_a_tiled_map_says_so_first(scene):
+    done = cli("import", scene(node("Camera"), node("Map", part("TiledMap"))))
+    assert "import the .tmx file" in done.stderr.partition("\n")[0]

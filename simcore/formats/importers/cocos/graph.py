@@ -1,5 +1,6 @@
 """Turns a scene's flat list of records into a tree of nodes, with its prefab instances filled in."""
 
+from base64 import b64encode
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from simcore.formats.importers.cocos.schema import NodeData
 from simcore.formats.importers.records import normalized_key
 from simcore.formats.importers.report import ImportReport
 from simcore.formats.importers.shapes import Data
+from simcore.formats.importers.vocabulary import meaning_of
 
 _MAX_NODES = 200_000  # Prefabs within prefabs multiply.
 _KEPT_WHEN_SYNCED = (
@@ -63,19 +65,26 @@ class Node(Component):
 
 
 class Project:
-    """The prefabs that a scene can use: those under `assets`, or else those beside it."""
+    """The prefabs and scripts that a scene can use: those under `assets`, or else those beside it."""
 
     def __init__(self, scene: Path, report: ImportReport) -> None:
         self.report, self.nodes = report, 0
         self._scene = scene
         self._documents: dict[Path, Any] = {}
 
+    def _metas(self, pattern: str) -> list[Path]:
+        assets = next((folder for folder in self._scene.absolute().parents if folder.name == "assets"), None)
+        return sorted(assets.rglob(pattern) if assets else self._scene.parent.glob(pattern))
+
     @cached_property
     def _prefabs(self) -> dict[str, Path]:
-        assets = next((folder for folder in self._scene.absolute().parents if folder.name == "assets"), None)
-        metas = assets.rglob("*.prefab.meta") if assets else self._scene.parent.glob("*.prefab.meta")
-        found = ((read_json(meta), meta.with_suffix("")) for meta in sorted(metas))
-        return {str(meta.get("uuid")): file for meta, file in found if isinstance(meta, dict)}
+        return _by_uuid(self._metas("*.prefab.meta"))
+
+    @cached_property
+    def one_way_scripts(self) -> dict[str, str]:
+        """The file names of scripts such as `OneWayPlatform.ts`, by the type of their components."""
+        metas = [meta for meta in self._metas("*.[jt]s.meta") if meaning_of(meta.name) == "one_way"]
+        return {_component_type(uuid): file.name for uuid, file in _by_uuid(metas).items()}
 
     def instantiate(self, uuid: str, depth: int) -> Node | None:
         if (file := self._prefabs.get(uuid)) is None:
@@ -83,6 +92,20 @@ class Project:
         if file not in self._documents:
             self._documents[file] = read_json(file)
         return SceneFile(self._documents[file], self).root(depth)
+
+
+def _by_uuid(metas: list[Path]) -> dict[str, Path]:
+    found = ((read_json(meta), meta.with_suffix("")) for meta in metas)
+    return {str(meta.get("uuid")): file for meta, file in found if isinstance(meta, dict)}
+
+
+def _component_type(uuid: str) -> str:
+    """Returns a script's uuid as scenes write it: five hex digits, and then the other 27 in base 64."""
+    digits = uuid.replace("-", "")
+    try:
+        return digits[:5] + b64encode(bytes.fromhex(f"{digits[5:]}0")).decode()[:18]
+    except ValueError:
+        return uuid
 
 
 class SceneFile:

@@ -25,7 +25,8 @@ _TRIGGERS = ("hazard", "goal", "pickup", "ladder", "zone", "no_draw")
 
 
 def read_cocos(data: Any, file: Path, builder: LevelBuilder) -> None:
-    root = SceneFile(data, Project(file, builder.report)).root()
+    project = Project(file, builder.report)
+    root = SceneFile(data, project).root()
     # A scene's own transform is only where the editor was looking.
     tops = root.children if root.kind == "cc.Scene" else [root]
     nodes = list(place_nodes(tops, PlacedNode(root, NodeData())))
@@ -37,7 +38,7 @@ def read_cocos(data: Any, file: Path, builder: LevelBuilder) -> None:
     settings = read_settings(file)
     if gravity := settings.physics.gravity:
         builder.settings["gravity"] = rounded_pair((gravity.x * METRE, gravity.y * METRE))
-    scene = _SceneImporter(builder, Groups(settings), file)
+    scene = _SceneImporter(builder, Groups(settings), file, project.one_way_scripts)
     for placed in nodes:
         scene.add(placed)
     scene.groups.apply(scene.grouped, scene.hero_group, builder)
@@ -46,8 +47,8 @@ def read_cocos(data: Any, file: Path, builder: LevelBuilder) -> None:
 
 
 class _SceneImporter:
-    def __init__(self, builder: LevelBuilder, groups: Groups, file: Path) -> None:
-        self.builder, self.groups, self._file = builder, groups, file
+    def __init__(self, builder: LevelBuilder, groups: Groups, file: Path, one_way: dict[str, str]) -> None:
+        self.builder, self.groups, self._file, self._one_way_scripts = builder, groups, file, one_way
         self.grouped: list[tuple[Data, int]] = []
         self.hero_group: int | None = None
         self._ends: dict[Component | None, JointEnd] = {}
@@ -147,7 +148,12 @@ class _SceneImporter:
             key in part.values for part in placed.components for key in ("jumpspeed", "jumpheight")
         ):
             return RoleDecision("spawn", "the jump in its script", meaning="player")
-        possible = _TRIGGERS if sensor else ("player",) if dynamic else (*_TRIGGERS[:4], "one_way")
+        for part in () if sensor or dynamic else placed.components:
+            if script := self._one_way_scripts.get(part.kind):
+                return RoleDecision("one_way", f"its script {script!r}", meaning="one_way")
+        possible: tuple[str, ...] = (
+            _TRIGGERS if sensor else ("player",) if dynamic else (*_TRIGGERS[:4], "one_way")
+        )
         if not sensor and not (rigid and rigid.type == _STATIC and placed.own.name.lower() != "player"):
             possible += ("player",)  # A static "PlayerWall" is no hero.
         inherited = [guess for guess in Metadata(placed.parents[:1]).by_names() if guess.meaning != "player"]

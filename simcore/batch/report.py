@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from simcore.batch.stroke_report import StrokeReport
+from simcore.batch.attempts_report import AttemptsReport
 from simcore.batch.summary import BatchStats, Counts, format_win_rate
 from simcore.files import atomic_write
 from simcore.viewer.html_page import page, table
@@ -32,7 +32,7 @@ def _sections(stats: BatchStats, rows: Path) -> Iterator[str]:
         yield f"<p>Values at which every job meets its <code>expect</code>: <b>{safe}</b></p>"
         yield _table("value", values)
     if stats.drawings:
-        yield from StrokeReport(stats, rows).sections()
+        yield from AttemptsReport(stats, rows).sections()
     if stats.errors:
         items = (f"<li>{count:,} × {escape(error)}</li>" for error, count in stats.errors.most_common())
         yield f"<h2>Errors</h2><ul>{''.join(items)}</ul>"

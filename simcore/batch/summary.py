@@ -79,7 +79,7 @@ class BatchStats:
             counts.failed += bool(row["failed"])
         if row["error"] and (row["error"] in self.errors or len(self.errors) < _ERRORS_KEPT):
             self.errors[row["error"]] += 1
-        if row["drawn"] and row["outcome"]:
+        if (row["drawn"] or row.get("placed")) and row["outcome"]:
             kept = self.drawings.setdefault((row["scenario"], kind == "won"), [])
             if len(kept) < DRAWINGS_KEPT:
                 kept.append(row)

@@ -19,6 +19,17 @@ COLUMNS = (
     "findings",
 )
 
+_COLUMN_MEANINGS = {
+    "won": "Whether the level's own script, or a search, wins it.",
+    "no input": "Whether it is won with no input at all.",
+    "lazy stroke": "Whether it is won by drawing a single dot.",
+    "least ink": "The least ink that any win used.",
+    "jitter wins": "How often the level's script still wins when its inputs are changed slightly.",
+    "tightest": "The narrowest range of ticks in which one of the script's key presses must come.",
+    "pickups": "How many of the pickups some run collected.",
+    "-": "The measure does not apply, or the budget ran out before it.",
+}
+
 _ANSWERS = {True: "wins", False: "no", None: "-"}
 
 
@@ -72,6 +83,8 @@ def _sections(audits: Sequence[Audit]) -> Iterator[str]:
     findings = sum(len(audit.findings) for audit in audits)
     yield f"<h1>Audit</h1><p>{pluralize(len(audits), 'level')}, {pluralize(findings, 'finding')}.</p>"
     yield _table(COLUMNS, list(map(cells, audits)))
+    terms = "".join(f"<div><dt>{term}</dt><dd>{text}</dd></div>" for term, text in _COLUMN_MEANINGS.items())
+    yield f'<details><summary>What the columns mean</summary><dl class="fields">{terms}</dl></details>'
     for audit in audits:
         yield f"<h2>{escape(audit.scenario)}</h2>"
         runs = pluralize(audit.random_runs, "run")

@@ -1,5 +1,7 @@
 """A batch's report, in a browser, and what the command says beside it."""
 
+import cmath
+import math
 import re
 import shlex
 from pathlib import Path
@@ -8,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import simcore
-from simcore.batch import stroke_report
+from simcore.batch import attempts_report
 from simcore.batch.plan import Plan
 from simcore.batch.report import write_report
 from simcore.batch.running import execute
@@ -47,7 +49,7 @@ def batch(tmp_path_factory):
 def report(folder, monkeypatch, **limits):
     monkeypatch.chdir(folder)
     for name, value in limits.items():
-        monkeypatch.setattr(stroke_report, name, value)
+        monkeypatch.setattr(attempts_report, name, value)
     rows = Path("my rows.jsonl")
     write_report(
         execute(Plan(["shelf.sim.toml"], {}, STROKES, 0), rows, None, None), rows, Path("report.html")
@@ -87,6 +89,22 @@ def test_a_click_on_a_winning_stroke_plays_it_or_gives_its_command(page, batch, 
     assert_fits_a_phone(page)
     page.get_by_role("button", name=f"Play job {winners[0]['job']}", exact=True).press("Enter")
     expect(viewer.locator("#title")).to_have_text(f"shelf.sim.toml, job {winners[0]['job']}")
+
+
+def test_a_click_on_a_winning_placement_plays_it(page, tmp_path):
+    level = SHELF + 'place = { prefabs = ["plank"], area = [60, 60, 140, 200], count = 1 }\n'
+    (tmp_path / "x.toml").write_text(level + "prefabs.plank.shape = { box = [60, 10] }")
+    arguments = "x.toml", "-o", "x.jsonl", "--placements", 60, "--workers", 1, "--report", "x.html"
+    assert cli("batch", *arguments, cwd=tmp_path).returncode == 0
+    winner = next(row for row in rows_in(tmp_path / "x.jsonl") if row["outcome"] == "won")
+    page.goto((tmp_path / "x.html").as_uri())
+    outline = page.locator(f'polyline[stroke="{palette.ROLES["goal"]}"]').first
+    corners = outline.evaluate("line => Array.from(line.points, ({ x, y }) => [x, -y])")
+    short, long = sorted((complex(*corners[n + 1]) - complex(*corners[n]) for n in (0, 1)), key=abs)
+    assert abs(long) / abs(short) == pytest.approx(6, rel=0.03)
+    assert abs(math.remainder(math.degrees(cmath.phase(long)) - winner["placed"][0]["angle"], 180)) < 0.5
+    click_stroke(page, palette.ROLES["goal"], 0)
+    expect(page.frame_locator("iframe").locator("#title")).to_have_text(f"x.toml, job {winner['job']}")
 
 
 def test_the_runs_in_a_report_are_bounded_in_bytes(batch, monkeypatch):

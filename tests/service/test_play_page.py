@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 import simcore
 from simcore.viewer import palette
-from support.accessibility import small_targets
 from support.commands import cli
+from support.pages import PHONE, assert_fits_a_phone
 from support.paths import ROOT
 from support.pixels import LANDMARKS, Chart, canvas, drawn, go_to, pixels_of, properties
 from support.playing import (
@@ -113,11 +113,12 @@ def test_the_stage_shows_the_pens_area_and_says_why_a_stroke_is_refused_or_cut(p
 
 
 @pytest.mark.chromium_only
-def test_a_phone_has_keys_and_a_pinch_does_not_start_the_clock(page, start):
-    page.set_viewport_size({"width": 360, "height": 740})
-    start(GAP)
-    assert small_targets(page) == []
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+def test_a_phone_has_keys_and_a_pinch_does_not_start_the_clock(page, start, tmp_path):
+    page.set_viewport_size(PHONE)
+    start({**GAP, "actions": ["fire"]})
+    assert_fits_a_phone(page)
+    for control in page.locator("#toolbar button:visible, #controls button").all():
+        expect(control).to_be_in_viewport(ratio=1)
     stage, before = page.locator("#stage").bounding_box(), Chart(page)
     assert page.locator("#banner").bounding_box()["y"] >= stage["y"] + stage["height"]
     y = stage["y"] + stage["height"] / 2
@@ -126,11 +127,12 @@ def test_a_phone_has_keys_and_a_pinch_does_not_start_the_clock(page, start):
     assert Chart(page).scale < 0.8 * before.scale
     assert shown_tick(page) == 0
 
-    keys = [page.get_by_role("button", name=name, exact=True).bounding_box() for name in ("right", "jump")]
+    names = "right", "jump", "fire"
+    keys = [page.get_by_role("button", name=name, exact=True).bounding_box() for name in names]
     fingers = [(key["x"] + 9, key["y"] + 9) for key in keys]
     touch(page, ("Start", fingers[:1]), ("Start", fingers))
-    expect(page.locator("#events")).to_contain_text("jump")
     expect(page.locator("#banner")).to_contain_text("Lost at tick")
+    assert {item["press"] for item in save(page, tmp_path)["script"]} == set(names)
 
 
 def test_an_edit_replays_the_input_at_the_same_tick_and_a_typo_stays_until_it_is_mended(
@@ -170,7 +172,7 @@ def test_an_unsaved_play_outlasts_a_restart_a_reload_and_the_server(page, tmp_pa
         drawn(page, end)
     port = int(url.rpartition(":")[2])
     expect(page.locator("#problem")).to_contain_text(
-        f"The server has stopped. To go on with this play, start it again with --port {port}"
+        f"The server has stopped. To continue this play, start it again with --port {port}"
     )
     expect(page.locator("#save")).to_be_disabled()
     with serving(file, port):

@@ -1,6 +1,8 @@
 """Checks of a page against WCAG's figures for the size of targets and the contrast of text."""
 
-_SMALL_TARGETS = """() => [...document.querySelectorAll("button, select, input, [tabindex]")]
+_SMALL_TARGETS = """() => [
+  ...document.querySelectorAll("button, select, input, summary, a:not(p a, dd a), [tabindex]"),
+]
   .map((node) => node.closest("label") ?? node)
   .filter((node) => {
     const { width, height } = node.getBoundingClientRect();

@@ -225,6 +225,12 @@ def test_a_report_leads_with_the_cause_groups_by_it_and_goes_back(page, report):
     drawn(page, 12)
 
 
+def test_a_link_to_the_last_failure_scrolls_the_list_to_it(page, report):
+    page.set_viewport_size({"width": 360, "height": 600})
+    page.goto(report + "#case=5")
+    expect(page.locator("#cases button").last).to_be_in_viewport(ratio=0.9)
+
+
 def test_on_a_phone_targets_are_large_enough_and_all_text_has_contrast(page, report):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(report + "#case=1&tick=5&body=hero")

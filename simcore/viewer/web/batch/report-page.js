@@ -1,4 +1,4 @@
-// Starts the batch report: a click on a stroke or a winner's button opens that job.
+// Starts the batch report: a click on a stroke, a placed object or a winner's button opens that job.
 
 import { $ } from "../util/dom.js";
 import { JobDialog } from "./job-dialog.js";

@@ -17,7 +17,7 @@ const MAX_CONTROL_POINTS = 64;
 const DOUBLE_CLICK_MS = 500;
 
 export class CurveTool {
-  /** @type {{ part: spline.Part, from: Point, edited: boolean } | null} */ #drag = null;
+  /** @type {{ part: spline.Part, from: Point, grip: Point, edited: boolean } | null} */ #drag = null;
   #added = { index: -1, time: 0 }; // A double click must not delete the point that its first click added.
   #pickRadius = PICK_RADIUS.mouse;
 
@@ -34,14 +34,18 @@ export class CurveTool {
     const picked = this.#pick(point);
     if (picked) this.model.amend({}, picked.index);
     else if (!this.#add(roundPoint(point, 1))) return;
-    this.#drag = { part: picked?.part ?? "at", from: point, edited: !picked };
+    // A point keeps its offset from the pointer, so that it does not jump when it is gripped off centre.
+    const [x, y] = picked?.at ?? this.model.points[this.model.selected];
+    const grip = /** @type {Point} */ ([x - point[0], y - point[1]]);
+    this.#drag = { part: picked?.part ?? "at", from: point, grip, edited: !picked };
   }
 
   /** @param {Point} point */
   move(point) {
     const [drag, { model }] = [this.#drag, this];
     if (!drag || !distance(point, drag.from) || model.selected < 0) return;
-    const [{ mode, anchors, controls }, to] = [model.state, roundPoint(point, 1)];
+    const { mode, anchors, controls } = model.state;
+    const to = roundPoint([point[0] + drag.grip[0], point[1] + drag.grip[1]], 1);
     const change =
       mode === "spline"
         ? { anchors: spline.move(anchors, model.selected, drag.part, to) }

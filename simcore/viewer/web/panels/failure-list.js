@@ -30,5 +30,7 @@ export function listFailures(cases, open) {
 
 /** @param {number} index */
 export function markCurrentFailure(index) {
-  for (const [n, button] of buttonsIn($("cases")).entries()) button.ariaCurrent = String(n === index);
+  const buttons = buttonsIn($("cases"));
+  for (const [n, button] of buttons.entries()) button.ariaCurrent = String(n === index);
+  buttons[index]?.scrollIntoView({ block: "nearest" });
 }

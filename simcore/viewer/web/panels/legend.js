@@ -4,6 +4,7 @@
 /** @import { Viewer } from "../viewer.js" */
 
 import { MARKINGS } from "../stage/markings.js";
+import { palette } from "../util/data.js";
 import { $, contextOf, element } from "../util/dom.js";
 
 const MAX_BODIES = 8; // Of those that have a colour to themselves. The inspector names the rest.
@@ -29,6 +30,8 @@ export function mountLegend(viewer) {
     const kinds = [...new Map(all.map((one) => [`${one.colour} ${one.label}`, one])).values()].reverse();
     const surplus = kinds.filter(({ body, label }) => body === label).slice(MAX_BODIES);
     const shown = kinds.filter((kind) => kind.body === run.hero || !surplus.includes(kind));
+    const hero = shown.find(({ body, kind }) => body === run.hero && kind === "hero");
+    if (hero) shown.push({ ...hero, colour: palette.touching, label: "hero, in contact" });
     $("legend").hidden = !shown.length;
     $("legend-list").replaceChildren(...shown.map(createEntry));
   });

@@ -37,5 +37,6 @@ function update({ run, live, tick, end, playing, speed }) {
   if ($("speed").value !== String(speed)) $("speed").value = String(speed);
   setText($("length"), `/ ${end}`);
   setText($("clock"), formatTime(tick / run.tickRate));
-  setChip($("outcome"), live && run.outcome === "undecided" ? "live" : run.describeEnding(), run.outcome);
+  const ending = end ? run.describeEnding() : undefined; // A level alone has no run to describe.
+  setChip($("outcome"), live && run.outcome === "undecided" ? "live" : ending, run.outcome);
 }

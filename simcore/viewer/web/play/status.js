@@ -30,20 +30,21 @@ export function mountStatus(play) {
 /** @param {LivePlay} play */
 function problemOf({ connection, fileError, runError }) {
   if (connection.isClosed) {
-    return `The server has stopped. To go on with this play, start it again with --port ${location.port}, and reload this page.`;
+    return `The server has stopped. To continue this play, start it again with --port ${location.port}, and reload this page.`;
   }
-  if (fileError) return `${fileError}\n\nMend the file and save it. The play is kept.`;
+  if (fileError) return `${fileError}\n\nFix the file and save it. Your input is kept.`;
   return runError ?? "";
 }
 
 /** @param {LivePlay} play */
 function hintFor({ viewer: { run, playing, tick, end }, setup, runError, connection }) {
   if (connection.isClosed) return "";
-  if (tick < end) return `Tick ${tick} of ${end}. Any input goes on from here, and drops the rest.`;
-  if (runError) return "The run has stopped. Mend the cause, rewind or restart.";
+  if (tick < end)
+    return `Tick ${tick} of ${end}. Any input continues from here, and discards the later ticks.`;
+  if (runError) return "The run has stopped. Fix the cause, rewind or restart.";
   if (run.outcome !== "undecided") return `${run.describeEnding()}. Save it as a test, rewind or restart.`;
   if (playing) return "";
-  if (end) return "Paused. Any input goes on.";
+  if (end) return "Paused. Any input resumes the play.";
   if (setup.needsHero)
     return "This map marks no start for the hero. Choose Hero, and click where it should start.";
   if (run.level?.place)

@@ -1,4 +1,4 @@
-// Lists the stored replays, newest first, and compares the two that are ticked.
+// Lists the stored replays, newest first, and compares the two that are selected.
 
 /** @import { Summary } from "./types.js" */
 
@@ -9,7 +9,7 @@ import { outcomeChip, replayLinks, titleOf } from "./summary.js";
 const PAGE_SIZE = 50;
 
 export class ReplayList {
-  /** @type {Summary[]} At most two, in the order that they were ticked. */
+  /** @type {Summary[]} At most two, in the order that they were selected. */
   #chosen = [];
   #next = "";
   #latestRequest = 0;
@@ -73,7 +73,7 @@ export class ReplayList {
     }
     const [first, second] = this.#chosen.map(titleOf);
     $("compare").toggleAttribute("disabled", !second);
-    setText($("chosen"), first ? `${first} and ${second ?? "one more"}` : "Tick two replays");
+    setText($("chosen"), first ? `${first} and ${second ?? "one more"}` : "Select two replays");
   }
 }
 

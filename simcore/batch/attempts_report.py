@@ -1,8 +1,10 @@
-"""Builds the part of a batch's report that pictures the strokes, and leads from each to its run."""
+"""Builds the part of a batch's report that pictures strokes or placements, and leads to their runs."""
 
 import json
+import math
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from html import escape
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -15,6 +17,8 @@ from simcore.batch.summary import DRAWINGS_KEPT, BatchStats
 from simcore.compare.formatting import pluralize
 from simcore.errors import SimcoreError
 from simcore.geometry.boxes import box_around, box_of_boxes, grown
+from simcore.geometry.convex import Pose
+from simcore.geometry.maths import Point
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
@@ -22,7 +26,7 @@ from simcore.runner.playback import exact_frames
 from simcore.viewer import drawing, palette
 from simcore.viewer.bundle import data_script, read_asset
 from simcore.viewer.display_list import DisplayList
-from simcore.viewer.drawables import Polyline
+from simcore.viewer.drawables import Drawable, Polyline
 from simcore.viewer.html_page import table
 from simcore.viewer.pages import runs_page
 from simcore.viewer.svg import to_svg
@@ -35,7 +39,7 @@ _WIDTH = 720
 _WON, _OTHER = palette.ROLES["goal"], palette.ROLES["hazard"]
 
 
-class StrokeReport:
+class AttemptsReport:
     """The sections for a batch whose rows are in the file `rows`. It runs a sample of the winners again."""
 
     def __init__(self, stats: BatchStats, rows: Path) -> None:
@@ -48,13 +52,13 @@ class StrokeReport:
 
     def sections(self) -> Iterator[str]:
         for number, source in enumerate(self._drawn[:_MAX_PICTURES]):
-            yield f"<h2>Strokes on {escape(source.name)}</h2>"
-            yield (
-                f'<p>Up to {DRAWINGS_KEPT} each of those that <span class="won">won (bold)</span> and those '
-                'that <span class="other">did not (faint)</span>, as given, over the level as written. '
-                "Click one to play it, or for the command that runs it again.</p>"
-            )
             rows = [*self._kept(source, False), *self._kept(source, True)]
+            yield f"<h2>{'Strokes' if rows[0]['drawn'] else 'Placements'} on {escape(source.name)}</h2>"
+            yield (
+                '<p>Jobs that <span class="won">won are bold</span>, and those that '
+                f'<span class="other">did not are faint</span>; up to {DRAWINGS_KEPT} of each are shown. '
+                "Click one to watch its run, or to get the command that runs it again.</p>"
+            )
             self._jobs |= {row["job"]: self._job(row) for row in rows}
             try:
                 yield f'<figure data-picture="{number}">{self._picture(number, source, rows)}</figure>'
@@ -95,15 +99,17 @@ class StrokeReport:
 
     def _picture(self, number: int, source: ScenarioSource, rows: list[Row]) -> str:
         display_list = DisplayList(Level.model_validate(json.loads(source.text)["level"]))
-        area = box_of_boxes([display_list.extent, *(box_around(s) for row in rows for s in row["drawn"])])
+        drawables_of = cache(display_list.prefab_drawables)
+        marks = [row["drawn"] or list(_placed_outlines(row, drawables_of)) for row in rows]
+        area = box_of_boxes([display_list.extent, *map(box_around, chain.from_iterable(marks))])
         x0, y0, x1, y1 = area = grown(area, 0.03 * max(area[2] - area[0], area[3] - area[1], 1.0))
         height = round(min(max(_WIDTH * (y1 - y0) / (x1 - x0), 80), _WIDTH))
         viewport = drawing.Viewport(area, (_WIDTH, height))
         start = next(exact_frames(Scenario.model_construct(level=display_list.level, ticks=0)))
         lines: dict[bool, list[Polyline]] = {False: [], True: []}
-        for row in rows:
+        for row, mark in zip(rows, marks, strict=True):
             job = self._jobs[row["job"]]
-            strokes = [[(round(x, 1), round(y, 1)) for x, y in viewport.points(s)] for s in row["drawn"]]
+            strokes = [[(round(x, 1), round(y, 1)) for x, y in viewport.points(s)] for s in mark]
             job |= {"picture": number, "strokes": strokes}
             lines[job["won"]] += [Polyline(stroke, 1.25 if job["won"] else 0.5) for stroke in strokes]
         shapes = [
@@ -122,8 +128,25 @@ class StrokeReport:
                 f"{'Play' if row['job'] in self._sample else 'Command for'} job {row['job']}</button>",
                 *(escape(json.dumps(row["params"][key])) for key in keys),
                 f"{row['ticks'] or 0:,}",
-                f"{row['ink'] or 0:,.0f} px",
+                f"{row['ink'] or 0:,.0f} px" if row["drawn"] else escape(_describe_placed(row)),
             )
             for row in winners
         )
-        return f'<div class="winners">{table(("winner", *map(escape, keys), "ticks", "ink"), lines)}</div>'
+        headings = "winner", *map(escape, keys), "ticks", "ink" if winners[0]["drawn"] else "placed"
+        return f'<div class="winners">{table(headings, lines)}</div>'
+
+
+def _describe_placed(row: Row) -> str:
+    return "; ".join(f"{one['place']} at {one['at']}, {one['angle']}°" for one in row["placed"])
+
+
+def _placed_outlines(row: Row, drawables_of: Callable[[str], list[Drawable]]) -> Iterator[Sequence[Point]]:
+    """Yields the outlines of the objects that a job placed, in the world."""
+    for one in row["placed"]:
+        (x, y), turn = one["at"], math.radians(one["angle"])
+        pose = Pose(x, y, math.cos(turn), math.sin(turn))
+        for drawable in drawables_of(one["place"]):
+            discs = [drawing.circle_polygon(line[0], r) for line, r in drawable.lines if len(line) == 1]
+            closed = ([*loop, loop[0]] for loop in (*drawable.loops, *discs))
+            for line in (*closed, *(line for line, _ in drawable.lines if len(line) > 1)):
+                yield [pose.to_world(point) for point in line]

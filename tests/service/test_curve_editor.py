@@ -90,6 +90,7 @@ def test_seven_anchors_make_a_path_through_all_seven_and_every_export_loads(page
 def test_an_anchor_that_is_gripped_off_centre_moves_as_far_as_the_pointer(page, chart):
     for anchor in ((0, 150), (200, 250)):
         page.mouse.click(*chart.spot(*anchor))
+    expect(page.locator("#banner")).to_contain_text("add a point to the curve")
     drag(page, chart, (0, 155), (30, 155))
     assert curves(page)[0] == pytest.approx([30, 150], abs=1.5)
 

@@ -119,6 +119,7 @@ def test_a_phone_has_keys_and_a_pinch_does_not_start_the_clock(page, start, tmp_
     assert_fits_a_phone(page)
     for control in page.locator("#toolbar button:visible, #controls button").all():
         expect(control).to_be_in_viewport(ratio=1)
+    assert page.locator(".transport").bounding_box()["height"] < 50  # One row.
     stage, before = page.locator("#stage").bounding_box(), Chart(page)
     assert page.locator("#banner").bounding_box()["y"] >= stage["y"] + stage["height"]
     y = stage["y"] + stage["height"] / 2

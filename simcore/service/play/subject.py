@@ -79,7 +79,7 @@ def load_level_with_hero(file: Path, options: ImportOptions, hero: Point | None)
 def _load_game(source: GameModule, watcher: FileWatcher) -> Game:
     try:
         game = source.load()
-    except SimcoreError:  # What it imports is not known, so any module beside it may be the one to mend.
+    except SimcoreError:  # What it imports is not known, so any module beside it may be the one to fix.
         watcher.watch([*source.folder.glob("*.py"), *source.folder.glob("*/*.py")])
         raise
     watcher.watch(code_of(game, handlers_of(game)).files)

@@ -28,7 +28,7 @@ export function timeCommands(viewer) {
   /** @type {Command} */
   const byTen = {
     keys: ["Shift+ArrowLeft", "Shift+ArrowRight"],
-    label: "Back or on ten ticks",
+    label: "Back or forward ten ticks",
     run: (key) => viewer.step(key.endsWith("Left") ? -10 : 10),
   };
   /** @param {string[]} keys A live play takes the first for the hero. */
@@ -41,7 +41,7 @@ export function timeCommands(viewer) {
       run: () => viewer.setPlaying(!viewer.playing),
     },
     { keys: free("ArrowLeft", ","), label: "Back a tick", button: $("back"), run: () => viewer.step(-1) },
-    { keys: free("ArrowRight", "."), label: "On a tick", button: $("next"), run: () => viewer.step(1) },
+    { keys: free("ArrowRight", "."), label: "Forward a tick", button: $("next"), run: () => viewer.step(1) },
     ...(viewer.live ? [] : [byTen]),
     {
       keys: ["["],

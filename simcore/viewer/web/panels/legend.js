@@ -31,7 +31,12 @@ export function mountLegend(viewer) {
     const surplus = kinds.filter(({ body, label }) => body === label).slice(MAX_BODIES);
     const shown = kinds.filter((kind) => kind.body === run.hero || !surplus.includes(kind));
     const hero = shown.find(({ body, kind }) => body === run.hero && kind === "hero");
-    if (hero) shown.push({ ...hero, colour: palette.touching, label: "hero, in contact" });
+    if (hero)
+      shown.splice(shown.indexOf(hero) + 1, 0, {
+        ...hero,
+        colour: palette.touching,
+        label: "hero, in contact",
+      });
     $("legend").hidden = !shown.length;
     $("legend-list").replaceChildren(...shown.map(createEntry));
   });

@@ -35,7 +35,7 @@ export function rowsOf(viewer) {
     ...laneNames(viewer).map((name) => laneRow(name, run, ghost)),
     ...(run.level && run.variables.owners.size && !viewer.live ? [anyVariableRow(run)] : []),
     ...[...plotted.values()].map(([owner, name]) => variableRow(owner, name, run, ghost)),
-    ...(comparison ? [distanceRow(comparison.distances)] : []),
+    ...(comparison?.distances.values.some(Boolean) ? [distanceRow(comparison.distances)] : []),
   ];
 }
 

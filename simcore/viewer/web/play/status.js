@@ -44,6 +44,7 @@ function hintFor({ viewer: { run, playing, tick, end }, setup, runError, connect
   if (runError) return "The run has stopped. Fix the cause, rewind or restart.";
   if (run.outcome !== "undecided") return `${run.describeEnding()}. Save it as a test, rewind or restart.`;
   if (playing) return "";
+  if (!$("curve").hidden) return "Click to add a point to the curve. The clock stays stopped.";
   if (end) return "Paused. Any input resumes the play.";
   if (setup.needsHero)
     return "This map marks no start for the hero. Choose Hero, and click where it should start.";

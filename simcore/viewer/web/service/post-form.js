@@ -35,7 +35,7 @@ export function mountPostForm(post) {
   $("choose").onclick = () => picker.click();
   picker.onchange = () => {
     postFiles(picker.files);
-    picker.value = ""; // So that the same file can be chosen again, once it is mended.
+    picker.value = ""; // So that the same file can be chosen again, once it is fixed.
   };
   addEventListener("paste", (event) => {
     if (event.clipboardData?.files.length) event.preventDefault();

@@ -14,7 +14,7 @@ from support.doc_examples import Reader
 from support.editor_files import write
 from support.paths import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def a_game(reader):
@@ -45,6 +45,11 @@ def a_game(reader):
     write(reader.folder, "samples.json", [{"x": x, "y": 0, "rotate": 0} for x in range(9)])
     for name, example in (("run", "bridge"), ("old", "cup"), ("new", "shelter")):
         shutil.copy(ROOT / "replays" / f"{example}.replay", reader.folder / f"{name}.replay")
+
+
+def a_started_game(reader):
+    a_game(reader)
+    reader.do("simcore init my-game --game")
 
 
 def a_trace(reader):
@@ -87,7 +92,7 @@ def is_the_export(reader, block):
     assert json.loads(reader.do("simcore export floor.txt")) == json.loads(block)
 
 
-PROPS = {"traces.md": a_trace, "testing.md": a_repository}
+PROPS = {"README.md": a_started_game, "traces.md": a_trace, "testing.md": a_repository}
 JSON = {"traces.md": is_a_frame, "service.md": is_the_error, "exporting.md": is_the_export}
 
 

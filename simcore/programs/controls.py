@@ -13,8 +13,13 @@ _KEY_BY_CONSTANT = {
     **{f"key.{key.pyglet}": name for name, key in KEYS.items()},
     **{f"key.KEY_{digit}": digit for digit in "0123456789"},
     "key.ENTER": "return",
+    **{  # Pygame Zero's.
+        f"{owner}.{case(f'K_{key.sdl}' if key.sdl.isdigit() else key.sdl)}": name
+        for name, key in KEYS.items()
+        for owner, case in (("keys", str.upper), ("keyboard", str.upper), ("keyboard", str.lower))
+    },
 }
-_CONSTANT = re.compile(r"\b(?:K_|key\.)\w+")
+_CONSTANT = re.compile(r"\b(?:K_|(?:key|keys|keyboard)\.)\w+")
 _MOUSE = re.compile(r"MOUSE(BUTTON|MOTION)|mouse\.get_|on_mouse_|arcade\.gui")
 
 

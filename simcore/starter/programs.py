@@ -26,7 +26,7 @@ from simcore.runner.simulation import run
 _ENTRY_SUFFIXES = (".py", ".pyw")
 _FIRST_TICKS = 600
 _HOLD_TICKS = 30
-_STARTING_KEYS = ("return", "space")
+_STARTING_KEYS = ("return", "space", "1")
 _MOVING_KEYS = ("right", "d", "up", "w", "space", "left", "a", "down", "s")
 _NO_EFFECT = "the game does the same without any of this input, so the test does not check its controls"
 
@@ -70,7 +70,7 @@ def first_test_text(scenario: Scenario, folder: Path) -> tuple[str, list[str]]:
         script.append({"tick": 10 * (len(script) + 1), "hold": key, "ticks": 3})
     if controls.mouse:
         middle = [width // 2, height // 2]
-        script += [{"tick": 30, "pen": "down", "at": middle}, {"tick": 33, "pen": "up"}]
+        script += [{"tick": 35, "pen": "down", "at": middle}, {"tick": 38, "pen": "up"}]
     moving = [key for key in _MOVING_KEYS if key in controls.keys]
     moving = moving or [key for key in controls.keys if key not in ("escape", "q")]
     for number, tick in enumerate(range(40, _FIRST_TICKS - _HOLD_TICKS, _HOLD_TICKS + 10) if moving else ()):

@@ -44,6 +44,7 @@ _MEMBERS = {
 # The reader, and the library's attributes that it takes beside those that the game assigns.
 _OBJECTS: dict[str, tuple[type[readers.ObjectReader], tuple[str, ...]]] = {
     "pygame.Sprite": (readers.ObjectReader, ("rect",)),
+    "pgzero.Actor": (readers.ActorReader, ()),
     "arcade.BasicSprite": (readers.ArcadeSpriteReader, ()),
     "arcade.Sprite": (readers.ArcadeSpriteReader, ()),
     "arcade.Window": (readers.ObjectReader, ()),

@@ -42,7 +42,7 @@ def main() -> None:
             session.end("exit")
         session.fail("crash", f"SystemExit: {ending.code}", traceback.extract_tb(ending.__traceback__))
     except BaseException as error:
-        summary = "".join(traceback.format_exception_only(type(error), error)).strip()
+        summary = "".join(traceback.format_exception_only(type(error), error)).rstrip()
         session.fail("crash", summary, traceback.extract_tb(error.__traceback__))
     session.end("exit")
 

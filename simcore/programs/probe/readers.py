@@ -211,6 +211,18 @@ class ArcadeSpriteReader(ObjectReader):
         return checked_pose(x, y, 0.0 - angle if clockwise else angle, width, height)
 
 
+class ActorReader(ObjectReader):
+    """Reads Pygame Zero's Actor, which has a rect of that library's own type."""
+
+    def sampler(self, value: Any) -> Callable[[], Any]:
+        return partial(self.pose, value, {}, None)
+
+    def pose(self, value: Any, entries: Entries, previous: Pose) -> Pose:
+        held = attributes_of(value)
+        x, y, width, height = held.get("_rect", (math.nan,) * 4)
+        return checked_pose(x + width / 2, y + height / 2, held.get("_angle", 0), width, height)
+
+
 class PymunkBodyReader(ObjectReader):
     def sampler(self, value: Any) -> Callable[[], Any]:
         return partial(attrgetter("position", "angle"), value)

@@ -58,10 +58,15 @@ class GameSource:
 
     def is_caller(self) -> bool:
         """Whether the function that asks was called by the game's own code."""
-        return sys._getframe(2).f_globals.get("__file__") in self.files
+        frame = sys._getframe(2)  # A dataclass's generated code has its module's globals, but no file.
+        return frame.f_code.co_filename in self.files or frame.f_globals.get("__file__") in self.files
 
     def defines(self, kind: type) -> bool:
-        return getattr(sys.modules.get(kind.__module__), "__file__", None) in self.files
+        """Whether a class is the game's. Pygame Zero gives the game's module another `__name__`."""
+        return any(
+            kind.__module__ in (file.module, getattr(sys.modules.get(file.module), "__name__", None))
+            for file in self.files.values()
+        )
 
     def compile(self, text: bytes, path: str, module: str) -> CodeType:
         name = Path(os.path.relpath(Path(path).resolve(), self._root)).as_posix()

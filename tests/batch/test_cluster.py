@@ -2,6 +2,7 @@
 
 import pytest
 
+from simcore.engine import RULES_VERSION
 from support.batches import dask_scheduler, dask_worker, rows_in, started, wait_for_workers, wait_until
 from support.commands import cli
 from support.paths import ROOT
@@ -44,4 +45,4 @@ def test_a_worker_with_another_canary_is_refused(address, tmp_path):
         wait_for_workers(address, 1)
         done = cli(*COMMAND, "-o", tmp_path / "x.jsonl", "--scheduler", address)
     assert (done.returncode, rows_in(tmp_path / "x.jsonl")) == (2, [])
-    assert "is refused: it has rules version 1 and canary ffffffffffffffff" in done.stderr
+    assert f"is refused: it has rules version {RULES_VERSION} and canary ffffffffffffffff" in done.stderr

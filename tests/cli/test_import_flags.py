@@ -58,7 +58,7 @@ def test_a_play_is_saved_as_a_test_with_the_flags_and_the_hero_that_it_had(folde
     ):
         for request in ({"type": "start"}, {"type": "save"}):
             socket.send(json.dumps(request))
-            assert "error" not in json.loads(socket.recv())
+            assert not json.loads(socket.recv()).get("error")
     assert json.loads((folder / "tests/grid-1.sim.json").read_text())["level"] == {
         "source": "../grid.txt",
         "roles": {"F": "goal"},

@@ -66,6 +66,10 @@ class Playback:
         record_code: bool = False,
     ) -> None:
         self.world = build_world(scenario, sink, cache, commands, record_code)
+        self.load(scenario)
+
+    def load(self, scenario: Scenario) -> None:
+        """Takes the script and the limits of a scenario of the same level. The world must be at frame 0."""
         self._scenario = scenario
         due = [item for item in scenario.script if (item.tick or 0) < scenario.ticks]
         self._waiting = sorted(due, key=lambda item: item.tick or 0)[::-1]  # The next one last.

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -22,6 +23,7 @@ from support.batches import rows_in, started, wait_until
 from support.commands import cli, posix_only
 from support.heroes import ground, hero, press
 from support.paths import ROOT
+from support.random_scenes import random_inputs, random_level
 from support.scenarios import ball, box, floor
 
 # The hero jumps v²/3600 - v/120 px, and the goal's underside is 96 px above its feet, 82 above its head.
@@ -139,6 +141,18 @@ def test_a_shared_cache_changes_no_hash():
     hashes = [simcore.run(scenario).hash for scenario in scenarios]
     assert [summarise(scenario, cache)[1] for scenario in scenarios] == hashes
     assert len(set(hashes)) == 7
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_job_leaves_no_mark_on_the_next_that_rewinds_its_world(seed):
+    rng, cache = random.Random(seed), BuildCache()
+    level = random_level(rng)
+    shared = simcore.Level.model_validate(level)
+    for _ in range(5):
+        script = [item | {"tick": tick} for tick in range(0, 90, 6) for item in random_inputs(rng, level)[1]]
+        scenario = simcore.Scenario(level=shared, script=script, ticks=rng.randint(40, 120))
+        assert scenario.level is shared
+        assert summarise(scenario, cache)[1] == simcore.run(scenario).hash
 
 
 def test_an_invalid_job_or_file_is_an_error_row_and_costs_no_other(folder):

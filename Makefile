@@ -3,9 +3,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+COMPILED := $(abspath $(VENV))/compiled
 NATIVE := simcore/engine/physics/_native.c $(wildcard simcore/engine/physics/*.h)
 
-.PHONY: demo test check lint surface bench soak memcheck fuzz platforms installs clean
+.PHONY: demo test check lint surface bench soak memcheck fuzz compiled platforms installs clean
 
 demo: $(VENV)/.installed
 	$(BIN)/simcore run replays/bridge.sim.toml -o demo.replay
@@ -29,10 +30,10 @@ lint: $(VENV)/.dev node_modules/.installed
 surface: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m support.surface | LC_ALL=C sort -u -o tests/surface.txt - tests/surface.txt
 
-# One at a time: `make bench BENCH=hero`.
-BENCH ?= starting recording long_runs snapshots hero games resetting tracing suite importing viewing frame_rate serving uploads batch scaling searching programs agreement
-bench: $(VENV)/.dev $(if $(filter hero programs,$(BENCH)),.venv-arcade/.installed) $(if $(filter agreement,$(BENCH)),$(VENV)/.box2d)
-	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
+# Of the compiled build, which is what users install. One at a time: `make bench BENCH=hero`; add PLAIN=1 for plain code.
+BENCH ?= starting recording long_runs snapshots hero games water resetting tracing suite importing viewing frame_rate serving uploads batch chipmunk_share scaling searching programs agreement
+bench: $(if $(PLAIN),$(VENV)/.dev,$(COMPILED)) $(if $(filter hero programs,$(BENCH)),.venv-arcade/.installed) $(if $(filter agreement,$(BENCH)),$(VENV)/.box2d)
+	@for name in $(BENCH); do echo "== $$name"; $(if $(PLAIN),,PYTHONSAFEPATH=1 PYTHONPATH=$(COMPILED):$(CURDIR)/benchmarks) $(BIN)/python benchmarks/$$name.py || exit; done
 
 # The property tests, at length.
 soak: $(VENV)/.dev
@@ -49,6 +50,9 @@ memcheck: $(VENV)/.dev
 # Three minutes for each parser.
 fuzz: $(VENV)/.dev
 	SIMCORE_FUZZ_SECONDS=180 $(BIN)/python -m pytest -rP tests/project/test_fuzz.py
+
+compiled: $(COMPILED)
+	VENV=$(VENV) .ci/compiled
 
 platforms: $(VENV)/.dev
 	VENV=$(VENV) .ci/platforms
@@ -68,6 +72,11 @@ $(VENV)/.installed: pyproject.toml constraints.txt $(NATIVE)
 $(VENV)/.dev: $(VENV)/.installed
 	$(INSTALL) --editable ".[dev]"
 	touch $@
+
+# simcore as `pip install .` builds it, with the tick compiled by mypyc. It takes a minute or two.
+$(COMPILED): setup.py $(shell find simcore cli tools -type f -not -name '*.pyc' -not -name '*.so') | $(VENV)/.dev
+	rm -rf $@
+	$(INSTALL) --no-deps --target $@ .
 
 # Only one benchmark needs Box2D, which has no wheel for some Pythons.
 $(VENV)/.box2d: $(VENV)/.installed

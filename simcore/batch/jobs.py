@@ -12,7 +12,7 @@ from simcore.engine.cache import BuildCache
 from simcore.errors import ScenarioError, SimcoreError
 from simcore.model.inputs import Curve, Input, Pen, Stroke
 from simcore.model.level import names_in
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.model.variables import Value
 from simcore.replay.replay import bytes_of
 from simcore.replay.trace import Run
@@ -52,7 +52,7 @@ def with_drawing(scenario: Scenario, drawing: Drawing) -> Scenario:
     pen_ticks = [item.tick or 0 for item in scenario.script if isinstance(item, Pen | Stroke | Curve)]
     script: list[Input] = [Stroke(points, tick=min(pen_ticks, default=0)) for points in drawing]
     script += [item for item in scenario.script if not isinstance(item, Pen | Stroke | Curve)]
-    return Scenario.model_construct(**{**dict(scenario), "script": script})
+    return with_changes(scenario, script=script)
 
 
 def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]:

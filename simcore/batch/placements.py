@@ -7,7 +7,7 @@ from simcore.errors import ScenarioError
 from simcore.geometry.maths import Box
 from simcore.model.inputs import Input, Place
 from simcore.model.level import Level
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.rng import SeededRandom
 
 Placements = list[dict[str, Any]]  # As a row holds them: each has `place`, `at` and `angle`.
@@ -44,4 +44,4 @@ def with_placements(scenario: Scenario, placements: Placements) -> Scenario:
         for one in placements
     ]
     script += [item for item in scenario.script if not isinstance(item, Place)]
-    return Scenario.model_construct(**{**dict(scenario), "script": script})
+    return with_changes(scenario, script=script)

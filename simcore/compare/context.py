@@ -9,7 +9,7 @@ from simcore.errors import SimcoreError
 from simcore.model.conditions import Condition, Rule
 from simcore.model.inputs import Hold
 from simcore.model.level import Level
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.replay.replay import Replay
 from simcore.replay.trace import Run
 from simcore.runner.resimulation import resimulate
@@ -65,8 +65,8 @@ def _rerun_with_touch_events(replay: Replay, body: str, tick: int) -> Replay:
     scenario, make = replay.scenario, Condition.model_construct
     rule = Rule.model_construct(when=make(any=[make(touch=(body, role)) for role in ("solid", "one_way")]))
     level: dict[str, Any] = {**dict(scenario.level), "rules": [*scenario.level.rules, rule]}
-    changes: dict[str, Any] = {"level": Level.model_construct(**level), "ticks": min(tick, replay.ticks)}
+    changed = with_changes(scenario, level=Level.model_construct(**level), ticks=min(tick, replay.ticks))
     try:
-        return resimulate(replay, Scenario.model_construct(**dict(scenario) | changes))
+        return resimulate(replay, changed)
     except SimcoreError:
         return replay

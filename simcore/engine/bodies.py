@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, ClassVar, Final, Self
+
+from mypy_extensions import mypyc_attr
 
 from simcore.engine.force_fields import ForceField
 from simcore.engine.physics.layout import ANGLE, COS, SIN, SPIN, TX, TY, VX, VY
@@ -19,7 +20,7 @@ from simcore.model.variables import Value
 
 State = tuple[float, float, float, float, float, float]  # As in frames.STATE.
 
-_AT_ORIGIN = Pose()
+_AT_ORIGIN: Final = Pose()
 
 
 class Kind(StrEnum):
@@ -32,24 +33,39 @@ class Kind(StrEnum):
     CHARACTER = "character"  # Any other than the hero.
 
 
-@dataclass(eq=False, slots=True)
 class Collider:
     """The shapes of a body that share a role and tags; or all the tiles of one kind in a layer."""
 
-    body: "Body"
-    role: str
-    names: frozenset[str]
-    pieces: Sequence[Convex]  # About the body's origin.
-    min_thickness: float  # How thick its thinnest shape is.
-    address: dict[str, Any]  # Where a replay's reader finds it in the scenario.
-    friction: float = 0.0
-    bounce: float = 0.0
-    sheet: int | None = None  # Colliders on one sheet never overlap.
-    number: int = -1
-    category: int = 0  # Two colliders meet if each one's category has a bit of the other's mask.
-    mask: int = 0
-    gone: bool = False
-    cut: set[Convex] | None = None  # Pieces that have been taken out of it, with their tiles.
+    def __init__(
+        self,
+        body: "Body",
+        role: str,
+        names: frozenset[str],
+        pieces: Sequence[Convex],
+        min_thickness: float,
+        address: dict[str, Any],
+        friction: float = 0.0,
+        bounce: float = 0.0,
+        sheet: int | None = None,
+    ) -> None:
+        self.body, self.role, self.names = body, role, names
+        self.pieces = pieces  # About the body's origin.
+        self.min_thickness = min_thickness  # How thick its thinnest shape is.
+        self.address = address  # Where a replay's reader finds it in the scenario.
+        self.friction, self.bounce = friction, bounce
+        self.sheet = sheet  # Colliders on one sheet never overlap.
+        self.number = -1
+        # Two colliders meet if each one's category has a bit of the other's mask.
+        self.category = self.mask = 0
+        self.gone = False
+        self.cut: set[Convex] | None = None  # Pieces that have been taken out of it, with their tiles.
+
+    def copy_for(self, body: "Body", pieces: Sequence[Convex]) -> "Collider":
+        """Returns a collider like this one, but of these pieces, that no scene holds yet."""
+        material = self.friction, self.bounce
+        return Collider(
+            body, self.role, self.names, pieces, self.min_thickness, self.address, *material, self.sheet
+        )
 
     @property
     def blocks(self) -> bool:
@@ -84,27 +100,26 @@ class Collider:
 Contact = tuple[Collider, Collider]
 
 
-@dataclass(eq=False)
+@mypyc_attr(serializable=True)  # So that `copy` works on the compiled class.
 class Body:
     """A static body, and the base of those that move."""
 
-    id: str
-    kind: Kind
-    start: Pose = field(default_factory=Pose)
-    start_angle: float = 0.0  # Radians.
-    centre: Point = (0.0, 0.0)  # Of mass, about the origin.
-    colliders: list[Collider] = field(default_factory=list)
-    group: str = "default"
-    collides_with: Sequence[str] | None = None  # Everything, if None.
-    waiting: bool = False
-    force_field: ForceField | None = None  # Of its colliders that are zones.
-    prefab: str | None = None
-    lifetime: int | None = None  # In frames.
-    emitter: Emitter | None = None
-    vars: Mapping[str, Value] = field(default_factory=dict)  # Replaced, never altered.
+    moves: ClassVar[bool] = False
+    dynamic: ClassVar[bool] = False
 
-    moves = False
-    dynamic = False
+    def __init__(self, id: str, kind: Kind, start: Pose = _AT_ORIGIN, start_angle: float = 0.0) -> None:
+        self.id, self.kind, self.start = id, kind, start
+        self.start_angle = start_angle  # Radians.
+        self.centre: Point = (0.0, 0.0)  # Of mass, about the origin.
+        self.colliders: list[Collider] = []
+        self.group = "default"
+        self.collides_with: Sequence[str] | None = None  # Everything, if None.
+        self.waiting = False
+        self.force_field: ForceField | None = None  # Of its colliders that are zones.
+        self.prefab: str | None = None
+        self.lifetime: int | None = None  # In frames.
+        self.emitter: Emitter | None = None
+        self.vars: Mapping[str, Value] = {}  # Replaced, never altered.
 
     @property
     def pose(self) -> Pose:
@@ -123,12 +138,7 @@ class Body:
     def clone(self) -> Self:
         """Copies a body that no world has used, for a world to use."""
         clone = copy(self)
-        clone.colliders = [
-            Collider(
-                clone, c.role, c.names, c.pieces, c.min_thickness, c.address, c.friction, c.bounce, c.sheet
-            )
-            for c in self.colliders
-        ]
+        clone.colliders = [collider.copy_for(clone, collider.pieces) for collider in self.colliders]
         return clone
 
     def main_colliders(self) -> list[Collider]:
@@ -155,7 +165,7 @@ class Body:
 class MovingBody(Body):
     """A body whose pieces are somewhere else each tick."""
 
-    moves = True
+    moves: ClassVar[bool] = True
     before: Pose  # Its pose as the tick began. Kept only in a world with a character.
     radius: float  # How far from its origin it reaches.
     _index: BoxIndex[tuple[int, Convex]]  # Each piece, with its collider's place in `colliders`.
@@ -212,19 +222,19 @@ class MovingBody(Body):
         return vx - spin * (point[1] - y), vy + spin * (point[0] - x)
 
 
-@dataclass(eq=False)
 class DynamicBody(MovingBody):
     """A dynamic body. Once it is in the physics, its state lives there."""
 
-    dynamic = True
-    mass: float = 1.0
-    inertia: float = 1.0  # Infinite for a fixed angle.
-    velocity: Point = (0.0, 0.0)  # What it starts or wakes with.
-    spin: float = 0.0
-    damping: float = 0.0
-    spin_damping: float = 0.0
-    gravity_scale: float = 1.0
-    slots: Any = None  # The cpBody as doubles; see physics/layout.py.
+    dynamic: ClassVar[bool] = True
+
+    def __init__(self, id: str, kind: Kind, start: Pose, start_angle: float = 0.0) -> None:
+        super().__init__(id, kind, start, start_angle)
+        self.mass = 1.0
+        self.inertia = 1.0  # Infinite for a fixed angle.
+        self.velocity: Point = (0.0, 0.0)  # What it starts or wakes with.
+        self.spin = self.damping = self.spin_damping = 0.0
+        self.gravity_scale = 1.0
+        self.slots: Any = None  # The cpBody as doubles; see physics/layout.py.
 
     def save(self) -> Saved:
         return self.waiting, self.vars, self.before, self.velocity

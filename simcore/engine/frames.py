@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from struct import Struct
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Final, Literal, NamedTuple, Protocol
 
 from simcore.model.variables import Value as Value
 
 # One body in one frame: x, y, angle in radians, vx, vy, spin in radians a second.
-STATE = Struct("<6d")
+STATE: Final = Struct("<6d")
 
 Event = dict[str, Any]
 Note = Literal["events", "hero", "drawing", "removed", "vars", "properties", "tiles", "commands"]

@@ -1,7 +1,7 @@
 """Movers: bodies whose pose is a function of the time since they started."""
 
 from math import fmod, inf
-from typing import Self
+from typing import Final, Self
 
 from simcore.engine.bodies import Kind, MovingBody, State
 from simcore.engine.snapshot import Saved
@@ -12,7 +12,7 @@ from simcore.model import bodies as schema
 
 Place = tuple[float, float, float]  # x, y, and the angle in radians.
 
-_ON_TIME = 1e-9  # Ticks. A journey that rounding makes this much longer still ends on its tick.
+_ON_TIME: Final = 1e-9  # Ticks. A journey that rounding makes this much longer still ends on its tick.
 
 
 class Mover(MovingBody):
@@ -28,7 +28,7 @@ class Mover(MovingBody):
             curves, speed = spec.path.curves(), spec.path.speed or 1.0
             self._duration = spec.path.ticks or self._route.length / speed * tick_rate or 1.0
             if abs(self._duration - round(self._duration)) < _ON_TIME * self._duration:
-                self._duration = round(self._duration)
+                self._duration = float(round(self._duration))
             self._jumps_back = spec.path.repeat == "loop" and curves[0][0] != curves[-1][-1]
         self._origin = spec.position, spec.angle, spec.velocity  # As of tick 0 of its own clock.
         self._heading = 0.0

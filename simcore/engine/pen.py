@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from simcore import limits
 from simcore.engine.bodies import Collider
@@ -19,8 +19,8 @@ from simcore.geometry.strokes import line_length, simplify
 from simcore.model import inputs
 from simcore.model.level import PenSettings
 
-_MIN_LENGTH = 1.0  # px of line.
-_MIN_TOLERANCE = 0.001  # px. A curve is followed no more closely than this, whatever the tolerance.
+_MIN_LENGTH: Final = 1.0  # px of line.
+_MIN_TOLERANCE: Final = 0.001  # px. A curve is followed no more closely than this, whatever the tolerance.
 
 
 class _FreeSpace:

@@ -1,9 +1,11 @@
 """What counts as rest, and for how long a world has been at rest."""
 
+from typing import Final
+
 from simcore.engine.snapshot import Saved
 from simcore.geometry.maths import RADIANS
 
-REST_SPIN = 2.0 * RADIANS  # Per second.
+REST_SPIN: Final = 2.0 * RADIANS  # Per second.
 
 
 def rest_speed(slop: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from typing import Final
 
 from simcore.engine.bodies import Body, Collider, Kind, MovingBody
 from simcore.engine.build import build_body
@@ -18,12 +19,12 @@ from simcore.model.base import each
 from simcore.model.level import Hero, Level, bodies_in
 from simcore.model.variables import Value
 
-_BOUNDS_MARGIN = 1000.0  # px round the level's extent, for the default bounds.
-_ANY_CATEGORY = 1  # The category bit that every collider has.
-_MAX_SLOP = 0.1  # px
-_SLOPS_IN_THICKNESS = 160.0
-_SLOPS_IN_CACHED_CELL = 320.0
-_CACHED_CELLS = 4096
+_BOUNDS_MARGIN: Final = 1000.0  # px round the level's extent, for the default bounds.
+_ANY_CATEGORY: Final = 1  # The category bit that every collider has.
+_MAX_SLOP: Final = 0.1  # px
+_SLOPS_IN_THICKNESS: Final = 160.0
+_SLOPS_IN_CACHED_CELL: Final = 320.0
+_CACHED_CELLS: Final = 4096
 
 
 class Scene:

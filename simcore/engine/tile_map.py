@@ -1,7 +1,6 @@
 """Knows which tile is in each cell, and which pieces of the merged colliders stand for it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 from math import floor
 from typing import NamedTuple
@@ -65,7 +64,7 @@ class TileMap:
                 if _same_tile(collider, own) and (block == piece or _holds(block, piece)):
                     cut.append((collider, block))
                     if rest := [] if block == piece else _around(block.box, piece.box):
-                        added.colliders.append(replace(collider, body=added, pieces=rest, cut=None))
+                        added.colliders.append(collider.copy_for(added, rest))
                     break
         if old == character and (cut or not wanted):
             return None

@@ -9,7 +9,8 @@ from simcore.errors import SimulationError
 if TYPE_CHECKING:
     from simcore.replay.replay import Replay
 
-_OURS = (str(Path(__file__).parents[1] / "x")[:-1], "<frozen importlib")  # Files left out of tracebacks.
+# Files left out of tracebacks. A compiled module's frames have a relative path.
+_OURS = (str(Path(__file__).parents[1] / "x")[:-1], "simcore/", "simcore\\", "<frozen importlib")
 
 
 class GameError(SimulationError):

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from simcore.geometry.boxes import box_around, corners
 from simcore.geometry.maths import TOUCH, Box, Point, distance, norm, orientation, segment_distance
 
-P = TypeVar("P", bound=Point)
+T = TypeVar("T")
 
 
 class Pose(NamedTuple):
@@ -67,25 +67,9 @@ def capsules(line: Sequence[Point], width: float) -> list[Convex]:
     return [convex(ends, width / 2.0) for ends in pairwise(line) if distance(*ends) > 0.0]
 
 
-def edges(loop: Sequence[P]) -> Iterator[tuple[P, P]]:
+def edges(loop: Sequence[T]) -> Iterator[tuple[T, T]]:
     """Returns the edges of a closed loop, as pairs of points."""
     return zip(loop, (*loop[1:], loop[0]), strict=True)
-
-
-def hull(points: Iterable[P]) -> list[P]:
-    """Returns the convex hull, counter-clockwise, with no point in the middle of an edge."""
-    ordered = sorted(set(points))
-    if len(ordered) < 3:
-        return ordered
-    loop: list[P] = []
-    for side in (ordered, ordered[::-1]):
-        start = len(loop)
-        for point in side:
-            while len(loop) >= start + 2 and orientation(loop[-2], loop[-1], point) <= 0:
-                loop.pop()
-            loop.append(point)
-        loop.pop()
-    return loop
 
 
 def middle(piece: Convex) -> Point:

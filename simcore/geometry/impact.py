@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from simcore.geometry.convex import Convex, Pose, convex, gap, hull
+from simcore.geometry.convex import Convex, Pose, convex, gap
+from simcore.geometry.hull import hull
 from simcore.geometry.maths import TOUCH, norm, sincos
 
 # A body's way through a tick: rows of time (from 0 to 1), x, y and angle, with even motion between them.

@@ -5,17 +5,18 @@ nothing that feeds the simulation may call them. `sincos` has a C twin in engine
 """
 
 from math import floor, fmod, pi, sqrt
+from typing import Final
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]  # x0, y0, x1, y1
 
-TOUCH = 1e-6  # px. Things this close touch; only a deeper overlap counts as one.
-RADIANS = pi / 180.0
-DEGREES = 180.0 / pi
+TOUCH: Final = 1e-6  # px. Things this close touch; only a deeper overlap counts as one.
+RADIANS: Final = pi / 180.0
+DEGREES: Final = 180.0 / pi
 
 # pi/2 as a short head, whose multiples are exact, and the rest.
-_QUARTER_HEAD = 1.5707963109016418
-_QUARTER_TAIL = 1.5893254773528196e-08
+_QUARTER_HEAD: Final = 1.5707963109016418
+_QUARTER_TAIL: Final = 1.5893254773528196e-08
 
 
 def sincos(radians: float) -> tuple[float, float]:

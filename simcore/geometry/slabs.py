@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from simcore.geometry.boxes import BoxIndex, box_around
-from simcore.geometry.convex import capsules, edges, hull
+from simcore.geometry.convex import capsules, edges
+from simcore.geometry.hull import hull
 from simcore.geometry.maths import TOUCH, Point, distance, orientation
 from simcore.geometry.polygons import signed_area
 

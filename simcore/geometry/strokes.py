@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from math import fsum
+from typing import Final
 
 from simcore.geometry.maths import Point, distance, segment_distance
 
-_LONG_SPAN = 256  # Longer spans split near their middle, which keeps a spiral from costing n².
+_LONG_SPAN: Final = 256  # Longer spans split near their middle, which keeps a spiral from costing n².
 
 
 def line_length(line: Sequence[Point]) -> float:

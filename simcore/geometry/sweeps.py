@@ -7,7 +7,7 @@ set of half-planes. Round parts become a fan of tangents, never more than `FACET
 from collections.abc import Iterable, Sequence
 from functools import cache
 from math import inf
-from typing import Generic, NamedTuple, TypeVar
+from typing import Final, Generic, NamedTuple, TypeVar
 
 from simcore.geometry.convex import Convex, convex, edges
 from simcore.geometry.maths import TOUCH, Point, distance, sincos_degrees
@@ -17,9 +17,9 @@ T = TypeVar("T")
 Plane = tuple[float, float, float]  # Outward unit normal and offset: inside, nx·x + ny·y < offset.
 Floor = tuple[float, float, float, float]  # Left x, right x, the height at the left, and the slope.
 
-FACET_GAP = 0.02  # px
-_TIE = 1e-10  # Of a move.
-_ROUNDING = 1e-8  # px. More than the rounding error of any coordinate, and far less than TOUCH.
+FACET_GAP: Final = 0.02  # px
+_TIE: Final = 1e-10  # Of a move.
+_ROUNDING: Final = 1e-8  # px. More than the rounding error of any coordinate, and far less than TOUCH.
 
 
 class Sweeper(NamedTuple):

@@ -11,7 +11,8 @@ from math import gcd
 from typing import NamedTuple
 
 from simcore.geometry.boxes import BoxIndex, box_around, grown
-from simcore.geometry.convex import Convex, edges, hull
+from simcore.geometry.convex import Convex, edges
+from simcore.geometry.hull import hull
 from simcore.geometry.maths import Point
 
 GRID = 1_000_000  # Steps to the pixel.

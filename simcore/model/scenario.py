@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from simcore.errors import closest_match, suggest
 from simcore.model.base import WHOLE, Added, Amount, Count, Document, Flag, Name, Point, Table, Tick, any_case
@@ -122,6 +122,11 @@ class Scenario(Document):
         for name, count in self.expect.events.items():
             if name not in known and not count and closest_match(name, known):
                 raise Problem(f"no event has this type{suggest(name, known)}", "expect", "events", name)
+
+
+def with_changes(scenario: Scenario, **changes: Any) -> Scenario:
+    """Copies a scenario with these fields changed. For speed, nothing is validated."""
+    return BaseModel.model_copy(scenario, update=changes)
 
 
 def check_format(version: object) -> None:

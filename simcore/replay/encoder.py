@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from struct import pack
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import msgpack
 import numpy as np
@@ -17,7 +17,7 @@ from simcore.replay.tables import Changes
 Notes = Sequence[tuple[int, Note, Any]]  # Each with its tick. Variables and properties are `Changes`.
 NamedTrack = tuple[str, int, poses.Track]  # A body's id, a first tick, and its poses from then on.
 
-_EXACT_INTEGERS = 1 << 53
+_EXACT_INTEGERS: Final = 1 << 53
 
 
 class Span(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NewType
+from typing import Any, Final, NewType
 
 from simcore.engine.frames import STATE, Note
 from simcore.geometry.maths import DEGREES, Point
@@ -18,12 +18,13 @@ from simcore.replay.replay import Replay
 from simcore.replay.tables import Changes, Tables, apply_changes, as_changes, real_changes
 from simcore.usercode import Fingerprints
 
-_CHUNK_STATES = 32768  # With many bodies a chunk has fewer ticks, so that memory stays small.
+_CHUNK_STATES: Final = 32768  # With many bodies a chunk has fewer ticks, so that memory stays small.
 
 RecorderSnapshot = NewType("RecorderSnapshot", tuple[Any, ...])
 
 # One call of `frames`: the call before it in the chunk, the bodies, the first tick, the states, the notes.
-_Batch = tuple["_Batch | None", Sequence[str], int, bytes, tuple[tuple[Note, Any], ...]]
+# The first is a `_Batch` or None; mypyc cannot compile a tuple type that holds itself.
+_Batch = tuple[Any, Sequence[str], int, bytes, tuple[tuple[Note, Any], ...]]
 
 
 class Recorder:

@@ -4,7 +4,7 @@ import platform
 from importlib.metadata import version
 from typing import Any
 
-from simcore.engine import RULES_VERSION
+from simcore.engine import RULES_VERSION, world
 from simcore.engine.physics import loop
 from simcore.engine.physics.backend import native_loop, step_loop
 from simcore.engine.physics.chipmunk import ENGINE, PINNED
@@ -43,6 +43,7 @@ def diagnose() -> dict[str, Any]:
         "platform": f"{platform.system()} {platform.machine()}",
         "engine": f"{ENGINE['name']} {ENGINE['version']}",
         "loop": "python" if step_loop() is loop else "c",
+        "tick": "python" if world.__file__.endswith(".py") else "compiled",
         "canary": found,
         "reference_canary": REFERENCE,
         "problems": problems,

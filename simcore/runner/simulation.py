@@ -16,7 +16,7 @@ from simcore.model.format import replay_format
 from simcore.model.inputs import Input, check_inputs, script_adapter
 from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem, explained
-from simcore.model.scenario import Outcome, Scenario
+from simcore.model.scenario import Outcome, Scenario, with_changes
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder, header
 from simcore.replay.replay import Replay, set_live_scenario
@@ -53,8 +53,7 @@ def record(scenario: Scenario, commands: StoredCommands | None) -> Replay:
 
 def _cut_short(scenario: Scenario, recorder: Recorder, **others: Any) -> Scenario:
     """Returns the scenario of the frames recorded so far."""
-    keys: dict[str, Any] = {**dict(scenario), "ticks": recorder.last_frame().tick, **others}
-    return Scenario.model_construct(**keys)
+    return with_changes(scenario, ticks=recorder.last_frame().tick, **others)
 
 
 def _replay_of(recorder: Recorder, world: World, scenario: Scenario, live: bool = True) -> Replay:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from simcore.engine.cache import BuildCache
 from simcore.engine.world import World
 from simcore.errors import SimulationError
-from simcore.model.scenario import Outcome, Scenario
+from simcore.model.scenario import Outcome, Scenario, with_changes
 from simcore.runner.playback import Playback, build_world
 from simcore.search.controls import Controls, scripted_characters
 from simcore.search.heuristic import Heuristic
-from simcore.search.scripts import Script, with_changes
+from simcore.search.scripts import Script
 from simcore.search.sinks import InkSink
 
 _SAMPLE_TICKS = 8

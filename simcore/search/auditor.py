@@ -4,7 +4,7 @@ from simcore.compare.formatting import pluralize
 from simcore.engine.bodies import Collider, Kind
 from simcore.engine.scene import Scene
 from simcore.geometry.convex import middle
-from simcore.model.scenario import Expect, Scenario
+from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.search import bugs, margin, program_play, shortcuts, timing_windows
 from simcore.search.attempts import attempt, play
 from simcore.search.budget import SearchBudget
@@ -12,15 +12,7 @@ from simcore.search.findings import Audit, Finding, FindingKind
 from simcore.search.hunting import BugHunt
 from simcore.search.jitter import measure_robustness
 from simcore.search.random_play import Explorer, play_from_start
-from simcore.search.scripts import (
-    DOT_WIDTHS,
-    PEN_INPUTS,
-    PLAYER_INPUTS,
-    Script,
-    is_drawing_level,
-    with_changes,
-    without,
-)
+from simcore.search.scripts import DOT_WIDTHS, PEN_INPUTS, PLAYER_INPUTS, Script, is_drawing_level, without
 from simcore.search.solving import confirm
 from simcore.search.strategy import Solver, input_kinds, tick_limit
 

@@ -9,12 +9,12 @@ from simcore.errors import SimulationError
 from simcore.formats.writing import inline_toml
 from simcore.game.errors import GameError
 from simcore.model.conditions import is_broken
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.runner.playback import Playback
 from simcore.runner.repeatability import check_repeatability
 from simcore.search.attempts import collected
 from simcore.search.inside_solid import overlaps
-from simcore.search.scripts import Script, with_changes
+from simcore.search.scripts import Script
 from simcore.search.sinks import InkSink
 
 BugKind = Literal["crash", "broken_always", "unrepeatable", "inside_solid"]

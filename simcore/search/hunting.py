@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from simcore.engine.cache import BuildCache
-from simcore.model.scenario import Expect, Scenario
+from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.search.budget import SearchBudget
 from simcore.search.bugs import Bug, Observation
-from simcore.search.scripts import Script, with_changes
+from simcore.search.scripts import Script
 from simcore.search.shrinking import Shrinker
 
 _MAX_BUGS = 8  # Of one kind.

@@ -9,7 +9,7 @@ from simcore.engine.scene import Scene
 from simcore.geometry.maths import norm
 from simcore.model.inputs import Input, Place
 from simcore.model.level import Level
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.rng import SeededRandom
 from simcore.search.attempts import play
 from simcore.search.budget import SearchBudget
@@ -22,7 +22,7 @@ from simcore.search.script_edits import (
     script_of,
     with_points,
 )
-from simcore.search.scripts import Script, with_changes
+from simcore.search.scripts import Script
 
 RUNS = 100
 _TICKS = 2  # The most by which a hand is early or late.

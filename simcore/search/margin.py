@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from simcore.engine.cache import BuildCache
 from simcore.model.level import bodies_in
-from simcore.model.scenario import Expect, Scenario
+from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
 from simcore.runner.summary import summarise
 from simcore.search.attempts import play
 from simcore.search.budget import SearchBudget
 from simcore.search.jitter import WinRate, jitter_px, jittered
-from simcore.search.scripts import Script, with_changes
+from simcore.search.scripts import Script
 
 Mutate = Callable[[Script, SeededRandom], Script]
 

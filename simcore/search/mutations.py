@@ -17,11 +17,11 @@ from simcore.geometry.maths import Box, Point, distance, lerp, norm, sincos_degr
 from simcore.geometry.strokes import line_length
 from simcore.model.inputs import Curve, Input, Pen, Place, Stroke
 from simcore.model.level import Level
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.rng import SeededRandom
 from simcore.runner.playback import Playback
 from simcore.search.script_edits import apply_edit, points_of, script_of, unit_edits
-from simcore.search.scripts import INPUT_TYPES, InputKind, Script, with_changes
+from simcore.search.scripts import INPUT_TYPES, InputKind, Script
 from simcore.search.sinks import InkSink
 
 _MAX_STROKES = 3

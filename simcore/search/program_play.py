@@ -10,7 +10,7 @@ from typing import Literal
 
 from simcore.engine.cache import BuildCache
 from simcore.model.inputs import Hold, Input, KeyInput, Pen, Press, Release
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.programs.failures import ProgramError
 from simcore.programs.running import record
 from simcore.rng import SeededRandom
@@ -18,7 +18,7 @@ from simcore.runner.expectations import broken_always
 from simcore.search import START_TICKS
 from simcore.search.budget import SearchBudget
 from simcore.search.bugs import Bug, Observation, observe_repeat
-from simcore.search.scripts import Script, with_changes
+from simcore.search.scripts import Script
 
 _RANDOM_TICKS = 600
 _REPEAT_EVERY = 6  # Runs. These are made twice, and compared.

@@ -8,7 +8,7 @@ from simcore.batch.placements import place_area, random_placements, with_placeme
 from simcore.batch.strokes import random_drawing
 from simcore.errors import SimulationError
 from simcore.model.inputs import Stroke
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.rng import SeededRandom
 from simcore.runner.repeatability import FrameLog
 from simcore.search.attempts import collected, controls_for, heuristic_for
@@ -22,7 +22,6 @@ from simcore.search.scripts import (
     holds_to_moves,
     is_drawing_level,
     moves_to_holds,
-    with_changes,
     without,
 )
 from simcore.search.states import StateKeys

@@ -10,7 +10,7 @@ from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError, SimulationError
 from simcore.geometry.maths import distance
 from simcore.model.inputs import Hold
-from simcore.model.scenario import Expect, Scenario
+from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.programs.failures import ProgramError
 from simcore.replay.trace import Run
 from simcore.rng import SeededRandom
@@ -20,7 +20,7 @@ from simcore.search import BUDGET, START_TICKS, margin, script_edits
 from simcore.search.attempts import attempt, controls_for
 from simcore.search.budget import SearchBudget
 from simcore.search.script_edits import EditedScript, ScriptEdit, apply_edit, script_of
-from simcore.search.scripts import Key, Script, with_changes
+from simcore.search.scripts import Key, Script
 from simcore.search.solving import SearchResult, confirm, measured, solve_in
 
 RepairPreference = Literal["robust", "small"]

@@ -25,7 +25,7 @@ from simcore.model.inputs import (
     script_adapter,
 )
 from simcore.model.level import Level, PenSettings
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 
 Script = list[Input]
 HERO = "hero"
@@ -54,16 +54,6 @@ InputKind = Literal["keys", "pen", "place"]
 INPUT_TYPES: dict[InputKind, tuple[type, ...]] = {"keys": KEY_INPUTS, "pen": PEN_INPUTS, "place": (Place,)}
 
 DOT_WIDTHS = 2.0  # A stroke no longer than so many widths of the pen is a dot.
-
-
-def with_changes(scenario: Scenario, **changes: Any) -> Scenario:
-    """Copies the scenario with these fields changed, unvalidated for speed.
-
-    Whatever a search returns is validated again.
-    """
-    return Scenario.model_construct(
-        scenario.model_fields_set | changes.keys(), **{**dict(scenario), **changes}
-    )
 
 
 def without(script: Script, kinds: tuple[type, ...]) -> Script:

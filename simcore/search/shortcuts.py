@@ -6,13 +6,13 @@ from simcore.batch.strokes import pen_area, random_drawing
 from simcore.engine.cache import BuildCache
 from simcore.errors import ScenarioError
 from simcore.model.inputs import Stroke
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.rng import SeededRandom
 from simcore.search.attempts import RunOutcome, play
 from simcore.search.budget import SearchBudget
 from simcore.search.jitter import WinRate, jitter_px, win_rate
 from simcore.search.mutations import drawing_area
-from simcore.search.scripts import DOT_WIDTHS, PEN_INPUTS, Script, with_changes, without
+from simcore.search.scripts import DOT_WIDTHS, PEN_INPUTS, Script, without
 
 _LAZY_COLUMNS, _LAZY_ROWS = 8, 5
 _RANDOM_RUNS = 200

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from simcore.errors import ScenarioError
 from simcore.model.inputs import Hold, Input
-from simcore.model.scenario import Scenario
+from simcore.model.scenario import Scenario, with_changes
 from simcore.rng import SeededRandom
 from simcore.search.budget import SearchBudget
 from simcore.search.bugs import Bug
 from simcore.search.script_edits import ScriptEdit, apply_edit, gestures, script_of, unit_edits
-from simcore.search.scripts import OPPOSITE_KEYS, Script, end_of, scenario_data, validated, with_changes
+from simcore.search.scripts import OPPOSITE_KEYS, Script, end_of, scenario_data, validated
 
 _SLACK_TICKS = 90  # A smaller script may take this much longer to show the bug.
 _SHORT_PAUSE = 16  # Ticks.

@@ -5,7 +5,7 @@ from typing import get_args
 
 from simcore.errors import SimcoreError
 from simcore.files import FilePath
-from simcore.model.scenario import Expect, Scenario
+from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.replay.replay import Replay
 from simcore.runner.expectations import check
 from simcore.runner.playback import require_level
@@ -14,7 +14,7 @@ from simcore.search import BUDGET
 from simcore.search.budget import SearchBudget
 from simcore.search.jitter import RUNS, measure_robustness
 from simcore.search.margin import effort
-from simcore.search.scripts import Script, end_of, save_scenario, scenario_data, validated, with_changes
+from simcore.search.scripts import Script, end_of, save_scenario, scenario_data, validated
 from simcore.search.strategy import Preference, Solver, input_kinds, tick_limit
 
 _ROBUST_ENOUGH = 0.9  # Keys that win this share of jittered runs are left as they are.

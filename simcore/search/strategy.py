@@ -8,7 +8,7 @@ from typing import Literal
 from simcore.engine.scene import Scene
 from simcore.errors import SimcoreError
 from simcore.model.inputs import Hold
-from simcore.model.scenario import Expect, Scenario
+from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.rng import SeededRandom
 from simcore.search import margin
 from simcore.search.attempts import Candidate, controls_for, play
@@ -23,7 +23,6 @@ from simcore.search.scripts import (
     Script,
     end_of,
     is_drawing_level,
-    with_changes,
     without,
 )
 

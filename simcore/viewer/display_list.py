@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from math import inf
 from typing import Any
 
@@ -137,7 +136,7 @@ class DisplayList:
 
     def _add_pieces(self, collider: Collider, tick: int) -> None:
         self._pieces[collider] = {
-            piece: self._add([replace(collider, pieces=[piece])], moves=False, since=tick)
+            piece: self._add([collider.copy_for(collider.body, [piece])], moves=False, since=tick)
             for piece in collider.pieces
         }
 

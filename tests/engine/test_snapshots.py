@@ -239,6 +239,7 @@ def test_each_part_declares_all_the_state_that_it_changes(seed):
     assert undeclared_state(seed) == set()
 
 
+@pytest.mark.plain_only
 def test_a_part_that_keeps_undeclared_state_is_caught(monkeypatch):
     steer = Controller.steer
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from simcore.geometry.boxes import BoxIndex, boxes_meet
-from simcore.geometry.convex import cast_disc, convex, gap, hull, thickness
+from simcore.geometry.convex import cast_disc, convex, gap, thickness
+from simcore.geometry.hull import hull
 from simcore.geometry.mass import mass_of
 from simcore.geometry.maths import heading, sincos, sincos_degrees
 from simcore.geometry.polygons import convex_parts, normalised, self_contact

@@ -75,6 +75,7 @@ def test_a_body_in_a_solid_is_shrunk_to_what_matters():
         assert last["ball"].y < 0 or last["ball"].y > last["press"].y - 100
 
 
+@pytest.mark.plain_only
 def test_a_hero_that_walks_through_walls_is_caught_with_one_input(monkeypatch):
     def walk(body, obstacles, dx, *_):
         body.x += dx

@@ -1,7 +1,7 @@
 """A character's state, and the measures that follow from its settings."""
 
 from math import inf
-from typing import NamedTuple
+from typing import ClassVar, Final, NamedTuple
 
 from simcore.engine.bodies import Body, Collider, Kind, State
 from simcore.engine.character.keys import Keys
@@ -11,7 +11,7 @@ from simcore.geometry.maths import Point, sincos_degrees
 from simcore.geometry.sweeps import Obstacle, Sweeper
 from simcore.model.level import Hero
 
-_SLOPE_MARGIN = 1e-9  # So that a slope of exactly `max_slope` is a floor however it rounds.
+_SLOPE_MARGIN: Final = 1e-9  # So that a slope of exactly `max_slope` is a floor however it rounds.
 
 
 class Support(NamedTuple):
@@ -25,7 +25,7 @@ class Support(NamedTuple):
 class CharacterBody(Body):
     """A character as a body in the scene. Its velocity is relative to what carries it."""
 
-    moves = True
+    moves: ClassVar[bool] = True
 
     def __init__(
         self, name: str, kind: Kind, settings: Hero, position: Point, tick_rate: int, slop: float

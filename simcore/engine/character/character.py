@@ -91,7 +91,7 @@ class Character:
             body.dropping = {collider for collider in body.dropping if collider.body.moves and not landed}
         self._last_vx = body.vx
         if body.supports:
-            body.vy, body.air_ticks = 0.0, 0
+            body.vy, body.air_ticks = 0.0, 0.0
         else:
             body.air_ticks = 0 if body.climbing or wedged else body.air_ticks + 1
 

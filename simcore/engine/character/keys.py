@@ -1,10 +1,12 @@
 """Which keys a character holds, and which were pressed since the last tick."""
 
+from typing import Final
+
 from simcore.engine.snapshot import Saved
 from simcore.model.inputs import meaning_of
 
-_ACROSS = {"left": -1, "right": 1}
-_UPWARD = {"down": -1, "up": 1}
+_ACROSS: Final = {"left": -1, "right": 1}
+_UPWARD: Final = {"down": -1, "up": 1}
 
 
 class Keys:

@@ -1,6 +1,7 @@
 """Sweeps a character along its own motion: across first, along the floors, and then up or down."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from simcore.engine.bodies import Collider
 from simcore.engine.character.body import CharacterBody
@@ -9,7 +10,7 @@ from simcore.geometry.sweeps import Obstacle, sweep
 
 Obstacles = Sequence[Obstacle[Collider]]
 
-_MAX_FACES = 256  # Followed in one tick. A character stops short rather than loop for ever.
+_MAX_FACES: Final = 256  # Followed in one tick. A character stops short rather than loop for ever.
 
 
 def walk(

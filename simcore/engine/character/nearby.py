@@ -1,5 +1,7 @@
 """Finds the obstacles near a character, and what it stands on and touches."""
 
+from typing import Final
+
 from simcore.engine.bodies import Collider, MovingBody
 from simcore.engine.character.body import CharacterBody, Support
 from simcore.engine.character.sensors import passed_through
@@ -10,9 +12,9 @@ from simcore.geometry.convex import Convex, convex, gap, rectangle
 from simcore.geometry.maths import TOUCH, Box, Point, distance, norm
 from simcore.geometry.sweeps import Obstacle, Sweeper
 
-_QUERY_MARGIN = 2.0  # In character sizes. A query wider than needed serves many ticks.
-_QUARTER_TURN = 1.5
-_CACHE_SIZE = 4096  # Static obstacles kept ready-made.
+_QUERY_MARGIN: Final = 2.0  # In character sizes. A query wider than needed serves many ticks.
+_QUARTER_TURN: Final = 1.5
+_CACHE_SIZE: Final = 4096  # Static obstacles kept ready-made.
 
 
 class NearbyObstacles:

@@ -5,15 +5,17 @@ stay outside, and it goes to the nearest place that satisfies them all at once. 
 are written does not matter, and a squeeze shows as there being no such place.
 """
 
+from typing import Final
+
 from simcore.engine.bodies import Collider, DynamicBody, MovingBody
 from simcore.engine.character.body import CharacterBody, Support
 from simcore.engine.character.movement import Obstacles, snap_to_floor
 from simcore.geometry.maths import TOUCH, Point, distance, lerp, norm
 from simcore.geometry.sweeps import FACET_GAP, Obstacle, Plane, nearest_free
 
-_MAX_LEVERAGE = 2.0  # A wedge that would throw it this many times faster than it closes is a crush.
-_MAX_PUSH = 1.5  # How many times as far as its proxy rigid bodies may push it.
-_MAX_SQUEEZE = 1 / 3  # Of its narrower side: how far a heavier body may be pressed into it.
+_MAX_LEVERAGE: Final = 2.0  # A wedge that would throw it this many times faster than it closes is a crush.
+_MAX_PUSH: Final = 1.5  # How many times as far as its proxy rigid bodies may push it.
+_MAX_SQUEEZE: Final = 1 / 3  # Of its narrower side: how far a heavier body may be pressed into it.
 
 
 def carrier(character: CharacterBody) -> tuple[MovingBody, Point] | None:

@@ -7,6 +7,7 @@ when its timer falls due, and how far the bodies that it measures can go before 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import inf
+from typing import Final
 
 from simcore.engine.bodies import Body, Collider
 from simcore.engine.rules.zones import RecheckDistance, enough_inside
@@ -15,7 +16,7 @@ from simcore.engine.snapshot import Saved
 from simcore.geometry.maths import RADIANS, wrap
 from simcore.model.conditions import Condition, accepts
 
-_TILT_MARGIN = 1e-9  # Radians. An angle of exactly `beyond` is not beyond it, however it rounds.
+_TILT_MARGIN: Final = 1e-9  # Radians. An angle of exactly `beyond` is not beyond it, however it rounds.
 
 
 @dataclass

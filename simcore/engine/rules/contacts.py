@@ -5,6 +5,7 @@ static bodies against each other, is measured here, so a world with no dynamic b
 """
 
 from collections.abc import Iterable, Iterator
+from typing import Final
 
 from simcore.engine.bodies import Body, Collider, Contact, Kind
 from simcore.engine.character.body import CharacterBody
@@ -18,8 +19,8 @@ from simcore.geometry.maths import TOUCH, distance
 
 Pair = tuple[str, str]
 
-_BITS = 52  # What a double holds. Later pairs share a bit, which only costs a needless look.
-_COLLECT_BIT = 1 << _BITS
+_BITS: Final = 52  # What a double holds. Later pairs share a bit, which only costs a needless look.
+_COLLECT_BIT: Final = 1 << _BITS
 
 
 class ContactTracker:

@@ -1,6 +1,7 @@
 """Judges a tick once the bodies have moved: touches, pickups, the level's rules, and a win or a loss."""
 
 from math import inf
+from typing import Final
 
 from simcore.engine.bodies import Body, Contact
 from simcore.engine.commands import Commands
@@ -16,9 +17,9 @@ from simcore.model.level import Level
 from simcore.model.scenario import Outcome
 
 _make = Condition.model_construct
-_NEVER = _make(any=[])
-_DEFAULT_WIN = _make(touch=("hero", "goal"))
-_DEFAULT_LOSE = _make(any=[_make(touch=("hero", "hazard")), _make(out="hero")])
+_NEVER: Final = _make(any=[])
+_DEFAULT_WIN: Final = _make(touch=("hero", "goal"))
+_DEFAULT_LOSE: Final = _make(any=[_make(touch=("hero", "hazard")), _make(out="hero")])
 
 
 class LevelRules:
@@ -37,7 +38,7 @@ class LevelRules:
         self.contacts = ContactTracker(scene, pairs, game.touches if game else (), has_pickups)
         self.context = ConditionContext(scene)
         self._parts: list[Part] = [self.contacts, self.context, *self._trackers]
-        self._due: float = 0
+        self._due = 0.0
         self._judged_contacts: list[Contact] = []
 
     def save(self) -> Saved:
@@ -95,11 +96,11 @@ class LevelRules:
         fired = [entry for entry in self.rules if entry[0].judge(context)]
         lost, won = self._lose.judge(context), self.win.judge(context)
         lost = lost or commands.declared == "lost" or bool(hero and hero.crushed and self._lose_if_crushed)
-        for entry in fired:
-            self.rules = [other for other in self.rules if other is not entry]
-            for name in each(entry[1].remove):
+        for tracker, rule in fired:
+            self.rules = [other for other in self.rules if other[0] is not tracker]
+            for name in each(rule.remove):
                 commands.remove(name)
-            for name in each(entry[1].wake):
+            for name in each(rule.wake):
                 commands.wake(name)
 
         unsettled = self.contacts.any_moving or not context.events.isdisjoint(self._watched_events)

@@ -1,6 +1,7 @@
 """Measures how far bodies are from being inside a zone, for the `inside` condition."""
 
 from math import inf
+from typing import Final
 
 from simcore.engine.bodies import Body, MovingBody
 from simcore.engine.scene import Scene
@@ -10,8 +11,8 @@ from simcore.geometry.maths import TOUCH, Point
 
 RecheckDistance = tuple[Body, float, float]  # A body, how far it may go and how far it may turn.
 
-_FEW_PIECES = 16  # A static zone with no more is measured whole; a larger one, only near each body.
-_SIGHT = 16.0  # In a body's thicknesses. Any distance would do; this one suits the scale.
+_FEW_PIECES: Final = 16  # A static zone with no more is measured whole; a larger one, only near each body.
+_SIGHT: Final = 16.0  # In a body's thicknesses. Any distance would do; this one suits the scale.
 
 
 def enough_inside(scene: Scene, name: str, zone: str, count: int, rechecks: list[RecheckDistance]) -> bool:

@@ -13,7 +13,7 @@ import puzzle
 import simcore
 from timing import alternate, report, timed
 
-STROKES = int(sys.argv[1]) if len(sys.argv) > 1 else 250
+STROKES = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 DAMPING = 0.5
 
 
@@ -42,7 +42,7 @@ def run_plain(folder: Path, strokes: list[Any], steps: int, damping: float, stop
             print(json.dumps({"drawn": [stroke], "outcome": outcome, "ticks": ticks}), file=file)
 
 
-def compare(folder: Path, steps: int, damping: float, stop_at_rest: bool, target: float | None) -> None:
+def compare(folder: Path, steps: int, damping: float, stop_at_rest: bool) -> None:
     scenario = puzzle.scenario(steps, damping, stop_at_rest)
     rows = run_simcore(folder, scenario)
     strokes = [[(x, y) for x, y in row["drawn"][0]] for row in rows]
@@ -56,7 +56,7 @@ def compare(folder: Path, steps: int, damping: float, stop_at_rest: bool, target
     for name, results in (("simcore", rows), ("plain", read_rows(folder / "plain.jsonl"))):
         won, ticks = sum(row["outcome"] == "won" for row in results), sum(row["ticks"] for row in results)
         print(f"  {name}: {STROKES / times[name].median:.0f} runs a CPU second, {won} won, {ticks:,} ticks")
-    report("plain / simcore", times["plain"] / times["simcore"], at_least=target)
+    report("plain / simcore", times["plain"] / times["simcore"], at_least=1.5)
     if stop_at_rest:
         full = run_simcore(folder, puzzle.scenario(steps, damping))
         changed = sum(a["outcome"] != b["outcome"] for a, b in zip(rows, full, strict=True))
@@ -65,10 +65,9 @@ def compare(folder: Path, steps: int, damping: float, stop_at_rest: bool, target
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        compare(Path(name), 4, 0.0, False, target=1.2)
-        compare(Path(name), 4, DAMPING, True, target=2)
-        compare(Path(name), 1, 0.0, False, target=None)
-        compare(Path(name), 1, DAMPING, True, target=None)
+        for steps in (4, 1):
+            compare(Path(name), steps, 0.0, stop_at_rest=False)
+            compare(Path(name), steps, DAMPING, stop_at_rest=True)
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ def main() -> None:
     xs = [frame.bodies["hero"].x for frame in simcore.run(scenarios["400 tiles"]).frames()]
     print(f"ticks against a wall: Arcade {blocked_share(arcade_xs):.0%}, simcore {blocked_share(xs):.0%}")
     baseline, small, large = times.values()
-    report("Arcade / simcore", baseline / small, at_least=5)
+    report("Arcade / simcore", baseline / small, at_least=15)
     report("large level / small, with 5% for noise", large / small, at_most=1.05)
 
 

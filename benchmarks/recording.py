@@ -38,8 +38,7 @@ def speed(count: int, steps: int, spin: float) -> None:
     print(f"{count} bodies, {steps} step{'s' * (steps > 1)} a tick, µs a tick:", end=" ")
     print(", ".join(f"{name} {seconds.median / TICKS * 1e6:.0f}" for name, seconds in times.items()))
     report("logger / bare", times["logger"] / times["bare"])
-    # At one step a tick there is no target, since simcore adds steps where bodies are fast.
-    report("simcore / bare", times["simcore"] / times["bare"], at_most=1.5 if steps == 4 else None)
+    report("simcore / bare", times["simcore"] / times["bare"], at_most=1.25)
 
 
 def main() -> None:

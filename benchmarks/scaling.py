@@ -15,7 +15,7 @@ from timing import alternate, measure, peak_memory, report, timed
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from support.batches import dask_scheduler, dask_worker, rows_in, wait_for_workers
 
-STROKES = 600
+STROKES = 6000
 SHORT_JOBS = 2000
 
 
@@ -38,7 +38,7 @@ def workers(folder: Path) -> None:
         times = measure(sides, clock=time.perf_counter)
     assert rows_in(folder / "one.jsonl") == rows_in(folder / "two.jsonl") == rows_in(folder / "dask.jsonl")
     print("runs a second:", ", ".join(f"{name} {STROKES / s.median:.0f}" for name, s in times.items()))
-    report("one worker / two", times["one"] / times["two"], at_least=1.7)
+    report("one worker / two", times["one"] / times["two"], at_least=1.9)
     report("two on Dask / two local", times["dask"] / times["two"], at_most=1.5)
 
 

@@ -86,15 +86,18 @@ def _has_player_property(feature: Feature) -> bool:
 
 
 def _still_movers(features: list[Feature], level: Level) -> Iterator[str]:
-    """Doubts solid objects that stand still, though their name or a `speed` says that the game moves them."""
+    """Doubts platforms that stand still or are left out, though a name or a `speed` says that they move."""
     if any(body.path or any(body.velocity) for body in level.bodies):
         return
-    for feature in with_role(features, "solid", "one_way"):
+    for feature in (f for f in features if f.objects and not (f.decision.given or f.decision.dynamic)):
         words = {word for item in feature.objects for key in item.properties for word in words_of(key)}
         is_mover = "speed" in words or not _MOVERS.isdisjoint(words_of(feature.key))
-        if feature.objects and is_mover and not (feature.decision.given or feature.decision.dynamic):
+        if is_mover and feature.decision.role in ("solid", "one_way"):
             text = f"{feature.name} stands still, but the game may move it. In a scenario, give it a `path`"
             yield f"{text}; or if its rectangle is only its route: {offer([feature], 'empty')}"
+        elif is_mover and feature.decision.meaning == "route":
+            text = f"{feature.name} marks a mover's route. In a scenario, add a body with that `path`"
+            yield f"{text}; or if the hero does not ride it: {offer([feature], 'empty')}"
 
 
 def _doubtful_solids(features: list[Feature]) -> Iterator[str]:

@@ -35,6 +35,7 @@ TRIGGER = thing("Trigger", 9, 1, properties=properties(action="next_level"))
 BLOCKS = thing("Brick", 3, 4), thing("Coin", 4, 4), thing("Brick", 5, 4)
 POSTS = [thing("Obstacle", column, 1) for column in (3, 5, 7)]
 MEADOW = tile_layer("A", [[0] * 12] * 4 + [[0] * 3 + [2] + [0] * 8, [1] * 12])
+TRACK = thing("Platform", 4, 3, 5, 0.1, properties=properties(speed=60))
 IDLE = thing("Idle", 2, 1, properties=properties(loader="player"))
 CASES = {
     "nothing solid was found": [layer("A b", "#"), layer("It's", "#" * 12), things(PLAYER, EXIT)],
@@ -58,6 +59,7 @@ CASES = {
     "fills a gap between solids": [GROUND, things(PLAYER, EXIT, *BLOCKS)],
     "nothing is drawn there": [layer("A", "#" * 12), things(PLAYER, EXIT, thing("Floor", 0, 0, 12), *POSTS)],
     "the game may move it": [GROUND, things(PLAYER, EXIT, thing("Lift", 4, 1, 1, 4))],
+    "marks a mover's route": [GROUND, things(PLAYER, EXIT, TRACK)],
     "only ever stand on others": [MEADOW, things(PLAYER, EXIT)],
     "if it is object 'Idle'": [GROUND, things(thing("Barrel", 0, 1), IDLE, EXIT)],
     "lies apart from": [layer("Solid", "#" * 12), layer("Bricks", "###", "", ""), things(PLAYER, EXIT)],

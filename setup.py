@@ -52,8 +52,8 @@ class BuildOptional(build_ext):
         header.write_bytes(subprocess.check_output([sys.executable, "-I", LAYOUT]))
         for extension in self.extensions:
             extension.optional = True
-            # mypyc's C is long, and -O2 takes twice the time to build it for no gain.
-            level = [] if msvc else ["-O2" if extension is step_loop else "-O1"]
+            # mypyc's C is long: -O2 takes twice the time for no gain, and unused labels give many warnings.
+            level = [] if msvc else ["-O2"] if extension is step_loop else ["-O1", "-Wno-unused"]
             extension.extra_compile_args = flags + level
             extension.include_dirs = [*extension.include_dirs, self.build_temp]
         self.parallel, self.failed = None, False

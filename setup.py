@@ -36,7 +36,11 @@ def compiled_tick() -> list[Extension]:
 
     arguments = ["--config-file=tools/mypyc.ini", *sources(TYPED)]
     compiled = [f"{folder}/{name}.py" for folder, names in COMPILED.items() for name in names.split()]
-    return mypycify(arguments, only_compile_paths=sources(compiled), group_name=TICK_LIBRARY)
+    try:
+        return mypycify(arguments, only_compile_paths=sources(compiled), group_name=TICK_LIBRARY)
+    except SystemExit:  # A type error, which a new release of numpy or pydantic can cause.
+        print("mypyc refused the source, so the tick stays plain Python", file=sys.stderr)
+        return []
 
 
 class BuildOptional(build_ext):

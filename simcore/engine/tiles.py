@@ -21,8 +21,8 @@ def build_tiles(layers: Sequence[TileLayer]) -> Body:
     tiles = Body("tiles", Kind.TILES)
     for number, layer in enumerate(layers):
         text = "".join(row.ljust(layer.columns, "\0") for row in reversed(layer.rows))
-        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-        codes = codes.reshape(len(layer.rows), layer.columns)
+        flat = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+        codes = flat.reshape(len(layer.rows), layer.columns)
         kinds: dict[str, tuple[Tile, list[str]]] = {}
         for character, tile in layer.tiles().items():
             if _has_colliders(tile):

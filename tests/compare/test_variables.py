@@ -143,3 +143,9 @@ def test_renaming_bodies_alone_is_drift():
 def test_verify_checks_only_that_a_programs_replay_is_whole():
     found = simcore.verify(program())
     assert found.ok and "only `simcore test` can run the program" in found.message
+
+
+def test_a_changed_value_is_named_before_one_that_went_in_the_same_tick(trace):
+    old = trace(lambda tick: {"vars": {"ammo": 1, "score": 1}}, "old.jsonl")
+    new = trace(lambda tick: {"vars": {"ammo": 1, "score": 1} if tick < 5 else {"ammo": None, "score": 2}})
+    assert first_of(simcore.diff(old, new)) == (5, None, "vars.score", 1, 2)

@@ -107,6 +107,15 @@ def test_each_tile_is_a_contact_of_its_own():
     assert seen == [(tick, (column, 1), (0, 1)) for tick, column in zip(edges, (2, 3, 4), strict=True)]
 
 
+def test_a_body_that_is_no_box_touches_each_tile_under_it_and_each_has_its_own_names():
+    game, seen = simcore.Game(), {}
+    game.on_touch("wedge", "solid")(lambda w, wedge, tile, _: seen.update({tile.cell: "brick" in tile.names}))
+    tiles = {"rows": ["##B##"], "legend": {"B": {"tags": ["brick"]}}}
+    wedge = {"id": "wedge", "shape": {"polygon": [[40, 33], [120, 33], [80, 50]]}, "dynamic": True}
+    play_game(game, {"tiles": tiles, "hero": None, "bodies": [wedge]})
+    assert seen == {(1, 0): False, (2, 0): True, (3, 0): False}
+
+
 @pytest.mark.parametrize("dynamic", [False, True])
 def test_a_shot_removes_the_one_tile_that_it_hits(dynamic):
     game = once_at(1, lambda world: world.spawn("shot", (20, 80), velocity=(300, 0)))

@@ -31,6 +31,14 @@ def test_gymnasiums_own_checker_passes(path, options):
     check_env(simcore.make_env(path, **options))
 
 
+def test_an_action_spans_the_area_for_placing():
+    env = simcore.make_env(LAUNCH)  # Its area runs from (0, 20) to (160, 200).
+    env.reset()
+    env.step([-0.5, 0.5, 0.25, 0.0])
+    (placed,) = env.unwrapped.replay().scenario.script
+    assert (placed.place, tuple(placed.at), placed.angle) == ("bumper", (40, 155), 45)
+
+
 def keys_of(env, scenario, tick):
     """The action that holds what the scenario's script does at a tick."""
     held = {item.press for item in scenario.script if isinstance(item, simcore.Press) and item.tick <= tick}

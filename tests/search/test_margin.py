@@ -10,6 +10,7 @@ import pytest
 import simcore
 from simcore.search.budget import SearchBudget
 from simcore.search.jitter import WinRate
+from simcore.search.margin import maximise_margin
 from simcore.search.strategy import Solver
 from support import faulty_levels
 from support.commands import cli
@@ -86,6 +87,13 @@ def test_a_jump_is_put_in_the_middle_of_its_window():
     result = simcore.solve(faulty_levels.leap(268), workers=1)
     run, jump = (next(i.tick for i in result.scenario.script if i.hold == key) for key in ("right", "jump"))
     assert jump - run in (17, 18) and result.robustness > 0.85
+
+
+def test_the_climb_to_a_better_margin_gives_up_only_after_four_rounds_without_gain():
+    edge, tried = faulty_levels.leap(268, tick=20), []  # One tick later, the jump fails.
+    with SearchBudget(10**6, workers=1) as budget:
+        best = maximise_margin(budget, edge, edge.script, lambda script, _: tried.append(script) or script, 0)
+    assert not best.good_enough and len(tried) >= 4 * 16
 
 
 def test_a_hero_that_must_let_go_before_the_goal_is_not_made_to_run_on():

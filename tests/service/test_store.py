@@ -5,9 +5,12 @@ import os
 import tempfile
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
+from simcore.service.errors import ApiError
+from simcore.service.quota import Quota
 from support.servers import started
 from support.service import IDLE, WALK, HeldPool, client_of, refusal, serving
 
@@ -38,6 +41,15 @@ def test_a_full_store_refuses_new_replays_until_some_are_deleted(pool, tmp_path)
             file.unlink()
         assert post(client, 9).is_success
         assert refusal(client.post("/v1/replays", content=replay))[1] == "store_full"
+
+
+def test_the_quota_counts_its_own_writes_between_two_measurements(tmp_path, monkeypatch):
+    monkeypatch.setattr("simcore.service.quota.time", SimpleNamespace(monotonic=lambda: 1.0))
+    quota = Quota(tmp_path, 100)
+    with quota.reserve(60):
+        (tmp_path / "first").write_bytes(bytes(60))
+    with pytest.raises(ApiError, match="60 of 100 are used"), quota.reserve(60):
+        pass
 
 
 @pytest.mark.slow

@@ -53,6 +53,7 @@ CASES = {
     "can jump up through it": [GROUND, things(PLAYER, EXIT, thing("Platform", 4, 3, 3))],
     "what layer 'Edge' is": [GROUND, layer("Edge", *["           #"] * 3, ""), things(PLAYER, EXIT)],
     "if it is layer 'Portal'": [GROUND, layer("Portal", "          #", ""), things(PLAYER)],
+    "if it is object 'Castle'": [GROUND, things(PLAYER, thing("Coin", 11, 1), thing("Castle", 9, 1))],
     "if it is layer 'Door'": [GROUND, layer("Door", "          #", ""), things(PLAYER)],
     "'loader=platform' suggests": [GROUND, things(PLAYER, EXIT, PALM)],
     "'action=next_level' suggests": [GROUND, things(PLAYER, TRIGGER)],

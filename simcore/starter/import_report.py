@@ -19,7 +19,7 @@ from simcore.viewer.svg import svg_group
 
 _COLOURS = {**palette.ROLES, "solid": palette.TERRAIN[0], "spawn": palette.HERO, "empty": palette.MOVER}
 _WIDTH, _MIN_HEIGHT, _MAX_HEIGHT = 1160, 200, 620  # px. A long level keeps its height, and scrolls.
-_MAX_WIDTH = 16_000
+_MIN_WIDTH, _MAX_WIDTH = 340, 16_000
 _MAX_THUMBNAILS = 60
 _MAX_LABELS = 12  # Of one feature.
 _LETTER = 7.5, 14.0  # About the size of a label's characters, in px.
@@ -28,7 +28,7 @@ _STYLE = f"""<style>
 body {{ max-width: {_WIDTH}px }}
 code {{ color: {palette.INK}; user-select: all; display: inline-block }}
 .warning {{ border-left: 3px solid {palette.INK}; padding: 2px 10px; color: inherit; margin: 8px 0 }}
-.scroll svg {{ max-width: none; display: block }}
+.scroll svg {{ max-width: none; display: block; margin: auto }}
 text {{ font: 12px system-ui, sans-serif; text-anchor: middle; paint-order: stroke; stroke-width: 3px;
        stroke: {palette.BACKGROUND}; fill: {palette.HERO} }}
 .role {{ white-space: nowrap; margin-right: 12px }}
@@ -84,7 +84,7 @@ def _viewport(features: list[Feature]) -> Viewport:
     margin = 0.06 * max(min(x1 - x0, y1 - y0), 1.0)
     width, height = x1 - x0 + 2.0 * margin, y1 - y0 + 2.0 * margin
     scale = min(max((_WIDTH - 2) / width, _MIN_HEIGHT / height), _MAX_HEIGHT / height, _MAX_WIDTH / width)
-    size = max(round(width * scale), _WIDTH - 2), max(round(height * scale), _MIN_HEIGHT)
+    size = max(round(width * scale), _MIN_WIDTH), max(round(height * scale), _MIN_HEIGHT)
     return Viewport((x0 - margin, y0 - margin, x1 + margin, y1 + margin), size)
 
 

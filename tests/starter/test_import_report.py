@@ -51,6 +51,11 @@ def test_each_layer_and_object_is_drawn_in_its_roles_colour_and_named(tmp_path):
     assert unescape(page).index("nothing marks the start") < page.index("<svg")
 
 
+def test_a_tall_level_shows_on_a_phone_without_scrolling(tmp_path):
+    shapes, _ = drawn(report_of(tmp_path, "g.txt", "#@G#\n" + "####\n" * 12))
+    assert max(area.bounds[2] for _, area in shapes.values()) < 360
+
+
 def test_a_text_grid_is_drawn_by_its_characters(tmp_path):
     shapes, _ = drawn(report_of(tmp_path, "g.txt", "@ /G\n####"))
     areas = {title.split()[2]: area.area for title, (_, area) in shapes.items() if title != "the hero"}

@@ -110,6 +110,7 @@ def test_files_are_verified_or_run_and_two_are_compared(page, tmp_path):
     expect(viewer.locator("#title")).to_have_text(re.compile(r"walk.toml \(\w{8}\) and &lt;idle&gt; é.toml"))
 
 
+@pytest.mark.chromium_only
 def test_a_dropped_replay_is_stored_and_downloads_whole(page):
     dropped = page.evaluate_handle(
         """bytes => {

@@ -10,7 +10,7 @@ from support.paths import ROOT
 pytestmark = pytest.mark.cluster
 
 # The workers run in an empty folder, where this path leads nowhere.
-COMMAND = "batch", "replays/meeting.sim.toml", "--strokes", 500, "--keep", "lost"
+COMMAND = "batch", "replays/meeting.sim.toml", "--strokes", 900, "--keep", "lost"
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_rows_of_local_processes(address
         with started("simcore_cli", *COMMAND, "-o", output, "--scheduler", address, cwd=ROOT) as batch:
             wait_until(lambda: len(rows_in(output)) > 50)
             doomed.kill()
-            assert len(rows_in(output)) < 500
+            assert len(rows_in(output)) < 900
             assert batch.wait() == 0
     assert output.read_bytes() == (tmp_path / "local.jsonl").read_bytes()
     local, remote = (

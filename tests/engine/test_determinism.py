@@ -50,12 +50,11 @@ def test_one_hash_twice_in_a_process(tumbled):
 @pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.slow
 def test_one_hash_in_other_processes(tumbled, tmp_path, setting):
-    # The Python loop is slow, so it stops soon after the last stroke has joined the heap.
-    scene = chaos(400) if setting == "pure" else chaos()
-    expected = run(scene) if setting == "pure" else tumbled
-    (tmp_path / "chaos.json").write_text(json.dumps(scene))
-    done = cli("run", tmp_path / "chaos.json", "--json", env=SETTINGS[setting])
-    assert json.loads(done.stdout)["hash"] == expected.hash
+    (tmp_path / "chaos.json").write_text(json.dumps(chaos()))
+    assert (
+        json.loads(cli("run", tmp_path / "chaos.json", "--json", env=SETTINGS[setting]).stdout)["hash"]
+        == tumbled.hash
+    )
 
 
 @pytest.mark.parametrize("setting", SETTINGS)

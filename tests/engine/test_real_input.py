@@ -35,7 +35,7 @@ def timed_touches(drawing):
 def test_real_drawings_become_bodies_that_stay_on_the_floor(file):
     walls = ["#" + "." * 98 + "#"] * 40
     level = simcore.Level(tiles={"size": 64, "rows": [*walls, "#" * 100], "origin": [-2048, -64]})
-    for line in file.read_text("utf-8").splitlines()[::2]:
+    for line in file.read_text("utf-8").splitlines():
         strokes = list(timed_touches(json.loads(line)["drawing"]))
         script = [sample for stroke in strokes for sample in stroke]
         replay = simcore.run(simcore.Scenario(level=level, script=script, ticks=script[-1]["tick"] + 240))

@@ -63,7 +63,9 @@ def rewind_a_scene(seed, moves, path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("pure", "seed", "moves"), [*(("0", n, 20) for n in range(4)), ("1", 6, 8)])
+@pytest.mark.parametrize(
+    ("pure", "seed", "moves"), [*(("0", n, 20) for n in range(6)), ("1", 6, 8), ("1", 7, 8)]
+)
 def test_detours_leave_no_mark(pure, seed, moves, monkeypatch, tmp_path):
     monkeypatch.setenv("SIMCORE_PURE", pure)
     rewind_a_scene(seed, moves, tmp_path / "run.replay")

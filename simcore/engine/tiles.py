@@ -20,9 +20,7 @@ def build_tiles(layers: Sequence[TileLayer]) -> Body:
     """Builds one body for all the layers, with a collider for each kind of tile, and one for each pickup."""
     tiles = Body("tiles", Kind.TILES)
     for number, layer in enumerate(layers):
-        text = "".join(row.ljust(layer.columns, "\0") for row in reversed(layer.rows))
-        flat = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-        codes = flat.reshape(len(layer.rows), layer.columns)
+        codes = grids.character_codes(layer.rows[::-1], layer.columns)
         kinds: dict[str, tuple[Tile, list[str]]] = {}
         for character, tile in layer.tiles().items():
             if _has_colliders(tile):

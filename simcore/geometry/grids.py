@@ -1,6 +1,6 @@
-"""Covering the marked cells of a grid with few rectangles."""
+"""Grids of cells: reading one from text, and covering its marked cells with few rectangles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,3 +32,9 @@ def blocks(marked: NDArray[np.bool_]) -> Iterator[Cells]:
         growing[start, end] = bottom, top
     for (start, end), (bottom, top) in growing.items():
         yield start, bottom, end, top
+
+
+def character_codes(rows: Sequence[str], columns: int) -> NDArray[np.uint32]:
+    """Returns the code point of each cell of a text grid. Short rows are filled with zeros."""
+    text = "".join(row.ljust(columns, "\0") for row in rows)
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").reshape(len(rows), columns)

@@ -10,6 +10,7 @@ from simcore.formats.importers.roles import RoleDecision, role_choices
 from simcore.formats.importers.shapes import Data
 from simcore.geometry.affine import Affine
 from simcore.geometry.boxes import box_around, corners
+from simcore.geometry.grids import character_codes
 from simcore.geometry.maths import Box, Point, sincos_degrees
 from simcore.model.base import each
 from simcore.model.level import Level
@@ -60,8 +61,7 @@ def find_features(builder: LevelBuilder, level: Level) -> list[Feature]:
 
 def _text_layers(level: Level) -> Iterator[CellLayer]:
     for layer in each(level.tiles):
-        text = "".join(row.ljust(layer.columns, "\0") for row in layer.rows)
-        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").reshape(len(layer.rows), -1)
+        codes = character_codes(layer.rows, layer.columns)
         types = {}
         for character, tile in layer.tiles().items():
             shapes = [shape.model_dump(exclude_none=True) for shape in each(tile.shape)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simcore.files import os_errors_as
-from simcore.programs.probe.keys import KEYS
+from simcore.probe.keys import KEYS
 
 _KEY_BY_CONSTANT = {
     **{f"K_{key.sdl}": name for name, key in KEYS.items()},

@@ -20,7 +20,7 @@ from simcore.model.program import Program
 
 Message = dict[str, Any]
 
-_PROBE = Path(__file__).with_name("probe") / "__main__.py"
+_PROBE = Path(__file__).parent.with_name("probe") / "__main__.py"
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # The order of a set of strings follows it.
     "PYTHONIOENCODING": "utf-8:backslashreplace",

@@ -143,9 +143,7 @@ def test_the_game_ends_when_simcore_is_killed(tmp_path):
     _wait_for(lambda: _all_ended(tmp_path))
 
 
-@pytest.mark.parametrize(
-    "file", sorted((ROOT / "simcore/programs/probe").glob("*.py")), ids=lambda file: file.name
-)
+@pytest.mark.parametrize("file", sorted((ROOT / "simcore/probe").rglob("*.py")), ids=lambda file: file.name)
 def test_the_probe_needs_only_the_standard_library_of_python_3_9(file):
     tree = ast.parse(file.read_bytes(), feature_version=(3, 9))
     imported = [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]

@@ -10,16 +10,16 @@ import pytest
 import simcore
 from programs.games import ARCADE_PYTHON, START, changes, last, loop, needs_arcade, run, scenario, series
 from simcore.model.program import KEY_NAMES
+from simcore.probe.keys import KEYS
 from simcore.programs.jobs import job_for, with_holds
 from simcore.programs.pictures import pictures
-from simcore.programs.probe.keys import KEYS
 
 
 def test_keys_have_pygames_own_names_and_scancodes():
     assert KEYS.keys() == KEY_NAMES
     check = """if True:
         import pygame
-        from simcore.programs.probe.keys import KEYS
+        from simcore.probe.keys import KEYS
         pygame.display.init()
         for name, key in KEYS.items():
             assert pygame.key.name(getattr(pygame, "K_" + key.sdl)) == name, name

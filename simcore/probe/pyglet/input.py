@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .controls import MODIFIERS, WHEEL, Input, InputTarget, pen_input, without_passing_moves
-from .keys import KEYS
+from ..controls import MODIFIERS, WHEEL, Input, InputTarget, pen_input, without_passing_moves
+from ..keys import KEYS
 
 _BUTTONS = {1: 1, 2: 2, 3: 4}  # From a script's numbers to pyglet's bits.
 _MOTIONS = ("left", "right", "up", "down", "backspace", "delete")

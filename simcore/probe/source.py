@@ -52,7 +52,7 @@ class GameSource:
         path = Path(file).resolve()
         if self._root in path.parents:
             path = path.relative_to(self._root)
-        elif self._standard_library in path.parents or path.parent == Path(__file__).parent:
+        elif self._standard_library in path.parents or Path(__file__).parent in path.parents:
             return False
         return not is_installed(path)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from .clock import Clock
+from ..determinism.clock import Clock
 
 _CAPACITY = 65535  # SDL's.
 

@@ -9,8 +9,8 @@ import weakref
 from functools import partial
 from typing import Any
 
-from .imports import ImportHook
-from .instrument import STABLE_HASH
+from ..imports import ImportHook
+from ..instrument import STABLE_HASH
 
 _LIBRARY_CLASSES = {
     "pygame.sprite": ("Sprite", "AbstractGroup"),

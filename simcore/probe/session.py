@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
 
-from .capture import Capture
-from .clock import Clock
+from .capture.graph import Capture
 from .controls import Input
+from .determinism.clock import Clock
 from .pipe import Pipe, exit_now
 from .source import GameSource
 

@@ -13,12 +13,12 @@ import itertools
 from collections import Counter, deque
 from typing import Any
 
+from ..source import GameSource
 from .changes import Changes
 from .kinds import Kinds
 from .nodes import WHOLE, Node
 from .readers import ClassReader, Key, Reader
 from .roots import Roots
-from .source import GameSource
 from .watcher import Watcher
 
 _LONGEST_PATH = 8  # An object further than this from a root is named for its class.

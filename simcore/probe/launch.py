@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import faulthandler
 import os
 import signal
@@ -11,9 +10,9 @@ import traceback
 from functools import partial
 from types import FrameType
 
-from . import entry, ordering, pygame_display, pyglet_loop, pymunk_steps, randomness, system_time, threads
+from . import entry, pygame, pyglet, pymunk_steps
+from .determinism import ordering, randomness, system_time, threads
 from .imports import ImportHook
-from .instrument import BLIT
 from .pipe import Pipe
 from .session import Session
 from .source import GameSource
@@ -53,9 +52,8 @@ def _install_patches(session: Session) -> None:
     system_time.install(session, hook)
     threads.install(session)
     ordering.install(hook)
-    setattr(builtins, BLIT, lambda target, *args, **options: target.blit(*args, **options))
-    hook.after("pygame", partial(pygame_display.install, session))
-    pyglet_loop.install(session, hook)
+    pygame.install(session, hook)
+    pyglet.install(session, hook)
     hook.after("pymunk", partial(pymunk_steps.install, session))
     sys.meta_path.insert(0, hook)
 

@@ -11,7 +11,7 @@ import time
 from functools import partial
 from typing import Any
 
-from .session import Session
+from ..session import Session
 
 _TURN_SECONDS = 2.0  # Of real time. A thread that is blocked on something else runs freely after this.
 

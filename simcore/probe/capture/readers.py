@@ -13,9 +13,9 @@ from operator import attrgetter
 from types import MemberDescriptorType
 from typing import Any, Union
 
+from ..source import GameSource
 from . import values
 from .poses import Pose, attributes_of, checked_pose, pose_of, size_of_shapes
-from .source import GameSource
 
 # An entry's key is what it adds to its holder's name, as in ".speed" or "[3]". A member of a collection has
 # no such name, and its key is its id.

@@ -6,9 +6,9 @@ import sys
 from types import FrameType
 from typing import Any
 
-from .instrument import Scope
+from ..instrument import Scope
+from ..source import GameFile, GameSource
 from .readers import Entries, Key, Reader
-from .source import GameFile, GameSource
 
 
 class Roots(Reader):

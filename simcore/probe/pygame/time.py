@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .clock import STEP, Clock
-from .pygame_events import EventQueue
+from ..determinism.clock import STEP, Clock
+from .events import EventQueue
 
 
 def install(pygame: Any, clock: Clock, events: EventQueue) -> None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from .controls import MODIFIERS, WHEEL, Controls, Input, InputTarget, pen_input, without_passing_moves
-from .keys import KEYS
-from .pygame_events import EventQueue
+from ..controls import MODIFIERS, WHEEL, Controls, Input, InputTarget, pen_input, without_passing_moves
+from ..keys import KEYS
+from .events import EventQueue
 
 _REPEAT = "key repeat"  # The timer's key.
 

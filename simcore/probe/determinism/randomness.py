@@ -7,7 +7,7 @@ import random
 import sys
 from typing import Any
 
-from .source import GameSource
+from ..source import GameSource
 
 
 def install(source: GameSource, seed: int) -> None:

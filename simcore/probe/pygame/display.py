@@ -8,12 +8,12 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
-from . import pygame_scroll, pygame_sound, pygame_time
-from .clock import STEP
-from .controls import Input
-from .pygame_events import EventQueue
-from .pygame_input import PygameInput
-from .session import Session
+from ..controls import Input
+from ..determinism.clock import STEP
+from ..session import Session
+from . import scroll, sound, time
+from .events import EventQueue
+from .input import PygameInput
 
 _DESKTOP = (1280, 720)  # What a game that fills the screen gets, on any machine.
 _IDLE_POLLS = 100  # So many looks for input, with no frame and no wait, are a tick.
@@ -95,9 +95,9 @@ def install(session: Session, pygame: Any) -> None:
     _patch_flips(session, pygame, library)
     _patch_modes(session, pygame)
     _let_font_search_finish(pygame)
-    pygame_time.install(pygame, session.clock, library.events)
-    pygame_sound.install(pygame, session, library.events)
-    pygame_scroll.install(pygame, session)
+    time.install(pygame, session.clock, library.events)
+    sound.install(pygame, session, library.events)
+    scroll.install(pygame, session)
 
 
 def _patch_flips(session: Session, pygame: Any, library: PygameLibrary) -> None:

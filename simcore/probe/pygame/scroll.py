@@ -10,9 +10,9 @@ import sys
 from collections import Counter
 from typing import Any
 
-from .instrument import BLIT
-from .poses import attributes_of
-from .session import Session
+from ..capture.poses import attributes_of
+from ..instrument import BLIT
+from ..session import Session
 
 _ALIGNED = 5  # px. Games round where they draw.
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from .imports import ImportHook
-from .session import Session
+from ..imports import ImportHook
+from ..session import Session
 
 _EPOCH = 1_735_732_800  # Noon on 1 January 2025, UTC.
 _UPTIME = 1000  # Seconds. Games take a monotonic time near 0 to mean "just now".

@@ -9,8 +9,8 @@ import math
 import os
 from typing import Any
 
-from .pygame_events import EventQueue
-from .session import Session
+from ..session import Session
+from .events import EventQueue
 
 _UNKNOWN_LENGTH = 180.0  # Seconds, for music that cannot be loaded as a sound and measured.
 

@@ -6,10 +6,10 @@ import enum
 import numbers
 from typing import Any, Union
 
+from ..source import GameSource
 from . import readers, values
 from .poses import as_vector
 from .readers import Reader
-from .source import GameSource
 
 
 class Leaf(enum.Enum):

@@ -8,11 +8,11 @@ from itertools import product
 from types import ModuleType
 from typing import Any
 
-from .clock import STEP
-from .controls import Input
-from .imports import ImportHook
-from .pyglet_input import PygletInput
-from .session import Session
+from ..controls import Input
+from ..determinism.clock import STEP
+from ..imports import ImportHook
+from ..session import Session
+from .input import PygletInput
 
 
 class PygletLibrary:

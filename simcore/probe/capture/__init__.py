@@ -1,0 +1,1 @@
+"""Finds the bodies and variables that a game holds, and what changed in them at each tick."""

@@ -1,0 +1,1 @@
+"""Removes whatever differs from run to run: time, chance, the turns of threads, and orders."""

@@ -8,12 +8,14 @@ from simcore.compare.verdicts import Divergence
 from simcore.engine.frames import Command
 from simcore.replay.replay import Replay, commands_of, reader_of
 from simcore.usercode import Fingerprint, Fingerprints
-from simcore.usercode.fingerprints import STATEMENT_BYTES
+from simcore.usercode.fingerprints import ABSENT, STATEMENT_BYTES
+
+_TOLD_BY_USERS = ("import", "module", "data")
 
 
 @dataclass(frozen=True)
 class CodeEdit:
-    """A function or an assignment that differs. None stands for an absent one."""
+    """A function, an assignment or a data file that differs. None stands for an absent one."""
 
     path: str  # As in `rules.py:stomp`.
     old: Fingerprint | None
@@ -48,23 +50,26 @@ class CodeEdit:
     def __str__(self) -> str:
         if self.new is None:
             return f"{self.path} removed"
+        if self.old and self.new.kind == "data":
+            verb = {self.old.hash: "added", self.new.hash: "removed"}.get(ABSENT, "changed")
+            return f"{self.path} {verb}"
         return f"{self.path} {'changed' if self.old else 'added'} at line {self.line}"
 
 
 def fingerprints_of(replay: Replay) -> Fingerprints | None:
     footer = reader_of(replay).footer
-    return footer.code if footer else None
+    return footer.code | footer.data if footer and footer.code is not None else None
 
 
 def code_edits(a: Replay, b: Replay) -> list[CodeEdit]:
-    """Lists what differs. An import that came or went is left out, since the code that uses it says more."""
+    """Lists what differs. An import or a data file that only one run used is left out: its user says more."""
     if not (a.complete and b.complete):  # Fingerprints are in the footer.
         return []
     old, new = fingerprints_of(a) or {}, fingerprints_of(b) or {}
     edits = []
     for path in new | old:
         sides = [side[path] for side in (old, new) if path in side]
-        if sides[0].hash != sides[1].hash if len(sides) == 2 else sides[0].kind not in ("import", "module"):
+        if sides[0].hash != sides[1].hash if len(sides) == 2 else sides[0].kind not in _TOLD_BY_USERS:
             edits.append(CodeEdit(path, old.get(path), new.get(path)))
     return edits
 

@@ -54,7 +54,12 @@ def build_replay(
         "hash": f"{last.hash:016x}",
         "index": index,
     }
-    if facts := {key: value for key, value in (("code", code), ("program", program)) if value is not None}:
+    facts: dict[str, Any] = {} if program is None else {"program": program}
+    if code is not None:
+        facts["code"] = {}
+        for name, one in code.items():
+            facts.setdefault("data" if one.kind == "data" else "code", {})[name] = one
+    if facts:
         footer["packed"] = deflate(facts)
     spool.append(pack_with_checksum({"type": "footer", **footer}))
     return Replay(Reader(spool, "the replay"))

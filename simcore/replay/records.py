@@ -122,6 +122,7 @@ class Footer(_Record):
     hash: _Hash
     index: list[tuple[_Tick, int]]
     code: Fingerprints | None = None
+    data: Fingerprints = {}
     program: dict[str, JsonValue] | None = None  # Only in the replay of a program.
 
 

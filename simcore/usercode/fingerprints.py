@@ -1,23 +1,25 @@
-"""Fingerprints each definition in the user's code, and works out when it first ran or was read."""
+"""Fingerprints each definition in the user's code and each data file, and works out when it first ran or was read."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from hashlib import file_digest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from xxhash import xxh3_64_digest, xxh3_64_hexdigest
+from xxhash import xxh3_64, xxh3_64_digest, xxh3_64_hexdigest
 
 from simcore.files import os_errors_as
 from simcore.usercode.definitions import MODULE, Definition, Kind, parse_definitions
 
 STATEMENT_BYTES = 2  # Of each statement's hash. They serve only to find the line that changed.
+ABSENT = ""  # The hash of a data file that a run looked for and did not find.
 
 FunctionKey = tuple[str, str, int]  # A relative file, and a code object's name and first line.
 
 
 class Fingerprint(NamedTuple):
-    """What a replay stores of one definition. The code cannot be rebuilt from it."""
+    """What a replay stores of one definition or data file. Neither can be rebuilt from it."""
 
-    kind: Kind
+    kind: Kind | Literal["data"]
     hash: str
     first_tick: int | None  # When it first ran or was read; None if it never did.
     line: int
@@ -25,7 +27,31 @@ class Fingerprint(NamedTuple):
     statement_lines: tuple[int, ...]  # From `line`.
 
 
-Fingerprints = dict[str, Fingerprint]  # By file and name, as in `rules.py:stomp`.
+Fingerprints = dict[str, Fingerprint]  # By file and name, as in `rules.py:stomp`; data by its file.
+
+
+def fingerprint_data(root: Path, read: Mapping[str, int]) -> Fingerprints:
+    """Fingerprints the files that a run read or looked for. `read` has the first tick of each.
+
+    A name is relative to `root`, with forward slashes. A folder stands for the list of its entries.
+    """
+    return {
+        name: Fingerprint("data", hash_file(root / name), read[name], 0, b"", ()) for name in sorted(read)
+    }
+
+
+def hash_file(path: Path) -> str:
+    """Hashes a file's bytes, or the names in a folder. Anything else is ABSENT."""
+    try:
+        if path.is_dir():
+            names = sorted(entry.name for entry in path.iterdir() if entry.name != "__pycache__")
+            return xxh3_64_hexdigest(ascii(names))
+        if not path.is_file():  # Reading a pipe or a device might never end.
+            return ABSENT
+        with path.open("rb") as file:
+            return file_digest(file, xxh3_64).hexdigest()  # type: ignore[arg-type]
+    except OSError:
+        return ABSENT
 
 
 def fingerprint_files(root: Path, files: Iterable[str], ran: Mapping[FunctionKey, int]) -> Fingerprints:

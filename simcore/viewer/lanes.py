@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from simcore.model import inputs
+from simcore.model.timeline import tick_of, timeline
 
 
 class LaneEvent(NamedTuple):
@@ -16,16 +17,11 @@ class LaneEvent(NamedTuple):
 
 
 def lane_events(script: Iterable[inputs.Input], aliases: bool = True) -> list[LaneEvent]:
-    """Returns a script's events in the order that they act. A hold ends before its last tick's inputs.
+    """Returns a script's events in the order that they act.
 
     A program has no `aliases`: its `a` is not `left`.
     """
-    found = [
-        (event, event.tick == item.tick)
-        for item in script
-        for event in _events_of(item, item.tick or 0, aliases)
-    ]
-    return [event for event, _ in sorted(found, key=lambda entry: (entry[0].tick, entry[1]))]
+    return [event for item in timeline(script) for event in _events_of(item, tick_of(item), aliases)]
 
 
 def _events_of(item: inputs.Input, tick: int, aliases: bool) -> Iterator[LaneEvent]:
@@ -34,9 +30,6 @@ def _events_of(item: inputs.Input, tick: int, aliases: bool) -> Iterator[LaneEve
             yield LaneEvent(tick, _lane(key, item, aliases), "down", key)
         case inputs.Release(release=key):
             yield LaneEvent(tick, _lane(key, item, aliases), "up", key)
-        case inputs.Hold(hold=key):
-            yield LaneEvent(tick, _lane(key, item, aliases), "down", key)
-            yield LaneEvent(tick + item.ticks, _lane(key, item, aliases), "up", key)
         case inputs.Pen():
             if item.pen != "move":
                 yield LaneEvent(tick, "pen", "down" if item.pen == "down" else "up", str(item.pointer))
@@ -48,6 +41,6 @@ def _events_of(item: inputs.Input, tick: int, aliases: bool) -> Iterator[LaneEve
             yield LaneEvent(tick, "game", "tap")
 
 
-def _lane(key: str, item: inputs.Press | inputs.Release | inputs.Hold, aliases: bool) -> str:
+def _lane(key: str, item: inputs.Press | inputs.Release, aliases: bool) -> str:
     meaning = inputs.KEY_MEANINGS.get(key, key) if aliases else key
     return meaning if item.who in (None, "hero") else f"{item.who}: {meaning}"

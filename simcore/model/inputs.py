@@ -59,14 +59,20 @@ def _own_event(text: str) -> str:
 Action = Annotated[Name, AfterValidator(_new_key)]
 _Key = Annotated[Name, AfterValidator(str.lower)]
 _PenAction = Literal["down", "move", "up", "cancel", "abort"]
-_ButtonName = Literal["left", "middle", "right", "wheel_up", "wheel_down"]
-BUTTONS: tuple[str, ...] = get_args(_ButtonName)  # pygame numbers them from 1.
+_Characters = Annotated[str, Field(strict=True, max_length=4096, pattern=r"^[^\x00]*$")]
+_JoystickNumber = Annotated[Count, Field(lt=16)]
+_Part = Annotated[Count, Field(lt=256)]  # SDL numbers a joystick's buttons, axes and hats with a byte.
+_Level = Annotated[float, Field(strict=True, ge=-1, le=1)]
+_ButtonName = Literal[
+    "left", "middle", "right", "wheel_up", "wheel_down", "back", "forward", "wheel_left", "wheel_right"
+]
+BUTTONS: tuple[str, ...] = get_args(_ButtonName)  # Numbered from 1. The first seven are as in pygame.
 _Button = Annotated[
     _ButtonName,
     any_case(_ButtonName),
     BeforeValidator(
         lambda value: BUTTONS[value - 1] if type(value) is int and 0 < value <= len(BUTTONS) else value,
-        json_schema_input_type=_ButtonName | Literal[1, 2, 3, 4, 5],
+        json_schema_input_type=_ButtonName | Literal[1, 2, 3, 4, 5, 6, 7, 8, 9],
     ),
 ]
 
@@ -90,6 +96,7 @@ class Press(KeyInput):
     """A key goes down."""
 
     press: _Key
+    types: _Characters | None = None  # Into a program. If None, what it types on a US keyboard.
 
 
 @dataclass(frozen=True)
@@ -105,6 +112,7 @@ class Hold(KeyInput):
 
     hold: _Key
     ticks: Ticks
+    types: _Characters | None = None
 
 
 @dataclass(frozen=True)
@@ -115,6 +123,7 @@ class Pen(_Stamped):
     at: Point | None = None
     pointer: Count = 0
     button: _Button | None = None  # Only a program has buttons. Left if None.
+    by: Point | None = None  # How far a program's mouse moved, which a grabbed pointer does not show.
 
 
 @dataclass(frozen=True)
@@ -122,6 +131,37 @@ class Text(_Stamped):
     """Types these characters into a program."""
 
     text: Annotated[str, Field(strict=True, min_length=1, max_length=4096)]
+
+
+@dataclass(frozen=True)
+class Joystick(_Stamped):
+    """Moves one button (0 or 1), axis (-1 to 1) or hat ([x, y], with y up) of a program's joystick."""
+
+    joystick: _JoystickNumber
+    value: _Level | tuple[Literal[-1, 0, 1], Literal[-1, 0, 1]]
+    button: _Part | None = None
+    axis: _Part | None = None
+    hat: _Part | None = None
+
+
+@dataclass(frozen=True)
+class Plug(_Stamped):
+    """Plugs a joystick in: at tick 0, before the program starts. By default it is an Xbox 360 pad."""
+
+    plug: _JoystickNumber
+    name: _Characters | None = None
+    buttons: _Part | None = None
+    axes: _Part | None = None
+    hats: _Part | None = None
+    guid: Annotated[str, Field(pattern="^[0-9a-f]{32}$")] | None = None
+    mapping: _Characters | None = None  # As SDL writes it: "a:b0,leftx:a0". Empty if it is no controller.
+
+
+@dataclass(frozen=True)
+class Unplug(_Stamped):
+    """Pulls a joystick out."""
+
+    unplug: _JoystickNumber
 
 
 @dataclass(frozen=True)
@@ -176,10 +216,24 @@ class Emit(_Stamped):
     emit: Annotated[Name, AfterValidator(_own_event)]
 
 
-_KEYS = {
-    kind.__name__.lower(): {field.name for field in fields(kind)}
-    for kind in (Press, Release, Hold, Pen, Stroke, Curve, Set, Remove, Wake, Emit, Text, Place)
-}
+_KINDS = (
+    Press,
+    Release,
+    Hold,
+    Pen,
+    Stroke,
+    Curve,
+    Set,
+    Remove,
+    Wake,
+    Emit,
+    Text,
+    Place,
+    Joystick,
+    Plug,
+    Unplug,
+)
+_KEYS = {kind.__name__.lower(): {field.name for field in fields(kind)} for kind in _KINDS}
 _ALL_KEYS = set().union(*_KEYS.values())
 
 
@@ -215,7 +269,10 @@ Input = Annotated[
     | Annotated[Wake, Tag("<wake>")]
     | Annotated[Emit, Tag("<emit>")]
     | Annotated[Text, Tag("<text>")]
-    | Annotated[Place, Tag("<place>")],
+    | Annotated[Place, Tag("<place>")]
+    | Annotated[Joystick, Tag("<joystick>")]
+    | Annotated[Plug, Tag("<plug>")]
+    | Annotated[Unplug, Tag("<unplug>")],
     Discriminator(_tag),
     BeforeValidator(_one_kind),
 ]
@@ -234,13 +291,12 @@ def check_key(key: str, names: LevelNames, *place: str | int) -> None:
 def check_inputs(inputs: Sequence[Input], names: LevelNames, *place: str | int) -> None:
     """Checks what the schema of one input cannot: its keys together, and its names against the level."""
     for number, item in enumerate(inputs):
+        for key in ("text", "joystick", "plug", "unplug", "button", "by", "types"):
+            if getattr(item, key, None) is not None:
+                raise Problem("is only for a `program`", *place, number, key)
         match item:
             case Pen(pen="down" | "move", at=None):
                 raise Problem(f"is required for the pen's `{item.pen}`", *place, number, "at")
-            case Text() | Pen(button=str()):
-                raise Problem(
-                    "is only for a `program`", *place, number, "text" if isinstance(item, Text) else "button"
-                )
             case Press(press=key) | Release(release=key) | Hold(hold=key):
                 check_key(key, names, *place, number, type(item).__name__.lower())
                 if item.who:

@@ -12,7 +12,8 @@ from simcore.model.game import GameReference
 from simcore.model.inputs import EVENT_TYPES, PLACE_EVENT_TYPES, Emit, Input, check_inputs
 from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem
-from simcore.model.program import Program, check_program_inputs
+from simcore.model.program import Program
+from simcore.model.program_inputs import check_program_inputs
 from simcore.model.variables import AnyValue, flattened
 
 FORMAT = 1

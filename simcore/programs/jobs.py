@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from simcore.model.inputs import BUTTONS, Hold, Input, Pen, Press, Release, Text
+from simcore.model.inputs import BUTTONS, Input, script_adapter
 from simcore.model.program import Program
 from simcore.model.scenario import Scenario
 
@@ -38,7 +38,8 @@ def with_holds(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
         tick, place = step["tick"], pressed.pop(step.get("release", ""), None)
         if place is not None and script[-1]["tick"] < tick and (tick, place) > last_hold:
             start = script[place]["tick"]
-            script[place] = {"tick": start, "hold": step["release"], "ticks": tick - start}
+            types = {"types": script[place]["types"]} if "types" in script[place] else {}
+            script[place] = {"tick": start, "hold": step["release"], "ticks": tick - start, **types}
             last_hold = (tick, place)
             continue
         if "press" in step:
@@ -49,22 +50,13 @@ def with_holds(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _steps(script: list[Input]) -> Iterator[dict[str, Any]]:
     """Yields the inputs as the probe takes them. A hold ends before the other inputs of its last tick."""
-    for item in sorted(script, key=lambda item: item.tick or 0):
-        match item:
-            case Press(press=key):
-                yield {"tick": item.tick, "press": key}
-            case Release(release=key):
-                yield {"tick": item.tick, "release": key}
-            case Hold(hold=key):
-                yield {"tick": item.tick, "press": key}
-                yield {"tick": (item.tick or 0) + item.ticks, "release": key}
-            case Text():
-                yield {"tick": item.tick, "text": item.text}
-            case Pen():
-                place = {"at": item.at} if item.at else {}
-                yield {
-                    "tick": item.tick,
-                    "pen": item.pen,
-                    "button": BUTTONS.index(item.button or "left") + 1,
-                    **place,
-                }
+    ordered = sorted(script, key=lambda item: item.tick or 0)
+    for step in script_adapter().dump_python(ordered, mode="json", exclude_none=True):
+        if "hold" in step:
+            key, ticks = step.pop("hold"), step.pop("ticks")
+            yield {**step, "press": key}
+            yield {"tick": step["tick"] + ticks, "release": key}
+        elif "pen" in step:
+            yield {**step, "button": BUTTONS.index(step.get("button", "left")) + 1}
+        else:
+            yield step

@@ -9,7 +9,7 @@ import pytest
 
 import simcore
 from programs.games import ARCADE_PYTHON, START, changes, last, loop, needs_arcade, run, scenario, series
-from simcore.model.program import KEY_NAMES
+from simcore.model.program_inputs import KEY_NAMES
 from simcore.probe.keys import KEYS
 from simcore.programs.jobs import job_for, with_holds
 from simcore.programs.pictures import pictures
@@ -22,6 +22,9 @@ def test_keys_have_pygames_own_names_and_scancodes():
         from simcore.probe.keys import KEYS
         pygame.display.init()
         for name, key in KEYS.items():
+            if name == "application":  # pygame has no constant for it.
+                assert pygame.key.name(1 << 30 | key.scancode, use_compat=False).lower() == name
+                continue
             assert pygame.key.name(getattr(pygame, "K_" + key.sdl)) == name, name
             constant = "KSCAN_" + {"QUOTE": "APOSTROPHE", "BACKQUOTE": "GRAVE"}.get(key.sdl, key.sdl.upper())
             assert getattr(pygame, constant) == key.scancode, name

@@ -15,7 +15,9 @@ class PygameInput(InputTarget):
     def __init__(self, pygame: Any, events: EventQueue) -> None:
         self._pygame, self._events = pygame, events
         super().__init__()
-        self._codes = {name: getattr(pygame, f"K_{key.sdl}") for name, key in KEYS.items()}
+        self._codes = {
+            name: getattr(pygame, f"K_{key.sdl}", 1 << 30 | key.scancode) for name, key in KEYS.items()
+        }
         self._names = {code: name for name, code in self._codes.items()}
         self._repeat = (0, 0)  # The delay and the interval, in ms.
         self._last_mouse = (0, 0)

@@ -6,7 +6,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist wo
 COMPILED := $(abspath $(VENV))/compiled
 NATIVE := simcore/engine/physics/_native.c $(wildcard simcore/engine/physics/*.h)
 
-.PHONY: demo test check lint surface bench soak memcheck fuzz compiled platforms installs clean
+.PHONY: demo test release check lint surface bench soak memcheck fuzz compiled platforms installs clean
 
 demo: $(VENV)/.installed
 	$(BIN)/simcore run replays/bridge.sim.toml -o demo.replay
@@ -15,9 +15,13 @@ demo: $(VENV)/.installed
 test: $(VENV)/.dev
 	$(PYTEST)
 
+# The tests that are too slow for every change.
+release: $(VENV)/.dev
+	$(PYTEST) -m release
+
 # Lint and the quick tests.
 check: lint
-	$(PYTEST) -m "not (slow or browser or cluster)"
+	$(PYTEST) -m "not (slow or browser or cluster or release)"
 
 lint: $(VENV)/.dev node_modules/.installed
 	$(BIN)/ruff check .
@@ -49,7 +53,7 @@ memcheck: $(VENV)/.dev
 
 # Three minutes for each parser.
 fuzz: $(VENV)/.dev
-	SIMCORE_FUZZ_SECONDS=180 $(BIN)/python -m pytest -rP tests/project/test_fuzz.py
+	SIMCORE_FUZZ_SECONDS=180 $(BIN)/python -m pytest -rP -m release tests/project/test_fuzz.py
 
 compiled: $(COMPILED)
 	VENV=$(VENV) .ci/compiled
@@ -61,7 +65,7 @@ installs:
 	PYTHON=$(PYTHON) .ci/installs
 
 clean:
-	rm -rf $(VENV) .venv-arcade node_modules build *.egg-info demo.replay simcore/engine/physics/*.so
+	rm -rf $(VENV) .venv-arcade .venv-ce .venv-pyglet15 node_modules build *.egg-info demo.replay simcore/engine/physics/*.so
 
 $(VENV)/.installed: pyproject.toml constraints.txt $(NATIVE)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "simcore needs Python 3.11 or newer: make PYTHON=python3.11")'
@@ -83,10 +87,10 @@ $(VENV)/.box2d: $(VENV)/.installed
 	$(INSTALL) Box2D
 	touch $@
 
-# Arcade pins an older pymunk, so it has an environment of its own.
-.venv-arcade/.installed: benchmarks/arcade-requirements.txt
-	$(PYTHON) -m venv .venv-arcade
-	.venv-arcade/bin/python -m pip install --quiet --requirement $<
+# Game libraries that cannot share simcore's environment: .venv-arcade, .venv-ce and .venv-pyglet15.
+.venv-%/.installed: tests/environments/%.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $<
 	touch $@
 
 # The linter and the type checker of the viewer's JavaScript.

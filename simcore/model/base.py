@@ -37,11 +37,6 @@ WHOLE = BeforeValidator(
 )
 
 
-# A key that replay format 1 lacks. Its default must be None, which keeps it out of `to_data`, so that
-# a scenario without it has the header and the batch fingerprint that it always had.
-FORMAT_2 = object()
-Added = Annotated[T | None, FORMAT_2]
-
 Flag = Annotated[bool, Strict()]
 Coordinate = Annotated[float, _FINITE, Field(ge=-_FAR, le=_FAR)]
 Amount = Annotated[float, _FINITE, Field(ge=0, le=_FAR)]
@@ -144,10 +139,6 @@ class Table(BaseModel):
     def to_data(self) -> dict[str, Any]:
         """Returns the table as plain JSON data, with every default written out."""
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
-
-    def _has_new_value(self) -> bool:
-        """Tells whether an old key has a value that replay format 1 lacks."""
-        return False
 
 
 def one_of(table: Table, *keys: str) -> str:

@@ -6,7 +6,6 @@ from pydantic import BeforeValidator, Field, SerializationInfo, model_serializer
 
 from simcore.limits import SMALLEST
 from simcore.model.base import (
-    Added,
     Amount,
     Bounce,
     Coordinate,
@@ -78,15 +77,15 @@ class Body(Table):
     collides_with: list[Name] | None = Field(None, description="The only groups or names that it meets.")
     path: Path | None = Field(None, description="Makes it a mover; in place of `position`.")
     waiting: Flag = Field(False, description="Holds it still until it is woken.")
-    prefab: Added[Name] = Field(None, description="Makes it a copy of this prefab, under its own keys.")
-    character: Added[Hero] = Field(None, description="Makes it a character, with the hero's keys.")
-    kinematic: Added[Flag] = Field(None, description="Makes it a mover even at rest, for game code to move.")
-    lifetime: Added[Ticks] = Field(None, description="It is removed after so many frames.")
-    vars: Added[Variables] = Field(None, description="Its variables, with their first values.")
-    emitter: Added[Emitter] = None
-    force: Added[Point] = Field(None, description="A zone's acceleration in px/s², in the body's own axes.")
-    attract: Added[Coordinate] = Field(None, description="A zone's acceleration toward its centre, in px/s².")
-    affects: Added[list[Name]] = Field(None, description="The only groups or names that those two act on.")
+    prefab: Name | None = Field(None, description="Makes it a copy of this prefab, under its own keys.")
+    character: Hero | None = Field(None, description="Makes it a character, with the hero's keys.")
+    kinematic: Flag | None = Field(None, description="Makes it a mover even at rest, for game code to move.")
+    lifetime: Ticks | None = Field(None, description="It is removed after so many frames.")
+    vars: Variables | None = Field(None, description="Its variables, with their first values.")
+    emitter: Emitter | None = None
+    force: Point | None = Field(None, description="A zone's acceleration in px/s², in the body's own axes.")
+    attract: Coordinate | None = Field(None, description="A zone's acceleration toward its centre, in px/s².")
+    affects: list[Name] | None = Field(None, description="The only groups or names that those two act on.")
 
     @model_serializer(mode="wrap")
     def _only_own_keys(self, dump: Any, info: SerializationInfo) -> Any:
@@ -147,7 +146,7 @@ class Motor(Table):
 
     speed: Coordinate = Field(description="Degrees a second counter-clockwise, or px/s along the axis.")
     max_torque: Large | None = Field(None, description="Of a pivot. No limit if absent.")
-    max_force: Added[Large] = Field(None, description="Of a slider. No limit if absent.")
+    max_force: Large | None = Field(None, description="Of a slider. No limit if absent.")
 
 
 def _points(value: Any) -> Any:
@@ -188,14 +187,11 @@ class Joint(Table):
     )
     motor: Motor | None = None
     collide: Flag = Field(False, description="Whether the two bodies still meet each other.")
-    axis: Added[Point] = Field(None, description="A slider's direction at frame 0; [1, 0] if absent.")
-    frequency: Added[Size] = Field(None, description="Of a spring, in cycles a second; 5 if absent.")
-    damping_ratio: Added[Amount] = Field(
+    axis: Point | None = Field(None, description="A slider's direction at frame 0; [1, 0] if absent.")
+    frequency: Size | None = Field(None, description="Of a spring, in cycles a second; 5 if absent.")
+    damping_ratio: Amount | None = Field(
         None, description="Of a spring: 0 never stops, 1 never swings. 0.7 if absent."
     )
-
-    def _has_new_value(self) -> bool:
-        return self.type in ("spring", "slider")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from simcore.model.base import Added, Amount, Count, Large, Pair, Point, Size, Table, Tick
+from simcore.model.base import Amount, Count, Large, Pair, Point, Size, Table, Tick
 from simcore.model.variables import Variables
 
 
@@ -24,8 +24,8 @@ class Hero(Table):
     jump_cut: Annotated[Amount, Field(le=1)] = Field(1.0, description="The rising speed kept on release.")
     max_slope: Annotated[Amount, Field(lt=90)] = Field(50.0, description="The steepest floor, in degrees.")
     mass: Annotated[Large, Field(ge=1e-9)] | None = Field(None, description="Its area if absent.")
-    air_jumps: Added[Count] = Field(None, description="How many more jumps it has in the air.")
-    air_acceleration: Added[Amount] = Field(None, description="`acceleration` if absent.")
-    wall_slide_speed: Added[Amount] = Field(None, description="The fastest fall while pushing at a wall.")
-    wall_jump: Added[Pair[Amount]] = Field(None, description="The speeds away and up of a jump off a wall.")
-    vars: Added[Variables] = Field(None, description="The hero's variables, with their first values.")
+    air_jumps: Count | None = Field(None, description="How many more jumps it has in the air.")
+    air_acceleration: Amount | None = Field(None, description="`acceleration` if absent.")
+    wall_slide_speed: Amount | None = Field(None, description="The fastest fall while pushing at a wall.")
+    wall_jump: Pair[Amount] | None = Field(None, description="The speeds away and up of a jump off a wall.")
+    vars: Variables | None = Field(None, description="The hero's variables, with their first values.")

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from simcore.model.base import Added, Amount, Count, Name, OneOrMany, Pair, Table, Ticks, one_of
+from simcore.model.base import Amount, Count, Name, OneOrMany, Pair, Table, Ticks, one_of
 from simcore.model.problems import Location, Problem
 from simcore.model.variables import AnyValue, Value, equal, is_number
 
@@ -33,11 +33,11 @@ class Condition(Table):
     not_: "Condition | None" = Field(None, alias="not")
     once: "Condition | None" = Field(None, description="True from the first time that it is.")
     ticks: Ticks = Field(1, description="It must hold for this many ticks in a row.")
-    var: Added[Name] = Field(None, description="A variable: `score`, or `hero.health` for a body's.")
-    at_least: Added[_Number] = None
-    at_most: Added[_Number] = None
-    equals: Added[AnyValue] = None
-    count: Added[Annotated[Count, Field(ge=1)]] = Field(
+    var: Name | None = Field(None, description="A variable: `score`, or `hero.health` for a body's.")
+    at_least: _Number | None = None
+    at_most: _Number | None = None
+    equals: AnyValue | None = None
+    count: Annotated[Count, Field(ge=1)] | None = Field(
         None, description="With `touch` or `inside`: how many bodies with the first name it takes."
     )
 

@@ -8,7 +8,6 @@ from pydantic import Field, field_validator, model_validator
 from simcore import limits
 from simcore.model.base import (
     WHOLE,
-    Added,
     Amount,
     Area,
     Bounce,
@@ -51,11 +50,11 @@ class PenSettings(Table):
     density: Density = 1.0
     friction: Friction = 0.2
     bounce: Bounce = 0.0
-    gravity_scale: Added[Coordinate] = Field(None, description="1 if absent.")
-    group: Added[OwnName] = Field(None, description="A name for others to list in `collides_with`.")
-    collides_with: Added[list[Name]] = Field(None, description="The only groups or names that strokes meet.")
-    stroke_ink: Added[Large] = Field(None, description="The length of one stroke; no limit if absent.")
-    min_length: Added[Large] = Field(None, description="A shorter stroke is refused; 1 px if absent.")
+    gravity_scale: Coordinate | None = Field(None, description="1 if absent.")
+    group: OwnName | None = Field(None, description="A name for others to list in `collides_with`.")
+    collides_with: list[Name] | None = Field(None, description="The only groups or names that strokes meet.")
+    stroke_ink: Large | None = Field(None, description="The length of one stroke; no limit if absent.")
+    min_length: Large | None = Field(None, description="A shorter stroke is refused; 1 px if absent.")
 
     @model_validator(mode="after")
     def _can_draw(self) -> Self:
@@ -92,15 +91,15 @@ class Level(Document):
     win: Condition | None = Field(None, description="By default the hero wins on touching a goal.")
     lose: Condition | None = Field(None, description="By default: a hazard, a crush or leaving the bounds.")
     rules: list[Rule] = []
-    prefabs: Added[dict[OwnName, Body]] = Field(
+    prefabs: dict[OwnName, Body] | None = Field(
         None, description="Bodies with no position, to make copies of."
     )
-    actions: Added[Annotated[list[Action], Field(max_length=limits.ACTIONS)]] = Field(
+    actions: Annotated[list[Action], Field(max_length=limits.ACTIONS)] | None = Field(
         None, description="More keys, beside the five built in."
     )
-    vars: Added[Variables] = Field(None, description="The world's variables, with their first values.")
-    tuning: Added[Variables] = Field(None, description="Constants for game code.")
-    place: Added[PlaceSettings] = None
+    vars: Variables | None = Field(None, description="The world's variables, with their first values.")
+    tuning: Variables | None = Field(None, description="Constants for game code.")
+    place: PlaceSettings | None = None
 
     @field_validator("tiles", mode="before")
     @classmethod

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from simcore.errors import closest_match, suggest
-from simcore.model.base import WHOLE, Added, Amount, Count, Document, Flag, Name, Point, Table, Tick, any_case
+from simcore.model.base import WHOLE, Amount, Count, Document, Flag, Name, Point, Table, Tick, any_case
 from simcore.model.conditions import Condition, check_on_variables
 from simcore.model.game import GameReference
 from simcore.model.inputs import EVENT_TYPES, PLACE_EVENT_TYPES, Emit, Input, check_inputs
@@ -38,11 +38,11 @@ class Expect(Table):
     by_tick: Tick | None = Field(None, description="The last tick at which the run may end.")
     events: dict[Name, Count] = Field({}, description="From an event's type to its exact count.")
     at: list[Checkpoint] = []
-    vars: Added[Annotated[dict[Name, AnyValue], BeforeValidator(flattened)]] = Field(
+    vars: Annotated[dict[Name, AnyValue], BeforeValidator(flattened)] | None = Field(
         None, description="The values of variables at the end."
     )
-    always: Added[list[Condition]] = Field(None, description="Conditions on variables, for every tick.")
-    repeatable: Added[Flag] = Field(None, description="The game must play the same when rerun and rewound.")
+    always: list[Condition] | None = Field(None, description="Conditions on variables, for every tick.")
+    repeatable: Flag | None = Field(None, description="The game must play the same when rerun and rewound.")
 
     @model_validator(mode="after")
     def _only_variables(self) -> Self:
@@ -66,9 +66,9 @@ class Scenario(Document):
     script: list[Input] = []
     stop_at_rest: Flag = Field(False, description="Ends the run once nothing more can happen.")
     expect: Expect = Field(default_factory=Expect)
-    game: Added[GameReference] = Field(None, description="A Python file or module that defines `game`.")
-    seed: Added[Seed] = Field(None, description="For the game's randomness; 0 if absent.")
-    program: Added[Program] = Field(None, description="The user's own game, in place of a level.")
+    game: GameReference | None = Field(None, description="A Python file or module that defines `game`.")
+    seed: Seed | None = Field(None, description="For the game's randomness; 0 if absent.")
+    program: Program | None = Field(None, description="The user's own game, in place of a level.")
 
     def to_data(self) -> dict[str, Any]:
         data = super().to_data()

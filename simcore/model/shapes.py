@@ -9,7 +9,6 @@ from simcore.geometry import polygons
 from simcore.geometry.convex import Convex, capsules, convex, edges, rectangle
 from simcore.geometry.strokes import line_length
 from simcore.model.base import (
-    Added,
     Bounce,
     Controls,
     Friction,
@@ -42,8 +41,8 @@ class Shape(Table):
     offset: Point = Field((0.0, 0.0), description="From the body's position, or the cell's centre.")
     role: Role | None = Field(None, description="In place of the body's role.")
     tags: list[OwnName] = Field([], description="Names for this shape alone.")
-    friction: Added[Friction] = Field(None, description="In place of the body's or the layer's.")
-    bounce: Added[Bounce] = Field(None, description="In place of the body's or the layer's.")
+    friction: Friction | None = Field(None, description="In place of the body's or the layer's.")
+    bounce: Bounce | None = Field(None, description="In place of the body's or the layer's.")
 
     @field_validator("polygon")
     @classmethod

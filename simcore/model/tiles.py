@@ -9,7 +9,6 @@ from simcore import limits
 from simcore.geometry.maths import Box
 from simcore.model.base import (
     ROLES,
-    Added,
     Bounce,
     Friction,
     Name,
@@ -46,7 +45,7 @@ class Tile(Table):
         None, description="About the cell's centre; the full cell if absent."
     )
     tags: list[OwnName] = []
-    prefab: Added[Name] = Field(
+    prefab: Name | None = Field(
         None, description="Puts a copy of this prefab in the cell, in place of a tile."
     )
 

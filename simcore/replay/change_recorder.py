@@ -14,6 +14,7 @@ from simcore.replay import poses
 from simcore.replay.chunk_store import ChunkStore
 from simcore.replay.encoder import NamedTrack, canonical_bytes, encode_chunk
 from simcore.replay.history import CHUNK_TICKS, ClosedChunk, build_replay, header
+from simcore.replay.records import PROGRAM_RULES_VERSION
 from simcore.replay.replay import Replay
 from simcore.replay.tables import Changes, Tables, apply_changes, as_changes, real_changes
 from simcore.usercode import Fingerprints
@@ -38,7 +39,7 @@ class _Stay:
 
 
 class ChangeRecorder:
-    """Writes a format 2 replay. A tick costs only as much as what changed in it."""
+    """Writes a replay. A tick costs only as much as what changed in it."""
 
     def __init__(self) -> None:
         self.vars: Tables = {}  # As of the last frame.
@@ -90,7 +91,7 @@ class ChangeRecorder:
         program: Mapping[str, Any] | None = None,
     ) -> Replay:
         """Returns all that is recorded so far, which must be a frame or more. Recording can go on."""
-        start = header(scenario, 0, _NO_ENGINE, "0" * 16, format=2)
+        start = header(scenario, PROGRAM_RULES_VERSION, _NO_ENGINE, "0" * 16)
         return build_replay(start, self._close_chunk(store=False), outcome, code, program or {})
 
     def _move(self, tick: int, poses: Mapping[str, Pose], gone: list[str]) -> Changes:
@@ -126,7 +127,7 @@ class ChangeRecorder:
     def _close_chunk(self, store: bool) -> ClosedChunk:
         end = self._first + len(self._hashes)
         tracks = [stay.track(end) for stay in self._stays if stay.end != self._first]
-        data = encode_chunk(self._first, self._hashes, tracks, self._notes, compress=True)
+        data = encode_chunk(self._first, self._hashes, tracks, self._notes)
         return ClosedChunk(
             self._closed, self._first, end, self._hash, self._store.add(data) if store else data, []
         )

@@ -82,10 +82,8 @@ def tracks_of(spans: Sequence[Span]) -> Iterator[NamedTrack]:
         yield from ((body, first, track) for body, track in zip(ids, poses.quantize(table), strict=True))
 
 
-def encode_chunk(
-    first: int, hashes: Sequence[int], tracks: Iterable[NamedTrack], notes: Notes, compress: bool = False
-) -> bytes:
-    """Returns a chunk's record. It is in format 1 unless told to `compress`, or a note needs format 2."""
+def encode_chunk(first: int, hashes: Sequence[int], tracks: Iterable[NamedTrack], notes: Notes) -> bytes:
+    """Returns a chunk's record."""
     record: dict[str, Any] = {
         "type": "chunk",
         "first": first,
@@ -103,7 +101,5 @@ def encode_chunk(
             logs.setdefault(kind, []).append((tick, value[:-1], value[-1]))
         else:
             lists.setdefault(kind, []).append((tick, value))
-    if not (compress or logs or "tiles" in lists):
-        return pack_with_checksum(record | lists)
     record["packed"] = deflate({"tracks": record.pop("tracks"), **lists})
     return pack_with_checksum(record | {kind: pack_log(log, first - 1) for kind, log in logs.items()})

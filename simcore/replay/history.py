@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from simcore.model.scenario import Outcome, Scenario
 from simcore.replay.chunk_store import StoredChunk
 from simcore.replay.reader import Reader
-from simcore.replay.records import MAGIC, deflate, pack_with_checksum
+from simcore.replay.records import FORMAT, MAGIC, deflate, pack_with_checksum
 from simcore.replay.replay import Replay
 from simcore.replay.spool import Spool
 from simcore.usercode import Fingerprints
@@ -31,9 +31,9 @@ class ClosedChunk(NamedTuple):
         return chunks[::-1]
 
 
-def header(scenario: Scenario, rules: int, engine: dict[str, str], canary: str, format: int = 1) -> bytes:
+def header(scenario: Scenario, rules: int, engine: dict[str, str], canary: str) -> bytes:
     facts = {"rules": rules, "engine": engine, "canary": canary, "scenario": scenario.to_data()}
-    return pack_with_checksum({"magic": MAGIC, "format": format, "type": "header", **facts})
+    return pack_with_checksum({"magic": MAGIC, "format": FORMAT, "type": "header", **facts})
 
 
 def build_replay(

@@ -11,7 +11,8 @@ from simcore.model.scenario import Outcome
 from simcore.usercode import Fingerprints
 
 MAGIC = "simcore-replay"
-FORMAT = 2  # The newest. A run that needs nothing of it is written in format 1.
+FORMAT = 2  # What is written. Every earlier format is still read.
+PROGRAM_RULES_VERSION = 1  # Rises whenever a program would run otherwise. Levels have their own.
 CHECK_BYTES = 2  # Of each tick's hash. The hashes are chained, so a miss at one tick is caught at the next.
 
 _CHECKSUM_BYTES = 4

@@ -12,7 +12,6 @@ from simcore.engine.snapshot import Log, Saved
 from simcore.engine.world import World
 from simcore.errors import SimcoreError, SimulationError
 from simcore.game.errors import GameError
-from simcore.model.format import replay_format
 from simcore.model.inputs import Input, check_inputs, script_adapter
 from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem, explained
@@ -57,7 +56,7 @@ def _cut_short(scenario: Scenario, recorder: Recorder, **others: Any) -> Scenari
 
 
 def _replay_of(recorder: Recorder, world: World, scenario: Scenario, live: bool = True) -> Replay:
-    start = header(scenario, RULES_VERSION, ENGINE, canary(), replay_format(scenario))
+    start = header(scenario, RULES_VERSION, ENGINE, canary())
     replay = recorder.replay(start, world.outcome, world.game.fingerprints() if world.game else None)
     if live:
         set_live_scenario(replay, scenario)

@@ -7,7 +7,6 @@ import pytest
 from pytest import approx
 
 import simcore
-from simcore.model.format import replay_format
 from support.heroes import press
 from support.scenarios import ball, box, crate, floor, play, scenario, track
 from support.seeds import seeded
@@ -221,19 +220,6 @@ def test_both_step_loops_give_the_same_bits(monkeypatch):
     native = simcore.run(run).hash
     monkeypatch.setenv("SIMCORE_PURE", "1")
     assert simcore.run(run).hash == native
-
-
-@pytest.mark.parametrize(
-    "level",
-    [
-        {"bodies": [ball("bob", 0, 0)], "joints": [slider()]},
-        {"bodies": [ball("bob", 0, 0)], "joints": [spring()]},
-        {"bodies": [wind(attract=1)]},
-        {"bodies": [{"shape": {"circle": 1, "bounce": 0}}]},
-    ],
-)
-def test_these_need_replay_format_2(level):
-    assert replay_format(scenario(level)) == 2
 
 
 @pytest.mark.parametrize(

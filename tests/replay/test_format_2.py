@@ -15,7 +15,7 @@ from simcore.replay.variables import var_changes
 from support.paths import ROOT
 from support.scenarios import scenario
 
-HEADER = header(scenario({}), 1, {"name": "none", "version": "0"}, "0" * 16, format=2)
+HEADER = header(scenario({}), 1, {"name": "none", "version": "0"}, "0" * 16)
 VALUES = {
     "count": lambda rng: rng.choice([rng.randrange(9), 2**63 - 1, -(2**63)]),
     "share": lambda rng: rng.choice([rng.random(), -1e300, 5e-324]),

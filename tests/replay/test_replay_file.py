@@ -52,7 +52,11 @@ def load(tmp_path):
 
 
 def records(data):
-    return list(msgpack.Unpacker(io.BytesIO(data)))
+    """Returns each record with its packed keys as its own."""
+    found = list(msgpack.Unpacker(io.BytesIO(data)))
+    for record in found:
+        record |= msgpack.unpackb(zlib.decompress(record.pop("packed"))) if "packed" in record else {}
+    return found
 
 
 def sealed(record):
@@ -95,9 +99,9 @@ def test_stored_frames_are_the_exact_ones_rounded(original, load):
 def test_another_reader_can_follow_the_documented_format(original, load):
     header, *chunks, footer = records(original)
     assert (header["magic"], header["format"], header["engine"]) == (
-        *("simcore-replay", 1, {"name": "pymunk", "version": "7.4.0"}),
+        *("simcore-replay", 2, {"name": "pymunk", "version": "7.4.0"}),
     )
-    assert forged(header, *chunks, footer) == original
+    assert forged(*msgpack.Unpacker(io.BytesIO(original))) == original
     assert (len(chunks), footer["outcome"], footer["ticks"]) == (3, "won", TICKS)
     for (name, first, count), (xs, ys, angles) in zip(chunks[1]["tracks"], columns(chunks[1]), strict=True):
         state = load(original).frame(first + count - 1).bodies[name]
@@ -181,7 +185,7 @@ def test_unknown_keys_and_records_are_skipped(original, load):
 
 @pytest.mark.slow
 def test_a_file_cut_short_opens_up_to_its_last_whole_chunk(original, load, tmp_path):
-    ends = list(itertools.accumulate(len(sealed(record)) for record in records(original)))
+    ends = list(itertools.accumulate(len(sealed(one)) for one in msgpack.Unpacker(io.BytesIO(original))))
     for size, ticks in ((ends[1], 1023), (ends[2] - 1, 1023), (ends[2] + 9, 2047), (ends[4] - 1, TICKS)):
         replay = load(original[:size])
         assert (replay.complete, replay.ticks, len(list(replay.frames()))) == (False, ticks, ticks + 1)

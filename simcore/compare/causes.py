@@ -39,8 +39,12 @@ class Causes:
     @property
     def rules_changed(self) -> bool:
         """Whether the first run is of other rules of simcore's, and this simcore does not reproduce it."""
-        if not isinstance(self.a, Replay) or is_program(self.a) or self.grade.verdict == "identical":
+        if not isinstance(self.a, Replay) or self.grade.verdict == "identical":
             return False
+        if is_program(self.a):
+            # Only its old code could run it again, so any edit to code that ran may be the cause instead.
+            edited = any(edit.first_tick is not None for edit in self.code_edits)
+            return bool(self._program_rules_change()) and not edited
         return reader_of(self.a).header.rules != RULES_VERSION and not self.reproducible[0]
 
     @property
@@ -109,7 +113,13 @@ class Causes:
             for which, side, rerun, reproducible in sides
             if isinstance(side, Replay) and not reproducible and not (side.complete and is_program(side))
         ]
-        return "; ".join(causes or self._program_environment()) or None
+        return "; ".join(causes or self._program_rules_change() + self._program_environment()) or None
+
+    def _program_rules_change(self) -> list[str]:
+        rules = [reader_of(side).header.rules for side in self.replays or () if is_program(side)]
+        if len(set(rules)) < 2:
+            return []
+        return [f"simcore changed how programs run: their rules version {rules[0]} → {rules[1]}"]
 
     def _program_environment(self) -> list[str]:
         footers = [reader_of(side).footer for side in self.replays or ()]

@@ -8,7 +8,7 @@ from simcore.compare.verdicts import Divergence
 from simcore.engine.frames import Command
 from simcore.replay.replay import Replay, commands_of, reader_of
 from simcore.usercode import Fingerprint, Fingerprints
-from simcore.usercode.fingerprints import ABSENT, STATEMENT_BYTES
+from simcore.usercode.fingerprints import ABSENT, STATEMENT_BYTES, file_of
 
 _TOLD_BY_USERS = ("import", "module", "data")
 
@@ -66,12 +66,23 @@ def code_edits(a: Replay, b: Replay) -> list[CodeEdit]:
     if not (a.complete and b.complete):  # Fingerprints are in the footer.
         return []
     old, new = fingerprints_of(a) or {}, fingerprints_of(b) or {}
+    # A file joins a game only by an edit to another. Without one, it is simcore that lists more or fewer.
+    shared = _files(old) & _files(new)
+    hashes = [
+        {path: one.hash for path, one in side.items() if file_of(path, one) in shared} for side in (old, new)
+    ]
+    if shared and hashes[0] == hashes[1]:
+        return []
     edits = []
     for path in new | old:
         sides = [side[path] for side in (old, new) if path in side]
         if sides[0].hash != sides[1].hash if len(sides) == 2 else sides[0].kind not in _TOLD_BY_USERS:
             edits.append(CodeEdit(path, old.get(path), new.get(path)))
     return edits
+
+
+def _files(fingerprints: Fingerprints) -> set[str]:
+    return {file_of(path, one) for path, one in fingerprints.items()}
 
 
 def is_reordered(a: Replay, b: Replay) -> bool:

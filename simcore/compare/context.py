@@ -7,9 +7,9 @@ from simcore.compare.events import bodies_of
 from simcore.compare.formatting import format_value, pluralize
 from simcore.errors import SimcoreError
 from simcore.model.conditions import Condition, Rule
-from simcore.model.inputs import Hold
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario, with_changes
+from simcore.model.timeline import tick_of, with_releases
 from simcore.replay.replay import Replay
 from simcore.replay.trace import Run
 from simcore.runner.resimulation import resimulate
@@ -17,19 +17,9 @@ from simcore.runner.resimulation import resimulate
 
 def last_input(scenario: Scenario, tick: int) -> str | None:
     """Describes the latest inputs that can have acted on this frame."""
-    releases = [
-        ((item.tick or 0) + item.ticks, {"release": item.hold})
-        for item in scenario.script
-        if isinstance(item, Hold)
-    ]
-    earlier = [(item.tick or 0, item) for item in scenario.script if (item.tick or 0) < tick]
-    latest = max((at for at, _ in (*releases, *earlier) if at < tick), default=None)
-    if latest is None:
-        return None
-    inputs = [data for at, data in releases if at == latest] + [
-        asdict(i) for at, i in earlier if at == latest
-    ]
-    return f"{', '.join(map(_describe_input, inputs[-3:]))} at tick {latest}"
+    earlier = [item for item in with_releases(scenario.script) if tick_of(item) < tick]
+    latest = [_describe_input(asdict(item)) for item in earlier if item.tick == earlier[-1].tick]
+    return f"{', '.join(latest[-3:])} at tick {earlier[-1].tick}" if earlier else None
 
 
 def _describe_input(item: dict[str, Any]) -> str:

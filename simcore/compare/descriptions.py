@@ -49,7 +49,7 @@ def describe_effect(found: Grade) -> str:
         return f"turns {motion.turn.body} by up to {format_size(motion.turn.size)}°"
     if found.variables.one_sided:
         return f"adds or removes {list_fields(found.variables.one_sided, 2)}"
-    if found.first and (found.first.is_variable or found.first.field in ("size", "tiles", "id")):
+    if found.first and ("." in found.first.field or found.first.field in ("size", "tiles", "id", "prefab")):
         return f"changes {found.first.subject}"
     if found.first and found.first.field == "frame":
         return "differs only in which ticks are recorded"
@@ -66,7 +66,8 @@ def describe_first_difference(first: Divergence) -> str:
     if isinstance(a, float) and isinstance(b, float):
         gap = f" (by {format_size(abs(a - b))}{_UNITS[first.field]})" if first.field in _UNITS else ""
         return f"{at}, {first.subject} {' → '.join(format_pair(a, b))}{gap}"
-    values = " → ".join("absent" if value is None else format_value(value) for value in (a, b))
+    missing = "not set" if first.field.startswith("settings.") else "absent"
+    values = " → ".join(missing if value is None else format_value(value) for value in (a, b))
     return f"{at}, " + {
         "present": f"{first.body} is only in {side} run",
         "removed": f"{first.body} is removed only in {side} run",

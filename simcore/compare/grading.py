@@ -9,6 +9,7 @@ import numpy as np
 
 from simcore.compare import columns
 from simcore.compare.columns import TickWindow
+from simcore.compare.commands import command_differences
 from simcore.compare.events import EventChange, event_changes, removal_changes
 from simcore.compare.motion import MotionDiff
 from simcore.compare.renames import Renames, as_mapping, find_renames
@@ -43,7 +44,8 @@ def identical(a: Replay, b: Replay) -> bool:
     if not same_state(a, b) or a.outcome != b.outcome:
         return False
     renames = {} if is_program(a) else as_mapping(find_renames(a, b))
-    return not event_changes(a, b, renames) and not removal_changes(a, b, renames)
+    runs = a, b, renames
+    return not (event_changes(*runs) or removal_changes(*runs) or command_differences(*runs, 0.0))
 
 
 def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
@@ -53,6 +55,9 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     renames = as_mapping(renamed)
     events = event_changes(a, b, renames)
     removals = removal_changes(*replays, renames) if replays else []
+    # Where the state is the same to the bit, nothing can have drifted.
+    slack = 0.0 if same_state(a, b) else tolerance.pixels
+    commands = command_differences(*replays, renames, slack) if replays else []
     motion, variables, details = None, VariableChanges(), list[Divergence]()
     if not same_state(a, b):
         motion = _motion(a, b, tolerance, exact, renames)
@@ -60,7 +65,7 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
         details = list(_other_differences(*replays, renames)) if replays else []
     found = [one for one in (variables.first, motion.first if motion else None) if one]
     found += (_removal_divergence(one) for one in removals[:1] if one.tick <= min(a.ticks, b.ticks))
-    found += [*details, *map(_event_divergence, events[:1])]
+    found += [*details, *map(_event_divergence, events[:1]), *commands[:1]]
     if a.ticks != b.ticks:
         found.append(Divergence(min(a.ticks, b.ticks) + 1, None, "ticks", a.ticks, b.ticks))
     if a.outcome != b.outcome:
@@ -74,12 +79,13 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
         if first is None or (not exact and hidden.tick < first.tick):
             first = hidden
     first = first or (motion.unmatched if motion else None)
+    settings = [one for one in commands if one.field.startswith("settings.")]
     verdict: Verdict = "drift" if first else "identical"
     if a.outcome != b.outcome:
         verdict = "outcome"
-    elif events or removals or variables.changed or variables.one_sided:
+    elif events or removals or variables.changed or variables.one_sided or commands != settings:
         verdict = "events"
-    elif a.ticks != b.ticks or (motion and motion.apart) or details:
+    elif a.ticks != b.ticks or (motion and motion.apart) or details or settings:
         verdict = "motion"
     return Grade(a, b, verdict, first, motion, events, variables, renamed, removals)
 

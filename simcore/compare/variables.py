@@ -44,7 +44,7 @@ def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, st
             for key in dirty:
                 old, new = values[0].get(key), values[1].get(key)
                 if key not in changed and not same_value(old, new):
-                    found = drifted if _is_drift(old, new, tolerance) else changed
+                    found = drifted if is_drift(old, new, tolerance) else changed
                     found.setdefault(key, Divergence(tick, key[0], f"vars.{key[1]}", old, new))
             dirty.clear()
     result = VariableChanges(drifted=sorted(drifted.values(), key=_rank))
@@ -79,7 +79,7 @@ def _renamed(changes: VarChanges, renames: Mapping[str, str]) -> VarChanges:
     return {(body and renames.get(body, body), name): value for (body, name), value in changes.items()}
 
 
-def _is_drift(old: Any, new: Any, tolerance: float) -> bool:
+def is_drift(old: Any, new: Any, tolerance: float) -> bool:
     if isinstance(old, tuple) and isinstance(new, tuple):
         return dist(old, new) <= tolerance
     return {type(old), type(new)} in ({float}, {float, int}) and abs(old - new) <= tolerance

@@ -39,7 +39,9 @@ class Divergence:
 
     tick: int
     body: str | None
-    field: str  # A body's field, `vars.NAME`, or present, id, events, removed, tiles, ticks, frame or hash.
+    # A body's field; `vars.NAME`, `settings.KEY` or `events.TYPE.KEY`; or present, id, events, removed,
+    # tiles, ticks, frame or hash.
+    field: str
     a: object
     b: object
 

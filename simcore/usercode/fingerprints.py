@@ -1,4 +1,4 @@
-"""Fingerprints each definition in the user's code and each data file, and works out when it first ran or was read."""
+"""Fingerprints each definition in the user's code and each data file, with the tick of its first use."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from hashlib import file_digest
@@ -28,6 +28,11 @@ class Fingerprint(NamedTuple):
 
 
 Fingerprints = dict[str, Fingerprint]  # By file and name, as in `rules.py:stomp`; data by its file.
+
+
+def file_of(name: str, fingerprint: Fingerprint) -> str:
+    """Returns the file that a fingerprint is of, or of a part of."""
+    return name if fingerprint.kind == "data" else name.rpartition(":")[0]
 
 
 def fingerprint_data(root: Path, read: Mapping[str, int]) -> Fingerprints:

@@ -2,8 +2,11 @@
 
 import ctypes
 import os
+import shutil
 import subprocess
 from contextlib import contextmanager
+
+import pytest
 
 _CLIENT_MESSAGE = 33
 
@@ -51,7 +54,10 @@ class Desktop:
 
 @contextmanager
 def virtual_desktop(size="640x480"):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Xvfb and xdotool")
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", f"{size}x24"]
+    command += ["-ardelay", "60000"]  # A held key does not repeat, however slow the machine is.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield Desktop(f":{server.stdout.readline().strip()}")

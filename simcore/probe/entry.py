@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from .source import GameSource, is_installed
+from .ownership import is_installed
+from .source import GameSource
 
 
 def installed_folder(module: str | None) -> str | None:

@@ -6,16 +6,12 @@ import ast
 import builtins
 import os
 import sys
-import sysconfig
 from pathlib import Path
 from types import CodeType
 from typing import Any, NamedTuple
 
 from .instrument import CALLED, Instrumenter, Scope
-
-
-def is_installed(path: Path) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+from .ownership import is_user_code
 
 
 class GameFile(NamedTuple):
@@ -41,20 +37,13 @@ class GameSource:
         self.files: dict[str, GameFile] = {}  # By path.
         self.attributes: set[str] = set()  # Those that the game's code assigns, on any object.
         self._root = Path(root)
-        self._standard_library = Path(sysconfig.get_path("stdlib")).resolve()
         self._track_blits = track_blits
         self._functions: list[tuple[str, str, int]] = []
         self._calls = _Calls()
         setattr(builtins, CALLED, self._calls)
 
     def owns(self, file: str) -> bool:
-        """Whether a module is the game's: it is neither the standard library's nor an installed package's."""
-        path = Path(file).resolve()
-        if self._root in path.parents:
-            path = path.relative_to(self._root)
-        elif self._standard_library in path.parents or Path(__file__).parent in path.parents:
-            return False
-        return not is_installed(path)
+        return is_user_code(file, self._root)
 
     def is_caller(self) -> bool:
         """Whether the function that asks was called by the game's own code."""

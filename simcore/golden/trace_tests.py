@@ -1,9 +1,6 @@
 """`NAME.trace.toml`: a test of a trace that another engine writes."""
 
-import os
-import signal
 import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -12,6 +9,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from simcore.child.process import Child, last_output
 from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import os_errors_as
 from simcore.formats.documents import in_file, read_document
@@ -22,7 +20,7 @@ from simcore.model.scenario import Expect
 from simcore.replay.trace import Trace
 from simcore.replay.trace_reader import Conversion, read_trace
 
-_OUTPUT_BYTES, _OUTPUT_LINES = 8192, 20  # Of the end of what a failing command printed.
+_OUTPUT_LINES = 20  # Of the end of what a failing command printed.
 _COMMAND_SHARE = 0.9  # Of a test's time limit, so that the command is ended before its worker is.
 
 _Word = Annotated[str, Field(pattern="^[^\\x00]*$")]
@@ -58,29 +56,20 @@ def _make_trace(file: Path, command: str | list[str], trace: Path, timeout: floa
     """Runs the command in the test's folder, and makes sure that it wrote the trace anew."""
     before = _last_write(trace)
     with os_errors_as(f"{file}: command", "run"), TemporaryFile() as output:
-        process = subprocess.Popen(
-            command,
-            shell=isinstance(command, str),
-            cwd=file.parent,
-            env={**os.environ, "SIMCORE_TRACE": str(trace.absolute())},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
-        try:
-            if status := process.wait(timeout and timeout * _COMMAND_SHARE):
-                problem = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
-            elif _last_write(trace) in (None, before):
-                problem = f"did not write {trace}"
-            else:
-                return
-        except subprocess.TimeoutExpired:
+        env = {"SIMCORE_TRACE": str(trace.absolute())}
+        with Child(
+            command, env, cwd=file.parent, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        ) as child:
+            status = child.wait(timeout and timeout * _COMMAND_SHARE)
+        if status is None:
             problem = f"did not end within the test's limit of {timeout:g} s"
-        finally:
-            _kill_with_children(process)
-        output.seek(max(output.seek(0, os.SEEK_END) - _OUTPUT_BYTES, 0))
-        printed = "\n".join(output.read().decode(errors="replace").splitlines()[-_OUTPUT_LINES:])
+        elif status:
+            problem = child.ending()
+        elif _last_write(trace) in (None, before):
+            problem = f"did not write {trace}"
+        else:
+            return
+        printed = "\n".join(last_output(output).splitlines()[-_OUTPUT_LINES:])
     raise SimcoreError(f"{file}: command: it {problem}\n{indent(printed, '  ')}".rstrip())
 
 
@@ -89,11 +78,3 @@ def _last_write(path: Path) -> tuple[int, int] | None:
         status = path.stat()
         return status.st_mtime_ns, status.st_ctime_ns
     return None
-
-
-def _kill_with_children(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()

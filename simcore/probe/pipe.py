@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import signal
 import sys
 import threading
 from typing import Any, NoReturn
@@ -18,7 +17,10 @@ class Pipe:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self.job: dict[str, Any] = json.loads(self._in.readline())
-        threading.Thread(target=self._exit_with_parent, daemon=True).start()
+        if (
+            sys.platform == "win32"
+        ):  # Elsewhere a keeper ends the game, and it has no thread to lose in a fork.
+            threading.Thread(target=self._exit_with_parent, daemon=True).start()
 
     def send(self, message: dict[str, Any]) -> None:
         try:
@@ -33,7 +35,5 @@ class Pipe:
 
 
 def exit_now() -> NoReturn:
-    """Ends the game and the processes that it started. A game may catch `SystemExit`, so none is raised."""
-    if sys.platform != "win32" and os.getpgrp() == os.getpid():
-        os.killpg(0, signal.SIGKILL)
+    """Ends this process. A game may catch `SystemExit`, so none is raised."""
     os._exit(0)

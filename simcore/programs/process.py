@@ -14,6 +14,8 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import Any, Self
 
+from simcore.child.process import Child, last_output
+from simcore.child.watchdog import waits
 from simcore.errors import ScenarioError
 from simcore.files import os_errors_as
 from simcore.model.program import Program
@@ -29,7 +31,6 @@ _ENVIRONMENT = {
 }
 _READ_AHEAD = 16  # Messages. One may hold a picture.
 _GRACE_SECONDS = 2  # For a hung game to say where it is.
-_OUTPUT_BYTES = 4000
 
 
 def game_folder(program: Program) -> Path:
@@ -53,17 +54,15 @@ class GameProcess:
         if not python:
             raise ScenarioError(f"program.python: there is no interpreter {program.python}")
         self._timeout = None if job["play"] else program.timeout
-        self._killed = False
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         with os_errors_as(f"program.python: {python}", "run", ScenarioError):
-            self._child = subprocess.Popen(
+            self._child = Child(
                 [Path(python).absolute(), _PROBE],
+                _ENVIRONMENT,
                 cwd=program.cwd or root,
-                env=os.environ | _ENVIRONMENT,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._output,
-                start_new_session=True,
             )
         entry_keys = {"root": str(root), "run": entry and str(entry), "module": program.module}
         self._lines: Queue[bytes] = Queue(_READ_AHEAD)
@@ -74,14 +73,12 @@ class GameProcess:
         return self
 
     def __exit__(self, *details: object) -> None:
-        self._kill()
+        self._child.kill()
+        self._child.wait()
         while self._reader.is_alive():  # It may be waiting for room in the queue.
             with suppress(Empty):
                 self._lines.get(timeout=0.005)
-        assert self._child.stdin and self._child.stdout
-        with suppress(OSError):
-            self._child.stdin.close()
-        self._child.stdout.close()
+        self._child.close()
         self._output.close()
 
     def messages(self) -> Iterator[Message]:
@@ -94,14 +91,12 @@ class GameProcess:
 
     def output(self) -> str:
         """Ends the game, and returns the last of what it printed."""
-        self._kill()
-        size = self._output.seek(0, os.SEEK_END)
-        self._output.seek(max(size - _OUTPUT_BYTES, 0))
-        text = self._output.read().decode(errors="replace").strip()
-        return "…\n" + text.partition("\n")[2] if size > _OUTPUT_BYTES else text
+        self._child.kill()
+        self._child.wait()
+        return last_output(self._output)
 
     def _talk(self, job: Message) -> None:
-        """Sends the job and reads the answers. Standard input stays open: the probe ends when it closes."""
+        """Sends the job and reads the answers. On Windows, the probe ends when its input closes."""
         assert self._child.stdin and self._child.stdout
         with suppress(OSError):
             self._child.stdin.write(json.dumps(job).encode() + b"\n")
@@ -113,31 +108,19 @@ class GameProcess:
         self._lines.put(b"")
 
     def _next(self, timeout: float | None) -> Message | None:
-        try:
-            line = self._lines.get(timeout=timeout)
-        except Empty:
-            return None
-        if line:
-            message: Message = json.loads(line)
-            return message
-        with suppress(subprocess.TimeoutExpired):
-            self._child.wait(_GRACE_SECONDS)
-        return {"end": "died", "status": self._child.returncode}
+        for seconds in waits(self._child.pid, timeout):
+            with suppress(Empty):
+                line = self._lines.get(timeout=seconds)
+                return (
+                    json.loads(line) if line else {"end": "died", "status": self._child.wait(_GRACE_SECONDS)}
+                )
+        return None
 
     def _interrupt(self) -> Message:
         """Asks a hung game for its traceback."""
         if sys.platform != "win32":
-            self._child.send_signal(signal.SIGUSR1)
+            with suppress(OSError):
+                os.kill(self._child.pid, signal.SIGUSR1)
         while (message := self._next(_GRACE_SECONDS)) is not None and "end" not in message:
             pass
         return (message or {}) | {"end": "hang"}
-
-    def _kill(self) -> None:
-        if self._killed:
-            return
-        self._killed = True
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(self._child.pid, signal.SIGKILL)
-        self._child.kill()
-        self._child.wait()

@@ -5,7 +5,6 @@ that hangs. The standard one and pebble run the caller's script again in each wo
 processes breaks when an idle worker is killed, and its workers outlive a killed parent.
 """
 
-import os
 import pickle
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from contextlib import suppress
 from queue import LifoQueue
 from typing import Any, Self
 
+from simcore.child.process import Child
 from simcore.workers.jobs import JobFailed, Result
 from simcore.workers.worker import STARTED, receive, send
 
@@ -31,7 +31,7 @@ class Worker:
         self._timeout, self._memory = timeout, memory
         self._lock = threading.Lock()
         self._closed = False
-        self.process: subprocess.Popen[bytes] | None = None
+        self.process: Child | None = None
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         job = pickle.dumps((function, arguments))
@@ -57,37 +57,29 @@ class Worker:
             if self.process:
                 self.process.kill()
 
-    def stop(self) -> int:
-        """Ends the process, if there is one, and gives its exit status."""
+    def stop(self) -> None:
         process, self.process = self.process, None
-        if process is None:
-            return 0
-        process.kill()
-        for stream in (process.stdin, process.stdout):
-            with suppress(OSError):
-                assert stream
-                stream.close()
-        return process.wait()
+        if process:
+            process.close()
 
-    def _start(self, job: bytes) -> "subprocess.Popen[bytes]":
+    def _start(self, job: bytes) -> Child:
         with self._lock:
             if self._closed:
                 raise JobFailed("its pool was closed", "died")
-            process = self.process = self.process or subprocess.Popen(
+            process = self.process = self.process or Child(
                 [sys.executable, "-c", _PROGRAM, str(self._memory or 0), *map(str, sys.path)],
+                {"OPENBLAS_NUM_THREADS": "1"},  # numpy's idle threads would take the cores.
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # numpy's idle threads would take the cores.
-                start_new_session=True,
             )
         assert process.stdin and process.stdout
         with suppress(OSError, EOFError):
             send(process.stdin, job)
             if receive(process.stdout) == STARTED:
                 return process
-        raise self._exit_error()
+        raise self._exit_error(process)
 
-    def _wait_for_answer(self, process: "subprocess.Popen[bytes]") -> bytes:
+    def _wait_for_answer(self, process: Child) -> bytes:
         expired = threading.Event()
 
         def expire() -> None:
@@ -102,20 +94,17 @@ class Worker:
             assert process.stdout
             return receive(process.stdout)
         except (OSError, EOFError):
-            error = self._exit_error()
+            error = self._exit_error(process)
             if expired.is_set():
                 raise JobFailed(f"it took longer than its limit of {self._timeout:g} s", "time") from None
             raise error from None
         finally:
             timer.cancel()
 
-    def _exit_error(self) -> JobFailed:
-        if self.process:
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(1.0)  # Its own status says more than that of our kill.
-        status = self.stop()
-        how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
-        return JobFailed(f"its worker {how}", "died")
+    def _exit_error(self, process: Child) -> JobFailed:
+        process.wait(1.0)  # Its own status says more than that of our kill.
+        self.stop()
+        return JobFailed(f"its worker {process.ending()}", "died")
 
 
 class LocalPool:

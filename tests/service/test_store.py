@@ -24,22 +24,27 @@ def post(client, ticks, **query):
 
 
 def test_a_full_store_refuses_new_replays_until_some_are_deleted(pool, tmp_path):
+    def post(client, gravity):
+        """Every such replay has one size, so it does not matter which requests come first."""
+        return client.post("/v1/runs", json={"level": {"gravity": [0, gravity]}, "ticks": 10})
+
     with serving(tmp_path, pool, quota=5000) as client, ThreadPoolExecutor(8) as threads:
-        answers = list(threads.map(lambda ticks: post(client, ticks), range(10, 30)))
+        answers = list(threads.map(lambda gravity: post(client, gravity), range(20)))
         kept = [answer.json() for answer in answers if answer.is_success]
+        first = next(gravity for gravity, answer in enumerate(answers) if answer.is_success)
         assert {refusal(answer) for answer in answers if answer.is_error} == {(507, "store_full", None)}
         used = size_of(tmp_path)
-        assert 5000 - 1.1 * used / len(kept) < used <= 5000
+        assert 5000 - used / len(kept) < used <= 5000
         assert len(list(tmp_path.iterdir())) == 2 * len(kept)
         assert client.get("/v1/store").json() == {"used": used, "quota": 5000}
 
         # What it already has takes no more room.
-        assert post(client, kept[0]["ticks"]).json() == kept[0]
+        assert post(client, first).json() == kept[0]
         replay = client.get(f"/v1/replays/{kept[0]['id']}").content
         assert client.post("/v1/replays", content=replay).json()["ok"]
         for file in tmp_path.glob(f"{kept[0]['id']}.*"):
             file.unlink()
-        assert post(client, 9).is_success
+        assert post(client, 20).is_success
         assert refusal(client.post("/v1/replays", content=replay))[1] == "store_full"
 
 

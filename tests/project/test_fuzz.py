@@ -17,7 +17,7 @@ SECONDS = float(os.environ.get("SIMCORE_FUZZ_SECONDS") or 0)
 SEED = int(os.environ.get("SIMCORE_FUZZ_SEED") or (random.randrange(1 << 32) if SECONDS else 0))
 
 pytestmark = [
-    pytest.mark.slow,
+    pytest.mark.release,
     pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on memory and time"),
 ]
 

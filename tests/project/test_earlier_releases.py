@@ -1,6 +1,7 @@
-"""What the first release shipped still works: its example goldens, and the examples of its manual.
+"""What earlier releases shipped or stored still works: their goldens, and the examples of their manuals.
 
 tests/frozen/0.1.0 holds that release's replays/ folder, and the code blocks of each page of its manual.
+tests/frozen/0.2.0/programs holds small games, with the goldens that release 0.2 made of them.
 """
 
 import os
@@ -10,6 +11,7 @@ import shutil
 import pytest
 
 import simcore
+from programs.games import needs_arcade
 from project.test_manual import JSON, PAGES, PROPS, a_game
 from support.commands import cli
 from support.doc_examples import Reader
@@ -51,6 +53,15 @@ def test_its_goldens_give_the_same_bits(file):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    "game", ["shooter", "zero", "pendulum", pytest.param("collector", marks=needs_arcade)]
+)
+def test_the_golden_of_a_program_passes(game):
+    done = cli("test", f"tests/frozen/0.2.0/programs/{game}.sim.toml")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "1 passed"), done.stdout
+
+
+@pytest.mark.release
 @pytest.mark.skipif(os.name != "posix", reason="the examples are written for a POSIX shell")
 @pytest.mark.parametrize("page", sorted(RELEASE.glob("manual/*.md")), ids=lambda page: page.name)
 def test_the_examples_of_its_manual_still_run(page, tmp_path):

@@ -18,6 +18,7 @@ from simcore.runner.simulation import run
 
 _MAX_RUNS = 100
 _MAX_PROGRAM_RUNS = 8  # Each starts the user's game.
+_NEVER_FROM_A_REPLAY = ("run", "cwd", "python", "saves", "network")  # Keys of a program.
 
 
 class Causes:
@@ -167,7 +168,7 @@ class Causes:
                 data["game"] = live.game
             elif isinstance(program, dict) and _starts_alike(program, live.program):
                 data["program"] = program | {
-                    key: getattr(live.program, key) for key in ("run", "cwd", "python")
+                    key: value for key, value in live.program if key in _NEVER_FROM_A_REPLAY
                 }
             else:
                 return None

@@ -132,7 +132,7 @@ def _inputs(replay: Replay) -> Data:
     data.pop("expect", None)
     if isinstance(program := data.get("program"), dict):  # A stored replay has none of this machine's paths.
         data["program"] = {
-            key: value for key, value in program.items() if key not in ("run", "cwd", "python")
+            key: value for key, value in program.items() if key not in ("run", "cwd", "python", "saves")
         }
     return data
 

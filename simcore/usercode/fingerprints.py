@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from xxhash import xxh3_64, xxh3_64_digest, xxh3_64_hexdigest
 
-from simcore.files import os_errors_as
+from simcore.files import note_read, os_errors_as
 from simcore.usercode.definitions import MODULE, Definition, Kind, parse_definitions
 
 STATEMENT_BYTES = 2  # Of each statement's hash. They serve only to find the line that changed.
@@ -47,10 +47,11 @@ def fingerprint_data(root: Path, read: Mapping[str, int]) -> Fingerprints:
 
 def hash_file(path: Path) -> str:
     """Hashes a file's bytes, or the names in a folder. Anything else is ABSENT."""
+    note_read(path)
     try:
         if path.is_dir():
             names = sorted(entry.name for entry in path.iterdir() if entry.name != "__pycache__")
-            return xxh3_64_hexdigest(ascii(names))
+            return xxh3_64_hexdigest(ascii(names).encode())
         if not path.is_file():  # Reading a pipe or a device might never end.
             return ABSENT
         with path.open("rb") as file:
@@ -63,6 +64,7 @@ def fingerprint_files(root: Path, files: Iterable[str], ran: Mapping[FunctionKey
     """Fingerprints a program's files. `ran` has the first tick of each function, those run on import too."""
     definitions = []
     for file in sorted(files):
+        note_read(root / file)
         with os_errors_as(root / file, "read"):
             definitions += parse_definitions(Path(file).as_posix(), (root / file).read_bytes())
     keys = {(Path(file).as_posix(), name, line): tick for (file, name, line), tick in ran.items()}

@@ -32,6 +32,14 @@ def test_blame_names_a_data_file_that_was_read_before_the_difference(tmp_path, o
     assert found.cause == f"save.json {verb}"
 
 
+def test_a_folder_stands_for_the_names_in_it(tmp_path):
+    empty = fingerprint_data(tmp_path, {".": 0})
+    (tmp_path / "__pycache__").mkdir()
+    assert fingerprint_data(tmp_path, {".": 0}) == empty
+    (tmp_path / "level2.txt").touch()
+    assert fingerprint_data(tmp_path, {".": 0}) != empty
+
+
 def test_a_replay_that_lists_no_data_files_has_no_edit_to_them(tmp_path):
     (tmp_path / "save.json").write_text("1")
     found = simcore.diff(recorded(tmp_path, {}, 1), recorded(tmp_path, {"save.json": 0}, 1))

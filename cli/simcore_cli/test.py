@@ -171,6 +171,10 @@ def _print_results(
             echo(one_line(f"wrote {result.golden}") + (f" ({result.diff.summary})" if result.diff else ""))
         elif result.ok and result.verdict != "identical":
             echo(f"allowed {result.name}: {result.explanation if verbose else result.summary}")
+        if result.holds_secret:
+            held, step = ("held", "") if result.updated else ("holds", "Run `simcore test --update`. ")
+            private = f"{result.golden} {held} private text that is now masked."
+            echo(one_line(f"{private} {step}If that is a token or a password, replace it."))
     for cause, group in groups.items():
         echo(f"FAILED {pluralize(len(group), 'test')}: {cause}")
         for result in group if verbose else group[:1]:

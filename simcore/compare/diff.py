@@ -13,9 +13,11 @@ from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import SimcoreError, one_line
 from simcore.files import FilePath
+from simcore.probe.masking import MASK
 from simcore.replay.replay import Replay
 from simcore.replay.trace import Run, Trace
 from simcore.replay.trace_reader import load_run
+from simcore.replay.variables import VarKey
 from simcore.runner.expectations import ending
 
 
@@ -119,6 +121,15 @@ class Diff:
 def has_uncompared_variables(found: Diff) -> bool:
     """Tells whether one run is a trace that lacks some of the other's variables."""
     return bool(found._grade.variables.uncompared)
+
+
+def exposed_secrets(found: Diff) -> list[VarKey]:
+    """Returns the variables that the old run has in clear text, and that are masked now."""
+    return [
+        (one.body, one.field.removeprefix("vars."))
+        for one in found._grade.variables.masked
+        if one.a not in (None, "") and MASK not in f"{one.body}{one.field}{one.a}"
+    ]
 
 
 def is_only_rules_change(found: Diff) -> bool:

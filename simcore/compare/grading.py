@@ -16,6 +16,7 @@ from simcore.compare.renames import Renames, as_mapping, find_renames
 from simcore.compare.variables import VariableChanges, compare_variables
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import ReplayError
+from simcore.probe.masking import fits
 from simcore.replay.poses import STEPS
 from simcore.replay.records import CHECK_BYTES
 from simcore.replay.replay import Replay, property_changes, reader_of
@@ -53,6 +54,8 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     replays = (a, b) if isinstance(a, Replay) and isinstance(b, Replay) else None
     renamed = find_renames(*replays) if replays and not (same_state(a, b) and is_program(replays[0])) else []
     renames = as_mapping(renamed)
+    masked = [one for one in renamed if fits(str(one.b), str(one.a)) or fits(str(one.a), str(one.b))]
+    renamed = [one for one in renamed if one not in masked]
     events = event_changes(a, b, renames)
     removals = removal_changes(*replays, renames) if replays else []
     # Where the state is the same to the bit, nothing can have drifted.
@@ -62,6 +65,7 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     if not same_state(a, b):
         motion = _motion(a, b, tolerance, exact, renames)
         variables = compare_variables(a, b, tolerance.pixels, renames)
+        variables.masked += masked
         details = list(_other_differences(*replays, renames)) if replays else []
     found = [one for one in (variables.first, motion.first if motion else None) if one]
     found += (_removal_divergence(one) for one in removals[:1] if one.tick <= min(a.ticks, b.ticks))
@@ -73,7 +77,7 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     # A change of names must not hide what else changed, so it comes first only if it is all there is.
     names = [*variables.one_sided[:1], *(renamed[:1] if replays and is_program(replays[0]) else ())]
     first = min(found or names, key=_rank, default=None)
-    if motion and replays and not names:
+    if motion and replays and not names and not variables.masked:
         # Rounded poses can hide where the runs part. Exact ones hide only the order of the bodies.
         hidden = _hash_difference(*replays)
         if first is None or (not exact and hidden.tick < first.tick):

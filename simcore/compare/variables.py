@@ -9,10 +9,13 @@ from operator import itemgetter
 from typing import Any
 
 from simcore.compare.verdicts import Divergence
+from simcore.model.variables import full_name
+from simcore.probe.masking import MASK, fits, is_secret, may_be_same
 from simcore.replay.replay import Replay, reader_of
 from simcore.replay.tables import same_value
 from simcore.replay.trace import Run, Trace
 from simcore.replay.variables import VarChanges, VarKey, var_changes
+from simcore.runner.resimulation import is_program
 
 
 @dataclass
@@ -23,6 +26,7 @@ class VariableChanges:
     drifted: list[Divergence] = field(default_factory=list)  # Within it, before any such change.
     one_sided: list[Divergence] = field(default_factory=list)  # The other run never has the variable.
     uncompared: list[Divergence] = field(default_factory=list)  # The same, where that run is a trace.
+    masked: list[Divergence] = field(default_factory=list)  # Only a secret differs. These are never shown.
 
     @property
     def first(self) -> Divergence | None:
@@ -36,6 +40,8 @@ def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, st
     dirty: VarChanges = {}  # Set since the last tick that both record.
     changed: dict[VarKey, Divergence] = {}
     drifted: dict[VarKey, Divergence] = {}
+    masked: dict[VarKey, Divergence] = {}
+    masks = any(isinstance(run, Replay) and is_program(run) for run in (a, b))
     for tick, shared, *updates in _ticks(a, b, renames):
         for side, update in zip(values, updates, strict=True):
             side.update(update)
@@ -45,17 +51,26 @@ def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, st
                 old, new = values[0].get(key), values[1].get(key)
                 if key not in changed and not same_value(old, new):
                     found = drifted if is_drift(old, new, tolerance) else changed
+                    found = masked if masks and _differs_in_secret(key[1], old, new) else found
                     found.setdefault(key, Divergence(tick, key[0], f"vars.{key[1]}", old, new))
             dirty.clear()
-    result = VariableChanges(drifted=sorted(drifted.values(), key=_rank))
+    result = VariableChanges(drifted=sorted(drifted.values(), key=_rank), masked=list(masked.values()))
+    masked_names = [name for side in values for key in side if MASK in (name := full_name(*key))]
     owners = {None, *(_bodies(a) & {renames.get(body, body) for body in _bodies(b)})} if changed else set()
     for key, one in sorted(changed.items(), key=lambda item: _rank(item[1])):
         lacking = a if key not in values[0] else b if key not in values[1] else None
         if lacking is None:
             result.changed.append(one)
+        elif any(fits(name, full_name(*key)) for name in masked_names):
+            result.masked.append(one)
         elif key[0] in owners:  # Else the body is the difference.
             (result.uncompared if isinstance(lacking, Trace) else result.one_sided).append(one)
     return result
+
+
+def _differs_in_secret(name: str, old: object, new: object) -> bool:
+    """A golden from before masking has its secrets in clear text, and the new run may have none."""
+    return may_be_same(old, new) or (isinstance(old, str) and new in (None, "") and is_secret(name, old))
 
 
 def _ticks(a: Run, b: Run, renames: Mapping[str, str]) -> Iterator[tuple[int, bool, VarChanges, VarChanges]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simcore.compare.diff import Diff, has_uncompared_variables, is_only_rules_change
+from simcore.compare.diff import Diff, exposed_secrets, has_uncompared_variables, is_only_rules_change
 from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import ReplayError, SimcoreError, one_line
@@ -70,6 +70,11 @@ class Result:
     def moved_by_upgrade(self) -> bool:
         """Whether the run differs from its golden only because simcore's rules changed."""
         return self.diff is not None and is_only_rules_change(self.diff)
+
+    @property
+    def holds_secret(self) -> bool:
+        """Whether the golden has clear text that is masked now. It passes, but should be written again."""
+        return self.diff is not None and bool(exposed_secrets(self.diff))
 
     @property
     def acceptable(self) -> bool:
@@ -190,7 +195,8 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
         result.error = None if result.missing else str(error)
         return result
     result.verdict = found.verdict
-    if found.verdict == "identical" and not found.changed and not has_uncompared_variables(found):
+    is_stale = found.changed or has_uncompared_variables(found) or exposed_secrets(found)
+    if found.verdict == "identical" and not is_stale:
         result.run = None
     else:
         result.diff = found

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import builtins
 import sys
+from importlib.machinery import PathFinder, SourceFileLoader
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -11,14 +13,26 @@ from .ownership import is_installed
 from .source import GameSource
 
 
-def installed_folder(module: str | None) -> str | None:
+def installed_folder(module: str | None, root: str) -> str | None:
     """Returns the folder of an entry module that is in an installed package, without importing anything."""
     top, *rest = (module or "").split(".")
-    spec = find_spec(top) if top else None
+    spec = top and (PathFinder.find_spec(top, [root]) or find_spec(top))
     if not spec or not spec.submodule_search_locations:
         return None
     path = Path(next(iter(spec.submodule_search_locations)), *rest).resolve()
     return str(path if path.is_dir() else path.parent) if is_installed(path) else None
+
+
+def unhide_modules(root: str) -> None:
+    """Forgets each module that the probe imported and the game has one of its own for, such as `numbers`."""
+    names = list(sys.modules)
+    for name in names[
+        names.index("site" if "site" in names else "__main__") + 1 :
+    ]:  # Python needed the rest.
+        top = name.partition(".")[0]
+        is_file = getattr(getattr(sys.modules[name], "__spec__", None), "has_location", False)
+        if is_file and (own := PathFinder.find_spec(top, [root])) and own.has_location:
+            del sys.modules[name]
 
 
 def run(source: GameSource, file: str | None, module: str, args: list[str]) -> None:
@@ -30,6 +44,7 @@ def run(source: GameSource, file: str | None, module: str, args: list[str]) -> N
         if not spec or not spec.origin:
             raise ModuleNotFoundError(f"No module named {module!r} that can be run")
         file, main.__spec__, main.__package__ = spec.origin, spec, spec.parent
-    main.__file__ = file
+    loader = SourceFileLoader("__main__", file)
+    vars(main).update(__file__=file, __builtins__=builtins, __loader__=loader, __cached__=None)
     sys.modules["__main__"], sys.argv = main, [file, *args]
     exec(source.compile(Path(file).read_bytes(), file, "__main__"), vars(main))

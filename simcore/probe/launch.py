@@ -9,8 +9,10 @@ import sys
 import traceback
 from functools import partial
 from types import FrameType
+from typing import NoReturn
 
-from . import entry, pygame, pyglet, pymunk_steps
+from . import entry, pygame, pyglet, pymunk_steps, secrets
+from .blame import NoTerminal, began_in_probe
 from .determinism import ordering, randomness, system_time, threads
 from .imports import ImportHook
 from .pipe import Pipe
@@ -18,6 +20,7 @@ from .session import Session
 from .source import GameSource
 
 _HEADLESS = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+_NO_TERMINAL = "the game reads from the terminal, and simcore can neither record nor replay that"
 
 
 def main() -> None:
@@ -25,25 +28,34 @@ def main() -> None:
     job = pipe.job
     if not job["play"]:
         os.environ.update(_HEADLESS)
-    sys.path.insert(0, job["root"])
-    root = entry.installed_folder(job["module"]) or job["root"]
+    root = entry.installed_folder(job["module"], job["root"]) or job["root"]
     source = GameSource(root, job["pictures"] is not None)
     session = Session(pipe, source)
     session.facts["root"] = root
-    _install_patches(session)
+    terminal, pid = NoTerminal(session), os.getpid()
+    try:
+        secrets.install(source, root)  # First, while the home folder is the user's own.
+        _install_patches(session)
+    except Exception as error:
+        _report_error(session, "probe", error)
     faulthandler.enable()
-    if hasattr(signal, "SIGUSR1"):
+    if sys.platform != "win32":
         signal.signal(signal.SIGUSR1, partial(_report_hang, session))
+        os.register_at_fork(after_in_child=partial(_leave_the_run, session, pipe))
+    sys.path.insert(0, job["root"])  # Only now, so that the probe imports none of the game's modules.
+    entry.unhide_modules(job["root"])
     try:
         entry.run(source, job["run"], job["module"], job["args"])
-    except SystemExit as ending:
-        if ending.code in (None, 0):
-            session.end("exit")
-        session.fail("crash", f"SystemExit: {ending.code}", traceback.extract_tb(ending.__traceback__))
     except BaseException as error:
-        summary = "".join(traceback.format_exception_only(type(error), error)).rstrip()
-        session.fail("crash", summary, traceback.extract_tb(error.__traceback__))
-    session.end("exit")
+        if os.getpid() != pid:  # A process that the game forked ends as it would without simcore.
+            raise
+        if isinstance(error, SystemExit) and error.code in (None, 0):
+            session.end("exit")
+        if terminal.just_read:
+            session.fail("unsupported", _NO_TERMINAL, traceback.extract_tb(error.__traceback__))
+        _report_error(session, "probe" if began_in_probe(error) else "crash", error)
+    if os.getpid() == pid:
+        session.end("exit")
 
 
 def _install_patches(session: Session) -> None:
@@ -56,6 +68,23 @@ def _install_patches(session: Session) -> None:
     pyglet.install(session, hook)
     hook.after("pymunk", partial(pymunk_steps.install, session))
     sys.meta_path.insert(0, hook)
+
+
+def _leave_the_run(session: Session, pipe: Pipe) -> None:
+    """Gives a process that the game has forked the real time, as any other that it starts has."""
+    pipe.disconnect()
+    session.clock.listeners.clear()
+    session.source.is_caller = lambda: False  # type: ignore[method-assign]
+
+
+def _report_error(session: Session, reason: str, error: BaseException) -> NoReturn:
+    stack = traceback.extract_tb(error.__traceback__)
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    secrets.learn_variables(names for frame in frames for names in (frame.f_globals, frame.f_locals))
+    summary = "".join(traceback.format_exception_only(type(error), error)).rstrip()
+    if reason == "probe":  # `fail` leaves out the probe's frames.
+        summary = "".join(traceback.format_list(stack[-1:])) + summary
+    session.fail(reason, summary, stack)
 
 
 def _report_hang(session: Session, number: int, frame: FrameType | None) -> None:

@@ -1,7 +1,10 @@
 """Records what a person plays in a game's own window."""
 
-from contextlib import closing, suppress
-from typing import Any, NamedTuple
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any, NamedTuple, Self
 
 from simcore import limits
 from simcore.model.scenario import Scenario
@@ -18,16 +21,59 @@ class Played(NamedTuple):
     crash: ProgramError | None  # What ended the play, unless the player did.
 
 
+class _StopSignals:
+    """Ends a play by one KeyboardInterrupt, at Ctrl+C, at SIGTERM, or when the terminal is closed.
+
+    Once that has come, SIGHUP does nothing more: a closing terminal sends several.
+    """
+
+    def __enter__(self) -> Self:
+        self._stopped = self._held = False
+        names = (
+            ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+        )
+        self._before = {
+            name: signal.signal(number, self._stop)
+            for name in names
+            if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN
+        }
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for name, handler in self._before.items():
+            if name != "SIGHUP" or not self._stopped:
+                signal.signal(getattr(signal, name), handler)
+
+    @contextmanager
+    def held_back(self) -> Iterator[None]:
+        """Keeps the interrupt from leaving a frame half recorded."""
+        self._held = True
+        yield
+        self._held = False
+        if self._stopped:
+            raise KeyboardInterrupt
+
+    def _stop(self, *_: object) -> None:
+        stopped, self._stopped = self._stopped, True
+        if not (stopped or self._held):
+            raise KeyboardInterrupt
+
+
 def play_program(scenario: Scenario) -> Played:
-    """Opens the game's window, and returns once it is closed, the game ends, or Ctrl+C is pressed."""
+    """Opens the game's window, and returns once it is closed, the game ends, or simcore is told to stop."""
     recording, crash = Recording(program_of(scenario)), None
     steps: list[dict[str, Any]] = []
     job = job_for(scenario) | {"play": True, "script": [], "ticks": limits.TICKS - 1}
     try:
-        with suppress(KeyboardInterrupt), closing(messages_of(scenario, job)) as messages:
+        with (
+            suppress(KeyboardInterrupt),
+            _StopSignals() as stop,
+            closing(messages_of(scenario, job)) as messages,
+        ):
             for message in messages:
-                steps += ({"tick": recording.frames, **step} for step in message.get("inputs", ()))
-                recording.add(message)
+                with stop.held_back():
+                    steps += ({"tick": recording.frames, **step} for step in message.get("inputs", ()))
+                    recording.add(message)
                 if recording.outcome != "undecided":
                     break
     except ProgramError as error:

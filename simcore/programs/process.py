@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -19,6 +20,8 @@ from simcore.child.watchdog import waits
 from simcore.errors import ScenarioError
 from simcore.files import os_errors_as
 from simcore.model.program import Program
+from simcore.probe.masking import Masker
+from simcore.probe.secrets import learn_this_machine
 
 Message = dict[str, Any]
 
@@ -54,6 +57,7 @@ class GameProcess:
         if not python:
             raise ScenarioError(f"program.python: there is no interpreter {program.python}")
         self._timeout = None if job["play"] else program.timeout
+        self._root, self._masker = root, learn_this_machine(Masker(), root)
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         with os_errors_as(f"program.python: {python}", "run", ScenarioError):
             self._child = Child(
@@ -87,13 +91,19 @@ class GameProcess:
         while "end" not in message:
             answer = self._next(self._timeout)
             message = self._interrupt() if answer is None else answer
+            for key in message.keys() & {"error", "traceback"}:
+                message[key] = self._masked(message[key])
             yield message
 
     def output(self) -> str:
         """Ends the game, and returns the last of what it printed."""
         self._child.kill()
         self._child.wait()
-        return last_output(self._output)
+        return self._masked(last_output(self._output))
+
+    def _masked(self, text: str) -> str:
+        """Masks text for showing. The game's own files are named from its folder."""
+        return self._masker.mask(re.sub(rf"(?<![\w/.]){re.escape(f'{self._root}{os.sep}')}", "", text))
 
     def _talk(self, job: Message) -> None:
         """Sends the job and reads the answers. On Windows, the probe ends when its input closes."""
@@ -111,9 +121,12 @@ class GameProcess:
         for seconds in waits(self._child.pid, timeout):
             with suppress(Empty):
                 line = self._lines.get(timeout=seconds)
-                return (
-                    json.loads(line) if line else {"end": "died", "status": self._child.wait(_GRACE_SECONDS)}
-                )
+                if not line:
+                    return {"end": "died", "status": self._child.wait(_GRACE_SECONDS)}
+                message: Message = json.loads(line)
+                for secret in message.pop("secrets", ()):
+                    self._masker.learn(secret, always=True)
+                return message
         return None
 
     def _interrupt(self) -> Message:

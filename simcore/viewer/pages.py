@@ -62,7 +62,7 @@ def comparison_page(names: tuple[str, str], diff: "Diff", art: Art = None) -> st
 
     The solid run is the first, unless the second has pictures.
     """
-    title, runs = " and ".join(names), [_encode(names[0], diff.a), _encode(names[1], diff.b)]
+    title, runs = " and ".join(names), [_encode_old(names[0], diff), _encode(names[1], diff.b)]
     focus = diff.first.tick if diff.first else None
     if screens := _live_screens(diff.b, focus):
         runs = [runs[1] | screens, runs[0]]
@@ -99,7 +99,7 @@ def _failure_case(failure: Failure, pictured: bool) -> dict[str, Any]:
     }
     try:
         if diff:
-            runs = {"run": _encode("new run", diff.b), "ghost": _encode("golden", diff.a)}
+            runs = {"run": _encode("new run", diff.b), "ghost": _encode_old("golden", diff)}
             case |= {**runs, "comparison": _comparison(diff)}
         elif only := new or failure.golden:
             case["run"] = _encode("new run" if new else "golden", only)
@@ -116,6 +116,15 @@ def _failure_case(failure: Failure, pictured: bool) -> dict[str, Any]:
 def _encode(name: str, run: Run) -> dict[str, Any]:
     data = RunData.from_replay(name, run) if isinstance(run, Replay) else RunData.from_trace(name, run)
     return RunEncoder(data).initial()
+
+
+def _encode_old(name: str, diff: "Diff") -> dict[str, Any]:
+    """Encodes the old run, without the secrets that a golden from before masking holds."""
+    from simcore.compare.diff import exposed_secrets
+
+    if isinstance(diff.a, Replay):
+        return RunEncoder(RunData.from_replay(name, diff.a, exposed_secrets(diff))).initial()
+    return _encode(name, diff.a)
 
 
 def _live_screens(run: Run, focus: int | None = None) -> dict[str, Any]:

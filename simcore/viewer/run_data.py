@@ -1,6 +1,6 @@
 """Prepares a run for showing: packed poses, notes by tick, and a display list."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from itertools import groupby, islice
 from operator import itemgetter
@@ -19,7 +19,7 @@ from simcore.replay.frames import Frame
 from simcore.replay.poses import Track
 from simcore.replay.replay import Replay, property_changes, reader_of
 from simcore.replay.trace import Trace
-from simcore.replay.variables import var_changes
+from simcore.replay.variables import VarKey, var_changes
 from simcore.viewer import lanes
 from simcore.viewer.display_list import DisplayList
 from simcore.viewer.history import History, Key
@@ -70,7 +70,7 @@ class RunData:
         self._line: list[Point] = []
 
     @classmethod
-    def from_replay(cls, name: str, replay: Replay) -> "RunData":
+    def from_replay(cls, name: str, replay: Replay, leave_out: Collection[VarKey] = ()) -> "RunData":
         """Takes a replay's chunks as they are, so it costs little however long the run is."""
         is_program = replay.scenario.program is not None
         run = cls(name, None if is_program else replay.scenario.level)
@@ -82,7 +82,7 @@ class RunData:
             if event.tick < replay.ticks
         ]
         for tick, changes in var_changes(replay):
-            run.variables.update(tick, changes.items())
+            run.variables.update(tick, (pair for pair in changes.items() if pair[0] not in leave_out))
         for tick, body, field, value in property_changes(replay):
             run.fields.update(tick, [((body, field), value)])
         for chunk in reader_of(replay).chunks():

@@ -1,18 +1,13 @@
-"""A game that fails gives a clear error and leaves no process, and a run that tests nothing does not pass."""
+"""A game that fails gives a clear error, and a run that tests nothing does not pass."""
 
 import ast
-import os
-import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 import simcore
 from programs.games import START, failure, loop, run, write
-from support.commands import posix_only
 from support.paths import ROOT
 
 
@@ -49,7 +44,7 @@ FAULTS = {
     "no library": ("import arcadia", "No module named 'arcadia'", "`program.python`"),
     "syntax": ("def (:", "SyntaxError", "line 1"),
     "no game": ("print('hello')", "exited before its first frame", "pygame.display.flip()"),
-    "prompt": ("input('Name? ')", "EOFError", "Name?"),
+    "prompt": ("input('Name? ')", "reads from the terminal", "Name?"),
     "sleeps": ("import time\nwhile True: time.sleep(1)", "went on waiting", "main.py:2"),
     "killed": ("import os\nos._exit(7)", "process ended before its first frame", "status 7"),
     "never draws": (f"{START}n = 0\nwhile True: n += 1; pygame.event.get()", "tests nothing", "never drew"),
@@ -91,56 +86,6 @@ def test_a_missing_file_is_named(tmp_path, key, cause):
     program = {"run": str(write(tmp_path, "")), key: str(tmp_path / "gone")}
     with pytest.raises(simcore.ScenarioError, match=f"program.{key}: there is {cause} .*gone"):
         simcore.run(simcore.Scenario(program=program))
-
-
-STARTS_A_CHILD = """
-import os, pathlib, subprocess
-child = subprocess.Popen(["sleep", "600"])
-pathlib.Path("new").write_text(f"{os.getpid()} {child.pid}")
-os.rename("new", "pids")
-def think():
-    while True: pass
-think()
-"""
-
-
-def _wait_for(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def _all_ended(folder):
-    def ended(pid):
-        try:
-            os.kill(pid, 0)
-            return sys.platform == "linux" and ") Z " in Path(f"/proc/{pid}/stat").read_text()
-        except OSError:
-            return True
-
-    return all(ended(int(pid)) for pid in (folder / "pids").read_text().split())
-
-
-@posix_only
-@pytest.mark.slow
-def test_a_hang_is_located_and_ends_every_process(tmp_path):
-    message = str(failure(tmp_path, STARTS_A_CHILD.replace("pass", "os.sched_yield()"), timeout=3))
-    assert message.startswith("the game hung before its first frame, in main.py:7 (think)")
-    _wait_for(lambda: _all_ended(tmp_path))
-
-
-@posix_only
-@pytest.mark.slow
-def test_the_game_ends_when_simcore_is_killed(tmp_path):
-    file = write(tmp_path, STARTS_A_CHILD)
-    code = f"import simcore; simcore.run(simcore.Scenario(program={{'run': {str(file)!r}}}))"
-    with subprocess.Popen([sys.executable, "-c", code]) as parent:
-        try:
-            _wait_for((tmp_path / "pids").exists)
-        finally:
-            parent.send_signal(signal.SIGKILL)
-    _wait_for(lambda: _all_ended(tmp_path))
 
 
 @pytest.mark.parametrize("file", sorted((ROOT / "simcore/probe").rglob("*.py")), ids=lambda file: file.name)

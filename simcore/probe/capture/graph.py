@@ -13,6 +13,7 @@ import itertools
 from collections import Counter, deque
 from typing import Any
 
+from ..secrets import MASKER
 from ..source import GameSource
 from .changes import Changes
 from .kinds import Kinds
@@ -40,6 +41,7 @@ class Capture:
 
     def changes(self) -> dict[str, Any]:
         """Returns what has changed since the last call."""
+        secrets = len(MASKER.known)
         touched: dict[Node, list[Key]] = {self._root: [WHOLE[0]]}
         for node, key in self._watcher.changed():
             if key != WHOLE[0] or not node.update_scalars():
@@ -60,6 +62,10 @@ class Capture:
             if node.name is None and self._nodes.get(id(node.value)) is node:
                 self._discard(node)
         self._replaced.clear()
+        if len(MASKER.known) > secrets:  # What was published before the new one was found may hold it.
+            for node in (self._root, *self._nodes.values()):
+                if node.name is not None:
+                    node.publish_all()
         return self._changes.take()
 
     def _new_node(self, value: Any, reader: Reader) -> Node:

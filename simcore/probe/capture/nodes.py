@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..secrets import MASKER
 from . import values
 from .changes import Address, Changes
 from .kinds import Kinds, Leaf
@@ -68,7 +69,7 @@ class Node:
             if not (addresses := self._published.get(key)):
                 return False
             self._entries[key] = item
-            self._changes.pending[addresses[0]] = values.from_scalar(item)
+            self._changes.pending[addresses[0]] = values.from_scalar(item, addresses[0][1] or "")
         return True
 
     def refresh(self, touched: list[Key]) -> tuple[list[tuple[Key, Any]], list[Key]]:
@@ -98,6 +99,9 @@ class Node:
     def place(self, name: str, body: str | None, prefix: str, depth: int, constant: bool) -> None:
         """Gives the node its name, and publishes all that it holds."""
         self.name, self.body, self.prefix, self.depth, self._constant = name, body, prefix, depth, constant
+        self.publish_all()
+
+    def publish_all(self) -> None:
         self._stale = list(self._leaves)
         self.publish()
 
@@ -137,6 +141,10 @@ class Node:
         """Files a new entry as a leaf or a link, and returns whether it is a link."""
         if type(item) in values.SCALARS:
             self._leaves[key] = Leaf.SCALAR
+            if type(item) is str and isinstance(
+                key, str
+            ):  # A constant is not published, but may be a secret.
+                MASKER.learn_named(key, item)
             return False
         kind = self._kinds.of_attribute(item) if isinstance(key, str) else self._kinds.of(item)
         if isinstance(kind, Reader):
@@ -161,7 +169,7 @@ class Node:
         kind, item, body = self._leaves[key], self._entries[key], self.body
         name = f"{self.prefix}{key}".lstrip(".")
         if kind is Leaf.SCALAR:
-            return {(body, name): values.from_scalar(item)}
+            return {(body, name): values.from_scalar(item, name)}
         if kind is Leaf.RECT:
             if body is None:
                 return {(name, None): rect_pose(item)}
@@ -170,7 +178,7 @@ class Node:
             return {(body, name): values.from_array(item)}
         if kind is Leaf.OWN_VECTOR:
             return {(body, name): as_vector(item)}
-        found = values.from_plain(tuple(item) if kind is Leaf.VECTOR else item)
+        found = values.from_plain(tuple(item) if kind is Leaf.VECTOR else item, name)
         return {(body, name + ending): value for ending, value in found.items()}
 
 

@@ -13,6 +13,7 @@ from operator import attrgetter
 from types import MemberDescriptorType
 from typing import Any, Union
 
+from ..secrets import MASKER
 from ..source import GameSource
 from . import values
 from .poses import Pose, attributes_of, checked_pose, pose_of, size_of_shapes
@@ -80,7 +81,7 @@ class DictReader(SequenceReader):
             if values.is_plain(key):
                 label = values.from_plain(key).get("") if isinstance(key, tuple) else values.from_scalar(key)
                 if label is not None:
-                    found[f".{label}" if isinstance(key, str) else f"[{key}]"] = item
+                    found[f".{label}" if isinstance(key, str) else MASKER.mask(f"[{key}]")] = item
             elif self._is_object(item):
                 found[id(item)] = item
         return found

@@ -10,6 +10,9 @@ import zlib
 from collections import deque
 from typing import Any
 
+from ..masking import MASK
+from ..secrets import MASKER
+
 SCALARS = frozenset({bool, int, float, str, type(None)})
 SEQUENCES = (list, tuple, deque)
 SETS = (set, frozenset)
@@ -32,8 +35,8 @@ def to_point(value: Any) -> list[float] | None:
     return None
 
 
-def from_scalar(value: Any) -> Any:
-    """Returns a number, boolean, text or enum as a variable's value. None means that there is no variable."""
+def from_scalar(value: Any, name: str = "") -> Any:
+    """Returns a number, boolean, text or enum as the value of a variable. None means that there is none."""
     kind = type(value)
     if kind is int:
         return value if -_LARGEST_INT <= value < _LARGEST_INT else _shortened(hex(value))
@@ -44,7 +47,9 @@ def from_scalar(value: Any) -> Any:
     if isinstance(value, enum.Enum):
         return str(value.name or value.value)
     if isinstance(value, str):
-        return None if _MACHINE_SPECIFIC.search(value) else _shortened(str(value))
+        if MASKER.hides(name, value := str(value)):
+            return MASK
+        return None if _MACHINE_SPECIFIC.search(value) else _shortened(MASKER.mask(value))
     if hasattr(value, "item"):  # One of numpy's numbers.
         return from_scalar(value.item()) if type(value.item()) in SCALARS else None
     return from_scalar(int(value) if isinstance(value, int) else float(value))
@@ -78,11 +83,11 @@ def copy_plain(value: Any) -> Any:
     return kind(value if SCALARS.issuperset(map(type, value)) else map(copy_plain, value))
 
 
-def from_plain(value: Any) -> dict[str, Any]:
+def from_plain(value: Any, name: str = "") -> dict[str, Any]:
     """Returns the variables of a plain container, by what each adds to its name."""
     if isinstance(value, SEQUENCES) and (point := to_point(value)):
         return {"": point}
-    found = {"": _shortened(_text(value))} if value else {}
+    found = {"": _shortened(_text(value, name))} if value else {}
     return found if isinstance(value, tuple) else {**found, ".length": len(value)}
 
 
@@ -91,19 +96,24 @@ def from_array(array: Any) -> Any:
     return point or f"array {array.shape}, checksum {zlib.crc32(array.tobytes()):08x}"
 
 
-def _text(value: Any) -> str:
+def _text(value: Any, name: str) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_text(key)}: {_text(item)}" for key, item in value.items()) + "}"
+        pairs = (f"{_text(key, '')}: {_text(item, f'{name}.{key}')}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(value, SETS):
-        return "{" + ", ".join(sorted(map(_text, value))) + "}"
+        return "{" + ", ".join(sorted(_text(item, name) for item in value)) + "}"
     if isinstance(value, SEQUENCES):
         only_numbers = {int, float, bool}.issuperset(map(type, value))
-        return repr(list(value)) if only_numbers else "[" + ", ".join(map(_text, value)) + "]"
-    return repr(from_scalar(value))
+        return repr(list(value)) if only_numbers else f"[{', '.join(_text(item, name) for item in value)}]"
+    return repr(from_scalar(value, name))
 
 
 def _shortened(text: str) -> str:
     data = text.encode(errors="backslashreplace")
     if len(text) <= _LONGEST_TEXT:
         return data.decode()
-    return f"{data.decode()[: _LONGEST_TEXT // 2]}… checksum {zlib.crc32(data):08x}"
+    start = data.decode()[: _LONGEST_TEXT // 2]
+    mask = (
+        MASK if MASK in text and MASK not in start else ""
+    )  # A comparison must still see that it is masked.
+    return f"{start}…{mask} checksum {zlib.crc32(data):08x}"

@@ -14,17 +14,26 @@ from simcore.errors import ScenarioError, SimcoreError, one_line
 
 FilePath = str | os.PathLike[str]
 
-_ON_READ = ContextVar[Callable[[Path], object]]("on_read", default=lambda path: None)
+_ON_READ = ContextVar[tuple[Callable[[Path], object], ...]]("on_read", default=())
 
 
 @contextmanager
 def watching_reads(on_read: Callable[[Path], object]) -> Iterator[None]:
-    """Calls `on_read` with each file that `read_text` is about to read, for as long as the block lasts."""
-    token = _ON_READ.set(on_read)
+    """Calls `on_read` with each file that `read_text` or game code reads, for as long as the block lasts."""
+    token = _ON_READ.set((*_ON_READ.get(), on_read))
     try:
         yield
     finally:
         _ON_READ.reset(token)
+
+
+def is_watching_reads() -> bool:
+    return bool(_ON_READ.get())
+
+
+def note_read(path: Path) -> None:
+    for on_read in _ON_READ.get():
+        on_read(path)
 
 
 @contextmanager
@@ -51,7 +60,7 @@ def read_text(path: Path) -> str:
     """Reads a text file, within the limit on size."""
     if "\0" in str(path):
         raise ScenarioError(f"{str(path)!r} is not a file name")
-    _ON_READ.get()(path)
+    note_read(path)
     with os_errors_as(path, "read", ScenarioError), path.open("rb") as file:
         data = file.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:

@@ -23,6 +23,12 @@ def play(
         typer.Option("--output", "-o", metavar="FOLDER", help="Save tests here; by default, next to FILE."),
     ] = None,
     python: Python = None,
+    saves: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Start the game from these saved files.")
+    ] = None,
+    keep_saves: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Keep the files that the game writes, for --saves.")
+    ] = None,
     port: Port = 0,
     opens: Open = True,
     name: LevelName = None,
@@ -43,21 +49,24 @@ def play(
     if is_program_file(level):
         if name or role or legend:
             raise SimcoreError(f"--name, --role and --legend are for a level, and {level} is a program")
-        _play_program(level, output or level.parent, python)
-    elif python:
-        raise SimcoreError(f"--python is for a program, and {level} is not one")
+        _play_program(level, output or level.parent, python, saves, keep_saves)
+    elif python or saves or keep_saves:
+        option = "--python" if python else "--saves" if saves else "--keep-saves"
+        raise SimcoreError(f"{option} is for a program, and {level} is not one")
     else:
         _play_level(level, output, port, opens, parse_import_options(name, role, legend))
 
 
-def _play_program(file: Path, folder: Path, python: str | None) -> None:
+def _play_program(
+    file: Path, folder: Path, python: str | None, saves: Path | None, keep: Path | None
+) -> None:
     from simcore.golden.cases import golden_of
     from simcore.runner.expectations import ending
     from simcore.starter.programs import program_scenario, record_play
 
-    scenario = program_scenario(file, python)
+    scenario = program_scenario(file, python, saves)
     echo_now(f"playing {file}; close its window to save the test")
-    saved = record_play(scenario, file, folder)
+    saved = record_play(scenario, file, folder, keep, echo_now)
     echo("\n".join([f"saved {saved.test} and {golden_of(saved.test)}: {ending(saved.golden)}", *saved.notes]))
     if not saved.repeats:
         raise typer.Exit(FAILED)

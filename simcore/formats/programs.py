@@ -9,7 +9,7 @@ from simcore.formats.overlay import lowercase_keys
 from simcore.formats.writing import inline_toml, toml_script
 from simcore.model.scenario import Scenario
 
-_PATH_KEYS = ("run", "cwd", "python")
+_PATH_KEYS = ("run", "cwd", "python", "saves")
 
 
 def with_absolute_paths(program: Any, file: Path) -> Any:

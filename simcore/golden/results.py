@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from simcore.compare.code import fingerprints_of
 from simcore.compare.diff import Diff, exposed_secrets, has_uncompared_variables, is_only_rules_change
 from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Tolerance, Verdict, severity
@@ -16,6 +17,8 @@ from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
 from simcore.golden.coverage import Coverage, coverage_of
 from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect
+from simcore.programs.failures import OFFLINE
+from simcore.programs.saves import was_offline, with_first_saves
 from simcore.replay.replay import Replay, load_replay, run_so_far
 from simcore.replay.trace import Run, Trace, ignored_keys
 from simcore.replay.trace_reader import load_trace
@@ -142,7 +145,8 @@ class Result:
     @property
     def explanation(self) -> str:
         missing = one_line(f"there is no golden {self.golden}") if self.missing else None
-        return "\n".join(filter(None, [self.error, missing, str(self.diff or ""), *self.failed]))
+        offline = OFFLINE if isinstance(self.run, Replay) and was_offline(self.run) else None
+        return "\n".join(filter(None, [self.error, missing, str(self.diff or ""), *self.failed, offline]))
 
     @property
     def _short_error(self) -> str:
@@ -218,6 +222,10 @@ def _new_run(test: Path, timeout: float | None) -> tuple[Run, Expect]:
     if rival := conflicting_test(test):
         raise SimcoreError(f"{test}: {rival.name} would have the same golden; rename one of the two")
     scenario = load_scenario(test)
+    if scenario.program:
+        with suppress(ReplayError):  # The comparison reports it.
+            golden = load_replay(golden_of(test))
+            scenario = with_first_saves(scenario, golden, fingerprints_of(golden) or {})
     try:
         return run(scenario), scenario.expect
     except SimcoreError as error:

@@ -11,7 +11,7 @@ from functools import partial
 from types import FrameType
 from typing import NoReturn
 
-from . import entry, pygame, pyglet, pymunk_steps, secrets
+from . import entry, isolation, pygame, pyglet, pymunk_steps, secrets
 from .blame import NoTerminal, began_in_probe
 from .determinism import ordering, randomness, system_time, threads
 from .imports import ImportHook
@@ -60,6 +60,7 @@ def main() -> None:
 
 def _install_patches(session: Session) -> None:
     hook = ImportHook(session.source)
+    isolation.install(session, hook)
     randomness.install(session.source, session.job["seed"])
     system_time.install(session, hook)
     threads.install(session)

@@ -9,8 +9,9 @@ from simcore.model.program import Program
 from simcore.programs.process import Message
 from simcore.replay.replay import Replay
 
-Reason = Literal["crash", "exit", "hang", "stall", "died", "probe", "empty"]
+Reason = Literal["crash", "exit", "hang", "stall", "died", "probe", "unsupported", "empty"]
 
+OFFLINE = "The game tried to use the network, which is off in a run. `program.network = true` allows it."
 _NO_FRAME = (
     "A frame ends at pygame.display.flip() or update(), at a turn of arcade.run(), or at Space.step()."
 )
@@ -25,7 +26,7 @@ class ProgramError(SimulationError):
     replay: Replay | None = None  # The run until then, if there was a frame.
 
 
-def failure(program: Program, end: Message, tick: int, output: str) -> ProgramError:
+def failure(program: Program, end: Message, tick: int, output: str, offline: bool) -> ProgramError:
     """Describes a run that ended too soon, from the probe's last message and what the game printed."""
     place = end.get("place")
     where = f", in {place[0]}:{place[1]} ({place[2]})" if place else ""
@@ -46,13 +47,25 @@ def failure(program: Program, end: Message, tick: int, output: str) -> ProgramEr
             summary = f"the game went on waiting {when}{where}, and drew nothing for ten minutes of its time"
         case "died":
             summary, advice = f"the game's process ended {when}, {_status(end['status'])}", ""
+        case "unsupported":
+            reached = f"tick {tick - 1}" if tick else "its start"
+            summary, advice = f"simcore cannot run this game past {reached}{where}: {_last_line(cause)}", ""
+        case "probe" if "place" in end:
+            summary = f"simcore itself failed {when}{where}: {_last_line(cause)}"
+            advice = "The error began in simcore's code, and not in the game's."
         case _:
             summary = f"simcore could not read the game's state {when}: {_last_line(cause)}"
             advice = "Leave out what it failed on with `program.ignore`."
     trace = f"Traceback (most recent call last):\n{end['traceback']}{cause}" if end.get("traceback") else ""
     if not trace and "\n" in cause:  # A syntax error in the entry file, or a traceback of the probe's.
         trace = cause
-    parts = (summary, advice, trace.rstrip(), output and f"The game printed:\n{output}")
+    parts = (
+        summary,
+        advice,
+        OFFLINE if offline else "",
+        trace.rstrip(),
+        output and f"The game printed:\n{output}",
+    )
     error = ProgramError("\n".join(filter(None, parts)))
     error.reason, error.tick, error.place = end["end"], tick, tuple(place) if place else None
     return error

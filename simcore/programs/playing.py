@@ -12,6 +12,7 @@ from simcore.programs.failures import ProgramError
 from simcore.programs.jobs import job_for, program_of, with_holds
 from simcore.programs.recording import Recording
 from simcore.programs.running import messages_of
+from simcore.programs.scratch import Scratch
 from simcore.replay.replay import Replay
 
 
@@ -59,7 +60,7 @@ class _StopSignals:
             raise KeyboardInterrupt
 
 
-def play_program(scenario: Scenario) -> Played:
+def play_program(scenario: Scenario, scratch: Scratch | None = None) -> Played:
     """Opens the game's window, and returns once it is closed, the game ends, or simcore is told to stop."""
     recording, crash = Recording(program_of(scenario)), None
     steps: list[dict[str, Any]] = []
@@ -68,7 +69,7 @@ def play_program(scenario: Scenario) -> Played:
         with (
             suppress(KeyboardInterrupt),
             _StopSignals() as stop,
-            closing(messages_of(scenario, job)) as messages,
+            closing(messages_of(scenario, job, scratch)) as messages,
         ):
             for message in messages:
                 with stop.held_back():

@@ -9,11 +9,12 @@ from simcore.programs.controls import UsedControls, find_controls
 from simcore.programs.jobs import program_of
 from simcore.programs.outcome import OutcomeTracker
 from simcore.programs.process import Message
+from simcore.programs.saves import FileUses
 from simcore.replay.change_recorder import ChangeRecorder
 from simcore.replay.replay import Replay, set_live_scenario
 from simcore.usercode import Fingerprints, fingerprint_files
 
-_STORED_FACTS = ("library", "python", "window", "y_down")
+_STORED_FACTS = ("library", "python", "window", "y_down", "offline")
 
 
 class Recording:
@@ -22,6 +23,7 @@ class Recording:
         self.outcome: Outcome = "undecided"
         self.facts: dict[str, Any] = {}
         self.captured = self.changed = False  # Whether there was anything, and whether it ever changed.
+        self.files = FileUses(program)
         self._recorder = ChangeRecorder()
         self._outcome_tracker = OutcomeTracker(program)
         self._ran: dict[tuple[str, str, int], int] = {}
@@ -29,6 +31,7 @@ class Recording:
     def add(self, message: Message) -> None:
         """Takes the next message, which is a frame unless it has `end`."""
         self.facts |= message.get("facts", {})
+        self.files.add(self.facts.pop("uses", ()), self.frames)
         self._ran |= dict.fromkeys(map(tuple, message.get("ran", ())), self.frames)
         if "end" in message:
             return
@@ -52,13 +55,18 @@ class Recording:
         return find_controls(Path(self.facts["root"], file) for file in self._files())
 
     def fingerprints(self) -> Fingerprints:
-        return fingerprint_files(Path(self.facts["root"]), self._files(), self._ran)
+        root, code = Path(self.facts["root"]), self._files()
+        return fingerprint_files(root, code, self._ran) | self.files.fingerprints(root, code)
 
     def _files(self) -> list[str]:
-        return sorted({file for file, _, _ in self._ran})
+        """Leaves out a module that the game itself wrote."""
+        files = sorted({file for file, _, _ in self._ran})
+        return [file for file in files if Path(self.facts["root"], file).is_file()]
 
     def replay(self, scenario: Scenario) -> Replay:
         facts = {key: self.facts[key] for key in _STORED_FACTS if key in self.facts}
+        if saves := self.files.saves(Path(self.facts["root"])):
+            facts["saves"] = saves
         replay = self._recorder.replay(_without_paths(scenario), self.outcome, self.fingerprints(), facts)
         set_live_scenario(replay, scenario)
         return replay
@@ -69,5 +77,7 @@ def _without_paths(scenario: Scenario) -> Scenario:
     program = program_of(scenario)
     run = program.run and Path(program.run).name
     return scenario.model_copy(
-        update={"program": program.model_copy(update={"run": run, "cwd": None, "python": None})}
+        update={
+            "program": program.model_copy(update={"run": run, "cwd": None, "python": None, "saves": None})
+        }
     )

@@ -14,12 +14,12 @@ from simcore.programs.running import messages_of
 _Changes = dict[str, Any]  # What changed in a tick, by name.
 
 _NAMES_SHOWN = 3
-_ADVICE = "a save file or a thread may be the cause, and `program.ignore` leaves a name out"
+_ADVICE = "a thread may be the cause, and `program.ignore` leaves a name out"
 
 
 def find_difference(scenario: Scenario) -> tuple[int, tuple[int, str] | None]:
     """Returns the ticks run, and the first tick at which a second run differs, with a sentence about it."""
-    first = list(_changes(scenario, job_for(scenario)))  # All of it, so that the files it saves are there.
+    first = list(_changes(scenario, job_for(scenario)))
     with closing(_changes(scenario, job_for(scenario))) as second:
         for tick, (one, other) in enumerate(zip_longest(first, second, fillvalue={"the end": True})):
             if one != other:

@@ -1,13 +1,14 @@
 """Runs a program's scenario headless."""
 
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from simcore.model.scenario import Scenario
 from simcore.programs.failures import ProgramError, failure
 from simcore.programs.jobs import Job, job_for, program_of
 from simcore.programs.process import GameProcess, Message
 from simcore.programs.recording import Recording
+from simcore.programs.scratch import Scratch
 from simcore.replay.replay import Replay
 
 
@@ -29,25 +30,36 @@ def record(scenario: Scenario, capture: bool = True) -> Recording:
     recording = Recording(program)
     job = job_for(scenario) | {"capture": capture or bool(program.win or program.lose)}
     try:
-        with closing(messages_of(scenario, job)) as messages:
-            for message in messages:
-                recording.add(message)
-                if recording.outcome != "undecided":
-                    break
+        with Scratch(program) as scratch:
+            with closing(messages_of(scenario, job, scratch)) as messages:
+                for message in messages:
+                    recording.add(message)
+                    if recording.outcome != "undecided":
+                        break
+            recording.files.note_changes(scratch)
     except ProgramError as error:
         error.replay = recording.replay(scenario) if recording.frames else None
         raise
     return recording
 
 
-def messages_of(scenario: Scenario, job: Job) -> Generator[Message, None, None]:
-    """Yields the probe's messages, and then raises if the game failed. Closing this ends the game."""
-    program = program_of(scenario)
-    with GameProcess(program, job) as game:
+def messages_of(
+    scenario: Scenario, job: Job, scratch: Scratch | None = None
+) -> Generator[Message, None, None]:
+    """Yields the probe's messages, and then raises if the game failed. Closing this ends the game.
+
+    What the game writes is deleted then too, unless it goes to the caller's `scratch`.
+    """
+    program, offline = program_of(scenario), False
+    with (
+        nullcontext(scratch) if scratch else Scratch(program) as files,
+        GameProcess(program, job | {"layer": files.layer, "network": program.network}) as game,
+    ):
         for tick, message in enumerate(game.messages()):
+            offline = offline or ("facts" in message and "offline" in message["facts"])
             yield message
             if message.get("end", "done") != "done":
-                raise failure(program, message, tick, game.output())
+                raise failure(program, message, tick, game.output(), offline)
 
 
 def _why_empty(scenario: Scenario, recording: Recording) -> str | None:

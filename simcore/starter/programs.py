@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from simcore.compare.diff import diff
-from simcore.errors import ScenarioError, SimcoreError
+from simcore.compare.formatting import truncate
+from simcore.errors import ScenarioError, SimcoreError, one_line
 from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import read_document
 from simcore.formats.overlay import lowercase_keys
@@ -16,15 +18,21 @@ from simcore.formats.programs import format_program_scenario
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import golden_of
 from simcore.model.scenario import Expect, Scenario
+from simcore.probe.isolation.overlay import TEMP
 from simcore.programs.failures import ProgramError
+from simcore.programs.jobs import program_of
 from simcore.programs.playing import play_program
+from simcore.programs.process import game_folder
 from simcore.programs.repeats import input_has_effect
 from simcore.programs.running import record
+from simcore.programs.saves import name_of
+from simcore.programs.scratch import Scratch, check_free
 from simcore.replay.replay import Replay
 from simcore.runner.simulation import run
 
 _ENTRY_SUFFIXES = (".py", ".pyw")
 _FIRST_TICKS = 600
+_FILES_SHOWN = 12
 _HOLD_TICKS = 30
 _STARTING_KEYS = ("return", "space", "1")
 _MOVING_KEYS = ("right", "d", "up", "w", "space", "left", "a", "down", "s")
@@ -46,7 +54,7 @@ def is_program_file(file: Path) -> bool:
     return file.suffix.lower() in _ENTRY_SUFFIXES
 
 
-def program_scenario(file: Path, python: str | None) -> Scenario:
+def program_scenario(file: Path, python: str | None, saves: Path | None = None) -> Scenario:
     """Returns a scenario with no script for a game's entry file, or loads a program's scenario."""
     if file.suffix.lower() in _ENTRY_SUFFIXES:
         with os_errors_as(file, "read"), file.open("rb"):
@@ -55,10 +63,10 @@ def program_scenario(file: Path, python: str | None) -> Scenario:
         scenario = load_scenario(file)
     if not scenario.program:
         raise SimcoreError(f"{file}: this is neither a Python file nor a scenario with `program`")
-    if not python:
-        return scenario
-    path = str(Path(python).absolute()) if os.sep in python or "/" in python else python
-    return scenario.model_copy(update={"program": scenario.program.model_copy(update={"python": path})})
+    given = {"saves": str(saves.absolute())} if saves else {}
+    if python:
+        given["python"] = str(Path(python).absolute()) if os.sep in python or "/" in python else python
+    return scenario.model_copy(update={"program": scenario.program.model_copy(update=given)})
 
 
 def first_test_text(scenario: Scenario, folder: Path) -> tuple[str, list[str]]:
@@ -94,14 +102,24 @@ def first_test_text(scenario: Scenario, folder: Path) -> tuple[str, list[str]]:
     return format_program_scenario(scenario, folder), notes
 
 
-def record_play(scenario: Scenario, source: Path, folder: Path) -> SavedPlay:
+def record_play(
+    scenario: Scenario, source: Path, folder: Path, keep: Path | None, say: Callable[[str], None]
+) -> SavedPlay:
     """Lets a person play, and saves `NAME-N.sim.toml` with the golden of a headless run of it.
 
-    If that run fails, the scenario is still saved: it reproduces the failure.
+    If that run fails, the scenario is still saved: it reproduces the failure. What the game wrote goes to
+    `keep`, and `say` is told of it.
     """
     with os_errors_as(folder, "used as a folder"):
         folder.mkdir(parents=True, exist_ok=True)
-    played = play_program(scenario)
+    if keep:
+        check_free(keep)
+    with Scratch(program_of(scenario)) as scratch:
+        played = play_program(scenario, scratch)
+        if keep:
+            scratch.keep(keep)
+        for line in _describe_writes(scratch, game_folder(program_of(scenario)), keep):
+            say(line)
     outcome = played.replay.outcome
     expect = Expect(outcome=None if outcome == "undecided" else outcome, always=scenario.expect.always)
     scenario = played.scenario.model_copy(update={"expect": expect})
@@ -127,11 +145,23 @@ def record_play(scenario: Scenario, source: Path, folder: Path) -> SavedPlay:
     return SavedPlay(test, golden, [] if input_has_effect(scenario) else [_NO_EFFECT], True)
 
 
+def _describe_writes(scratch: Scratch, root: Path, keep: Path | None) -> Iterator[str]:
+    paths = [path for path in scratch.changes() if not path.is_relative_to(TEMP)]
+    kept = [path for path in paths if keep and scratch.can_keep(path)]
+    advice = "only its folder and its home can be kept" if keep else "`--keep-saves FOLDER` keeps a copy"
+    for files, fate in (
+        (kept, f"`--saves {keep}` starts from there"),
+        ([path for path in paths if path not in kept], f"your own files are as they were, and {advice}"),
+    ):
+        if names := truncate([name_of(path, root) or str(path) for path in files], _FILES_SHOWN):
+            yield one_line(f"the game wrote {', '.join(names)}; {fate}")
+
+
 def _describe_difference(played: Replay, again: Replay) -> str:
     return (
         f"the play does not repeat. From the play to a second run:\n{diff(played, again)}\n"
-        "The golden is of the second run. If the game saved a file, such as a high score, it may repeat "
-        "from now on; otherwise add what differs to `program.ignore`, and run `simcore test --update`."
+        "The golden is of the second run. Add what differs to `program.ignore`, "
+        "and run `simcore test --update`."
     )
 
 

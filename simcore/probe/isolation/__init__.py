@@ -22,7 +22,11 @@ _SYSTEM_FOLDERS = ("/dev", "/proc")
 
 class Isolation:
     def __init__(
-        self, settings: dict[str, Any], hook: ImportHook, installed: tuple[str, ...], note: Callable[[str, str], None]
+        self,
+        settings: dict[str, Any],
+        hook: ImportHook,
+        installed: tuple[str, ...],
+        note: Callable[[str, str], None],
     ) -> None:
         self._settings = settings
         self._forks = itertools.count(1)
@@ -44,7 +48,9 @@ class Isolation:
 
     def fork(self) -> int:
         """As `os.fork`, but the child has its own copy of what was written, and of open files and databases."""
-        layer = os.path.join(os.path.dirname(self.layer), f"{os.getpid()}-{next(self._forks)}-{os.urandom(4).hex()}")
+        layer = os.path.join(
+            os.path.dirname(self.layer), f"{os.getpid()}-{next(self._forks)}-{os.urandom(4).hex()}"
+        )
         pid = forking.fork(self._overlay, layer)
         if not pid:
             self._settings["layer"] = layer
@@ -59,7 +65,9 @@ def install(session: Session, hook: ImportHook) -> Isolation:
     seen: set[tuple[str, str]] = set()
 
     def note(use: str, name: str) -> None:
-        if (use, name) not in seen and (root.startswith(installed) or not name.startswith(installed)):
+        if use == "refused":
+            session.facts["offline"] = True
+        elif (use, name) not in seen and (root.startswith(installed) or not name.startswith(installed)):
             seen.add((use, name))
             session.facts.setdefault("uses", []).append((use, name))
 
@@ -74,5 +82,7 @@ def join() -> None:
     """Installs the game's overlay in a Python process that the game started."""
     no_source: Any = SimpleNamespace(owns=lambda file: False)
     hook = ImportHook(no_source)
-    Isolation(json.loads(os.environ[children.SETTINGS]), hook, files.library_folders(), lambda use, name: None)
+    Isolation(
+        json.loads(os.environ[children.SETTINGS]), hook, files.library_folders(), lambda use, name: None
+    )
     sys.meta_path.insert(0, hook)

@@ -63,7 +63,9 @@ def _system(command: Any) -> int:
     return status if os.name == "nt" else status << 8 if status >= 0 else -status
 
 
-def _patch_subprocess(overlay: Overlay, settings: dict[str, Any], own: dict[str, str], subprocess: Any) -> None:
+def _patch_subprocess(
+    overlay: Overlay, settings: dict[str, Any], own: dict[str, str], subprocess: Any
+) -> None:
     execute = subprocess.Popen._execute_child
 
     def outside(word: Any) -> str:
@@ -75,11 +77,23 @@ def _patch_subprocess(overlay: Overlay, settings: dict[str, Any], own: dict[str,
             text = text.replace(before + PRIVATE + os.sep, before + in_layer(overlay.layer, PRIVATE) + os.sep)
         return text
 
-    def start(self: Any, args: Any, executable: Any, preexec: Any, close: Any, keep: Any, cwd: Any, env: Any, *rest: Any) -> Any:
+    def start(
+        self: Any,
+        args: Any,
+        executable: Any,
+        preexec: Any,
+        close: Any,
+        keep: Any,
+        cwd: Any,
+        env: Any,
+        *rest: Any,
+    ) -> Any:
         single = isinstance(args, (str, bytes, os.PathLike))
         words = [outside(word) for word in ([args] if single else args)]
         program = os.path.basename(words[0])
-        env = {os.fsdecode(name): outside(value) for name, value in (os.environ if env is None else env).items()}
+        env = {
+            os.fsdecode(name): outside(value) for name, value in (os.environ if env is None else env).items()
+        }
         env |= own if program in _FONT_TOOLS else _for_python(settings, env)
         cwd = working_folder(overlay, cwd or os.curdir)
         if not settings["confined"] and not program.startswith("python") and os.path.isdir(cwd):

@@ -50,7 +50,9 @@ def suspend() -> Callable[[], None]:
     for connection, calls in list(_connections.items()):
         attributes = {name: getattr(connection, name) for name in _ATTRIBUTES}
         connection.text_factory = str
-        saved.append((connection, calls, attributes, {name: _ask(connection, f"PRAGMA {name}") for name in _PRAGMAS}))
+        saved.append(
+            (connection, calls, attributes, {name: _ask(connection, f"PRAGMA {name}") for name in _PRAGMAS})
+        )
         sys.modules["_sqlite3"].Connection.close(connection)
 
     def resume() -> None:

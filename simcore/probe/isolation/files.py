@@ -29,7 +29,12 @@ _ABILITIES = ("supports_dir_fd", "supports_fd", "supports_follow_symlinks", "sup
 def library_folders() -> tuple[str, ...]:
     """Returns the folders of the standard library and of installed packages, each ending in a separator."""
     installed = (entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages")))
-    folders = {os.path.dirname(os.__file__), sysconfig.get_path("stdlib"), site.getusersitepackages(), *installed}
+    folders = {
+        os.path.dirname(os.__file__),
+        sysconfig.get_path("stdlib"),
+        site.getusersitepackages(),
+        *installed,
+    }
     return tuple({os.path.join(form, "") for path in folders for form in (path, os.path.realpath(path))})
 
 
@@ -71,10 +76,18 @@ class _Entry:
         return os.stat(self._absolute, follow_symlinks=follow_symlinks)
 
     def is_dir(self, *, follow_symlinks: bool = True) -> bool:
-        return os.path.isdir(self._absolute) if follow_symlinks and self.is_symlink() else self._entry.is_dir(follow_symlinks=False)
+        return (
+            os.path.isdir(self._absolute)
+            if follow_symlinks and self.is_symlink()
+            else self._entry.is_dir(follow_symlinks=False)
+        )
 
     def is_file(self, *, follow_symlinks: bool = True) -> bool:
-        return os.path.isfile(self._absolute) if follow_symlinks and self.is_symlink() else self._entry.is_file(follow_symlinks=False)
+        return (
+            os.path.isfile(self._absolute)
+            if follow_symlinks and self.is_symlink()
+            else self._entry.is_file(follow_symlinks=False)
+        )
 
 
 class _Listing(Iterator[_Entry]):
@@ -139,7 +152,9 @@ def _os_functions(overlay: Overlay) -> dict[str, Callable[..., Any]]:
         form = os.fsencode if isinstance(start, bytes) else str
         start, absolute = os.path.join(start, form("")), os.path.join(place.path, "")  # type: ignore[type-var]
         entries = sorted(overlay.entries(place).items())
-        return _Listing([_Entry(entry, form(name), start + form(name), absolute + name) for name, entry in entries])  # type: ignore[operator]
+        return _Listing(
+            [_Entry(entry, form(name), start + form(name), absolute + name) for name, entry in entries]
+        )  # type: ignore[operator]
 
     def symlink(src: Any, dst: Any, target_is_directory: bool = False, *, dir_fd: int | None = None) -> None:
         real.symlink(src, overlay.to_create(dst, dir_fd), target_is_directory)
@@ -150,7 +165,10 @@ def _os_functions(overlay: Overlay) -> dict[str, Callable[..., Any]]:
     return {
         **{name: redirect(name, partial(overlay.to_read, use="found")) for name in _ASKING},
         **{name: redirect(name, overlay.to_write) for name in _CHANGING},
-        **{name: redirect(name, lambda path, dir_fd, _: overlay.to_create(path, dir_fd)) for name in _CREATING},
+        **{
+            name: redirect(name, lambda path, dir_fd, _: overlay.to_create(path, dir_fd))
+            for name in _CREATING
+        },
         **dict.fromkeys(("remove", "unlink"), overlay.remove),
         **dict.fromkeys(("rename", "replace"), overlay.rename),
         "open": overlay.open,
@@ -183,7 +201,9 @@ def _realpath(overlay: Overlay, original: Any, filename: Any, **options: Any) ->
         place = overlay.find(filename)
     except OSError:
         return original(filename, **options)
-    return place.path if place.mode and isinstance(os.fspath(filename), str) else original(filename, **options)
+    return (
+        place.path if place.mode and isinstance(os.fspath(filename), str) else original(filename, **options)
+    )
 
 
 def stand_in(original: Any, initialize: Callable[..., None]) -> Any:
@@ -193,7 +213,9 @@ def stand_in(original: Any, initialize: Callable[..., None]) -> Any:
         def __instancecheck__(cls, instance: object) -> bool:
             return isinstance(instance, original) if cls is subclass else super().__instancecheck__(instance)
 
-    subclass = Meta(original.__name__, (original,), {"__init__": initialize, "__module__": original.__module__})
+    subclass = Meta(
+        original.__name__, (original,), {"__init__": initialize, "__module__": original.__module__}
+    )
     return subclass
 
 

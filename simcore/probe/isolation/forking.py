@@ -34,7 +34,11 @@ def why_unsafe(overlay: Overlay) -> str | None:
         return reason
     with real.open_file("/proc/self/maps", errors="replace") as maps:
         shared = [line for line in maps if line.split()[1] == "rw-s" and overlay.layer in line]
-    return "the game has mapped a file into memory" if any(not line.endswith("-shm\n") for line in shared) else None
+    return (
+        "the game has mapped a file into memory"
+        if any(not line.endswith("-shm\n") for line in shared)
+        else None
+    )
 
 
 def fork(overlay: Overlay, layer: str) -> int:

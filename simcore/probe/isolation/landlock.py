@@ -26,7 +26,9 @@ def confine(writable: Iterable[str]) -> bool:
     libc = ctypes.CDLL(None)
 
     def call(function: str, *args: int | bytes | None) -> int:
-        return int(getattr(libc, function)(*(ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args)))
+        return int(
+            getattr(libc, function)(*(ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args))
+        )
 
     version = call("syscall", _CREATE_RULESET, None, 0, _ASK_VERSION)
     if version < 2:  # The first version forbids every move between folders.

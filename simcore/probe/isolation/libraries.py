@@ -35,7 +35,9 @@ def _redirected(function: Any, position: int, locate: Callable[[Any], Any]) -> A
     @wraps(function)
     def call(*args: Any, **options: Any) -> Any:
         args = tuple(convert(arg) if index == position else arg for index, arg in enumerate(args))
-        return function(*args, **options | {key: convert(options[key]) for key in _FILE_OPTIONS if key in options})
+        return function(
+            *args, **options | {key: convert(options[key]) for key in _FILE_OPTIONS if key in options}
+        )
 
     return call
 

@@ -22,7 +22,7 @@ def install(overlay: Overlay, hook: ImportHook, refused: Callable[[str], None] |
         hook.after("webbrowser", lambda module: setattr(module, "open", lambda *args, **options: False))
         for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
             del os.environ[name]  # A proxy on loopback would be a way out.
-        os.environ["no_proxy"] = "*"  # noqa: SIM112
+        os.environ["no_proxy"] = "*"
 
 
 def _text(host: Any) -> str:

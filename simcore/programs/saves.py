@@ -1,0 +1,148 @@
+"""The files that a run used: their fingerprints, and which of them are the game's saves.
+
+A save in the game's own folder changes whenever someone plays. So a golden holds each save as its run first
+found it, and the test starts from that again. Any other file is read as it is, and blamed if it changed.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from xxhash import xxh3_64_hexdigest
+
+from simcore.model.program import Program
+from simcore.model.scenario import Scenario
+from simcore.probe.isolation.overlay import HOME
+from simcore.programs.process import game_folder
+from simcore.programs.scratch import Scratch
+from simcore.programs.written_names import written_names
+from simcore.replay.replay import Replay, reader_of
+from simcore.usercode.fingerprints import ABSENT, Fingerprint, Fingerprints, hash_file
+
+Saves = dict[str, str | None]  # The text of each file by its name; None if there was no such file.
+
+_FOUND = "found"  # In place of the hash of a file that the game looked for, but never opened.
+_SAVE_BYTES = 4096
+_MAYBE_SECRET = re.compile(r"(?i)token|passw|secret|auth|api.?key|credential|[\w+-]{20}|[/\\@\x00]")
+
+
+class FileUses:
+    """Collects what the probe says of each path."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._files = Scratch(program)  # Never entered: it only says where the run's files came from.
+        self._first_ticks: dict[str, int] = {}
+        self._read: set[str] = set()
+        self._wrote: set[str] = set()
+        self._changed: set[str] = set()
+
+    def add(self, uses: Iterable[tuple[str, str]], tick: int) -> None:
+        for use, path in uses:
+            if use == "wrote":
+                self._wrote.add(path)
+            elif path not in self._wrote:
+                self._first_ticks.setdefault(path, tick)
+                if use == "read":
+                    self._read.add(path)
+
+    def note_changes(self, scratch: Scratch) -> None:
+        """Tells the saves from settings that a game merely writes back, which a developer may edit."""
+        for path in self._wrote & self._read:
+            before = _plain_text(Path(path))
+            if before is not None and _letters(before) != _letters(_plain_text(scratch.written(Path(path)))):
+                self._changed.add(path)
+
+    def fingerprints(self, root: Path, code: Iterable[str]) -> Fingerprints:
+        found, laid = {}, self._program._first_saves
+        for name, path in _named(root, self._first_ticks):
+            if path not in self._read:
+                hash = _FOUND
+            elif name in laid:
+                hash = ABSENT if (text := laid[name]) is None else xxh3_64_hexdigest(text.encode())
+            elif any(laid.get(str(folder), "") is None for folder in PurePosixPath(name).parents):
+                hash = ABSENT
+            else:
+                hash = hash_file(self._files.original(Path(path)))
+            found[name] = Fingerprint("data", hash, self._first_ticks[path], 0, b"", ())
+        return {name: found[name] for name in sorted(found.keys() - code)}
+
+    def saves(self, root: Path) -> Saves:
+        found: Saves = {}
+        for name, path in _named(root, self._wrote):
+            file = Path(path)
+            # A home starts empty, and playing does not change `program.saves`. A new folder covers its files.
+            if name.startswith("~/") or self._files.original(file) != file or not file.parent.exists():
+                continue
+            if not os.path.lexists(file):
+                found[name] = None
+            elif path in self._changed:
+                found[name] = _plain_text(file)
+        return dict(sorted((found | self._program._first_saves).items()))
+
+
+def name_of(path: Path, root: Path) -> str | None:
+    """Returns a file's name from the game's folder or its home. One far from both is the machine's."""
+    if path.is_relative_to(HOME):
+        return PurePosixPath("~", *path.relative_to(HOME).parts).as_posix()
+    if path.is_relative_to(root) or (path.parts[:3] == root.parts[:3] and path not in root.parents):
+        return Path(os.path.relpath(path, root)).as_posix()
+    return None
+
+
+def with_first_saves(scenario: Scenario, golden: Replay, fingerprints: Fingerprints) -> Scenario:
+    """Returns a scenario that starts from the saves that its golden started from."""
+    assert scenario.program
+    program, root = scenario.program.model_copy(), game_folder(scenario.program)
+    stored = _facts(golden).get("saves")
+    saves = (
+        {name: text for name, text in stored.items() if isinstance(text, str | None)}
+        if isinstance(stored, dict)
+        else {}
+    )
+    saves |= dict.fromkeys(_later_saves(root, fingerprints))
+    files = Scratch(program)
+    paths = {name: Path(os.path.normpath(root / name)) for name in saves if "\0" not in name}
+    program._first_saves = {name: saves[name] for name, path in paths.items() if files.original(path) == path}
+    return scenario.model_copy(update={"program": program})
+
+
+def was_offline(replay: Replay) -> bool:
+    return bool(_facts(replay).get("offline"))
+
+
+def _facts(replay: Replay) -> dict[str, Any]:
+    footer = reader_of(replay).footer
+    return (footer and footer.program) or {}
+
+
+def _named(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    return ((name, path) for path in paths if (name := name_of(Path(path), root)))
+
+
+def _plain_text(file: Path) -> str | None:
+    """Returns the text of a file, if it is fit for a golden: short, and with nothing like a secret or a path."""
+    with suppress(OSError, UnicodeDecodeError):
+        if file.is_file() and file.stat().st_size <= _SAVE_BYTES:
+            text = file.read_bytes().decode()
+            return None if _MAYBE_SECRET.search(text) else text
+    return None
+
+
+def _letters(text: str | None) -> list[str]:
+    """Leaves out what writing the same settings again may change: spacing and order."""
+    return sorted(re.findall(r"[\w.-]+", text or ""))
+
+
+def _later_saves(root: Path, fingerprints: Fingerprints) -> list[str]:
+    """Returns the files that a run missed, that are there now, and that the game's code can write."""
+    new = [name for name, one in fingerprints.items() if one.kind == "data" and one.hash == ABSENT]
+    if not (new := [name for name in new if os.path.lexists(root / name)]):
+        return []
+    code = {root / name.rpartition(":")[0] for name, one in fingerprints.items() if one.kind != "data"}
+    patterns = written_names(code)
+    return [name for name in new if any(fnmatchcase(Path(name).name, pattern) for pattern in patterns)]

@@ -8,7 +8,8 @@ from typing import Any
 from simcore.model.scenario import Scenario
 from simcore.model.variables import full_name
 from simcore.programs.failures import ProgramError
-from simcore.programs.jobs import Job, job_for
+from simcore.programs.jobs import Job, job_for, program_of
+from simcore.programs.recording import Recording
 from simcore.programs.running import messages_of
 
 _Changes = dict[str, Any]  # What changed in a tick, by name.
@@ -45,8 +46,12 @@ def input_has_effect(scenario: Scenario) -> bool:
 
 
 def _changes(scenario: Scenario, job: Job) -> Generator[_Changes, None, None]:
+    recording = Recording(program_of(scenario))  # It says where a win or a loss ends the run.
     with suppress(ProgramError), closing(messages_of(scenario, job)) as messages:
         for message in messages:
+            if recording.outcome != "undecided":
+                break
+            recording.add(message)
             if "end" not in message:
                 variables = {full_name(body, name): value for body, name, value in message.get("vars", ())}
                 yield message.get("bodies", {}) | dict.fromkeys(message.get("gone", ())) | variables

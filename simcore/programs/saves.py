@@ -125,7 +125,7 @@ def _named(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 
 def _plain_text(file: Path) -> str | None:
-    """Returns the text of a file, if it is fit for a golden: short, and with nothing like a secret or a path."""
+    """Returns a file's text, if it is fit for a golden: short, and with nothing like a secret or a path."""
     with suppress(OSError, UnicodeDecodeError):
         if file.is_file() and file.stat().st_size <= _SAVE_BYTES:
             text = file.read_bytes().decode()

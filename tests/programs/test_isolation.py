@@ -19,6 +19,7 @@ from programs.games import failure, last, loop, run, scenario, write
 from simcore.compare.code import fingerprints_of
 from simcore.golden.results import Policy, run_test
 from simcore.probe.isolation import landlock
+from simcore.replay.replay import reader_of
 from support.commands import cli
 
 WRITES = "import sys, writer\nwriter.everything(sys.argv[1])\n"
@@ -165,7 +166,8 @@ def test_the_home_is_empty_but_the_users_packages_and_fonts_are_found(home, monk
     monkeypatch.setenv("PYTHONPATH", str(write(home, "VALUE = 3", "lib/site-packages/mine.py").parent))
     setup = """
         import ctypes, os, shutil, subprocess, mine
-        listed, value, path = len(os.listdir(os.path.expanduser("~"))), mine.VALUE, "at " + os.environ["HOME"][1:]
+        listed, value = len(os.listdir(os.path.expanduser("~"))), mine.VALUE
+        path = "at " + os.environ["HOME"][1:]
         fonts = not shutil.which("fc-list") or b"mine.ttf" in subprocess.check_output("fc-list")
         getenv = ctypes.CDLL(None).getenv
         getenv.restype = ctypes.c_char_p
@@ -186,7 +188,8 @@ def test_saves_are_laid_over_the_folder_and_the_home(home, tmp_path):
         write(tmp_path / "saves", "saved", name)
     setup = """
         import os
-        seen = " ".join(open(os.path.expanduser(name)).read() for name in ("old.txt", "cut.txt", "~/save.json"))
+        names = ("old.txt", "cut.txt", "~/save.json")
+        seen = " ".join(open(os.path.expanduser(name)).read() for name in names)
         gone = not os.path.exists("gone.txt")
         open("old.txt", "w").close()
     """
@@ -237,7 +240,7 @@ def test_playing_between_two_runs_fails_no_test_and_an_edited_file_is_named(tmp_
     first.accept()
     data = {name: one.hash for name, one in fingerprints_of(first.run).items() if one.kind == "data"}
     assert {name for name in data if not data[name]} >= {"mod.json", "record.json", "slots/1"}
-    assert simcore.replay.replay.reader_of(first.run).footer.program["saves"] == {
+    assert reader_of(first.run).footer.program["saves"] == {
         "best.json": "10",
         "slots": None,
     }
@@ -253,12 +256,13 @@ def test_playing_between_two_runs_fails_no_test_and_an_edited_file_is_named(tmp_
 
 def test_a_fork_has_its_own_files_offsets_and_databases(home):
     setup = """
-        import gc, os, sqlite3, sys, tempfile
+        import os, sqlite3, sys, tempfile
         from pathlib import Path
         def check():
-            isolation = next(one for one in gc.get_objects() if type(one).__name__ == "Isolation")
+            isolation = sys.modules["_simcore_probe.isolation"].active
             os.mkdir("made"), os.chdir("made")
-            log, asset, unnamed = open("log", "wb", 0), open("../old.txt", "rb", 0), tempfile.TemporaryFile(buffering=0)
+            log, asset = open("log", "wb", 0), open("../old.txt", "rb", 0)
+            unnamed = tempfile.TemporaryFile(buffering=0)
             log.write(b"a"), asset.read(1), unnamed.write(b"a")
             database = sqlite3.connect("../scores.db")
             database.executescript("PRAGMA journal_mode = wal; PRAGMA foreign_keys = on")
@@ -304,13 +308,13 @@ NO_WIRE = """
         return args[-1][0] if isinstance(args[-1], tuple) else "unix"
     methods = ("connect", "connect_ex", "bind", "sendto", "sendmsg")
     fakes = {name: only_loopback(getattr(_socket.socket, name), host_of) for name in methods}
-    _socket.socket = type("socket", (_socket.socket,), fakes)
+    _socket.socket = type("socket", (_socket.socket,), fakes | {"__slots__": (), "mocked": True})
     _socket.getaddrinfo = only_loopback(_socket.getaddrinfo, lambda args: args[0])
     _socket.gethostbyname = _socket.gethostbyname_ex = _socket.gethostbyaddr = _socket.getnameinfo = stop
     import sys
     sys.modules.pop("socket", None)
 """
-MOCKED = "import socket\nassert socket.socket.__base__.__module__ == 'sitecustomize'\n"
+MOCKED = "import socket\nassert socket.socket.mocked\n"
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 import simcore
-from programs.games import ARCADE_PYTHON, last, loop, needs_arcade, run
+from programs.games import ARCADE_PYTHON, last, loop, needs_arcade, run, scenario
+from simcore.programs.repeats import find_difference
 
 CHANCE = """
     import os, random, secrets, time, uuid
@@ -70,6 +71,12 @@ def test_a_slow_machine_gives_the_same_run(tmp_path):
     """
     fast, slow = (run(tmp_path, loop(setup, each), 20, args=[delay]) for delay in ("0", "0.04"))
     assert fast.hash == slow.hash
+
+
+def test_what_follows_a_win_need_not_repeat(tmp_path):
+    game = loop("import os", "pid = os.getpid() if frame >= 10 else 0")
+    assert find_difference(scenario(tmp_path, game, 20))[1][0] == 10
+    assert find_difference(scenario(tmp_path, game, 20, win={"var": "frame", "at_least": 5}))[1] is None
 
 
 def _holds(*keys):

@@ -1,4 +1,4 @@
-"""Keeps a run from touching the user's files or the network. It guards against accidents, not hostile code."""
+"""Keeps a run off the user's files and the network. It guards against accidents, not hostile code."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ..session import Session
 
 _SYSTEM_FOLDERS = ("/dev", "/proc")
+
+active: Isolation  # Once it is installed.
 
 
 class Isolation:
@@ -47,7 +49,7 @@ class Isolation:
         return forking.why_unsafe(self._overlay)
 
     def fork(self) -> int:
-        """As `os.fork`, but the child has its own copy of what was written, and of open files and databases."""
+        """As `os.fork`, but the child has its own copy of what was written, open files and databases too."""
         layer = os.path.join(
             os.path.dirname(self.layer), f"{os.getpid()}-{next(self._forks)}-{os.urandom(4).hex()}"
         )
@@ -58,8 +60,9 @@ class Isolation:
         return pid
 
 
-def install(session: Session, hook: ImportHook) -> Isolation:
+def install(session: Session, hook: ImportHook) -> None:
     """Call it before other patches, which then see the overlay. Each first use of a path becomes a fact."""
+    global active
     job, installed = session.job, files.library_folders()
     root = os.path.join(session.facts["root"], "")
     seen: set[tuple[str, str]] = set()
@@ -75,7 +78,7 @@ def install(session: Session, hook: ImportHook) -> Isolation:
     if job["play"] and "XDG_RUNTIME_DIR" in os.environ:  # The display's and the sound server's.
         writable.append(os.environ["XDG_RUNTIME_DIR"])
     settings = {"layer": job["layer"], "network": job["network"], "confined": landlock.confine(writable)}
-    return Isolation(settings, hook, installed, note)
+    active = Isolation(settings, hook, installed, note)
 
 
 def join() -> None:

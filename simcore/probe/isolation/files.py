@@ -23,6 +23,7 @@ _ASKING = ("stat", "lstat", "access", "readlink", "statvfs", "pathconf", "getxat
 _CHANGING = ("chmod", "lchmod", "chown", "lchown", "utime", "truncate", "chflags", "setxattr", "removexattr")
 _CREATING = ("mkdir", "mkfifo", "mknod")
 _OF_LINKS = ("lstat", "readlink", "lchmod", "lchown")
+_LISTERS = ("os", "glob", "pathlib", "shutil", __name__.partition(".")[0])
 _ABILITIES = ("supports_dir_fd", "supports_fd", "supports_follow_symlinks", "supports_effective_ids")
 
 
@@ -41,9 +42,15 @@ def library_folders() -> tuple[str, ...]:
 class _Patch:
     """Like the built-in function that it replaces, it does not become a method in a class."""
 
+    __name__: str
+
     def __init__(self, original: Any, function: Callable[..., Any]) -> None:
         update_wrapper(self, original)
         self._function = function
+        self.__module__ = {"posix": "os", "nt": "os", "_io": "io"}.get(self.__module__, self.__module__)
+
+    def __reduce__(self) -> str:
+        return self.__name__
 
     def __call__(self, /, *args: Any, **options: Any) -> Any:
         try:
@@ -52,7 +59,7 @@ class _Patch:
             paths = [os.fspath(arg) for arg in args[:2] if isinstance(arg, (str, bytes, os.PathLike))]
             if paths and error.errno:
                 error.filename = paths[0]
-                if len(paths) > 1 and self.__name__ != "open":  # type: ignore[attr-defined]
+                if len(paths) > 1 and self.__name__ != "open":
                     error.filename2 = paths[1]
             raise
 
@@ -110,7 +117,7 @@ class _Listing(Iterator[_Entry]):
 
 def install(overlay: Overlay, libraries: tuple[str, ...]) -> None:
     patches: dict[Any, _Patch] = {}
-    for name, function in _os_functions(overlay).items():
+    for name, function in _os_functions(overlay, libraries).items():
         if original := getattr(os, name, None):
             patches[original] = _Patch(original, function)
             setattr(os, name, patches[original])
@@ -135,7 +142,7 @@ def install(overlay: Overlay, libraries: tuple[str, ...]) -> None:
     _patch_imports(overlay, libraries)
 
 
-def _os_functions(overlay: Overlay) -> dict[str, Callable[..., Any]]:
+def _os_functions(overlay: Overlay, libraries: tuple[str, ...]) -> dict[str, Callable[..., Any]]:
     def redirect(name: str, locate: Callable[..., str]) -> Callable[..., Any]:
         def call(path: Any, *args: Any, dir_fd: int | None = None, **options: Any) -> Any:
             if not isinstance(path, int):
@@ -147,7 +154,8 @@ def _os_functions(overlay: Overlay) -> dict[str, Callable[..., Any]]:
     def scandir(path: Any = None) -> _Listing:
         path = os.curdir if path is None else path
         place = overlay.find(path)
-        overlay.note("read", place.path)
+        if not place.mode or _is_for_game(libraries):
+            overlay.note("read", place.path)
         start = "" if isinstance(path, int) else os.fspath(path)
         form = os.fsencode if isinstance(start, bytes) else str
         start, absolute = os.path.join(start, form("")), os.path.join(place.path, "")  # type: ignore[type-var]
@@ -183,6 +191,14 @@ def _os_functions(overlay: Overlay) -> dict[str, Callable[..., Any]]:
     }
 
 
+def _is_for_game(libraries: tuple[str, ...]) -> bool:
+    """Whether the game asks for a listing. Packages list its folder too, but only to find things in it."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _LISTERS:
+        frame = frame.f_back
+    return not frame.f_code.co_filename.startswith(libraries)
+
+
 def working_folder(overlay: Overlay, path: Any) -> str:
     """Returns the real folder if there is one, so that C code still finds the game's assets."""
     place = overlay.find(path)
@@ -207,7 +223,7 @@ def _realpath(overlay: Overlay, original: Any, filename: Any, **options: Any) ->
 
 
 def stand_in(original: Any, initialize: Callable[..., None]) -> Any:
-    """Returns a subclass of a C class with another `__init__`, which counts the original's objects as its own."""
+    """Subclasses a C class with another `__init__`. The original's objects count as the subclass's too."""
 
     class Meta(abc.ABCMeta):  # So that it can be mixed with abstract classes.
         def __instancecheck__(cls, instance: object) -> bool:

@@ -57,7 +57,7 @@ def _patch_class(overlay: Overlay, name: str, *modules: Any) -> None:
 
 
 def _readable(overlay: Overlay, file: Any) -> Any:
-    """Leaves the name alone where it will do: an error quotes it, and pygame has fonts that it knows by name."""
+    """Leaves the name alone where it will do: an error quotes it, and pygame knows its own font by name."""
     place = overlay.find(file)
     overlay.note("read", place.path)
     return file if place.actual == place.path and overlay.getcwd() == real.getcwd() else place.actual

@@ -1,7 +1,7 @@
 """A copy-on-write view of the whole file system: reads fall through, and writes go to a private layer.
 
 The layer is a folder that mirrors absolute paths. As in a union mount, a whiteout, `.wh.NAME`, hides the real
-NAME and all that is in it. No state is kept elsewhere, so processes can share a layer, and a copy is a snapshot.
+NAME and all that is in it. That is all the state, so processes can share a layer, and a copy is a snapshot.
 """
 
 from __future__ import annotations

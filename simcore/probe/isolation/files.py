@@ -156,13 +156,13 @@ def _os_functions(overlay: Overlay, libraries: tuple[str, ...]) -> dict[str, Cal
         place = overlay.find(path)
         if not place.mode or _is_for_game(libraries):
             overlay.note("read", place.path)
-        start = "" if isinstance(path, int) else os.fspath(path)
-        form = os.fsencode if isinstance(start, bytes) else str
-        start, absolute = os.path.join(start, form("")), os.path.join(place.path, "")  # type: ignore[type-var]
+        start: Any = "" if isinstance(path, int) else os.fspath(path)
+        form: Any = os.fsencode if isinstance(start, bytes) else str
+        start, absolute = os.path.join(start, form("")), os.path.join(place.path, "")
         entries = sorted(overlay.entries(place).items())
         return _Listing(
             [_Entry(entry, form(name), start + form(name), absolute + name) for name, entry in entries]
-        )  # type: ignore[operator]
+        )
 
     def symlink(src: Any, dst: Any, target_is_directory: bool = False, *, dir_fd: int | None = None) -> None:
         real.symlink(src, overlay.to_create(dst, dir_fd), target_is_directory)
@@ -246,7 +246,7 @@ def _patch_file_io(overlay: Overlay) -> None:
 
 def _patch_imports(overlay: Overlay, libraries: tuple[str, ...]) -> None:
     """Only installed packages keep bytecode. Without it, they would be compiled again in every run."""
-    machinery: Any = importlib._bootstrap_external  # type: ignore[attr-defined]
+    machinery: Any = importlib._bootstrap_external
     get_data, set_data = machinery.FileLoader.get_data, machinery.SourceFileLoader.set_data
 
     def actual(path: str) -> str:

@@ -92,7 +92,7 @@ BAD = [
     ),
     ({"script": [{"tick": 0, "press": "jump"}]}, "unknown key 'jump'"),
     ({"script": [{"tick": 0, "stroke": [[0, 0]]}]}, "script[0].stroke: a program takes only"),
-    ({"script": [{"tick": 0, "pen": "up", "button": 9}]}, "script[0].button"),
+    ({"script": [{"tick": 0, "pen": "up", "button": 10}]}, "script[0].button"),
     ({"level": {"tiles": {"rows": ["#"]}}}, "level: does not go with `program`"),
     ({"program": {"run": "a.py", "module": "a"}}, "exactly one of run, module"),
     ({"program": {"run": "a.py", "win": {"out": "hero"}}}, "program.win: may use only `var`"),

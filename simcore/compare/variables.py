@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from math import dist
 from operator import itemgetter
@@ -59,6 +59,10 @@ def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, st
     owners = {None, *(_bodies(a) & {renames.get(body, body) for body in _bodies(b)})} if changed else set()
     for key, one in sorted(changed.items(), key=lambda item: _rank(item[1])):
         lacking = a if key not in values[0] else b if key not in values[1] else None
+        if masks and isinstance(one.a, str) and MASK not in one.a:  # It may be from before masking.
+            if key in masked or MASK in str(values[1].get(key)) or is_secret(key[1], one.a):
+                result.masked.append(one)
+                one = replace(one, a=MASK)
         if lacking is None:
             result.changed.append(one)
         elif any(fits(name, full_name(*key)) for name in masked_names):

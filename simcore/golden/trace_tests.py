@@ -17,6 +17,8 @@ from simcore.formats.overlay import lowercase_keys
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import golden_of, name_of
 from simcore.model.scenario import Expect
+from simcore.probe.masking import Masker
+from simcore.probe.secrets import learn_this_machine
 from simcore.replay.trace import Trace
 from simcore.replay.trace_reader import Conversion, read_trace
 
@@ -69,7 +71,8 @@ def _make_trace(file: Path, command: str | list[str], trace: Path, timeout: floa
             problem = f"did not write {trace}"
         else:
             return
-        printed = "\n".join(last_output(output).splitlines()[-_OUTPUT_LINES:])
+        masker = learn_this_machine(Masker(), file.parent.resolve())
+        printed = "\n".join(masker.mask(last_output(output)).splitlines()[-_OUTPUT_LINES:])
     raise SimcoreError(f"{file}: command: it {problem}\n{indent(printed, '  ')}".rstrip())
 
 

@@ -13,7 +13,7 @@ from simcore.compare.diff import exposed_secrets
 from simcore.golden.results import Policy, run_test
 from simcore.probe.masking import MASK, Masker, is_secret, may_be_same
 from simcore.replay.change_recorder import ChangeRecorder
-from simcore.viewer.pages import _encode_old
+from simcore.viewer.pages import _encode, _encode_old
 
 TOKEN = "tk-51c0ffee7e57"
 ONLINE = loop("""
@@ -90,10 +90,23 @@ def test_an_old_golden_passes_and_is_rewritten_without_its_secret(tmp_path, monk
     result = run_test(test, Policy())
     assert result.ok, result.explanation
     assert {name for _, name in exposed_secrets(result.diff)} == {"link", f"seen.{TOKEN}", "token"}
+    assert TOKEN in json.dumps(_encode("golden", result.diff.a), default=str)
     assert TOKEN not in result.explanation + json.dumps(_encode_old("golden", result.diff), default=str)
     result.accept()
     assert TOKEN not in json.dumps(last(simcore.load_replay(result.golden)).vars)
     assert not run_test(test, Policy()).acceptable
+
+
+def test_a_failure_does_not_show_an_old_goldens_secret(tmp_path):
+    def recorded(*links):
+        recorder = ChangeRecorder()
+        for link in links:
+            recorder.add({}, {}, [], {(None, "link"): link}, [])
+        return recorder.replay(scenario(tmp_path, "", 1), "undecided")
+
+    late = simcore.diff(recorded(f"k={TOKEN}", f"k={TOKEN}"), recorded("waiting", f"k={MASK}"))
+    assert late.verdict == "events"
+    assert TOKEN not in json.dumps(late.to_data())
 
 
 def test_output_and_tracebacks_are_masked(tmp_path, monkeypatch):

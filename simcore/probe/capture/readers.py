@@ -80,8 +80,10 @@ class DictReader(SequenceReader):
                 found[id(key)] = key
             if values.is_plain(key):
                 label = values.from_plain(key).get("") if isinstance(key, tuple) else values.from_scalar(key)
-                if label is not None:
-                    found[f".{label}" if isinstance(key, str) else MASKER.mask(f"[{key}]")] = item
+                if label is not None and isinstance(key, str):
+                    found[f".{label}"] = item
+                elif label is not None:
+                    found[MASKER.mask(f"[{key}]") if isinstance(label, str) else f"[{key}]"] = item
             elif self._is_object(item):
                 found[id(item)] = item
         return found

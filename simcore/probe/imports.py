@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+import runpy
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from types import CodeType, ModuleType
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from .source import GameSource
@@ -15,8 +18,8 @@ Patch = Callable[[Any], None]
 
 class ImportHook:
     def __init__(self, source: GameSource) -> None:
-        self._source = source
         self._patches: dict[str, list[Patch]] = {}
+        _load_through(source)
 
     def after(self, name: str, patch: Patch) -> None:
         """Calls `patch` with a module as soon as it has been imported."""
@@ -28,13 +31,12 @@ class ImportHook:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if name not in self._patches:
+            return None
         others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
         if spec and spec.origin and isinstance(spec.loader, SourceFileLoader):
-            if name in self._patches:
-                spec.loader = _PatchingLoader(name, spec.origin, self._patches[name])
-            elif self._source.owns(spec.origin):
-                spec.loader = _GameLoader(name, spec.origin, self._source)
+            spec.loader = _PatchingLoader(name, spec.origin, self._patches[name])
         return spec
 
 
@@ -49,12 +51,24 @@ class _PatchingLoader(SourceFileLoader):
             patch(module)
 
 
-class _GameLoader(SourceFileLoader):
-    """Always compiles the source: cached bytecode misses an edit of the same size in the same second."""
+def _load_through(source: GameSource) -> None:
+    """Compiles the game's files, whether they are imported or loaded by their path.
 
-    def __init__(self, name: str, path: str, source: GameSource) -> None:
-        super().__init__(name, path)
-        self._source = source
+    Cached bytecode is never used for them: it misses an edit of the same size in the same second.
+    """
+    real_get_code, real_code_from_file = SourceFileLoader.get_code, vars(runpy)["_get_code_from_file"]
 
-    def get_code(self, fullname: str) -> CodeType:
-        return self._source.compile(self.get_data(self.path), self.path, fullname)
+    def get_code(loader: SourceFileLoader, name: str) -> Any:
+        if source.owns(loader.path):
+            return source.compile(loader.get_data(loader.path), os.fspath(loader.path), name)
+        return real_get_code(loader, name)
+
+    def code_from_file(*args: Any) -> Any:
+        found, path = real_code_from_file(*args), os.fspath(args[-1])
+        if not path.endswith(".py") or not source.owns(path):
+            return found
+        code = source.compile(Path(path).read_bytes(), path, Path(path).stem)
+        return (code, path) if isinstance(found, tuple) else code  # A tuple in older Pythons.
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+    vars(runpy)["_get_code_from_file"] = code_from_file

@@ -11,6 +11,19 @@ CALLED = "__simcore_called__"
 STABLE_HASH = "__simcore_stable_hash__"
 BLIT = "__simcore_blit__"
 
+_COMPILERS = frozenset({"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil", "jitclass"})
+
+
+def last_name(node: ast.AST) -> str:
+    """Returns `c` for `c`, `a.b.c` and `a.b.c(...)`, and nothing for other expressions."""
+    node = node.func if isinstance(node, ast.Call) else node
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def is_compiled(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
+    """Whether a compiler such as numba's reads the code, and would refuse what the probe adds."""
+    return not _COMPILERS.isdisjoint(map(last_name, node.decorator_list))
+
 
 class Scope:
     """The variables that a module or a function assigns."""
@@ -47,8 +60,7 @@ class Instrumenter(ast.NodeTransformer):
         line = min(part.lineno for part in (node, *node.decorator_list))
         scope = self.scopes[node.name, line] = self._visit_scope(node)
         scope.parameters = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
-        # A compiler such as numba's reads the function's code, and would refuse the mark.
-        if not any("jit" in ast.unparse(decorator) for decorator in node.decorator_list):
+        if not is_compiled(node):
             self._mark(node, scope.name, line)
         return node
 
@@ -57,6 +69,8 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         self._scope.classes.add(node.name)
+        if is_compiled(node):
+            return node
         self.attributes |= self._visit_scope(node).outside_loops
         node.decorator_list.insert(0, ast.copy_location(ast.Name(STABLE_HASH, ast.Load()), node))
         return node

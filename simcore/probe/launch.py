@@ -63,7 +63,7 @@ def _install_patches(session: Session) -> None:
     isolation.install(session, hook)
     randomness.install(session.source, session.job["seed"])
     system_time.install(session, hook)
-    threads.install(session)
+    threads.install(session, hook)
     ordering.install(hook)
     pygame.install(session, hook)
     pyglet.install(session, hook)

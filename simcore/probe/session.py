@@ -41,8 +41,6 @@ class Session:
         self.clock = Clock(real_time=self.playing, on_advance=self._check_stall)
         self.library: Library | None = None
         self.facts: dict[str, Any] = {"python": sys.version.split()[0]}  # Sent with the next message.
-        self.tick = 0  # The tick in progress.
-        self.tick_started = 0.0  # On the game's clock.
         self.view = (0.0, 0.0)  # The game's point at the window's origin. Known only for pictures.
         self.flipped_space: Any = None  # A pymunk space whose y runs the other way from the window's.
         self._pipe = pipe
@@ -51,6 +49,15 @@ class Session:
         self._script: dict[int, list[Input]] = {}
         for item in job["script"]:
             self._script.setdefault(item["tick"], []).append(item)
+
+    @property
+    def tick(self) -> int:
+        """The tick in progress."""
+        return self.clock.frame
+
+    @property
+    def tick_started(self) -> float:
+        return self.clock.frame_started
 
     @property
     def wants_pixels(self) -> bool:
@@ -65,10 +72,12 @@ class Session:
                     self.library.deliver(item)
         except Exception:  # Ours, so the game must not catch it or be blamed for it.
             self.end("probe", error=traceback.format_exc())
-        self.tick += 1
-        self.tick_started = self.clock.now
+        self.clock.start_frame()
 
     def end(self, reason: str, **details: Any) -> NoReturn:
+        threads = self.clock.threads
+        if reason == "exit" and not (self.tick and threads.main_draws()):  # The loop may be in a thread.
+            self.clock.wait(threads.all_done, None)
         self._send({"end": reason, **details})
         exit_now()
 

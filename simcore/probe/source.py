@@ -10,8 +10,22 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NamedTuple
 
+from .clock_uses import ClockUses
 from .instrument import CALLED, Instrumenter, Scope
 from .ownership import is_user_code
+
+PROBE = f"{__package__}."  # The names of the probe's modules start with this.
+# Modules that wait or read the time for whoever calls them. Each call is its caller's.
+HELPERS = frozenset(
+    {"threading", "queue", "sched", "contextlib", "concurrent.futures._base", "concurrent.futures.thread"}
+    | {"asyncio.base_events", "asyncio.events", "asyncio.tasks", "asyncio.threads"}
+)
+# Parts of game libraries whose time shows in the game. Each call is the game's.
+_TIMEKEEPERS = frozenset(
+    {"pyglet.window", "pyglet.clock", "pyglet.text.caret", "pyglet.experimental.particles"}
+    | {"arcade.perf_info", "arcade.window_commands", "arcade.application"}
+)
+_THREAD_START = "run_in_turns"  # The function that the game's threads and asyncio loops run in.
 
 
 class GameFile(NamedTuple):
@@ -46,9 +60,16 @@ class GameSource:
         return is_user_code(file, self._root)
 
     def is_caller(self) -> bool:
-        """Whether the function that asks was called by the game's own code."""
-        frame = sys._getframe(2)  # A dataclass's generated code has its module's globals, but no file.
-        return frame.f_code.co_filename in self.files or frame.f_globals.get("__file__") in self.files
+        """Whether the function that asks was called by the game's own code, or by a helper for it."""
+        frame = sys._getframe(2)
+        while frame.f_back and frame.f_globals.get("__name__") in HELPERS:
+            frame = frame.f_back
+        return (
+            frame.f_code.co_filename in self.files
+            or frame.f_globals.get("__file__") in self.files  # A dataclass's generated code has no file.
+            or frame.f_globals.get("__name__") in _TIMEKEEPERS
+            or frame.f_code.co_name == _THREAD_START
+        )
 
     def defines(self, kind: type) -> bool:
         """Whether a class is the game's. Pygame Zero gives the game's module another `__name__`."""
@@ -66,6 +87,7 @@ class GameSource:
 
         instrumenter = Instrumenter(register, self._track_blits)
         tree: Any = compile(text, path, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+        ClockUses(tree).visit(tree)
         code: CodeType = compile(instrumenter.visit(tree), path, "exec", dont_inherit=True)
         self.attributes |= instrumenter.attributes
         self.files[path] = GameFile(name, module, instrumenter.scopes, instrumenter.globals)

@@ -133,21 +133,93 @@ asyncio.run(main())
     assert changes(run(tmp_path, source, 25), "spawned") == {11: 1, 21: 2}
 
 
-def test_threads_take_turns_with_the_main_loop(tmp_path):
+def test_a_stopwatch_and_other_readings_change_nothing(tmp_path):
+    each = "now, ticks = time.time(), pygame.time.get_ticks()"
+    plain = run(tmp_path, loop("import time", each, fps=120), 60)
+    extra = run(tmp_path, loop("import time", f"time.time(), time.perf_counter()\n{each}", fps=120), 60)
+    assert series(plain, "now") == series(extra, "now")
+    assert last(plain).vars["ticks"] == 500
+    each = "total += watch.tick()\nwork, whole = clock.get_rawtime(), clock.get_time()"
+    found = last(run(tmp_path, loop("watch, total = pygame.time.Clock(), 0", each, fps=125), 60)).vars
+    assert found["total"] == pytest.approx(60 * 8, abs=17)  # Its first tick cannot be told from a limiter's.
+    assert (found["work"], found["whole"]) == (1, 8)
+
+
+def test_a_game_can_divide_by_the_time_that_its_work_took(tmp_path):
     setup = """
-        import threading, time
-        count, rang = 0, False
-        def work():
-            global count
-            while True:
-                time.sleep(0.09)
-                sum(range(100_000))
-                count += 1
-        def ring():
-            global rang
-            rang = True
-        threading.Thread(target=work).start()
-        threading.Timer(0.15, ring).start()
+        import time
+        from datetime import datetime
+        def rate(seconds): return 1 / seconds
+        began, began_ns, date = time.time(), time.perf_counter_ns(), datetime.now()
+        end = time.time()
+        took = end - began
+        rates = [rate(took), 1000 / (1000 * (time.time() - began)), 1 / (time.perf_counter_ns() - began_ns)]
+        shown = min(*rates, 1 / (datetime.now() - date).total_seconds()) > 0
+        try: rate(len(rates) - 3.0)
+        except ZeroDivisionError: other_zero_raises = True
     """
-    replay = run(tmp_path, loop(setup), 12)
-    assert (changes(replay, "count"), changes(replay, "rang")) == ({5: 1, 10: 2}, {8: True})
+    found = last(run(tmp_path, loop(setup), 1)).vars
+    assert (found["shown"], found["took"], found["other_zero_raises"]) == (True, 0, True)
+
+
+def test_work_until_a_deadline_ends_after_few_turns(tmp_path):
+    setup = """
+        import time
+        def think():
+            start, turns = time.time(), [0, 0, 0]
+            late = lambda: time.time() > start + 1.5
+            while time.time() < start + 0.5: turns[0] += 1
+            while True:
+                turns[1] += 1
+                if time.time() - start > 1: break
+            while not late(): turns[2] += 1
+            return *turns, time.time() - start
+        first, second, third, took = think()
+        time.sleep(1)
+        simulated, before = time.time() - 1, time.time()
+        while simulated < time.time(): simulated += 0.001
+        caught_up_at_once = time.time() == before
+    """
+    found = last(run(tmp_path, loop(setup), 1)).vars
+    assert max(found["first"], found["second"]) < 1000 and found["third"] < 50_000
+    assert (found["took"], found["caught_up_at_once"]) == (pytest.approx(1.5, abs=0.005), True)
+
+
+def test_code_that_keeps_time_for_the_game_is_on_its_clock(tmp_path):
+    write(tmp_path, "import time\nyear = time.gmtime().tm_year", "levels/one.py")
+    setup = """
+        import importlib.util, runpy, sched
+        spec = importlib.util.spec_from_file_location("one", "levels/one.py")
+        spec.loader.exec_module(level := importlib.util.module_from_spec(spec))
+        by_path, by_runpy = level.year, runpy.run_path("levels/two.py")["year"]
+        plan, rang = sched.scheduler(), []
+        plan.enter(60, 1, lambda: rang.append(pygame.time.get_ticks()))
+        plan.run()
+        rang_at = rang[0]
+        sprites_clock = pygame.sprite.get_ticks()  # LayeredDirty picks its way to draw by this.
+    """
+    write(tmp_path, "import time\nyear = time.gmtime().tm_year", "levels/two.py")
+    found = last(run(tmp_path, loop(setup), 1)).vars
+    assert (found["by_path"], found["by_runpy"]) == (2025, 2025)
+    assert found["rang_at"] == found["sprites_clock"] == 60_000
+
+
+def test_dates_are_pythons_own_in_a_fixed_zone_and_locale(tmp_path, monkeypatch):
+    for name, value in {"TZ": "EST5", "LC_ALL": "de_DE.ISO-8859-1", "LANGUAGE": "de"}.items():
+        monkeypatch.setenv(name, value)
+    setup = """
+        import locale, os, time
+        from datetime import datetime
+        shown, plain = repr(datetime.now()), type(datetime.min) is type(datetime.now()) is datetime
+        offset, hour = time.timezone, datetime.fromtimestamp(0).hour
+        locale.setlocale(locale.LC_ALL, "")
+        month, encoding = time.strftime("%B"), locale.getpreferredencoding(False).lower()
+        os.environ["TZ"] = "JST-9"
+        time.tzset()
+        away = time.time() - datetime.now().timestamp()
+        hours = f"{time.localtime().tm_hour} {datetime.now():%H}"
+    """
+    found = last(run(tmp_path, loop(setup), 1)).vars
+    expected = {"shown": "datetime.datetime(2025, 1, 1, 12, 0)", "plain": True, "offset": 0, "hour": 0}
+    expected |= {"month": "January", "encoding": "utf-8", "away": 0, "hours": "21 21"}
+    assert {name: found[name] for name in expected} == expected

@@ -7,7 +7,7 @@ import random
 import sys
 from typing import Any
 
-from ..source import GameSource
+from ..source import PROBE, GameSource
 
 
 def install(source: GameSource, seed: int) -> None:
@@ -40,3 +40,22 @@ def install(source: GameSource, seed: int) -> None:
     module._urandom = seeded_bytes  # Behind SystemRandom, secrets and numpy's unseeded generators.
     os.urandom = urandom
     random.seed(seed)
+    if hasattr(os, "register_at_fork"):
+        _survive_forks(seed)
+
+
+def _survive_forks(seed: int) -> None:
+    """Python reseeds `random` in a forked child. A fork by the probe goes on as its parent would have.
+
+    A child that the game forks gets values of its own, as it does without simcore, but the same in every run.
+    """
+    state: Any = None
+    children = 0
+
+    def before() -> None:
+        nonlocal state, children
+        by_probe = sys._getframe(1).f_globals.get("__name__", "").startswith(PROBE)
+        children += not by_probe
+        state = (random if by_probe else random.Random(f"{seed} child {children}")).getstate()
+
+    os.register_at_fork(before=before, after_in_child=lambda: random.setstate(state))

@@ -1,94 +1,126 @@
-"""Puts `time.sleep` on the game's clock, and makes the game's threads take turns with its main loop.
+"""Puts the waits of the game's threads on its clock.
 
-A thread runs from its start, or from the end of a sleep, until it sleeps again or ends. The main loop waits
-for it meanwhile, so the order of their work is the same in every run.
+Events, conditions, semaphores, queues, timers and futures are Python's own. They all wait on a lock,
+so only locks, `join` and the selector of an asyncio loop are replaced.
 """
 
 from __future__ import annotations
 
+import sys
 import threading
-import time
+from _thread import allocate_lock
 from functools import partial
 from typing import Any
 
+from ..imports import ImportHook
 from ..session import Session
+from ..source import HELPERS
 
-_TURN_SECONDS = 2.0  # Of real time. A thread that is blocked on something else runs freely after this.
+
+def install(session: Session, hook: ImportHook) -> None:
+    _patch_locks(session)
+    _patch_threads(session)
+    hook.after("queue", lambda queue: setattr(queue, "SimpleQueue", queue._PySimpleQueue))
+    hook.after("asyncio", partial(_patch_asyncio, session))
 
 
-class Scheduler:
-    def __init__(self, session: Session) -> None:
-        self._clock = session.clock
-        self._sleepers: list[tuple[float, threading.Event, threading.Thread]] = []
-        self._paused: dict[threading.Thread, threading.Event] = {}
-        session.clock.listeners.append(self._wake_due)
+def _patch_locks(session: Session) -> None:
+    clock, source = session.clock, session.source
+    module: Any = threading
+    real_rlock = module._CRLock
 
-    def start(self, thread: Any, real_start: Any) -> None:
-        paused = self._paused[thread] = threading.Event()
-        run = thread.run
+    def is_for_game() -> bool:
+        """A helper's lock may be the game's later, even if a library or an import makes it."""
+        names = sys._getframe(2).f_globals
+        return names.get("__name__") in HELPERS or names.get("__file__") in source.files
 
-        def run_then_yield() -> None:
+    class Lock:
+        __slots__ = ("__weakref__", "_lock", "_waiters")
+
+        def __new__(cls) -> Any:
+            return super().__new__(cls) if is_for_game() else allocate_lock()
+
+        def __init__(self) -> None:
+            self._lock, self._waiters = allocate_lock(), 0
+
+        def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
+            if self._lock.acquire(False):
+                return True
+            if not blocking or (timeout <= 0 and timeout != -1) or not source.is_caller():
+                return self._lock.acquire(blocking, timeout)
+            self._waiters += 1
             try:
-                run()
+                while True:
+                    clock.wait(lambda: not self._lock.locked(), None if timeout < 0 else timeout)
+                    if (acquired := self._lock.acquire(False)) or timeout > 0:
+                        return acquired
             finally:
-                self._paused.pop(thread).set()
+                self._waiters -= 1
 
-        thread.run = run_then_yield
-        real_start(thread)
-        paused.wait(_TURN_SECONDS)
+        def release(self, *exception: object) -> None:
+            self._lock.release()
+            if self._waiters:
+                clock.threads.run_ready()
 
-    def sleep(self, seconds: float) -> None:
-        thread = threading.current_thread()
-        if thread is threading.main_thread():
-            self._clock.advance(seconds)
-            return
-        alarm = threading.Event()
-        self._sleepers.append((self._clock.now + seconds, alarm, thread))
-        if thread in self._paused:
-            self._paused[thread].set()
-        alarm.wait()
+        __enter__, __exit__ = acquire, release
 
-    def finish(self, thread: threading.Thread, timeout: float | None) -> None:
-        """Lets time pass for a sleeping thread that the main loop is waiting for."""
-        end = self._clock.now + (float("inf") if timeout is None else timeout)
-        while self._clock.now < end and (due := [when for when, _, who in self._sleepers if who is thread]):
-            self._clock.advance(max(min(due[0], end) - self._clock.now, 1e-6))
+        def locked(self) -> bool:
+            return self._lock.locked()
 
-    def _wake_due(self) -> None:
-        if not self._sleepers or threading.current_thread() is not threading.main_thread():
-            return
-        for sleeper in sorted(self._sleepers, key=lambda sleeper: sleeper[0]):
-            when, alarm, thread = sleeper
-            if when <= self._clock.now:
-                self._sleepers.remove(sleeper)
-                paused = self._paused.get(thread)
-                if paused:
-                    paused.clear()
-                alarm.set()
-                if paused:
-                    paused.wait(_TURN_SECONDS)
+        def _at_fork_reinit(self) -> None:
+            self._lock, self._waiters = allocate_lock(), 0
+
+    module.Lock = module._allocate_lock = Lock
+    module._CRLock = lambda: module._PyRLock() if source.is_caller() else real_rlock()
 
 
-def install(session: Session) -> None:
-    scheduler, source = Scheduler(session), session.source
-    thread_class: Any = threading.Thread
-    real_sleep, real_start, real_join = time.sleep, thread_class.start, thread_class.join
-
-    def sleep(seconds: float) -> None:
-        (scheduler.sleep if source.is_caller() else real_sleep)(seconds)
+def _patch_threads(session: Session) -> None:
+    clock, source, threads = session.clock, session.source, session.clock.threads
+    kind: Any = threading.Thread
+    real_start, real_join, real_is_alive = kind.start, kind.join, kind.is_alive
 
     def start(thread: Any) -> None:
-        if not source.is_caller():
+        if source.is_caller() and thread._initialized and thread.ident is None:
+            threads.start(thread, real_start, real_join)
+        else:
             real_start(thread)
-            return
-        if isinstance(thread, threading.Timer):
-            thread.finished.wait = scheduler.sleep  # type: ignore[method-assign, assignment]
-        scheduler.start(thread, real_start)
 
-    def join(thread: threading.Thread, timeout: float | None = None) -> None:
-        if threading.current_thread() is threading.main_thread():
-            scheduler.finish(thread, timeout)
+    def join(thread: Any, timeout: float | None = None) -> None:
+        if not threads.has_ended(thread) and thread is not threading.current_thread():
+            clock.wait(partial(threads.has_ended, thread), timeout)
+            timeout = timeout and 0
         real_join(thread, timeout)
 
-    time.sleep = partial(sleep)
-    thread_class.start, thread_class.join = start, join
+    def is_alive(thread: Any) -> Any:
+        if source.is_caller():
+            clock.read()  # The game may spin until the thread ends.
+        return real_is_alive(thread)
+
+    kind.start, kind.join, kind.is_alive = start, join, is_alive
+
+
+def _patch_asyncio(session: Session, asyncio: Any) -> None:
+    clock, kind = session.clock, asyncio.BaseEventLoop
+    real_time, real_run_once = kind.time, kind._run_once
+
+    def select(loop: Any, real_select: Any, timeout: float | None) -> list[Any]:
+        events: list[Any] = []
+
+        def ready() -> object:
+            if not events:
+                events.extend(real_select(0))
+            return events
+
+        # Besides the loop's own socket, which other threads wake it with.
+        ready.outside = len(getattr(loop._selector, "get_map", tuple)()) > 1  # type: ignore[attr-defined]
+        if not ready() and timeout != 0:
+            clock.wait(ready, timeout)
+        return events
+
+    def run_in_turns(loop: Any) -> None:
+        if "select" not in vars(loop._selector):
+            loop._selector.select = partial(select, loop, loop._selector.select)
+        real_run_once(loop)
+
+    kind.time = lambda loop: clock.read() if clock.threads.takes_turns() else real_time(loop)
+    kind._run_once = lambda loop: (run_in_turns if clock.threads.takes_turns() else real_run_once)(loop)

@@ -1,0 +1,84 @@
+"""Rewrites the two uses of a clock that go wrong when it stands still while the game computes.
+
+The difference of two readings may be a divisor, and a loop may work until a deadline.
+"""
+
+from __future__ import annotations
+
+import ast
+
+from .instrument import is_compiled, last_name
+
+# The rewritten code finds these among the builtins.
+ELAPSED = "__simcore_elapsed__"
+TURN = "__simcore_turn__"
+
+_SECONDS = {"time", "monotonic", "perf_counter", "process_time", "thread_time", "default_timer"}
+_NANOSECONDS = {f"{name}_ns" for name in _SECONDS}
+_CLOCKS = _SECONDS | _NANOSECONDS | {"get_ticks", "now", "utcnow"}
+
+
+class ClockUses(ast.NodeTransformer):
+    def __init__(self, module: ast.Module) -> None:
+        self._readings: dict[str, str] = {}  # The clock that each variable or attribute is set from.
+        for node in ast.walk(module):
+            if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
+                if clock := self._clock_of(node.value):
+                    self._readings.update(dict.fromkeys(filter(None, map(last_name, node.targets)), clock))
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        return node if is_compiled(node) else self.generic_visit(node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        clock = self._difference_of(node)
+        self.generic_visit(node)
+        if clock not in _SECONDS and clock not in _NANOSECONDS:
+            return node
+        return ast.copy_location(_call(ELAPSED, node, ast.Constant(clock in _NANOSECONDS)), node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        dates = isinstance(node.func, ast.Attribute) and self._difference_of(node.func.value)
+        self.generic_visit(node)
+        if dates and last_name(node) == "total_seconds":
+            return ast.copy_location(_call(ELAPSED, node, ast.Constant(False)), node)
+        return node
+
+    def visit_While(self, node: ast.While) -> ast.AST:
+        exits = [one.test for one in node.body if isinstance(one, ast.If) and _leaves(one)]
+        if self._holds_until(node.test, early=True) or any(self._holds_until(test, False) for test in exits):
+            node.body.insert(0, ast.copy_location(ast.Expr(_call(TURN)), node))
+        return self.generic_visit(node)
+
+    def _clock_of(self, node: ast.AST) -> str:
+        """Returns the name of the clock that an expression is a reading of, if it is one."""
+        name = last_name(node)
+        if isinstance(node, ast.Call):
+            return name if name in _CLOCKS and not node.args else ""
+        return self._readings.get(name, "")
+
+    def _difference_of(self, node: ast.AST) -> str:
+        """Returns the name of the clock, if an expression takes some variable from a reading of one."""
+        if not isinstance(node, ast.BinOp) or not isinstance(node.op, ast.Sub):
+            return ""
+        return "" if isinstance(node.right, ast.Constant) else self._clock_of(node.left)
+
+    def _holds_until(self, test: ast.expr, early: bool) -> bool:
+        """Whether a test holds only before some time (or only after it), as `time() - start < limit` does."""
+        if isinstance(test, ast.BoolOp):
+            return any(self._holds_until(part, early) for part in test.values)
+        if not isinstance(test, ast.Compare) or not isinstance(
+            test.ops[0], (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+        ):
+            return False
+        side = test.left if isinstance(test.ops[0], (ast.Lt, ast.LtE)) == early else test.comparators[0]
+        while isinstance(side, ast.BinOp):
+            side = side.left
+        return isinstance(side, ast.Call) and bool(self._clock_of(side))
+
+
+def _leaves(branch: ast.If) -> bool:
+    return isinstance(branch.body[-1], (ast.Break, ast.Return, ast.Raise))
+
+
+def _call(name: str, *args: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(name, ast.Load()), list(args), [])

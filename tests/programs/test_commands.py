@@ -181,7 +181,7 @@ PLAYED_IN_ARCADE = """
         x = frames = waited = 0
         click = ""
         def on_mouse_press(self, x, y, button, modifiers):
-            self.click = f"{3 * (button == arcade.MOUSE_BUTTON_RIGHT)} at ({x}, {119 - y})"
+            self.click = f"{3 * (button == arcade.MOUSE_BUTTON_RIGHT)} at ({x:g}, {119 - y:g})"
         def on_update(self, seconds):
             self.x += 100 * seconds * self.keyboard[arcade.key.RIGHT]
             self.frames += 1

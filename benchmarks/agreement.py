@@ -12,7 +12,7 @@ from pathlib import Path
 import simcore
 from box2d_world import Box2DRun
 from simcore.batch.strokes import random_drawing
-from simcore.search.mutations import drawing_area
+from simcore.search.strokes.mutations import drawing_area
 from timing import report
 
 HERE = Path(__file__).parent

@@ -6,9 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import simcore
-from simcore.search.auditing import audit_scenario
-from simcore.search.budget import SearchBudget
-from simcore.search.scripts import KEY_INPUTS, PEN_INPUTS, without
+from simcore.search.audit.checks import audit_scenario
+from simcore.search.core.budget import Budget
+from simcore.search.repair import repair_in
+from simcore.search.scripts import without
+from simcore.search.solve import solve_in
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
@@ -19,13 +21,21 @@ from support.tuning import breaking_changes
 
 LEVEL_BUDGET = 500_000
 
+budgets: list[Budget] = []
+
+
+def budget(ticks: int | None = None) -> Budget:
+    """Returns a budget with no workers, and keeps it for its counts."""
+    budgets.append(Budget(ticks, workers=1))
+    return budgets[-1]
+
 
 def report(what: str, met: bool) -> None:
     print(f"  {what} ({'met' if met else 'MISSED'})", flush=True)
 
 
 def solved(name: str, scenario: simcore.Scenario) -> None:
-    result = simcore.solve(scenario, budget=LEVEL_BUDGET, workers=1)
+    result = solve_in(budget(LEVEL_BUDGET), scenario, None, "robust", 0)
     found = (
         f"a script of {len(result.scenario.script)}, {result.replay.outcome} at tick {result.replay.ticks:,}"
     )
@@ -46,7 +56,7 @@ def crates() -> None:
     """The baselines are the medians over seeds 0 to 4 of release 0.1.0, which simulated each try afresh."""
     print("pushing a crate to a ledge and climbing it, against a search without snapshots")
     for name, column, baseline in (("the crate is ahead", 2, 6_120), ("the crate is behind", 12, 23_806)):
-        result = simcore.solve(faulty_levels.crate_climb(column), prefer="ink", workers=1)
+        result = solve_in(budget(), faulty_levels.crate_climb(column), None, "ink", 0)
         share = result.searched / baseline
         text = f"{name}: {result.searched:,} ticks, {share:.2f} of {baseline:,}, at most 0.1 wanted"
         report(text, result.found and share <= 0.1)
@@ -56,7 +66,7 @@ def examples() -> None:
     print("examples that are won by keys alone or by strokes alone, with the script removed")
     for path in EXAMPLES:
         example = simcore.load_scenario(path)
-        if not without(example.script, KEY_INPUTS) or not without(example.script, PEN_INPUTS):
+        if not without(example.script, "keys") or not without(example.script, "pen"):
             solved(path.name, example.model_copy(update={"script": []}))
 
 
@@ -67,9 +77,9 @@ def games() -> None:
         ROOT / "replays" / "relay" / "relay.sim.toml",
     ):
         solved(path.parent.name, simcore.load_scenario(path).model_copy(update={"script": []}))
-    with TemporaryDirectory() as folder, SearchBudget(200_000, workers=1) as search_budget:
+    with TemporaryDirectory() as folder:
         level = simcore.load_scenario(meadow_with(BUGS, Path(folder)))
-        findings = audit_scenario(search_budget, "meadow", level, 0).findings
+        findings = audit_scenario(budget(200_000), "meadow", level, 0).findings
     for kind in BUGS:
         inputs = [len(finding.scenario.script) for finding in findings if finding.kind == kind]
         report(f"a planted {kind}: inputs {inputs}, under 10 wanted", len(inputs) == 1 and inputs[0] < 10)
@@ -77,7 +87,7 @@ def games() -> None:
 
 def repairs() -> None:
     print("repair, after tuning changes that break an example")
-    results = [simcore.repair(tuned, workers=1) for _, tuned in islice(breaking_changes(seed=0), 20)]
+    results = [repair_in(budget(), tuned, "robust", 0) for _, tuned in islice(breaking_changes(seed=0), 20)]
     mended = [result for result in results if result.found]
     most = f"{max(len(r.edits) for r in mended)} edits and {max(r.searched for r in mended):,} ticks"
     report(f"{len(mended)} of 20 mended, at least 18 wanted; at most {most}", len(mended) >= 18)
@@ -91,9 +101,13 @@ def audits() -> None:
         ("a walled-in coin", faulty_levels.walled_in_coin(), ["unreached_pickup"]),
         ("a sound level", faulty_levels.sound(), []),
     ):
-        with SearchBudget(100_000, workers=1) as search_budget:
-            found = [finding.kind for finding in audit_scenario(search_budget, name, level, 0).findings]
+        found = [finding.kind for finding in audit_scenario(budget(100_000), name, level, 0).findings]
         report(f"{name}: {', '.join(found) or 'nothing'}", found == wanted)
+
+
+def reducer() -> None:
+    hits, runs = sum(one.reducer_hits for one in budgets), sum(one.reducer_runs for one in budgets)
+    print(f"the reducer's cache answered {hits:,} of {hits + runs:,} candidates: {hits / (hits + runs):.0%}")
 
 
 if __name__ == "__main__":
@@ -103,3 +117,4 @@ if __name__ == "__main__":
     games()
     repairs()
     audits()
+    reducer()

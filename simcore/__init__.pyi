@@ -45,8 +45,8 @@ from simcore.runner.simulation import Snapshot as Snapshot
 from simcore.runner.simulation import run as run
 from simcore.runner.verification import Verification as Verification
 from simcore.runner.verification import verify as verify
-from simcore.search.auditing import audit as audit
-from simcore.search.findings import Audit as Audit
-from simcore.search.repairing import repair as repair
-from simcore.search.solving import SearchResult as SearchResult
-from simcore.search.solving import solve as solve
+from simcore.search.answers import SearchResult as SearchResult
+from simcore.search.audit.checks import audit as audit
+from simcore.search.audit.findings import Audit as Audit
+from simcore.search.repair import repair as repair
+from simcore.search.solve import solve as solve

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from simcore.errors import SimcoreError
-from simcore.search import BUDGET
+from simcore.search import LEVEL_BUDGET, PROGRAM_BUDGET
 from simcore_cli.options import (
     Legend,
     LevelName,
@@ -35,9 +35,9 @@ from simcore_cli.output import (
 
 if TYPE_CHECKING:
     from simcore.model.scenario import Scenario
-    from simcore.search.budget import SearchBudget
-    from simcore.search.findings import Audit
-    from simcore.search.solving import SearchResult
+    from simcore.search.answers import SearchResult
+    from simcore.search.audit.findings import Audit
+    from simcore.search.core.budget import Budget
 
 ScenarioFile = Annotated[
     Path, typer.Argument(metavar="SCENARIO", help="A scenario file. `solve` also takes a level file.")
@@ -46,8 +46,10 @@ Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="X.sim.json", help="Save the scenario with its new script here."),
 ]
-Budget = Annotated[
-    int, typer.Option(min=1, metavar="TICKS", help="The most ticks to simulate for each level.")
+_DEFAULT_BUDGETS = f"{LEVEL_BUDGET:,} for a level, {PROGRAM_BUDGET:,} for a program"
+Ticks = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="TICKS", show_default=_DEFAULT_BUDGETS, help="The most ticks for each file."),
 ]
 TimeLimit = Annotated[
     float | None,
@@ -81,7 +83,7 @@ def solve(
         ),
     ] = _Preference.robust,
     seed: Seed = 0,
-    budget: Budget = BUDGET,
+    budget: Ticks = None,
     time_limit: TimeLimit = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -95,7 +97,7 @@ def solve(
     Example: simcore solve replays/lift.sim.toml -o solved.sim.json
     """
     from simcore.formats.scenarios import load_scenario_or_level
-    from simcore.search.solving import solve_in
+    from simcore.search.solve import solve_in
     from simcore_cli.level_files import check_import
 
     _check_output(output, scenario)
@@ -118,7 +120,7 @@ def repair(
         ),
     ] = _RepairPreference.robust,
     seed: Seed = 0,
-    budget: Budget = BUDGET,
+    budget: Ticks = None,
     time_limit: TimeLimit = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -129,7 +131,7 @@ def repair(
     Example: simcore repair level.sim.toml -o repaired.sim.json
     """
     from simcore.formats.scenarios import load_scenario
-    from simcore.search.repairing import repair_in
+    from simcore.search.repair import repair_in
 
     _check_output(output, scenario)
     loaded = load_scenario(scenario)
@@ -150,7 +152,7 @@ def audit(
         ),
     ] = None,
     seed: Seed = 0,
-    budget: Budget = BUDGET,
+    budget: Ticks = None,
     time_limit: TimeLimit = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -165,8 +167,8 @@ def audit(
     """
     from simcore.formats.scenarios import load_scenario_or_level
     from simcore.golden.cases import scenario_files
-    from simcore.search.auditing import audit_files
-    from simcore.search.report import audit_page
+    from simcore.search.audit.checks import audit_files
+    from simcore.search.audit.report import audit_page
     from simcore_cli.browser import save_page
     from simcore_cli.level_files import check_import
 
@@ -179,7 +181,7 @@ def audit(
     check_outputs([report, output], files)
     if output and output.is_file():
         raise SimcoreError(f"{output}: this is a file, and -o takes a folder")
-    with _search_budget(budget * len(files), time_limit, workers, scheduler) as search_budget:
+    with _search_budget(budget, time_limit, workers, scheduler, len(files)) as search_budget:
         for one in audit_files(search_budget, files, seed, load):
             audits.append(one)
             if one.error:
@@ -199,13 +201,13 @@ def audit(
 
 @contextmanager
 def _search_budget(
-    budget: int, time_limit: float | None, workers: int | None, scheduler: str | None
-) -> Iterator["SearchBudget"]:
-    from simcore.search.budget import SearchBudget
+    budget: int | None, time_limit: float | None, workers: int | None, scheduler: str | None, files: int = 1
+) -> Iterator["Budget"]:
+    from simcore.search.core.budget import Budget
 
     with (
-        progress(budget) as advance,
-        SearchBudget(budget, time_limit, workers, scheduler, advance) as search_budget,
+        progress((budget or LEVEL_BUDGET) * files) as advance,
+        Budget(budget, time_limit, workers, scheduler, advance) as search_budget,
     ):
         yield search_budget
 
@@ -228,7 +230,7 @@ def _print_result(
     """Saves and prints a search's result. `edits` are shown in place of the whole script."""
     from simcore.formats.writing import inline_toml
     from simcore.runner.expectations import check, ending
-    from simcore.search.scripts import input_data
+    from simcore.search.saving import input_data
 
     replay, script = result.replay, [input_data(item) for item in result.scenario.script]
     saved = output if result.found or not output else _closest_attempt_file(output)
@@ -244,12 +246,12 @@ def _print_result(
         run = {**run_summary(replay), "failed": check(replay)}
         echo_json({**facts, **run, "script": script, "edits": result.edits, "saved": saved and str(saved)})
     elif result.found:
-        margin = "" if result.robustness is None else f"; {result.robustness:.0%} of jittered runs win"
-        summary = f"{ending(replay)}{margin}; {result.searched:,} ticks searched"
+        jitter = "" if result.robustness is None else f"; {result.robustness:.0%} of jittered runs win"
+        summary = f"{ending(replay)}{jitter}; {result.searched:,} ticks searched"
         echo("\n".join([*(edits or map(inline_toml, script)), summary]))
         echo(f"saved {saved}" if saved else "To save it, give -o X.sim.json.")
     else:
-        late = ", when the time limit was reached" * result.timed_out
+        late = ", when the time limit was reached" if result.timed_out else ""
         echo(f"no solution found in {result.searched:,} ticks of search{late}")
         echo("\n  ".join(["the closest attempt:", *check(replay)]))
         echo(f"To watch it: simcore view {saved}" if saved else "To save it for viewing, give -o X.sim.json.")
@@ -259,7 +261,7 @@ def _print_result(
 def _save_findings(audits: list["Audit"], folder: Path) -> list[Path]:
     from simcore.files import os_errors_as
     from simcore.golden.cases import name_of
-    from simcore.search.scripts import save_scenario
+    from simcore.search.saving import save_scenario
 
     with os_errors_as(folder, "made"):
         folder.mkdir(exist_ok=True)
@@ -277,7 +279,7 @@ def _save_findings(audits: list["Audit"], folder: Path) -> list[Path]:
 
 
 def _print_summary(audits: list["Audit"]) -> None:
-    from simcore.search.report import COLUMNS, cells, notes, puzzle_measures
+    from simcore.search.audit.report import COLUMNS, cells, notes, puzzle_measures
 
     rows = [COLUMNS, *map(cells, audits)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -289,5 +291,5 @@ def _print_summary(audits: list["Audit"]) -> None:
         ]
         lines = [f"FOUND {finding.text}".replace("\n", "\n    ") for finding in one.findings]
         lines += [*notes(one), *puzzle_measures(one)]
-        if lines := lines + windows * (len(audits) == 1):
+        if lines := lines + (windows if len(audits) == 1 else []):
             echo("\n  ".join([f"\n{one.scenario}", *lines]))

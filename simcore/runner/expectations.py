@@ -1,9 +1,9 @@
 """Checks a run against its scenario's `expect`."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from math import isclose
-from typing import Any
+from typing import Any, NamedTuple
 
 from simcore.errors import SimcoreError, one_line
 from simcore.geometry.maths import distance
@@ -94,27 +94,40 @@ def _counts(replay: Run, expect: Expect) -> Iterator[str]:
             yield f"expect.events.{name}: expected {expect.events[name]}, but found {len(found)}{when}"
 
 
-def broken_always(
-    run: Run, always: list[Condition], values: dict[str, Value | None]
-) -> Iterator[tuple[int, int, str]]:
-    """Yields the number of each condition that breaks, its first tick and a phrase. Fills in `values`."""
-    unbroken = dict(enumerate(always))
+class Breach(NamedTuple):
+    """A condition of `expect.always` that does not hold."""
+
+    place: str
+    tick: int
+    text: str
+
+
+def breaches_at(
+    tick: int, always: list[Condition], value_of: Callable[[str], Value | None]
+) -> Iterator[Breach]:
+    for number, condition in enumerate(always):
+        if is_broken(condition, value_of):
+            names = dict.fromkeys(inner.var for _, inner in condition.walk() if inner.var)
+            found = " and ".join(f"{name} is {_as_text(value_of(name))}" for name in names)
+            yield Breach(
+                f"expect.always[{number}]", tick, f"broken at tick {tick}, where {found or 'it cannot hold'}"
+            )
+
+
+def first_breaches(run: Run, always: list[Condition], values: dict[str, Value | None]) -> list[Breach]:
+    """Returns the first breach of each condition, and leaves the run's last variables in `values`."""
+    first: dict[str, Breach] = {}
     for tick, changes in var_changes(run):
         values.update((full_name(*key), value) for key, value in changes.items())
-        for number, condition in list(unbroken.items()):
-            if is_broken(condition, values.get):
-                del unbroken[number]
-                names = dict.fromkeys(inner.var for _, inner in condition.walk() if inner.var)
-                found = " and ".join(f"{name} is {_as_text(values[name])}" for name in names)
-                yield number, tick, f"broken at tick {tick}, where {found or 'it cannot hold'}"
+        for breach in breaches_at(tick, always, values.get):
+            first.setdefault(breach.place, breach)
+    return list(first.values())
 
 
 def _variables(run: Run, expect: Expect) -> Iterator[str]:
     values: dict[str, Value | None] = {}
-    for number, _, text in (
-        broken_always(run, expect.always or [], values) if expect.always or expect.vars else ()
-    ):
-        yield f"expect.always[{number}]: {text}"
+    if expect.always or expect.vars:
+        yield from (f"{place}: {text}" for place, _, text in first_breaches(run, expect.always or [], values))
     for number, condition in enumerate(expect.always or []):
         for name in (inner.var for _, inner in condition.walk() if inner.var and inner.var not in values):
             hint = suggest_variable(name, values)

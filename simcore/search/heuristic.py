@@ -3,19 +3,21 @@
 from collections.abc import Hashable, Iterator
 from functools import partial
 from math import copysign, fsum
+from types import CodeType
 from typing import NamedTuple
 
 from simcore.engine.bodies import Collider, Kind
 from simcore.engine.rules.conditions import ConditionTracker
 from simcore.engine.scene import Scene
 from simcore.engine.world import World
+from simcore.game.game import Handler
 from simcore.geometry.convex import middle, point_gap
 from simcore.geometry.maths import DEGREES, Point, distance, norm, wrap
 from simcore.model.conditions import Condition, accepts
-from simcore.model.level import Level, conditions_in
+from simcore.model.level import conditions_in
 from simcore.model.variables import Value
-from simcore.search.controls import Controls, mentions
 from simcore.search.distance_field import DistanceField, Grid
+from simcore.search.players import Players
 from simcore.search.scripts import HERO
 
 _PX_PER_DEGREE = 3.0
@@ -40,8 +42,8 @@ class Heuristic:
     the win. Each open subgoal costs `step`. A player heads for the first of its own; other bodies, for all.
     """
 
-    def __init__(self, level: Level, scene: Scene, controls: Controls, pickup: int | None) -> None:
-        self._pickup, self._controls = pickup, controls
+    def __init__(self, world: World, players: Players, pickup: int | None) -> None:
+        level, scene, self._pickup, self._players = world.level, world.scene, pickup, players
         self._original_colliders = len(scene.colliders)
         conditions = [condition for _, condition in conditions_in(level)]
         # The variables that conditions read, with their first values.
@@ -71,12 +73,8 @@ class Heuristic:
         colliders = (collider for collider in removed if self._counts_pickups or collider.role != "pickup")
         checks = rules.win, *(check for check, _ in rules.rules)
         memory = tuple(inner.met for check in checks for inner in check.family() if inner.spec.once)
-        return (
-            frozenset(collider.number for collider in colliders),
-            frozenset(world.tiles.edits.items()),
-            len(rules.rules),
-            memory,
-        )
+        gone = frozenset(collider.number for collider in colliders)
+        return gone, frozenset(world.tiles.edits.items()), len(rules.rules), memory
 
     def remaining(self, world: World) -> float:
         """Returns the estimate, roughly in px; 0 once the goal is reached."""
@@ -102,20 +100,15 @@ class Heuristic:
             return []
         if pair := spec.touch or spec.inside:
             first, second = pair if spec.inside or scene.moving_named(pair[0]) else pair[::-1]
+            players = [body for body in scene.characters if body.id in self._players.names]
             for name, target in (pair, pair[::-1]):
-                if who := next(
-                    (b.id for b in scene.characters if name in b.collider.names and self._plays(b.id)), None
-                ):
+                if who := next((body.id for body in players if name in body.collider.names), None):
                     return [_Subgoal(0.0, scene.named(target) or self._named(scene, "win"), who=who)]
-            return [
-                self._push_goal(scene, first, self._gap(scene, first, scene.named(second), spec.count or 1))
-            ]
+            gap = self._gap(scene, first, scene.named(second), spec.count or 1)
+            return [self._push_goal(scene, first, gap)]
         if spec.var:
-            return [
-                _Subgoal(
-                    self.step * self._shortfall(spec, scene), self._named(scene, spec.var), is_pickup=True
-                )
-            ]
+            gap = self.step * self._shortfall(spec, scene)
+            return [_Subgoal(gap, self._named(scene, spec.var), is_pickup=True)]
         if spec.tilted:
             tilts = [abs(wrap(b.state()[2] - b.start_angle)) for b in scene.moving_named(spec.tilted)]
             short = (spec.beyond or 0.0) - max(tilts, default=0.0) * DEGREES
@@ -134,15 +127,11 @@ class Heuristic:
     def _cost(self, scene: Scene, subgoals: list[_Subgoal]) -> float:
         return fsum(self.step + subgoal.gap + self._path_length(scene, subgoal) for subgoal in subgoals)
 
-    def _plays(self, who: str) -> bool:
-        return who in self._controls.players
-
     def _touched_for(self, word: str) -> list[str]:
         """Returns the names of what must be touched for the handlers to run that mention this word."""
-        handlers = [
-            one for one in self._controls.handlers if one.trigger == "on_touch" and mentions(one, word)
-        ]
-        return sorted({name for one in handlers for name in one.names if not self._plays(name)} - {"solid"})
+        handlers = [one for one in self._players.handlers if one.trigger == "on_touch"]
+        names = {name for one in handlers if _mentions(one, word) for name in one.names}
+        return sorted(names - {"solid", *self._players.names})
 
     def _named(self, scene: Scene, word: str) -> list[Collider]:
         """Returns the level's colliders that may change a variable, or bring a win by code."""
@@ -187,12 +176,7 @@ class Heuristic:
         if not (player and self._grid and targets):
             return 0.0
         at = player.pose[:2]
-        ways = [
-            max(0.0, point_gap(at, p))
-            for collider in targets
-            if collider.body.moves
-            for p in collider.placed()
-        ]
+        ways = [max(0.0, point_gap(at, p)) for one in targets if one.body.moves for p in one.placed()]
         if fixed := [collider for collider in targets if not collider.body.moves]:
             key = tuple(collider.number for collider in fixed)
             if key not in self._fields:
@@ -214,6 +198,14 @@ class Heuristic:
                     return length
                 detours.append(distance(at, behind) + _CRATE_WEIGHT * short + grid.path_length(field, (x, y)))
         return min(detours, default=length)
+
+
+def _mentions(handler: Handler, word: str) -> bool:
+    """Tells whether a handler, or a function beside it that it calls, has this text or attribute in it."""
+    code, known = getattr(handler.function, "__code__", None), getattr(handler.function, "__globals__", {})
+    called = [getattr(known.get(name), "__code__", None) for name in code.co_names] if code else []
+    codes = [one for one in (code, *called) if isinstance(one, CodeType)]
+    return any(word in (*one.co_consts, *one.co_names) for one in codes)
 
 
 def _miss(condition: Condition, value: Value | None) -> float:

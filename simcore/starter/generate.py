@@ -14,7 +14,7 @@ from simcore.model.inputs import Hold
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.runner.simulation import run
-from simcore.search.solving import solve
+from simcore.search.solve import solve
 from simcore.starter.doubts import find_doubts
 from simcore.starter.hero_start import place_hero
 

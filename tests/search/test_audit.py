@@ -5,15 +5,15 @@ import json
 import pytest
 
 import simcore
-from simcore.search.auditing import audit_scenario
-from simcore.search.budget import SearchBudget
+from simcore.search.audit.checks import audit_scenario
+from simcore.search.core.budget import Budget
 from support import faulty_levels
 from support.commands import cli
 from support.scenarios import ball, box, floor, mover, play, scenario
 
 
 def audited(level, budget=100_000):
-    with SearchBudget(budget, workers=1) as search_budget:
+    with Budget(budget, workers=1) as search_budget:
         return audit_scenario(search_budget, "level", level, 0)
 
 
@@ -104,3 +104,14 @@ def test_a_folder_is_reported_as_json_and_html_past_a_bad_file(tmp_path):
         (0, False),
     ]
     assert "<h2>a&amp;b.sim.json</h2>" in (tmp_path / "audit.html").read_text("ascii")
+
+
+def test_the_pickups_of_a_level_with_no_hero_and_no_win_are_sought_with_the_pen():
+    near, caged = (
+        {**ball(name, x, 10), "dynamic": False, "role": "pickup"} for name, x in (("a", 40), ("b", 300))
+    )
+    cage = [box("left", 270, 0, 280, 60), box("right", 320, 0, 330, 60), box("lid", 270, 60, 330, 70)]
+    level = {"bodies": [floor(), ball("ball", 0, 100), near, caged, *cage], "pen": {"area": [-50, 0, 50, 80]}}
+    report = audited(scenario(level, ticks=90), 20_000)
+    missed = [finding.text for finding in report.findings if finding.kind == "unreached_pickup"]
+    assert (report.pickups_reached, report.solved) == (1, None) and "'b'" in missed[0]

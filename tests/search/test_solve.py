@@ -56,7 +56,7 @@ def test_a_crate_is_pushed_to_a_ledge_and_climbed(hero_column, most_ticks):
 
 def test_dropped_snapshots_cost_ticks_and_change_no_answer(monkeypatch):
     roomy = simcore.solve(faulty_levels.crate_climb(12), prefer="ink", workers=1)
-    monkeypatch.setattr("simcore.search.tree._MAX_PHYSICS_SNAPSHOTS", 3)
+    monkeypatch.setattr("simcore.search.keys.tree._MAX_PHYSICS_SNAPSHOTS", 3)
     cramped = simcore.solve(faulty_levels.crate_climb(12), prefer="ink", workers=1)
     assert cramped.scenario == roomy.scenario and cramped.searched > roomy.searched
 

@@ -7,14 +7,14 @@ from itertools import count
 from math import inf
 
 from simcore.model.scenario import Scenario
-from simcore.search.attempts import Candidate, collected
-from simcore.search.budget import SearchBudget
-from simcore.search.controls import Controls
+from simcore.search.attempts import Attempt, collected
+from simcore.search.core.budget import Budget
 from simcore.search.heuristic import Heuristic
+from simcore.search.keys.simplify import simplify
+from simcore.search.keys.states import StateKeys
+from simcore.search.keys.tree import Node, SearchTree
+from simcore.search.players import Players
 from simcore.search.scripts import Keys, moves_to_holds
-from simcore.search.simplify import simplify
-from simcore.search.states import StateKeys
-from simcore.search.tree import Node, SearchTree
 
 # Each length of move in ticks; the ticks of search without progress before it is tried; and its share then.
 _STRIDES = (16, 0, 1.0), (4, 1000, 1.0), (2, 20_000, 0.3), (1, 40_000, 0.3)
@@ -61,25 +61,18 @@ class _Frontier:
         return None
 
 
-def search_keys(
-    scenario: Scenario, controls: Controls, budget: SearchBudget, pickup: int | None
-) -> Candidate:
-    """Returns the best keys found, to be played along with the scenario's own script."""
-    return _Search(scenario, controls, budget, pickup).run()
+class KeySearch:
+    """Searches for keys to play along with the scenario's own script, that win or reach a pickup."""
 
-
-class _Search:
-    def __init__(
-        self, scenario: Scenario, controls: Controls, budget: SearchBudget, pickup: int | None
-    ) -> None:
-        self._budget, self._pickup = budget, pickup
-        self._controls, self._tree = controls, SearchTree(scenario, budget)
-        self._heuristic = Heuristic(scenario.level, self._tree.world.scene, controls, pickup)
-        self._states = StateKeys(self._tree.world, self._heuristic, controls.players)
+    def __init__(self, budget: Budget, scenario: Scenario, players: Players, pickup: int | None) -> None:
+        self._budget, self._pickup, self._script = budget, pickup, scenario.script
+        self._players, self._tree = players, SearchTree(scenario, budget)
+        self._heuristic = Heuristic(self._tree.world, players, pickup)
+        self._states = StateKeys(self._tree.world, self._heuristic, players.names)
         self._frontiers = [_Frontier(*stride) for stride in _STRIDES]
         self._serial = count()
 
-    def run(self) -> Candidate:
+    def run(self) -> Attempt:
         tree, world, heuristic = self._tree, self._tree.world, self._heuristic
         best, found = tree.root, set[int]()
         best.remaining = milestone = heuristic.remaining(world)
@@ -104,12 +97,12 @@ class _Search:
                     frontier.spent = 0
         if not best.remaining and self._pickup is None:
             best = simplify(tree, best, heuristic, self._budget)
-        return Candidate(moves_to_holds(best.moves()), best.remaining, frozenset(found))
+        return Attempt(self._script + moves_to_holds(best.moves()), best.remaining, frozenset(found))
 
     def _visit(self, parent: Node, node: Node, frontier: _Frontier) -> None:
         """Scores a new node, and offers it to the frontiers as far as the next finer one."""
         changes = len(set(parent.keys) ^ set(node.keys))
-        node.cost = parent.cost + node.tick - parent.tick + _KEY_CHANGE_COST * changes
+        node.cost = parent.cost + node.length + _KEY_CHANGE_COST * changes
         node.remaining = self._heuristic.remaining(self._tree.world)
         if node.tick < self._tree.tick_limit:
             if self._enqueue(node, self._frontiers[: self._frontiers.index(frontier) + 2]):
@@ -122,10 +115,8 @@ class _Search:
         waiting = not node.keys and (view.in_motion or node.tick <= self._tree.last_input)
         for frontier in frontiers:
             if self._is_new(node, frontier, view.key(frontier.stride)):
-                untried = self._controls.choices(self._tree.world, node.keys)[::-1]
-            elif (
-                waiting and node.parent and node.tick - node.parent.tick == frontier.stride == _STRIDES[0][0]
-            ):
+                untried = self._players.choices(self._tree.world, node.keys)[::-1]
+            elif waiting and frontier is self._frontiers[0] and node.length == frontier.stride:
                 untried = [()]  # Slow changes show in no state's key until they add up.
             else:
                 continue

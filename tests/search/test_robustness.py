@@ -8,10 +8,9 @@ from random import Random
 import pytest
 
 import simcore
-from simcore.search.budget import SearchBudget
-from simcore.search.jitter import WinRate
-from simcore.search.margin import maximise_margin
-from simcore.search.strategy import Solver
+from simcore.search.core.budget import Budget
+from simcore.search.robustness import Races, WinRate
+from simcore.search.solve import Solver
 from support import faulty_levels
 from support.commands import cli
 from support.paths import ROOT
@@ -61,7 +60,7 @@ def test_the_default_answer_is_no_dot_and_survives_being_moved(name):
     assert share_that_wins_when_moved(result.scenario, 4) >= 0.8
 
 
-def test_preferring_ink_gives_less_ink_and_less_margin():
+def test_preferring_ink_gives_less_ink_and_less_robustness():
     robust, lean = (
         simcore.solve(faulty_levels.ramp_puzzle(), prefer=p, workers=1) for p in ("robust", "ink")
     )
@@ -89,10 +88,12 @@ def test_a_jump_is_put_in_the_middle_of_its_window():
     assert jump - run in (17, 18) and result.robustness > 0.85
 
 
-def test_the_climb_to_a_better_margin_gives_up_only_after_four_rounds_without_gain():
+def test_the_climb_to_more_robustness_gives_up_only_after_four_rounds_without_gain():
     edge, tried = faulty_levels.leap(268, tick=20), []  # One tick later, the jump fails.
-    with SearchBudget(10**6, workers=1) as budget:
-        best = maximise_margin(budget, edge, edge.script, lambda script, _: tried.append(script) or script, 0)
+    with Budget(10**6, workers=1) as budget:
+        best = Races(budget, edge, 0).most_robust(
+            edge.script, lambda script, _: tried.append(script) or script
+        )
     assert not best.good_enough and len(tried) >= 4 * 16
 
 
@@ -168,6 +169,6 @@ def test_the_glass_example_is_a_fair_puzzle():
 @pytest.mark.slow
 def test_enough_water_is_led_into_the_glass():
     water = unscripted(ROOT / "replays" / "water.sim.toml")
-    with SearchBudget(150_000, workers=1) as budget:
-        script, remaining, _ = Solver(budget, water, ["pen"], 0).find()
-    assert not remaining and simcore.run(water.model_copy(update={"script": script})).outcome == "won"
+    with Budget(150_000, workers=1) as budget:
+        found = Solver(budget, water, ["pen"], 0).find()
+    assert not found.cost and simcore.run(water.model_copy(update={"script": found.script})).outcome == "won"

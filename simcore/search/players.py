@@ -2,43 +2,37 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from types import CodeType
 
-from simcore.engine.cache import BuildCache
 from simcore.engine.world import World
 from simcore.errors import SimulationError
-from simcore.game.game import Handler
 from simcore.game.loading import handlers_of
 from simcore.model.inputs import KeyInput, meaning_of
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.rng import SeededRandom
-from simcore.runner.playback import build_world
 from simcore.search.scripts import HERO, Key, Keys, Move
-from simcore.search.sinks import InkSink
 
 _UPRIGHT_KEYS = "jump", "up", "down"
 _MOVE_TICKS = 2, 4, 8, 8, 16, 16, 32, 64
 
 
-class Controls:
+class Players:
     """The characters that a player moves, and the keys to which a game's code may give a meaning.
 
     Those characters are the hero, those that the script names, and those that a win or a rule needs
     somewhere and that no code steers.
     """
 
-    def __init__(self, scenario: Scenario, cache: BuildCache) -> None:
+    def __init__(self, scenario: Scenario, world: World) -> None:
         self.handlers = handlers_of(scenario.game) if scenario.game else []
-        world = build_world(scenario, InkSink(), cache)
         scene = world.scene
         self._climbs = any(collider.role in ("ladder", "one_way") for collider in scene.colliders)
         names = {body.id: body.collider.names for body in scene.characters}
         needed, scripted = set(_needed_names(scenario.level)), scripted_characters(scenario)
         others = {who for who in names if names[who] & needed} - {HERO}
         others -= _steered_by_code(world) if others and scenario.game else set()
-        self.players = [HERO, *sorted((others | scripted) - {HERO})] if HERO in names else []
-        own = frozenset[str]().union(*(names.get(who, ()) for who in self.players))
+        self.names = [HERO, *sorted((others | scripted) - {HERO})] if HERO in names else []
+        own = frozenset[str]().union(*(names.get(who, ()) for who in self.names))
         self._extra_keys = list(dict.fromkeys([*(scenario.level.actions or []), *self._handled_keys(own)]))
 
     def _handled_keys(self, player_names: frozenset[str]) -> Iterator[str]:
@@ -53,7 +47,7 @@ class Controls:
         """Returns the keys worth trying next, the nearest to those held first. One character's change."""
         found: dict[Keys, None] = {}
         for character in world.motion.characters:
-            if (who := character.body.id) in self.players:
+            if (who := character.body.id) in self.names:
                 others, useful = [key for key in held if key.who != who], character.controller.useful_keys()
                 for extra in ((), *((key,) for key in self._extra_keys)):
                     for names in useful:
@@ -62,10 +56,10 @@ class Controls:
 
     def random_moves(self, rng: SeededRandom, held: Keys, ticks: int) -> list[Move]:
         """Returns moves that last at least so long. Directions tend to stay, and other keys are tapped."""
-        tappable = ["jump", "jump", *self._extra_keys, *(["up", "down"] * self._climbs)]
+        tappable = ["jump", "jump", *self._extra_keys, *(("up", "down") if self._climbs else ())]
         moves: list[Move] = []
-        while ticks > 0 and self.players:
-            who, length = rng.choice(self.players), rng.choice(_MOVE_TICKS)
+        while ticks > 0 and self.names:
+            who, length = rng.choice(self.names), rng.choice(_MOVE_TICKS)
             directions = [key for key in held if key.name in ("left", "right")]
             if rng.random() < 0.4 or not directions:
                 directions = [key for key in directions if key.who != who]
@@ -77,15 +71,6 @@ class Controls:
             moves.append((held, length))
             ticks -= length
         return moves
-
-
-def mentions(handler: Handler, word: str) -> bool:
-    """Tells whether a handler, or a function beside it that it calls, has this text or attribute in it."""
-    code, known = getattr(handler.function, "__code__", None), getattr(handler.function, "__globals__", {})
-    called = [getattr(known.get(name), "__code__", None) for name in code.co_names] if code else []
-    return any(
-        word in (*one.co_consts, *one.co_names) for one in (code, *called) if isinstance(one, CodeType)
-    )
 
 
 def scripted_characters(scenario: Scenario) -> set[str]:

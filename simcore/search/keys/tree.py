@@ -10,9 +10,9 @@ from simcore.errors import SimulationError
 from simcore.model.inputs import Press, Release
 from simcore.model.scenario import Scenario
 from simcore.runner.playback import ScriptFeed, build_world
-from simcore.search.budget import SearchBudget
+from simcore.search.attempts import InkSink
+from simcore.search.core.budget import Budget
 from simcore.search.scripts import Keys, Move
-from simcore.search.sinks import InkSink
 
 _MAX_SNAPSHOTS = 30_000  # Of a few kilobytes each.
 _MAX_PHYSICS_SNAPSHOTS = 2_000  # Those of a world with rigid bodies are far larger.
@@ -28,6 +28,10 @@ class Node:
     cost: float = 0.0  # Of the way here; for the search to set.
     remaining: float = 0.0  # By the heuristic; likewise.
 
+    @property
+    def length(self) -> int:
+        return self.tick - self.parent.tick if self.parent else 0
+
     def path(self) -> list["Node"]:
         """Returns the nodes from the root to this one."""
         nodes = [self]
@@ -36,7 +40,7 @@ class Node:
         return nodes[::-1]
 
     def moves(self) -> list[Move]:
-        return [(node.keys, node.tick - node.parent.tick) for node in self.path() if node.parent]
+        return [(node.keys, node.length) for node in self.path()[1:]]
 
 
 class SearchTree:
@@ -45,7 +49,7 @@ class SearchTree:
     Only the snapshots used last are kept. A node that has lost its own is reached from an ancestor's.
     """
 
-    def __init__(self, scenario: Scenario, budget: SearchBudget, sink: FrameSink | None = None) -> None:
+    def __init__(self, scenario: Scenario, budget: Budget, sink: FrameSink | None = None) -> None:
         self.world = build_world(scenario, sink or InkSink(), budget.cache)
         self.root = Node(None, (), 0)
         self.tick_limit = scenario.ticks

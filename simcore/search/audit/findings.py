@@ -4,15 +4,34 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from simcore.model.scenario import Scenario
-from simcore.search import bugs
-from simcore.search.scripts import (
-    scenario_data,
-)
-from simcore.search.timing_windows import TimingWindow
+from simcore.search.audit.bugs import BugKind
+from simcore.search.saving import scenario_data
 
 FindingKind = Literal[
-    "no_input", "lazy_stroke", "tight_window", "fragile", "no_solution", "unreached_pickup", bugs.BugKind
+    "no_input", "lazy_stroke", "tight_window", "fragile", "no_solution", "unreached_pickup", BugKind
 ]
+WINDOW_RANGE = 15  # Ticks looked at on each side of a press.
+
+
+@dataclass(frozen=True)
+class TimingWindow:
+    """The unbroken ticks, both included, at which one press still wins while the others stay as they are."""
+
+    input: int
+    key: str
+    tick: int
+    first: int
+    last: int
+
+    @property
+    def width(self) -> int:
+        return self.last - self.first + 1
+
+    @property
+    def size(self) -> str:
+        """Returns the width as text, with a plus if the window goes on past what was tried."""
+        goes_on = WINDOW_RANGE in (self.last - self.tick, self.tick - self.first)
+        return f"{self.width}+" if goes_on else str(self.width)
 
 
 @dataclass(frozen=True)
@@ -40,12 +59,12 @@ class Audit:
     lazy_stroke_wins: bool | None = None
     least_ink: float | None = None
     least_ink_with_margin: float | None = None
-    best_margin: float | None = None  # The share of jittered runs that the most robust answer wins.
+    best_margin: float | None = None  # The robustness of the most robust answer.
     random_tries: int = 0  # Of strokes or placements.
     random_win_rate: float | None = None
     random_win_interval: tuple[float, float] | None = None
     jitter_runs: int = 0
-    jitter_win_rate: float | None = None
+    jitter_win_rate: float | None = None  # The robustness of the scenario's own script.
     windows: list[TimingWindow] = field(default_factory=list)
     pickups: int = 0
     pickups_reached: int = 0

@@ -9,16 +9,17 @@ from itertools import count
 from typing import Literal
 
 from simcore.engine.cache import BuildCache
-from simcore.model.inputs import Hold, Input, KeyInput, Pen, Press, Release
+from simcore.model.inputs import Hold, Input, Pen, Press, Release
 from simcore.model.scenario import Scenario, with_changes
+from simcore.model.timeline import key_of, tick_of
 from simcore.programs.failures import ProgramError
 from simcore.programs.running import record
 from simcore.rng import SeededRandom
-from simcore.runner.expectations import broken_always
-from simcore.search import START_TICKS
-from simcore.search.budget import SearchBudget
-from simcore.search.bugs import Bug, Observation, observe_repeat
-from simcore.search.scripts import Script
+from simcore.runner.expectations import first_breaches
+from simcore.search.audit import bugs
+from simcore.search.audit.bugs import Bug, Observation, bug_of, together
+from simcore.search.core.budget import Budget, costs_of
+from simcore.search.scripts import Script, before
 
 _RANDOM_TICKS = 600
 _REPEAT_EVERY = 6  # Runs. These are made twice, and compared.
@@ -30,46 +31,41 @@ _QUITTING_KEYS = "escape", "q"  # Most likely. They are pressed in few runs.
 def observe(scenario: Scenario, kind: str, cache: BuildCache) -> Observation:
     """Runs a program, and looks for bugs of this kind."""
     if kind == "unrepeatable":
-        repeated = observe_repeat(scenario, cache)
-        return repeated._replace(ticks=repeated.ticks + 2 * START_TICKS)
-    bugs, always = [], scenario.expect.always
+        repeated = bugs.observe(scenario, kind, cache)
+        return repeated._replace(ticks=repeated.ticks + costs_of(scenario).start_ticks)  # Its second start.
+    found, always = [], scenario.expect.always
     try:
         recording = record(scenario, capture=bool(always))
         ticks, replay = recording.frames, recording.replay(scenario) if always else None
     except ProgramError as error:
-        if error.reason == "probe" or not error.tick:  # There is nothing to play.
+        if error.reason in ("probe", "unsupported") or not error.tick:  # There is nothing to play.
             raise
         ticks, replay = error.tick, error.replay
         if error.reason != "exit":  # Quitting is the player's right.
             place = str(error.place) if error.reason == "crash" else error.reason
-            bugs.append(Bug("crash", place, error.tick, str(error)))
-    for number, tick, text in broken_always(replay, always, {}) if replay and always else ():
-        place = f"expect.always[{number}]"
-        bugs.append(Bug("broken_always", place, tick, f"{place} is {text}"))
-    return Observation(ticks + START_TICKS, bugs)
+            found.append(Bug("crash", place, error.tick, str(error)))
+    found += map(bug_of, first_breaches(replay, always, {}) if replay and always else ())
+    return Observation(scenario.script, ticks, found)
 
 
-def play_program(budget: SearchBudget, scenario: Scenario, seed: int) -> Iterator[tuple[Script, Observation]]:
-    """Yields the scenario's own script, and then random ones, each with what it met."""
+def play_program(budget: Budget, scenario: Scenario, seed: int) -> Iterator[Observation]:
+    """Runs the scenario's own script, and then random ones."""
     start = record(with_changes(scenario, ticks=0), capture=False)
     player = _RandomPlayer(scenario, *start.controls(), start.facts.get("window", (1, 1)))
-    for (_, script, _), observation in budget.map(_observe_run, scenario, player.runs(seed)):
-        yield script, observation
+    return budget.map(_observe_run, scenario, player.runs(seed))
 
 
 def _observe_run(scenario: Scenario, run: tuple[int, Script, int], cache: BuildCache) -> Observation:
     number, script, ticks = run
-    scenario = with_changes(scenario, script=script, ticks=ticks)
-    kinds = ["crash", "unrepeatable"] if number % _REPEAT_EVERY == 1 else ["crash"]
-    found = [observe(scenario, kind, cache) for kind in kinds]
-    return Observation(sum(one.ticks for one in found), [bug for one in found for bug in one.bugs])
+    seen = observe(scenario := with_changes(scenario, script=script, ticks=ticks), "crash", cache)
+    return together(seen, observe(scenario, "unrepeatable", cache)) if number % _REPEAT_EVERY == 1 else seen
 
 
 class _RandomPlayer:
     def __init__(self, scenario: Scenario, keys: list[str], mouse: bool, window: tuple[int, int]) -> None:
         self._scenario, self._window = scenario, window
-        self._script = sorted(scenario.script, key=lambda item: item.tick or 0)
-        scripted = sorted({_key_of(item) for item in self._script if isinstance(item, KeyInput)})
+        self._script = sorted(scenario.script, key=tick_of)
+        scripted = sorted({key_of(item) for item in self._script if isinstance(item, Press | Release | Hold)})
         self._keys = [*scripted, *scripted, *keys]
         self._clicks = [item.at for item in self._script if isinstance(item, Pen) and item.pen == "down"]
         self._mouse = mouse or bool(self._clicks)
@@ -80,18 +76,16 @@ class _RandomPlayer:
         for number in count(1) if self._keys or self._mouse else [1]:
             rng = SeededRandom(seed, "program", number)
             # Early points are the cheapest to reach, and those just after an input are past its menu.
-            tick = min(rng.choice(self._script).tick or 0 for _ in range(2)) if self._script else 0
+            tick = min(tick_of(rng.choice(self._script)) for _ in range(2)) if self._script else 0
             tick = min(tick + rng.randint(1, 60), self._scenario.ticks)
             yield number, [*self._script_until(tick), *self._random_inputs(rng, tick)], tick + _RANDOM_TICKS
 
     def _script_until(self, tick: int) -> Iterator[Input]:
         """Yields the script's inputs before a tick, and lets go of every key at it."""
         pressed: dict[str, None] = {}
-        for item in (item for item in self._script if (item.tick or 0) < tick):
+        for item in before(self._script, tick):
             yield (
-                replace(item, ticks=min(item.ticks, tick - (item.tick or 0)))
-                if isinstance(item, Hold)
-                else item
+                replace(item, ticks=min(item.ticks, tick - tick_of(item))) if isinstance(item, Hold) else item
             )
             if isinstance(item, Press):
                 pressed[item.press] = None
@@ -123,8 +117,3 @@ class _RandomPlayer:
         if rng.random() < 0.3:
             yield Pen("move", end, tick=tick + ticks // 2)
         yield Pen("up", button=button, tick=tick + ticks)
-
-
-def _key_of(item: KeyInput) -> str:
-    key: str = getattr(item, type(item).__name__.lower())
-    return key

@@ -4,32 +4,20 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from simcore.compare.formatting import pluralize
-from simcore.search.findings import Audit
+from simcore.search.audit.findings import Audit
 from simcore.viewer.html_page import page, table
-
-COLUMNS = (
-    "level",
-    "won",
-    "no input",
-    "lazy stroke",
-    "least ink",
-    "jitter wins",
-    "tightest",
-    "pickups",
-    "findings",
-)
 
 _COLUMN_MEANINGS = {
     "won": "Whether the level's own script, or a search, wins it.",
     "no input": "Whether it is won with no input at all.",
     "lazy stroke": "Whether it is won by drawing a single dot.",
     "least ink": "The least ink that any win used.",
-    "jitter wins": "How often the level's script still wins when its inputs are changed slightly.",
+    "robustness": "How often the level's script still wins when its inputs are changed slightly.",
     "tightest": "The narrowest range of ticks in which one of the script's key presses must come.",
     "pickups": "How many of the pickups some run collected.",
-    "-": "The measure does not apply, or the budget ran out before it.",
 }
-
+COLUMNS = "level", *_COLUMN_MEANINGS, "findings"
+_GLOSSARY = _COLUMN_MEANINGS | {"-": "The measure does not apply, or the budget ran out before it."}
 _ANSWERS = {True: "wins", False: "no", None: "-"}
 
 
@@ -45,7 +33,7 @@ def cells(audit: Audit) -> tuple[str, ...]:
         _ANSWERS[audit.lazy_stroke_wins],
         "-" if audit.least_ink is None else f"{audit.least_ink:,.0f} px",
         "-" if audit.jitter_win_rate is None else f"{audit.jitter_win_rate:.0%}",
-        f"{tightest.size} tick{'s' * (tightest.width > 1)}" if tightest else "-",
+        f"{tightest.size} {'ticks' if tightest.width > 1 else 'tick'}" if tightest else "-",
         f"{audit.pickups_reached} of {audit.pickups}" if audit.pickups else "-",
         str(len(audit.findings)),
     )
@@ -58,9 +46,9 @@ def puzzle_measures(audit: Audit) -> Iterator[str]:
         rate = f"{audit.random_win_rate:.1%} of {audit.random_tries} random tries win"
         yield f"{rate} ({low:.1%} to {high:.1%}, with 95% confidence)"
     if audit.random_tries and audit.best_margin is not None:
-        yield f"the answer with the best margin wins {audit.best_margin:.0%} of jittered runs"
+        yield f"the most robust answer wins {audit.best_margin:.0%} of jittered runs"
     if audit.least_ink_with_margin:
-        yield f"the least ink that wins with margin is {audit.least_ink_with_margin:,.0f} px"
+        yield f"the least ink that wins robustly is {audit.least_ink_with_margin:,.0f} px"
 
 
 def notes(audit: Audit) -> Iterator[str]:
@@ -83,7 +71,7 @@ def _sections(audits: Sequence[Audit]) -> Iterator[str]:
     findings = sum(len(audit.findings) for audit in audits)
     yield f"<h1>Audit</h1><p>{pluralize(len(audits), 'level')}, {pluralize(findings, 'finding')}.</p>"
     yield _table(COLUMNS, list(map(cells, audits)))
-    terms = "".join(f"<div><dt>{term}</dt><dd>{text}</dd></div>" for term, text in _COLUMN_MEANINGS.items())
+    terms = "".join(f"<div><dt>{term}</dt><dd>{text}</dd></div>" for term, text in _GLOSSARY.items())
     yield f'<details><summary>What the columns mean</summary><dl class="fields">{terms}</dl></details>'
     for audit in audits:
         yield f"<h2>{escape(audit.scenario)}</h2>"

@@ -61,12 +61,8 @@ class StateKeys:
         for character in world.motion.characters:
             if (player := character.body).id in self._players:
                 players.append(player)
-                measures += (
-                    player.x / step,
-                    player.y / step,
-                    player.vx / self._vx_step,
-                    player.vy / self._vy_step,
-                )
+                measures += player.x / step, player.y / step
+                measures += player.vx / self._vx_step, player.vy / self._vy_step
                 exact += character.controller.mode(), frozenset(player.keys.meanings) - _MOVEMENT_KEYS
 
         def is_near(x: float, y: float, radius: float) -> bool:

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from math import fsum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from simcore import limits
 from simcore.compare.formatting import format_value, pluralize
 from simcore.geometry.maths import Point
-from simcore.model.inputs import Curve, Hold, Input, Pen, Place, Stroke
-from simcore.search.scripts import KEY_INPUTS, PLAYER_INPUTS, Script, input_data
+from simcore.model.inputs import Curve, Hold, Input, KeyInput, Pen, Place, Stroke
+from simcore.model.timeline import end_of, tick_of
+from simcore.search.saving import input_data
+from simcore.search.scripts import INPUT_TYPES, Script, is_of
 
 _MAX_EDITED_POINTS = 8  # A stroke with more is nudged only as a whole, or by its ends.
-_DROP_SIZE = 20.0
+DROP_SIZE = 20.0  # What dropping an input counts for, in ticks or px.
 _DIRECTIONS = (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)
 
 
-class ScriptEdit(NamedTuple):
+class Edit(NamedTuple):
     """A change to some inputs, by their numbers. `start` and `end` are in ticks, `dx` and `dy` in px."""
 
     items: tuple[int, ...]
@@ -25,34 +28,35 @@ class ScriptEdit(NamedTuple):
     dx: float = 0.0
     dy: float = 0.0
     point: int | None = None  # Of a stroke; all of them if None.
-    drop: bool = False
 
-    def times(self, amount: int) -> "ScriptEdit":
-        return self._replace(
-            start=self.start * amount, end=self.end * amount, dx=self.dx * amount, dy=self.dy * amount
-        )
+    @property
+    def amounts(self) -> tuple[int, int, float, float]:
+        return self.start, self.end, self.dx, self.dy
 
-
-EditedScript = tuple[Input | None, ...]  # A script, input for input; None for one that is dropped.
+    def times(self, by: int) -> "Edit":
+        return Edit(self.items, self.start * by, self.end * by, self.dx * by, self.dy * by, self.point)
 
 
-def script_of(edited: EditedScript) -> Script:
+Edited = list[Input | None]  # A script, input for input; None for one that is dropped.
+Inputs = TypeVar("Inputs", Script, Edited)
+
+
+def script_of(edited: Edited) -> Script:
     return [item for item in edited if item]
 
 
-def apply_edit(edited: EditedScript, edit: ScriptEdit) -> EditedScript:
-    items = list(edited)
+def apply_edit(script: Inputs, edit: Edit) -> Inputs:
+    edited = script.copy()
     for number in edit.items:
-        item = items[number]
-        items[number] = None if item is None or edit.drop else _edited_input(item, edit)
-    return tuple(items)
+        if item := edited[number]:
+            edited[number] = _edited_input(item, edit)
+    return edited
 
 
-def _edited_input(item: Input, edit: ScriptEdit) -> Input:
-    old = item.tick or 0
-    tick = min(max(old + edit.start, 0), limits.TICKS)
+def _edited_input(item: Input, edit: Edit) -> Input:
+    tick = min(max(tick_of(item) + edit.start, 0), limits.TICKS)
     if isinstance(item, Hold):
-        return replace(item, tick=tick, ticks=min(max(old + item.ticks + edit.end - tick, 1), limits.TICKS))
+        return replace(item, tick=tick, ticks=min(max(end_of(item) + edit.end - tick, 1), limits.TICKS))
     points = [
         (round(x + edit.dx, 6), round(y + edit.dy, 6))
         if (edit.dx or edit.dy) and edit.point in (None, n)
@@ -80,34 +84,34 @@ def gestures(script: Script) -> list[tuple[int, ...]]:
     """Returns the numbers of the player's inputs in order of time, with a touch's samples grouped."""
     found: list[list[int]] = []
     touches: dict[int, list[int]] = {}
-    for number, item in sorted(enumerate(script), key=lambda entry: entry[1].tick or 0):
+    for number, item in sorted(enumerate(script), key=lambda entry: tick_of(entry[1])):
         if isinstance(item, Pen) and item.pen != "down" and item.pointer in touches:
             touches[item.pointer].append(number)
-        elif isinstance(item, PLAYER_INPUTS):
+        elif is_of(item, *INPUT_TYPES):
             found.append([number])
             if isinstance(item, Pen):
                 touches[item.pointer] = found[-1]
     return list(map(tuple, found))
 
 
-def unit_edits(script: Script) -> Iterator[ScriptEdit]:
+def unit_edits(script: Script) -> Iterator[Edit]:
     """Yields each way to change the player's inputs by one tick or one px."""
     every = gestures(script)
     for place, items in enumerate(every):
         first = script[items[0]]
         for sign in (-1, 1):
             if isinstance(first, Hold):
-                yield from (ScriptEdit(items, end=sign), ScriptEdit(items, start=sign))
-            yield ScriptEdit(items, sign, sign)
+                yield from (Edit(items, end=sign), Edit(items, start=sign))
+            yield Edit(items, sign, sign)
             if place + 1 < len(every):
-                yield ScriptEdit(tuple(number for later in every[place:] for number in later), sign, sign)
-        for dx, dy in _DIRECTIONS if not isinstance(first, KEY_INPUTS) else ():
-            yield ScriptEdit(items, dx=dx, dy=dy)
+                yield Edit(tuple(number for later in every[place:] for number in later), sign, sign)
+        for dx, dy in _DIRECTIONS if not isinstance(first, KeyInput) else ():
+            yield Edit(items, dx=dx, dy=dy)
             if isinstance(first, Pen):
-                yield from (ScriptEdit((items[n],), dx=dx, dy=dy) for n in _editable_points(len(items)))
+                yield from (Edit((items[n],), dx=dx, dy=dy) for n in _editable_points(len(items)))
             elif not isinstance(first, Place):
                 yield from (
-                    ScriptEdit(items, dx=dx, dy=dy, point=n) for n in _editable_points(len(points_of(first)))
+                    Edit(items, dx=dx, dy=dy, point=n) for n in _editable_points(len(points_of(first)))
                 )
 
 
@@ -115,15 +119,19 @@ def _editable_points(points: int) -> Sequence[int]:
     return range(points) if points <= _MAX_EDITED_POINTS else (0, points - 1)
 
 
-def partial_reverts(script: Script, edited: EditedScript) -> Iterator[EditedScript]:
+def partial_reverts(script: Script, edited: Inputs) -> Iterator[Inputs]:
     """Yields edited scripts a little nearer to the original: an input put back, or a change reduced."""
-    for number, (old, new) in enumerate(zip(script, edited, strict=True)):
-        if old != new:
-            yield (*edited[:number], old, *edited[number + 1 :])
-        for change in _changes(number, old, new) if new else ():
-            for share in (1.0, 0.5, 0.0):
-                start, end, dx, dy = (-_portion(value, share) for value in change[1:5])
-                yield apply_edit(edited, change._replace(start=int(start), end=int(end), dx=dx, dy=dy))
+    whole = size(script, edited)
+    number: int
+    for number, old in enumerate(script):
+        new = edited[number]
+        if new != old:
+            yield [*edited[:number], old, *edited[number + 1 :]]
+            for change, share in product(_changes(number, old, new) if new else (), (1.0, 0.5, 0.0)):
+                start, end, dx, dy = (-_portion(value, share) for value in change.amounts)
+                nearer = apply_edit(edited, Edit(change.items, int(start), int(end), dx, dy, change.point))
+                if size(script, nearer) < whole:
+                    yield nearer
 
 
 def _portion(value: float, share: float) -> float:
@@ -131,62 +139,53 @@ def _portion(value: float, share: float) -> float:
     return max(int(abs(value) * share), 1) * ((value > 0) - (value < 0))
 
 
-def _changes(number: int, old: Input, new: Input) -> list[ScriptEdit]:
-    start = end = (new.tick or 0) - (old.tick or 0)
-    if isinstance(old, Hold) and isinstance(new, Hold):
-        end += new.ticks - old.ticks
-    items = (number,)
-    shifts = [
-        (round(b[0] - a[0], 4), round(b[1] - a[1], 4))
-        for a, b in zip(points_of(old), points_of(new), strict=True)
-    ]
-    changes = (
-        [ScriptEdit(items, start, end)]
-        if start == end
-        else [ScriptEdit(items, start), ScriptEdit(items, 0, end)]
-    )
+def _changes(number: int, old: Input, new: Input) -> list[Edit]:
+    items, start, end = (number,), tick_of(new) - tick_of(old), end_of(new) - end_of(old)
+    changes = [Edit(items, start, end)] if start == end else [Edit(items, start), Edit(items, 0, end)]
+    pairs = zip(points_of(old), points_of(new), strict=True)
+    shifts = [(round(b[0] - a[0], 4), round(b[1] - a[1], 4)) for a, b in pairs]
     if len(set(shifts)) == 1:
-        changes.append(ScriptEdit(items, 0, 0, *shifts[0]))
+        changes.append(Edit(items, 0, 0, *shifts[0]))
     else:
-        changes += [ScriptEdit(items, 0, 0, dx, dy, point) for point, (dx, dy) in enumerate(shifts)]
-    return [change for change in changes if any(change[1:5])]
+        changes += [Edit(items, 0, 0, dx, dy, point) for point, (dx, dy) in enumerate(shifts)]
+    return [change for change in changes if any(change.amounts)]
 
 
-def size(script: Script, edited: EditedScript) -> float:
+def size(script: Script, edited: Sequence[Input | None]) -> float:
     """Returns the ticks and px of all the edits together."""
     return fsum(
         fsum(max(abs(c.start), abs(c.end)) + abs(c.dx) + abs(c.dy) for c in _changes(n, old, new))
         if new
-        else _DROP_SIZE
+        else DROP_SIZE
         for n, (old, new) in enumerate(zip(script, edited, strict=True))
-        if old is not new
+        if old != new
     )
 
 
-def edits(script: Script, edited: EditedScript) -> list[str]:
+def describe_edits(script: Script, edited: Edited) -> list[str]:
     return [
-        f"script[{number}], {describe_input(old)}: "
+        f"script[{number}], {_describe_input(old)}: "
         + (", ".join(map(_describe_edit, _changes(number, old, new))) if new else "remove it")
         for number, (old, new) in enumerate(zip(script, edited, strict=True))
         if old != new
     ]
 
 
-def describe_input(item: Input) -> str:
+def _describe_input(item: Input) -> str:
     kind = type(item).__name__.lower()
-    what, who = getattr(item, kind), f" for {item.who}" if isinstance(item, KEY_INPUTS) and item.who else ""
-    return f"{kind}{f' {what}' * isinstance(what, str)}{who} at tick {item.tick}"
+    what, who = getattr(item, kind), f" for {item.who}" if isinstance(item, KeyInput) and item.who else ""
+    return f"{kind}{f' {what}' if isinstance(what, str) else ''}{who} at tick {item.tick}"
 
 
 def describe_rewrite(old: Script, new: Script) -> list[str]:
     """Lists the removals and additions that turn one script into a very different one."""
     removed = [
-        f"script[{n}], {describe_input(item)}: remove it" for n, item in enumerate(old) if item not in new
+        f"script[{n}], {_describe_input(item)}: remove it" for n, item in enumerate(old) if item not in new
     ]
     return removed + [f"add {format_value(input_data(item))}" for item in new if item not in old]
 
 
-def _describe_edit(change: ScriptEdit) -> str:
+def _describe_edit(change: Edit) -> str:
     if ticks := change.start or change.end:
         which = "" if change.start == change.end else "press " if change.start else "release "
         return f"{which}{pluralize(abs(ticks), 'tick')} {'later' if ticks > 0 else 'earlier'}"

@@ -6,26 +6,28 @@ from contextlib import suppress
 
 from simcore.batch.placements import place_area, random_placements, with_placements
 from simcore.batch.strokes import random_drawing
+from simcore.engine.cache import BuildCache
 from simcore.errors import SimulationError
 from simcore.model.inputs import Stroke
 from simcore.model.scenario import Scenario, with_changes
+from simcore.model.timeline import tick_of
 from simcore.rng import SeededRandom
 from simcore.runner.repeatability import FrameLog
-from simcore.search.attempts import collected, controls_for, heuristic_for
-from simcore.search.budget import SearchBudget
-from simcore.search.bugs import Bug, BugDetector, Observation, observe_script
-from simcore.search.mutations import drawing_area
+from simcore.search.attempts import collected, heuristic_of, players_of
+from simcore.search.audit.bugs import Bug, BugDetector, Observation, observe, together
+from simcore.search.core.budget import Budget
+from simcore.search.keys.states import StateKeys
+from simcore.search.keys.tree import Node, SearchTree
 from simcore.search.scripts import (
-    KEY_INPUTS,
     Move,
     Script,
+    before,
     holds_to_moves,
     is_drawing_level,
     moves_to_holds,
     without,
 )
-from simcore.search.states import StateKeys
-from simcore.search.tree import Node, SearchTree
+from simcore.search.strokes.mutations import drawing_area
 
 _RUNS = 30
 _RUN_TICKS = 600
@@ -37,27 +39,30 @@ _GUIDE_STRIDE = 16  # Ticks between the snapshots along a given script.
 _CHOICES = 4  # An episode starts from the least used of so many places.
 
 
-def play_from_start(
-    budget: SearchBudget, scenario: Scenario, seed: int
-) -> Iterator[tuple[Script, Observation]]:
+def play_from_start(budget: Budget, scenario: Scenario, seed: int) -> Iterator[Observation]:
     """Runs random scripts. Every other one starts with the scenario's own, to get deep into the level."""
-    level, controls, scripts = scenario.level, controls_for(scenario, budget.cache), list[Script]()
+    level, players, scripts = scenario.level, players_of(scenario, budget.cache), list[Script]()
     area = drawing_area(level) if is_drawing_level(level) else None
-    last = max((item.tick or 0 for item in scenario.script), default=0)
+    last = max(map(tick_of, scenario.script), default=0)
     for number in range(_RUNS - 1):
         rng = SeededRandom(seed, "play", number)
         start = rng.randrange(last + 1) + 1 if number % 2 else 0
-        script = [item for item in scenario.script if (item.tick or 0) < start]
-        script += (
-            [Stroke(points, tick=start) for points in random_drawing(seed, number, area)] if area else []
-        )
+        script = before(scenario.script, start)
+        if area:
+            script += [Stroke(points, tick=start) for points in random_drawing(seed, number, area)]
         if level.place:
             placements = random_placements(seed, number, level, place_area(level))
             script = with_placements(with_changes(scenario, script=script), placements).script
-        moves = controls.random_moves(rng, (), min(_RUN_TICKS, scenario.ticks))
+        moves = players.random_moves(rng, (), min(_RUN_TICKS, scenario.ticks))
         scripts.append(script + moves_to_holds([((), start), *moves]))
     setting = with_changes(scenario, ticks=min(scenario.ticks, last + _RUN_TICKS))
     return budget.map(observe_script, setting, [scenario.script, *scripts])
+
+
+def observe_script(scenario: Scenario, script: Script, cache: BuildCache) -> Observation:
+    """Runs a level with this script, and looks for bugs of every kind."""
+    seen = observe(scenario := with_changes(scenario, script=script), "crash", cache)
+    return together(seen, observe(scenario, "unrepeatable", cache)) if scenario.game else seen
 
 
 class Explorer:
@@ -66,23 +71,21 @@ class Explorer:
     For each it keeps the way there with the fewest presses, so that the scripts of bugs start out short.
     """
 
-    def __init__(self, budget: SearchBudget, scenario: Scenario, seed: int) -> None:
+    def __init__(self, budget: Budget, scenario: Scenario, seed: int) -> None:
         self._budget, self._seed = budget, seed
-        self._kept = without(scenario.script, KEY_INPUTS)
-        self._controls = controls_for(scenario, budget.cache)
+        self._kept = without(scenario.script, "keys")
+        self._players = players_of(scenario, budget.cache)
         self._log = FrameLog()
         setting = with_changes(scenario, script=self._kept, ticks=max(scenario.ticks, _MAX_TICK))
         self._tree = tree = SearchTree(setting, budget, self._log)
         self._detector = BugDetector(scenario, tree.world)
         tree.after_tick, tree.on_failure = self._detector.check, self._detector.note_failure
-        self._states = StateKeys(
-            tree.world, heuristic_for(scenario, None, budget.cache), self._controls.players
-        )
+        self._states = StateKeys(tree.world, heuristic_of(scenario, None, budget.cache), self._players.names)
         self._ways: dict[Hashable, Node] = {None: tree.root}
         self._places: list[Hashable] = [None]
         self._starts = Counter[Hashable]()
 
-    def explore(self, guides: list[Script]) -> Iterator[tuple[Script, Observation]]:
+    def explore(self, guides: list[Script]) -> Iterator[Observation]:
         """Follows each of the given scripts first, and then yields random episodes."""
         for guide in guides:
             yield self._episode(self._tree.root, list(holds_to_moves(guide, _GUIDE_STRIDE)))
@@ -94,10 +97,10 @@ class Explorer:
             place = min((rng.choice(self._places) for _ in range(_CHOICES)), key=self._starts.__getitem__)
             self._starts[place] += 1
             start = self._ways[place]
-            yield self._episode(start, self._controls.random_moves(rng, start.keys, _EPISODE_TICKS))
+            yield self._episode(start, self._players.random_moves(rng, start.keys, _EPISODE_TICKS))
             stale = 0 if len(self._places) > known else stale + 1
 
-    def _episode(self, start: Node, moves: list[Move]) -> tuple[Script, Observation]:
+    def _episode(self, start: Node, moves: list[Move]) -> Observation:
         """Plays the moves twice from the same snapshot, which must give the same frames."""
         frames, spent = [], self._budget.spent
         for first in (True, False):
@@ -115,7 +118,7 @@ class Explorer:
         if frames[0] != frames[1]:
             bugs.append(Bug("unrepeatable", "", start.tick + max(map(len, frames)), ""))
         script = self._kept + moves_to_holds(start.moves() + moves)
-        return script, Observation(self._budget.spent - spent, bugs, collected(self._tree.world))
+        return Observation(script, self._budget.spent - spent, bugs, collected(self._tree.world))
 
     def _remember(self, node: Node) -> None:
         assert node.parent

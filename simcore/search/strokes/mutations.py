@@ -1,6 +1,6 @@
 """Makes random strokes and placements, and random changes to scripts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import fsum, inf
@@ -20,15 +20,16 @@ from simcore.model.level import Level
 from simcore.model.scenario import Scenario, with_changes
 from simcore.rng import SeededRandom
 from simcore.runner.playback import Playback
-from simcore.search.script_edits import apply_edit, points_of, script_of, unit_edits
-from simcore.search.scripts import INPUT_TYPES, InputKind, Script
-from simcore.search.sinks import InkSink
+from simcore.search.attempts import InkSink
+from simcore.search.edits import apply_edit, points_of, unit_edits
+from simcore.search.scripts import InputKind, Script, is_of
 
 _MAX_STROKES = 3
 _LATE_SHARE = 0.25  # Of new strokes and placements, in a level that moves by itself.
 _SURVEY_TICKS, _SURVEYED_BODIES = 8, 8
 _BRIDGE_SHARE = 0.6
 _RADII = 0.01, 0.03, 0.1, 0.25  # How far a mutation may move a point, as shares of the area's diagonal.
+_MIN_INK_SAVED = 0.01  # As a share.
 _TICK_SHIFTS = 1, 2, 3, 4, 6, 8, 12, 16
 
 
@@ -45,7 +46,7 @@ def stroke_length(item: Input) -> float:
     return line_length(item.stroke) if isinstance(item, Stroke) else 0.0
 
 
-def ink_of(script: Script) -> float:
+def _ink_of(script: Script) -> float:
     return fsum(map(stroke_length, script))
 
 
@@ -120,7 +121,7 @@ class _Strokes:
 
     def shortened(self, item: Input, rng: SeededRandom) -> Input:
         points = list(points_of(item))
-        points = points if len(points) <= 4 else [points[len(points) * n // 3 - (n == 3)] for n in range(4)]
+        points = points if len(points) <= 4 else [points[(len(points) - 1) * n // 3] for n in range(4)]
         if len(points) > 2 and rng.random() < 0.2:
             del points[rng.randrange(len(points))]
         else:
@@ -145,10 +146,8 @@ class _Placements:
 
     def random(self, rng: SeededRandom) -> Input:
         """Returns a new placement. Half are turned by less than 60°."""
-        at, angle = (
-            self._area.random_point(rng, 0.1),
-            5 * rng.choice([rng.randint(-12, 12), rng.randint(-35, 36)]),
-        )
+        at = self._area.random_point(rng, 0.1)
+        angle = 5 * rng.choice([rng.randint(-12, 12), rng.randint(-35, 36)])
         return Place(rng.choice(self._prefabs), self._area.clamped(at), float(angle), tick=0)
 
     def mutated(self, item: Input, rng: SeededRandom) -> Input:
@@ -176,8 +175,8 @@ def survey(scenario: Scenario, cache: BuildCache) -> Survey:
             centres = (body.world_centre() for body in world.scene.moving[:_SURVEYED_BODIES])
             paths |= {(round(x, 1), round(y, 1)): None for x, y in centres}
             playback.advance(_SURVEY_TICKS)
-    rested = world.outcome == "undecided" and world.tick < scenario.ticks
-    return Survey(max(world.tick - rested * scenario.level.tick_rate - 1, 0), list(paths))
+    rested = world.outcome == "undecided" and world.tick < scenario.ticks  # That takes a second to see.
+    return Survey(max(world.tick - (scenario.level.tick_rate if rested else 0) - 1, 0), list(paths))
 
 
 class Mutator:
@@ -198,8 +197,8 @@ class Mutator:
         if not kinds:
             return script
         item = self._makers[rng.choice(kinds)].random(rng)
-        late = rng.random() < _LATE_SHARE
-        return [*script, replace(item, tick=rng.randint(0, self._last_tick) * late)]
+        late, tick = rng.random() < _LATE_SHARE, rng.randint(0, self._last_tick)
+        return [*script, replace(item, tick=tick if late else 0)]
 
     def mutated(self, script: Script, rng: SeededRandom) -> Script:
         choices = [(kind, number) for kind in self._kinds for number in _numbers(script, kind)]
@@ -212,26 +211,27 @@ class Mutator:
             edits = [
                 edit
                 for edit in unit_edits(script)
-                if number in edit.items and (given or not (edit.dx or edit.dy))
+                if number in edit.items and (given or edit.start or edit.end)
             ]
-            return script_of(
-                apply_edit(tuple(script), rng.choice(edits).times(rng.biased_choice(_TICK_SHIFTS)))
-            )
+            return apply_edit(script, rng.choice(edits).times(rng.biased_choice(_TICK_SHIFTS)))
         return [*script[:number], self._makers[kind].mutated(item, rng), *script[number + 1 :]]
 
-    def each_dropped(self, script: Script) -> list[Script]:
-        """Returns the script less each of its strokes and placements in turn."""
-        numbers = [
-            n for kind in self._makers for n in _numbers(script, kind) if not isinstance(script[n], Pen)
-        ]
-        return [script[:number] + script[number + 1 :] for number in numbers]
+    def drop_objects(self, script: Script) -> Iterator[Script]:
+        """Yields the script less each of its strokes and placements in turn."""
+        for number, item in enumerate(script):
+            if is_of(item, *self._makers) and not isinstance(item, Pen):
+                yield script[:number] + script[number + 1 :]
 
-    def shortened(self, script: Script, rng: SeededRandom) -> Script:
-        """Returns the script with a stroke shortened, and perhaps moved."""
-        number = rng.choice([number for number, item in enumerate(script) if stroke_length(item)])
-        item = self._strokes.shortened(script[number], rng)
-        item = self._strokes.mutated(item, rng) if rng.random() < 0.5 else item
-        return [*script[:number], item, *script[number + 1 :]]
+    def shorten_strokes(self, seed: int, tries: int, script: Script) -> list[Script]:
+        """Returns scripts with a stroke shortened, and perhaps moved; those with least ink first."""
+        rng, found = SeededRandom(seed, "shorter", script), []
+        numbers = [number for number, item in enumerate(script) if stroke_length(item)]
+        for _ in range(tries if numbers and "pen" in self._kinds else 0):
+            item = self._strokes.shortened(script[number := rng.choice(numbers)], rng)
+            item = self._strokes.mutated(item, rng) if rng.random() < 0.5 else item
+            found.append([*script[:number], item, *script[number + 1 :]])
+        most = (1.0 - _MIN_INK_SAVED) * _ink_of(script)
+        return sorted((one for one in found if _ink_of(one) < most), key=_ink_of)
 
 
 def _ledges(scene: Scene, pen_width: float) -> list[Point]:
@@ -246,7 +246,7 @@ def _ledges(scene: Scene, pen_width: float) -> list[Point]:
 
 
 def _numbers(script: Script, kind: InputKind) -> list[int]:
-    return [number for number, item in enumerate(script) if isinstance(item, INPUT_TYPES[kind])]
+    return [number for number, item in enumerate(script) if is_of(item, kind)]
 
 
 def _near(point: Point, radius: float, rng: SeededRandom) -> Point:

@@ -1,0 +1,1 @@
+"""Looking for design problems and bugs."""

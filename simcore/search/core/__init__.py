@@ -1,0 +1,1 @@
+"""What every search shares: the budget that runs its trials, the reducer and the climber."""

@@ -56,7 +56,10 @@ class Controls:
             return _CHARACTERS.get(key, "")
         if key in _PLAIN:
             return _SHIFTED[_PLAIN.index(key)] if self.holds("shift") else key
-        return key.upper() if self.holds("shift") != self.caps_lock else key
+        return self.cased(key)
+
+    def cased(self, letter: str) -> str:
+        return letter.upper() if self.holds("shift") != self.caps_lock else letter
 
     def move_mouse(self, item: Input) -> tuple[int, int]:
         """Moves the mouse as an input's `at` and `by` say, and returns how far it went."""
@@ -159,5 +162,5 @@ def plugged_at_start(script: list[Input]) -> list[Input]:
     first: dict[int, Input] = {}
     for item in script:
         for key in item.keys() & {"plug", "unplug", "joystick"}:
-            first.setdefault(item[key], item if key == "plug" else {"plug": item[key], "tick": 0})
-    return [joystick_of(first[number]) for number in sorted(first) if not first[number]["tick"]]
+            first.setdefault(item[key], item if key == "plug" else {"plug": item[key]})
+    return [joystick_of(first[number]) for number in sorted(first) if not first[number].get("tick")]

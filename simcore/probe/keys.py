@@ -1,4 +1,7 @@
-"""The keys of a script, by pygame's names for them, with what SDL and pyglet call each."""
+"""The keys of a script, by pygame's names for them, with what SDL and pyglet call each.
+
+Those in brackets are on the keypad, as are `enter` and `equals`.
+"""
 
 from __future__ import annotations
 

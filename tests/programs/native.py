@@ -83,7 +83,9 @@ def random_steps(seed, count, keys=KEYS, buttons=BUTTONS, size=(160, 120)):
             down, up = {"pen": "down", "at": at, "button": button}, {"pen": "up", "button": button}
             steps.append([down, up] if "wheel" in button else [down])
             held |= {} if "wheel" in button else {f"{button} button": up}
-        elif (key := dice.choice(keys)) not in held:
+        elif (key := dice.choice(keys)) == "caps lock":  # X unlocks it only as it comes up.
+            steps.append([{"press": key}, {"release": key}])
+        elif key not in held:
             held[key] = {"release": key}
             steps.append([{"press": key}])
     return steps + [[item] for item in held.values()]

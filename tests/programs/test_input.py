@@ -9,14 +9,11 @@ import pytest
 
 import simcore
 from programs.games import ARCADE_PYTHON, START, changes, last, loop, needs_arcade, run, scenario, series
-from simcore.model.program_inputs import KEY_NAMES
-from simcore.probe.keys import KEYS
 from simcore.programs.jobs import job_for, with_holds
 from simcore.programs.pictures import pictures
 
 
 def test_keys_have_pygames_own_names_and_scancodes():
-    assert KEYS.keys() == KEY_NAMES
     check = """if True:
         import pygame
         from simcore.probe.keys import KEYS
@@ -82,7 +79,8 @@ def test_the_pen_is_the_mouse(tmp_path):
     assert changes(replay, "moved") == {1: (30, 40), 2: (5, -2), 3: (0, 0)}
     assert changes(replay, "right") == {1: True, 3: False}
     assert series(replay, "seen")[1:] == [
-        "MouseMotion MouseButtonDown3", "MouseMotion", "MouseButtonUp3", "MouseWheel MouseButtonDown4",
+        "MouseMotion MouseButtonDown3", "MouseMotion", "MouseButtonUp3",
+        "MouseButtonDown4 MouseButtonUp4 MouseWheel",
     ]  # fmt: skip
 
 

@@ -1,10 +1,11 @@
-"""Connects pygame and pygame-ce to the session: the window, and where a tick ends."""
+"""Connects pygame and pygame-ce to the session: what ends a tick."""
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,8 +15,8 @@ from ..session import Session
 from . import scroll, sound, time
 from .events import EventQueue
 from .input import PygameInput
+from .windows import Windows
 
-_DESKTOP = (1280, 720)  # What a game that fills the screen gets, on any machine.
 _IDLE_POLLS = 100  # So many looks for input, with no frame and no wait, are a tick.
 _PARTIAL_UPDATES = 1000  # Likewise for updates of parts of the screen.
 
@@ -26,8 +27,11 @@ class PygameLibrary:
     def __init__(self, session: Session, pygame: Any) -> None:
         self._session, self._pygame = session, pygame
         self.events = EventQueue(pygame, session.clock, self.polled)
-        self._input = PygameInput(pygame, self.events)
-        self._window: Any = None  # A pygame-ce Window.
+        self._windows = Windows(pygame, session, self.events)
+        self._windows.patch_classes(lambda shown, picture: self.flipped(True, shown, picture, depth=3))
+        self._input = PygameInput(pygame, session, self.events, self._windows)
+        self._picture: Callable[[], Any] | None = None  # Of a `Window` or a `Renderer` that was last shown.
+        self.events.on_quit.append(lambda: setattr(self, "_picture", None))
         self._polls = self._updates = 0
         self._first_poll = 0.0
         self._last_flip: object = None  # The place in the game's code.
@@ -40,26 +44,28 @@ class PygameLibrary:
         return self._input.read_player()
 
     def screenshot(self) -> tuple[int, int, bytes]:
-        surface = self._surface() or self._pygame.Surface((1, 1))
-        if self._is_opengl(surface):
+        surface = None
+        with suppress(RuntimeError):  # The game has destroyed the window.
+            surface = (self._picture or self._pygame.display.get_surface)()
+        if surface is None or surface.get_flags() & self._pygame.OPENGL:
             return 1, 1, bytes(3)
         return surface.get_width(), surface.get_height(), self._pygame.image.tostring(surface, "RGB")
 
-    def flipped(self, whole_screen: bool, window: Any = None) -> None:
+    def flipped(self, whole_screen: bool, shown: object = None, picture: Any = None, depth: int = 2) -> None:
         """Ends a tick, unless this is a second update within the same frame."""
-        caller = sys._getframe(2)
-        place = (caller.f_code, caller.f_lasti)
-        self._window = window
+        caller = sys._getframe(depth)
+        place = (caller.f_code, caller.f_lasti, id(shown))
+        self._picture = picture
         self._updates += 1
         new_frame = self._polls or self._session.clock.now > self._session.tick_started or not self._has_drawn
         if new_frame or (whole_screen and place == self._last_flip) or self._updates > _PARTIAL_UPDATES:
-            if not self._has_drawn and (surface := self._surface()):
+            if not self._has_drawn:
                 self._has_drawn = True
                 self._session.facts.update(
-                    window=surface.get_size(), y_down=self._session.flipped_space is None
+                    window=self._windows.size, y_down=self._session.flipped_space is None
                 )
             self._last_flip = place
-            self.end_tick()
+            self.end_tick(after_frame=True)
 
     def polled(self, waiting: bool = False) -> None:
         """Notes that the game looked for input."""
@@ -72,20 +78,15 @@ class PygameLibrary:
             self._first_poll = self._session.clock.now
         self._polls += 1
 
-    def end_tick(self) -> None:
+    def end_tick(self, after_frame: bool = False) -> None:
         session = self._session
         if session.clock.now == session.tick_started and session.tick:  # The loop has no clock of its own.
             session.clock.advance(STEP)
         self._polls = self._updates = 0
         session.library = self
         self._input.start_tick()
-        session.end_tick()
-
-    def _surface(self) -> Any:
-        return self._window.get_surface() if self._window else self._pygame.display.get_surface()
-
-    def _is_opengl(self, surface: Any) -> bool:
-        return bool(surface.get_flags() & self._pygame.OPENGL)
+        with self.events.after_frame() if after_frame else nullcontext():
+            session.end_tick()
 
 
 def install(session: Session, pygame: Any) -> None:
@@ -93,7 +94,6 @@ def install(session: Session, pygame: Any) -> None:
     session.facts["library"] = f"{name} {pygame.version.ver}"
     library = PygameLibrary(session, pygame)
     _patch_flips(session, pygame, library)
-    _patch_modes(session, pygame)
     _let_font_search_finish(pygame)
     time.install(pygame, session.clock, library.events)
     sound.install(pygame, session, library.events)
@@ -114,40 +114,6 @@ def _patch_flips(session: Session, pygame: Any, library: PygameLibrary) -> None:
         library.flipped(not areas and not options)
 
     pygame.display.flip, pygame.display.update = flip, update
-    if hasattr(pygame, "Window"):
-
-        class Window(pygame.Window):  # type: ignore[misc]
-            def flip(self) -> None:
-                super().flip()
-                library.flipped(True, self)
-
-        pygame.Window = Window
-
-
-def _patch_modes(session: Session, pygame: Any) -> None:
-    """Gives the game a window of the same fixed size, whether it is played or run headless."""
-    display = pygame.display
-    real_set_mode, real_info = display.set_mode, display.Info
-    dropped = pygame.FULLSCREEN | pygame.RESIZABLE | (0 if session.playing else pygame.SCALED)
-
-    def set_mode(size: Any = (0, 0), flags: int = 0, depth: int = 0, *_: Any, **__: Any) -> Any:
-        if flags & pygame.OPENGL and os.environ.get("SDL_VIDEODRIVER") == "dummy":
-            display.quit()
-            os.environ["SDL_VIDEODRIVER"] = "offscreen"
-            display.init()
-        return real_set_mode((size[0] or _DESKTOP[0], size[1] or _DESKTOP[1]), flags & ~dropped, depth)
-
-    def info() -> Any:
-        real, surface = real_info(), display.get_surface()
-        facts = {name: getattr(real, name) for name in dir(real) if not name.startswith("_")}
-        facts["current_w"], facts["current_h"] = surface.get_size() if surface else _DESKTOP
-        return SimpleNamespace(**facts)
-
-    display.set_mode, display.Info = set_mode, info
-    display.get_desktop_sizes = lambda: [_DESKTOP]
-    display.list_modes = lambda *args, **options: [_DESKTOP]
-    display.toggle_fullscreen = lambda: 1
-    display.get_active = lambda: display.get_surface() is not None
 
 
 def _let_font_search_finish(pygame: Any) -> None:

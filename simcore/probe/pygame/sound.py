@@ -5,26 +5,32 @@ They are heard only while someone is playing, and the game never learns what the
 
 from __future__ import annotations
 
+import io
 import math
 import os
+from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 from ..session import Session
-from .events import EventQueue
+from .events import EventQueue, after
 
 _UNKNOWN_LENGTH = 180.0  # Seconds, for music that cannot be loaded as a sound and measured.
 
 
 class _Playback:
-    """When what one channel is playing will end."""
+    """What the music or one channel is playing. Every sound starts in `play`, and stops in `_end`."""
 
-    def __init__(self, session: Session, events: EventQueue) -> None:
+    def __init__(self, session: Session, events: EventQueue, **fields: int) -> None:
         self.item: Any = None
-        self.queued: Any = None
+        self.latest: Any = None  # It stays when the item ends. For the music, it is what is loaded.
+        self.queued: tuple[Any, int] | None = None  # With its `times`.
         self.end_event = 0
-        self._clock, self._events = session.clock, events
-        self._started = 0.0
-        self._loops, self._limit = 0, math.inf
+        self.fading = False
+        self._clock, self._events, self._fields = session.clock, events, fields
+        self._started = self._skipped = 0.0
+        self._times: float = 1
+        self._limit = math.inf
         self._paused_at: float | None = None
         session.clock.listeners.append(self._check_end)
 
@@ -41,17 +47,38 @@ class _Playback:
         self._check_end(asked=True)
         return self.item is not None
 
-    def play(self, item: Any, loops: int = 0, limit: float = math.inf) -> None:
-        self.item, self._loops, self._limit = item, loops, limit
-        self._started, self._paused_at = self._clock.now, None
+    def play(self, item: Any, times: int = 1, limit: float = math.inf) -> None:
+        """Plays a sound or a track so many times, or for ever if that is negative."""
+        self._end(announce=False)
+        self.item = self.latest = item
+        self._times, self._limit = math.inf if times < 0 else times, limit
+        self._started, self._skipped, self._paused_at = self._clock.now, 0.0, None
 
-    def stop(self) -> None:
-        if self.is_busy() and self.end_event:
-            self._events.add(self.end_event)
-        self.item = self.queued = None
+    def seek(self, position: float) -> None:
+        length = self.item.get_length() if self.elapsed else 0
+        played = self.elapsed + self._skipped
+        self._skipped += position - (played % length if length else played)
+
+    def stop(self, announce: bool = True) -> None:
+        self.queued = None
+        if not (announce and self.end_event) or self.is_busy():
+            self._end(announce)
+
+    def skip(self) -> None:
+        """Stops, and goes on to what is queued."""
+        following = self.queued
+        self._end(announce=True)
+        if following:
+            self.queued = None
+            self.play(*following)
 
     def fadeout(self, milliseconds: int) -> None:
-        self._limit = min(self._limit, self.elapsed + milliseconds / 1000)
+        if self.item is not None:
+            self._limit, self.fading = min(self._limit, self.elapsed + milliseconds / 1000), True
+
+    def wait_for_fade(self) -> None:
+        if self.fading and self.is_busy() and not self.paused:
+            self._clock.advance(self._length() - self.elapsed)
 
     def pause(self) -> None:
         if self._paused_at is None:
@@ -60,16 +87,24 @@ class _Playback:
     def unpause(self) -> None:
         self._started, self._paused_at = self._clock.now - self.elapsed, None
 
+    def _end(self, announce: bool) -> None:
+        if self.item is not None:
+            self.item, self.fading = None, False
+            if announce and self.end_event:
+                self._events.add(self.end_event, **self._fields)
+
+    def _length(self) -> float:
+        whole = math.inf if self._times == math.inf else round(self.item.get_length(), 2) * self._times
+        return min(whole - self._skipped, self._limit)
+
     def _check_end(self, asked: bool = False) -> None:
         """Measuring music means decoding it, so that waits until the game can tell."""
-        if self.item is None or not (asked or self.end_event or self.queued):
-            return
-        length = math.inf if self._loops < 0 else round(self.item.get_length(), 2) * (self._loops + 1)
-        if self.elapsed >= min(length, self._limit):
-            following, self.queued = self.queued, None
-            self.play(following)
-            if self.end_event:
-                self._events.add(self.end_event)
+        while self.item is not None and (asked or self.end_event or self.queued):
+            late = self.elapsed - self._length()
+            if late < 0:
+                return
+            self.skip()
+            self._started -= late
 
 
 class _Track:
@@ -77,83 +112,126 @@ class _Track:
 
     def __init__(self, sound_class: Any, file: Any) -> None:
         self._sound_class, self._length = sound_class, 0.0
-        self._file = os.path.abspath(file) if isinstance(file, (str, os.PathLike)) else None  # noqa: PTH100
+        if hasattr(file, "read"):  # The mixer will read it as it plays, so measuring needs a copy.
+            start = file.tell()
+            self._file: Any = io.BytesIO(file.read())
+            file.seek(start)
+        else:
+            self._file = os.path.abspath(os.fsdecode(file))  # noqa: PTH100
 
     def get_length(self) -> float:
         if not self._length:
             try:
-                self._length = self._sound_class(self._file).get_length()
-            except (RuntimeError, TypeError):  # pygame.error is a RuntimeError.
+                self._length = self._sound_class(file=self._file).get_length()
+            except (RuntimeError, OSError):  # pygame.error is a RuntimeError.
                 self._length = _UNKNOWN_LENGTH
         return self._length
 
 
 def install(pygame: Any, session: Session, events: EventQueue) -> None:
-    if type(pygame.mixer).__name__ != "MissingModule":
-        _patch_music(pygame.mixer, session, _Playback(session, events))
-        _patch_sounds(pygame.mixer, session, events)
-        if hasattr(pygame, "Sound"):
-            pygame.Sound, pygame.Channel = pygame.mixer.Sound, pygame.mixer.Channel
+    mixer = pygame.mixer
+    if type(mixer).__name__ == "MissingModule":
+        return
+    music = _Playback(session, events)
+    playbacks: dict[int, _Playback] = {}
+    _patch_music(pygame, session, music)
+    _patch_sounds(pygame, session, events, playbacks)
+    if hasattr(pygame, "Sound"):
+        pygame.Sound, pygame.Channel = mixer.Sound, mixer.Channel
+
+    def silence() -> None:
+        music.stop(announce=False)
+        music.latest = None
+        for playback in playbacks.values():
+            playback.stop(announce=False)
+            playback.end_event = 0
+
+    after(mixer, "quit", silence)
+    events.on_quit.append(silence)
 
 
-def _patch_music(mixer: Any, session: Session, playback: _Playback) -> None:
-    music, sound_class = mixer.music, mixer.Sound
-    real_load, real_play = music.load, music.play
-    loaded: list[_Track] = []
+def _patch_music(pygame: Any, session: Session, playback: _Playback) -> None:
+    music, sound_class = pygame.mixer.music, pygame.mixer.Sound
+    real = SimpleNamespace(**vars(music))
+
+    def replace(track: _Track | None = None) -> None:
+        playback.wait_for_fade()  # As SDL does, before it frees the music.
+        playback.stop(announce=False)
+        playback.latest = track
 
     def load(filename: Any, *args: Any, **options: Any) -> None:
-        real_load(filename, *args, **options)
-        loaded[:] = [_Track(sound_class, filename)]
-        playback.play(None)
+        track = _Track(sound_class, filename)
+        real.load(filename, *args, **options)
+        replace(track)
 
-    def play(loops: int = 0, *args: Any, **options: Any) -> None:
-        if session.playing or not loaded:  # With nothing loaded, it raises pygame's error.
-            real_play(loops, *args, **options)
-        playback.play(loaded[0], loops)
+    def play(loops: int = 0, start: float = 0.0, fade_ms: int = 0) -> None:
+        if session.playing or not playback.latest:  # Or it raises pygame's error.
+            real.play(loops, start, fade_ms)
+        playback.play(playback.latest, loops or 1)  # To SDL, a track's `loops` is how often it plays.
+        playback.seek(start)
 
-    def mirror(name: str, fake: Any) -> None:
-        real = getattr(music, name)
+    def queue(filename: Any, namehint: str = "", loops: int = 0) -> None:
+        track = _Track(sound_class, filename)
+        real.queue(filename, *([namehint] if namehint else []), loops=loops)
+        playback.queued = track, loops or 1
 
-        def both(*args: Any, **options: Any) -> None:
-            if session.playing:
-                real(*args, **options)
-            fake(*args, *options.values())
+    def set_pos(position: float) -> None:
+        if not playback.is_busy():
+            raise pygame.error("Music isn't playing")
+        if session.playing:
+            with suppress(pygame.error):  # The real music may have ended a little sooner.
+                real.set_pos(position)
+        playback.seek(position)
 
-        setattr(music, name, both)
+    def fadeout(time: int) -> None:
+        real.fadeout(time)
+        playback.queued = None
+        playback.fadeout(time)
 
-    for name in ("stop", "fadeout", "pause", "unpause"):
-        mirror(name, getattr(playback, name))
-    mirror("set_pos", lambda position: None)
-    mirror("queue", lambda file, *_: setattr(playback, "queued", _Track(sound_class, file)))
-    music.load, music.play = load, play
+    music.load, music.play, music.queue, music.set_pos, music.fadeout = load, play, queue, set_pos, fadeout
+    after(music, "unload", replace)
+    music.rewind = lambda: set_pos(0) if playback.is_busy() else None
+    for name in ("stop", "pause", "unpause"):
+        after(music, name, getattr(playback, name))
     music.get_busy = lambda: playback.is_busy() and not playback.paused
     music.get_pos = lambda: int(playback.elapsed * 1000) if playback.is_busy() else -1
     music.set_endevent = lambda event_type=0: setattr(playback, "end_event", event_type)
     music.get_endevent = lambda: playback.end_event
 
 
-def _patch_sounds(mixer: Any, session: Session, events: EventQueue) -> None:
-    real_channel = mixer.Channel
-    playbacks: dict[int, _Playback] = {}
+def _patch_sounds(pygame: Any, session: Session, events: EventQueue, playbacks: dict[int, _Playback]) -> None:
+    mixer = pygame.mixer
+    real_channel, real_sound, real_set_num_channels = mixer.Channel, mixer.Sound, mixer.set_num_channels
     reserved = 0
 
     class Channel:
         def __init__(self, id: int) -> None:
             self.id, self._real = id, real_channel(id)
             if id not in playbacks:
-                playbacks[id] = _Playback(session, events)
+                playbacks[id] = _Playback(session, events, code=id)
             self._playback = playbacks[id]
 
         def __getattr__(self, name: str) -> Any:
             real = getattr(self._real, name)
-            if name not in ("stop", "fadeout", "pause", "unpause"):
+            if name not in ("fadeout", "pause", "unpause"):
                 return real
             return lambda *args: real(*args) or getattr(self._playback, name)(*args)
 
-        def play(self, sound: Any, loops: int = 0, maxtime: int = 0, fade_ms: int = 0) -> None:
-            if session.playing:
-                self._real.play(sound, loops, maxtime or -1, fade_ms)
-            self._playback.play(sound, loops, maxtime / 1000 if maxtime > 0 else math.inf)
+        def play(self, Sound: Any, loops: int = 0, maxtime: int = 0, fade_ms: int = 0) -> None:
+            if session.playing or not isinstance(Sound, real_sound):  # Or it raises pygame's error.
+                self._real.play(Sound, loops, maxtime or -1, fade_ms)
+            self._playback.stop()
+            self._playback.play(
+                Sound, -1 if loops < 0 else loops + 1, maxtime / 1000 if maxtime > 0 else math.inf
+            )
+
+        def stop(self) -> None:
+            self._real.stop()
+            if self._playback.queued and self.get_busy():
+                self._playback.skip()
+                if getattr(pygame, "IS_CE", False):  # Its mixer lets the queued sound play on.
+                    return
+            self._playback.stop()
 
         def queue(self, sound: Any) -> None:
             if not self.get_busy():
@@ -161,7 +239,7 @@ def _patch_sounds(mixer: Any, session: Session, events: EventQueue) -> None:
                 return
             if session.playing:
                 self._real.queue(sound)
-            self._playback.queued = sound
+            self._playback.queued = sound, 1
 
         def get_busy(self) -> bool:
             return self._playback.is_busy()
@@ -170,7 +248,7 @@ def _patch_sounds(mixer: Any, session: Session, events: EventQueue) -> None:
             return self._playback.item if self.get_busy() else None
 
         def get_queue(self) -> Any:
-            return self._playback.queued
+            return self._playback.queued and self._playback.queued[0]
 
         def set_endevent(self, event_type: int = 0) -> None:
             self._playback.end_event = event_type
@@ -181,22 +259,31 @@ def _patch_sounds(mixer: Any, session: Session, events: EventQueue) -> None:
     def channels(first: int = 0) -> list[Channel]:
         return [Channel(number) for number in range(first, mixer.get_num_channels())]
 
+    def first_free(first: int) -> Channel | None:
+        return next((channel for channel in channels(first) if not channel.get_busy()), None)
+
     def find_channel(force: bool = False) -> Channel | None:
-        free = next((channel for channel in channels(reserved) if not channel.get_busy()), None)
-        return free or (max(channels(), key=lambda channel: channel._playback.elapsed) if force else None)
+        """Unlike `Sound.play`, it may give a reserved channel."""
+        return first_free(0) or (
+            max(channels(), key=lambda channel: channel._playback.elapsed) if force else None
+        )
 
     def set_reserved(count: int) -> int:
         nonlocal reserved
-        reserved = count
-        return count
+        reserved = max(0, min(count, mixer.get_num_channels()))
+        return reserved
+
+    def set_num_channels(count: int) -> None:
+        on_all("stop", channels(count))
+        real_set_num_channels(count)
 
     def on_all(name: str, chosen: Any, *args: Any) -> None:
         for channel in chosen:
             getattr(channel, name)(*args)
 
-    class Sound(mixer.Sound):  # type: ignore[misc]
+    class Sound(real_sound):  # type: ignore[misc, valid-type]
         def play(self, loops: int = 0, maxtime: int = 0, fade_ms: int = 0) -> Channel | None:
-            channel = find_channel()
+            channel = first_free(reserved)
             if channel:
                 channel.set_volume(1.0)
                 channel.play(self, loops, maxtime, fade_ms)
@@ -214,11 +301,11 @@ def _patch_sounds(mixer: Any, session: Session, events: EventQueue) -> None:
         def _channels(self) -> list[Channel]:
             return [channel for channel in channels() if channel.get_sound() is self]
 
-    mixer.Sound, mixer.Channel, mixer.find_channel, mixer.set_reserved = (
-        Sound,
-        Channel,
+    mixer.Sound, mixer.Channel, mixer.ChannelType = Sound, Channel, Channel
+    mixer.find_channel, mixer.set_reserved, mixer.set_num_channels = (
         find_channel,
         set_reserved,
+        set_num_channels,
     )
     mixer.get_busy = lambda: any(playback.is_busy() for playback in playbacks.values())
     for name in ("stop", "fadeout", "pause", "unpause"):

@@ -4,7 +4,7 @@ import ctypes
 import os
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -28,13 +28,19 @@ class Desktop:
     def __init__(self, name):
         self.name = name
         self.env = os.environ | {"DISPLAY": name, "SDL_VIDEODRIVER": "x11", "SDL_AUDIODRIVER": "dummy"}
+        self.env["SDL_FRAMEBUFFER_ACCELERATION"] = "0"  # Or SDL opens its window twice, to try OpenGL.
 
     def xdotool(self, command):
         return subprocess.check_output(["xdotool", *command.split()], env=self.env, text=True, timeout=60)
 
     def focus(self):
         """Waits for a window, and gives it the keyboard."""
-        window = int(self.xdotool("search --sync --onlyvisible --class .").split()[-1])
+        search = "search --sync --onlyvisible --class ."
+        for _ in range(5):
+            with suppress(subprocess.CalledProcessError):  # A library's trial window closed in mid-search.
+                self.xdotool(search)
+                break
+        window = int(self.xdotool(search).split()[-1])
         self.xdotool(f"windowfocus --sync {window}")
         return window
 

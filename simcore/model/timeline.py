@@ -28,6 +28,6 @@ def with_releases(script: Iterable[Input]) -> list[Input]:
 def timeline(script: Iterable[Input]) -> list[Input]:
     """Returns a script that does the same, in order of time, with a press and a release for each hold."""
     return [
-        Press(item.hold, tick=item.tick, who=item.who) if isinstance(item, Hold) else item
+        Press(item.hold, item.types, tick=item.tick, who=item.who) if isinstance(item, Hold) else item
         for item in with_releases(script)
     ]

@@ -11,6 +11,7 @@ from simcore.model.conditions import Condition, is_broken
 from simcore.model.problems import explained
 from simcore.model.scenario import Checkpoint, Expect
 from simcore.model.variables import Value, equal, full_name, suggest_variable
+from simcore.probe.masking import fits
 from simcore.replay.poses import STEPS
 from simcore.replay.replay import Replay, live_scenario
 from simcore.replay.trace import Run
@@ -143,7 +144,9 @@ def _variables(run: Run, expect: Expect) -> Iterator[str]:
 
 
 def _close(value: Value, wanted: Value) -> bool:
-    """Tells whether a value is the one expected. A float is forgiven its rounding."""
+    """Tells whether a value is the one expected. A float is forgiven its rounding, and text its masks."""
+    if isinstance(value, str) and isinstance(wanted, str):
+        return fits(value, wanted)
     if isinstance(value, tuple) and isinstance(wanted, tuple):
         return all(map(_close, value, wanted))
     if isinstance(value, float) and isinstance(wanted, int | float):

@@ -9,9 +9,9 @@ from support.scenarios import scenario
 
 
 def test_a_hold_ends_before_the_inputs_of_its_last_tick():
-    script = [Press("jump", tick=5), Hold("jump", 3, tick=2, who="p2"), Hold("left", 5, tick=0)]
+    script = [Press("jump", tick=5), Hold("jump", 3, tick=2, who="p2"), Hold("left", 5, "<", tick=0)]
     assert timeline(script) == [
-        Press("left", tick=0),
+        Press("left", "<", tick=0),
         Press("jump", tick=2, who="p2"),
         Release("left", tick=5),
         Release("jump", tick=5, who="p2"),

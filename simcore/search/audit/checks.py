@@ -97,9 +97,8 @@ class _LevelAuditor:
 
     def __init__(self, report: Audit, budget: Budget, scenario: Scenario, seed: int) -> None:
         self._report, self._budget, self._scenario, self._seed = report, budget, scenario, seed
-        self._long = with_changes(
-            scenario, ticks=max(scenario.ticks, tick_limit(scenario))
-        )  # For a search's win.
+        # A win that a search finds may take longer than the scenario's own `ticks`.
+        self._long = with_changes(scenario, ticks=max(scenario.ticks, tick_limit(scenario)))
         self._kinds = kinds_of(scenario.level) if can_be_won(scenario) else []
         self._is_puzzle = bool(set(self._kinds) - {"keys"})
         self._reached: set[int] = set()  # Pickups.

@@ -6,6 +6,7 @@ from typing import Any
 from simcore.model.inputs import BUTTONS, Input, script_adapter
 from simcore.model.program import Program
 from simcore.model.scenario import Scenario
+from simcore.model.timeline import timeline
 
 Job = dict[str, Any]
 
@@ -49,14 +50,6 @@ def with_holds(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _steps(script: list[Input]) -> Iterator[dict[str, Any]]:
-    """Yields the inputs as the probe takes them. A hold ends before the other inputs of its last tick."""
-    ordered = sorted(script, key=lambda item: item.tick or 0)
-    for step in script_adapter().dump_python(ordered, mode="json", exclude_none=True):
-        if "hold" in step:
-            key, ticks = step.pop("hold"), step.pop("ticks")
-            yield {**step, "press": key}
-            yield {"tick": step["tick"] + ticks, "release": key}
-        elif "pen" in step:
-            yield {**step, "button": BUTTONS.index(step.get("button", "left")) + 1}
-        else:
-            yield step
+    """Yields the inputs as the probe takes them."""
+    for step in script_adapter().dump_python(timeline(script), mode="json", exclude_none=True):
+        yield {**step, "button": BUTTONS.index(step.get("button", "left")) + 1} if "pen" in step else step

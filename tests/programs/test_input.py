@@ -138,7 +138,7 @@ ARCADE_GAME = """
             self.fixed += 1
 
         def on_mouse_press(self, x, y, button, modifiers):
-            self.clicked = f"{x} {y} {button == arcade.MOUSE_BUTTON_RIGHT}"
+            self.clicked = f"{x:g} {y:g} {button == arcade.MOUSE_BUTTON_RIGHT}"
 
         def on_text(self, text):
             self.typed += text

@@ -326,3 +326,22 @@ def test_a_joystick_that_a_script_uses_is_there_from_the_start_and_no_other_is(t
 def test_a_joystick_input_that_cannot_be_is_refused(tmp_path, item, message):
     with pytest.raises(simcore.ScenarioError, match=message):
         scenario(tmp_path, "", 5, [{"tick": 0, "joystick": 0, **item}])
+
+
+def test_a_thread_may_wait_for_events_while_the_main_loop_draws(tmp_path):
+    source = f"""{START}
+import threading
+presses = frames = 0
+def listen():
+    global presses
+    while True:
+        if pygame.event.wait().type == pygame.KEYDOWN:
+            presses += 1
+threading.Thread(target=listen, daemon=True).start()
+while True:
+    frames += 1
+    pygame.display.flip()
+    clock.tick(50)
+"""
+    replay = run(tmp_path, source, 9, [{"tick": 3, "hold": "a", "ticks": 2}])
+    assert (changes(replay, "presses"), last(replay).vars["frames"]) == ({4: 1}, 10)

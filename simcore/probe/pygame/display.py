@@ -71,6 +71,9 @@ class PygameLibrary:
         """Notes that the game looked for input."""
         if not self._has_read_input:
             self._has_read_input = self._session.facts["reads_input"] = True
+        if not self._session.clock.threads.in_main():  # It runs beside the frames, so it ends none.
+            self._session.clock.read()
+            return
         now = self._session.clock.now
         if waiting or (self._polls and now > self._first_poll) or self._polls > _IDLE_POLLS:
             self.end_tick()

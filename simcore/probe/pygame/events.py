@@ -102,6 +102,10 @@ class EventQueue:
 
     def wait(self, timeout: int = 0) -> Any:
         self._look(may_end_tick=False)
+        if not self._clock.threads.in_main():
+            self._polled()
+            self._clock.wait(lambda: self._events, timeout / 1000 if timeout else None)
+            return self._next()
         end = self._clock.now + timeout / 1000
         while not self._events and (not timeout or self._clock.now < end):
             self._polled(waiting=True)

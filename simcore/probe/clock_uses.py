@@ -1,6 +1,6 @@
 """Rewrites the two uses of a clock that go wrong when it stands still while the game computes.
 
-The difference of two readings may be a divisor, and a loop may work until a deadline.
+The difference of two readings may be a divisor, and a loop may spin until a deadline or a flag.
 """
 
 from __future__ import annotations
@@ -45,7 +45,11 @@ class ClockUses(ast.NodeTransformer):
 
     def visit_While(self, node: ast.While) -> ast.AST:
         exits = [one.test for one in node.body if isinstance(one, ast.If) and _leaves(one)]
-        if self._holds_until(node.test, early=True) or any(self._holds_until(test, False) for test in exits):
+        deadlines = [
+            self._holds_until(node.test, early=True),
+            *(self._holds_until(one, False) for one in exits),
+        ]
+        if any(deadlines) or _waits_for_thread(node):
             node.body.insert(0, ast.copy_location(ast.Expr(_call(TURN)), node))
         return self.generic_visit(node)
 
@@ -74,6 +78,14 @@ class ClockUses(ast.NodeTransformer):
         while isinstance(side, ast.BinOp):
             side = side.left
         return isinstance(side, ast.Call) and bool(self._clock_of(side))
+
+
+def _waits_for_thread(loop: ast.While) -> bool:
+    """Whether a loop does nothing but look at a flag, which only another thread can change."""
+    actions = {last_name(one) for one in ast.walk(loop.test) if isinstance(one, (ast.Call, ast.NamedExpr))}
+    return (
+        isinstance(loop.body[0], ast.Pass) and len(loop.body) == 1 and actions <= {"done", "empty", "is_set"}
+    )
 
 
 def _leaves(branch: ast.If) -> bool:

@@ -51,13 +51,17 @@ class GameSource:
         self.files: dict[str, GameFile] = {}  # By path.
         self.attributes: set[str] = set()  # Those that the game's code assigns, on any object.
         self._root = Path(root)
+        self._owned: dict[str, bool] = {}  # By folder.
         self._track_blits = track_blits
         self._functions: list[tuple[str, str, int]] = []
         self._calls = _Calls()
         setattr(builtins, CALLED, self._calls)
 
     def owns(self, file: str) -> bool:
-        return is_user_code(file, self._root)
+        folder = os.path.dirname(os.path.abspath(file))
+        if folder not in self._owned:
+            self._owned[folder] = is_user_code(folder, self._root)
+        return self._owned[folder]
 
     def is_caller(self) -> bool:
         """Whether the function that asks was called by the game's own code, or by a helper for it."""

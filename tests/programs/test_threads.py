@@ -63,11 +63,14 @@ def test_the_main_thread_waits_for_others_on_the_games_clock(tmp_path):
         thread = threading.Thread(target=time.sleep, args=[1]); thread.start()
         while thread.is_alive(): pass
         note()
+        job = pool.submit(time.sleep, 1)
+        while not job.done(): pass
+        note()
         pool.shutdown()
         seconds = " ".join(times)
     """
     found = last(run(tmp_path, loop(setup), 1)).vars
-    assert (found["at_once"], found["seconds"]) == (True, "20 30 40 44 50 60 61")
+    assert (found["at_once"], found["seconds"]) == (True, "20 30 40 44 50 60 61 62")
 
 
 def test_a_timeout_leaves_real_time_for_a_librarys_thread(tmp_path):

@@ -1,10 +1,14 @@
-"""Changes a method of a type that is written in C. A subclass would show in `type`, `repr` and pickles."""
+"""Changes methods of types that are written in C. A subclass would show in `type`, `repr` and pickles."""
 
 from __future__ import annotations
 
 import gc
 import sys
+from types import CodeType, FunctionType
 from typing import Any
+
+_NONE_HASH = 0xFCA86420  # As from Python 3.12 on.
+_TYPE_SLOT, _HASH_SLOT = 1, 15  # The places of `ob_type` and `tp_hash` in pointers, in CPython 3.9 to 3.11.
 
 _replaced: list[Any] = []  # The interpreter's caches may still point at these.
 
@@ -14,3 +18,44 @@ def replace_method(kind: type, name: str, method: Any) -> None:
     _replaced.append(attributes.get(name))
     attributes[name] = method
     getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
+
+
+def fix_hash_of_none() -> None:
+    """Gives `None` a constant hash. Before Python 3.12 it is an address, which orders sets of tuples."""
+    try:
+        import ctypes
+    except ImportError:
+        return
+
+    def slot(item: object, place: int) -> Any:
+        return ctypes.c_void_p.from_address(id(item) + place * ctypes.sizeof(ctypes.c_void_p))
+
+    stale = [(table, list(table.items() if type(table) is dict else table)) for table in _tables_with_none()]
+    replace_method(type(None), "__hash__", _NONE_HASH.__int__)
+    calls_the_method = slot(type("", (), {"__hash__": id}), _HASH_SLOT).value
+    slot(type(None), _HASH_SLOT).value = calls_the_method
+    for table, items in stale:
+        kind = type(table)
+        slot(table, _TYPE_SLOT).value = id(dict if kind is dict else set)  # Thaws a frozen set.
+        table.clear()
+        table.update(items)
+        slot(table, _TYPE_SLOT).value = id(kind)
+
+
+def _tables_with_none() -> list[Any]:
+    """Returns the dicts and sets that have stored a hash of `None`, those among constants included."""
+    found = gc.get_objects()
+    codes = [one.__code__ for one in found if type(one) is FunctionType]
+    for code in codes:
+        codes += (one for one in code.co_consts if type(one) is CodeType)
+        found += code.co_consts
+    found += gc.get_referents(*(one for one in found if type(one) in (dict, list, tuple)))
+    tables = {id(one): one for one in found if type(one) in (dict, set, frozenset)}
+    return [one for one in tables.values() if _holds_none(one)]
+
+
+def _holds_none(keys: Any) -> bool:
+    kinds = set(map(type, keys))
+    return type(None) in kinds or (
+        tuple in kinds and any(_holds_none(key) for key in keys if type(key) is tuple)
+    )

@@ -44,7 +44,7 @@ class Clock:
         return self.now
 
     def turn(self) -> None:
-        """Notes a turn of a loop that ends at a deadline."""
+        """Notes a turn of a loop that ends only once time has passed."""
         self._turns += 1
         if self._turns > _BUSY_TURNS:
             self._spin()

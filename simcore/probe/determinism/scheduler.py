@@ -148,7 +148,9 @@ class Scheduler:
     def wait_for_outside(self, ready: Callable[[], object], now: float, due: float) -> bool:
         """Waits in real time, if something that takes no turns may end the wait. Returns whether it acted."""
         end = monotonic() + due - now
-        while monotonic() < end and (due == math.inf or getattr(ready, "outside", 0) or self._any_outside()):
+        while monotonic() < end and (
+            due == math.inf or getattr(ready, "outside", False) or self._any_outside()
+        ):
             woken = (one.join or (one.ready and one.ready()) for one in list(self._workers.values()))
             if ready() or any(woken) or self.next_due(now) < due:
                 return True

@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from ..clock_uses import ELAPSED, TURN
@@ -45,7 +46,8 @@ def install(session: Session, hook: ImportHook) -> None:
         return real(now() if seconds is None else seconds)
 
     def sleep(seconds: float) -> None:
-        (clock.sleep if seconds >= 0 else real_sleep)(seconds)  # The real one raises Python's error.
+        valid = isinstance(seconds, Real) and 0 <= float(seconds) < threading.TIMEOUT_MAX
+        (clock.sleep if valid else real_sleep)(seconds)  # The real one raises Python's error.
 
     localtime, strftime, asctime, real_sleep = time.localtime, time.strftime, time.asctime, time.sleep
     starts = {

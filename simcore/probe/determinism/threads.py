@@ -44,9 +44,10 @@ def _patch_locks(session: Session) -> None:
             self._lock, self._waiters = allocate_lock(), 0
 
         def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
-            if self._lock.acquire(False):
+            waits = blocking and (timeout == -1 or 0 < timeout <= threading.TIMEOUT_MAX)
+            if waits and self._lock.acquire(False):
                 return True
-            if not blocking or (timeout <= 0 and timeout != -1) or not source.is_caller():
+            if not waits or not source.is_caller():
                 return self._lock.acquire(blocking, timeout)
             self._waiters += 1
             try:
@@ -66,6 +67,9 @@ def _patch_locks(session: Session) -> None:
 
         def locked(self) -> bool:
             return self._lock.locked()
+
+        def __repr__(self) -> str:
+            return repr(self._lock)
 
         def _at_fork_reinit(self) -> None:
             self._lock, self._waiters = allocate_lock(), 0

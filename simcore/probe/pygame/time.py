@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from operator import index
 from typing import Any
 
@@ -22,7 +23,7 @@ def install(pygame: Any, clock: Clock, events: EventQueue) -> None:
         def tick(self, framerate: float = 0) -> int:
             nonlocal pacer, paced_frame
             called = clock.now
-            if framerate > 0:
+            if math.isfinite(framerate) and framerate > 0:  # It raises pygame's error for what is no number.
                 pacer, paced_frame, period = self, clock.frame, 1 / framerate
                 # A frame in which no time passes is given STEP, after which a faster game is late again.
                 late = period < STEP and self._last + period <= called == clock.frame_started

@@ -1,5 +1,39 @@
-"""Connects pyglet, and Arcade on top of it, to the session."""
+"""Connects pyglet 1.5 to 2.1, and Arcade on top of it, to the session.
 
-from .loop import install
+pyglet's own event loop, clock, windows, players and joysticks do the work. Only the platform beneath them is
+replaced, and it acts as X11 does on every machine, so that a play and its test agree.
+"""
 
-__all__ = ["install"]
+from __future__ import annotations
+
+import os
+import sys
+from functools import partial
+from itertools import product
+from types import ModuleType
+from typing import Any
+
+from ..imports import ImportHook
+from ..session import Session
+from . import sound
+from .loop import PygletLibrary
+
+
+def install(session: Session, hook: ImportHook) -> None:
+    hook.after("pyglet", partial(_set_options, session))
+    PygletLibrary(session).install(hook)
+    sound.install(session, hook)
+
+
+def _set_options(session: Session, pyglet: Any) -> None:
+    pyglet.options["vsync"] = False
+    os.environ.pop("ARCADE_HEADLESS", None)  # It gives Arcade another loop, with no schedules and no input.
+    if session.playing or sys.platform != "linux":  # Elsewhere pyglet needs a real window.
+        return
+    pyglet.options["headless"] = True
+    os.environ["LP_NUM_THREADS"] = "0"  # Mesa's drawing threads would not survive a fork.
+    # Arcade imports `pyglet.input`, and these parts of it cannot be imported without X11.
+    for package, part in product(("input", "input.linux"), ("x11_xinput", "x11_xinput_tablet")):
+        empty: Any = ModuleType(f"pyglet.{package}.{part}")
+        empty.get_tablets = empty.get_devices = lambda display=None: []
+        sys.modules[empty.__name__] = empty

@@ -1,11 +1,14 @@
-"""Connects pyglet, and Arcade on top of it, to the session: an event loop on a fixed step."""
+"""Runs pyglet's event loop, or one that the game wrote, on the simulated clock.
+
+A tick is a fixed span of time. Within it the loop wakes for each scheduled function, when that is due.
+"""
 
 from __future__ import annotations
 
 import sys
-from functools import partial
-from itertools import product
-from types import ModuleType
+from collections import deque
+from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from ..controls import Input
@@ -13,129 +16,149 @@ from ..determinism.clock import STEP
 from ..imports import ImportHook
 from ..session import Session
 from .input import PygletInput
+from .joysticks import Joysticks
+from .pixels import Pixels
+from .recorder import Recorder
+from .windows import Windows
+
+_SHORTEST_WAIT = 1e-4  # Seconds. A function that is due so near the end of a tick runs at its end.
+_NESTED_CALLS = 10  # So many polls and flips in one turn of pyglet's loop come from a loop in a handler.
+_IDLE_POLLS = 2  # A loop that polls more often than this without drawing is waiting for input.
 
 
 class PygletLibrary:
-    """A tick is one turn of the loop: input, scheduled updates, then drawing."""
+    def __init__(self, session: Session) -> None:
+        self._session, self._clock = session, session.clock
+        self._pending: deque[Input] = deque()
+        self._windows = Windows(self._pending.append)
+        self._pixels = Pixels(session)
+        self._joysticks = Joysticks(session)
+        self._input = PygletInput(self._windows, self._joysticks, session.clock)
+        self._recorder = Recorder(self._windows, self._joysticks, self._input.controls)
+        self._tick_end = 0.0
+        self._redraws: list[Callable[[], None]] = []
+        self._calls = 0  # Of `dispatch_events` and `flip`, since pyglet's loop last waited.
+        self._polls = 0  # Since the last flip.
 
-    def __init__(self, session: Session, pyglet: Any, window: Any) -> None:
-        self._session, self._pyglet, self.window = session, pyglet, window
-        self.input = PygletInput(pyglet, window, session.playing)
-        self._pending: list[Input] = []
-        self._pixels = (1, 1, bytes(3))
-        self._real_flip, window.flip = window.flip, self._flip
+    def install(self, hook: ImportHook) -> None:
+        hook.after("pyglet.clock", self._patch_clock)
+        hook.after("pyglet.app", self._patch_loop)
+        hook.after("pyglet.window", self._patch_window)
+        for part in (self._windows, self._pixels, self._joysticks):
+            part.install(hook)
 
     def deliver(self, item: Input) -> None:
         self._pending.append(item)  # Handlers are the game's code, so they run within the next tick.
 
     def read_player(self) -> list[Input] | None:
-        return self.input.read_player()
+        return self._recorder.read(self._step_platform)
 
     def screenshot(self) -> tuple[int, int, bytes]:
-        return self._pixels
+        return self._pixels.shown
 
-    def run_tick(self, interval: float | None) -> None:
-        pyglet, window, gl = self._pyglet, self.window, self._pyglet.gl
-        window.switch_to()
-        # The game's drawing code always runs, since it may change state. Filling the pixels need not.
-        (gl.glDisable if self._session.wants_pixels else gl.glEnable)(gl.GL_RASTERIZER_DISCARD)
-        pending, self._pending = self._pending, []
-        for item in pending:
-            self.input.deliver(item)
-        step = getattr(window, "_update_rate", None) or interval or STEP
-        self._session.clock.advance(step)
-        pyglet.clock.tick()
-        if interval is not None and window.context:
-            window.dispatch_event("on_draw")
-            window.dispatch_event("on_refresh", step)
-            if window.context:  # The game may have closed it.
-                window.flip()
-        if window.context:
-            self._session.end_tick()
+    def _patch_clock(self, module: Any) -> None:
+        module.Clock.__init__.__defaults__ = (lambda: self._clock.now,)
+        module.get_default().__init__()
 
-    def _flip(self) -> None:
-        if self._session.wants_pixels and (self._session.job["screen"] or not self._session.playing):
-            image = self._pyglet.image.get_buffer_manager().get_color_buffer().get_image_data()
-            rgba = bytearray(image.get_data("RGBA", -4 * image.width))
-            del rgba[3::4]
-            self._pixels = (image.width, image.height, bytes(rgba))
-        self._real_flip()
+    def _patch_loop(self, app: Any) -> None:
+        self._app, platform = app, app.platform_event_loop
+        self._step_platform = platform.step
+        platform.start, platform.step, platform.notify = self._start, self._wait, lambda: None
+        redraw: Any = getattr(app.EventLoop, "_redraw_windows", None)  # pyglet 1.5 draws after every turn.
 
+        def redraw_last(elapsed: float) -> None:
+            """Settles a tie between an update and the drawing, so that a frame shows its own tick."""
+            self._redraws.append(lambda: redraw(elapsed))
+            if not app.event_loop.is_running:
+                self._redraws.pop()()
 
-def install(session: Session, hook: ImportHook) -> None:
-    hook.after("pyglet", partial(_set_options, session))
-    hook.after("pyglet.clock", partial(_patch_clock, session))
-    hook.after("pyglet.app.base", partial(_patch_loop, session))
-    hook.after("pyglet.input", _hide_controllers)
-    hook.after("arcade", partial(_patch_arcade, session))
+        if redraw:
+            app.EventLoop._redraw_windows = staticmethod(redraw_last)
 
+    def _patch_window(self, module: Any) -> None:
+        real_flip = module.Window.flip
 
-def _set_options(session: Session, pyglet: Any) -> None:
-    pyglet.options["vsync"] = False
-    if not session.playing:
-        pyglet.options["audio"] = ("silent",)
-        pyglet.options["headless"] = sys.platform == "linux"  # Elsewhere pyglet needs a real window.
-    if pyglet.options["headless"]:
-        # Arcade imports `pyglet.input`, and these parts of it cannot be imported without X11.
-        for package, part in product(("input", "input.linux"), ("x11_xinput", "x11_xinput_tablet")):
-            empty: Any = ModuleType(f"pyglet.{package}.{part}")
-            empty.get_tablets = empty.get_devices = lambda display=None: []
-            sys.modules[empty.__name__] = empty
+        def flip(window: Any) -> None:
+            has_focus = window is self._windows.focus
+            if has_focus and window.context:
+                self._pixels.keep_frame(window)
+            real_flip(window)
+            if has_focus:
+                self._polls = 0
+                self._end_own_tick()
 
+        def dispatch_events(window: Any) -> None:
+            if window is self._windows.focus:
+                self._polls += 1
+                if self._polls > _IDLE_POLLS:
+                    self._end_own_tick()
+                self._calls += 1
+            window.dispatch_pending_events()
+            self._dispatch_input()
 
-def _hide_controllers(module: Any) -> None:
-    """Reports no controllers, since a script cannot hold what one does."""
-    module.get_joysticks = module.get_controllers = lambda display=None: []
-    if hasattr(module, "ControllerManager"):
-        module.ControllerManager.__init__ = lambda manager: None
-        module.ControllerManager.get_controllers = lambda manager: []
+        module.Window.flip, module.Window.dispatch_events = flip, dispatch_events
 
+    def _start(self) -> None:
+        self._join_session()
+        self._clock.advance(self._tick_length())
+        self._tick_end = self._clock.now
 
-def _patch_clock(session: Session, module: Any) -> None:
-    def now() -> float:
-        return session.clock.now
+    def _wait(self, timeout: float | None = None) -> bool:
+        """Stands for the platform's wait for an event: time passes until the loop has something to do."""
+        app, clock = self._app, self._clock
+        self._calls = self._polls = 0
+        self._windows.dispatch_focus()
+        while self._redraws:
+            self._redraws.pop()()
+        app.platform_event_loop.dispatch_posted_events()
+        if clock.now >= self._tick_end and (app.windows or not app.event_loop.has_exit):
+            self._end_tick()
+            if not app.event_loop.has_exit:
+                self._dispatch_input()
+            self._tick_end = clock.now + self._tick_length()
+        if not app.event_loop.has_exit:
+            # A function that runs on every turn makes the timeout 0. It gets the turns that the others need.
+            waits = [item.next_ts - clock.now for item in app.event_loop.clock._schedule_interval_items[:1]]
+            left = self._tick_end - clock.now
+            wait = max(min([timeout or left, *waits]), _SHORTEST_WAIT)
+            clock.advance(wait if wait < left - _SHORTEST_WAIT else left)
+            app.platform_event_loop.dispatch_posted_events()
+        return True
 
-    module.Clock.__init__.__defaults__ = (now,)
-    module.get_default().__init__()
+    def _tick_length(self) -> float:
+        """Returns Arcade's update rate, or else the interval at which pyglet draws."""
+        loop = self._app.event_loop
+        redraw = getattr(loop, "_redraw_windows", None)
+        drawing = (item.interval for item in loop.clock._schedule_interval_items if item.func is redraw)
+        return getattr(self._windows.focus, "_update_rate", None) or next(drawing, STEP)
 
+    def _end_own_tick(self) -> None:
+        """Ends a tick if the game runs a loop of its own. One flip before pyglet's loop starts is no loop."""
+        self._calls += 1
+        if self._calls > (_NESTED_CALLS if self._app.event_loop.is_running else 1):
+            self._clock.advance(self._session.tick_started + STEP - self._clock.now)  # As vsync waits.
+            self._end_tick()
 
-def _patch_loop(session: Session, module: Any) -> None:
-    def run(loop: Any, interval: float | None = STEP) -> None:
-        pyglet, arcade = sys.modules["pyglet"], sys.modules.get("arcade")
-        windows = list(pyglet.app.windows)
-        if not windows:
+    def _end_tick(self) -> None:
+        self._join_session()
+        self._session.end_tick()
+        self._pixels.start_tick()
+
+    def _dispatch_input(self) -> None:
+        self._windows.dispatch_focus()
+        while self._pending:
+            self._input.deliver(self._pending.popleft())
+        self._input.repeat_key()
+
+    def _join_session(self) -> None:
+        session, window = self._session, self._windows.focus
+        if session.library is self:
             return
-        window = arcade.get_window() if arcade else windows[0]
-        library = session.library = PygletLibrary(session, pyglet, window)
-        name = f"arcade {arcade.__version__}" if arcade else f"pyglet {pyglet.version}"
-        session.facts.update(library=name, window=window.get_size(), y_down=False, reads_input=True)
-        pyglet.window.Window._enable_event_queue = False
-        library.input.show_window()
-        loop.has_exit, loop.is_running = False, True
-        while not loop.has_exit and window.context:
-            library.run_tick(interval)
-
-    module.EventLoop.run = run
-
-
-def _patch_arcade(session: Session, arcade: Any) -> None:
-    """Makes a headless window behave as a real one, which runs schedules and fixed updates."""
-    real_init, real_draw = arcade.Window.__init__, arcade.SpriteList.draw
-    largest = [-1, 0]  # The tick, and the most sprites that one list has drawn in it.
-
-    def init(window: Any, *args: Any, **options: Any) -> None:
-        real_init(window, *args, **options)
-        window.headless = False
-
-    def draw(sprites: Any, **options: Any) -> None:
-        """Takes the camera that draws the most sprites for the one that shows the world."""
-        if [session.tick, len(sprites)] > largest:
-            largest[:] = session.tick, len(sprites)
-            session.view = tuple(arcade.get_window().current_camera.unproject((0, 0)))[:2]
-        real_draw(sprites, **options)
-
-    arcade.Window.__init__ = init
-    if session.job["pictures"] and hasattr(arcade.Window, "current_camera"):
-        arcade.SpriteList.draw = draw
-    if not hasattr(arcade, "get_joysticks"):  # Arcade 2 leaves it out when headless.
-        arcade.get_joysticks = arcade.get_game_controllers = list
+        session.library = self
+        arcade = sys.modules.get("arcade")
+        name = f"arcade {arcade.__version__}" if arcade else f"pyglet {sys.modules['pyglet'].version}"
+        session.facts.update(library=name, y_down=False, reads_input=True)
+        if window:
+            session.facts["window"] = window.get_size()
+        if session.playing:
+            import_module("pyglet.input")  # Finds the joysticks now, however late the game asks for them.

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import simcore
-from programs.games import ARCADE_PYTHON, changes, last, needs_arcade, run, scenario, series
+from programs.games import ARCADE_PYTHON, changes, failure, last, needs_arcade, run, scenario, series
 from simcore.programs.pictures import pictures
 from support.paths import ROOT
 
@@ -25,7 +25,7 @@ each_pyglet = pytest.mark.parametrize(
 pytestmark = pytest.mark.slow
 
 TIMED = """
-    import os, pyglet
+    import threading, pyglet
     pyglet.options["audio"] = ("openal", "pulse", "silent")
     from pyglet.media import Player, StaticSource, synthesis
 
@@ -65,8 +65,9 @@ TIMED = """
     pyglet.clock.schedule_once(lambda elapsed: players["paused"].play(), 1)
 
     def look(elapsed):
-        global position, threads
-        position, threads = players["once"].time, len(os.listdir("/proc/self/task"))
+        global position, workers
+        position = players["once"].time
+        workers = sum("Worker" in type(thread).__name__ for thread in threading.enumerate())
     pyglet.clock.schedule_once(look, 0.25)
     pyglet.app.run()
 """
@@ -87,6 +88,19 @@ def test_schedules_sounds_and_two_windows_follow_the_simulated_clock(tmp_path, p
     assert ends == {"once": [24], "high": [12], "paused": [84], "queued": [24, 49]}  # 0.41 s is 24.6 frames.
     assert (found["looped"], found["deleted"]) == (4, 0)
     assert found["position"] == pytest.approx(0.25, abs=1e-3)
+    assert found["workers"] == 0
+
+
+@needs_pyglet_15
+def test_a_machine_without_egl_is_not_the_fault_of_the_game(tmp_path):
+    source = """
+        import ctypes
+        load = ctypes.cdll.LoadLibrary
+        ctypes.cdll.LoadLibrary = lambda name: load(name.replace("EGL", "absent"))
+        import pyglet.window
+    """
+    message = str(failure(tmp_path, source, python=str(PYGLET_15)))
+    assert message.startswith("simcore cannot run this game") and "libegl1" in message
 
 
 OWN_LOOP = """

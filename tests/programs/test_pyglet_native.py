@@ -2,6 +2,7 @@
 
 import pytest
 
+import simcore
 from programs import native
 from programs.desktop import virtual_desktop
 from programs.games import ARCADE_PYTHON, needs_arcade
@@ -141,3 +142,46 @@ def test_a_play_and_its_test_keep_typed_signs_side_buttons_and_mouse_look(tmp_pa
         n for step in real for n in step
     }
     assert native.notes_in(played.replay) == real
+
+
+# Takes the place of Linux's devices with one pad, whose fourth axis is `rz` and whose controls keys move.
+FAKE_PAD = """
+    import sys, types, pyglet
+    controls = []
+
+    def find(display=None):
+        from pyglet.input import base, controller
+        controls.extend(base.AbsoluteAxis(name, 0, 200) for name in ("x", "y", "z", "rz"))
+        controls.extend([base.AbsoluteAxis("hat_y", -1, 1, inverted=True), *map(base.Button, "01")])
+        device = base.Device(None, "Pad")
+        device.get_controls = lambda: controls
+        pad = base.Controller(device, controller._parse_mapping("0,Pad,a:b1,righty:a3,dpup:h0.1"))
+        manager = base.ControllerManager()
+        manager.get_controllers = lambda: [pad]
+        return manager
+
+    def on_key_press(symbol, modifiers):
+        moves = {key.A: (3, 50), key.B: (4, -1), key.C: (6, 1)}
+        if controls and symbol in moves:
+            controls[moves[symbol][0]].value = moves[symbol][1]
+
+    evdev = sys.modules["pyglet.input.linux.evdev"] = types.ModuleType("evdev")
+    evdev.EvdevControllerManager = find
+    evdev.get_devices = evdev.get_joysticks = evdev.get_controllers = lambda display=None: []
+"""
+USES_PAD = """
+    [stick], [pad] = pyglet.input.get_joysticks(), pyglet.input.get_controllers()
+    stick.open(), pad.open()
+    polled = lambda: (pad.name, stick.rz, pad.righty, stick.hat_y, pad.dpady, stick.buttons, pad.a)
+    window.push_handlers(on_key_press)
+"""
+
+
+@needs_arcade
+def test_a_real_pad_is_recorded_and_replayed_without_it(tmp_path):
+    source = FAKE_PAD + PYGLET + NOTER + USES_PAD + LOOP
+    with virtual_desktop() as desktop:
+        played = native.played(desktop, tmp_path, source, [tap("a"), tap("b"), tap("c"), []], ARCADE_PYTHON)
+    notes = native.notes_in(played.replay)
+    assert notes[-1][-1].endswith("('Pad', -0.5, -0.5, 1.0, 1.0, [False, True], True)")
+    assert native.notes_in(simcore.run(played.scenario)) == notes

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import os
 import sys
+import traceback
 from functools import partial
 from itertools import product
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from ..imports import ImportHook
 from ..session import Session
@@ -21,6 +22,7 @@ from .loop import PygletLibrary
 
 def install(session: Session, hook: ImportHook) -> None:
     hook.after("pyglet", partial(_set_options, session))
+    hook.after("pyglet.lib", partial(_watch_loading, session))
     PygletLibrary(session).install(hook)
     sound.install(session, hook)
 
@@ -30,6 +32,8 @@ def _set_options(session: Session, pyglet: Any) -> None:
     os.environ.pop("ARCADE_HEADLESS", None)  # It gives Arcade another loop, with no schedules and no input.
     if session.playing or sys.platform != "linux":  # Elsewhere pyglet needs a real window.
         return
+    if pyglet.options.get("headless") is None:
+        _refuse(session, f"pyglet {pyglet.version} needs a display; pyglet 1.5.31 does not")
     pyglet.options["headless"] = True
     os.environ["LP_NUM_THREADS"] = "0"  # Mesa's drawing threads would not survive a fork.
     # Arcade imports `pyglet.input`, and these parts of it cannot be imported without X11.
@@ -37,3 +41,21 @@ def _set_options(session: Session, pyglet: Any) -> None:
         empty: Any = ModuleType(f"pyglet.{package}.{part}")
         empty.get_tablets = empty.get_devices = lambda display=None: []
         sys.modules[empty.__name__] = empty
+
+
+def _watch_loading(session: Session, module: Any) -> None:
+    real_load = module.load_library
+
+    def load_library(*names: str, **options: Any) -> Any:
+        try:
+            return real_load(*names, **options)
+        except ImportError:
+            if names == ("EGL",):
+                _refuse(session, "drawing without a display needs EGL (Debian's libegl1 and libgl1-mesa-dri)")
+            raise
+
+    module.load_library = load_library
+
+
+def _refuse(session: Session, why: str) -> NoReturn:
+    session.fail("unsupported", why, traceback.extract_stack())

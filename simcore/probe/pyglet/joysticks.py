@@ -177,12 +177,12 @@ def _device_class(base: Any, opened: list[Any]) -> Any:
             opened[:] = [device for device in opened if device is not self]
 
         def move(self, item: Input) -> None:
-            if "button" in item:
+            if item.get("button") in range(len(self._buttons)):
                 self._buttons[item["button"]].value = int(item["value"])
-            elif "axis" in item:
+            elif item.get("axis") in range(len(self._axes)):
                 axis = self._axes[item["axis"]]
                 axis.value = item["value"] + (axis.min + 1)
-            elif item["hat"] == 0:  # pyglet knows of no other.
+            elif item.get("hat") == 0:  # pyglet knows of no other.
                 for control, value in zip(self._hat, item["value"]):
                     control.value = value
 

@@ -34,7 +34,7 @@ class PygletLibrary:
         self._pixels = Pixels(session)
         self._joysticks = Joysticks(session)
         self._input = PygletInput(self._windows, self._joysticks, session.clock)
-        self._recorder = Recorder(self._windows, self._joysticks, self._input.controls)
+        self._recorder = Recorder(session, self._windows, self._joysticks, self._input.controls)
         self._tick_end = 0.0
         self._redraws: list[Callable[[], None]] = []
         self._calls = 0  # Of `dispatch_events` and `flip`, since pyglet's loop last waited.

@@ -10,17 +10,19 @@ from typing import Any
 
 from ..controls import SIDEWAYS_WHEEL, WHEEL, Controls, Input, pen_input, shortened
 from ..keys import KEYS
+from ..session import Session
 from .input import BUTTONS, key_constant
 from .joysticks import Joysticks
 from .windows import Windows, diverted
 
 # X11's Alt while Shift is down, and a Mac's keys.
 _ALIASES = {"META": "alt", "OPTION": "alt", "COMMAND": "meta"}
+_OTHER_WINDOW = "a click went to another window, and a script reaches only the last that the game showed"
 
 
 class Recorder:
-    def __init__(self, windows: Windows, joysticks: Joysticks, controls: Controls) -> None:
-        self._windows, self._joysticks, self._controls = windows, joysticks, controls
+    def __init__(self, session: Session, windows: Windows, joysticks: Joysticks, controls: Controls) -> None:
+        self._session, self._windows, self._joysticks, self._controls = session, windows, joysticks, controls
         self._played: list[Input] = []
         self._closed = False
         self._typing: str | None = None  # The held key whose text the platform repeats.
@@ -41,6 +43,8 @@ class Recorder:
         elif event.startswith("on_mouse_"):
             if has_focus:
                 self._played += _mouse_inputs(event, *args)
+            elif event == "on_mouse_press":
+                self._session.fail("unsupported", _OTHER_WINDOW, ())
         elif event == "on_key_press":
             self._typing = None
             if key := _key_names().get(args[0]):

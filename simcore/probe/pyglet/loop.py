@@ -72,6 +72,11 @@ class PygletLibrary:
             if not app.event_loop.is_running:
                 self._redraws.pop()()
 
+        def sleep(loop: Any, timeout: float) -> Any:
+            self._clock.advance(0 if loop.has_exit else timeout)
+            return loop.has_exit
+
+        app.EventLoop.sleep = sleep
         if redraw:
             app.EventLoop._redraw_windows = staticmethod(redraw_last)
 

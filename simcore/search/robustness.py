@@ -86,19 +86,17 @@ def jitter_px(level: Level, cache: BuildCache) -> float:
 
 def _jittered(script: Script, rng: SeededRandom, px: float, strength: float = 1.0) -> Script:
     """Moves each of the player's inputs a little in time and place. Small errors are the most common."""
-    ticks, px, error = strength * _TICKS + 0.5, strength * px, rng.triangular
+    ticks, px, degrees = strength * _TICKS + 0.5, strength * px, strength * _DEGREES
+    error = rng.triangular
 
     def reshaped(item: Input) -> Input:
         if isinstance(item, Place):  # One with no angle has its prefab's, and the player does not turn it.
-            return (
-                item if item.angle is None else replace(item, angle=item.angle + error(strength * _DEGREES))
-            )
+            return item if item.angle is None else replace(item, angle=item.angle + error(degrees))
         return with_points(item, [(x + error(px / 2.0), y + error(px / 2.0)) for x, y in points_of(item)])
 
     for items in gestures(script):
-        script = apply_edit(
-            script, Edit(items, round(error(ticks)), round(error(ticks)), error(px), error(px))
-        )
+        start, end = round(error(ticks)), round(error(ticks))
+        script = apply_edit(script, Edit(items, start, end, error(px), error(px)))
     return list(map(reshaped, script))
 
 

@@ -45,7 +45,7 @@ def test_a_one_tick_jump_is_flagged_and_a_wider_one_is_measured():
 
 @pytest.mark.slow
 def test_only_the_walled_in_coin_is_flagged():
-    report = audited(faulty_levels.walled_in_coin())
+    report = audited(faulty_levels.walled_in_coin(), 30_000)
     assert kinds(report) == ["unreached_pickup"] and "at (48, 48)" in report.findings[0].text
     assert (report.pickups_reached, report.pickups) == (1, 2)
 

@@ -11,6 +11,7 @@ from support.commands import cli
 from support.tuning import breaking_changes
 
 
+@pytest.mark.usefixtures("one_jittered_run")
 def test_a_late_jump_is_moved_by_just_enough():
     broken = faulty_levels.leap(200, tick=23)
     result = simcore.repair(broken, prefer="small", workers=1)
@@ -27,6 +28,7 @@ def test_every_expectation_is_met_and_not_only_the_win():
     assert result.found and result.edits == ["script[0], press right at tick 0: 4 ticks later"]
 
 
+@pytest.mark.usefixtures("one_jittered_run")
 def test_a_stroke_is_nudged():
     # The ball's right edge is at x = 70, and the ink's left edge at 75.
     shelf = faulty_levels.ramp_puzzle([{"tick": 0, "stroke": [[78, 200], [120, 200]]}]).to_data()
@@ -42,6 +44,7 @@ def test_a_new_obstacle_gets_a_new_input():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("one_jittered_run")
 def test_examples_are_mended_after_tuning():
     for name, tuned in islice(breaking_changes(seed=0), 3):
         result = simcore.repair(tuned, prefer="small", workers=1)

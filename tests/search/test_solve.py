@@ -22,6 +22,7 @@ def ink(replay):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["course", "platforms", "lift", "door", "seesaw", "meeting", "launch"])
+@pytest.mark.usefixtures("one_jittered_run")
 def test_an_example_is_solved_without_its_script(name, tmp_path):
     example = unscripted(name)
     assert simcore.run(example).outcome != "won"
@@ -48,12 +49,14 @@ def test_the_way_may_lead_away_from_the_goal_and_the_script_is_tidy():
 
 
 @pytest.mark.parametrize(("hero_column", "most_ticks"), [(2, 600), (12, 2_400)])
+@pytest.mark.usefixtures("one_jittered_run")
 def test_a_crate_is_pushed_to_a_ledge_and_climbed(hero_column, most_ticks):
     result = simcore.solve(faulty_levels.crate_climb(hero_column), prefer="ink", workers=1)
     assert result.found and result.searched <= most_ticks
     assert result.replay.frame(result.replay.ticks).bodies["crate"].x > 400
 
 
+@pytest.mark.usefixtures("one_jittered_run")
 def test_dropped_snapshots_cost_ticks_and_change_no_answer(monkeypatch):
     roomy = simcore.solve(faulty_levels.crate_climb(12), prefer="ink", workers=1)
     monkeypatch.setattr("simcore.search.keys.tree._MAX_PHYSICS_SNAPSHOTS", 3)
@@ -73,6 +76,7 @@ def test_a_jump_with_a_window_of_one_tick_is_found():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("one_jittered_run")
 def test_a_level_with_no_ticks_gets_as_many_as_it_needs():
     level = {"hero": {"max_speed": 30}, "tiles": {"rows": ["@" + "." * 12 + "G", "#" * 14]}}
     result = simcore.solve(simcore.Scenario(level=level), workers=1)
@@ -97,6 +101,7 @@ def test_one_seed_gives_one_answer_on_any_number_of_workers():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("one_jittered_run")
 def test_more_budget_goes_to_saving_ink():
     solve = partial(simcore.solve, faulty_levels.ramp_puzzle(), prefer="ink", workers=1)
     full = solve()

@@ -1,4 +1,4 @@
-"""What is released keeps working: surface.txt may gain lines, and never loses one."""
+"""What the manual shows keeps working. A line leaves surface.txt only with an upgrade step."""
 
 import re
 
@@ -7,27 +7,26 @@ from typer.testing import CliRunner
 
 from simcore_cli.main import application
 from support.paths import ROOT
-from support.surface import surface
+from support.surface import is_shown, offered, surface
 
 LISTED = (ROOT / "tests" / "surface.txt").read_text("utf-8").splitlines()
 COMMANDS = [line.split()[1] for line in LISTED if re.fullmatch(r"command \w+", line)]
-MANUAL = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
 
 
 def test_nothing_public_has_gone_or_changed():
     """What was required may become optional."""
-    now = {*surface()}
+    now = offered()
     assert [line for line in LISTED if now.isdisjoint((line, line.removesuffix(" required")))] == []
 
 
-def test_nothing_became_public_by_accident():
+def test_the_list_is_what_the_manual_shows():
     assert sorted({*surface()} - {*LISTED}) == []
+    assert [line for line in LISTED if not is_shown(line)] == []
 
 
 def test_the_manual_names_every_command_flag_and_function():
-    flags = {flag for line in LISTED for flag in re.findall(r" (--[\w-]+)", line)} - {"--output"}
-    names = {name for line in LISTED for name in re.findall(r"^python (\w+)", line)}
-    assert [word for word in (*COMMANDS, *flags, *names) if not re.search(rf"{word}(?![\w-])", MANUAL)] == []
+    named = re.compile(r"command \w+|(command|pytest) .*--(?!output)[\w-]+( required)?|python \w+(\(\))?")
+    assert [line for line in offered() if named.fullmatch(line) and not is_shown(line)] == []
 
 
 @pytest.mark.parametrize("command", COMMANDS)

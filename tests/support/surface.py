@@ -1,7 +1,8 @@
-"""Lists all that is public, one promise a line. `make surface` writes it to tests/surface.txt."""
+"""Lists what the manual shows, one promise a line. `make surface` writes it to tests/surface.txt."""
 
 import dataclasses
 import inspect
+import re
 import tempfile
 from pathlib import Path
 
@@ -14,10 +15,16 @@ from simcore.golden import plugin
 from simcore.service.api import create_app
 from simcore.service.store import Store
 from simcore_cli.main import application
+from support.paths import ROOT
+
+MANUAL = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+_WORDS = set(re.findall(r"[\w-]+", MANUAL))
+_WORDS |= {word[2:].replace("-", "_") for word in _WORDS if word.startswith("--")}  # As in Python.
 
 # Users are handed these, and do not make them.
 _RESULTS = {"Body", "Character", "Contact", "Hit", "Settings", "World"}
 _RESULTS |= {
+    "Audit",
     "BodyState",
     "Diff",
     "Event",
@@ -108,8 +115,21 @@ def _scenario():
             yield f"scenario {name}.{key}{need}{default}"
 
 
+def offered():
+    """All that a user could reach, whether the manual shows it or not."""
+    return {*_python(), *_commands(), *_routes(), *_pytest(), *_scenario()}
+
+
+def is_shown(line):
+    """Tells whether the manual has the line's last name: that of the member, parameter, flag or key."""
+    subject = re.split(r" = | required| is a ", line)[0]
+    if "<" in subject:  # An argument has a place, and no name that a user types.
+        return True
+    return re.findall(r"[\w-]+", subject)[-1] in _WORDS
+
+
 def surface():
-    return sorted({*_python(), *_commands(), *_routes(), *_pytest(), *_scenario()})
+    return sorted(filter(is_shown, offered()))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,20 @@
 """Runs a batch's jobs in a worker, and returns their rows."""
 
 import json
+import os
 import time
+from functools import cache
 from math import fsum
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from simcore.batch.placements import place_area, random_placements, with_placements
 from simcore.batch.plan import Job
 from simcore.batch.strokes import Drawing, fit_drawing, pen_area, random_drawing
+from simcore.batch.used_files import digest_of
 from simcore.engine.cache import BuildCache
 from simcore.errors import ScenarioError, SimcoreError
+from simcore.files import watching_reads
 from simcore.model.inputs import Curve, Input, Pen, Stroke
 from simcore.model.level import names_in
 from simcore.model.scenario import Scenario, with_changes
@@ -38,7 +43,14 @@ class Block(NamedTuple):
 def run_block(block: Block) -> tuple[list[tuple[Row, bytes | None]], float]:
     """Returns each job's row, with its replay if that is to be kept, and the seconds that they took."""
     start = time.perf_counter()
-    return [_run_job(job, block.seed, block.keep) for job in block.jobs], time.perf_counter() - start
+    rows, digest = [], cache(digest_of)
+    for job in block.jobs:
+        used: set[Path] = set()
+        with watching_reads(used.add):
+            rows.append(_run_job(job, block.seed, block.keep))
+        if used:
+            rows[-1][0]["files"] = {os.path.realpath(file): digest(file) for file in used}
+    return rows, time.perf_counter() - start
 
 
 def error_row(job: Job, error: str) -> Row:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from simcore import limits
 from simcore.batch.jobs import Row
+from simcore.batch.used_files import UsedFiles
 from simcore.errors import SimcoreError
 from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import in_file
@@ -46,6 +47,7 @@ class _RowSchema(BaseModel):
     drawn: list[Annotated[list[tuple[_Number, _Number]], Field(min_length=1)]] | None
     placed: list[_Placed] = []
     vars: dict[str, Any] = {}
+    files: dict[str, str] = {}
     batch: str
 
 
@@ -77,6 +79,7 @@ class ResultsFile:
 
     def __init__(self, path: Path, fingerprint: str) -> None:
         self._path, self._fingerprint = path, fingerprint
+        self._used = UsedFiles(path)
         self.replays = path.with_name(f"{path.stem}-replays")
         with os_errors_as(path, "written"):
             self._file: BinaryIO = path.open("ab", buffering=0)
@@ -88,6 +91,8 @@ class ResultsFile:
         """Yields the rows already in the file, then drops a cut last line so that new rows follow on."""
         kept = 0
         for row, end in read_rows(self._path) if self._path.is_file() else ():
+            if end is not None:
+                self._used.check_unchanged(row["scenario"], row.get("files", {}))
             if row["batch"] != self._fingerprint:
                 raise SimcoreError(
                     f"{self._path}: its rows come from other scenarios, code, values, strokes or another "
@@ -104,6 +109,9 @@ class ResultsFile:
         return self.replays / f"{row['job']}.replay"
 
     def write(self, rows: list[tuple[Row, bytes | None]]) -> None:
+        for row, _ in rows:
+            if new := self._used.first_uses(row["scenario"], row.pop("files", {})):
+                row["files"] = new
         for row, replay in rows:  # First, so that a row never stands without its replay.
             if replay is not None:
                 with os_errors_as(self.replays, "made"):

@@ -1,12 +1,16 @@
 """The `Game`, on which a user's rules register their handlers."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from simcore.model.game import GameSource
-from simcore.usercode import GameCode
+from simcore.usercode import Fingerprints, GameCode, fingerprint_data
+
+if TYPE_CHECKING:
+    from simcore.game.loading import GameModule
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -26,6 +30,11 @@ class Handler(NamedTuple):
 
 class Game(GameSource):
     """A game's rules. Each method is a decorator for a handler; handlers run in the order written."""
+
+    # If simcore loaded it: where from, and what that imported and read.
+    _source: "GameModule | None" = None
+    _modules: Sequence[Path] = ()
+    _data_files: Sequence[Path] = ()
 
     def __init__(self) -> None:
         self._handlers: list[Handler] = []
@@ -71,7 +80,18 @@ class Game(GameSource):
 
     @cached_property
     def _code(self) -> GameCode:
-        return GameCode(handler.function for handler in self._handlers)
+        """The source of the handlers, as blame needs it."""
+        functions = (handler.function for handler in self._handlers)
+        if self._source is None:
+            return GameCode(functions)
+        self._source.code = self._source.code or GameCode(functions, self._modules)
+        return self._source.code
+
+    def _data_fingerprints(self) -> Fingerprints:
+        root = self._source.folder if self._source else Path()
+        return fingerprint_data(
+            root, {Path(os.path.relpath(file.resolve(), root)).as_posix(): 0 for file in self._data_files}
+        )
 
     def __getstate__(self) -> dict[str, object]:
         return {"_handlers": self._handlers}

@@ -14,7 +14,7 @@ from simcore.engine.snapshot import Saved, restore_all, save_all
 from simcore.errors import ScenarioError, SimulationError, closest_match
 from simcore.game.actions import ACTIONS, WATCH, known_key
 from simcore.game.errors import game_error
-from simcore.game.game import Handler, Trigger
+from simcore.game.game import Game, Handler, Trigger
 from simcore.game.touches import Side, TouchTracker
 from simcore.game.views import Body, Contact, World, view_of
 from simcore.model.inputs import meaning_of
@@ -22,26 +22,38 @@ from simcore.model.level import names_in
 from simcore.replay.frames import Event
 from simcore.rng import SeededRandom
 from simcore.usercode import CallTracker, Fingerprints, GameCode
+from simcore.usercode.state import ModuleState
 
 
 class LiveGame:
-    """One run of a game's handlers. With their `code`, it also records all that a replay needs of them."""
+    """One run of a game's handlers. With `record_code`, it also records all that a replay needs of them."""
 
-    def __init__(self, handlers: Sequence[Handler], seed: int, code: GameCode | None) -> None:
-        self._handlers, self._code = handlers, code
-        self.calls = CallTracker(code) if code else None
+    def __init__(self, game: Game, seed: int, record_code: bool) -> None:
+        self._code = game._code if record_code else None
         self.random = SeededRandom(seed)
-        self._each_tick, self._on_touch = self._with("each_tick"), self._with("on_touch")
-        self._on_event = self._with("on_event")
-        self._on_key = [handler for handler in handlers if handler.trigger in ("on_press", "on_release")]
+        self.checks_module_state = True  # Whether `restore` refuses to leave such state as it is.
+        self._take_handlers(game)
         self.touches = list(dict.fromkeys((h.names[0], h.names[1]) for h in self._on_touch))
         # These last for a tick at most, so a snapshot needs none of them.
         self.tick, self._phase = 0, Phase.INPUT
         self._running: Handler | None = None
         self._commands_given = self._events_handled = 0
 
-    def _with(self, trigger: Trigger) -> list[Handler]:
-        return [handler for handler in self._handlers if handler.trigger == trigger]
+    def _take_handlers(self, game: Game) -> None:
+        self._game = game
+        self.calls = CallTracker(self._code) if self._code else None
+        self._module_state = ModuleState([handler.function for handler in game._handlers])
+        self._each_tick, self._on_touch = self._with("each_tick"), self._with("on_touch")
+        self._on_event, self._on_key = self._with("on_event"), self._with("on_press", "on_release")
+
+    def _with(self, *triggers: Trigger) -> list[Handler]:
+        return [handler for handler in self._game._handlers if handler.trigger in triggers]
+
+    def reload(self) -> bool:
+        """Loads the code afresh, for a rewind to frame 0. Returns False if simcore did not load it."""
+        if source := self._game._source:
+            self._take_handlers(source.load())
+        return source is not None
 
     def save(self) -> Saved:
         # Handlers can still read a hero that the scene no longer holds.
@@ -50,10 +62,13 @@ class LiveGame:
             self.random.state,
             save_all([self._touch_tracker, *removed]),
             self.calls and self.calls.snapshot(),
+            self._module_state.marks(),
         )
 
     def restore(self, saved: Saved) -> None:
-        self.random.state, parts, calls = saved
+        self.random.state, parts, calls, marks = saved
+        if self.checks_module_state:
+            self._module_state.check(marks)
         restore_all(parts)
         if self.calls:
             self.calls.restore(calls)
@@ -83,7 +98,7 @@ class LiveGame:
                     logging.getLogger("simcore").warning(message, handler.name, name, match)
 
     def fingerprints(self) -> Fingerprints | None:
-        return self.calls.fingerprints() if self.calls else None
+        return self.calls.fingerprints() | self._game._data_fingerprints() if self.calls else None
 
     def next_due(self, tick: int) -> float:
         if self._touch_tracker.on_tiles or self.world.commands.key_changes:

@@ -2,23 +2,20 @@
 
 import linecache
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module, invalidate_caches
 from io import StringIO
 from pathlib import Path
-from threading import RLock
 from types import CodeType, ModuleType
 
 from simcore.errors import ScenarioError
+from simcore.files import note_read, watching_reads
 from simcore.game.errors import game_error
 from simcore.game.game import Game, Handler
 from simcore.model.game import GameSource
 from simcore.usercode import GameCode
-
-_IMPORTING = RLock()  # `sys.path` and `sys.modules` are the whole process's.
+from simcore.usercode.imports import own_imports
 
 
 @dataclass(eq=False)
@@ -34,7 +31,9 @@ class GameModule(GameSource):
 
     def load(self) -> Game:
         """Runs the game's modules afresh, so that no run sees the global state of another."""
-        with _IMPORTING, _own_imports(self.folder, self.name.partition(".")[0]):
+        read: list[Path] = []
+        package = None if isinstance(self, GameFile) else self.name.partition(".")[0]
+        with own_imports(self.folder, package) as modules, watching_reads(read.append):
             try:
                 module = self._import()
             except ModuleNotFoundError as error:
@@ -46,6 +45,10 @@ class GameModule(GameSource):
                 raise game_error(error, f"{self.name} failed to load") from None
         if not isinstance(game := getattr(module, "game", None), Game):
             raise ScenarioError(f"game: {self.name} must define `game = simcore.Game()`")
+        game._source, game._modules, game._data_files = self, modules, read
+        for file in modules:
+            if not (isinstance(self, GameFile) and file == self.path):  # Its text was read with the scenario.
+                note_read(file)
         return game
 
     def _import(self) -> ModuleType:
@@ -78,41 +81,15 @@ def _compiled(filename: str, source: str) -> tuple[CodeType, list[str]]:
     return compile(source, filename, "exec", dont_inherit=True), StringIO(source, None).readlines()
 
 
-@contextmanager
-def _own_imports(folder: Path, package: str) -> Iterator[None]:
-    """Lets a game import from its folder, and then forgets those modules, so that edits to them count.
-
-    No bytecode is cached, since Python misses an edit that keeps a file's size within one second.
-    """
-    before, writes_no_bytecode = set(sys.modules), sys.dont_write_bytecode
-    sys.path.insert(0, str(folder))
-    sys.dont_write_bytecode = True
-    try:
-        yield
-    finally:
-        sys.dont_write_bytecode = writes_no_bytecode
-        sys.path.remove(str(folder))
-        for name in sys.modules.keys() - before:
-            file, top = Path(getattr(sys.modules[name], "__file__", None) or ""), name.partition(".")[0]
-            library = top == "simcore" or "site-packages" in file.parts or file.suffix != ".py"
-            if not library and (top == package or file.is_relative_to(folder)):
-                del sys.modules[name]
-
-
-def handlers_of(source: GameSource | str) -> list[Handler]:
-    """Loads a scenario's game, and returns its handlers."""
+def load_game(source: GameSource | str) -> Game:
+    """Returns a scenario's game, loaded afresh if it comes from a file or a module."""
     if not isinstance(source, Game | GameModule):
         raise ScenarioError(
             f"game: {source!r} is only a name here, and simcore runs no code by name alone; "
             "read the scenario with `load_scenario`, or give it a `simcore.Game`"
         )
-    return (source if isinstance(source, Game) else source.load())._handlers
+    return source if isinstance(source, Game) else source.load()
 
 
-def code_of(source: GameSource | str, handlers: list[Handler]) -> GameCode:
-    """Returns the source of a game's handlers, as blame needs it."""
-    if isinstance(source, GameModule):
-        source.code = source.code or GameCode(handler.function for handler in handlers)
-        return source.code
-    assert isinstance(source, Game)
-    return source._code
+def handlers_of(source: GameSource | str) -> list[Handler]:
+    return load_game(source)._handlers

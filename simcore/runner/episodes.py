@@ -10,7 +10,7 @@ from simcore.runner.simulation import Simulation
 class Episodes(Simulation):
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario.level, scenario.game)  # type: ignore[arg-type]
-        self.world, self._first = self._world, self.snapshot()
+        self.world = self._world
 
     def restart(self, seed: int) -> None:
         """Goes back to frame 0, as if the simulation had been made with this seed."""

@@ -39,14 +39,11 @@ def build_world(
     game: GameHooks | None = None
     if scenario.game is not None:  # The imports wait, since most runs need none of them.
         from simcore.game.live import LiveGame
-        from simcore.game.loading import code_of, handlers_of
+        from simcore.game.loading import load_game
         from simcore.game.recorded import RecordedGame
 
         if commands is None:
-            handlers = handlers_of(scenario.game)
-            game = LiveGame(
-                handlers, scenario.seed or 0, code_of(scenario.game, handlers) if record_code else None
-            )
+            game = LiveGame(load_game(scenario.game), scenario.seed or 0, record_code)
         else:
             game = RecordedGame(commands)
     world = World(scenario.level, sink, cache, game)

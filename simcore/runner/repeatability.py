@@ -8,6 +8,7 @@ from simcore.engine.cache import BuildCache
 from simcore.engine.frames import Command, Note
 from simcore.engine.world import World
 from simcore.game.errors import GameError
+from simcore.game.live import LiveGame
 from simcore.model.scenario import Scenario
 from simcore.model.variables import full_name
 from simcore.programs.repeats import find_difference
@@ -62,6 +63,8 @@ def check_repeatability(scenario: Scenario, cache: BuildCache | None = None) -> 
     log, feed = FrameLog(), ScriptFeed(scenario.script)
     first = _play(build_world(scenario, log, cache, record_code=True), feed, log, scenario.ticks)
     world, end, snapshots, second = build_world(scenario, log, cache, record_code=True), len(first), {}, []
+    if isinstance(world.game, LiveGame):  # The frames say whether any state of its own matters, and where.
+        world.game.checks_module_state = False
     for tick in sorted(set(_rewind_ticks(end))):
         second += _play(world, feed, log, tick)
         if world.tick != tick or len(second) != tick:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from simcore import limits
 from simcore.engine import RULES_VERSION
@@ -20,10 +20,12 @@ from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder, header
 from simcore.replay.replay import Replay, set_live_scenario
 from simcore.runner.canary import canary
-from simcore.runner.playback import Playback, StoredCommands, build_world
+from simcore.runner.playback import Playback, ScriptFeed, StoredCommands, build_world
+from simcore.usercode.state import ModuleStateError
 
 if TYPE_CHECKING:
     from simcore.game.game import Game
+    from simcore.game.live import LiveGame
 
 _INTERRUPTED = "it was interrupted part-way; restore a snapshot to go on"
 
@@ -86,6 +88,7 @@ class Simulation:
         self._script = Log[Input]()
         self._failure: str | None = None  # Why the world is in no state to go on.
         self._lock = RLock()  # The step loop lets other threads run, and none may touch its memory then.
+        self._first = self.snapshot()
 
     @property
     def tick(self) -> int:
@@ -145,11 +148,23 @@ class Simulation:
             )
         with self._lock:
             self._failure = _INTERRUPTED
-            world, recorder, script = snapshot._state
-            self._world.restore(world)
-            self._recorder.restore(recorder)
-            self._script.restore(script)
+            try:
+                self._restore(snapshot)
+            except ModuleStateError:
+                if not cast("LiveGame", self._world.game).reload():
+                    raise
+                # Only playing the same again brings the code's own state to where it was.
+                script = self._script.items
+                self._restore(self._first)
+                ScriptFeed(script).play(self._world, snapshot.tick)
+                self._restore(snapshot)
             self._failure = None
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        world, recorder, script = snapshot._state
+        self._script.restore(script)
+        self._recorder.restore(recorder)
+        self._world.restore(world)
 
     def replay(self) -> Replay:
         """Returns all that has led to this tick, with the inputs as its script. The simulation can go on."""

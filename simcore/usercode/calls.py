@@ -3,12 +3,14 @@
 import dis
 import inspect
 import linecache
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
+from simcore.probe.ownership import is_installed, is_user_code
 from simcore.usercode.definitions import Definition, parse_definitions
 from simcore.usercode.fingerprints import CodeIndex, Fingerprints, FunctionKey
 from simcore.usercode.watching import call_watched, watch_files
@@ -19,18 +21,22 @@ _DYNAMIC = ("globals", "eval", "exec", "__import__", "sys", "importlib")  # Can 
 
 
 class GameCode:
-    """The source of a game's handlers, and of the modules beside them that they import."""
+    """The source of a game's handlers, and the modules beside them that they import, and other `modules`."""
 
-    def __init__(self, handlers: Iterable[Callable[..., Any]]) -> None:
+    def __init__(self, handlers: Iterable[Callable[..., Any]], modules: Iterable[Path] = ()) -> None:
         handlers = list(handlers)
-        functions = [function for handler in handlers if (function := _function_of(handler))]
+        functions = [function for handler in handlers if (function := function_of(handler))]
         self._relative: dict[str, str | None] = {}  # By a code object's file name.
         self._files: dict[Path, str] = {}
         definitions: list[Definition] = []
+        roots = []
         for function in functions:
             path = Path(function.__code__.co_filename).resolve()
             depth = len((function.__globals__.get("__package__") or "").replace(".", " ").split())
-            definitions += self._read(path, path.parents[min(depth, len(path.parents) - 1)])
+            roots.append(path.parents[min(depth, len(path.parents) - 1)])
+            definitions += self._read(path, roots[-1])
+        for path in modules if roots else ():
+            definitions += self._read(path.resolve(), roots[0])
         self.index = CodeIndex(definitions)
         own = {self.index.find(key) for function in functions if (key := self.key(function.__code__))}
         self.helpers = frozenset(one for one in definitions if one.kind == "function" and one not in own)
@@ -45,10 +51,6 @@ class GameCode:
         """Returns the helpers that a handler might run."""
         plain = isinstance(handler, FunctionType) and not (handler.__closure__ or handler.__defaults__)
         return self._reach.get(handler.__code__, self.helpers) if plain else self.helpers
-
-    @property
-    def files(self) -> list[Path]:
-        return list(self._files)
 
     def relative(self, filename: str) -> str | None:
         """Returns the name that fingerprints give a code object's file, or None if it is not the game's."""
@@ -92,33 +94,27 @@ class GameCode:
         """Yields the definitions of a file, and of those under `root` that it imports."""
         if path.resolve() in self._files:
             return
-        name = self._files[path.resolve()] = path.relative_to(root).as_posix()
+        name = self._files[path.resolve()] = Path(os.path.relpath(path, root)).as_posix()
         linecache.checkcache(str(path))
         definitions = parse_definitions(name, "".join(linecache.getlines(str(path))))
         yield from definitions
+        own = (
+            root / name.partition("/")[0] if is_installed(root) else root
+        )  # Libraries lie beside its package.
         for module in definitions[0].imports:
             dots = len(module) - len(module.lstrip("."))
             folder = path.parents[min(dots, len(path.parents)) - 1] if dots else root
             base = folder.joinpath(*module.lstrip(".").split("."))
             for other in (base.parent / f"{base.name}.py", base / "__init__.py"):
-                if other.is_relative_to(root) and other.is_file() and not _is_installed(other, path):
+                if other.is_relative_to(root) and other.is_file() and is_user_code(other, own):
                     yield from self._read(other, root)
 
 
-def _is_installed(module: Path, importer: Path) -> bool:
-    """Tells whether a module is simcore, or another library that lies beside an installed game."""
-    parts = module.parts
-    if "site-packages" in parts:
-        after = parts.index("site-packages") + 1
-        return parts[: after + 1] != importer.parts[: after + 1]
-    return module.is_relative_to(Path(__file__).parents[1])
-
-
-def _function_of(handler: Callable[..., Any]) -> Any:
+def function_of(handler: Callable[..., Any]) -> Any:
     """Returns the Python function behind a handler, or None if it has none."""
     function = inspect.unwrap(handler)
     if isinstance(function, partial):
-        return _function_of(function.func)
+        return function_of(function.func)
     function = function if hasattr(function, "__code__") else type(function).__call__
     return function if hasattr(function, "__code__") else None
 
@@ -156,7 +152,7 @@ class CallTracker:
         for called, tick in self._first_ticks.items():
             if not callable(called):
                 ran.setdefault(called, tick)
-            elif (function := _function_of(called)) and (key := self._code.key(function.__code__)):
+            elif (function := function_of(called)) and (key := self._code.key(function.__code__)):
                 ran.setdefault(key, tick)
         return self._code.index.fingerprints(ran, saw_import=False)
 

@@ -55,7 +55,7 @@ def hash_file(path: Path) -> str:
         if not path.is_file():  # Reading a pipe or a device might never end.
             return ABSENT
         with path.open("rb") as file:
-            return file_digest(file, xxh3_64).hexdigest()  # type: ignore[arg-type]
+            return file_digest(file, xxh3_64).hexdigest()
     except OSError:
         return ABSENT
 

@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import msgpack
 import zstandard
 
-from simcore.replay.records import pack_with_checksum
+from simcore.replay.records import inflate, pack_with_checksum
 
 NUMBERS = [
     0, 1, -1, 2, 3, 31, 32, 64, 255, 4000, 10**6, 10**7, -(10**7), 2**31, 2**32 - 1, 2**63 - 1, -(2**63),
@@ -180,6 +180,8 @@ class _Spoiler:
             {key: value for key, value in record.items() if key != "checksum"}
             for record in msgpack.Unpacker(io.BytesIO(content))
         ]
+        for record in records:
+            record |= inflate(record.pop("packed"), use_list=True) if "packed" in record else {}
         self.data(self.pick([records, records[0], *records[1:-1] * 3, records[-1]]))
         records = [_packable(record) for record in records if isinstance(record, dict)]
         sealed = [pack_with_checksum(record) for record in records]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from simcore import limits
+from simcore.compare.diff import diff
 from simcore.errors import SimcoreError
 from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import relative_path
@@ -31,6 +32,10 @@ def save_play(played: Replay, subject: Subject, folder: Path) -> tuple[Path, Pat
     game = subject.source and _named_from(folder, subject.source)
     code = {"game": game, "seed": subject.scenario.seed} if game else {}
     golden = run(Scenario.model_validate({**data, **code, "level": level}))
+    if golden.hash != played.hash:
+        raise SimcoreError(
+            f"the play is not saved, since its script gives another run:\n{diff(played, golden)}"
+        )
     data = {**golden.scenario.model_dump(mode="json", include=set(code), exclude_none=True), **data}
     with os_errors_as(folder, "used as a folder"):
         folder.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ from simcore.formats.importers.convert import ImportOptions
 from simcore.formats.overlay import overlay, without_file_keys
 from simcore.formats.scenarios import load_scenario_or_level, open_level
 from simcore.game.game import Game
-from simcore.game.loading import GameModule, code_of, handlers_of
+from simcore.game.loading import GameModule
 from simcore.geometry.maths import Point
 from simcore.model import inputs
 from simcore.model.level import Level, bodies_in
@@ -78,9 +78,8 @@ def load_level_with_hero(file: Path, options: ImportOptions, hero: Point | None)
 
 def _load_game(source: GameModule, watcher: FileWatcher) -> Game:
     try:
-        game = source.load()
+        with watching_reads(lambda read: watcher.watch([read])):
+            return source.load()
     except SimcoreError:  # What it imports is not known, so any module beside it may be the one to fix.
         watcher.watch([*source.folder.glob("*.py"), *source.folder.glob("*/*.py")])
         raise
-    watcher.watch(code_of(game, handlers_of(game)).files)
-    return game

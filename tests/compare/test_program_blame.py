@@ -8,9 +8,7 @@ from simcore.golden.results import Policy, Result, compare_with_golden
 
 pytestmark = pytest.mark.slow
 
-GAME = loop(
-    "import sys\nopen('started', 'a').write(str(sys.argv[1:]))\nscore = lives = 0", "score += len(events)"
-)
+GAME = loop("score = lives = 0", "score += len(events)")
 
 
 def test_edits_to_a_programs_scenario_are_undone_one_at_a_time(tmp_path):
@@ -24,12 +22,13 @@ def test_edits_to_a_programs_scenario_are_undone_one_at_a_time(tmp_path):
     assert found.blamed == ["program.ignore"] and "only in the first run: vars.lives" in str(found)
 
 
-def test_a_golden_never_chooses_a_programs_arguments(tmp_path):
-    old = run(tmp_path, GAME, args=["--old"], script=[{"tick": 3, "press": "a"}])
-    (tmp_path / "started").unlink()
+def test_a_golden_never_chooses_a_programs_arguments_or_network(tmp_path, monkeypatch):
+    old = run(tmp_path, GAME, args=["--old"], network=True, script=[{"tick": 3, "press": "a"}])
+    started = []
+    monkeypatch.setattr("simcore.compare.causes.run", lambda one: started.append(one) or simcore.run(one))
     found = simcore.diff(old, run(tmp_path, GAME, args=["--new"]))
     assert "program.args" in found.blamed
-    assert "--old" not in (tmp_path / "started").read_text()
+    assert {(*one.program.args, one.program.network) for one in started} == {("--new", False)}
 
 
 def test_goldens_of_older_rules_for_programs_move_as_one_group(tmp_path, monkeypatch):

@@ -125,6 +125,13 @@ def test_a_search_names_the_state(stateful):
         simcore.solve(scenario.model_copy(update={"level": level}), budget=3000)
 
 
+def test_an_audit_reports_the_state_that_stops_its_search(tmp_path):
+    level = SCENARIO["level"] | {"win": {"var": "n", "at_least": 99}}
+    (report,) = simcore.audit(write(tmp_path, "seen = []", "seen.append(1) or 0", level=level), budget=3000)
+    assert [(one.kind, "`seen`" in one.text) for one in report.findings] == [("unrepeatable", True)]
+    assert report.solved is None
+
+
 def test_a_game_that_simcore_did_not_load_cannot_be_rewound_past_a_change():
     game, seen = simcore.Game(), []
     game.each_tick(every=10)(lambda world: seen.append(world.tick))

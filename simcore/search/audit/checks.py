@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from simcore.compare.formatting import pluralize
@@ -24,6 +25,7 @@ from simcore.search.core.budget import Budget
 from simcore.search.robustness import effort, measure_robustness
 from simcore.search.scripts import DOT_WIDTHS, INPUT_TYPES, Script, is_drawing_level, kinds_of, without
 from simcore.search.solve import Solver, can_be_won, tick_limit
+from simcore.usercode.state import ModuleStateError
 
 _MIN_WINDOW_TICKS = 3
 _MIN_ROBUSTNESS = 0.5  # A win with less is luck.
@@ -103,6 +105,7 @@ class _LevelAuditor:
         self._is_puzzle = bool(set(self._kinds) - {"keys"})
         self._reached: set[int] = set()  # Pickups.
         self._wins: list[Attempt] = []
+        self._kept_state: str | None = None  # What says why the game cannot be rewound.
 
     def run(self) -> None:
         """Runs every check, the cheap ones first. Each search gets a share of the ticks left."""
@@ -117,7 +120,7 @@ class _LevelAuditor:
             with budget.share(1 / 2):
                 self._test_script()
         if self._kinds and not report.no_input_wins and (self._is_puzzle or not report.solved):
-            with budget.share(1 / 2):
+            with budget.share(1 / 2), self._unless_state_is_kept():
                 self._solve()
         if report.solved and self._is_puzzle and not report.no_input_wins:
             with budget.share(1 / 4, effort(scenario)):
@@ -126,7 +129,18 @@ class _LevelAuditor:
             report.random_win_interval = rate.interval() if rate.runs else None
         with budget.share(1 / 2):
             self._hunt_bugs()
-        self._search_pickups()
+        with self._unless_state_is_kept():
+            self._search_pickups()
+        if self._kept_state and not any(one.kind == "unrepeatable" for one in report.findings):
+            report.findings.append(Finding("unrepeatable", self._kept_state))
+
+    @contextmanager
+    def _unless_state_is_kept(self) -> Iterator[None]:
+        """Gives up a search that the game's own state would mislead. The other checks go on."""
+        try:
+            yield
+        except ModuleStateError as error:
+            self._kept_state = str(error)
 
     def _play(self, scenario: Scenario, script: Script) -> Attempt:
         """Runs the script, and notes its pickups and any win."""

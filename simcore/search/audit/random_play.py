@@ -8,6 +8,7 @@ from simcore.batch.placements import place_area, random_placements, with_placeme
 from simcore.batch.strokes import random_drawing
 from simcore.engine.cache import BuildCache
 from simcore.errors import SimulationError
+from simcore.game.live import LiveGame
 from simcore.model.inputs import Stroke
 from simcore.model.scenario import Scenario, with_changes
 from simcore.model.timeline import tick_of
@@ -78,6 +79,8 @@ class Explorer:
         self._log = FrameLog()
         setting = with_changes(scenario, script=self._kept, ticks=max(scenario.ticks, _MAX_TICK))
         self._tree = tree = SearchTree(setting, budget, self._log)
+        if isinstance(tree.world.game, LiveGame):  # Playing each episode twice shows what its own state does.
+            tree.world.game.checks_module_state = False
         self._detector = BugDetector(scenario, tree.world)
         tree.after_tick, tree.on_failure = self._detector.check, self._detector.note_failure
         self._states = StateKeys(tree.world, heuristic_of(scenario, None, budget.cache), self._players.names)

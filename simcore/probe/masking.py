@@ -27,6 +27,7 @@ _ORDINARY = re.compile(r".{0,7}|.*\s.*|([A-Za-z]{1,12}\d{0,2}(_\d{0,2}|$)){1,4}|
 _LABELLED = re.compile(
     r"""(?i)((?:token|secret|password|api_?key)["']?\s?[=:]\s?["']?|\bbearer )([\w.~+/=-]+)"""
 )
+_RESOURCE = r"(?<!\w):\w+:/[\w./-]*"  # Arcade's `:resources:/images/coin.png` is no path of the machine's.
 _PART = r"[\\/]+[\w.@+~-]+"
 
 
@@ -144,10 +145,10 @@ def _path_pattern(folders: Iterable[str]) -> str:
     known = sorted((folder for folder in folders if len(folder) > 3), key=len, reverse=True)
     starts = [rf"{re.escape(folder)}(?![\w-])" for folder in known]
     starts += [r"(?<![/\\])/[\w.@+~-]*\w(?=/[\w.])", r"[A-Za-z]:(?=[\\/]+\w\w)"]
-    return rf"(?<![\w.>~-])(?:{'|'.join(starts)})((?:{_PART})*)"
+    return rf"(?<![\w.>~-])(?:{'|'.join(starts)})((?:{_PART})*)|({_RESOURCE})"
 
 
 def _mask_path(path: re.Match[str]) -> str:
     """Keeps what is the same on every machine: a file's name, or its place in an installed package."""
     kept = re.search(r"(?<=-packages)/.*|/[^/]*\w\.[A-Za-z]+\.?$", re.sub(r"\\+", "/", path[1] or ""))
-    return MASK + (kept[0] if kept else "")
+    return path[2] or MASK + (kept[0] if kept else "")

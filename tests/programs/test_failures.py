@@ -44,7 +44,7 @@ FAULTS = {
     "no library": ("import arcadia", "No module named 'arcadia'", "`program.python`"),
     "syntax": ("def (:", "SyntaxError", "line 1"),
     "no game": ("print('hello')", "exited before its first frame", "pygame.display.flip()"),
-    "prompt": ("input('Name? ')", "reads from the terminal", "Name?"),
+    "prompt": ("input('Name? ')", "simcore cannot run this game", "reads from the terminal"),
     "sleeps": ("import time\nwhile True: time.sleep(1)", "went on waiting", "main.py:2"),
     "killed": ("import os\nos._exit(7)", "process ended before its first frame", "status 7"),
     "never draws": (f"{START}n = 0\nwhile True: n += 1; pygame.event.get()", "tests nothing", "never drew"),

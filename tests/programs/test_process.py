@@ -112,10 +112,16 @@ def test_a_game_runs_as_python_would_run_it(tmp_path):
             sys.exit(5)
         status = os.waitstatus_to_exitcode(os.wait()[1])
         multiprocessing.get_context("fork").Process(target=autosave, daemon=True).start()
+        def square(n):
+            time.sleep(0.01)
+            threading.Event().wait(0.01)
+            return n * n
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            total = sum(pool.map(square, range(4)))
         del sys.modules["numbers"], sys.modules["platform"], sys.path[0]  # pygame needs Python's own.
     """
     found = last(run(tmp_path, write(tmp_path, source).read_text() + loop())).vars
-    expected = {"lives": 3, "ten": 10, "width": 7, "threads": 1, "name": "nobody", "status": 5, "frame": 10}
+    expected = {"lives": 3, "ten": 10, "width": 7, "threads": 1, "name": "nobody", "status": 5, "total": 14}
     assert {name: found[name] for name in expected} == expected
 
 

@@ -30,7 +30,7 @@ ONLINE = loop("""
     scores = {user: 10}
     players = {user: pygame.Rect(1, 2, 3, 4)}
     status = "Saving to " + os.path.abspath("save.json")
-    debug, language = os.environ.get("DEBUG"), os.environ.get("LANGUAGE", "de")
+    debug, language = os.environ.get("DEBUG"), os.environ.get("GAME_WORDS", "de")
 
     tree, level, words, label = "root", "1", "en", f"level {1} of ten"
     secret_door, tokens, token, secret_room = True, 3, "red", "cave"
@@ -45,7 +45,7 @@ def _run_with(folder, source=ONLINE, **environment):
 @pytest.fixture(scope="module")
 def here(tmp_path_factory):
     folder = tmp_path_factory.mktemp("my game")
-    return _run_with(folder, LEADERBOARD=TOKEN, LOGNAME="root", DEBUG="1", LANGUAGE="en")
+    return _run_with(folder, LEADERBOARD=TOKEN, LOGNAME="root", DEBUG="1", GAME_WORDS="en")
 
 
 def test_what_is_private_is_masked_and_nothing_else(here):
@@ -66,7 +66,7 @@ def test_what_is_private_is_masked_and_nothing_else(here):
 
 
 def test_another_machine_gives_the_same_hash(here, tmp_path):
-    there = _run_with(tmp_path, LEADERBOARD="another-key-0", LOGNAME="runner", DEBUG="0", LANGUAGE="fr")
+    there = _run_with(tmp_path, LEADERBOARD="another-key-0", LOGNAME="runner", DEBUG="0", GAME_WORDS="fr")
     assert there.hash == here.hash
 
 
@@ -154,7 +154,10 @@ def test_a_name_makes_text_a_secret(name, text, secret):
         ('"/opt/py/site-packages/pygame/sprite.py"', f'"{MASK}/pygame/sprite.py"'),
         ('{"token": "9f8e7d6c5b4a"}', f'{{"token": "{MASK}"}}'),
         *((text, text) for text in ("art/tiles/a.png", "3/4/2025", "HP 3 /10", "/help", "Secret: found")),
-        *((text, text) for text in ("http://a.org/b/c", r"#/\../\#", "<b>a</b>/<i>")),
+        *(
+            (text, text)
+            for text in ("http://a.org/b/c", r"#/\../\#", "<b>a</b>/<i>", ":resources:/art/a.png")
+        ),
     ],
 )
 def test_text_is_masked_by_its_form(text, masked):

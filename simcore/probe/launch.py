@@ -17,7 +17,7 @@ from .determinism import ordering, randomness, system_time, threads
 from .imports import ImportHook
 from .pipe import Pipe
 from .session import Session
-from .source import GameSource
+from .source import PROBE, GameSource
 
 _HEADLESS = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 _NO_TERMINAL = "the game reads from the terminal, and simcore can neither record nor replay that"
@@ -32,7 +32,7 @@ def main() -> None:
     source = GameSource(root, job["pictures"] is not None)
     session = Session(pipe, source)
     session.facts["root"] = root
-    terminal, pid = NoTerminal(session), os.getpid()
+    terminal = NoTerminal(session)
     try:
         secrets.install(source, root)  # First, while the home folder is the user's own.
         _install_patches(session)
@@ -47,14 +47,14 @@ def main() -> None:
     try:
         entry.run(source, job["run"], job["module"], job["args"])
     except BaseException as error:
-        if os.getpid() != pid:  # A process that the game forked ends as it would without simcore.
+        if not pipe.connected:  # A process that the game forked ends as it would without simcore.
             raise
         if isinstance(error, SystemExit) and error.code in (None, 0):
             session.end("exit")
         if terminal.just_read:
             session.fail("unsupported", _NO_TERMINAL, traceback.extract_tb(error.__traceback__))
         _report_error(session, "probe" if began_in_probe(error) else "crash", error)
-    if os.getpid() == pid:
+    if pipe.connected:
         session.end("exit")
 
 
@@ -73,6 +73,8 @@ def _install_patches(session: Session) -> None:
 
 def _leave_the_run(session: Session, pipe: Pipe) -> None:
     """Gives a process that the game has forked the real time, as any other that it starts has."""
+    if sys._getframe(1).f_globals.get("__name__", "").startswith(PROBE):  # Its own fork goes on with the run.
+        return
     pipe.disconnect()
     session.clock.listeners.clear()
     session.source.is_caller = lambda: False  # type: ignore[method-assign]

@@ -19,6 +19,7 @@ class Pipe:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self.job: dict[str, Any] = json.loads(self._in.readline())
+        self.connected = True
         self._secrets_sent = 0
         if sys.platform == "win32":  # Elsewhere a keeper ends the game, and no thread is needed.
             threading.Thread(target=self._exit_with_parent, daemon=True).start()
@@ -37,6 +38,7 @@ class Pipe:
 
     def disconnect(self) -> None:
         """Drops all later messages. A forked process must not speak for the game."""
+        self.connected = False
         os.dup2(os.open(os.devnull, os.O_WRONLY), self._out.fileno(), inheritable=False)
 
     def _exit_with_parent(self) -> None:

@@ -125,6 +125,12 @@ def test_a_game_runs_as_python_would_run_it(tmp_path):
     assert {name: found[name] for name in expected} == expected
 
 
+@posix_only
+def test_a_fork_by_the_probe_goes_on_with_the_run(tmp_path):
+    fork = "if frame == 3 and eval('os.fork()', {'os': os, '__name__': '_simcore_probe.x'}):"
+    assert last(run(tmp_path, loop("import os", f"{fork} os.wait(), os._exit(1)"))).vars["frame"] == 10
+
+
 IN_PROBE = """
 import math, sys
 probe = {{}}

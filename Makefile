@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 COMPILED := $(abspath $(VENV))/compiled
-NATIVE := simcore/engine/physics/_native.c $(wildcard simcore/engine/physics/*.h)
+STEP_LOOP := $(wildcard simcore/engine/physics/loop/*.p* simcore/geometry/maths.p*) simcore/engine/physics/layout.py
 
 .PHONY: demo test release check lint surface bench soak memcheck fuzz compiled platforms installs clean
 
@@ -67,7 +67,7 @@ installs:
 clean:
 	rm -rf $(VENV) .venv-arcade .venv-ce .venv-pyglet15 node_modules build *.egg-info demo.replay simcore/engine/physics/*.so
 
-$(VENV)/.installed: pyproject.toml constraints.txt $(NATIVE)
+$(VENV)/.installed: pyproject.toml constraints.txt setup.py tools/build_loop.py $(STEP_LOOP)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "simcore needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) --editable .

@@ -1,17 +1,16 @@
-"""Builds the optional compiled code: the C step loop and, for a wheel, the tick compiled by mypyc.
+"""Builds the optional compiled code: the step loop with Cython and, for a wheel, the tick with mypyc.
 
 Without a compiler the install goes on, with plain Python that gives the same bits.
 """
 
 import os
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-LAYOUT = "simcore/engine/physics/layout.py"
 TICK_LIBRARY = "simcore._tick"
 # docs/architecture.md lists the ways in which compiled code behaves differently.
 COMPILED = {
@@ -21,6 +20,10 @@ COMPILED = {
     "engine/rules": "[!_]*",
     "replay": "encoder recorder",
 }
+# The solver's small functions must be inlined. Vectors slow it, since it rereads what it has just written.
+LOOP_FLAGS = ["-O3", "-finline-limit=400", "-fno-tree-vectorize"]
+# mypyc's C is long: -O2 takes twice the time for no gain, and unused labels give many warnings.
+TICK_FLAGS = ["-O1", "-Wno-unused"]
 TYPED = [f"{package}/**/*.py" for package in ("geometry", "model", "engine", "replay")] + ["limits.py"]
 
 
@@ -44,22 +47,19 @@ def compiled_tick() -> list[Extension]:
 
 
 class BuildOptional(build_ext):
-    """Writes layout.h, and forbids fused multiply-adds, which round unlike a multiply and an add."""
+    """Writes the step loop's C, and forbids fused multiply-adds, which round unlike a multiply and an add."""
 
     def build_extensions(self) -> None:
         msvc = self.compiler.compiler_type == "msvc"
         flags = (
             ["/fp:strict"] if msvc else ["-g0", "-fvisibility=hidden", "-fno-fast-math", "-ffp-contract=off"]
         )
-        header = Path(self.build_temp, "layout.h")
-        header.parent.mkdir(parents=True, exist_ok=True)
-        header.write_bytes(subprocess.check_output([sys.executable, "-I", LAYOUT]))
+        write_c = runpy.run_path("tools/build_loop.py")["write_c"]
+        step_loop.sources = [str(write_c(Path(self.build_temp)))]
         for extension in self.extensions:
             extension.optional = True
-            # mypyc's C is long: -O2 takes twice the time for no gain, and unused labels give many warnings.
-            level = [] if msvc else ["-O2"] if extension is step_loop else ["-O1", "-Wno-unused"]
+            level = [] if msvc else LOOP_FLAGS if extension is step_loop else TICK_FLAGS
             extension.extra_compile_args = flags + level
-            extension.include_dirs = [*extension.include_dirs, self.build_temp]
         self.parallel, self.failed = None, False
         super().build_extensions()
 
@@ -72,9 +72,9 @@ class BuildOptional(build_ext):
 
 
 step_loop = Extension(
-    "simcore.engine.physics._native",
-    ["simcore/engine/physics/_native.c"],
-    depends=[LAYOUT, *sources(["engine/physics/*.h"])],
+    "simcore.engine.physics._compiled_loop",
+    sources=[],
+    define_macros=[("Py_LIMITED_API", "0x030B0000")],
     py_limited_api=True,
 )
 setup(ext_modules=[step_loop, *compiled_tick()], cmdclass={"build_ext": BuildOptional})

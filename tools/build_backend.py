@@ -20,7 +20,7 @@ def _compiles() -> bool:
 
 
 def get_requires_for_build_wheel(config_settings: Any = None) -> list[str]:
-    return [*build_meta.get_requires_for_build_wheel(config_settings), *_COMPILER * _compiles()]
+    return [*build_meta.get_requires_for_build_wheel(config_settings), *(_COMPILER if _compiles() else [])]
 
 
 def build_wheel(wheel_directory: str, config_settings: Any = None, metadata_directory: Any = None) -> str:

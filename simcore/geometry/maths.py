@@ -1,7 +1,7 @@
 """Portable maths: only + - * / and sqrt, which IEEE 754 defines exactly.
 
 The platform's sine, arctangent and power differ in their last bits from machine to machine, so
-nothing that feeds the simulation may call them. `sincos` has a C twin in engine/physics/_native.c.
+nothing that feeds the simulation may call them.
 """
 
 from math import floor, fmod, pi, sqrt
@@ -14,22 +14,19 @@ TOUCH: Final = 1e-6  # px. Things this close touch; only a deeper overlap counts
 RADIANS: Final = pi / 180.0
 DEGREES: Final = 180.0 / pi
 
-# pi/2 as a short head, whose multiples are exact, and the rest.
-_QUARTER_HEAD: Final = 1.5707963109016418
-_QUARTER_TAIL: Final = 1.5893254773528196e-08
-
 
 def sincos(radians: float) -> tuple[float, float]:
     """Returns the sine and cosine, from their Taylor series about the nearest quarter turn."""
     size = abs(radians)
     quarters = floor(size * 0.6366197723675814 + 0.5)
-    x = (size - quarters * _QUARTER_HEAD) - quarters * _QUARTER_TAIL
+    # pi/2 is taken off as a short head, whose multiples are exact, and then the rest.
+    x = (size - quarters * 1.5707963109016418) - quarters * 1.5893254773528196e-08
     q = x * x
-    s = 1 / 6227020800 - q * (1 / 1307674368000)
-    s = 1 / 6 - q * (1 / 120 - q * (1 / 5040 - q * (1 / 362880 - q * (1 / 39916800 - q * s))))
+    s = 1 / 39916800.0 - q * (1 / 6227020800.0 - q * (1 / 1307674368000.0))
+    s = 1 / 6.0 - q * (1 / 120.0 - q * (1 / 5040.0 - q * (1 / 362880.0 - q * s)))
     s = x - x * q * s
-    c = 1 / 479001600 - q * (1 / 87178291200 - q * (1 / 20922789888000))
-    c = 1 / 2 - q * (1 / 24 - q * (1 / 720 - q * (1 / 40320 - q * (1 / 3628800 - q * c))))
+    c = 1 / 479001600.0 - q * (1 / 87178291200.0 - q * (1 / 20922789888000.0))
+    c = 1 / 2.0 - q * (1 / 24.0 - q * (1 / 720.0 - q * (1 / 40320.0 - q * (1 / 3628800.0 - q * c))))
     c = 1.0 - q * c
     if quarters & 1:
         s, c = c, -s

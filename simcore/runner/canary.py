@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from simcore.engine.physics.chipmunk import SUPPORTED
 from simcore.model.scenario import Scenario
 from simcore.replay.recorder import Recorder
 from simcore.runner.playback import Playback
@@ -38,7 +39,9 @@ _SCENE = {
 
 @cache
 def canary() -> str:
-    """Returns the scene's hash on this machine."""
+    """Returns the scene's hash on this machine, or zeros if its pymunk can run no rigid body."""
+    if not SUPPORTED:
+        return "0" * 16
     scenario, recorder = Scenario.model_validate(_SCENE), Recorder()
     Playback(scenario, recorder).advance(scenario.ticks)
     return recorder.hash()

@@ -5,9 +5,8 @@ from importlib.metadata import version
 from typing import Any
 
 from simcore.engine import RULES_VERSION, world
-from simcore.engine.physics import loop
-from simcore.engine.physics.backend import native_loop, step_loop
-from simcore.engine.physics.chipmunk import ENGINE, PINNED
+from simcore.engine.physics.backend import compiled_loop, step_loop
+from simcore.engine.physics.chipmunk import ENGINE, PINNED, SUPPORTED, check_version
 from simcore.errors import SimulationError
 from simcore.runner.canary import REFERENCE, canary
 
@@ -20,21 +19,20 @@ _REBUILD = (
 def diagnose() -> dict[str, Any]:
     """Returns facts about this installation. `problems` change the bits; `advice` is only about speed."""
     problems, advice, found = [], [], None
-    if ENGINE["version"] != PINNED:
-        problems.append(
-            f"pymunk is {ENGINE['version']}, which gives other bits: pip install pymunk=={PINNED}"
-        )
     try:
+        check_version()
         found = canary()
     except SimulationError as error:
         problems.append(str(error))
-    if found not in (None, REFERENCE) and not problems:
+    if found not in (None, REFERENCE):
         problems.append(
             "this is another engine build: its replays with rigid bodies will differ from other machines'. "
             f"Most likely it fuses multiply-adds. Build pymunk without that: {_REBUILD}"
         )
-    if native_loop() is None:
-        advice.append("the C step loop is not built, so rigid bodies are slower; reinstall with a C compiler")
+    if SUPPORTED and compiled_loop() is None:
+        advice.append(
+            "the step loop is not compiled, so rigid bodies are slower; reinstall with a C compiler"
+        )
     return {
         "ok": not problems,
         "simcore": version("simcore"),
@@ -42,7 +40,7 @@ def diagnose() -> dict[str, Any]:
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
         "engine": f"{ENGINE['name']} {ENGINE['version']}",
-        "loop": "python" if step_loop() is loop else "c",
+        "loop": ("c" if step_loop() is compiled_loop() else "python") if SUPPORTED else None,
         "tick": "python" if world.__file__.endswith(".py") else "compiled",
         "canary": found,
         "reference_canary": REFERENCE,

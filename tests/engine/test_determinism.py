@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import simcore
-from simcore.engine.physics import loop
-from simcore.engine.physics.backend import native_loop, step_loop
+from simcore.engine.physics.backend import compiled_loop, step_loop
+from simcore.engine.physics.loop import ticks
 from simcore.engine.physics.physics import _biases
 from support.chaotic_scenes import chaos, everything
 from support.commands import cli
@@ -63,17 +63,17 @@ def test_the_goldens_verify_in_other_processes(setting):
     assert (done.returncode, done.stdout.count("ok ")) == (0, len(EXAMPLES)), done.stdout
 
 
-@pytest.mark.skipif(not native_loop() and not os.environ.get("CI"), reason="the C loop is not built")
+@pytest.mark.skipif(not compiled_loop() and not os.environ.get("CI"), reason="the loop is not compiled")
 @pytest.mark.parametrize("with_hero", [True, False])
-def test_the_c_loop_matches_its_python_twin(monkeypatch, with_hero):
+def test_the_compiled_loop_matches_its_source(monkeypatch, with_hero):
     data = everything()
     if not with_hero:
         del data["level"]["hero"]
     monkeypatch.delenv("SIMCORE_PURE", raising=False)
-    assert step_loop() is not loop
+    assert step_loop() is not ticks
     native = run(data)
     monkeypatch.setenv("SIMCORE_PURE", "1")
-    assert step_loop() is loop
+    assert step_loop() is ticks
     assert simcore.verify(native).ok
     assert native.ticks == 600
 

@@ -257,9 +257,7 @@ def test_struct_sizes_are_those_that_chipmunk_allocates():
     usable.argtypes, usable.restype = [ctypes.c_void_p], ctypes.c_size_t
     sizes = {"Body": memory.BODY_BYTES, "CircleShape": memory.CIRCLE_BYTES}
     sizes |= {"SegmentShape": memory.SEGMENT_BYTES, "PolyShape": memory.POLYGON_BYTES}
-    sizes |= {
-        is_a.__name__.removeprefix("cpConstraintIs"): s.size for is_a, s in memory.CONSTRAINT_STRUCTS.items()
-    }
+    sizes |= {kind: struct.size for kind, struct in memory.CONSTRAINT_STRUCTS.items()}
     for name, size in sizes.items():
         blocks = [getattr(lib, f"cp{name}Alloc")() for _ in range(50)]  # Some come from larger gaps.
         assert size <= min(usable(address(block)) for block in blocks) < size + 16, name

@@ -8,7 +8,7 @@ from pytest import approx
 import simcore
 from simcore.engine.physics import layout as at
 from simcore.engine.physics.chipmunk import doubles, ffi, lib
-from simcore.engine.physics.solver import arbiters_of
+from simcore.engine.physics.loop.primitives import arbiters_of
 from support.scenarios import ball, box, crate, energy, floor, play, track
 from support.seeds import seeded
 

@@ -1,6 +1,6 @@
 """The runs whose hashes tests/frozen/0.2.0/hashes.json holds. Never change a scene that they use.
 
-Between them they reach every line of the step loop but its errors.
+Between them they use every feature of the step loop.
 Usage, with the release installed: python -m support.frozen_runs > hashes.json
 """
 

@@ -1,25 +1,40 @@
-"""Chooses between the C step loop and its Python twin."""
+"""Chooses between the compiled step loop and its source."""
 
+import logging
 import os
-from array import array
 from functools import cache
+from importlib import import_module
+from pkgutil import get_data
 from types import ModuleType
-
-from simcore.engine.physics import loop
-from simcore.engine.physics.chipmunk import address, ffi, lib
+from zlib import crc32
 
 
 def step_loop() -> ModuleType:
-    """Returns the module whose `run` to use: the C one, unless it was not built or SIMCORE_PURE is set."""
+    """Returns the module whose `advance` to use: the compiled one, if any, unless SIMCORE_PURE is set."""
     pure = os.environ.get("SIMCORE_PURE", "") not in ("", "0")
-    return loop if pure else native_loop() or loop
+    return (None if pure else compiled_loop()) or import_module("simcore.engine.physics.loop.ticks")
 
 
 @cache
-def native_loop() -> ModuleType | None:
+def compiled_loop() -> ModuleType | None:
+    """Returns the compiled loop, if it was built from the source as that is now."""
     try:
-        from simcore.engine.physics import _native
+        compiled = import_module("simcore.engine.physics._compiled_loop")
     except ImportError:
         return None
-    _native.bind(array("Q", [address(ffi.addressof(lib, name)) for name in _native.FUNCTIONS.split()]))
-    return _native
+    for name, checksum in compiled.CHECKSUMS.items():
+        if _checksum(name) != checksum:
+            logging.getLogger("simcore").warning(
+                "warning: simcore/%s has changed since the step loop was compiled, so rigid bodies are far "
+                "slower. Install simcore again",
+                name,
+            )
+            return None
+    return compiled
+
+
+def _checksum(name: str) -> int | None:
+    try:
+        return crc32(get_data("simcore", name) or b"")
+    except OSError:
+        return None

@@ -8,24 +8,40 @@ from functools import cache
 from typing import Any
 
 import pymunk
-from pymunk import _chipmunk
 
 from simcore.engine.physics import layout
 from simcore.errors import SimulationError
 
-ffi: Any = _chipmunk.ffi
-lib: Any = _chipmunk.lib
+Doubles = Any  # A `double *`. layout.py names its slots.
 
 ENGINE = {"name": "pymunk", "version": pymunk.version}
 PINNED = "7.4.0"
+SUPPORTED = pymunk.version == PINNED
+
+# Another version's memory is never touched. All else must still work, so no module uses these on import.
+ffi: Any = pymunk._chipmunk.ffi if SUPPORTED else None
+lib: Any = pymunk._chipmunk.lib if SUPPORTED else None
+
+
+def check_version() -> None:
+    if not SUPPORTED:
+        raise SimulationError(
+            f"rigid bodies need pymunk {PINNED}, and this environment has {pymunk.version}: "
+            f"pip install pymunk=={PINNED}. If your game needs {pymunk.version}, "
+            "give it an environment of its own, and set `program.python` to that interpreter"
+        )
 
 
 def address(pointer: Any) -> int:
     return int(ffi.cast("uintptr_t", pointer))
 
 
-def doubles(pointer: Any) -> Any:
+def doubles(pointer: Any) -> Doubles:
     return ffi.cast("double *", pointer)
+
+
+def function_address(name: str) -> int:
+    return address(ffi.addressof(lib, name))
 
 
 @cache

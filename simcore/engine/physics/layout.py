@@ -1,7 +1,4 @@
-"""Offsets and constants of the arrays of doubles that both step loops work on.
-
-Run as a script, this prints them as the C header that _native.c includes.
-"""
+"""Offsets and constants of the arrays of doubles that the step loop works on."""
 
 # A cpBody, seen as doubles. chipmunk.py checks this once against pymunk's own getters.
 MASS, INVERSE_MASS, INERTIA, INVERSE_INERTIA, COG_X, COG_Y, X, Y, VX, VY, FX, FY, ANGLE, SPIN = range(2, 16)
@@ -14,7 +11,7 @@ ARBITER_BOUNCE, ARBITER_FRICTION, ARBITER_A, ARBITER_B = 0, 1, 7, 8
 ARBITER_COUNT, ARBITER_CONTACTS, NORMAL_X, NORMAL_Y = range(13, 17)
 ARM_A_X, ARM_A_Y, ARM_B_X, ARM_B_Y, NORMAL_MASS, TANGENT_MASS, BOUNCE_SPEED = range(7)  # Of a cpContact.
 NORMAL_IMPULSE, TANGENT_IMPULSE, BIAS_IMPULSE, BIAS_SPEED, CONTACT_SIZE = 7, 8, 9, 10, 12
-CONSTRAINT_A, CONSTRAINT_B, MAX_BIAS, MOTOR_RATE = 2, 3, 8, 13
+ERROR_BIAS, MAX_BIAS, MOTOR_RATE = 7, 8, 13  # Of a cpConstraint.
 ANCHOR_A, ANCHOR_B = 13, 15  # Of a pin joint or a slide joint.
 APPLY_IMPULSE = 2  # In the table of functions that a constraint's first slot points to.
 
@@ -43,15 +40,17 @@ APPLY_IMPULSE = 2  # In the table of functions that a constraint's first slot po
     LAST_RESULT,  # What became of its island in the last step.
     WAS_JAMMED,  # Set whenever that is JAMMED.
     PRESSED,  # A bit for each of the last three steps in which a mover pressed it hard, the newest lowest.
-    PARENT,  # These four are working space.
+    PARENT,  # From here on is working space.
     ISLAND_TOLERANCE,
-    SCRATCH,
+    UNSOLVED,  # Set on the root of an island.
     LAST_FELT,
     BODY_SIZE,
 ) = range(28)
 STATIC, DYNAMIC, MOVER, PROXY = range(4)
 NEVER, ON_CONTACT, ALWAYS = range(3)  # When islands are looked at.
 LEFT_ALONE, SOLVED, JAMMED = range(3)
+VELOCITY, BIAS = range(2)  # The channels of solver.py.
+NUMBER, SUPPORT = PARENT, UNSOLVED  # The same slots, while stacks are counted: it, and the one beneath it.
 NO_SUPPORT, MANY_SUPPORTS = -1, -2
 
 # Our record of a constraint.
@@ -134,6 +133,3 @@ MAX_KICK = 100.0  # In slops a second: what a longer step may add to an impact.
 MIN_PASSES, MAX_PASSES = 20, 2000
 PATIENCE = 10.0  # Scales the passes without progress after which an island counts as jammed.
 MAX_WORK = 240_000  # Passes, times the island's contacts and constraints, times the steps of the tick.
-
-if __name__ == "__main__":
-    print(*(f"#define {name} {value!r}" for name, value in globals().items() if name.isupper()), sep="\n")

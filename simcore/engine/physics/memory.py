@@ -54,18 +54,19 @@ class ConstraintStruct(NamedTuple):
     impulses: int = 1
 
 
-CONSTRAINT_STRUCTS = {  # By the function that recognises each.
-    lib.cpConstraintIsPivotJoint: ConstraintStruct(232, 25, 2),
-    lib.cpConstraintIsPinJoint: ConstraintStruct(216, 25),
-    lib.cpConstraintIsSlideJoint: ConstraintStruct(224, 26),
-    lib.cpConstraintIsGearJoint: ConstraintStruct(152, 18),
-    lib.cpConstraintIsRotaryLimitJoint: ConstraintStruct(144, 17),
-    lib.cpConstraintIsSimpleMotor: ConstraintStruct(128, 15),
+CONSTRAINT_STRUCTS = {
+    "PivotJoint": ConstraintStruct(232, 25, 2),
+    "PinJoint": ConstraintStruct(216, 25),
+    "SlideJoint": ConstraintStruct(224, 26),
+    "GearJoint": ConstraintStruct(152, 18),
+    "RotaryLimitJoint": ConstraintStruct(144, 17),
+    "SimpleMotor": ConstraintStruct(128, 15),
 }
 
 
 def constraint_struct(constraint: Any) -> ConstraintStruct:
-    return next(struct for is_a, struct in CONSTRAINT_STRUCTS.items() if is_a(constraint))
+    kind = next(kind for kind in CONSTRAINT_STRUCTS if getattr(lib, f"cpConstraintIs{kind}")(constraint))
+    return CONSTRAINT_STRUCTS[kind]
 
 
 class _Array:

@@ -4,7 +4,6 @@ from array import array
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
 from functools import lru_cache
-from itertools import chain
 from math import inf
 from typing import Any
 
@@ -15,7 +14,7 @@ from simcore.engine.physics.backend import step_loop
 from simcore.engine.physics.chipmunk import address, ffi, lib
 from simcore.engine.physics.fixtures import Fixture, WatchBits, field_values, fixtures_of, scattered
 from simcore.engine.physics.joints import FAR, Joint
-from simcore.engine.physics.poses import probe, set_pose
+from simcore.engine.physics.loop.poses import probe, set_pose
 from simcore.engine.physics.space import Space, SpaceBody, set_mass
 from simcore.engine.physics.static_shapes import StaticShapes
 from simcore.engine.rest import REST_SPIN, RestTimer, rest_speed
@@ -49,20 +48,19 @@ class Physics:
 
     def __init__(self, scene: Scene, level: Level, watch: WatchBits) -> None:
         self._scene, self._gravity, self._watch = scene, level.gravity, watch
-        self._run = step_loop().run
         self._space = space = Space()
+        self._advance = step_loop().advance
         slop = scene.slop
         lib.cpSpaceSetCollisionSlop(space.pointer, slop)
         values = [level.tick_rate, level.substeps, 0.0, slop, inf, *scene.bounds, rest_speed(slop), REST_SPIN]
         self._world = ffi.new("double[]", [*values, 0.0, -1.0, 0.0, 0.0, 0.0, *_biases(level.tick_rate)])
         self._world_bytes = ffi.buffer(self._world, 8 * at.FIRST_BIAS)
-        self._addresses = [address(a) for a in (space.pointer, space.walls, space.handler, self._world)]
+        self._addresses = tuple(map(address, (space.pointer, space.walls, space.handler, self._world)))
         self._joints: dict[Joint, list[Any]] = {Joint(joint, scene): [] for joint in level.joints}
         self._bodies: dict[Body, SpaceBody] = {}
         self._shapes: dict[Collider, list[Any]] = {}
-        self._grips: dict[
-            Body, tuple[SpaceBody, Any]
-        ] = {}  # Of climbing characters. Replaced, never altered.
+        # Of climbing characters. Replaced, never altered.
+        self._grips: dict[Body, tuple[SpaceBody, Any]] = {}
         self._body_addresses, self._constraint_addresses = array("Q"), array("Q")
         self._touching = b""  # `contacts`, as the loop gives them.
         self.contacts: list[Contact] = []  # Watched pairs that touched in the last tick.
@@ -131,7 +129,7 @@ class Physics:
 
     def teleport(self, body: DynamicBody, position: Point, angle: float) -> None:
         """Puts a body somewhere else at once, through any wall."""
-        _, slots, record, _, _ = self._bodies[body]
+        _, slots, record, _ = self._bodies[body]
         sin, cos = sincos(angle)
         set_pose(slots, *Pose(*position, cos, sin).to_world(body.centre), angle)
         record[at.SAFE_X], record[at.SAFE_Y] = probe(slots, record)
@@ -158,7 +156,7 @@ class Physics:
 
     def place_proxy(self, character: CharacterBody, velocity: Point, push: float, standing: bool) -> None:
         """Puts a character's proxy on it. `push` is its acceleration across; standing, it has weight."""
-        _, slots, record, _, _ = self._bodies[character]
+        _, slots, record, _ = self._bodies[character]
         set_pose(slots, character.x, character.y, 0.0)
         slots[at.VX], slots[at.VY] = velocity
         slots[at.BIAS_VX] = slots[at.BIAS_VY] = 0.0
@@ -201,8 +199,8 @@ class Physics:
                     moves.extend(plan[number][0] + plan[number][1])
         records = [self._set_recheck(*recheck) for recheck in rechecks]
         world[at.REST_TICKS], world[at.REST_GOAL], world[at.OUT_OF_BOUNDS] = rest.ticks, rest.goal, 0.0
-        count, states, touching = self._run(
-            *self._addresses, self._body_addresses, self._constraint_addresses, moves, self._touching, ticks
+        count, states, touching = self._advance(
+            self._addresses, self._body_addresses, self._constraint_addresses, moves, self._touching, ticks
         )
         if world[at.NOT_FINITE]:
             name = list(self._bodies)[int(world[at.NOT_FINITE]) - 1].id
@@ -220,10 +218,10 @@ class Physics:
         return count, states
 
     def _list_bodies(self) -> None:
-        self._body_addresses = array("Q", chain.from_iterable(b.addresses for b in self._bodies.values()))
+        self._body_addresses = array("Q", (address(body.pointer) for body in self._bodies.values()))
 
     def _set_recheck(self, body: Body, way: float, turn: float) -> Any:
-        _, slots, record, _, _ = self._bodies[body]
+        _, slots, record, _ = self._bodies[body]
         record[at.RECHECK_X], record[at.RECHECK_Y] = slots[at.X], slots[at.Y]
         record[at.RECHECK_ANGLE] = slots[at.ANGLE]
         record[at.RECHECK_DISTANCE] = min(record[at.RECHECK_DISTANCE], way)
@@ -243,7 +241,7 @@ class Physics:
         record, half_thickness = made.record, min(c.min_thickness for c in body.main_colliders()) / 2.0
         record[at.KIND], record[at.HALF_THICKNESS] = kind, half_thickness
         record[at.RECHECK_DISTANCE] = record[at.RECHECK_TURN] = inf
-        self._body_addresses.extend(made.addresses)
+        self._body_addresses.append(address(made.pointer))
         if kind in (at.DYNAMIC, at.PROXY):
             self._world[at.THINNEST] = min(self._world[at.THINNEST], half_thickness)
         return made
@@ -261,7 +259,8 @@ class Physics:
         for collider in body.colliders:
             ghost = body.dynamic and collider in main and not collider.blocks
             sensor = not (ghost or collider.blocks)
-            self._add_shapes(collider, made, fixtures_of(collider, collider.pieces, at.GHOST * ghost, sensor))
+            fixtures = fixtures_of(collider, collider.pieces, at.GHOST if ghost else 0, sensor)
+            self._add_shapes(collider, made, fixtures)
         if isinstance(body, DynamicBody):
             body.slots = slots
             x, y = middle(max(pieces, key=lambda piece: mass_of([piece]).area))
@@ -273,7 +272,7 @@ class Physics:
                 self._make_dynamic(body)
 
     def _make_dynamic(self, body: DynamicBody) -> None:
-        _, slots, record, _, _ = self._bodies[body]
+        _, slots, record, _ = self._bodies[body]
         set_mass(slots, body.mass, body.inertia)
         slots[at.VX], slots[at.VY], slots[at.SPIN] = *body.velocity, body.spin
         record[at.FORCE_X], record[at.FORCE_Y] = (body.mass * body.gravity_scale * g for g in self._gravity)
@@ -317,7 +316,10 @@ class Physics:
             step = 1.0 / (self._world[at.TICK_RATE] * self._world[at.MIN_STEPS])
             made = joint.make(ends[0].pointer, ends[1].pointer, step)
             self._joints[joint] = [self._space.add_constraint(*constraint) for constraint in made]
-        self._constraint_addresses = array("Q", map(address, chain(*self._space.constraints.items())))
+        self._constraint_addresses = array("Q")
+        for pointer, record in self._space.constraints.items():
+            a, b = lib.cpConstraintGetBodyA(pointer), lib.cpConstraintGetBodyB(pointer)
+            self._constraint_addresses.extend(map(address, (pointer, a, b, record)))
 
     def _disconnect(self, joints: list[Joint]) -> None:
         for joint in joints:

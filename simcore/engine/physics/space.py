@@ -6,11 +6,12 @@ it can bring back, and nothing more.
 
 import weakref
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import inf
 from typing import Any, NamedTuple
 
 from simcore.engine.physics import layout, memory
-from simcore.engine.physics.chipmunk import address, check_body_layout, doubles, ffi, lib, no_integrator
+from simcore.engine.physics.chipmunk import check_body_layout, check_version, doubles, ffi, lib, no_integrator
 from simcore.engine.physics.fixtures import Fixture
 from simcore.engine.physics.memory import Block, SpaceMemory
 from simcore.engine.snapshot import Part, Saved, SavedParts, restore_all, save_all
@@ -24,7 +25,6 @@ class SpaceBody(NamedTuple):
     pointer: Any
     slots: Any  # The same memory as doubles. This reference owns it.
     record: Any
-    addresses: tuple[int, int]  # Of the body and its record.
     static: bool
 
 
@@ -38,6 +38,7 @@ class Space:
     """A cpSpace, and a second that holds only copies of its walls, for the test against tunnelling."""
 
     def __init__(self) -> None:
+        check_version()
         check_body_layout()
         memory.check_space_layout()
         self.pointer, self.walls = lib.cpSpaceNew(), lib.cpSpaceNew()
@@ -60,7 +61,7 @@ class Space:
             lib.cpBodySetPositionUpdateFunc(pointer, no_integrator())
         slots, record = ffi.gc(doubles(pointer), _free_body), ffi.new("double[]", layout.BODY_SIZE)
         lib.cpBodySetUserData(pointer, record)
-        body = SpaceBody(pointer, slots, record, (address(pointer), address(record)), static)
+        body = SpaceBody(pointer, slots, record, static)
         self._bodies[body], self._saved_moving = None, None
         lib.cpSpaceAddBody(self.pointer, pointer)
         return body
@@ -80,7 +81,7 @@ class Space:
         field: Sequence[float] = (),
     ) -> Any:
         """Adds a shape. `field` is the end of the record of a force field's shape."""
-        flags = fixture.flags | layout.FIELD * bool(field)
+        flags = fixture.flags | (layout.FIELD if field else 0)
         shape, spans, line = _new_shape(body.pointer, fixture), fixture.spans, [0.0] * 4
         if len(spans) > 1:
             (x0, y0), (x1, y1) = fixture.points
@@ -116,7 +117,9 @@ class Space:
     def static_fixtures_near(self, box: Box) -> list[Fixture]:
         """Returns the static shapes whose boxes meet this one, but for any that nothing can collide with."""
         found: list[Any] = []
-        lib.cpSpaceBBQuery(self.pointer, box, (0, 0xFFFFFFFF, 0xFFFFFFFF), _COLLECT, ffi.new_handle(found))
+        lib.cpSpaceBBQuery(
+            self.pointer, box, (0, 0xFFFFFFFF, 0xFFFFFFFF), _collector(), ffi.new_handle(found)
+        )
         return [self._static_shapes[shape].fixture for shape in found if shape in self._static_shapes]
 
     def add_constraint(self, constraint: Any, settings: dict[int, float]) -> Any:
@@ -197,7 +200,10 @@ class Space:
         return save_all(regions)
 
 
-_COLLECT = ffi.callback("cpSpaceBBQueryFunc", lambda shape, found: ffi.from_handle(found).append(shape))
+@cache
+def _collector() -> Any:
+    """Returns the callback that adds each shape of a query to a list."""
+    return ffi.callback("cpSpaceBBQueryFunc", lambda shape, found: ffi.from_handle(found).append(shape))
 
 
 def _new_shape(body: Any, fixture: Fixture, group: int = 0) -> Any:

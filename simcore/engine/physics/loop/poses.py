@@ -1,12 +1,11 @@
 """Writes and reads the pose of a cpBody, with portable maths."""
 
-from typing import Any
-
 from simcore.engine.physics import layout as at
+from simcore.engine.physics.chipmunk import Doubles
 from simcore.geometry.maths import sincos
 
 
-def set_pose(body: Any, x: float, y: float, angle: float) -> None:
+def set_pose(body: Doubles, x: float, y: float, angle: float) -> None:
     """Puts a body's centre of gravity at (x, y)."""
     sin, cos = sincos(angle)
     body[at.X], body[at.Y], body[at.ANGLE] = x, y, angle
@@ -15,6 +14,6 @@ def set_pose(body: Any, x: float, y: float, angle: float) -> None:
     body[at.TY] = y - (body[at.COG_X] * sin + body[at.COG_Y] * cos)
 
 
-def probe(body: Any, record: Any) -> tuple[float, float]:
+def probe(body: Doubles, record: Doubles) -> tuple[float, float]:
     x, y, cos, sin = record[at.PROBE_X], record[at.PROBE_Y], body[at.COS], body[at.SIN]
     return body[at.X] + (x * cos - y * sin), body[at.Y] + (x * sin + y * cos)

@@ -21,6 +21,7 @@ import pygame
 pygame.init()
 screen, clock = pygame.display.set_mode((640, 480)), pygame.time.Clock()
 images = [pygame.image.load(f"assets/0/{number}.png").convert() for number in range(100)]
+movie = open("assets/movie", "rb").read(4096)
 boxes = [pygame.Rect(30 * number, 20 * number, 64, 64) for number in range(20)]
 while not pygame.event.get(pygame.QUIT):
     screen.fill("black")

@@ -12,8 +12,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
+from simcore.files import note_read
 from simcore.model.program import Program
 from simcore.model.scenario import Scenario
 from simcore.probe.isolation.overlay import HOME
@@ -26,6 +27,7 @@ from simcore.usercode.fingerprints import ABSENT, Fingerprint, Fingerprints, has
 Saves = dict[str, str | None]  # The text of each file by its name; None if there was no such file.
 
 _FOUND = "found"  # In place of the hash of a file that the game looked for, but never opened.
+_WHOLE_BYTES, _SAMPLES, _SAMPLE_BYTES = 8 << 20, 256, 4096
 _SAVE_BYTES = 4096
 _MAYBE_SECRET = re.compile(r"(?i)token|passw|secret|auth|api.?key|credential|[\w+-]{20}|[/\\@\x00]")
 
@@ -62,12 +64,13 @@ class FileUses:
         for name, path in _named(root, self._first_ticks):
             if path not in self._read:
                 hash = _FOUND
+                note_read(Path(path))
             elif name in laid:
                 hash = ABSENT if (text := laid[name]) is None else xxh3_64_hexdigest(text.encode())
             elif any(laid.get(str(folder), "") is None for folder in PurePosixPath(name).parents):
                 hash = ABSENT
             else:
-                hash = hash_file(self._files.original(Path(path)))
+                hash = _hash(self._files.original(Path(path)))
             found[name] = Fingerprint("data", hash, self._first_ticks[path], 0, b"", ())
         return {name: found[name] for name in sorted(found.keys() - code)}
 
@@ -85,13 +88,18 @@ class FileUses:
         return dict(sorted((found | self._program._first_saves).items()))
 
 
-def name_of(path: Path, root: Path) -> str | None:
-    """Returns a file's name from the game's folder or its home. One far from both is the machine's."""
-    if path.is_relative_to(HOME):
-        return PurePosixPath("~", *path.relative_to(HOME).parts).as_posix()
-    if path.is_relative_to(root) or (path.parts[:3] == root.parts[:3] and path not in root.parents):
-        return Path(os.path.relpath(path, root)).as_posix()
-    return None
+def name_of(path: str, root: Path) -> str | None:
+    """Returns a file's name from the game's folder or its home, or None if it is the machine's.
+
+    Assets may lie beside the game's folder, but not in a hidden folder there, nor near the top of the disk.
+    """
+    for folder, start in ((HOME, "~/"), (str(root), "")):
+        if path.startswith(folder + os.sep):
+            return start + path[len(folder) + 1 :].replace(os.sep, "/")
+    if Path(path).parts[:3] != root.parts[:3] or Path(path) in root.parents:
+        return None
+    name = Path(os.path.relpath(path, root)).as_posix()
+    return None if re.search(r"/\.[^.]", name) else name
 
 
 def with_first_saves(scenario: Scenario, golden: Replay, fingerprints: Fingerprints) -> Scenario:
@@ -121,7 +129,21 @@ def _facts(replay: Replay) -> dict[str, Any]:
 
 
 def _named(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-    return ((name, path) for path in paths if (name := name_of(Path(path), root)))
+    return ((name, path) for path in paths if (name := name_of(path, root)))
+
+
+def _hash(file: Path) -> str:
+    """Only samples a large file, of which a run may read little. Such a hash starts with `~`."""
+    with suppress(OSError):
+        if (size := file.stat().st_size) > _WHOLE_BYTES:
+            note_read(file)
+            digest = xxh3_64(b"%d" % size)
+            with file.open("rb", buffering=0) as stream:
+                for number in range(_SAMPLES + 1):
+                    stream.seek((size - _SAMPLE_BYTES) * number // _SAMPLES)
+                    digest.update(stream.read(_SAMPLE_BYTES))
+            return "~" + digest.hexdigest()
+    return hash_file(file)
 
 
 def _plain_text(file: Path) -> str | None:

@@ -153,7 +153,7 @@ def _describe_writes(scratch: Scratch, root: Path, keep: Path | None) -> Iterato
         (kept, f"`--saves {keep}` starts from there"),
         ([path for path in paths if path not in kept], f"your own files are as they were, and {advice}"),
     ):
-        if names := truncate([name_of(path, root) or str(path) for path in files], _FILES_SHOWN):
+        if names := truncate([name_of(str(path), root) or str(path) for path in files], _FILES_SHOWN):
             yield one_line(f"the game wrote {', '.join(names)}; {fate}")
 
 

@@ -32,7 +32,7 @@ class Isolation:
     ) -> None:
         self._settings = settings
         self._forks = itertools.count(1)
-        self._overlay = overlay = Overlay(settings["layer"], note)
+        self._overlay = overlay = Overlay(settings["layer"], note, () if settings["installed"] else installed)
         children.install(overlay, hook, settings)
         files.install(overlay, installed)
         libraries.install(overlay, hook)
@@ -77,7 +77,12 @@ def install(session: Session, hook: ImportHook) -> None:
     writable = [os.path.dirname(job["layer"]), *_SYSTEM_FOLDERS, *installed]
     if job["play"] and "XDG_RUNTIME_DIR" in os.environ:  # The display's and the sound server's.
         writable.append(os.environ["XDG_RUNTIME_DIR"])
-    settings = {"layer": job["layer"], "network": job["network"], "confined": landlock.confine(writable)}
+    settings = {
+        "layer": job["layer"],
+        "network": job["network"],
+        "installed": root.startswith(installed),
+        "confined": landlock.confine(writable),
+    }
     active = Isolation(settings, hook, installed, note)
 
 

@@ -17,7 +17,7 @@ from functools import partial, update_wrapper
 from types import SimpleNamespace
 from typing import Any
 
-from .overlay import Overlay, mode_of, real
+from .overlay import Overlay, Place, mode_of, real
 
 _ASKING = ("stat", "lstat", "access", "readlink", "statvfs", "pathconf", "getxattr", "listxattr")
 _CHANGING = ("chmod", "lchmod", "chown", "lchown", "utime", "truncate", "chflags", "setxattr", "removexattr")
@@ -151,18 +151,25 @@ def _os_functions(overlay: Overlay, libraries: tuple[str, ...]) -> dict[str, Cal
 
         return call
 
-    def scandir(path: Any = None) -> _Listing:
-        path = os.curdir if path is None else path
+    def listed(path: Any) -> Place:
         place = overlay.find(path)
         if not place.mode or _is_for_game(libraries):
             overlay.note("read", place.path)
-        start: Any = "" if isinstance(path, int) else os.fspath(path)
-        form: Any = os.fsencode if isinstance(start, bytes) else str
-        start, absolute = os.path.join(start, form("")), os.path.join(place.path, "")
-        entries = sorted(overlay.entries(place).items())
-        return _Listing(
-            [_Entry(entry, form(name), start + form(name), absolute + name) for name, entry in entries]
-        )
+        return place
+
+    def listdir(path: Any = None) -> list[Any]:
+        path = os.curdir if path is None else path
+        names = overlay.names(path if overlay.is_untouched(path) else listed(path).path)
+        return [os.fsencode(name) for name in names] if isinstance(path, bytes) else names
+
+    def scandir(path: Any = None) -> _Listing:
+        path = os.curdir if path is None else path
+        place, entries = listed(path), []
+        folder: Any = "" if isinstance(path, int) else os.fspath(path)
+        for text, entry in sorted(overlay.entries(place).items()):
+            name = os.fsencode(text) if isinstance(folder, bytes) else text
+            entries.append(_Entry(entry, name, os.path.join(folder, name), place.path + os.sep + text))
+        return _Listing(entries)
 
     def symlink(src: Any, dst: Any, target_is_directory: bool = False, *, dir_fd: int | None = None) -> None:
         real.symlink(src, overlay.to_create(dst, dir_fd), target_is_directory)
@@ -182,7 +189,7 @@ def _os_functions(overlay: Overlay, libraries: tuple[str, ...]) -> dict[str, Cal
         "open": overlay.open,
         "rmdir": overlay.rmdir,
         "scandir": scandir,
-        "listdir": lambda path=None: [entry.name for entry in scandir(path)],
+        "listdir": listdir,
         "symlink": symlink,
         "link": link,
         "chdir": lambda path: real.chdir(path if isinstance(path, int) else working_folder(overlay, path)),
@@ -250,10 +257,7 @@ def _patch_imports(overlay: Overlay, libraries: tuple[str, ...]) -> None:
     get_data, set_data = machinery.FileLoader.get_data, machinery.SourceFileLoader.set_data
 
     def actual(path: str) -> str:
-        return path if path.startswith(libraries) else overlay.find(path).actual
-
-    def listdir(path: str) -> Any:
-        return real.listdir(path) if path.startswith(libraries) else list(overlay.entries(overlay.find(path)))
+        return path if overlay.is_untouched(path) else overlay.find(path).actual
 
     def read(self: Any, path: Any) -> Any:
         is_code = os.fspath(path).endswith((".py", ".pyc"))  # `pkgutil.get_data` comes here too.
@@ -263,6 +267,10 @@ def _patch_imports(overlay: Overlay, libraries: tuple[str, ...]) -> None:
         if path.startswith(libraries):
             set_data(self, path, *args, **options)
 
-    changed = {"stat": lambda path: real.stat(actual(path)), "listdir": listdir, "getcwd": overlay.getcwd}
+    changed = {
+        "stat": lambda path: real.stat(actual(path)),
+        "listdir": overlay.names,
+        "getcwd": overlay.getcwd,
+    }
     machinery._os = SimpleNamespace(**vars(machinery._os) | changed)
     machinery.FileLoader.get_data, machinery.SourceFileLoader.set_data = read, write

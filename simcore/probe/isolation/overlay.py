@@ -85,15 +85,22 @@ class Place(NamedTuple):
 
 
 class Overlay:
-    def __init__(self, layer: str, note: Callable[[str, str], None]) -> None:
+    def __init__(self, layer: str, note: Callable[[str, str], None], libraries: tuple[str, ...]) -> None:
         """`note` is told each use of a path: `read`, `found` or `wrote`. A vain search counts as a read."""
         self.layer = layer
         self.note = note
+        self._untouched = (
+            libraries  # Most calls are for these folders, and need no overlay until one is written.
+        )
         self.descriptors: dict[int, str] = {}  # The path of each open folder.
         self._folders: dict[str, Place] = {}  # A cache, whose `actual` may be out of date.
 
     def getcwd(self) -> str:
         return from_layer(self.layer, real.getcwd())
+
+    def is_untouched(self, path: Any) -> bool:
+        path = path if isinstance(path, int) else os.fspath(path)
+        return isinstance(path, str) and path.startswith(self._untouched) and os.pardir not in path
 
     def find(self, path: Any, dir_fd: int | None = None, follow: bool = True) -> Place:
         text = self.descriptors[path] if isinstance(path, int) else os.fsdecode(path)
@@ -105,6 +112,8 @@ class Overlay:
 
     def to_read(self, path: Any, dir_fd: int | None = None, follow: bool = True, use: str = "read") -> str:
         """Returns the file that holds a path's content."""
+        if self.is_untouched(path):
+            return str(os.fspath(path))
         place = self.find(path, dir_fd, follow)
         self.note(use if place.mode else "read", place.path)
         return place.actual
@@ -147,6 +156,11 @@ class Overlay:
                 found = {entry.name: entry for entry in listing if WHITEOUT + entry.name not in found} | found
         return {name: entry for name, entry in found.items() if not name.startswith(WHITEOUT)}
 
+    def names(self, path: Any) -> list[str]:
+        if self.is_untouched(path):
+            return sorted(real.listdir(path))
+        return sorted(self.entries(self.find(path)))
+
     def remove(self, path: Any, *, dir_fd: int | None = None) -> None:
         place = self._existing(path, dir_fd)
         if stat.S_ISDIR(place.mode):
@@ -185,6 +199,8 @@ class Overlay:
     def make_folder(self, path: str) -> str:
         """Gives a folder, and those above it, a place in the layer."""
         actual = in_layer(self.layer, path)
+        if self.is_untouched(path + os.sep):
+            self._untouched = ()
         if not mode_of(actual):
             if os.path.dirname(path) != path:
                 self.make_folder(os.path.dirname(path))

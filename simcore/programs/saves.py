@@ -4,6 +4,7 @@ A save in the game's own folder changes whenever someone plays. So a golden hold
 found it, and the test starts from that again. Any other file is read as it is, and blamed if it changed.
 """
 
+import getpass
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,8 @@ from simcore.files import note_read
 from simcore.model.program import Program
 from simcore.model.scenario import Scenario
 from simcore.probe.isolation.overlay import HOME
+from simcore.probe.masking import Masker
+from simcore.probe.secrets import learn_this_machine
 from simcore.programs.process import game_folder
 from simcore.programs.scratch import Scratch
 from simcore.programs.written_names import written_names
@@ -56,7 +59,11 @@ class FileUses:
         """Tells the saves from settings that a game merely writes back, which a developer may edit."""
         for path in self._wrote & self._read:
             before = _plain_text(Path(path))
-            if before is not None and _letters(before) != _letters(_plain_text(scratch.written(Path(path)))):
+            if (
+                before is not None
+                and not _is_private(before)
+                and _letters(before) != _letters(_plain_text(scratch.written(Path(path))))
+            ):
                 self._changed.add(path)
 
     def fingerprints(self, root: Path, code: Iterable[str]) -> Fingerprints:
@@ -129,7 +136,7 @@ def _facts(replay: Replay) -> dict[str, Any]:
 
 
 def _named(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-    return ((name, path) for path in paths if (name := name_of(path, root)))
+    return ((name, path) for path in paths if (name := name_of(path, root)) and name.isprintable())
 
 
 def _hash(file: Path) -> str:
@@ -153,6 +160,14 @@ def _plain_text(file: Path) -> str | None:
             text = file.read_bytes().decode()
             return None if _MAYBE_SECRET.search(text) else text
     return None
+
+
+def _is_private(text: str) -> bool:
+    """Whether text holds the user's name, or a secret of this machine's environment."""
+    masker = learn_this_machine(Masker(), "")
+    with suppress(OSError, KeyError):
+        masker.learn(getpass.getuser())
+    return masker.mask(text) != text
 
 
 def _letters(text: str | None) -> list[str]:

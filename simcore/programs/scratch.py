@@ -89,6 +89,8 @@ class Scratch:
                         )
         for name, text in self._program._first_saves.items():
             file = self.written(self._root / name)
+            if not file.resolve().is_relative_to(self.layer):  # A link among the saves leads out.
+                continue
             file.parent.mkdir(parents=True, exist_ok=True)
             if text is None:
                 Path(whiteout_of(str(file))).touch()

@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from textwrap import dedent
 
@@ -19,14 +19,17 @@ from programs.games import failure, last, loop, run, scenario, write
 from simcore.compare.code import fingerprints_of
 from simcore.golden.results import Policy, run_test
 from simcore.probe.isolation import landlock
+from simcore.programs.jobs import job_for
+from simcore.programs.running import messages_of
 from simcore.replay.replay import reader_of
 from support.commands import cli
 
 WRITES = "import sys, writer\nwriter.everything(sys.argv[1])\n"
 OLD_FILES = ("old", "cut", "replaced", "moved", "gone", "target")
-OTHER_PYTHONS = sorted(Path.home().glob(".pyenv/versions/3.9.*/bin/python")) + sorted(
-    Path.home().glob(".pyenv/versions/3.1[0-9].*/bin/python")
-)
+# pathlib and glob reach the file system in another way in each of these.
+PYTHONS = [
+    file for minor in (9, 10, 13) for file in Path.home().glob(f".pyenv/versions/3.{minor}.*/bin/python")
+]
 
 
 @pytest.fixture
@@ -59,7 +62,11 @@ def checksum(folder):
 def test_the_writer_passes_without_simcore(home):
     """So what it expects is what a real file system does."""
     before = checksum(home)
-    write(home, f"import pygame\npygame.init()\n{WRITES}writer.with_libraries()", "game/main.py")
+    write(
+        home,
+        f"import pygame\npygame.init()\n{WRITES}writer.with_libraries(), writer.workers()",
+        "game/main.py",
+    )
     command, env = (
         [sys.executable, "-B", "main.py", home / "outside"],
         os.environ | {"SDL_AUDIODRIVER": "dummy"},
@@ -69,11 +76,11 @@ def test_the_writer_passes_without_simcore(home):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("python", OTHER_PYTHONS, ids=lambda python: python.parts[-3])
+@pytest.mark.parametrize("python", [Path(sys.executable), *PYTHONS], ids=lambda python: python.parts[-3])
 def test_each_python_sees_its_own_writes(home, python):
     test = scenario(
         home / "game",
-        WRITES + "raise SystemExit('all seen')",
+        WRITES + "writer.workers()\nraise SystemExit('all seen')",
         python=str(python),
         args=[str(home / "outside")],
     )
@@ -143,6 +150,15 @@ def test_no_command_changes_a_file_even_if_it_is_killed(home, tmp_path, monkeypa
     assert checksum(home) == before
 
 
+def test_runs_side_by_side_do_not_see_each_others_files(tmp_path):
+    game = loop("import sys\nopen('slot', 'a').write(sys.argv[1])", "loaded = open('slot').read()")
+    tests = [scenario(tmp_path, game, 1, args=[name]) for name in ("one", "two")]
+    with ExitStack() as stack:
+        runs = [stack.enter_context(closing(messages_of(test, job_for(test)))) for test in tests]
+        loaded = [value for run in runs for _, name, value in next(run)["vars"] if name == "loaded"]
+    assert loaded == ["one", "two"]
+
+
 def test_the_kernel_stops_what_the_patches_miss(home):
     check = f"import runpy; print(runpy.run_path({landlock.__file__!r})['confine'](['/dev']))"
     if subprocess.check_output([sys.executable, "-c", check], text=True).strip() != "True":
@@ -158,15 +174,14 @@ def test_the_kernel_stops_what_the_patches_miss(home):
     assert checksum(home) == before
 
 
-def test_the_home_is_empty_but_the_users_packages_and_fonts_are_found(home, monkeypatch):
+def test_the_home_is_empty_but_the_users_fonts_are_found(home, monkeypatch):
     import pygame
 
     (home / ".fonts").mkdir()
     shutil.copy(Path(pygame.__file__).with_name("freesansbold.ttf"), home / ".fonts/mine.ttf")
-    monkeypatch.setenv("PYTHONPATH", str(write(home, "VALUE = 3", "lib/site-packages/mine.py").parent))
     setup = """
-        import ctypes, os, shutil, subprocess, mine
-        listed, value = len(os.listdir(os.path.expanduser("~"))), mine.VALUE
+        import ctypes, os, shutil, subprocess
+        listed = len(os.listdir(os.path.expanduser("~")))
         path = "at " + os.environ["HOME"][1:]
         fonts = not shutil.which("fc-list") or b"mine.ttf" in subprocess.check_output("fc-list")
         getenv = ctypes.CDLL(None).getenv
@@ -174,13 +189,45 @@ def test_the_home_is_empty_but_the_users_packages_and_fonts_are_found(home, monk
         native = os.path.exists(getenv(b"HOME") + b"/.fonts")
     """
     found = last(run(home / "game", loop(setup), 1)).vars
-    assert [found[name] for name in ("listed", "value", "path", "fonts", "native")] == [
+    assert [found[name] for name in ("listed", "path", "fonts", "native")] == [
         0,
-        3,
         "at simcore/home",
         True,
         True,
     ]
+
+
+def test_the_user_site_is_found_and_a_child_is_safe_without_the_kernels_help(home, tmp_path, monkeypatch):
+    python = sys._base_executable  # A virtual environment has no user site.
+    site = subprocess.check_output([python, "-m", "site", "--user-site"], text=True).strip()
+    write(Path(site), "", "mine.py")
+    monkeypatch.setenv("PYTHONPATH", str(write(tmp_path, "raise ImportError", "mock/ctypes.py").parent))
+    game = """
+        import os, subprocess, sys, mine
+        subprocess.run([sys.executable, "-c", "import mine"], check=True)
+        os.system("rm cut.txt; echo new > old.txt")
+        sys.exit(open("old.txt").read())
+    """
+    assert "SystemExit: new" in str(failure(home / "game", game, python=python))
+    assert (home / "game/old.txt").read_text() == (home / "game/cut.txt").read_text() == "old"
+
+
+def test_a_golden_holds_no_private_name_or_save_and_sees_a_change_to_a_large_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "hopper")
+    write(tmp_path, "hopper 10", "table")
+    setup = """
+        import getpass, os
+        os.path.exists(getpass.getuser() + ".sav"), os.path.exists(b"\\xff"), open("movie").close()
+        open("table", "a").write(" 20")
+    """
+    hashes = set()
+    for size in (1 << 30, 1 << 31):
+        with (tmp_path / "movie").open("wb") as movie:
+            movie.truncate(size)
+        footer = reader_of(run(tmp_path, loop(setup), 1)).footer
+        assert "hopper" not in repr(footer)
+        hashes.add(footer.data["movie"].hash)
+    assert len(hashes) == 2
 
 
 def test_saves_are_laid_over_the_folder_and_the_home(home, tmp_path):

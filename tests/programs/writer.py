@@ -126,6 +126,10 @@ def children():
     code = "open('child', 'w').write(open('old.txt').read())"
     subprocess.run([sys.executable, "-c", code], check=True, env={})
     assert os.system("echo shell > ~/shell") == 0 and os.system("exit 3") == 3 << 8
+    assert (Path("child").read_text(), (Path.home() / "shell").read_text()) == ("clder", "shell\n")
+
+
+def workers():
     for method in ("fork", "spawn"):
         child = multiprocessing.get_context(method).Process(target=os.mkdir, args=(method,))
         main, sys.modules["__main__"] = sys.modules["__main__"], type(sys)("__main__")  # It has no guard.
@@ -133,7 +137,6 @@ def children():
         sys.modules["__main__"] = main
         child.join()
         assert os.path.isdir(method)
-    assert (Path("child").read_text(), (Path.home() / "shell").read_text()) == ("clder", "shell\n")
 
 
 def with_libraries():

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import itertools
 import json
 import os
+import stat
 import sys
-from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from ..imports import ImportHook
+from ..secrets import MASKER
 from . import children, databases, files, forking, landlock, libraries, network
 from .overlay import Overlay
 
@@ -23,21 +25,13 @@ active: Isolation  # Once it is installed.
 
 
 class Isolation:
-    def __init__(
-        self,
-        settings: dict[str, Any],
-        hook: ImportHook,
-        installed: tuple[str, ...],
-        note: Callable[[str, str], None],
-    ) -> None:
-        self._settings = settings
-        self._forks = itertools.count(1)
-        self._overlay = overlay = Overlay(settings["layer"], note, () if settings["installed"] else installed)
+    def __init__(self, settings: dict[str, Any], hook: ImportHook, overlay: Overlay) -> None:
+        self._settings, self._overlay = settings, overlay
         children.install(overlay, hook, settings)
-        files.install(overlay, installed)
+        files.install(overlay)
         libraries.install(overlay, hook)
         databases.install(overlay, hook)
-        network.install(overlay, hook, None if settings["network"] else lambda host: note("refused", host))
+        network.install(overlay, hook, None if settings["network"] else partial(overlay.note, "refused"))
 
     @property
     def layer(self) -> str:
@@ -50,9 +44,7 @@ class Isolation:
 
     def fork(self) -> int:
         """As `os.fork`, but the child has its own copy of what was written, open files and databases too."""
-        layer = os.path.join(
-            os.path.dirname(self.layer), f"{os.getpid()}-{next(self._forks)}-{os.urandom(4).hex()}"
-        )
+        layer = os.path.join(os.path.dirname(self.layer), os.urandom(8).hex())
         pid = forking.fork(self._overlay, layer)
         if not pid:
             self._settings["layer"] = layer
@@ -65,32 +57,44 @@ def install(session: Session, hook: ImportHook) -> None:
     global active
     job, installed = session.job, files.library_folders()
     root = os.path.join(session.facts["root"], "")
+    package = root if root.startswith(installed) else None  # The game is itself installed.
     seen: set[tuple[str, str]] = set()
 
-    def note(use: str, name: str) -> None:
+    def note(use: str, path: str) -> None:
         if use == "refused":
             session.facts["offline"] = True
-        elif (use, name) not in seen and (root.startswith(installed) or not name.startswith(installed)):
-            seen.add((use, name))
-            session.facts.setdefault("uses", []).append((use, name))
+        elif (use, path) not in seen:
+            seen.add((use, path))
+            name = path.removeprefix(root) if path.startswith(root) else os.path.basename(path)
+            is_library = path.startswith(installed) and not path.startswith(package or ())
+            if not is_library and MASKER.mask(name) == name:  # A golden will hold the name.
+                session.facts.setdefault("uses", []).append((use, path))
 
     writable = [os.path.dirname(job["layer"]), *_SYSTEM_FOLDERS, *installed]
     if job["play"] and "XDG_RUNTIME_DIR" in os.environ:  # The display's and the sound server's.
         writable.append(os.environ["XDG_RUNTIME_DIR"])
-    settings = {
-        "layer": job["layer"],
-        "network": job["network"],
-        "installed": root.startswith(installed),
-        "confined": landlock.confine(writable),
-    }
-    active = Isolation(settings, hook, installed, note)
+    if cache := _driver_cache():
+        writable.append(cache)
+        os.environ["XDG_CACHE_HOME"] = cache
+    settings = {"layer": job["layer"], "network": job["network"], "confined": landlock.confine(writable)}
+    active = Isolation(settings, hook, Overlay(job["layer"], note, installed, package))
 
 
 def join() -> None:
     """Installs the game's overlay in a Python process that the game started."""
     no_source: Any = SimpleNamespace(owns=lambda file: False)
-    hook = ImportHook(no_source)
-    Isolation(
-        json.loads(os.environ[children.SETTINGS]), hook, files.library_folders(), lambda use, name: None
-    )
+    hook, settings = ImportHook(no_source), json.loads(os.environ[children.SETTINGS])
+    Isolation(settings, hook, Overlay(settings["layer"], lambda use, path: None, files.library_folders()))
     sys.meta_path.insert(0, hook)
+
+
+def _driver_cache() -> str | None:
+    """Returns a lasting folder for the caches of C libraries. Without one, each run compiles its shaders."""
+    if sys.platform == "linux":
+        folder = f"/var/tmp/simcore-cache-{os.getuid()}"
+        with suppress(OSError):
+            os.makedirs(folder, 0o700, exist_ok=True)
+            status = os.lstat(folder)
+            if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid():
+                return folder
+    return None

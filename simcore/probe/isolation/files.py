@@ -115,9 +115,9 @@ class _Listing(Iterator[_Entry]):
     __exit__ = close
 
 
-def install(overlay: Overlay, libraries: tuple[str, ...]) -> None:
+def install(overlay: Overlay) -> None:
     patches: dict[Any, _Patch] = {}
-    for name, function in _os_functions(overlay, libraries).items():
+    for name, function in _os_functions(overlay).items():
         if original := getattr(os, name, None):
             patches[original] = _Patch(original, function)
             setattr(os, name, patches[original])
@@ -139,10 +139,10 @@ def install(overlay: Overlay, libraries: tuple[str, ...]) -> None:
     for name in ("exists", "isdir", "isfile"):  # On Windows these do not call `os.stat`.
         setattr(os.path, name, getattr(genericpath, name))
     _patch_file_io(overlay)
-    _patch_imports(overlay, libraries)
+    _patch_imports(overlay)
 
 
-def _os_functions(overlay: Overlay, libraries: tuple[str, ...]) -> dict[str, Callable[..., Any]]:
+def _os_functions(overlay: Overlay) -> dict[str, Callable[..., Any]]:
     def redirect(name: str, locate: Callable[..., str]) -> Callable[..., Any]:
         def call(path: Any, *args: Any, dir_fd: int | None = None, **options: Any) -> Any:
             if not isinstance(path, int):
@@ -153,7 +153,7 @@ def _os_functions(overlay: Overlay, libraries: tuple[str, ...]) -> dict[str, Cal
 
     def listed(path: Any) -> Place:
         place = overlay.find(path)
-        if not place.mode or _is_for_game(libraries):
+        if not place.mode or _is_for_game(overlay.libraries):
             overlay.note("read", place.path)
         return place
 
@@ -251,7 +251,7 @@ def _patch_file_io(overlay: Overlay) -> None:
     io.FileIO = stand_in(original, initialize)  # type: ignore[misc]
 
 
-def _patch_imports(overlay: Overlay, libraries: tuple[str, ...]) -> None:
+def _patch_imports(overlay: Overlay) -> None:
     """Only installed packages keep bytecode. Without it, they would be compiled again in every run."""
     machinery: Any = importlib._bootstrap_external
     get_data, set_data = machinery.FileLoader.get_data, machinery.SourceFileLoader.set_data
@@ -264,7 +264,7 @@ def _patch_imports(overlay: Overlay, libraries: tuple[str, ...]) -> None:
         return get_data(self, actual(os.fspath(path)) if is_code else overlay.to_read(path))
 
     def write(self: Any, path: str, *args: Any, **options: Any) -> None:
-        if path.startswith(libraries):
+        if path.startswith(overlay.libraries):
             set_data(self, path, *args, **options)
 
     changed = {

@@ -85,13 +85,21 @@ class Place(NamedTuple):
 
 
 class Overlay:
-    def __init__(self, layer: str, note: Callable[[str, str], None], libraries: tuple[str, ...]) -> None:
-        """`note` is told each use of a path: `read`, `found` or `wrote`. A vain search counts as a read."""
+    def __init__(
+        self,
+        layer: str,
+        note: Callable[[str, str], None],
+        libraries: tuple[str, ...],
+        package: str | None = None,
+    ) -> None:
+        """`note` is told each use of a path: `read`, `found` or `wrote`. A vain search counts as a read.
+
+        `libraries` are the folders of installed code, and `package` is the game's if it is among them.
+        """
         self.layer = layer
         self.note = note
-        self._untouched = (
-            libraries  # Most calls are for these folders, and need no overlay until one is written.
-        )
+        self.libraries = libraries
+        self._untouched, self._package = libraries, package or ()
         self.descriptors: dict[int, str] = {}  # The path of each open folder.
         self._folders: dict[str, Place] = {}  # A cache, whose `actual` may be out of date.
 
@@ -99,8 +107,11 @@ class Overlay:
         return from_layer(self.layer, real.getcwd())
 
     def is_untouched(self, path: Any) -> bool:
+        """Whether a path is a library's, as most are. Until one is written, these need no overlay."""
         path = path if isinstance(path, int) else os.fspath(path)
-        return isinstance(path, str) and path.startswith(self._untouched) and os.pardir not in path
+        if not isinstance(path, str) or path.startswith(self._package):
+            return False
+        return path.startswith(self._untouched) and os.pardir not in path
 
     def find(self, path: Any, dir_fd: int | None = None, follow: bool = True) -> Place:
         text = self.descriptors[path] if isinstance(path, int) else os.fsdecode(path)

@@ -71,7 +71,7 @@ class FileUses:
         for name, path in _named(root, self._first_ticks):
             if path not in self._read:
                 hash = _FOUND
-                note_read(Path(path))
+                note_read(self._files.original(Path(path)))
             elif name in laid:
                 hash = ABSENT if (text := laid[name]) is None else xxh3_64_hexdigest(text.encode())
             elif any(laid.get(str(folder), "") is None for folder in PurePosixPath(name).parents):

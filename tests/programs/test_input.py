@@ -11,6 +11,7 @@ import simcore
 from programs.games import ARCADE_PYTHON, START, changes, last, loop, needs_arcade, run, scenario, series
 from simcore.programs.jobs import job_for, with_holds
 from simcore.programs.pictures import pictures
+from simcore.programs.playing import play_program
 
 
 def test_keys_have_pygames_own_names_and_scancodes():
@@ -175,3 +176,21 @@ def test_an_arcade_game_gets_input_schedules_and_pictures(tmp_path):
     assert (ship.x, ship.y, ship.angle, ship.size) == (70, 30, -90, (20, 10))
     [(_, picture)] = pictures(game, [59])
     assert picture.point(lambda value: 255 * (value > 200)).getbbox() == (65, 120 - 40, 75, 120 - 20)
+
+
+def test_a_clear_in_a_play_drops_the_taps_that_came_before_it(tmp_path, monkeypatch):
+    """The game puts keys into SDL's own queue, where a player's wait until the tick ends."""
+    source = f"""{START}
+import ctypes, struct
+def key(kind, code):
+    ctypes.CDLL(pygame.base.__file__).SDL_PushEvent(struct.pack("I12xii32x", kind, code, code))
+pygame.display.flip()
+key(pygame.KEYDOWN, pygame.K_a), key(pygame.KEYDOWN, pygame.K_b), key(pygame.KEYUP, pygame.K_a)
+pygame.event.clear()
+for frame in range(3):
+    pygame.display.flip()
+    pygame.event.pump()
+"""
+    for driver in ("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"):
+        monkeypatch.setenv(driver, "dummy")
+    assert [item.press for item in play_program(scenario(tmp_path, source)).scenario.script] == ["b"]

@@ -9,8 +9,9 @@ from textwrap import dedent
 import pytest
 
 import simcore
-from programs.games import START, changes, last, loop, run, scenario, write
+from programs.games import START, changes, last, loop, needs_arcade, run, scenario, write
 from programs.native import CE_PYTHON, each_pygame, needs_ce
+from simcore.programs.pictures import pictures
 from simcore.programs.playing import play_program
 
 HEADLESS = os.environ | {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
@@ -345,3 +346,24 @@ while True:
 """
     replay = run(tmp_path, source, 9, [{"tick": 3, "hold": "a", "ticks": 2}])
     assert (changes(replay, "presses"), last(replay).vars["frames"]) == ({4: 1}, 10)
+
+
+@needs_arcade  # For EGL, which comes with it.
+@each_pygame
+def test_a_game_that_draws_with_opengl_has_a_picture(tmp_path, python):
+    source = """
+        import ctypes, pygame
+        pygame.display.set_mode((32, 24), pygame.OPENGL | pygame.DOUBLEBUF)
+        find = ctypes.CDLL(pygame.base.__file__).SDL_GL_GetProcAddress
+        find.restype = ctypes.c_void_p
+        def gl(name, kind, *values):
+            ctypes.CFUNCTYPE(None, *[kind] * len(values))(find(b"gl" + name))(*values)
+        for red, box in enumerate([(0, 0, 32, 24), (2, 0, 5, 4)]):
+            gl(b"Enable", ctypes.c_int, 0x0C11)  # GL_SCISSOR_TEST
+            gl(b"Scissor", ctypes.c_int, *box)
+            gl(b"ClearColor", ctypes.c_float, red, 0, 0, 1)
+            gl(b"Clear", ctypes.c_int, 0x4000)  # GL_COLOR_BUFFER_BIT
+        pygame.display.flip()
+    """
+    [(_, picture)] = pictures(scenario(tmp_path, source, 0, python=python), [0])
+    assert picture.getbbox() == (2, 24 - 4, 2 + 5, 24)

@@ -1,12 +1,16 @@
 """A pygame game sees the same under simcore as it does alone, on a real X server."""
 
+import shutil
+import subprocess
+import sys
+
 import pytest
 
 import simcore
 from programs.desktop import virtual_desktop
 from programs.native import each_pygame, native_notes, notes_in, played, random_steps, scripted_notes
 
-pytestmark = [pytest.mark.slow, each_pygame]
+pytestmark = pytest.mark.slow
 
 GAME = """
     import pygame
@@ -60,6 +64,7 @@ STEPS = [
 ]  # fmt: skip
 
 
+@each_pygame
 def test_a_script_and_a_play_give_what_the_real_devices_give(tmp_path, python):
     with virtual_desktop() as desktop:
         native = native_notes(desktop, tmp_path, GAME, STEPS, python)
@@ -68,3 +73,17 @@ def test_a_script_and_a_play_give_what_the_real_devices_give(tmp_path, python):
     with virtual_desktop() as desktop:
         play = played(desktop, tmp_path, GAME, STEPS, python)
     assert notes_in(play.replay) == notes_in(simcore.run(play.scenario)) == native
+
+
+@pytest.mark.skipif(not shutil.which("setxkbmap"), reason="needs setxkbmap")
+def test_a_play_keeps_what_another_keyboard_types(tmp_path):
+    source = GAME.replace("dict(event.dict)", "{**event.dict, 'scancode': None}")  # A script has no places.
+    shift, u_umlaut = 50, 34  # X's keycodes. Those from 10 are the digits.
+    steps = [step for code in (12, 16, u_umlaut) for step in _tap(str(shift), str(code)) + _tap(str(code))]
+    with virtual_desktop() as desktop:
+        desktop.xdotool("key Shift_L")  # xdotool's keyboard must exist, to get the layout.
+        subprocess.run(["setxkbmap", "de"], env=desktop.env, check=True)
+        native = native_notes(desktop, tmp_path, source, steps, sys.executable)
+        play = played(desktop, tmp_path, source, steps, sys.executable)
+    assert all(f"('text', '{sign}')" in str(native) for sign in "§/Üü")
+    assert notes_in(simcore.run(play.scenario)) == native

@@ -47,7 +47,9 @@ class PygameLibrary:
         surface = None
         with suppress(RuntimeError):  # The game has destroyed the window.
             surface = (self._picture or self._pygame.display.get_surface)()
-        if surface is None or surface.get_flags() & self._pygame.OPENGL:
+        if surface is not None and surface.get_flags() & self._pygame.OPENGL:
+            surface = self._windows.opengl_picture()
+        if surface is None:
             return 1, 1, bytes(3)
         return surface.get_width(), surface.get_height(), self._pygame.image.tostring(surface, "RGB")
 
@@ -107,9 +109,11 @@ def _patch_flips(session: Session, pygame: Any, library: PygameLibrary) -> None:
     real_flip, real_update = pygame.display.flip, pygame.display.update
 
     def flip() -> None:
-        if session.playing or not pygame.display.get_surface():  # With no window, it raises pygame's error.
+        if not pygame.display.get_surface():
+            real_flip()  # It raises pygame's error.
+        library.flipped(True)  # First, since OpenGL drops a picture once it is shown.
+        if session.playing:
             real_flip()
-        library.flipped(True)
 
     def update(*areas: Any, **options: Any) -> None:
         if session.playing or not pygame.display.get_surface():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import weakref
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from .events import EventQueue
 
 _DESKTOP = (1280, 720)  # What a game that fills the screen gets, on any machine.
 _REFRESH_RATE = 60
+_GL_RGBA, _GL_UNSIGNED_BYTE = 0x1908, 0x1401
 
 
 class Windows:
@@ -44,6 +46,14 @@ class Windows:
         x, y = (max(0, min(part, side - 1)) for part, side in zip(point, self.size))
         return x, y
 
+    def opengl_picture(self) -> Any:
+        sdl = ctypes.CDLL("SDL2.dll" if os.name == "nt" else self._pygame.base.__file__)  # It links to SDL.
+        sdl.SDL_GL_GetProcAddress.restype = ctypes.CFUNCTYPE(None, *[ctypes.c_int] * 6, ctypes.c_void_p)
+        width, height = self.size
+        pixels = ctypes.create_string_buffer(4 * width * height)
+        sdl.SDL_GL_GetProcAddress(b"glReadPixels")(0, 0, width, height, _GL_RGBA, _GL_UNSIGNED_BYTE, pixels)
+        return self._pygame.image.fromstring(pixels.raw, (width, height), "RGBX", True)
+
     def patch_classes(self, flipped: Callable[[Any, Callable[[], Any]], None]) -> None:
         """Makes `Window.flip` and `Renderer.present` call `flipped`, with a way to get the picture."""
         pygame, windows = self._pygame, self
@@ -66,8 +76,8 @@ class Windows:
                 pass
 
             def flip(self) -> None:
+                flipped(self, windows.opengl_picture if self.opengl else self.get_surface)
                 super().flip()
-                flipped(self, lambda: None if self.opengl else self.get_surface())
 
         class Renderer(video.Renderer):  # type: ignore[misc]
             def __init__(

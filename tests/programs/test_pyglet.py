@@ -109,6 +109,7 @@ OWN_LOOP = """
     keys = pyglet.window.key.KeyStateHandler()
     window.push_handlers(keys)
     x = seconds = 0
+    button = pyglet.window.mouse.LEFT
     while not window.has_exit:
         window.dispatch_events()
         x += keys[pyglet.window.key.RIGHT]

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
@@ -76,6 +77,7 @@ class Windows:
         kind, pyglet = module.Window, sys.modules["pyglet"]
         self._headless = kind.__name__ == "HeadlessWindow"
         pyglet.options["headless"] = False  # pyglet has chosen. Arcade 2 would leave out its mouse.
+        import_module("pyglet.window.mouse")  # As a real window's module does, and games count on it.
         self._module, self._create = module, kind._create
         self._resized = "_on_internal_resize" if hasattr(kind, "_on_internal_resize") else "on_resize"
         self._real_resize = kind.set_size

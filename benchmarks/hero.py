@@ -10,7 +10,7 @@ from typing import Any
 
 import simcore
 from simcore.replay.recorder import Recorder, header
-from simcore.runner.playback import Playback
+from simcore.subjects.level.playback import Playback
 from timing import alternate, report, timed
 
 TICKS = 10_000

@@ -13,7 +13,7 @@ from unittest.mock import MagicMock, patch
 import pygame
 
 import simcore
-from simcore.programs import process, running
+from simcore.subjects.program import process, running
 from timing import measure, report
 
 GAME = """

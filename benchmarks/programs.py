@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import simcore
-from simcore.programs.jobs import job_for
-from simcore.programs.running import messages_of
 from simcore.replay.replay import bytes_of
+from simcore.subjects.program.jobs import job_for
+from simcore.subjects.program.running import messages_of
 from timing import measure, report
 
 ARCADE = str(Path(__file__).parents[1] / ".venv-arcade" / "bin" / "python")

@@ -5,7 +5,7 @@ from pathlib import Path
 import simcore
 from simcore.engine.cache import BuildCache
 from simcore.replay.recorder import Recorder
-from simcore.runner.playback import build_world
+from simcore.subjects.level.playback import build_world
 from timing import alternate, report, timed
 
 REPEATS = 40

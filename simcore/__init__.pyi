@@ -10,13 +10,6 @@ from simcore.errors import SimcoreError as SimcoreError
 from simcore.errors import SimulationError as SimulationError
 from simcore.formats.scenarios import load_level as load_level
 from simcore.formats.scenarios import load_scenario as load_scenario
-from simcore.game.game import Game as Game
-from simcore.game.views import Body as Body
-from simcore.game.views import Character as Character
-from simcore.game.views import Contact as Contact
-from simcore.game.views import Hit as Hit
-from simcore.game.views import Settings as Settings
-from simcore.game.views import World as World
 from simcore.gym.make import make_env as make_env
 from simcore.model.inputs import Curve as Curve
 from simcore.model.inputs import Emit as Emit
@@ -50,3 +43,10 @@ from simcore.search.audit.checks import audit as audit
 from simcore.search.audit.findings import Audit as Audit
 from simcore.search.repair import repair as repair
 from simcore.search.solve import solve as solve
+from simcore.subjects.game.game import Game as Game
+from simcore.subjects.game.views import Body as Body
+from simcore.subjects.game.views import Character as Character
+from simcore.subjects.game.views import Contact as Contact
+from simcore.subjects.game.views import Hit as Hit
+from simcore.subjects.game.views import Settings as Settings
+from simcore.subjects.game.views import World as World

@@ -22,7 +22,7 @@ from simcore.geometry.maths import Point
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
-from simcore.runner.playback import exact_frames
+from simcore.subjects.level.playback import exact_frames
 from simcore.viewer import drawing, palette
 from simcore.viewer.bundle import data_script, read_asset
 from simcore.viewer.display_list import DisplayList

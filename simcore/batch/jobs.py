@@ -22,9 +22,9 @@ from simcore.model.variables import Value
 from simcore.replay.replay import bytes_of
 from simcore.replay.trace import Run
 from simcore.runner.expectations import causes, check
-from simcore.runner.playback import require_level
 from simcore.runner.simulation import run
 from simcore.runner.summary import final_vars, summarise
+from simcore.subjects.level.playback import require_level
 
 Keep = Literal["won", "lost", "all"]
 Row = dict[str, Any]

@@ -21,7 +21,7 @@ from simcore.golden.cases import scenario_files
 from simcore.model.game import GameSource
 from simcore.model.scenario import Scenario
 from simcore.replay.records import PROGRAM_RULES_VERSION
-from simcore.runner.canary import canary
+from simcore.subjects.level.canary import canary
 from simcore.usercode import CallTracker, Fingerprints
 
 
@@ -164,14 +164,14 @@ def _source(file: Path) -> ScenarioSource:
 
 def _code_digest(game: GameSource) -> str:
     """Loads a game, and digests its fingerprints, in which comments and layout do not count."""
-    from simcore.game.loading import load_game
+    from simcore.subjects.game.loading import load_game
 
     return _digest(CallTracker(load_game(game)._code).fingerprints())
 
 
 def _program_digest(scenario: Scenario) -> str:
     """Starts a program, and digests the fingerprints of what it has imported by its first frame."""
-    from simcore.programs.running import record
+    from simcore.subjects.program.running import record
 
     started = record(scenario.model_copy(update={"ticks": 0}), capture=False)
     return f"{PROGRAM_RULES_VERSION}/{_digest(started.fingerprints())}"

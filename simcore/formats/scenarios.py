@@ -60,7 +60,7 @@ def _load_scenario(file: Path, options: ImportOptions) -> Scenario:
 
 def _game_source(name: str, file: Path) -> GameSource:
     """Finds the game that a scenario file names. Its code runs only when the scenario does."""
-    from simcore.game.loading import GameFile, GameModule
+    from simcore.subjects.game.loading import GameFile, GameModule
 
     if not name.lower().endswith(".py"):
         if not all(part.isidentifier() for part in name.split(".")):

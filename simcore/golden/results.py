@@ -17,13 +17,13 @@ from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
 from simcore.golden.coverage import Coverage, coverage_of
 from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect
-from simcore.programs.failures import OFFLINE
-from simcore.programs.saves import was_offline, with_first_saves
 from simcore.replay.replay import Replay, load_replay, run_so_far
 from simcore.replay.trace import Run, Trace, ignored_keys
 from simcore.replay.trace_reader import load_trace
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
+from simcore.subjects.program.failures import OFFLINE
+from simcore.subjects.program.saves import was_offline, with_first_saves
 from simcore.usercode.hangs import interrupt_hung_handlers
 
 UPGRADE_ADVICE = "The cause is this version of simcore, and no edit of yours."

@@ -1,10 +1,10 @@
 """A simulation that starts again and again from a snapshot of its frame 0."""
 
-from simcore.game.live import LiveGame
 from simcore.model.base import Table
 from simcore.model.scenario import Scenario
 from simcore.rng import SeededRandom
 from simcore.runner.simulation import Simulation
+from simcore.subjects.game.live import LiveGame
 
 
 class Episodes(Simulation):

@@ -8,7 +8,7 @@ from simcore.engine import RULES_VERSION, world
 from simcore.engine.physics.backend import compiled_loop, step_loop
 from simcore.engine.physics.chipmunk import ENGINE, PINNED, SUPPORTED, check_version
 from simcore.errors import SimulationError
-from simcore.runner.canary import REFERENCE, canary
+from simcore.subjects.level.canary import REFERENCE, canary
 
 _REBUILD = (
     'CFLAGS="-O3 -DNDEBUG -ffp-contract=off" pip install --force-reinstall --no-deps --no-cache-dir '

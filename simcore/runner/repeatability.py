@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from simcore.engine.cache import BuildCache
 from simcore.engine.frames import Command, Note
 from simcore.engine.world import World
-from simcore.game.errors import GameError
-from simcore.game.live import LiveGame
 from simcore.model.scenario import Scenario
 from simcore.model.variables import full_name
-from simcore.programs.repeats import find_difference
-from simcore.runner.playback import ScriptFeed, build_world
+from simcore.subjects.game.errors import GameError
+from simcore.subjects.game.live import LiveGame
+from simcore.subjects.level.playback import ScriptFeed, build_world
+from simcore.subjects.program.repeats import find_difference
 
 _SHORTEST_REWIND = 4  # Ticks. Each further one is twice as long.
 _SHORT_REPEATS = 24  # Of the shortest rewind, since unseeded chance may well give the same twice.

@@ -8,8 +8,8 @@ from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
 from simcore.replay.replay import Replay, commands_of, reader_of
-from simcore.runner.playback import Playback
 from simcore.runner.simulation import record
+from simcore.subjects.level.playback import Playback
 
 
 def is_program(replay: Replay) -> bool:

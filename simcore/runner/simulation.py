@@ -11,7 +11,6 @@ from simcore.engine.physics.chipmunk import ENGINE
 from simcore.engine.snapshot import Log, Saved
 from simcore.engine.world import World
 from simcore.errors import SimcoreError, SimulationError
-from simcore.game.errors import GameError
 from simcore.model.inputs import Input, check_inputs, script_adapter
 from simcore.model.level import Level, names_in
 from simcore.model.problems import Problem, explained
@@ -19,13 +18,14 @@ from simcore.model.scenario import Outcome, Scenario, with_changes
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder, header
 from simcore.replay.replay import Replay, set_live_scenario
-from simcore.runner.canary import canary
-from simcore.runner.playback import Playback, ScriptFeed, StoredCommands, build_world
+from simcore.subjects.game.errors import GameError
+from simcore.subjects.level.canary import canary
+from simcore.subjects.level.playback import Playback, ScriptFeed, StoredCommands, build_world
 from simcore.usercode.state import ModuleStateError
 
 if TYPE_CHECKING:
-    from simcore.game.game import Game
-    from simcore.game.live import LiveGame
+    from simcore.subjects.game.game import Game
+    from simcore.subjects.game.live import LiveGame
 
 _INTERRUPTED = "it was interrupted part-way; restore a snapshot to go on"
 
@@ -34,7 +34,7 @@ def run(scenario: Scenario) -> Replay:
     """Simulates a scenario to its end. `check` holds the result to the scenario's `expect`."""
     scenario = scenario if isinstance(scenario, Scenario) else Scenario.model_validate(scenario)
     if scenario.program:
-        from simcore.programs.running import run_program
+        from simcore.subjects.program.running import run_program
 
         return run_program(scenario)
     return record(scenario, None)

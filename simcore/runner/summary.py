@@ -7,8 +7,8 @@ from simcore.model.variables import Value, full_name
 from simcore.replay.frames import Event, Frame
 from simcore.replay.recorder import Recorder, RecorderSnapshot
 from simcore.replay.trace import Run, Trace
-from simcore.runner.playback import Playback
 from simcore.runner.simulation import run
+from simcore.subjects.level.playback import Playback
 
 
 def final_vars(run: Run) -> dict[str, Value]:

@@ -11,8 +11,8 @@ from simcore.replay.frames import BodyState, Frame
 from simcore.replay.reader import Reader
 from simcore.replay.records import CHECK_BYTES, Chunk
 from simcore.replay.replay import Replay, reader_of
-from simcore.runner.canary import canary
 from simcore.runner.resimulation import is_program, resimulate
+from simcore.subjects.level.canary import canary
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from simcore.engine.frames import Note
 from simcore.engine.world import World
 from simcore.errors import SimulationError
 from simcore.model.scenario import Scenario, with_changes
-from simcore.runner.playback import Playback, build_world
 from simcore.search.heuristic import Heuristic
 from simcore.search.players import Players, scripted_characters
 from simcore.search.scripts import Script
+from simcore.subjects.level.playback import Playback, build_world
 
 _SAMPLE_TICKS = 8
 _FINAL_WEIGHT = 0.1  # How much the end of a run counts, beside its best moment.

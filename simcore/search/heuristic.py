@@ -10,7 +10,6 @@ from simcore.engine.bodies import Collider, Kind
 from simcore.engine.rules.conditions import ConditionTracker
 from simcore.engine.scene import Scene
 from simcore.engine.world import World
-from simcore.game.game import Handler
 from simcore.geometry.convex import middle, point_gap
 from simcore.geometry.maths import DEGREES, Point, distance, norm, wrap
 from simcore.model.conditions import Condition, accepts
@@ -19,6 +18,7 @@ from simcore.model.variables import Value
 from simcore.search.distance_field import DistanceField, Grid
 from simcore.search.players import Players
 from simcore.search.scripts import HERO
+from simcore.subjects.game.game import Handler
 
 _PX_PER_DEGREE = 3.0
 _PUSH_WEIGHT = 0.25  # How much it counts that the hero is near a body which has to be moved.

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from simcore.engine.world import World
 from simcore.errors import SimulationError
-from simcore.game.loading import handlers_of
 from simcore.model.inputs import KeyInput, meaning_of
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 from simcore.rng import SeededRandom
 from simcore.search.scripts import HERO, Key, Keys, Move
+from simcore.subjects.game.loading import handlers_of
 
 _UPRIGHT_KEYS = "jump", "up", "down"
 _MOVE_TICKS = 2, 4, 8, 8, 16, 16, 32, 64

@@ -12,7 +12,6 @@ from simcore.geometry.maths import distance
 from simcore.model.inputs import Hold
 from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.model.timeline import tick_of
-from simcore.programs.failures import ProgramError
 from simcore.replay.trace import Run
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
@@ -27,6 +26,7 @@ from simcore.search.edits import Edited, apply_edit, script_of
 from simcore.search.robustness import Races, effort
 from simcore.search.scripts import Key, Script
 from simcore.search.solve import solve_in
+from simcore.subjects.program.failures import ProgramError
 
 RepairPreference = Literal["robust", "small"]
 

@@ -7,11 +7,11 @@ from simcore.files import FilePath, atomic_write
 from simcore.formats.documents import relative_path
 from simcore.formats.programs import with_relative_paths
 from simcore.formats.writing import format_json
-from simcore.game.game import Game
-from simcore.game.loading import GameFile, GameModule, handlers_of
 from simcore.model.game import GameSource, game_name
 from simcore.model.inputs import Input, script_adapter
 from simcore.model.scenario import Scenario, with_changes
+from simcore.subjects.game.game import Game
+from simcore.subjects.game.loading import GameFile, GameModule, handlers_of
 
 
 def input_data(item: Input) -> dict[str, Any]:

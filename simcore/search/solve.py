@@ -12,7 +12,6 @@ from simcore.model.inputs import Hold
 from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.model.timeline import end_of, tick_of
 from simcore.rng import SeededRandom
-from simcore.runner.playback import require_level
 from simcore.search.answers import SearchResult, confirm, measured
 from simcore.search.attempts import Attempt, play, players_of
 from simcore.search.core.budget import Budget
@@ -21,6 +20,7 @@ from simcore.search.robustness import Contender, Races, effort
 from simcore.search.scripts import DOT_WIDTHS, INPUT_TYPES, InputKind, Script, kinds_of, without
 from simcore.search.strokes.evolution import evolve
 from simcore.search.strokes.mutations import Mutator, Survey, stroke_length, survey
+from simcore.subjects.level.playback import require_level
 
 Preference = Literal["robust", "ink"]
 

@@ -19,16 +19,16 @@ from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import golden_of
 from simcore.model.scenario import Expect, Scenario
 from simcore.probe.isolation.overlay import TEMP
-from simcore.programs.failures import ProgramError
-from simcore.programs.jobs import program_of
-from simcore.programs.playing import play_program
-from simcore.programs.process import game_folder
-from simcore.programs.repeats import input_has_effect
-from simcore.programs.running import record
-from simcore.programs.saves import name_of
-from simcore.programs.scratch import Scratch, check_free
 from simcore.replay.replay import Replay
 from simcore.runner.simulation import run
+from simcore.subjects.program.failures import ProgramError
+from simcore.subjects.program.jobs import program_of
+from simcore.subjects.program.playing import play_program
+from simcore.subjects.program.process import game_folder
+from simcore.subjects.program.repeats import input_has_effect
+from simcore.subjects.program.running import record
+from simcore.subjects.program.saves import name_of
+from simcore.subjects.program.scratch import Scratch, check_free
 
 _ENTRY_SUFFIXES = (".py", ".pyw")
 _FIRST_TICKS = 600

@@ -44,7 +44,7 @@ def window_of(replay: Replay) -> ProgramWindow:
 
 def screens_of(program: Scenario, ticks: Iterable[int]) -> Iterator[tuple[int, "Image", Point]]:
     """Runs a program, and yields its picture at each of these ticks, with how far it has scrolled."""
-    from simcore.programs.pictures import pictures
+    from simcore.subjects.program.pictures import pictures
 
     with closing(pictures(program, ticks)) as found:
         for tick, image in found:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from simcore.engine import RULES_VERSION
 from simcore.errors import SimcoreError
-from simcore.runner.canary import canary
+from simcore.subjects.level.canary import canary
 from simcore.workers.jobs import JobFailed, Result
 from simcore.workers.local import Worker
 

@@ -39,7 +39,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_rows_of_local_processes(address
 
 def test_a_worker_with_another_canary_is_refused(address, tmp_path):
     (tmp_path / "other_build.py").write_text(
-        "import simcore.runner.canary as c\nc.canary = lambda: 'f' * 16\n"
+        "import simcore.subjects.level.canary as c\nc.canary = lambda: 'f' * 16\n"
     )
     with dask_worker(address, tmp_path, "--preload", tmp_path / "other_build.py"):
         wait_for_workers(address, 1)

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import simcore
-from simcore.runner.playback import exact_frames
+from simcore.subjects.level.playback import exact_frames
 from support.scenarios import energy, ticks_of, track
 
 FOLDER = Path(__file__).parent / "hard_scenes"

@@ -20,7 +20,7 @@ import pytest
 
 import simcore
 from programs.games import scenario, write
-from simcore.programs.playing import play_program
+from simcore.subjects.program.playing import play_program
 from support.paths import ROOT
 
 CE_PYTHON = ROOT / ".venv-ce" / "bin" / "python"

@@ -6,7 +6,7 @@ import pytest
 
 import simcore
 from programs.games import START, changes, last, loop, run, scenario, series, write
-from simcore.programs.pictures import pictures
+from simcore.subjects.program.pictures import pictures
 from simcore.viewer.screens import window_of
 
 

@@ -9,9 +9,9 @@ import pytest
 
 import simcore
 from programs.games import ARCADE_PYTHON, START, changes, last, loop, needs_arcade, run, scenario, series
-from simcore.programs.jobs import job_for, with_holds
-from simcore.programs.pictures import pictures
-from simcore.programs.playing import play_program
+from simcore.subjects.program.jobs import job_for, with_holds
+from simcore.subjects.program.pictures import pictures
+from simcore.subjects.program.playing import play_program
 
 
 def test_keys_have_pygames_own_names_and_scancodes():

@@ -19,9 +19,9 @@ from programs.games import failure, last, loop, run, scenario, write
 from simcore.compare.code import fingerprints_of
 from simcore.golden.results import Policy, run_test
 from simcore.probe.isolation import landlock
-from simcore.programs.jobs import job_for
-from simcore.programs.running import messages_of
 from simcore.replay.replay import reader_of
+from simcore.subjects.program.jobs import job_for
+from simcore.subjects.program.running import messages_of
 from support.commands import cli
 
 WRITES = "import sys, writer\nwriter.everything(sys.argv[1])\n"

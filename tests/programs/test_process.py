@@ -12,7 +12,7 @@ import pytest
 from programs.games import failure, last, loop, run, scenario, write
 from simcore.child import watchdog
 from simcore.child.process import Child
-from simcore.programs import playing
+from simcore.subjects.program import playing
 from support.commands import posix_only
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a subreaper and /proc")

@@ -11,8 +11,8 @@ import pytest
 import simcore
 from programs.games import START, changes, last, loop, needs_arcade, run, scenario, write
 from programs.native import CE_PYTHON, each_pygame, needs_ce
-from simcore.programs.pictures import pictures
-from simcore.programs.playing import play_program
+from simcore.subjects.program.pictures import pictures
+from simcore.subjects.program.playing import play_program
 
 HEADLESS = os.environ | {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 NOTING = f"""{START}

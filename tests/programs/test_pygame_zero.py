@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from programs.games import GAME_PYTHON, changes, last, run, write
-from simcore.programs.controls import find_controls
+from simcore.subjects.program.controls import find_controls
 
 needs_pygame_zero = pytest.mark.skipif(
     not (find_spec("pgzero") or GAME_PYTHON or os.environ.get("CI")), reason="install pgzero"

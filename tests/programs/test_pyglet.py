@@ -6,7 +6,7 @@ import pytest
 
 import simcore
 from programs.games import ARCADE_PYTHON, changes, failure, last, needs_arcade, run, scenario, series
-from simcore.programs.pictures import pictures
+from simcore.subjects.program.pictures import pictures
 from support.paths import ROOT
 
 PYGLET_15 = ROOT / ".venv-pyglet15" / "bin" / "python"

@@ -7,7 +7,7 @@ import pytest
 
 import simcore
 from programs.games import ARCADE_PYTHON, last, loop, needs_arcade, run, scenario
-from simcore.programs.repeats import find_difference
+from simcore.subjects.program.repeats import find_difference
 
 CHANCE = """
     import os, random, secrets, time, uuid

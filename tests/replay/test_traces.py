@@ -10,7 +10,7 @@ import pytest
 import simcore
 from simcore.golden.results import Policy, run_test
 from simcore.replay.trace import trace_line
-from simcore.runner.playback import exact_frames
+from simcore.subjects.level.playback import exact_frames
 from support.commands import cli
 from support.course import replay_of
 from support.paths import ROOT

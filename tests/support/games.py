@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import simcore
-from simcore.runner.playback import exact_frames
+from simcore.subjects.level.playback import exact_frames
 from support.scenarios import scenario
 
 FLOOR = {"rows": ["#" * 40], "origin": [-640, -32]}  # Its top is at y = 0.

@@ -3,7 +3,7 @@
 import math
 
 import simcore
-from simcore.runner.playback import exact_frames
+from simcore.subjects.level.playback import exact_frames
 
 
 def scenario(level, script=(), ticks=60, **others):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from simcore import Scenario
-from simcore.runner.playback import exact_frames
+from simcore.subjects.level.playback import exact_frames
 from support.scenarios import scenario
 
 POINTS = {"position", "offset", "velocity", "at", "polygon", "line", "points", "bezier", "anchors"}

@@ -9,14 +9,14 @@ from simcore.engine.character.body import CharacterBody
 from simcore.engine.scene import Scene
 from simcore.engine.world import World
 from simcore.errors import SimulationError
-from simcore.game.errors import GameError
 from simcore.geometry.convex import gap, middle, point_gap
 from simcore.model.scenario import Scenario
 from simcore.runner.expectations import Breach, breaches_at
-from simcore.runner.playback import Playback
 from simcore.runner.repeatability import check_repeatability
 from simcore.search.attempts import InkSink, collected
 from simcore.search.scripts import Script
+from simcore.subjects.game.errors import GameError
+from simcore.subjects.level.playback import Playback
 
 BugKind = Literal["crash", "broken_always", "unrepeatable", "inside_solid"]
 

@@ -12,14 +12,14 @@ from simcore.engine.cache import BuildCache
 from simcore.model.inputs import Hold, Input, Pen, Press, Release
 from simcore.model.scenario import Scenario, with_changes
 from simcore.model.timeline import key_of, tick_of
-from simcore.programs.failures import ProgramError
-from simcore.programs.running import record
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import first_breaches
 from simcore.search.audit import bugs
 from simcore.search.audit.bugs import Bug, Observation, bug_of, together
 from simcore.search.core.budget import Budget, costs_of
 from simcore.search.scripts import Script, before
+from simcore.subjects.program.failures import ProgramError
+from simcore.subjects.program.running import record
 
 _RANDOM_TICKS = 600
 _REPEAT_EVERY = 6  # Runs. These are made twice, and compared.

@@ -8,7 +8,6 @@ from simcore.batch.placements import place_area, random_placements, with_placeme
 from simcore.batch.strokes import random_drawing
 from simcore.engine.cache import BuildCache
 from simcore.errors import SimulationError
-from simcore.game.live import LiveGame
 from simcore.model.inputs import Stroke
 from simcore.model.scenario import Scenario, with_changes
 from simcore.model.timeline import tick_of
@@ -29,6 +28,7 @@ from simcore.search.scripts import (
     without,
 )
 from simcore.search.strokes.mutations import drawing_area
+from simcore.subjects.game.live import LiveGame
 
 _RUNS = 30
 _RUN_TICKS = 600

@@ -12,9 +12,9 @@ from typing import NamedTuple, Protocol, TypeVar
 from simcore.batch.running import TIMEOUT, open_pool
 from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError
-from simcore.game.game import Game
 from simcore.model.scenario import Scenario
 from simcore.search import LEVEL_BUDGET, PROGRAM_BUDGET
+from simcore.subjects.game.game import Game
 from simcore.workers.jobs import Pool, cores
 
 _POOL_AFTER_SECONDS = 2.0  # A search that ends sooner is not worth starting processes for.

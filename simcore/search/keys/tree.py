@@ -9,10 +9,10 @@ from simcore.engine.snapshot import Saved
 from simcore.errors import SimulationError
 from simcore.model.inputs import Press, Release
 from simcore.model.scenario import Scenario
-from simcore.runner.playback import ScriptFeed, build_world
 from simcore.search.attempts import InkSink
 from simcore.search.core.budget import Budget
 from simcore.search.scripts import Keys, Move
+from simcore.subjects.level.playback import ScriptFeed, build_world
 
 _MAX_SNAPSHOTS = 30_000  # Of a few kilobytes each.
 _MAX_PHYSICS_SNAPSHOTS = 2_000  # Those of a world with rigid bodies are far larger.

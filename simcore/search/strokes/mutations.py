@@ -19,10 +19,10 @@ from simcore.model.inputs import Curve, Input, Pen, Place, Stroke
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario, with_changes
 from simcore.rng import SeededRandom
-from simcore.runner.playback import Playback
 from simcore.search.attempts import InkSink
 from simcore.search.edits import apply_edit, points_of, unit_edits
 from simcore.search.scripts import InputKind, Script, is_of
+from simcore.subjects.level.playback import Playback
 
 _MAX_STROKES = 3
 _LATE_SHARE = 0.25  # Of new strokes and placements, in a level that moves by itself.

@@ -13,11 +13,11 @@ from simcore.errors import SimcoreError
 from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import relative_path
 from simcore.formats.writing import format_json
-from simcore.game.loading import GameFile, GameModule
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
 from simcore.runner.simulation import run
 from simcore.service.play.subject import Subject, load_level_with_hero
+from simcore.subjects.game.loading import GameFile, GameModule
 
 _GRACE_SECONDS = 1  # A win or a loss may come this much later and still be as expected.
 _SPARE_SECONDS = 5  # The scenario runs on for this long, so that a late ending is reported as late.

@@ -10,8 +10,6 @@ from simcore.formats.documents import in_file
 from simcore.formats.importers.convert import ImportOptions
 from simcore.formats.overlay import overlay, without_file_keys
 from simcore.formats.scenarios import load_scenario_or_level, open_level
-from simcore.game.game import Game
-from simcore.game.loading import GameModule
 from simcore.geometry.maths import Point
 from simcore.model import inputs
 from simcore.model.level import Level, bodies_in
@@ -19,6 +17,8 @@ from simcore.model.scenario import Scenario
 from simcore.runner.simulation import Simulation
 from simcore.service.play.controls import bind_controls
 from simcore.service.play.watcher import FileWatcher
+from simcore.subjects.game.game import Game
+from simcore.subjects.game.loading import GameModule
 from simcore.viewer.art import load_art
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from simcore.engine.physics.chipmunk import SUPPORTED
 from simcore.model.scenario import Scenario
 from simcore.replay.recorder import Recorder
-from simcore.runner.playback import Playback
+from simcore.subjects.level.playback import Playback
 
 REFERENCE = "0b98c9efd7f3ea2f"  # What pymunk 7.4.0 gives when built without fused multiply-adds.
 

@@ -21,10 +21,10 @@ from simcore.model.scenario import Scenario
 from simcore.probe.isolation.overlay import HOME
 from simcore.probe.masking import Masker
 from simcore.probe.secrets import learn_this_machine
-from simcore.programs.process import game_folder
-from simcore.programs.scratch import Scratch
-from simcore.programs.written_names import written_names
 from simcore.replay.replay import Replay, reader_of
+from simcore.subjects.program.process import game_folder
+from simcore.subjects.program.scratch import Scratch
+from simcore.subjects.program.written_names import written_names
 from simcore.usercode.fingerprints import ABSENT, Fingerprint, Fingerprints, hash_file
 
 Saves = dict[str, str | None]  # The text of each file by its name; None if there was no such file.

@@ -15,7 +15,7 @@ from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import os_errors_as
 from simcore.model.program import Program
 from simcore.probe.isolation.overlay import HOME, WHITEOUT, from_layer, in_layer, whiteout_of
-from simcore.programs.process import game_folder
+from simcore.subjects.program.process import game_folder
 
 _PREFIX = "simcore-run-"
 _PARTS = ("game", "home")

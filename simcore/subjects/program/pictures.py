@@ -7,8 +7,8 @@ from contextlib import closing
 from PIL import Image
 
 from simcore.model.scenario import Scenario
-from simcore.programs.jobs import job_for
-from simcore.programs.running import messages_of
+from simcore.subjects.program.jobs import job_for
+from simcore.subjects.program.running import messages_of
 
 
 def pictures(scenario: Scenario, ticks: Iterable[int]) -> Generator[tuple[int, Image.Image], None, None]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from simcore.replay.replay import Replay
 
 # Files left out of tracebacks. A compiled module's frames have a relative path.
-_OURS = (str(Path(__file__).parents[1] / "x")[:-1], "simcore/", "simcore\\", "<frozen importlib")
+_OURS = (str(Path(__file__).parents[2] / "x")[:-1], "simcore/", "simcore\\", "<frozen importlib")
 
 
 class GameError(SimulationError):

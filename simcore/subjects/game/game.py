@@ -10,7 +10,7 @@ from simcore.model.game import GameSource
 from simcore.usercode import Fingerprints, GameCode, fingerprint_data
 
 if TYPE_CHECKING:
-    from simcore.game.loading import GameModule
+    from simcore.subjects.game.loading import GameModule
 
 F = TypeVar("F", bound=Callable[..., object])
 

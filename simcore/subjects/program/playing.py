@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, Self
 
 from simcore import limits
 from simcore.model.scenario import Scenario
-from simcore.programs.failures import ProgramError
-from simcore.programs.jobs import job_for, program_of, with_holds
-from simcore.programs.recording import Recording
-from simcore.programs.running import messages_of
-from simcore.programs.scratch import Scratch
 from simcore.replay.replay import Replay
+from simcore.subjects.program.failures import ProgramError
+from simcore.subjects.program.jobs import job_for, program_of, with_holds
+from simcore.subjects.program.recording import Recording
+from simcore.subjects.program.running import messages_of
+from simcore.subjects.program.scratch import Scratch
 
 
 class Played(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Literal
 
 from simcore.errors import SimulationError
 from simcore.model.program import Program
-from simcore.programs.process import Message
 from simcore.replay.replay import Replay
+from simcore.subjects.program.process import Message
 
 Reason = Literal["crash", "exit", "hang", "stall", "died", "probe", "unsupported", "empty"]
 

@@ -10,7 +10,7 @@ from simcore.engine.hooks import Phase
 from simcore.engine.snapshot import Saved
 from simcore.engine.world import World
 from simcore.errors import SimulationError
-from simcore.game.actions import ACTIONS, WATCH
+from simcore.subjects.game.actions import ACTIONS, WATCH
 
 
 class RecordedGame:

@@ -7,10 +7,10 @@ from typing import Any
 
 from simcore.model.scenario import Scenario
 from simcore.model.variables import full_name
-from simcore.programs.failures import ProgramError
-from simcore.programs.jobs import Job, job_for, program_of
-from simcore.programs.recording import Recording
-from simcore.programs.running import messages_of
+from simcore.subjects.program.failures import ProgramError
+from simcore.subjects.program.jobs import Job, job_for, program_of
+from simcore.subjects.program.recording import Recording
+from simcore.subjects.program.running import messages_of
 
 _Changes = dict[str, Any]  # What changed in a tick, by name.
 

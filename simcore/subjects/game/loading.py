@@ -11,9 +11,9 @@ from types import CodeType, ModuleType
 
 from simcore.errors import ScenarioError
 from simcore.files import note_read, watching_reads
-from simcore.game.errors import game_error
-from simcore.game.game import Game, Handler
 from simcore.model.game import GameSource
+from simcore.subjects.game.errors import game_error
+from simcore.subjects.game.game import Game, Handler
 from simcore.usercode import GameCode
 from simcore.usercode.imports import own_imports
 

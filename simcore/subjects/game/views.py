@@ -7,14 +7,14 @@ from simcore.engine import bodies
 from simcore.engine.character.body import CharacterBody
 from simcore.engine.raycast import raycast
 from simcore.engine.tiles import Cell
-from simcore.game.actions import check_declared, known_key, point
 from simcore.geometry.maths import DEGREES, Point, distance
 from simcore.model.inputs import meaning_of
 from simcore.model.variables import Value
 from simcore.rng import SeededRandom
+from simcore.subjects.game.actions import check_declared, known_key, point
 
 if TYPE_CHECKING:
-    from simcore.game.live import LiveGame
+    from simcore.subjects.game.live import LiveGame
 
 
 class Contact(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Generator
 from contextlib import closing, nullcontext
 
 from simcore.model.scenario import Scenario
-from simcore.programs.failures import ProgramError, failure
-from simcore.programs.jobs import Job, job_for, program_of
-from simcore.programs.process import GameProcess, Message
-from simcore.programs.recording import Recording
-from simcore.programs.scratch import Scratch
 from simcore.replay.replay import Replay
+from simcore.subjects.program.failures import ProgramError, failure
+from simcore.subjects.program.jobs import Job, job_for, program_of
+from simcore.subjects.program.process import GameProcess, Message
+from simcore.subjects.program.recording import Recording
+from simcore.subjects.program.scratch import Scratch
 
 
 def run_program(scenario: Scenario) -> Replay:

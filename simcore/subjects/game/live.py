@@ -12,15 +12,15 @@ from simcore.engine.frames import Command, Source
 from simcore.engine.hooks import Phase
 from simcore.engine.snapshot import Saved, restore_all, save_all
 from simcore.errors import ScenarioError, SimulationError, closest_match
-from simcore.game.actions import ACTIONS, WATCH, known_key
-from simcore.game.errors import game_error
-from simcore.game.game import Game, Handler, Trigger
-from simcore.game.touches import Side, TouchTracker
-from simcore.game.views import Body, Contact, World, view_of
 from simcore.model.inputs import meaning_of
 from simcore.model.level import names_in
 from simcore.replay.frames import Event
 from simcore.rng import SeededRandom
+from simcore.subjects.game.actions import ACTIONS, WATCH, known_key
+from simcore.subjects.game.errors import game_error
+from simcore.subjects.game.game import Game, Handler, Trigger
+from simcore.subjects.game.touches import Side, TouchTracker
+from simcore.subjects.game.views import Body, Contact, World, view_of
 from simcore.usercode import CallTracker, Fingerprints, GameCode
 from simcore.usercode.state import ModuleState
 

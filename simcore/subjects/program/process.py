@@ -25,7 +25,7 @@ from simcore.probe.secrets import learn_this_machine
 
 Message = dict[str, Any]
 
-_PROBE = Path(__file__).parent.with_name("probe") / "__main__.py"
+_PROBE = Path(__file__).parents[2] / "probe" / "__main__.py"
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # The order of a set of strings follows it.
     "PYTHONIOENCODING": "utf-8:backslashreplace",

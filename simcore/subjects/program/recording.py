@@ -5,13 +5,13 @@ from typing import Any
 
 from simcore.model.program import Program
 from simcore.model.scenario import Outcome, Scenario
-from simcore.programs.controls import UsedControls, find_controls
-from simcore.programs.jobs import program_of
-from simcore.programs.outcome import OutcomeTracker
-from simcore.programs.process import Message
-from simcore.programs.saves import FileUses
 from simcore.replay.change_recorder import ChangeRecorder
 from simcore.replay.replay import Replay, set_live_scenario
+from simcore.subjects.program.controls import UsedControls, find_controls
+from simcore.subjects.program.jobs import program_of
+from simcore.subjects.program.outcome import OutcomeTracker
+from simcore.subjects.program.process import Message
+from simcore.subjects.program.saves import FileUses
 from simcore.usercode import Fingerprints, fingerprint_files
 
 _STORED_FACTS = ("library", "python", "window", "y_down", "offline")

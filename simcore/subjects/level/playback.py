@@ -12,7 +12,7 @@ from simcore.model.inputs import Input
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
-from simcore.runner.mass_ratio import warn_of_mass_ratio
+from simcore.subjects.level.mass_ratio import warn_of_mass_ratio
 
 StoredCommands = Iterable[tuple[int, Command]]
 
@@ -38,9 +38,9 @@ def build_world(
     require_level(scenario, "this command")
     game: GameHooks | None = None
     if scenario.game is not None:  # The imports wait, since most runs need none of them.
-        from simcore.game.live import LiveGame
-        from simcore.game.loading import load_game
-        from simcore.game.recorded import RecordedGame
+        from simcore.subjects.game.live import LiveGame
+        from simcore.subjects.game.loading import load_game
+        from simcore.subjects.game.recorded import RecordedGame
 
         if commands is None:
             game = LiveGame(load_game(scenario.game), scenario.seed or 0, record_code)

@@ -1,0 +1,1 @@
+"""Plays a level on simcore's own engine."""

@@ -3,17 +3,16 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from enum import StrEnum
-from typing import Any, ClassVar, Final, Self
+from typing import Any, ClassVar, Final, NamedTuple, Self
 
 from mypy_extensions import mypyc_attr
 
-from simcore.engine.force_fields import ForceField
 from simcore.engine.physics.layout import ANGLE, COS, SIN, SPIN, TX, TY, VX, VY
 from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_meet, corners
 from simcore.geometry.convex import Convex, Pose
 from simcore.geometry.impact import Track
-from simcore.geometry.maths import RADIANS, Box, Point, heading, norm
+from simcore.geometry.maths import RADIANS, Box, Point, direction, heading, norm
 from simcore.model.base import BLOCKING
 from simcore.model.bodies import Emitter
 from simcore.model.variables import Value
@@ -21,6 +20,24 @@ from simcore.model.variables import Value
 State = tuple[float, float, float, float, float, float]  # As in frames.STATE.
 
 _AT_ORIGIN: Final = Pose()
+
+
+class ForceField(NamedTuple):
+    """Wind, a fan or a magnet, as accelerations in px/s². `force` and `centre` are in the zone's own axes."""
+
+    force: Point
+    attract: float
+    centre: Point
+    affects: Sequence[str] | None  # Everything, if None.
+
+    def placed(self, pose: Pose) -> "ForceField":
+        return self._replace(
+            force=pose._replace(x=0.0, y=0.0).to_world(self.force), centre=pose.to_world(self.centre)
+        )
+
+    def acceleration_at(self, point: Point) -> Point:
+        x, y = direction(point, self.centre)
+        return self.force[0] + self.attract * x, self.force[1] + self.attract * y
 
 
 class Kind(StrEnum):

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from math import inf
 
-from simcore.engine.bodies import Body, Collider, DynamicBody, Kind, MovingBody
+from simcore.engine.bodies import Body, Collider, DynamicBody, ForceField, Kind, MovingBody
 from simcore.engine.character.body import CharacterBody
-from simcore.engine.force_fields import ForceField
 from simcore.engine.movers import Mover
 from simcore.engine.shape_groups import shape_groups
 from simcore.geometry.convex import Pose, capsules

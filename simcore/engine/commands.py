@@ -1,35 +1,59 @@
 """The one door for every change to a world, whether a script, a rule or game code asks for it."""
 
 from collections.abc import Mapping
-from math import inf
+from math import fmod, inf
 from typing import Any, NamedTuple
 
 from simcore import limits
 from simcore.engine.bodies import Body, Collider, DynamicBody
 from simcore.engine.build import build_copy, build_stroke
 from simcore.engine.character.body import CharacterBody
-from simcore.engine.emitters import Emission
 from simcore.engine.frame_writer import FrameWriter
 from simcore.engine.frames import Event
 from simcore.engine.motion import Motion
 from simcore.engine.movers import Mover
 from simcore.engine.pen import DrawnLine, PenResult, PenTool
-from simcore.engine.placing import placement_refusal
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Saved
 from simcore.engine.tile_map import TileMap
 from simcore.engine.tiles import Cell
 from simcore.errors import SimulationError
-from simcore.geometry.maths import RADIANS, Point
+from simcore.geometry.boxes import grown
+from simcore.geometry.convex import Pose, gap
+from simcore.geometry.maths import RADIANS, TOUCH, Box, Point, sincos
 from simcore.model import bodies as schema
 from simcore.model import inputs
+from simcore.model.bodies import Emitter
 from simcore.model.character import Hero
 from simcore.model.level import Level
 from simcore.model.prefabs import copy_id
 from simcore.model.scenario import Outcome
 from simcore.model.variables import Value
 
-_Scheduled = inputs.Release | Body | Emission  # The end of a hold or of a lifetime, or a copy that is due.
+_GOLDEN = 0.6180339887498949  # Its multiples fill an interval evenly, and never fall into a cycle.
+
+
+class _Emission(NamedTuple):
+    """A copy that is due from a body's emitter."""
+
+    body: Body
+    emitter: Emitter
+    number: int  # From 0.
+
+    def keys(self) -> dict[str, Any]:
+        """Returns the copy's position and velocity. The velocity turns with the body, and by the spread."""
+        x, y, angle, _, _, _ = self.body.state()
+        if self.emitter.velocity is None:
+            return {"position": (x, y)}
+        turn = self.emitter.spread * (2.0 * fmod(self.number * _GOLDEN + 0.5, 1.0) - 1.0)
+        sin, cos = sincos(angle + turn * RADIANS)
+        return {"position": (x, y), "velocity": Pose(0.0, 0.0, cos, sin).to_world(self.emitter.velocity)}
+
+    def following(self) -> "_Emission | None":
+        return None if self.number + 1 == self.emitter.count else self._replace(number=self.number + 1)
+
+
+_Scheduled = inputs.Release | Body | _Emission  # The end of a hold or of a lifetime, or a copy that is due.
 
 
 class KeyChange(NamedTuple):
@@ -120,7 +144,7 @@ class Commands:
 
     def add(self, body: Body) -> None:
         scene = self._scene
-        if len(scene.recorded) + len(scene.characters) - bool(scene.hero) >= limits.BODIES:
+        if len(scene.recorded) + len(scene.characters) - (1 if scene.hero else 0) >= limits.BODIES:
             raise SimulationError(f"{body.id} would pass the limit of {limits.BODIES:,} bodies")
         scene.add(body)
         self._motion.add(body)
@@ -245,12 +269,12 @@ class Commands:
 
     def _start_emitter(self, body: Body) -> None:
         if body.emitter:
-            self._schedule(1, Emission(body, body.emitter, 0))
+            self._schedule(1, _Emission(body, body.emitter, 0))
 
     def _carry_out(self, item: _Scheduled) -> None:
         if isinstance(item, Body):
             self.remove_body(item)
-        elif not isinstance(item, Emission):
+        elif not isinstance(item, _Emission):
             self.apply(item)
         elif not item.body.gone:
             self.spawn(item.emitter.prefab, item.keys())
@@ -263,11 +287,8 @@ class Commands:
         keys = {"position": item.at} | ({} if item.angle is None else {"angle": item.angle})
         body = self._build_copy(item.place, keys, self._copies.copy())
         area = level.place.area or level.pen.area or scene.bounds
-        if (
-            reason := "none_left"
-            if self._placed == level.place.count
-            else placement_refusal(scene, body, area)
-        ):
+        reason = "none_left" if self._placed == level.place.count else _placement_refusal(scene, body, area)
+        if reason:
             self.emit({"type": "place_refused", "prefab": item.place, "reason": reason})
         else:
             self._placed += 1
@@ -284,3 +305,21 @@ class Commands:
 
     def _note_change(self) -> None:
         self.changed, self._motion.rest.ticks = True, 0
+
+
+def _placement_refusal(scene: Scene, body: Body, area: Box) -> str | None:
+    """Returns why a body that is not yet in the scene may not be put there, if it may not.
+
+    Only its main colliders need room, so a fan's wind may blow over walls and out of the area.
+    """
+    scene.set_filters(body)
+    x0, y0, x1, y1 = grown(area, TOUCH)
+    pieces = [(collider, piece) for collider in body.main_colliders() for piece in collider.placed()]
+    if not all(x0 <= p.box[0] and y0 <= p.box[1] and p.box[2] <= x1 and p.box[3] <= y1 for _, p in pieces):
+        return "outside_area"
+    for own, piece in pieces:
+        for other, near in scene.near(piece.box):
+            in_the_way = other.role == "no_draw" or (other.is_obstacle and own.meets(other))
+            if in_the_way and gap(piece, near) < -TOUCH:
+                return "no_draw" if other.role == "no_draw" else "blocked"
+    return None

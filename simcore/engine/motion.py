@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from simcore.engine.bodies import Body, Collider, Contact
 from simcore.engine.character.body import CharacterBody
-from simcore.engine.character.character import Character, check_not_inside_solid
-from simcore.engine.character.overlaps import add_overlaps
+from simcore.engine.character.character import Character, add_overlaps, check_not_inside_solid
 from simcore.engine.frame_writer import FrameWriter
 from simcore.engine.physics.fixtures import WatchBits
 from simcore.engine.physics.physics import Physics

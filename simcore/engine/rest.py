@@ -6,6 +6,7 @@ from simcore.engine.snapshot import Saved
 from simcore.geometry.maths import RADIANS
 
 REST_SPIN: Final = 2.0 * RADIANS  # Per second.
+NO_GOAL: Final = -1
 
 
 def rest_speed(slop: float) -> float:
@@ -18,7 +19,7 @@ class RestTimer:
 
     def __init__(self) -> None:
         self.ticks = 0
-        self.goal = -1  # The count at which the run may stop; -1 for never.
+        self.goal = NO_GOAL  # The count at which the run may stop.
 
     def save(self) -> Saved:
         return self.ticks, self.goal

@@ -10,6 +10,7 @@ from simcore.engine.frames import FrameSink
 from simcore.engine.hooks import GameHooks, Phase
 from simcore.engine.motion import Motion
 from simcore.engine.pen import PenTool
+from simcore.engine.rest import NO_GOAL
 from simcore.engine.rules.level_rules import LevelRules
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Part, Saved, restore_all, save_all
@@ -54,7 +55,8 @@ class World:
     @property
     def over(self) -> bool:
         rest = self.motion.rest
-        idle = 0 <= rest.goal <= rest.ticks and self.commands.next_due() == self.rules.context.due == inf
+        rested = rest.goal != NO_GOAL and rest.ticks >= rest.goal
+        idle = rested and self.commands.next_due() == self.rules.context.due == inf
         return idle or self.outcome != "undecided"
 
     def stop_at_rest(self) -> None:
@@ -64,7 +66,7 @@ class World:
     def advance(self, ticks: int) -> None:
         """Runs so many ticks, or until the run is over."""
         end, rest = self.tick + ticks, self.motion.rest
-        while self.tick < end and self.outcome == "undecided" and not (rest.goal >= 0 and self.over):
+        while self.tick < end and self.outcome == "undecided" and (rest.goal == NO_GOAL or not self.over):
             self._tick(end)
 
     def _tick(self, end: int) -> None:

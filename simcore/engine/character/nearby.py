@@ -1,16 +1,18 @@
 """Finds the obstacles near a character, and what it stands on and touches."""
 
+from itertools import accumulate, pairwise
 from typing import Final
 
 from simcore.engine.bodies import Collider, MovingBody
 from simcore.engine.character.body import CharacterBody, Support
-from simcore.engine.character.sensors import passed_through
+from simcore.engine.character.movement import Obstacles
 from simcore.engine.scene import Scene
 from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import grown
 from simcore.geometry.convex import Convex, convex, gap, rectangle
+from simcore.geometry.impact import meet_in_passing
 from simcore.geometry.maths import TOUCH, Box, Point, distance, norm
-from simcore.geometry.sweeps import Obstacle, Sweeper
+from simcore.geometry.sweeps import Obstacle, Sweeper, sweep
 
 _QUERY_MARGIN: Final = 2.0  # In character sizes. A query wider than needed serves many ticks.
 _QUARTER_TURN: Final = 1.5
@@ -91,9 +93,8 @@ class NearbyObstacles:
         reach += 2.0 * push * (1.0 + character.max_gradient) + size / 2.0
         found = []
         for body, travel in zip(self._scene.moving, travels, strict=True):
-            turned = (
-                2.0 * body.radius * (abs(body.turn()) > _QUARTER_TURN)
-            )  # Its poses do not tell where it was.
+            # If it has turned far, its poses do not tell where it was.
+            turned = 2.0 * body.radius if abs(body.turn()) > _QUARTER_TURN else 0.0
             found += body.pieces_near(self._hull(grown((x, y, x, y), reach + travel + turned)))
         return found, reach
 
@@ -203,7 +204,7 @@ class NearbyObstacles:
             if touches and obstacle.piece.radius:  # The facets stand a little proud of a round shape.
                 touches = gap(character.collider.placed()[0], obstacle.piece) <= TOUCH
             elif not touches:
-                touches = passed_through(character, obstacle, path, self.solids)
+                touches = _passed_through(character, obstacle, path, self.solids)
             if touches and collider not in touching:
                 touching.append(collider)
             if collider.role == "ladder" and obstacle.holds(x, y):
@@ -225,3 +226,39 @@ def _exposed_top(
         return [ladder]
     parts = [rectangle((a + box.half_width, y0, b - box.half_width, y1)) for a, b in spans]
     return [Obstacle(part, box, ladder.owner, one_way=True) for part in parts]
+
+
+def _passed_through(
+    character: CharacterBody, sensor: Obstacle[Collider], path: list[Point], solids: Obstacles
+) -> bool:
+    """Tells whether it met a sensor that it touches at neither end of the tick.
+
+    `path` holds where it started, and each point at which a slope turned it.
+    """
+    body = sensor.owner.body
+    points = _round_corners(character, [*path, (character.x, character.y)], solids)
+    lengths = list(accumulate((distance(a, b) for a, b in pairwise(points)), initial=0.0))
+    times = [length / lengths[-1] for length in lengths[:-1]] + [1.0] if lengths[-1] else [0.0, 1.0]
+    if isinstance(body, MovingBody) and body.turn():
+        track = [(time, x, y, 0.0) for time, (x, y) in zip(times, points, strict=False)]
+        (box,) = character.collider.pieces
+        return meet_in_passing(box, track, sensor.piece.unplaced(body.pose), body.track())
+    # Seen from the sensor in its new place, the character's earlier points lie where that has dragged them.
+    sx, sy = body.shift_at(points[0]) if isinstance(body, MovingBody) else (0.0, 0.0)
+    seen = [
+        (x + sx * (1.0 - time), y + sy * (1.0 - time)) for time, (x, y) in zip(times, points, strict=False)
+    ]
+    return sensor.nearest_plane(*seen[0])[0] > TOUCH and any(
+        sensor.crossing(x0, y0, x1 - x0, y1 - y0) for (x0, y0), (x1, y1) in pairwise(seen)
+    )
+
+
+def _round_corners(character: CharacterBody, points: list[Point], solids: Obstacles) -> list[Point]:
+    """Where the last stretch would cut through a static solid, makes it go across and then up or down."""
+    (x0, y0), (x1, y1) = points[-2:]
+    if x0 == x1 or y0 == y1:
+        return points
+    walls = [o for o in solids if not (o.one_way or o.owner.body.moves)]
+    least = character.box.floor_normal
+    cuts = sweep(walls, x0, y0, x1 - x0, y1 - y0, least) and not sweep(walls, x0, y0, x1 - x0, 0.0, least)
+    return [*points[:-1], (x1, y0), points[-1]] if cuts else points

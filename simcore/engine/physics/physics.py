@@ -52,8 +52,10 @@ class Physics:
         self._advance = step_loop().advance
         slop = scene.slop
         lib.cpSpaceSetCollisionSlop(space.pointer, slop)
-        values = [level.tick_rate, level.substeps, 0.0, slop, inf, *scene.bounds, rest_speed(slop), REST_SPIN]
-        self._world = ffi.new("double[]", [*values, 0.0, -1.0, 0.0, 0.0, 0.0, *_biases(level.tick_rate)])
+        self._world = world = ffi.new("double[]", [0.0] * at.FIRST_BIAS + _biases(level.tick_rate))
+        world[at.TICK_RATE], world[at.MIN_STEPS], world[at.SLOP] = level.tick_rate, level.substeps, slop
+        world[at.LEFT], world[at.BOTTOM], world[at.RIGHT], world[at.TOP] = scene.bounds
+        world[at.THINNEST], world[at.REST_SPEED], world[at.REST_SPIN] = inf, rest_speed(slop), REST_SPIN
         self._world_bytes = ffi.buffer(self._world, 8 * at.FIRST_BIAS)
         self._addresses = tuple(map(address, (space.pointer, space.walls, space.handler, self._world)))
         self._joints: dict[Joint, list[Any]] = {Joint(joint, scene): [] for joint in level.joints}

@@ -7,7 +7,7 @@ it can bring back, and nothing more.
 import weakref
 from collections.abc import Iterable, Sequence
 from functools import cache
-from math import inf
+from math import copysign, inf
 from typing import Any, NamedTuple
 
 from simcore.engine.physics import layout, memory
@@ -228,7 +228,11 @@ def _off_grid(points: tuple[Point, ...]) -> list[Point]:
     to be sunk into it by its whole radius. In a level of round numbers that is no rare accident.
     """
     mx, my = middle(convex(points))
-    return [(x + 1.2345e-7 * ((x < mx) - (x > mx)), y + 1.7321e-7 * ((y < my) - (y > my))) for x, y in points]
+    return [(x + 1.2345e-7 * _sign(mx - x), y + 1.7321e-7 * _sign(my - y)) for x, y in points]
+
+
+def _sign(number: float) -> float:
+    return copysign(1.0, number) if number else 0.0
 
 
 def set_mass(slots: Any, mass: float, inertia: float = inf) -> None:

@@ -55,11 +55,12 @@ class ContactTracker:
         """Returns the pairs, as bits, in which a collider is the first and in which it is the second."""
         first = second = 0
         for number, (a, b) in enumerate(self._pairs):
-            first |= (a in collider.names) << number % _BITS
-            second |= (b in collider.names) << number % _BITS
+            bit = 1 << (number % _BITS)
+            first |= bit if a in collider.names else 0
+            second |= bit if b in collider.names else 0
         if self._has_pickups and not self._hero_collects:
-            first |= _COLLECT_BIT * self.collects(collider)
-            second |= _COLLECT_BIT * (collider.role == "pickup")
+            first |= _COLLECT_BIT if self.collects(collider) else 0
+            second |= _COLLECT_BIT if collider.role == "pickup" else 0
         return first, second
 
     def measure(self) -> list[Contact]:

@@ -11,11 +11,6 @@ Input = dict[str, Any]  # As in a script, but with no `hold`, and with a mouse b
 
 WHEEL = {4: 1, 5: -1}  # From the button's number to the way that it scrolls.
 SIDEWAYS_WHEEL = {8: -1, 9: 1}
-MODIFIERS = {
-    f"{side} {key}": f"{side[0]}{key}".upper()
-    for side in ("left", "right")
-    for key in ("shift", "ctrl", "alt")
-}
 
 _XBOX_PAD = {
     "name": "Xbox 360 Controller",
@@ -89,9 +84,9 @@ class InputTarget(ABC):
         else:
             self._use_joystick(item)
 
+    @abstractmethod
     def _use_joystick(self, item: Input) -> None:
         """Acts on a `plug`, an `unplug` or a `joystick`."""
-        raise NotImplementedError("simcore has no joysticks for this library")
 
     @abstractmethod
     def _press(self, key: str, character: str) -> None: ...
@@ -116,14 +111,6 @@ def _key_for(character: str) -> str:
 
 def pen_input(action: str, at: tuple[int, int], button: int = 1) -> Input:
     return {"pen": action, "at": list(at), **({"button": button} if button != 1 else {})}
-
-
-def without_passing_moves(inputs: list[Input]) -> list[Input]:
-    """Keeps the last of each run of mouse moves. A mouse may report a thousand times a second."""
-    following = [*inputs[1:], {}]
-    return [
-        item for item, after in zip(inputs, following) if not item.get("pen") == after.get("pen") == "move"
-    ]
 
 
 def shortened(played: list[Input], controls: Controls) -> list[Input]:

@@ -1,0 +1,1 @@
+"""Reports what the player sees and hears. `messages` says how."""

@@ -110,9 +110,9 @@ def dump(
     replay = simcore.load_replay(file)
     frames = replay.frames()
     if exact:
-        from simcore.runner.resimulation import exact_frames_of, is_program
+        from simcore.runner.resimulation import exact_frames_of
 
-        if is_program(replay):
+        if not replay.can_resimulate:
             raise simcore.SimcoreError(f"{file}: --exact simulates again, which a program's replay cannot do")
         found = simcore.verify(replay)
         if not found.ok and (replay.complete or found.field != "ticks"):

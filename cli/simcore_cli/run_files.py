@@ -10,7 +10,8 @@ from simcore.files import read_text
 from simcore.formats.overlay import lowercase_keys
 from simcore.golden.cases import is_trace_test
 from simcore.replay.replay import Replay, run_so_far
-from simcore.replay.trace import Run, Trace
+from simcore.replay.run import Run
+from simcore.replay.trace import Trace
 from simcore.replay.trace_reader import Conversion, is_replay, load_run
 from simcore_cli.output import echo_error, errors_in
 

@@ -26,7 +26,7 @@ from simcore_cli.output import check_outputs, echo
 if TYPE_CHECKING:
     from simcore.formats.importers.convert import ImportOptions
     from simcore.geometry.maths import Box
-    from simcore.replay.trace import Run
+    from simcore.replay.run import Run
     from simcore.viewer.pages import Art
 
 

@@ -20,7 +20,7 @@ from simcore.model.level import names_in
 from simcore.model.scenario import Scenario, with_changes
 from simcore.model.variables import Value
 from simcore.replay.replay import bytes_of
-from simcore.replay.trace import Run
+from simcore.replay.run import Run
 from simcore.runner.expectations import causes, check
 from simcore.runner.simulation import run
 from simcore.runner.summary import final_vars, summarise

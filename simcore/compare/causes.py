@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from simcore.compare.blame import BlamedEdit, Trials
-from simcore.compare.code import CodeEdit, code_edits, fingerprints_of
+from simcore.compare.code import CodeEdit, code_edits
 from simcore.compare.edits import Data, Edit, Edits
 from simcore.compare.grading import Grade, grade, identical, same_state
 from simcore.compare.verdicts import Tolerance
@@ -11,9 +11,9 @@ from simcore.engine import RULES_VERSION
 from simcore.errors import SimcoreError
 from simcore.model.program import Program
 from simcore.model.scenario import Scenario
-from simcore.replay.replay import Replay, live_scenario, reader_of
-from simcore.replay.trace import Run, Trace
-from simcore.runner.resimulation import is_program, resimulate
+from simcore.replay.replay import Replay, live_scenario
+from simcore.replay.run import Run
+from simcore.runner.resimulation import resimulate
 from simcore.runner.simulation import run
 
 _MAX_RUNS = 100
@@ -33,7 +33,7 @@ class Causes:
     def reproducible(self) -> list[bool]:
         """Tells for each side whether it is a trace, or a replay that a new simulation reproduces."""
         return [
-            isinstance(side, Trace) or (rerun is not None and identical(side, rerun))
+            not isinstance(side, Replay) or (rerun is not None and identical(side, rerun))
             for side, rerun in zip((self.a, self.b), self._reruns, strict=True)
         ]
 
@@ -42,11 +42,11 @@ class Causes:
         """Whether the first run is of other rules of simcore's, and this simcore does not reproduce it."""
         if not isinstance(self.a, Replay) or self.grade.verdict == "identical":
             return False
-        if is_program(self.a):
+        if not self.a.can_resimulate:
             # Only its old code could run it again, so any edit to code that ran may be the cause instead.
             edited = any(edit.first_tick is not None for edit in self.code_edits)
             return bool(self._program_rules_change()) and not edited
-        return reader_of(self.a).header.rules != RULES_VERSION and not self.reproducible[0]
+        return self.a.reader.header.rules != RULES_VERSION and not self.reproducible[0]
 
     @property
     def has_code(self) -> bool:
@@ -87,7 +87,11 @@ class Causes:
         if not self.has_code or self.grade.verdict == "identical":
             return None
         found = grade(self.a, self._undone, self._tolerance) if self._undone else self.grade
-        if found.first is None or self.reproducible[0] or (self.replays and is_program(self.replays[0])):
+        if (
+            found.first is None
+            or self.reproducible[0]
+            or (self.replays and not self.replays[0].can_resimulate)
+        ):
             return found if found.first else None
         # The old run moves by itself on this build, so only a difference before that is the code's.
         rerun = self._reruns[0]
@@ -112,18 +116,20 @@ class Causes:
         causes = [
             _why_not_reproducible(f"the {which} run", side, rerun)
             for which, side, rerun, reproducible in sides
-            if isinstance(side, Replay) and not reproducible and not (side.complete and is_program(side))
+            if isinstance(side, Replay)
+            and not reproducible
+            and not (side.complete and not side.can_resimulate)
         ]
         return "; ".join(causes or self._program_rules_change() + self._program_environment()) or None
 
     def _program_rules_change(self) -> list[str]:
-        rules = [reader_of(side).header.rules for side in self.replays or () if is_program(side)]
+        rules = [side.reader.header.rules for side in self.replays or () if not side.can_resimulate]
         if len(set(rules)) < 2:
             return []
         return [f"simcore changed how programs run: their rules version {rules[0]} → {rules[1]}"]
 
     def _program_environment(self) -> list[str]:
-        footers = [reader_of(side).footer for side in self.replays or ()]
+        footers = [side.reader.footer for side in self.replays or ()]
         if len(facts := [footer.program for footer in footers if footer and footer.program]) < 2:
             return []
         old, new = facts
@@ -153,7 +159,7 @@ class Causes:
 
     def _trials(self, whole: Grade) -> Trials:
         assert self._edits and isinstance(whole.a, Replay) and isinstance(whole.b, Replay)
-        limit = _MAX_PROGRAM_RUNS if is_program(whole.b) else _MAX_RUNS
+        limit = _MAX_PROGRAM_RUNS if not whole.b.can_resimulate else _MAX_RUNS
         return Trials(self._edits, whole.a, whole.b, self._tolerance, self._run, limit)
 
     def _run(self, data: Data) -> Replay | None:
@@ -184,8 +190,8 @@ def _starts_alike(stored: Data, live: Program) -> bool:
 
 
 def _has_code(replay: Replay) -> bool:
-    named = reader_of(replay).header.scenario.get("game")
-    return bool(named) or is_program(replay) or fingerprints_of(replay) is not None
+    named = replay.reader.header.scenario.get("game")
+    return bool(named) or not replay.can_resimulate or replay.fingerprints is not None
 
 
 def _rerun(replay: Replay) -> Replay | None:
@@ -198,7 +204,7 @@ def _rerun(replay: Replay) -> Replay | None:
 def _why_not_reproducible(name: str, replay: Replay, rerun: Replay | None) -> str:
     if not replay.complete:
         return f"{name}'s file is cut short"
-    then = reader_of(replay).header
+    then = replay.reader.header
     if then.rules != RULES_VERSION:
         return (
             f"simcore changed: {name} was recorded under rules version {then.rules}, "
@@ -206,7 +212,7 @@ def _why_not_reproducible(name: str, replay: Replay, rerun: Replay | None) -> st
         )
     if rerun is None:
         return f"simcore changed: {name}'s scenario no longer runs"
-    now = reader_of(rerun).header
+    now = rerun.reader.header
     if then.engine != now.engine or then.canary != now.canary:
         return (
             f"another engine build: {name} was recorded on {then.engine.name} {then.engine.version} "

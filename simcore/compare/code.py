@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from simcore.compare.verdicts import Divergence
 from simcore.engine.frames import Command
-from simcore.replay.replay import Replay, commands_of, reader_of
+from simcore.replay.replay import Replay
 from simcore.usercode import Fingerprint, Fingerprints
 from simcore.usercode.fingerprints import ABSENT, STATEMENT_BYTES, file_of
 
@@ -56,16 +56,11 @@ class CodeEdit:
         return f"{self.path} {'changed' if self.old else 'added'} at line {self.line}"
 
 
-def fingerprints_of(replay: Replay) -> Fingerprints | None:
-    footer = reader_of(replay).footer
-    return footer.code | footer.data if footer and footer.code is not None else None
-
-
 def code_edits(a: Replay, b: Replay) -> list[CodeEdit]:
     """Lists what differs. An import or a data file that only one run used is left out: its user says more."""
     if not (a.complete and b.complete):  # Fingerprints are in the footer.
         return []
-    old, new = fingerprints_of(a) or {}, fingerprints_of(b) or {}
+    old, new = a.fingerprints or {}, b.fingerprints or {}
     # A file joins a game only by an edit to another. Without one, it is simcore that lists more or fewer.
     shared = _files(old) & _files(new)
     hashes = [
@@ -88,7 +83,7 @@ def _files(fingerprints: Fingerprints) -> set[str]:
 def is_reordered(a: Replay, b: Replay) -> bool:
     """Tells whether the definitions that both runs used are written in another order."""
     old, new = (
-        [path for path, one in (fingerprints_of(run) or {}).items() if one.first_tick is not None]
+        [path for path, one in (run.fingerprints or {}).items() if one.first_tick is not None]
         for run in (a, b)
     )
     return [path for path in old if path in new] != [path for path in new if path in old]
@@ -121,7 +116,7 @@ def command_behind(a: Replay, b: Replay, found: Divergence) -> CommandChange | N
         {
             tick: [command for _, command in group]
             for tick, group in groupby(
-                takewhile(lambda c: c[0] <= found.tick, commands_of(run)), itemgetter(0)
+                takewhile(lambda c: c[0] <= found.tick, run.game_commands()), itemgetter(0)
             )
         }
         for run in (a, b)

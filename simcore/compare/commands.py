@@ -8,7 +8,7 @@ from simcore.compare.variables import is_drift
 from simcore.compare.verdicts import Divergence
 from simcore.engine.frames import Command
 from simcore.errors import ReplayError
-from simcore.replay.replay import Replay, commands_of, reader_of
+from simcore.replay.replay import Replay
 from simcore.replay.tables import same_value
 
 _Given = dict[tuple[int, str, str | None], list[Command]]  # By tick, action, and an event's type or a body.
@@ -16,13 +16,13 @@ _Given = dict[tuple[int, str, str | None], list[Command]]  # By tick, action, an
 
 def command_differences(a: Replay, b: Replay, renames: Renames, tolerance: float) -> list[Divergence]:
     """Lists, by tick, each spawn of another prefab, and each event's value or setting that differs."""
-    logs = [[chunk.commands for chunk in reader_of(run).chunks()] for run in (a, b)]
+    logs = [[chunk.commands for chunk in run.reader.chunks()] for run in (a, b)]
     if logs[0] == logs[1]:
         return []
     try:
         return list(_differences(a, b, renames, tolerance))
     except (AttributeError, LookupError, TypeError, ValueError):
-        names = " or ".join(reader_of(run).name for run in (a, b))
+        names = " or ".join(run.label for run in (a, b))
         raise ReplayError(f"{names}: a stored command has a value that no game could give") from None
 
 
@@ -50,7 +50,7 @@ def _differences(a: Replay, b: Replay, renames: Renames, tolerance: float) -> It
 
 def _given(replay: Replay, renames: Renames) -> _Given:
     given: _Given = {}
-    for tick, command in commands_of(replay):
+    for tick, command in replay.game_commands():
         target = command.target and renames.get(command.target, command.target)
         names = {"spawn": None, "emit": command.key, "setting": target}
         if command.action in names:
@@ -59,7 +59,7 @@ def _given(replay: Replay, renames: Renames) -> _Given:
 
 
 def _prefabs(replay: Replay) -> set[str]:
-    return set(reader_of(replay).header.scenario["level"].get("prefabs", ()))
+    return set(replay.reader.header.scenario["level"].get("prefabs", ()))
 
 
 def _other_prefabs(tick: int, old: list[Command], new: list[Command], kept: set[str]) -> Iterator[Divergence]:

@@ -11,7 +11,7 @@ from simcore.model.level import Level
 from simcore.model.scenario import Scenario, with_changes
 from simcore.model.timeline import tick_of, with_releases
 from simcore.replay.replay import Replay
-from simcore.replay.trace import Run
+from simcore.replay.run import Run
 from simcore.runner.resimulation import resimulate
 
 

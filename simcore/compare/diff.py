@@ -14,10 +14,8 @@ from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import SimcoreError, one_line
 from simcore.files import FilePath
 from simcore.probe.masking import MASK
-from simcore.replay.replay import Replay
-from simcore.replay.trace import Run, Trace
+from simcore.replay.run import Run, VarKey
 from simcore.replay.trace_reader import load_run
-from simcore.replay.variables import VarKey
 from simcore.runner.expectations import ending
 
 
@@ -31,7 +29,7 @@ def diff(
 def _as_run(given: Run | FilePath) -> Run:
     if isinstance(given, str | os.PathLike):
         return load_run(given)
-    if not isinstance(given, Replay | Trace):
+    if not isinstance(given, Run):
         raise SimcoreError(f"diff takes replays, traces or their paths, not a {type(given).__name__}")
     return given
 

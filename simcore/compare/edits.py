@@ -15,7 +15,7 @@ from simcore.compare.renames import renamed_items
 from simcore.errors import ReplayError
 from simcore.model.base import each
 from simcore.model.character import Hero
-from simcore.replay.replay import Replay, reader_of
+from simcore.replay.replay import Replay
 
 Data = dict[str, Any]
 
@@ -69,7 +69,7 @@ class Edits:
     def __init__(self, a: Replay, b: Replay) -> None:
         self.all: list[Edit] = []
         self._numbers: list[int] = []  # For each single difference, in the order found, its place in `all`.
-        if reader_of(a).header.scenario != reader_of(b).header.scenario:
+        if a.reader.header.scenario != b.reader.header.scenario:
             self._old, self._new = _inputs(a), _inputs(b)
             single: list[Edit] = []
             _merge(self._old, self._new, "", "", single.append)
@@ -124,7 +124,7 @@ def _join(edits: list[Edit], key: str, change: int | str, inputs: int) -> LikeEd
 
 
 def _inputs(replay: Replay) -> Data:
-    data = dict(reader_of(replay).header.scenario)
+    data = dict(replay.reader.header.scenario)
     with suppress(ReplayError):  # What is still valid gains the defaults of keys that are newer than it.
         data = replay.scenario.to_data()
         if replay.scenario.level.hero_start():

@@ -7,8 +7,9 @@ from typing import Any
 from simcore.compare.formatting import format_value
 from simcore.compare.renames import Renames
 from simcore.replay.frames import Event
-from simcore.replay.replay import Replay, reader_of
-from simcore.replay.trace import Run, Trace
+from simcore.replay.replay import Replay
+from simcore.replay.run import Run
+from simcore.replay.trace import Trace
 
 _Key = tuple[str, tuple[str, ...]]
 
@@ -56,7 +57,7 @@ def removal_changes(a: Replay, b: Replay, renames: Renames) -> list[EventChange]
 
 
 def _removals(replay: Replay, renames: Renames) -> Counter[tuple[int, _Key]]:
-    entries = (entry for chunk in reader_of(replay).chunks() for entry in chunk.removed)
+    entries = (entry for chunk in replay.reader.chunks() for entry in chunk.removed)
     return Counter({(tick, ("removal", _removed_names(address, renames))): 1 for tick, address in entries})
 
 

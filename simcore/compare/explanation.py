@@ -11,7 +11,7 @@ from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Divergence, Tolerance
 from simcore.errors import ReplayError
 from simcore.replay.replay import Replay
-from simcore.replay.trace import Trace, ignored_keys
+from simcore.replay.trace import Trace
 from simcore.runner.expectations import ending
 
 Finding = tuple[str, Sequence[str | None]]  # A label and its lines. None is no line.
@@ -88,7 +88,7 @@ def _notes(causes: Causes) -> Iterator[str]:
     if uncompared := causes.grade.variables.uncompared:
         yield f"only one run records these, so they are not compared: {descriptions.list_fields(uncompared)}"
     traces = [side for side in (causes.a, causes.b) if isinstance(side, Trace)]
-    if keys := list(dict.fromkeys(key for trace in traces for key in ignored_keys(trace))):
+    if keys := list(dict.fromkeys(key for trace in traces for key in trace.ignored_keys)):
         yield (
             f"these keys are passed over: {', '.join(truncate(keys, _MAX_LINES))}; "
             "to compare a number, a boolean, text or a point, put it in `vars`"

@@ -8,7 +8,6 @@ from operator import itemgetter
 import numpy as np
 
 from simcore.compare import columns
-from simcore.compare.columns import TickWindow
 from simcore.compare.commands import command_differences
 from simcore.compare.events import EventChange, event_changes, removal_changes
 from simcore.compare.motion import MotionDiff
@@ -17,11 +16,11 @@ from simcore.compare.variables import VariableChanges, compare_variables
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import ReplayError
 from simcore.probe.masking import fits
-from simcore.replay.poses import STEPS
+from simcore.replay.poses import STEPS, TickWindow
 from simcore.replay.records import CHECK_BYTES
-from simcore.replay.replay import Replay, property_changes, reader_of
-from simcore.replay.trace import Run, Trace, precision_of
-from simcore.runner.resimulation import is_program
+from simcore.replay.replay import Replay
+from simcore.replay.run import Run
+from simcore.replay.trace import Trace
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def same_state(a: Run, b: Run) -> bool:
 def identical(a: Replay, b: Replay) -> bool:
     if not same_state(a, b) or a.outcome != b.outcome:
         return False
-    renames = {} if is_program(a) else as_mapping(find_renames(a, b))
+    renames = {} if not a.can_resimulate else as_mapping(find_renames(a, b))
     runs = a, b, renames
     return not (event_changes(*runs) or removal_changes(*runs) or command_differences(*runs, 0.0))
 
@@ -52,7 +51,9 @@ def identical(a: Replay, b: Replay) -> bool:
 def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     """Grades two runs. `exact` simulates replays again for their full state; they must be reproducible."""
     replays = (a, b) if isinstance(a, Replay) and isinstance(b, Replay) else None
-    renamed = find_renames(*replays) if replays and not (same_state(a, b) and is_program(replays[0])) else []
+    renamed = (
+        find_renames(*replays) if replays and not (same_state(a, b) and not replays[0].can_resimulate) else []
+    )
     renames = as_mapping(renamed)
     masked = [one for one in renamed if fits(str(one.b), str(one.a)) or fits(str(one.a), str(one.b))]
     renamed = [one for one in renamed if one not in masked]
@@ -75,7 +76,7 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     if a.outcome != b.outcome:
         found.append(Divergence(max(a.ticks, b.ticks) + 1, None, "outcome", a.outcome, b.outcome))
     # A change of names must not hide what else changed, so it comes first only if it is all there is.
-    names = [*variables.one_sided[:1], *(renamed[:1] if replays and is_program(replays[0]) else ())]
+    names = [*variables.one_sided[:1], *(renamed[:1] if replays and not replays[0].can_resimulate else ())]
     first = min(found or names, key=_rank, default=None)
     if motion and replays and not names and not variables.masked:
         # Rounded poses can hide where the runs part. Exact ones hide only the order of the bodies.
@@ -101,12 +102,12 @@ def _rank(found: Divergence) -> tuple[int, bool]:
 
 def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool, renames: Renames) -> MotionDiff:
     last = min(a.ticks, b.ticks)
-    read = columns.exact_windows if exact else columns.stored_windows
     one, other = (
-        columns.trace_windows(run, last) if isinstance(run, Trace) else read(run, last) for run in (a, b)
+        columns.exact_windows(run, last) if exact and isinstance(run, Replay) else run.pose_windows(last)
+        for run in (a, b)
     )
     other = (window.renamed(renames) for window in other)
-    error = sum(precision_of(run)[0] for run in (a, b) if isinstance(run, Trace))
+    error = a.pose_error + b.pose_error
     if not exact and isinstance(a, Replay) != isinstance(b, Replay):
         error += 0.5 / STEPS
     elif not exact and isinstance(a, Replay):  # Rounding alone can put two poses a step apart on each axis.
@@ -140,13 +141,13 @@ def _other_differences(a: Replay, b: Replay, renames: Renames) -> Iterator[Diver
     old, new = _tiles(a), _tiles(b)
     if ticks := [tick for tick in old | new if tick <= last and old.get(tick) != new.get(tick)]:
         yield Divergence(min(ticks), None, "tiles", old.get(min(ticks)), new.get(min(ticks)))
-    if is_program(a) and is_program(b) and (resized := _size_difference(a, b, renames)):
+    if not a.can_resimulate and not b.can_resimulate and (resized := _size_difference(a, b, renames)):
         yield resized
 
 
 def _tiles(replay: Replay) -> dict[int, list[object]]:
     found: dict[int, list[object]] = {}
-    for chunk in reader_of(replay).chunks():
+    for chunk in replay.reader.chunks():
         for tick, tile in chunk.tiles:
             found.setdefault(tick, []).append(tile)
     return found
@@ -156,7 +157,7 @@ def _size_difference(a: Replay, b: Replay, renames: Renames) -> Divergence | Non
     changes = sorted(
         (tick, renames.get(body, body) if side else body, side, size)
         for side, run in enumerate((a, b))
-        for tick, body, key, size in property_changes(run)
+        for tick, body, key, size in run.property_changes()
         if key == "size" and tick <= min(a.ticks, b.ticks)
     )
     sizes: dict[str, dict[int, object]] = {}
@@ -182,7 +183,7 @@ def _event_divergence(change: EventChange) -> Divergence:
 def _hash_difference(a: Replay, b: Replay) -> Divergence:
     count = min(a.ticks, b.ticks) + 1
     one, other = (
-        np.frombuffer(b"".join(chunk.checks for chunk in reader_of(run).chunks()), f"<u{CHECK_BYTES}", count)
+        np.frombuffer(b"".join(chunk.checks for chunk in run.reader.chunks()), f"<u{CHECK_BYTES}", count)
         for run in (a, b)
     )
     ticks = np.flatnonzero(one != other)

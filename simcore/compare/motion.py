@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.compare.columns import FIELDS, Table, TickWindow
+from simcore.compare.formatting import progress
 from simcore.compare.verdicts import Divergence, Tolerance
+from simcore.replay.poses import FIELDS, Table, TickWindow
 
 _ANGLE = FIELDS.index("angle")
 
@@ -36,6 +37,7 @@ class MotionDiff:
         self.last: int | None = None  # The last tick that both have.
         self.unmatched: Divergence | None = None  # The first frame that only one has.
         for one, other in pairs:
+            progress.info("comparing tick %d", one.first)
             self._compare_windows(one, other)
 
     def _compare_windows(self, one: TickWindow, other: TickWindow) -> None:

@@ -5,8 +5,7 @@ from collections.abc import Collection, Hashable, Mapping
 from typing import Any
 
 from simcore.compare.verdicts import Divergence
-from simcore.replay.replay import Replay, reader_of
-from simcore.runner.resimulation import is_program
+from simcore.replay.replay import Replay
 
 Item = dict[str, Any]  # A body or a joint of a level.
 Renames = Mapping[str, str]  # From an id in the second run to that in the first.
@@ -14,7 +13,9 @@ Renames = Mapping[str, str]  # From an id in the second run to that in the first
 
 def find_renames(a: Replay, b: Replay) -> list[Divergence]:
     """Returns each change of id, with the tick at which the body appears."""
-    if is_program(a) and is_program(b):  # Its names come from its code, so go by where its bodies start.
+    if (
+        not a.can_resimulate and not b.can_resimulate
+    ):  # Its names come from its code, so go by where its bodies start.
         old, new = _starts(a), _starts(b)
         return [Divergence(new[body][0], was, "id", was, body) for body, was in _match(old, new).items()]
     renames = (renamed_items(_items(a, key), _items(b, key)) for key in ("bodies", "joints"))
@@ -45,7 +46,7 @@ def _match(old: Mapping[str, Hashable], new: Mapping[str, Hashable]) -> dict[str
 
 def _items(replay: Replay, key: str) -> list[Item]:
     """Returns the level's bodies or joints that have ids. The stored scenario need not be valid."""
-    level = reader_of(replay).header.scenario.get("level")
+    level = replay.reader.header.scenario.get("level")
     items = level.get(key) if isinstance(level, dict) else None
     if not isinstance(items, list):
         return []
@@ -66,7 +67,7 @@ def _placements(items: list[Item], matched: Collection[str]) -> dict[str, Hashab
 
 def _starts(replay: Replay) -> dict[str, tuple[int, ...]]:
     """Returns each body's first tick and pose."""
-    reader, starts = reader_of(replay), dict[str, tuple[int, ...]]()
+    reader, starts = replay.reader, dict[str, tuple[int, ...]]()
     for chunk in reader.chunks():
         for (body, first, _), track in zip(chunk.tracks, reader.tracks(chunk), strict=True):
             starts.setdefault(body, (first, *track[:, 0].tolist()))

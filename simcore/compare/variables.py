@@ -11,11 +11,10 @@ from typing import Any
 from simcore.compare.verdicts import Divergence
 from simcore.model.variables import full_name
 from simcore.probe.masking import MASK, fits, is_secret, may_be_same
-from simcore.replay.replay import Replay, reader_of
+from simcore.replay.replay import Replay
+from simcore.replay.run import Run, VarChanges, VarKey
 from simcore.replay.tables import same_value
-from simcore.replay.trace import Run, Trace
-from simcore.replay.variables import VarChanges, VarKey, var_changes
-from simcore.runner.resimulation import is_program
+from simcore.replay.trace import Trace
 
 
 @dataclass
@@ -41,7 +40,7 @@ def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, st
     changed: dict[VarKey, Divergence] = {}
     drifted: dict[VarKey, Divergence] = {}
     masked: dict[VarKey, Divergence] = {}
-    masks = any(isinstance(run, Replay) and is_program(run) for run in (a, b))
+    masks = any(isinstance(run, Replay) and not run.can_resimulate for run in (a, b))
     for tick, shared, *updates in _ticks(a, b, renames):
         for side, update in zip(values, updates, strict=True):
             side.update(update)
@@ -56,7 +55,9 @@ def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, st
             dirty.clear()
     result = VariableChanges(drifted=sorted(drifted.values(), key=_rank), masked=list(masked.values()))
     masked_names = [name for side in values for key in side if MASK in (name := full_name(*key))]
-    owners = {None, *(_bodies(a) & {renames.get(body, body) for body in _bodies(b)})} if changed else set()
+    owners = (
+        {None, *(a.body_names() & {renames.get(body, body) for body in b.body_names()})} if changed else set()
+    )
     for key, one in sorted(changed.items(), key=lambda item: _rank(item[1])):
         lacking = a if key not in values[0] else b if key not in values[1] else None
         if masks and isinstance(one.a, str) and MASK not in one.a:  # It may be from before masking.
@@ -81,8 +82,8 @@ def _ticks(a: Run, b: Run, renames: Mapping[str, str]) -> Iterator[tuple[int, bo
     """Yields each tick that may bring a difference, whether both runs record it, and their changes."""
     recorded = [{frame.tick for frame in run.frames()} for run in (a, b) if isinstance(run, Trace)]
     streams = [
-        ((tick, 0, changes) for tick, changes in var_changes(a)),
-        ((tick, 1, _renamed(changes, renames)) for tick, changes in var_changes(b)),
+        ((tick, 0, changes) for tick, changes in a.var_changes()),
+        ((tick, 1, _renamed(changes, renames)) for tick, changes in b.var_changes()),
         ((tick, 2, {}) for tick in sorted(set().union(*recorded))),
     ]
     last = min(a.ticks, b.ticks)
@@ -107,9 +108,3 @@ def is_drift(old: Any, new: Any, tolerance: float) -> bool:
 def _rank(found: Divergence) -> tuple[int, bool, bool]:
     """Orders by tick. Within one, a value that changed comes before one that is absent, the world's first."""
     return found.tick, found.a is None or found.b is None, found.body is not None
-
-
-def _bodies(run: Run) -> set[str]:
-    if isinstance(run, Replay):
-        return {body for chunk in reader_of(run).chunks() for body, _, _ in chunk.tracks}
-    return {body for frame in run.frames() for body in frame.bodies}

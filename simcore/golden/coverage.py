@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 
-from simcore.compare.code import fingerprints_of
-from simcore.replay.replay import Replay
-from simcore.replay.trace import Run
+from simcore.replay.run import Run
 
 # By a function's file and name, its line, and its hash, which tells apart two games' files of one name.
 Coverage = dict[tuple[str, int, str], bool]
@@ -12,7 +10,7 @@ Coverage = dict[tuple[str, int, str], bool]
 
 def coverage_of(run: Run) -> Coverage:
     """Tells for each function of a run's game or program whether it ran."""
-    code = (fingerprints_of(run) if isinstance(run, Replay) else None) or {}
+    code = run.fingerprints or {}
     return {
         (path, one.line, one.hash): one.first_tick is not None
         for path, one in code.items()

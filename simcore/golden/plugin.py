@@ -16,7 +16,7 @@ from simcore.golden.cases import FIXTURE_FOLDER, TRACE_GOLDEN, is_test, name_of
 if TYPE_CHECKING:
     from simcore.golden.results import Policy, Result
     from simcore.model.scenario import Scenario
-    from simcore.replay.trace import Run
+    from simcore.replay.run import Run
 
 _SUPPORTED = hasattr(pytest, "version_tuple")  # From pytest 7.
 _TOO_OLD = "simcore: its plugin needs pytest 7 or newer, so it collects no scenario files"
@@ -93,12 +93,12 @@ class Golden:
         """Runs a scenario, or takes a replay or a trace, and returns the run if it passes."""
         from simcore.golden.results import Result, compare_with_golden
         from simcore.model.scenario import Expect
-        from simcore.replay.replay import Replay
+        from simcore.replay.run import Run
         from simcore.replay.trace import Trace
         from simcore.runner.simulation import run
 
         __tracebackhide__ = True
-        new = subject if isinstance(subject, Replay | Trace) else run(subject)
+        new = subject if isinstance(subject, Run) else run(subject)
         expect, suffix = (Expect(), TRACE_GOLDEN) if isinstance(new, Trace) else (None, ".replay")
         test = self._item.path
         golden = test.parent / FIXTURE_FOLDER / test.stem / (self._file_name(name) + suffix)

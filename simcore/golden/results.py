@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simcore.compare.code import fingerprints_of
 from simcore.compare.diff import Diff, exposed_secrets, has_uncompared_variables, is_only_rules_change
 from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Tolerance, Verdict, severity
@@ -18,7 +17,8 @@ from simcore.golden.coverage import Coverage, coverage_of
 from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect
 from simcore.replay.replay import Replay, load_replay, run_so_far
-from simcore.replay.trace import Run, Trace, ignored_keys
+from simcore.replay.run import Run
+from simcore.replay.trace import Trace
 from simcore.replay.trace_reader import load_trace
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
@@ -209,9 +209,9 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
 
 
 def _empty_trace(trace: Trace) -> str:
-    ignored = f" (these keys are passed over: {', '.join(truncate(ignored_keys(trace), 6))})"
+    ignored = f" (these keys are passed over: {', '.join(truncate(trace.ignored_keys, 6))})"
     return one_line(
-        f"the trace has no bodies and no variables{ignored * bool(ignored_keys(trace))}, so it would pass "
+        f"the trace has no bodies and no variables{ignored * bool(trace.ignored_keys)}, so it would pass "
         "whatever moved or scored; record `bodies` or `vars`"
     )
 
@@ -225,7 +225,7 @@ def _new_run(test: Path, timeout: float | None) -> tuple[Run, Expect]:
     if scenario.program:
         with suppress(ReplayError):  # The comparison reports it.
             golden = load_replay(golden_of(test))
-            scenario = with_first_saves(scenario, golden, fingerprints_of(golden) or {})
+            scenario = with_first_saves(scenario, golden, golden.fingerprints or {})
     try:
         return run(scenario), scenario.expect
     except SimcoreError as error:

@@ -1,7 +1,8 @@
-"""Packing columns of poses: rounded, as zigzagged second differences, byte by byte, then deflated."""
+"""Poses as columns of numbers. Stored ones are rounded, zigzagged second differences, deflated by byte."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,12 @@ from numpy.typing import NDArray
 from simcore.geometry.maths import DEGREES
 
 STEPS = 256  # To the pixel, and to the degree.
+FIELDS = ("x", "y", "angle", "vx", "vy", "spin", "grounded")
 
 Track = NDArray[np.int64]  # Three rows, x, y and angle, with a column for each tick.
+Table = NDArray[np.float64]  # A row for each tick and a column for each field. NaN is what was not recorded.
 
+_WINDOW_TICKS = 256
 _SCALE = np.array([STEPS, STEPS, STEPS * DEGREES])
 _MAX_VALUE = float(1 << 59)  # So that second differences cannot overflow.
 
@@ -80,3 +84,36 @@ def unpack(planes: int, packed: bytes, counts: Sequence[int]) -> list[Track]:
     values = (zigzag >> 1) ^ -(zigzag & 1)
     tracks = np.split(values, np.cumsum(counts)[:-1] * 3) if counts else []
     return [track.reshape(3, -1).cumsum(axis=1).cumsum(axis=1) for track in tracks]
+
+
+@dataclass
+class TickWindow:
+    """Some ticks of a run's bodies, as columns of numbers. Long runs are compared a window at a time."""
+
+    first: int
+    recorded: NDArray[np.bool_]  # Which of its ticks the run has a frame for.
+    bodies: dict[str, Table] = field(default_factory=dict)
+
+    @property
+    def end(self) -> int:
+        return self.first + len(self.recorded)
+
+    def table(self, name: str) -> Table:
+        if name not in self.bodies:
+            self.bodies[name] = np.full((len(self.recorded), len(FIELDS)), np.nan)
+        return self.bodies[name]
+
+    def renamed(self, renames: Mapping[str, str]) -> "TickWindow":
+        return replace(self, bodies={renames.get(name, name): rows for name, rows in self.bodies.items()})
+
+    def put(self, name: str, first: int, rows: Table) -> None:
+        """Stores those of a body's rows that fall within the window."""
+        start, end = max(first, self.first), min(first + len(rows), self.end)
+        if start < end:
+            inside = rows[start - first : end - first]
+            self.table(name)[start - self.first : end - self.first, : rows.shape[1]] = inside
+
+
+def empty_windows(last: int) -> Iterator[TickWindow]:
+    for first in range(0, last + 1, _WINDOW_TICKS):
+        yield TickWindow(first, np.ones(min(_WINDOW_TICKS, last + 1 - first), np.bool_))

@@ -101,6 +101,11 @@ class Reader:
         except ValueError:
             raise self._not_unpacked(chunk, kind) from None
 
+    def entries(self, kind: LogKind) -> Iterator[Entry]:
+        """Yields the entries of one change log over the whole run, without those that only restate."""
+        for chunk in self.chunks():
+            yield from (entry for entry in self.log(chunk, kind) if entry[0] >= chunk.first)
+
     def frames(self, chunk: Chunk, start: int = 0) -> Iterator[Frame]:
         """Yields a chunk's frames from a tick on."""
         variables, properties = by_tick(self.log(chunk, "vars")), by_tick(self.log(chunk, "properties"))

@@ -20,7 +20,8 @@ from simcore.model.variables import Value
 from simcore.replay.frames import BodyState, Event, Frame
 from simcore.replay.records import MAGIC
 from simcore.replay.replay import load_replay
-from simcore.replay.trace import Run, Trace
+from simcore.replay.run import Run
+from simcore.replay.trace import Trace
 
 _CONVERSION_ERROR = 1e-8  # px. More than the rounding of a flip and a scale anywhere within our limits.
 _MAX_NUMBER = 1e100  # So that scaling a value, or subtracting two, stays finite.

@@ -14,8 +14,7 @@ from simcore.model.variables import Value, equal, full_name, suggest_variable
 from simcore.probe.masking import fits
 from simcore.replay.poses import STEPS
 from simcore.replay.replay import Replay, live_scenario
-from simcore.replay.trace import Run
-from simcore.replay.variables import var_changes
+from simcore.replay.run import Run
 
 _ROUNDING = 0.71 / STEPS  # px. The farthest that a stored position lies from the exact one.
 _TICKS_SHOWN = 6
@@ -28,9 +27,8 @@ def check(run: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[st
     A replay is held to its own scenario's `expect` unless another is given.
     """
     if expect is None:
-        if not isinstance(run, Replay):
+        if (expect := run.own_expect) is None:
             raise SimcoreError('a trace holds no `expect`; give one: check(trace, {"outcome": "won"})')
-        expect = run.scenario.expect
     elif not isinstance(expect, Expect):
         with explained(expect, "expect"):
             expect = Expect.model_validate(expect)
@@ -51,15 +49,8 @@ def _repeats(run: Run) -> Iterator[str]:
 def _ending(replay: Run, expect: Expect) -> Iterator[str]:
     if expect.outcome not in (None, replay.outcome):
         yield f"expect.outcome: expected {expect.outcome}, but the run was {ending(replay)}"
-    elif expect.by_tick is not None and _end_tick(replay) > expect.by_tick:
+    elif expect.by_tick is not None and replay.end_tick > expect.by_tick:
         yield f"expect.by_tick: expected an end by tick {expect.by_tick}, but the run was {ending(replay)}"
-
-
-def _end_tick(replay: Run) -> int:
-    """Returns the tick of the win or loss. A replay stops there, but a trace may go on."""
-    if isinstance(replay, Replay):
-        return replay.ticks
-    return next((tick for tick, event in replay.events() if event.type in ("won", "lost")), replay.ticks)
 
 
 def ending(replay: Run) -> str:
@@ -67,12 +58,12 @@ def ending(replay: Run) -> str:
     if replay.outcome == "undecided":
         return f"undecided after {replay.ticks} ticks"
     found = one_line("; ".join(causes(replay)))
-    return f"{replay.outcome} at tick {_end_tick(replay)}" + (f" ({found})" if found else "")
+    return f"{replay.outcome} at tick {replay.end_tick}" + (f" ({found})" if found else "")
 
 
 def causes(replay: Run) -> Iterator[str]:
     """Yields what happened on the tick of a win or a loss. Tiles go by their name in the condition."""
-    for event in replay.frame(_end_tick(replay)).events:
+    for event in replay.frame(replay.end_tick).events:
         if event.type == "touch" and event.get("bodies"):
             given = event.get("names")  # A game's own trace may hold anything here.
             names = dict(zip(event.bodies, given if isinstance(given, list) else (), strict=False))
@@ -118,7 +109,7 @@ def breaches_at(
 def first_breaches(run: Run, always: list[Condition], values: dict[str, Value | None]) -> list[Breach]:
     """Returns the first breach of each condition, and leaves the run's last variables in `values`."""
     first: dict[str, Breach] = {}
-    for tick, changes in var_changes(run):
+    for tick, changes in run.var_changes():
         values.update((full_name(*key), value) for key, value in changes.items())
         for breach in breaches_at(tick, always, values.get):
             first.setdefault(breach.place, breach)

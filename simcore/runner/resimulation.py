@@ -7,33 +7,25 @@ from simcore.errors import ReplayError, ScenarioError, SimulationError
 from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
-from simcore.replay.replay import Replay, commands_of, reader_of
+from simcore.replay.replay import Replay
 from simcore.runner.simulation import record
 from simcore.subjects.level.playback import Playback
 
 
-def is_program(replay: Replay) -> bool:
-    """Tells whether a replay is of the user's own program, which only that program can make again."""
-    reader = reader_of(replay)
-    return bool(
-        reader.header.scenario.get("program") or (reader.footer and reader.footer.program is not None)
-    )
-
-
 def resimulate(replay: Replay, scenario: Scenario | None = None) -> Replay:
     """Runs a replay's scenario, or a variant of it, with the replay's commands."""
-    name = reader_of(replay).name
-    if is_program(replay):
+    name = replay.label
+    if not replay.can_resimulate:
         raise ReplayError(f"{name}: this is the replay of a program, which simcore cannot simulate")
     try:
-        return record(scenario or replay.scenario, commands_of(replay))
+        return record(scenario or replay.scenario, replay.game_commands())
     except (ScenarioError, SimulationError) as error:
         raise ReplayError(f"{name}: the scenario in it does not run: {error}") from None
 
 
 def playback_of(replay: Replay, sink: FrameSink) -> Playback:
     """Returns a playback of a replay that `resimulate` reproduces."""
-    return Playback(replay.scenario, sink, commands=commands_of(replay))
+    return Playback(replay.scenario, sink, commands=replay.game_commands())
 
 
 def exact_frames_of(replay: Replay) -> Iterator[Frame]:

@@ -6,7 +6,8 @@ from simcore.model.scenario import Scenario
 from simcore.model.variables import Value, full_name
 from simcore.replay.frames import Event, Frame
 from simcore.replay.recorder import Recorder, RecorderSnapshot
-from simcore.replay.trace import Run, Trace
+from simcore.replay.run import Run
+from simcore.replay.trace import Trace
 from simcore.runner.simulation import run
 from simcore.subjects.level.playback import Playback
 

@@ -10,8 +10,8 @@ from simcore.errors import one_line
 from simcore.replay.frames import BodyState, Frame
 from simcore.replay.reader import Reader
 from simcore.replay.records import CHECK_BYTES, Chunk
-from simcore.replay.replay import Replay, reader_of
-from simcore.runner.resimulation import is_program, resimulate
+from simcore.replay.replay import Replay
+from simcore.runner.resimulation import resimulate
 from simcore.subjects.level.canary import canary
 
 
@@ -41,9 +41,9 @@ def verify(replay: Replay) -> Verification:
 
     No game code is run. A program's replay cannot be simulated, so it is only checked for damage.
     """
-    stored = reader_of(replay)
+    stored = replay.reader
     remark = ""
-    if is_program(replay):
+    if not replay.can_resimulate:
         for chunk in stored.chunks():
             next(stored.frames(chunk))  # Unpacks all of it.
         remark = "; the file is whole, but only `simcore test` can run the program again"
@@ -58,7 +58,7 @@ def verify(replay: Replay) -> Verification:
 
 def likely_cause(replay: Replay) -> str:
     """Returns a sentence to append on how this simcore or machine differs from the one that recorded it."""
-    header = reader_of(replay).header
+    header = replay.reader.header
     if header.rules != RULES_VERSION:
         return f". It was recorded under rules version {header.rules}, and this simcore has {RULES_VERSION}"
     if header.canary != canary():
@@ -73,7 +73,7 @@ def _mismatch(tick: int, field: str, stored: object, fresh: object, body: str | 
 
 
 def _compare(stored: Replay, fresh: Replay) -> _Mismatch | None:
-    return _first_difference(reader_of(stored), reader_of(fresh)) or _compare_endings(stored, fresh)
+    return _first_difference(stored.reader, fresh.reader) or _compare_endings(stored, fresh)
 
 
 def _first_difference(stored: Reader, fresh: Reader) -> _Mismatch | None:

@@ -12,7 +12,7 @@ from simcore.geometry.maths import distance
 from simcore.model.inputs import Hold
 from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.model.timeline import tick_of
-from simcore.replay.trace import Run
+from simcore.replay.run import Run
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
 from simcore.runner.summary import final_vars, summarise

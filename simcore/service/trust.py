@@ -6,7 +6,7 @@ The checks look at the raw data, before any schema or loader has seen it.
 from collections.abc import Iterator
 from typing import Any
 
-from simcore.replay.replay import Replay, reader_of
+from simcore.replay.replay import Replay
 from simcore.service.errors import ApiError
 
 CODE_KEYS = ("game", "program")
@@ -31,7 +31,7 @@ def check_replay(replay: Replay) -> None:
     Verification repeats the commands that game code gave and takes a program's frames on trust,
     so anyone could forge a win with either.
     """
-    reader = reader_of(replay)
+    reader = replay.reader
     check_scenario(reader.header.scenario)
     if reader.footer and reader.footer.program is not None:
         raise ApiError("invalid", f"program: {_NO_CODE}", "program")

@@ -10,7 +10,7 @@ import numpy as np
 from simcore.errors import SimcoreError
 from simcore.formats.scenarios import load_scenario
 from simcore.replay.replay import Replay, live_scenario
-from simcore.replay.trace import Run
+from simcore.replay.run import Run
 from simcore.viewer.bundle import build_page
 from simcore.viewer.encoder import RunEncoder
 from simcore.viewer.run_data import RunData
@@ -144,15 +144,10 @@ def _comparison(diff: "Diff") -> dict[str, Any]:
 
 def _distances(a: Run, b: Run) -> dict[str, Any]:
     """Returns the greatest distance between a body and itself in the other run, for each `step` ticks."""
-    from simcore.compare.columns import stored_windows, trace_windows
-
     last = min(a.ticks, b.ticks)
     step = last // _MAX_PLOT_POINTS + 1
     gaps = np.zeros((last // step + 1) * step)
-    sides = (
-        stored_windows(run, last) if isinstance(run, Replay) else trace_windows(run, last) for run in (a, b)
-    )
-    for one, other in zip(*sides, strict=True):
+    for one, other in zip(a.pose_windows(last), b.pose_windows(last), strict=True):
         window = gaps[one.first : one.end]
         for name in one.bodies.keys() & other.bodies.keys():
             np.fmax(window, np.hypot(*(one.bodies[name] - other.bodies[name])[:, :2].T), out=window)

@@ -9,7 +9,7 @@ from PIL.Image import Image, Quantize
 
 from simcore.errors import ReplayError, SimcoreError
 from simcore.geometry.maths import Box
-from simcore.replay.replay import Replay, reader_of
+from simcore.replay.replay import Replay
 from simcore.viewer import drawing, raster
 from simcore.viewer.display_list import DisplayList
 from simcore.viewer.drawing import Viewport
@@ -111,7 +111,7 @@ def _viewport(area: Box, width: int, y_down: bool) -> Viewport:
 def _gif_frames(
     replay: Replay, display_list: DisplayList, ticks: list[int], viewport: Viewport
 ) -> Iterator[Image]:
-    reader, waiting = reader_of(replay), ticks[::-1]
+    reader, waiting = replay.reader, ticks[::-1]
     changes = display_list.static_changes()
     backdrop, version = raster.blank_image(viewport.size), -1
     for chunk in reader.chunks(ticks[0]):

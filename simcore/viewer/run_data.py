@@ -17,9 +17,8 @@ from simcore.model.level import Level
 from simcore.replay import poses
 from simcore.replay.frames import Frame
 from simcore.replay.poses import Track
-from simcore.replay.replay import Replay, property_changes, reader_of
-from simcore.replay.trace import Trace
-from simcore.replay.variables import VarKey, var_changes
+from simcore.replay.replay import Replay
+from simcore.replay.run import Run, VarKey
 from simcore.viewer import lanes
 from simcore.viewer.display_list import DisplayList
 from simcore.viewer.history import History, Key
@@ -81,11 +80,11 @@ class RunData:
             for event in lanes.lane_events(replay.scenario.script, aliases=not is_program)
             if event.tick < replay.ticks
         ]
-        for tick, changes in var_changes(replay):
+        for tick, changes in replay.var_changes():
             run.variables.update(tick, (pair for pair in changes.items() if pair[0] not in leave_out))
-        for tick, body, field, value in property_changes(replay):
+        for tick, body, field, value in replay.property_changes():
             run.fields.update(tick, [((body, field), value)])
-        for chunk in reader_of(replay).chunks():
+        for chunk in replay.reader.chunks():
             run._add_chunk(PoseChunk(chunk.first, chunk.end, chunk.tracks, chunk.planes, chunk.poses))
             for tick, contacts in chunk.hero:
                 run.fields.update(tick, ((("hero", field), value) for field, value in contacts))
@@ -94,7 +93,7 @@ class RunData:
         return run
 
     @classmethod
-    def from_trace(cls, name: str, trace: Trace) -> "RunData":
+    def from_trace(cls, name: str, trace: Run) -> "RunData":
         run, frames = cls(name, None), trace.frames()
         while some := list(islice(frames, _CHUNK_FRAMES)):
             run.add(some)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from simcore.geometry.maths import Box, Point
 from simcore.model.scenario import Scenario
-from simcore.replay.replay import Replay, reader_of
+from simcore.replay.replay import Replay
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -35,7 +35,7 @@ class ProgramWindow(BaseModel):
 
 
 def window_of(replay: Replay) -> ProgramWindow:
-    footer = reader_of(replay).footer
+    footer = replay.reader.footer
     try:
         return ProgramWindow.model_validate((footer and footer.program) or {})
     except ValidationError:

@@ -7,7 +7,6 @@ from shapely import Polygon, unary_union
 
 import simcore
 from simcore.engine.scene import Scene
-from simcore.replay.replay import commands_of
 from support.games import once_at, play_game
 from support.scenarios import ball, box, track
 
@@ -153,7 +152,7 @@ def test_setting_what_is_already_so_stores_nothing():
         "hero": {"position": [0, 15]},
         "vars": {"score": 0},
     }
-    assert list(commands_of(simcore.run({"level": level, "game": game}))) == []
+    assert list(simcore.run({"level": level, "game": game}).game_commands()) == []
 
 
 def test_variables_are_hashed_and_tuning_is_not():

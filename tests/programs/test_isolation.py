@@ -16,10 +16,8 @@ import pytest
 import simcore
 from programs.desktop import virtual_desktop
 from programs.games import failure, last, loop, run, scenario, write
-from simcore.compare.code import fingerprints_of
 from simcore.golden.results import Policy, run_test
 from simcore.probe.isolation import landlock
-from simcore.replay.replay import reader_of
 from simcore.subjects.program.jobs import job_for
 from simcore.subjects.program.running import messages_of
 from support.commands import cli
@@ -224,7 +222,7 @@ def test_a_golden_holds_no_private_name_or_save_and_sees_a_change_to_a_large_fil
     for size in (1 << 30, 1 << 31):
         with (tmp_path / "movie").open("wb") as movie:
             movie.truncate(size)
-        footer = reader_of(run(tmp_path, loop(setup), 1)).footer
+        footer = run(tmp_path, loop(setup), 1).reader.footer
         assert "hopper" not in repr(footer)
         hashes.add(footer.data["movie"].hash)
     assert len(hashes) == 2
@@ -285,9 +283,9 @@ def test_playing_between_two_runs_fails_no_test_and_an_edited_file_is_named(tmp_
     test = write(game, 'ticks = 2\n[program]\nrun = "main.py"', "a.sim.toml")
     first = run_test(test, Policy())
     first.accept()
-    data = {name: one.hash for name, one in fingerprints_of(first.run).items() if one.kind == "data"}
+    data = {name: one.hash for name, one in first.run.fingerprints.items() if one.kind == "data"}
     assert {name for name in data if not data[name]} >= {"mod.json", "record.json", "slots/1"}
-    assert reader_of(first.run).footer.program["saves"] == {
+    assert first.run.reader.footer.program["saves"] == {
         "best.json": "10",
         "slots": None,
     }

@@ -10,8 +10,7 @@ from simcore.engine.frames import STATE, Command, Source
 from simcore.replay.change_recorder import ChangeRecorder
 from simcore.replay.recorder import Recorder, header
 from simcore.replay.records import deflate, inflate, pack_with_checksum
-from simcore.replay.replay import bytes_of, commands_of, property_changes, reader_of
-from simcore.replay.variables import var_changes
+from simcore.replay.replay import bytes_of
 from support.paths import ROOT
 from support.scenarios import scenario
 
@@ -64,7 +63,7 @@ def by_changes(history):
 def test_variables_come_back_exactly_across_chunks(record):
     history = list(random_history(2100))
     replay, followed = record(history), {}
-    changes = dict(var_changes(replay))
+    changes = dict(replay.var_changes())
     for frame, (ids, _, now) in zip(replay.frames(), history, strict=True):
         assert repr(sorted(frame.vars.items())) == repr(sorted(now[None].items()))
         assert variables_in(frame) == now
@@ -120,13 +119,13 @@ def game_replay(character="x"):
 
 def test_commands_properties_and_tiles_come_back_in_order():
     replay, commands = game_replay()
-    assert list(commands_of(replay)) == commands
-    assert next(commands_of(replay))[1].source is None
+    assert list(replay.game_commands()) == commands
+    assert next(replay.game_commands())[1].source is None
     frame = replay.frame(1050)
     slime = frame.bodies["slime-1"]
     assert (slime.prefab, slime.grounded, slime.touching) == ("slime", True, ["tiles"])
     assert frame.tiles == [{"cell": [3, 4], "layer": 0, "character": "x"}]
-    assert [change for change in property_changes(replay) if change[0]] == [
+    assert [change for change in replay.property_changes() if change[0]] == [
         (100, "slime-1", "grounded", True),
         (100, "slime-1", "touching", ["tiles"]),
     ]
@@ -160,7 +159,7 @@ def test_the_frozen_version_2_files_open_whole():
     frozen = ROOT / "tests" / "frozen"
     replay = simcore.load_replay(frozen / "v2.replay")
     scenario = simcore.load_scenario(frozen / "v2.toml")
-    assert (reader_of(replay).header.format, replay.scenario.to_data()) == (2, scenario.to_data())
+    assert (replay.reader.header.format, replay.scenario.to_data()) == (2, scenario.to_data())
     frames = list(replay.frames())
     assert (replay.complete, replay.outcome, len(frames), simcore.check(replay)) == (True, "won", 1031, [])
     assert frames[1030].vars == {"score": 50, "done": True, "last_hit": (1.5, 2.5)}
@@ -168,7 +167,7 @@ def test_the_frozen_version_2_files_open_whole():
     flag, slime, shot = frames[1030].bodies["flag-1"], frames[30].bodies["blob"], frames[30].bodies["shot-1"]
     assert (flag.x, flag.y, flag.prefab, flag.vars) == (40, 100, "flag", {"owner": "hero"})
     assert (slime.grounded, slime.vars, shot.x) == (True, {"steps": 30 // 5}, 48 + 10 * 300 / 60)
-    assert {command.action for _, command in commands_of(replay)} == {
+    assert {command.action for _, command in replay.game_commands()} == {
         *("watch", "var", "set", "push", "key", "steer", "setting"),
         *("spawn", "remove", "wake", "tile", "emit", "end"),
     }

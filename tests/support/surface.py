@@ -36,6 +36,13 @@ _RESULTS |= {
     "Verification",
 }
 
+# What the rest of simcore asks of a run, and the manual does not show.
+_SHOWN = {"outcome", "ticks", "frames", "frame", "events", "save"}
+_OWN_USE = {
+    "Trace": {*dir(simcore.Trace)} - _SHOWN,
+    "Replay": {*dir(simcore.Replay)} - _SHOWN - {"complete", "hash", "scenario"},
+}
+
 
 def _call(name, function):
     yield f"python {name}()"
@@ -49,7 +56,7 @@ def _call(name, function):
 def _members(name, kind):
     fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     for member in {*dir(kind), *fields} - {*dir(pydantic.BaseModel), *dir(dict), *dir(tuple)}:
-        if not member.startswith("_"):
+        if not member.startswith("_") and member not in _OWN_USE.get(name, ()):
             if inspect.isfunction(value := getattr(kind, member, None)):
                 yield from _call(f"{name}.{member}", value)
             else:

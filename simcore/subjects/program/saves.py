@@ -21,7 +21,7 @@ from simcore.model.scenario import Scenario
 from simcore.probe.isolation.overlay import HOME
 from simcore.probe.masking import Masker
 from simcore.probe.secrets import learn_this_machine
-from simcore.replay.replay import Replay, reader_of
+from simcore.replay.replay import Replay
 from simcore.subjects.program.process import game_folder
 from simcore.subjects.program.scratch import Scratch
 from simcore.subjects.program.written_names import written_names
@@ -131,7 +131,7 @@ def was_offline(replay: Replay) -> bool:
 
 
 def _facts(replay: Replay) -> dict[str, Any]:
-    footer = reader_of(replay).footer
+    footer = replay.reader.footer
     return (footer and footer.program) or {}
 
 

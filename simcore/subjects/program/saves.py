@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
+from stat import S_ISREG
 from typing import Any
 
 from xxhash import xxh3_64, xxh3_64_hexdigest
@@ -142,8 +143,10 @@ def _named(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
 def _hash(file: Path) -> str:
     """Only samples a large file, of which a run may read little. Such a hash starts with `~`."""
     with suppress(OSError):
-        if (size := file.stat().st_size) > _WHOLE_BYTES:
+        if S_ISREG((status := file.stat()).st_mode):
             note_read(file)
+            if (size := status.st_size) <= _WHOLE_BYTES:
+                return xxh3_64_hexdigest(file.read_bytes())
             digest = xxh3_64(b"%d" % size)
             with file.open("rb", buffering=0) as stream:
                 for number in range(_SAMPLES + 1):

@@ -91,17 +91,16 @@ class Golden:
 
     def __call__(self, subject: Scenario | Run, name: str | None = None, *, allow: str | None = None) -> Run:
         """Runs a scenario, or takes a replay or a trace, and returns the run if it passes."""
-        from simcore.golden.results import Result, compare_with_golden
+        from simcore.golden.results import Result, compare_with_golden, run_for
         from simcore.model.scenario import Expect
         from simcore.replay.run import Run
         from simcore.replay.trace import Trace
-        from simcore.runner.simulation import run
 
         __tracebackhide__ = True
-        new = subject if isinstance(subject, Run) else run(subject)
-        expect, suffix = (Expect(), TRACE_GOLDEN) if isinstance(new, Trace) else (None, ".replay")
+        expect, suffix = (Expect(), TRACE_GOLDEN) if isinstance(subject, Trace) else (None, ".replay")
         test = self._item.path
         golden = test.parent / FIXTURE_FOLDER / test.stem / (self._file_name(name) + suffix)
+        new = subject if isinstance(subject, Run) else run_for(golden, subject)
         _update_or_fail(
             compare_with_golden(new, expect, Result(test, golden, _policy(self._item.config, allow))),
             self._item,

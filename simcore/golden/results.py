@@ -15,7 +15,7 @@ from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
 from simcore.golden.coverage import Coverage, coverage_of
 from simcore.golden.trace_tests import load_trace_test
-from simcore.model.scenario import Expect
+from simcore.model.scenario import Expect, Scenario
 from simcore.replay.replay import Replay, load_replay, run_so_far
 from simcore.replay.run import Run
 from simcore.replay.trace import Trace
@@ -222,15 +222,20 @@ def _new_run(test: Path, timeout: float | None) -> tuple[Run, Expect]:
     if rival := conflicting_test(test):
         raise SimcoreError(f"{test}: {rival.name} would have the same golden; rename one of the two")
     scenario = load_scenario(test)
-    if scenario.program:
-        with suppress(ReplayError):  # The comparison reports it.
-            golden = load_replay(golden_of(test))
-            scenario = with_first_saves(scenario, golden, golden.fingerprints or {})
     try:
-        return run(scenario), scenario.expect
+        return run_for(golden_of(test), scenario), scenario.expect
     except SimcoreError as error:
         error.args = (f"{one_line(str(test))}: {error}",)
         raise
+
+
+def run_for(golden: Path, scenario: Scenario) -> Replay:
+    """Runs a scenario. A program starts from the saves that its golden started from."""
+    if scenario.program:
+        with suppress(ReplayError):  # The comparison reports it.
+            old = load_replay(golden)
+            scenario = with_first_saves(scenario, old, old.fingerprints or {})
+    return run(scenario)
 
 
 def _load_golden(path: Path) -> Run:

@@ -199,7 +199,8 @@ def test_the_user_site_is_found_and_a_child_is_safe_without_the_kernels_help(hom
     python = sys._base_executable  # A virtual environment has no user site.
     site = subprocess.check_output([python, "-m", "site", "--user-site"], text=True).strip()
     write(Path(site), "", "mine.py")
-    monkeypatch.setenv("PYTHONPATH", str(write(tmp_path, "raise ImportError", "mock/ctypes.py").parent))
+    no_landlock = "import ctypes\nctypes.CDLL.syscall = lambda *args: -1"
+    monkeypatch.setenv("PYTHONPATH", str(write(tmp_path, no_landlock, "mock/sitecustomize.py").parent))
     game = """
         import os, subprocess, sys, mine
         subprocess.run([sys.executable, "-c", "import mine"], check=True)

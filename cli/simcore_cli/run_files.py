@@ -26,10 +26,11 @@ def open_runs(
     if options and all(is_trace_test(file) or is_replay(file) or _is_trace(file) for file in files):
         raise SimcoreError("--name, --role and --legend are for a level, and not for a replay or a trace")
     runs: list[Run] = []
+    has_trace = False
     for file in reversed(files):
-        has_trace = any(isinstance(run, Trace) for run in runs)
         runs.insert(0, open_run(file, None if has_trace else how, until_failure, options))
-    if how != Conversion() and not any(isinstance(run, Trace) for run in runs):
+        has_trace = has_trace or isinstance(runs[0], Trace)
+    if how != Conversion() and not has_trace:
         raise SimcoreError("the options for a trace do not apply: no trace is given")
     return runs
 
@@ -51,7 +52,7 @@ def open_run(
     if not is_replay(file) and not _is_trace(file):
         return _simulate(file, until_failure, options)
     run = load_run(file, how)
-    if isinstance(run, Replay) and not run.complete:
+    if not run.complete:
         echo_error(f"warning: {file}: the file is cut short after tick {run.ticks}")
     return run
 

@@ -183,7 +183,7 @@ def _print_results(
             echo(f"  {line}")
         echo("")
     for orphan in orphans:
-        echo("FAILED " * strict + one_line(f"orphaned {orphan}: {ORPHANED}"))
+        echo(("FAILED " if strict else "") + one_line(f"orphaned {orphan}: {ORPHANED}"))
     for line in describe_coverage(result.coverage for result in results) if verbose else ():
         echo(line)
     failures = [result for group in groups.values() for result in group]

@@ -1,11 +1,12 @@
 """Works out why two runs differ: edits to the scenario, edits to the code, or another build of simcore."""
 
+from contextlib import suppress
 from functools import cached_property
 
 from simcore.compare.blame import BlamedEdit, Trials
 from simcore.compare.code import CodeEdit, code_edits
 from simcore.compare.edits import Data, Edit, Edits
-from simcore.compare.grading import Grade, grade, identical, same_state
+from simcore.compare.grading import Grade, as_replays, grade, identical, same_state
 from simcore.compare.verdicts import Tolerance
 from simcore.engine import RULES_VERSION
 from simcore.errors import SimcoreError
@@ -26,27 +27,24 @@ class Causes:
 
     def __init__(self, a: Run, b: Run, tolerance: Tolerance) -> None:
         self.a, self.b, self._tolerance = a, b, tolerance
-        self.replays = (a, b) if isinstance(a, Replay) and isinstance(b, Replay) else None
-        self.grade = grade(a, b, tolerance, exact=not same_state(a, b) and all(self.reproducible))
+        self.replays = as_replays(a, b)
+        self.grade = grade(a, b, tolerance, exact=not same_state(a, b) and self._can_be_exact())
 
     @cached_property
-    def reproducible(self) -> list[bool]:
-        """Tells for each side whether it is a trace, or a replay that a new simulation reproduces."""
-        return [
-            not isinstance(side, Replay) or (rerun is not None and identical(side, rerun))
-            for side, rerun in zip((self.a, self.b), self._reruns, strict=True)
-        ]
+    def reproduced(self) -> list[Replay | None]:
+        """For each side, a new simulation of it, if that gives the very same run."""
+        return [rerun.new if rerun and rerun.is_same else None for rerun in self._reruns]
 
     @property
     def rules_changed(self) -> bool:
         """Whether the first run is of other rules of simcore's, and this simcore does not reproduce it."""
-        if not isinstance(self.a, Replay) or self.grade.verdict == "identical":
+        if self.grade.verdict == "identical":
             return False
-        if not self.a.can_resimulate:
-            # Only its old code could run it again, so any edit to code that ran may be the cause instead.
-            edited = any(edit.first_tick is not None for edit in self.code_edits)
-            return bool(self._program_rules_change()) and not edited
-        return self.a.reader.header.rules != RULES_VERSION and not self.reproducible[0]
+        if rerun := self._reruns[0]:
+            return rerun.old.reader.header.rules != RULES_VERSION and not rerun.is_same
+        # Only its old code could run it again, so any edit to code that ran may be the cause instead.
+        edited = any(edit.first_tick is not None for edit in self.code_edits)
+        return bool(self._program_rules_change()) and not edited
 
     @property
     def has_code(self) -> bool:
@@ -87,15 +85,11 @@ class Causes:
         if not self.has_code or self.grade.verdict == "identical":
             return None
         found = grade(self.a, self._undone, self._tolerance) if self._undone else self.grade
-        if (
-            found.first is None
-            or self.reproducible[0]
-            or (self.replays and not self.replays[0].can_resimulate)
-        ):
+        rerun = self._reruns[0]
+        if found.first is None or rerun is None or rerun.is_same:
             return found if found.first else None
         # The old run moves by itself on this build, so only a difference before that is the code's.
-        rerun = self._reruns[0]
-        moved = grade(self.a, rerun, self._tolerance).first if rerun else None
+        moved = grade(self.a, rerun.new, self._tolerance).first if rerun.new else None
         return found if moved and found.first.tick < moved.tick else None
 
     @cached_property
@@ -112,34 +106,38 @@ class Causes:
         """Explains why a replay differs from a new simulation of itself."""
         if self.grade.verdict == "identical":
             return None
-        sides = zip(("first", "second"), (self.a, self.b), self._reruns, self.reproducible, strict=True)
-        causes = [
-            _why_not_reproducible(f"the {which} run", side, rerun)
-            for which, side, rerun, reproducible in sides
-            if isinstance(side, Replay)
-            and not reproducible
-            and not (side.complete and not side.can_resimulate)
-        ]
+        causes = []
+        for which, side, rerun in zip(("first", "second"), (self.a, self.b), self._reruns, strict=True):
+            if not side.complete:
+                causes.append(f"the {which} run's file is cut short")
+            elif rerun and not rerun.is_same:
+                causes.append(rerun.why_it_differs(f"the {which} run"))
         return "; ".join(causes or self._program_rules_change() + self._program_environment()) or None
 
     def _program_rules_change(self) -> list[str]:
-        rules = [side.reader.header.rules for side in self.replays or () if not side.can_resimulate]
-        if len(set(rules)) < 2:
+        rules = [side.reader.header.rules for side in self.replays or ()]
+        if any(self._reruns) or len(set(rules)) < 2:
             return []
         return [f"simcore changed how programs run: their rules version {rules[0]} → {rules[1]}"]
 
     def _program_environment(self) -> list[str]:
-        footers = [side.reader.footer for side in self.replays or ()]
-        if len(facts := [footer.program for footer in footers if footer and footer.program]) < 2:
-            return []
-        old, new = facts
-        keys = [key for key in ("library", "python") if old.get(key) != new.get(key)]
+        old, new = self.a.program_facts, self.b.program_facts
+        keys = [key for key in ("library", "python") if old and new and old.get(key) != new.get(key)]
         return [f"the program's {key} changed: {old.get(key)} → {new.get(key)}" for key in keys]
 
     @cached_property
-    def _reruns(self) -> list[Replay | None]:
-        """Simulates each side again. Gives None for a trace, a program, or a scenario that no longer runs."""
-        return [_rerun(side) if isinstance(side, Replay) else None for side in (self.a, self.b)]
+    def _reruns(self) -> "list[_Rerun | None]":
+        """Simulates each side again. Gives None for one that simcore cannot: a trace, or a program's run."""
+        return [
+            _Rerun(run) if isinstance(run, Replay) and run.can_resimulate else None
+            for run in (self.a, self.b)
+        ]
+
+    def _can_be_exact(self) -> bool:
+        """Tells whether each side has unrounded poses, or can be simulated again for them."""
+        return all(
+            new or not run.pose_step for run, new in zip((self.a, self.b), self.reproduced, strict=True)
+        )
 
     @cached_property
     def _edits(self) -> Edits | None:
@@ -152,15 +150,16 @@ class Causes:
 
     def _grade_without_code(self) -> Grade | None:
         """Grades the difference that the edits alone make, by running both scenarios on this build."""
-        if all(self.reproducible):
+        if all(self.reproduced):
             return self.grade
-        a, b = self._reruns
+        a, b = (rerun and rerun.new for rerun in self._reruns)
         return grade(a, b, self._tolerance) if a and b else None
 
     def _trials(self, whole: Grade) -> Trials:
-        assert self._edits and isinstance(whole.a, Replay) and isinstance(whole.b, Replay)
-        limit = _MAX_PROGRAM_RUNS if not whole.b.can_resimulate else _MAX_RUNS
-        return Trials(self._edits, whole.a, whole.b, self._tolerance, self._run, limit)
+        ends = as_replays(whole.a, whole.b)
+        assert self._edits and ends
+        limit = _MAX_RUNS if self._reruns[1] else _MAX_PROGRAM_RUNS
+        return Trials(self._edits, *ends, self._tolerance, self._run, limit)
 
     def _run(self, data: Data) -> Replay | None:
         """Runs a variant of the second scenario. The only code that it may run is what just made `b`."""
@@ -194,29 +193,30 @@ def _has_code(replay: Replay) -> bool:
     return bool(named) or not replay.can_resimulate or replay.fingerprints is not None
 
 
-def _rerun(replay: Replay) -> Replay | None:
-    try:
-        return resimulate(replay)
-    except SimcoreError:
-        return None
+class _Rerun:
+    """A replay, and a new simulation of it; None if its scenario no longer runs."""
 
+    def __init__(self, old: Replay) -> None:
+        self.old = old
+        self.new: Replay | None = None
+        with suppress(SimcoreError):
+            self.new = resimulate(old)
+        self.is_same = self.new is not None and identical(old, self.new)
 
-def _why_not_reproducible(name: str, replay: Replay, rerun: Replay | None) -> str:
-    if not replay.complete:
-        return f"{name}'s file is cut short"
-    then = replay.reader.header
-    if then.rules != RULES_VERSION:
-        return (
-            f"simcore changed: {name} was recorded under rules version {then.rules}, "
-            f"and this is {RULES_VERSION}"
-        )
-    if rerun is None:
-        return f"simcore changed: {name}'s scenario no longer runs"
-    now = rerun.reader.header
-    if then.engine != now.engine or then.canary != now.canary:
-        return (
-            f"another engine build: {name} was recorded on {then.engine.name} {then.engine.version} "
-            f"with canary {then.canary}, and this has {now.canary}; "
-            "`simcore doctor` tells which machine is off"
-        )
-    return f"simcore changed, or the file was altered: {name}'s own scenario gives another run here"
+    def why_it_differs(self, name: str) -> str:
+        then = self.old.reader.header
+        if then.rules != RULES_VERSION:
+            return (
+                f"simcore changed: {name} was recorded under rules version {then.rules}, "
+                f"and this is {RULES_VERSION}"
+            )
+        if self.new is None:
+            return f"simcore changed: {name}'s scenario no longer runs"
+        now = self.new.reader.header
+        if then.engine != now.engine or then.canary != now.canary:
+            return (
+                f"another engine build: {name} was recorded on {then.engine.name} {then.engine.version} "
+                f"with canary {then.canary}, and this has {now.canary}; "
+                "`simcore doctor` tells which machine is off"
+            )
+        return f"simcore changed, or the file was altered: {name}'s own scenario gives another run here"

@@ -33,10 +33,8 @@ def _describe_input(item: dict[str, Any]) -> str:
     return f"{kind} {value}" + (f" {format_value(point)}" if point else "")
 
 
-def last_contact(recorded: Run, body: str, tick: int, reproducible: bool) -> str | None:
+def last_contact(recorded: Run, body: str, tick: int) -> str | None:
     """Describes the latest contact that the body began, up to this frame."""
-    if reproducible and isinstance(recorded, Replay):
-        recorded = _rerun_with_touch_events(recorded, body, tick)
     found = [
         (at, event.type == "touch", [name for name in bodies_of(event) if name != body])
         for at, event in recorded.events()
@@ -45,12 +43,12 @@ def last_contact(recorded: Run, body: str, tick: int, reproducible: bool) -> str
     if not found:
         return None
     at, _, others = max(found)
-    if not others and isinstance(recorded, Replay) and (state := recorded.frame(at).bodies.get(body)):
+    if not others and recorded.exhaustive and (state := recorded.frame(at).bodies.get(body)):
         return f"{body} landed on {' and '.join(state.touching or ['something'])} at tick {at}"
     return f"{body} {'touched ' + ' and '.join(others) if others else 'landed'} at tick {at}"
 
 
-def _rerun_with_touch_events(replay: Replay, body: str, tick: int) -> Replay:
+def with_touch_events(replay: Replay, body: str, tick: int) -> Replay:
     """Runs the scenario again with an empty rule on the body's contacts, which makes them events."""
     scenario, make = replay.scenario, Condition.model_construct
     rule = Rule.model_construct(when=make(any=[make(touch=(body, role)) for role in ("solid", "one_way")]))

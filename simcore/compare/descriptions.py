@@ -112,7 +112,8 @@ def _describe_source(command: Command, edits: Sequence[CodeEdit]) -> str:
     if command.source is None:
         return "game code"
     file, function, line = command.source
-    return f"{function} ({file}:{line})" + ", which has changed" * any(e.covers(command) for e in edits)
+    changed = ", which has changed" if any(edit.covers(command) for edit in edits) else ""
+    return f"{function} ({file}:{line}){changed}"
 
 
 def describe_code_edit(edit: CodeEdit) -> str:
@@ -163,5 +164,5 @@ def describe_blame(found: list[BlamedEdit], edits: int) -> list[str]:
     parts = truncate(parts, _MAX_BLAMED_SHOWN)
     if rest := edits - len(found):
         which = "edit changes" if rest == 1 else f"{spell_number(rest)} edits change"
-        parts.append(f"the {'other ' * bool(found)}{which} nothing")
+        parts.append(f"the {'other ' if found else ''}{which} nothing")
     return parts if len(found) > 1 else ["; ".join(parts)]

@@ -114,7 +114,7 @@ def _join(edits: list[Edit], key: str, change: int | str, inputs: int) -> LikeEd
     every = bool(key) and len(edits) == inputs
     subject = "every input" if every else f"{len(edits):,} inputs"
     if key == "tick" and isinstance(change, int):
-        shift = f"{spell_number(abs(change))} tick{'s' * (abs(change) > 1)}"
+        shift = f"{spell_number(abs(change))} tick{'s' if abs(change) > 1 else ''}"
         text = f"{subject} {'is' if every else 'are'} {shift} {'later' if change > 0 else 'sooner'}"
     elif key:
         text = f"`{key}` {f'{change:+,}' if isinstance(change, int) else change} in {subject}"

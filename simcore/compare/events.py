@@ -9,7 +9,6 @@ from simcore.compare.renames import Renames
 from simcore.replay.frames import Event
 from simcore.replay.replay import Replay
 from simcore.replay.run import Run
-from simcore.replay.trace import Trace
 
 _Key = tuple[str, tuple[str, ...]]
 
@@ -81,7 +80,7 @@ def _changes(one: Counter[tuple[int, _Key]], other: Counter[tuple[int, _Key]]) -
 
 def _types_without_bodies(run: Run) -> set[str]:
     """Returns the event types for which a trace never names a body."""
-    events = [event for _, event in run.events()] if isinstance(run, Trace) else []
+    events = [] if run.exhaustive else [event for _, event in run.events()]
     return {event.type for event in events} - {event.type for event in events if bodies_of(event)}
 
 

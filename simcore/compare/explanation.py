@@ -6,12 +6,11 @@ from contextlib import suppress
 from simcore.compare import descriptions
 from simcore.compare.causes import Causes
 from simcore.compare.code import command_behind, is_reordered
-from simcore.compare.context import last_contact, last_input
+from simcore.compare.context import last_contact, last_input, with_touch_events
 from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Divergence, Tolerance
 from simcore.errors import ReplayError
 from simcore.replay.replay import Replay
-from simcore.replay.trace import Trace
 from simcore.runner.expectations import ending
 
 Finding = tuple[str, Sequence[str | None]]  # A label and its lines. None is no line.
@@ -62,15 +61,21 @@ def _context(causes: Causes, first: Divergence) -> Iterator[Finding]:
     sides, inputs = (causes.a, causes.b), []
     for side in sides:
         with suppress(ReplayError):  # Its scenario may be valid no longer.
-            inputs += [last_input(side.scenario, first.tick)] if isinstance(side, Replay) else []
+            inputs += [last_input(side.scenario, first.tick)] if side.scenario else []
     yield "input", [_join_sides(inputs)]
     if first.body:
         # Only a run that can be simulated tells all its contacts; the silence of another means nothing.
-        known = [s for s, ok in zip(sides, causes.reproducible, strict=True) if ok and isinstance(s, Replay)]
-        in_b = next((str(one.b) for one in causes.grade.renamed if one.a == first.body), first.body)
-        contacts = [
-            last_contact(side, in_b if side is causes.b else first.body, first.tick, bool(known))
-            for side in known or sides
+        names = (
+            first.body,
+            next((str(one.b) for one in causes.grade.renamed if one.a == first.body), first.body),
+        )
+        known = [
+            last_contact(with_touch_events(rerun, name, first.tick), name, first.tick)
+            for rerun, name in zip(causes.reproduced, names, strict=True)
+            if rerun
+        ]
+        contacts = known or [
+            last_contact(side, name, first.tick) for side, name in zip(sides, names, strict=True)
         ]
         yield "contact", [_join_sides(contacts)]
 
@@ -87,8 +92,7 @@ def _notes(causes: Causes) -> Iterator[str]:
         yield from descriptions.trace_notes(causes.grade.motion)
     if uncompared := causes.grade.variables.uncompared:
         yield f"only one run records these, so they are not compared: {descriptions.list_fields(uncompared)}"
-    traces = [side for side in (causes.a, causes.b) if isinstance(side, Trace)]
-    if keys := list(dict.fromkeys(key for trace in traces for key in trace.ignored_keys)):
+    if keys := list(dict.fromkeys([*causes.a.ignored_keys, *causes.b.ignored_keys])):
         yield (
             f"these keys are passed over: {', '.join(truncate(keys, _MAX_LINES))}; "
             "to compare a number, a boolean, text or a point, put it in `vars`"

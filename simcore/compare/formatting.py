@@ -38,7 +38,7 @@ def format_size(size: float) -> str:
 
 
 def pluralize(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def spell_number(count: int) -> str:

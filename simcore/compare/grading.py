@@ -1,26 +1,22 @@
 """Finds what differs between two runs, and grades it. `blame` finds the cause."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
 
-from simcore.compare import columns
 from simcore.compare.commands import command_differences
 from simcore.compare.events import EventChange, event_changes, removal_changes
-from simcore.compare.motion import MotionDiff
+from simcore.compare.motion import MotionDiff, compare_motion
 from simcore.compare.renames import Renames, as_mapping, find_renames
 from simcore.compare.variables import VariableChanges, compare_variables
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
-from simcore.errors import ReplayError
 from simcore.probe.masking import fits
-from simcore.replay.poses import STEPS, TickWindow
 from simcore.replay.records import CHECK_BYTES
 from simcore.replay.replay import Replay
 from simcore.replay.run import Run
-from simcore.replay.trace import Trace
 
 
 @dataclass(frozen=True)
@@ -36,24 +32,26 @@ class Grade:
     removals: list[EventChange] = field(default_factory=list)
 
 
+def as_replays(a: Run, b: Run) -> tuple[Replay, Replay] | None:
+    """Returns the two if both hold their inputs and all that happened, so that more than frames compares."""
+    return (a, b) if isinstance(a, Replay) and isinstance(b, Replay) else None
+
+
 def same_state(a: Run, b: Run) -> bool:
-    return isinstance(a, Replay) and isinstance(b, Replay) and (a.hash, a.ticks) == (b.hash, b.ticks)
+    return a.hash is not None and (a.hash, a.ticks) == (b.hash, b.ticks)
 
 
 def identical(a: Replay, b: Replay) -> bool:
     if not same_state(a, b) or a.outcome != b.outcome:
         return False
-    renames = {} if not a.can_resimulate else as_mapping(find_renames(a, b))
-    runs = a, b, renames
+    runs = a, b, as_mapping(find_renames(a, b))
     return not (event_changes(*runs) or removal_changes(*runs) or command_differences(*runs, 0.0))
 
 
 def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     """Grades two runs. `exact` simulates replays again for their full state; they must be reproducible."""
-    replays = (a, b) if isinstance(a, Replay) and isinstance(b, Replay) else None
-    renamed = (
-        find_renames(*replays) if replays and not (same_state(a, b) and not replays[0].can_resimulate) else []
-    )
+    replays = as_replays(a, b)
+    renamed = find_renames(*replays) if replays else []
     renames = as_mapping(renamed)
     masked = [one for one in renamed if fits(str(one.b), str(one.a)) or fits(str(one.a), str(one.b))]
     renamed = [one for one in renamed if one not in masked]
@@ -64,7 +62,7 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     commands = command_differences(*replays, renames, slack) if replays else []
     motion, variables, details = None, VariableChanges(), list[Divergence]()
     if not same_state(a, b):
-        motion = _motion(a, b, tolerance, exact, renames)
+        motion = compare_motion(a, b, tolerance, exact, renames)
         variables = compare_variables(a, b, tolerance.pixels, renames)
         variables.masked += masked
         details = list(_other_differences(*replays, renames)) if replays else []
@@ -100,48 +98,13 @@ def _rank(found: Divergence) -> tuple[int, bool]:
     return found.tick, found.is_variable and (found.a is None or found.b is None)
 
 
-def _motion(a: Run, b: Run, tolerance: Tolerance, exact: bool, renames: Renames) -> MotionDiff:
-    last = min(a.ticks, b.ticks)
-    one, other = (
-        columns.exact_windows(run, last) if exact and isinstance(run, Replay) else run.pose_windows(last)
-        for run in (a, b)
-    )
-    other = (window.renamed(renames) for window in other)
-    error = a.pose_error + b.pose_error
-    if not exact and isinstance(a, Replay) != isinstance(b, Replay):
-        error += 0.5 / STEPS
-    elif not exact and isinstance(a, Replay):  # Rounding alone can put two poses a step apart on each axis.
-        tolerance = Tolerance(max(tolerance.pixels, 1.5 / STEPS), max(tolerance.degrees, 1 / STEPS))
-    pairs: Iterable[tuple[TickWindow, TickWindow]] = zip(one, other, strict=True)
-    if exact and isinstance(a, Trace) != isinstance(b, Trace):
-        pairs = (_ignore_rounding(pair, isinstance(a, Trace), error) for pair in pairs)
-    motion = MotionDiff(pairs, tolerance, error)
-    if motion.last is None:
-        spans = [f"from {next(run.frames()).tick} to {run.ticks}" for run in (a, b)]
-        raise ReplayError(
-            f"the runs share no tick: one runs {spans[0]}, the other {spans[1]}; offset the ticks"
-        )
-    return motion
-
-
-def _ignore_rounding(
-    pair: tuple[TickWindow, TickWindow], trace_first: bool, error: float
-) -> tuple[TickWindow, TickWindow]:
-    """Treats a trace's pose as exact if it is the replay's rounded one, as in a plain dump."""
-    traced, exact = pair if trace_first else pair[::-1]
-    for name in traced.bodies.keys() & exact.bodies.keys():
-        theirs, ours = traced.bodies[name][:, :3], exact.bodies[name][:, :3]
-        np.copyto(ours, theirs, where=np.abs(theirs - np.rint(ours * STEPS) / STEPS) <= error)
-    return pair
-
-
 def _other_differences(a: Replay, b: Replay, renames: Renames) -> Iterator[Divergence]:
     """Yields the first difference in the tiles that were set, and in sizes."""
     last = min(a.ticks, b.ticks)
     old, new = _tiles(a), _tiles(b)
     if ticks := [tick for tick in old | new if tick <= last and old.get(tick) != new.get(tick)]:
         yield Divergence(min(ticks), None, "tiles", old.get(min(ticks)), new.get(min(ticks)))
-    if not a.can_resimulate and not b.can_resimulate and (resized := _size_difference(a, b, renames)):
+    if resized := _size_difference(a, b, renames):
         yield resized
 
 

@@ -1,16 +1,26 @@
 """Comparing the bodies of two runs, over the ticks that both have."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcore.compare.formatting import progress
 from simcore.compare.verdicts import Divergence, Tolerance
-from simcore.replay.poses import FIELDS, Table, TickWindow
+from simcore.engine.frames import Note
+from simcore.errors import ReplayError
+from simcore.geometry.maths import DEGREES
+from simcore.replay.poses import FIELDS, STEPS, Table, TickWindow, empty_windows
+from simcore.replay.replay import Replay
+from simcore.replay.run import Run
+from simcore.runner.resimulation import playback_of
 
 _ANGLE = FIELDS.index("angle")
+_UNITS = np.array([1.0, 1.0, DEGREES, 1.0, 1.0, DEGREES])
+
+_Pair = tuple[TickWindow, TickWindow]
 
 
 @dataclass(frozen=True, order=True)
@@ -25,9 +35,7 @@ class Gap:
 class MotionDiff:
     """Compares the bodies of two runs. Values that differ by at most `error` count as equal."""
 
-    def __init__(
-        self, pairs: Iterable[tuple[TickWindow, TickWindow]], tolerance: Tolerance, error: float
-    ) -> None:
+    def __init__(self, pairs: Iterable[_Pair], tolerance: Tolerance, error: float) -> None:
         self._tolerance, self._error = tolerance, error
         self.first: Divergence | None = None
         self.apart: tuple[int, int] | None = None  # The first and last tick beyond the tolerance.
@@ -95,3 +103,71 @@ def _rank(found: Divergence) -> tuple[int, bool, bool]:
 def _larger_gap(gap: Gap, name: str, ticks: NDArray[np.intp], sizes: Table) -> Gap:
     row = sizes.argmax()
     return Gap(float(sizes[row]), name, int(ticks[row])) if sizes[row] > gap.size else gap
+
+
+def compare_motion(
+    a: Run, b: Run, tolerance: Tolerance, exact: bool, renames: Mapping[str, str]
+) -> MotionDiff:
+    """Compares poses. `exact` simulates replays again for their full state; they must be reproducible."""
+    last, error = min(a.ticks, b.ticks), a.pose_error + b.pose_error
+    one, other = (_exact_windows(run, last) if exact else run.pose_windows(last) for run in (a, b))
+    pairs: Iterable[_Pair] = zip(one, (window.renamed(renames) for window in other), strict=True)
+    step = max(a.pose_step, b.pose_step)
+    if a.pose_step != b.pose_step and exact:
+        pairs = (_ignore_rounding(pair, a.pose_step < b.pose_step, error) for pair in pairs)
+    elif a.pose_step != b.pose_step:
+        error += step / 2
+    elif not exact:  # Rounding alone can put two poses a step apart on each axis.
+        tolerance = Tolerance(max(tolerance.pixels, 1.5 * step), max(tolerance.degrees, step))
+    motion = MotionDiff(pairs, tolerance, error)
+    if motion.last is None:
+        spans = [f"from {next(run.frames()).tick} to {run.ticks}" for run in (a, b)]
+        raise ReplayError(
+            f"the runs share no tick: one runs {spans[0]}, the other {spans[1]}; offset the ticks"
+        )
+    return motion
+
+
+def _ignore_rounding(pair: _Pair, trace_first: bool, error: float) -> _Pair:
+    """Treats a trace's pose as exact if it is the replay's rounded one, as in a plain dump."""
+    traced, exact = pair if trace_first else pair[::-1]
+    for name in traced.bodies.keys() & exact.bodies.keys():
+        theirs, ours = traced.bodies[name][:, :3], exact.bodies[name][:, :3]
+        np.copyto(ours, theirs, where=np.abs(theirs - np.rint(ours * STEPS) / STEPS) <= error)
+    return pair
+
+
+def _exact_windows(run: Run, last: int) -> Iterator[TickWindow]:
+    if not isinstance(run, Replay):
+        yield from run.pose_windows(last)
+        return
+    sink = _WindowSink()
+    playback = playback_of(run, sink)
+    for window in empty_windows(last):
+        playback.advance(window.end - 1 - playback.world.tick)
+        sink.drain_into(window)
+        yield run.with_grounded(window)
+
+
+class _WindowSink:
+    def __init__(self) -> None:
+        self._runs: list[tuple[Sequence[str], list[bytes], list[int]]] = []
+
+    def set_bodies(self, ids: Sequence[str]) -> None:
+        self._runs.append((ids, [], []))
+
+    def note(self, kind: Note, value: Any) -> None:
+        """Ignores the note, which the replay already has."""
+
+    def frames(self, states: bytes, count: int) -> None:
+        self._runs[-1][1].append(states)
+        self._runs[-1][2].append(count)
+
+    def drain_into(self, window: TickWindow) -> None:
+        tick = window.first
+        for ids, states, counts in self._runs:
+            rows = np.frombuffer(b"".join(states), "<f8").reshape(sum(counts), len(ids), 6) * _UNITS
+            for number, name in enumerate(ids):
+                window.put(name, tick, rows[:, number])
+            tick += len(rows)
+        self._runs = [(self._runs[-1][0], [], [])]

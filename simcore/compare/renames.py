@@ -13,9 +13,7 @@ Renames = Mapping[str, str]  # From an id in the second run to that in the first
 
 def find_renames(a: Replay, b: Replay) -> list[Divergence]:
     """Returns each change of id, with the tick at which the body appears."""
-    if (
-        not a.can_resimulate and not b.can_resimulate
-    ):  # Its names come from its code, so go by where its bodies start.
+    if not a.can_resimulate and a.hash != b.hash:  # Its code names its bodies, so go by where they start.
         old, new = _starts(a), _starts(b)
         return [Divergence(new[body][0], was, "id", was, body) for body, was in _match(old, new).items()]
     renames = (renamed_items(_items(a, key), _items(b, key)) for key in ("bodies", "joints"))

@@ -11,10 +11,8 @@ from typing import Any
 from simcore.compare.verdicts import Divergence
 from simcore.model.variables import full_name
 from simcore.probe.masking import MASK, fits, is_secret, may_be_same
-from simcore.replay.replay import Replay
 from simcore.replay.run import Run, VarChanges, VarKey
 from simcore.replay.tables import same_value
-from simcore.replay.trace import Trace
 
 
 @dataclass
@@ -40,7 +38,7 @@ def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, st
     changed: dict[VarKey, Divergence] = {}
     drifted: dict[VarKey, Divergence] = {}
     masked: dict[VarKey, Divergence] = {}
-    masks = any(isinstance(run, Replay) and not run.can_resimulate for run in (a, b))
+    masks = bool(a.program_facts or b.program_facts)  # Only there is private text masked.
     for tick, shared, *updates in _ticks(a, b, renames):
         for side, update in zip(values, updates, strict=True):
             side.update(update)
@@ -69,7 +67,7 @@ def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, st
         elif any(fits(name, full_name(*key)) for name in masked_names):
             result.masked.append(one)
         elif key[0] in owners:  # Else the body is the difference.
-            (result.uncompared if isinstance(lacking, Trace) else result.one_sided).append(one)
+            (result.one_sided if lacking.exhaustive else result.uncompared).append(one)
     return result
 
 
@@ -80,7 +78,7 @@ def _differs_in_secret(name: str, old: object, new: object) -> bool:
 
 def _ticks(a: Run, b: Run, renames: Mapping[str, str]) -> Iterator[tuple[int, bool, VarChanges, VarChanges]]:
     """Yields each tick that may bring a difference, whether both runs record it, and their changes."""
-    recorded = [{frame.tick for frame in run.frames()} for run in (a, b) if isinstance(run, Trace)]
+    recorded = [run.recorded_ticks for run in (a, b) if not run.exhaustive]
     streams = [
         ((tick, 0, changes) for tick, changes in a.var_changes()),
         ((tick, 1, _renamed(changes, renames)) for tick, changes in b.var_changes()),

@@ -28,4 +28,4 @@ def describe_coverage(tests: Iterable[Coverage]) -> list[str]:
         return []
     missed = [f"  {path} (line {line})" for (path, line, _), did_run in ran.items() if not did_run]
     count = f"The tests ran {len(ran) - len(missed):,} of the game's {len(ran):,} functions."
-    return [count + " No test ran:" * bool(missed), *missed]
+    return [f"{count} No test ran:" if missed else count, *missed]

@@ -94,10 +94,10 @@ class Golden:
         from simcore.golden.results import Result, compare_with_golden, run_for
         from simcore.model.scenario import Expect
         from simcore.replay.run import Run
-        from simcore.replay.trace import Trace
 
         __tracebackhide__ = True
-        expect, suffix = (Expect(), TRACE_GOLDEN) if isinstance(subject, Trace) else (None, ".replay")
+        has_scenario = not isinstance(subject, Run) or subject.scenario
+        expect, suffix = (None, ".replay") if has_scenario else (Expect(), TRACE_GOLDEN)
         test = self._item.path
         golden = test.parent / FIXTURE_FOLDER / test.stem / (self._file_name(name) + suffix)
         new = subject if isinstance(subject, Run) else run_for(golden, subject)
@@ -143,6 +143,6 @@ def _update_or_fail(result: Result, item: pytest.Item) -> None:
         if result.updated:
             item.user_properties.append((_UPDATED, str(result.golden)))
     if not result.ok:
-        advice = ["If the new run is right, keep it: pytest --simcore-update"] * result.acceptable
+        advice = ["If the new run is right, keep it: pytest --simcore-update"] if result.acceptable else []
         lines = [*result.explanation.split("\n"), *advice]
         pytest.fail("\n".join(map(one_line, lines)), pytrace=False)

@@ -18,12 +18,11 @@ from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect, Scenario
 from simcore.replay.replay import Replay, load_replay, run_so_far
 from simcore.replay.run import Run
-from simcore.replay.trace import Trace
 from simcore.replay.trace_reader import load_trace
 from simcore.runner.expectations import check
 from simcore.runner.simulation import run
 from simcore.subjects.program.failures import OFFLINE
-from simcore.subjects.program.saves import was_offline, with_first_saves
+from simcore.subjects.program.saves import with_first_saves
 from simcore.usercode.hangs import interrupt_hung_handlers
 
 UPGRADE_ADVICE = "The cause is this version of simcore, and no edit of yours."
@@ -119,7 +118,7 @@ class Result:
             return "the run breaks its `expect`"
         if self.missing:
             return "no golden"
-        return f"the {'run' if isinstance(self.run, Replay) else 'trace'} differs from its golden"
+        return f"the {'trace' if is_trace_test(self.test) else 'run'} differs from its golden"
 
     @property
     def kinds(self) -> list[str]:
@@ -145,7 +144,7 @@ class Result:
     @property
     def explanation(self) -> str:
         missing = one_line(f"there is no golden {self.golden}") if self.missing else None
-        offline = OFFLINE if isinstance(self.run, Replay) and was_offline(self.run) else None
+        offline = OFFLINE if self.run and self.run.program_facts.get("offline") else None
         return "\n".join(filter(None, [self.error, missing, str(self.diff or ""), *self.failed, offline]))
 
     @property
@@ -187,7 +186,7 @@ def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result
 
 def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Result:
     """Checks a run against its `expect` and its golden, and fills in the blank result."""
-    if isinstance(new, Trace) and not any(frame.bodies or frame.vars for frame in new.frames()):
+    if not new.exhaustive and not any(frame.bodies or frame.vars for frame in new.frames()):
         result.error = f"{result.name}: {_empty_trace(new)}"
         return result
     result.run, result.failed, result.coverage = new, check(new, expect), coverage_of(new)
@@ -208,10 +207,11 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
     return result
 
 
-def _empty_trace(trace: Trace) -> str:
-    ignored = f" (these keys are passed over: {', '.join(truncate(trace.ignored_keys, 6))})"
+def _empty_trace(trace: Run) -> str:
+    keys = ", ".join(truncate(trace.ignored_keys, 6))
+    ignored = f" (these keys are passed over: {keys})" if keys else ""
     return one_line(
-        f"the trace has no bodies and no variables{ignored * bool(trace.ignored_keys)}, so it would pass "
+        f"the trace has no bodies and no variables{ignored}, so it would pass "
         "whatever moved or scored; record `bodies` or `vars`"
     )
 
@@ -240,6 +240,6 @@ def run_for(golden: Path, scenario: Scenario) -> Replay:
 
 def _load_golden(path: Path) -> Run:
     golden = load_replay(path) if path.suffix == ".replay" else load_trace(path)
-    if isinstance(golden, Replay) and not golden.complete:
+    if not golden.complete:
         raise ReplayError(f"{path}: the file is cut short after tick {golden.ticks}")
     return golden

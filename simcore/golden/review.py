@@ -58,7 +58,7 @@ class Review:
         return choice
 
     def _choice(self, keys: str, count: int) -> str:
-        words = {key: _CHOICES[key] + " all" * (count > 1 and key in "ars") for key in keys}
+        words = {key: f"{_CHOICES[key]} all" if count > 1 and key in "ars" else _CHOICES[key] for key in keys}
         question = ", ".join(f"[{key}]{word[1:]}" for key, word in words.items()) + "? "
         while (answer := self._ask(question)) is not None:
             typed = answer.strip().lower()

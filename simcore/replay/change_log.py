@@ -5,18 +5,38 @@ deflates to almost nothing. No value is rounded.
 """
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import accumulate, chain, repeat
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic import Field, StrictBool, StrictInt, StrictStr, TypeAdapter
 
+from simcore.engine.frames import Source
 from simcore.replay.records import deflate, inflate
 
+LogKind = Literal["vars", "properties", "commands"]
 Entry = tuple[int, tuple[Any, ...], Any]  # A tick, a key and a value.
 
 _MIN_COLUMN = 4  # Fewer values than this are stored as they are.
 _NUMBER_TYPES = {"int": "<i8", "float": "<f8"}
+
+_Number = StrictInt | Annotated[float, Field(strict=True, allow_inf_nan=False)]
+_Point = tuple[_Number, _Number]
+_Name = StrictStr | None
+
+# What each log may hold: its keys, each with a column of values.
+_SCHEMAS: dict[LogKind, Any] = {
+    "vars": list[tuple[tuple[_Name, _Name], list[StrictBool | _Number | StrictStr | _Point | None]]],
+    "properties": list[
+        tuple[tuple[StrictStr, Literal["grounded", "climbing"]], list[StrictBool]]
+        | tuple[tuple[StrictStr, Literal["touching"]], list[list[StrictStr]]]
+        | tuple[tuple[StrictStr, Literal["prefab"]], list[StrictStr]]
+        | tuple[tuple[StrictStr, Literal["size"]], list[_Point]]
+        | tuple[tuple[StrictStr, None], list[None]]
+    ],
+    "commands": list[tuple[tuple[StrictInt, Source | None, StrictStr, _Name, _Name], list[Any]]],
+}
 
 
 def pack_log(entries: Iterable[Entry], first_tick: int) -> bytes:
@@ -41,12 +61,14 @@ def pack_log(entries: Iterable[Entry], first_tick: int) -> bytes:
     )
 
 
-def unpack_log(packed: bytes, ticks: range, schema: TypeAdapter[Any]) -> list[Entry]:
+def unpack_log(packed: bytes, ticks: range, kind: LogKind) -> list[Entry]:
     """Decompresses a log, and checks its keys and their columns. Raises ValueError if it is damaged."""
     try:
         log = inflate(packed)
         keys = zip(*log["keys"], strict=True)
-        valid = schema.validate_python(list(zip(keys, map(_unpack_column, log["values"]), strict=True)))
+        valid = _schema(kind).validate_python(
+            list(zip(keys, map(_unpack_column, log["values"]), strict=True))
+        )
         counts, order = log["counts"], list(accumulate(log["order"]))
         if len(counts) > len(ticks) or min(*counts, *order) < 0 or sum(counts) != len(order):
             raise ValueError("its parts do not match")
@@ -55,6 +77,11 @@ def unpack_log(packed: bytes, ticks: range, schema: TypeAdapter[Any]) -> list[En
         return [(tick, valid[n][0], columns[n].pop()) for tick, n in zip(entry_ticks, order, strict=True)]
     except (LookupError, TypeError, OverflowError, RecursionError) as error:
         raise ValueError(str(error)) from None
+
+
+@cache
+def _schema(kind: LogKind) -> TypeAdapter[Any]:
+    return TypeAdapter(_SCHEMAS[kind])
 
 
 def _pack_column(values: list[Any]) -> object:

@@ -11,11 +11,11 @@ from simcore.geometry.maths import Point
 from simcore.model.scenario import Outcome, Scenario
 from simcore.model.variables import Value
 from simcore.replay import poses
-from simcore.replay.chunk_store import ChunkStore
 from simcore.replay.encoder import NamedTrack, canonical_bytes, encode_chunk
 from simcore.replay.history import CHUNK_TICKS, ClosedChunk, build_replay, header
 from simcore.replay.records import PROGRAM_RULES_VERSION
 from simcore.replay.replay import Replay
+from simcore.replay.spool import ChunkStore
 from simcore.replay.tables import Changes, Tables, apply_changes, as_changes, real_changes
 from simcore.usercode import Fingerprints
 

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from simcore.model.scenario import Outcome, Scenario
-from simcore.replay.chunk_store import StoredChunk
 from simcore.replay.reader import Reader
 from simcore.replay.records import FORMAT, MAGIC, deflate, pack_with_checksum
 from simcore.replay.replay import Replay
-from simcore.replay.spool import Spool
+from simcore.replay.spool import Spool, StoredChunk
 from simcore.usercode import Fingerprints
 
 CHUNK_TICKS = 1024

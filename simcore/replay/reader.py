@@ -10,10 +10,9 @@ from pydantic import BaseModel, ValidationError
 from simcore import limits
 from simcore.errors import ReplayError
 from simcore.replay import poses
-from simcore.replay.change_log import Entry, unpack_log
+from simcore.replay.change_log import Entry, LogKind, unpack_log
 from simcore.replay.decoder import decode_frames
 from simcore.replay.frames import Frame
-from simcore.replay.log_schemas import LogKind, log_schema
 from simcore.replay.records import FORMAT, MAGIC, Chunk, Footer, Header, is_intact
 from simcore.replay.spool import BLOCK, Spool
 from simcore.replay.tables import by_tick
@@ -97,7 +96,7 @@ class Reader:
         if not (packed := getattr(chunk, kind)):
             return []
         try:
-            return unpack_log(packed, range(chunk.first - 1, chunk.end), log_schema(kind))
+            return unpack_log(packed, range(chunk.first - 1, chunk.end), kind)
         except ValueError:
             raise self._not_unpacked(chunk, kind) from None
 

@@ -8,13 +8,13 @@ from typing import Any, Final, NewType
 from simcore.engine.frames import STATE, Note
 from simcore.geometry.maths import DEGREES, Point
 from simcore.model.scenario import Outcome
-from simcore.replay.chunk_store import ChunkStore, StoredChunk
 from simcore.replay.decoder import extra_fields
 from simcore.replay.encoder import Notes, Span, encode_chunk, tick_hashes, tracks_of
 from simcore.replay.frames import BodyState, Event, Frame, apply_drawing_change
 from simcore.replay.history import CHUNK_TICKS, ClosedChunk, build_replay
 from simcore.replay.history import header as header
 from simcore.replay.replay import Replay
+from simcore.replay.spool import ChunkStore, StoredChunk
 from simcore.replay.tables import Changes, Tables, apply_changes, as_changes, real_changes
 from simcore.usercode import Fingerprints
 

@@ -10,7 +10,7 @@ from typing import Any
 from simcore.engine.frames import Command
 from simcore.errors import ReplayError, ScenarioError
 from simcore.files import FilePath, atomic_write, os_errors_as
-from simcore.model.scenario import Expect, Outcome, Scenario
+from simcore.model.scenario import Outcome, Scenario
 from simcore.replay.frames import Event, Frame
 from simcore.replay.poses import FIELDS, STEPS, TickWindow, empty_windows
 from simcore.replay.reader import Reader, check_start
@@ -23,6 +23,7 @@ from simcore.usercode import Fingerprints
 class Replay(Run):
     """A run's scenario, frames and outcome. It comes from `run`, `load_replay` or a Simulation."""
 
+    exhaustive = True
     pose_step = 1 / STEPS
 
     def __init__(self, reader: Reader) -> None:
@@ -57,17 +58,12 @@ class Replay(Run):
         return range(self.ticks + 1)
 
     @property
-    def own_expect(self) -> Expect:
-        return self.scenario.expect
-
-    @property
     def fingerprints(self) -> Fingerprints | None:
         footer = self.reader.footer
         return footer.code | footer.data if footer and footer.code is not None else None
 
     @property
     def program_facts(self) -> dict[str, Any]:
-        """What a program's run says of its Python, its library, its window and its saves."""
         return (self.reader.footer and self.reader.footer.program) or {}
 
     @property

@@ -8,7 +8,7 @@ from typing import Any
 from simcore.engine.frames import Command
 from simcore.errors import ReplayError
 from simcore.files import FilePath
-from simcore.model.scenario import Expect, Outcome
+from simcore.model.scenario import Expect, Outcome, Scenario
 from simcore.model.variables import Value, full_name
 from simcore.replay.frames import Event, Frame
 from simcore.replay.poses import TickWindow, empty_windows
@@ -23,6 +23,7 @@ class Run(ABC):
     """Frames by tick, and how they ended. The defaults are those of a run that holds nothing but frames."""
 
     label = "the run"  # For messages; a file's path, if it came from one.
+    exhaustive = False  # Whether it holds all that happened, so that what it lacks did not happen.
     pose_step = 0.0  # What its poses are rounded to, in px and degrees.
     pose_error = 0.0  # How far converting its units may have moved a value.
     without_angle: Collection[str] = ()  # Bodies whose angle it never gives.
@@ -62,8 +63,16 @@ class Run(ABC):
 
     @property
     def own_expect(self) -> Expect | None:
-        """The `expect` of its scenario, if it holds one."""
+        return self.scenario.expect if self.scenario else None
+
+    @property
+    def scenario(self) -> Scenario | None:
         return None
+
+    @property
+    def program_facts(self) -> dict[str, Any]:
+        """What a program's run says of its Python, its library, its window and its saves."""
+        return {}
 
     @property
     def fingerprints(self) -> Fingerprints | None:

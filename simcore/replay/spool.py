@@ -1,4 +1,4 @@
-"""A byte buffer that moves from memory to a temporary file when it grows large."""
+"""Holds a replay's bytes, in memory at first and in a temporary file once they grow large."""
 
 import weakref
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from simcore.files import os_errors_as
 
 BLOCK = 1 << 18
 _IN_MEMORY = 1 << 20
+_PAGE_BYTES = 1024
 
 
 class Spool:
@@ -38,3 +39,40 @@ class Spool:
 
     def blocks(self) -> Iterator[bytes]:
         return (self.read(start, start + BLOCK) for start in range(0, self.size, BLOCK))
+
+
+class ChunkStore:
+    """Holds chunks in the pages of one spool, and reuses the pages of those that nothing refers to."""
+
+    def __init__(self) -> None:
+        self.spool = Spool()
+        self.free_pages: list[int] = []  # As offsets in the spool.
+
+    def add(self, data: bytes) -> "StoredChunk":
+        chunk = StoredChunk(self, len(data))
+        start = 0
+        while self.free_pages and start < len(data):
+            chunk.pages.append(self.free_pages.pop())
+            self.spool.overwrite(chunk.pages[-1], data[start : start + _PAGE_BYTES])
+            start += _PAGE_BYTES
+        if rest := data[start:]:
+            end = self.spool.size
+            self.spool.append(rest + bytes(-len(rest) % _PAGE_BYTES))
+            chunk.pages += range(end, self.spool.size, _PAGE_BYTES)
+        return chunk
+
+
+class StoredChunk:
+    """One chunk in a store. Its pages are freed when the last reference to it goes."""
+
+    __slots__ = ("_store", "pages", "size")
+
+    def __init__(self, store: ChunkStore, size: int) -> None:
+        self._store, self.size = store, size
+        self.pages: list[int] = []
+
+    def read(self) -> bytes:
+        return b"".join(self._store.spool.read(page, page + _PAGE_BYTES) for page in self.pages)[: self.size]
+
+    def __del__(self) -> None:
+        self._store.free_pages += self.pages

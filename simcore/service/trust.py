@@ -33,7 +33,7 @@ def check_replay(replay: Replay) -> None:
     """
     reader = replay.reader
     check_scenario(reader.header.scenario)
-    if reader.footer and reader.footer.program is not None:
+    if not replay.can_resimulate:
         raise ApiError("invalid", f"program: {_NO_CODE}", "program")
     if any(chunk.commands for chunk in reader.chunks()):
         raise ApiError("invalid", f"game: the replay holds commands of game code, and {_NO_CODE}", "game")

@@ -1,7 +1,7 @@
 """Builds the viewer's pages: of a run, of two runs, and of a suite's failures."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from simcore.errors import SimcoreError
 from simcore.formats.scenarios import load_scenario
 from simcore.replay.replay import Replay, live_scenario
-from simcore.replay.run import Run
+from simcore.replay.run import Run, VarKey
 from simcore.viewer.bundle import build_page
 from simcore.viewer.encoder import RunEncoder
 from simcore.viewer.run_data import RunData
@@ -113,8 +113,12 @@ def _failure_case(failure: Failure, pictured: bool) -> dict[str, Any]:
     return case
 
 
-def _encode(name: str, run: Run) -> dict[str, Any]:
-    data = RunData.from_replay(name, run) if isinstance(run, Replay) else RunData.from_trace(name, run)
+def _encode(name: str, run: Run, leave_out: Collection[VarKey] = ()) -> dict[str, Any]:
+    data = (
+        RunData.from_replay(name, run, leave_out)
+        if isinstance(run, Replay)
+        else RunData.from_frames(name, run)
+    )
     return RunEncoder(data).initial()
 
 
@@ -122,9 +126,7 @@ def _encode_old(name: str, diff: "Diff") -> dict[str, Any]:
     """Encodes the old run, without the secrets that a golden from before masking holds."""
     from simcore.compare.diff import exposed_secrets
 
-    if isinstance(diff.a, Replay):
-        return RunEncoder(RunData.from_replay(name, diff.a, exposed_secrets(diff))).initial()
-    return _encode(name, diff.a)
+    return _encode(name, diff.a, exposed_secrets(diff))
 
 
 def _live_screens(run: Run, focus: int | None = None) -> dict[str, Any]:

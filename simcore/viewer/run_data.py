@@ -71,13 +71,13 @@ class RunData:
     @classmethod
     def from_replay(cls, name: str, replay: Replay, leave_out: Collection[VarKey] = ()) -> "RunData":
         """Takes a replay's chunks as they are, so it costs little however long the run is."""
-        is_program = replay.scenario.program is not None
-        run = cls(name, None if is_program else replay.scenario.level)
-        run.program = window_of(replay) if is_program else None
+        window = window_of(replay) if replay.scenario.program else None
+        run = cls(name, None if window else replay.scenario.level)
+        run.program = window
         run.ticks, run.outcome, run.complete = replay.ticks, replay.outcome, replay.complete
         run.lane_events = [
             event
-            for event in lanes.lane_events(replay.scenario.script, aliases=not is_program)
+            for event in lanes.lane_events(replay.scenario.script, aliases=not window)
             if event.tick < replay.ticks
         ]
         for tick, changes in replay.var_changes():
@@ -93,7 +93,7 @@ class RunData:
         return run
 
     @classmethod
-    def from_trace(cls, name: str, trace: Run) -> "RunData":
+    def from_frames(cls, name: str, trace: Run) -> "RunData":
         run, frames = cls(name, None), trace.frames()
         while some := list(islice(frames, _CHUNK_FRAMES)):
             run.add(some)

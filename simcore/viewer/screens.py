@@ -35,9 +35,8 @@ class ProgramWindow(BaseModel):
 
 
 def window_of(replay: Replay) -> ProgramWindow:
-    footer = replay.reader.footer
     try:
-        return ProgramWindow.model_validate((footer and footer.program) or {})
+        return ProgramWindow.model_validate(replay.program_facts)
     except ValidationError:
         return ProgramWindow()
 

@@ -12,7 +12,6 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from stat import S_ISREG
-from typing import Any
 
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
@@ -114,7 +113,7 @@ def with_first_saves(scenario: Scenario, golden: Replay, fingerprints: Fingerpri
     """Returns a scenario that starts from the saves that its golden started from."""
     assert scenario.program
     program, root = scenario.program.model_copy(), game_folder(scenario.program)
-    stored = _facts(golden).get("saves")
+    stored = golden.program_facts.get("saves")
     saves = (
         {name: text for name, text in stored.items() if isinstance(text, str | None)}
         if isinstance(stored, dict)
@@ -125,15 +124,6 @@ def with_first_saves(scenario: Scenario, golden: Replay, fingerprints: Fingerpri
     paths = {name: Path(os.path.normpath(root / name)) for name in saves if "\0" not in name}
     program._first_saves = {name: saves[name] for name, path in paths.items() if files.original(path) == path}
     return scenario.model_copy(update={"program": program})
-
-
-def was_offline(replay: Replay) -> bool:
-    return bool(_facts(replay).get("offline"))
-
-
-def _facts(replay: Replay) -> dict[str, Any]:
-    footer = replay.reader.footer
-    return (footer and footer.program) or {}
 
 
 def _named(root: Path, paths: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -44,8 +44,9 @@ APPLY_IMPULSE = 2  # In the table of functions that a constraint's first slot po
     ISLAND_TOLERANCE,
     UNSOLVED,  # Set on the root of an island.
     LAST_FELT,
+    WAVE,
     BODY_SIZE,
-) = range(28)
+) = range(29)
 STATIC, DYNAMIC, MOVER, PROXY = range(4)
 NEVER, ON_CONTACT, ALWAYS = range(3)  # When islands are looked at.
 LEFT_ALONE, SOLVED, JAMMED = range(3)
@@ -131,5 +132,6 @@ LANDING_TOLERANCE = 100.0  # In slops a second.
 WELD_TOLERANCE, SOLVED_SPEED = 2.0, 0.02  # In slops a second.
 MAX_KICK = 100.0  # In slops a second: what a longer step may add to an impact.
 MIN_PASSES, MAX_PASSES = 20, 2000
+UNSORTED_PASSES = 6  # Only an island that takes more is worth sorting.
 PATIENCE = 10.0  # Scales the passes without progress after which an island counts as jammed.
 MAX_WORK = 240_000  # Passes, times the island's contacts and constraints, times the steps of the tick.

@@ -9,7 +9,13 @@ from math import inf, sqrt, trunc
 from simcore.engine.physics import layout as at
 from simcore.engine.physics.chipmunk import Doubles
 from simcore.engine.physics.loop.primitives import Arbiter, Constraint, Run, read_arbiters, record_of
-from simcore.engine.physics.loop.solver import apply_impulse, contact_error, solve, solve_constraint
+from simcore.engine.physics.loop.solver import (
+    apply_impulse,
+    contact_error,
+    normal_row,
+    solve,
+    solve_constraint,
+)
 from simcore.geometry.maths import norm
 
 
@@ -219,6 +225,5 @@ def _conserve_energy(world: Doubles, arbiter: Arbiter) -> None:
         lever_a = contact[at.ARM_A_X] * ny - contact[at.ARM_A_Y] * nx if weight_a else 0.0
         lever_b = contact[at.ARM_B_X] * ny - contact[at.ARM_B_Y] * nx if weight_b else 0.0
         if abs(lever_a) + abs(lever_b) > slop and abs(contact[at.BOUNCE_SPEED]) > at.MAX_KICK * slop:
-            push = contact[at.BIAS_IMPULSE]
-            apply_impulse(arbiter, contact, -nx * push, -ny * push, at.BIAS)
+            apply_impulse(normal_row(arbiter, contact), -contact[at.BIAS_IMPULSE], at.BIAS)
             contact[at.NORMAL_IMPULSE] = contact[at.TANGENT_IMPULSE] = 0.0

@@ -76,13 +76,19 @@ cdef struct Arbiter:
 cdef struct Constraint:
     Doubles slots, a, b, record
 
+cdef struct Row:
+    Doubles a, b, contact
+    double x, y, friction
+    Py_ssize_t place, wave
+
 cdef struct Island:
     Doubles *bodies
     Arbiter *arbiters
     Constraint *constraints
     Doubles *unknowns
-    Doubles saved, plain
-    Py_ssize_t body_count, arbiter_count, constraint_count, unknown_count
+    Row *rows
+    Doubles saved, plain, energies
+    Py_ssize_t body_count, arbiter_count, constraint_count, unknown_count, row_count
 
 cdef struct Felt:  # A body's are chained, from the LAST_FELT of its record.
     Doubles record
@@ -145,8 +151,9 @@ cdef inline tuple call_loop(
 # Allocates, in one block, the island with its lists and a list of so many arbiters.
 cdef inline bint _make_room(Run *run, Py_ssize_t arbiters) noexcept nogil:
     cdef Py_ssize_t unknowns = 3 * run.body_count + 4 * arbiters + 2 * run.constraint_count
-    cdef size_t rows = 2 * arbiters * sizeof(Arbiter) + run.constraint_count * sizeof(Constraint)
-    cdef Island *island = <Island *>malloc(sizeof(Island) + rows + 8 * (run.body_count + 3 * unknowns))
+    cdef size_t structs = arbiters * (2 * sizeof(Arbiter) + 4 * sizeof(Row)) + run.constraint_count * sizeof(Constraint)
+    cdef size_t words = run.body_count + 3 * unknowns + 4 * arbiters
+    cdef Island *island = <Island *>malloc(sizeof(Island) + structs + 8 * words)
     if not island:
         run.out_of_memory = True
         return False
@@ -158,6 +165,8 @@ cdef inline bint _make_room(Run *run, Py_ssize_t arbiters) noexcept nogil:
     island.unknowns = island.bodies + run.body_count
     island.saved = <Doubles>(island.unknowns + unknowns)
     island.plain = island.saved + unknowns
+    island.energies = island.plain + unknowns
+    island.rows = <Row *>(island.energies + 4 * arbiters)
     return True
 
 # Makes room for one more item in a list.
@@ -215,6 +224,12 @@ ctypedef void (*ApplyImpulse)(Pointer, double) noexcept nogil
 
 cdef inline void apply_constraint(Doubles slots, double dt) noexcept nogil:
     (<ApplyImpulse **>slots)[0][at.APPLY_IMPULSE](slots, dt)
+
+cdef inline int _by_wave(const void *a, const void *b) noexcept nogil:
+    return <int>((<const Row *>a).wave - (<const Row *>b).wave)
+
+cdef inline void sort_rows(Island *island) noexcept nogil:
+    qsort(island.rows, island.row_count, sizeof(Row), _by_wave)
 
 cdef inline void clear_watched(Run *run) noexcept nogil:
     run.watched_count = 0

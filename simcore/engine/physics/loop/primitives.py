@@ -33,6 +33,20 @@ class Constraint(NamedTuple):
     record: Doubles
 
 
+@dataclass(slots=True)
+class Row:
+    """One direction in which a contact is solved: its normal, or with `friction` its tangent."""
+
+    a: Doubles
+    b: Doubles
+    contact: Doubles
+    x: float
+    y: float
+    friction: float
+    place: int  # In its island's `energies`.
+    wave: int
+
+
 class Island:
     """Room for any one island: bodies of finite mass that contacts and constraints join."""
 
@@ -42,7 +56,9 @@ class Island:
         self.constraints: list[Any] = [None] * constraints
         self.unknowns: list[Doubles] = [None] * (3 * bodies + 4 * arbiters + 2 * constraints)
         self.saved, self.plain = [0.0] * len(self.unknowns), [0.0] * len(self.unknowns)
-        self.body_count = self.arbiter_count = self.constraint_count = self.unknown_count = 0
+        self.rows: list[Any] = [None] * (4 * arbiters)
+        self.energies = [0.0] * (4 * arbiters)  # Of each row's last change.
+        self.body_count = self.arbiter_count = self.constraint_count = self.unknown_count = self.row_count = 0
 
 
 @dataclass
@@ -135,6 +151,10 @@ def apply_constraint(slots: Doubles, dt: float) -> None:
     """Has Chipmunk make one pass over a constraint."""
     functions = ffi.cast(_POINTERS, ffi.cast(_POINTERS, slots)[0])
     ffi.cast(_APPLY_IMPULSE, functions[at.APPLY_IMPULSE])(slots, dt)
+
+
+def sort_rows(island: Island) -> None:
+    island.rows[: island.row_count] = sorted(island.rows[: island.row_count], key=lambda row: row.wave)
 
 
 def clear_watched(run: Run) -> None:

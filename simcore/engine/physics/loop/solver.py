@@ -11,7 +11,15 @@ from math import inf, sqrt, trunc
 
 from simcore.engine.physics import layout as at
 from simcore.engine.physics.chipmunk import Doubles
-from simcore.engine.physics.loop.primitives import Arbiter, Constraint, Island, apply_constraint
+from simcore.engine.physics.loop.primitives import (
+    Arbiter,
+    Constraint,
+    Island,
+    Row,
+    apply_constraint,
+    record_of,
+    sort_rows,
+)
 
 Velocity = tuple[float, float, float]  # With the spin.
 
@@ -34,6 +42,7 @@ def _converge(island: Island, channel: int, world: Doubles, dt: float) -> bool:
         lightest, heaviest = min(lightest, body[at.MASS]), max(heaviest, body[at.MASS])
     patience = at.PATIENCE * (10.0 + rows * sqrt(heaviest / lightest))
     _list_unknowns(island, channel)
+    _list_rows(island, channel)
     energy = first = progress = streak = 0.0
     best = least = inf
     for number in range(passes):
@@ -43,6 +52,8 @@ def _converge(island: Island, channel: int, world: Doubles, dt: float) -> bool:
         if number == 0:
             first = energy
             progress = max(0.01 * energy, lightest * world[at.REST_SPEED] * world[at.REST_SPEED])
+        if number == at.UNSORTED_PASSES:
+            _sort_into_waves(island)
         if number > patience and best >= progress:
             break
         if energy > 4.0 * least:  # It has overshot, so the momentum starts again.
@@ -90,11 +101,52 @@ def _add_momentum(island: Island, momentum: float) -> None:
         plain[number], unknowns[number][0] = new, new + momentum * (new - old)
 
 
+def _list_rows(island: Island, channel: int) -> None:
+    """Lists what a pass solves: of each arbiter's one or two contacts, the normal and then the friction."""
+    island.row_count = 0
+    for number in range(island.arbiter_count):
+        arbiter, place = island.arbiters[number], 4 * number
+        a, b, nx, ny = arbiter.a, arbiter.b, arbiter.slots[at.NORMAL_X], arbiter.slots[at.NORMAL_Y]
+        friction = arbiter.slots[at.ARBITER_FRICTION] if channel == at.VELOCITY else 0.0
+        island.energies[place + 1] = island.energies[place + 2] = island.energies[place + 3] = 0.0
+        for contact in arbiter.contacts[: arbiter.contact_count]:
+            _add_row(island, Row(a, b, contact, nx, ny, 0.0, place, 0))
+            if friction:
+                _add_row(island, Row(a, b, contact, -ny, nx, friction, place + 1, 0))
+            place += 2
+
+
+def _add_row(island: Island, row: Row) -> None:
+    island.rows[island.row_count] = row
+    island.row_count += 1
+
+
+def _sort_into_waves(island: Island) -> None:
+    """Puts each row in the wave after the last that moves either of its bodies.
+
+    Rows that share no body give the same bits in either order, and the processor works on several at once.
+    """
+    for body in island.bodies[: island.body_count]:
+        record_of(body)[at.WAVE] = 0.0
+    for number in range(island.row_count):
+        a, b = island.rows[number].a, island.rows[number].b
+        wave = max(_last_wave(a), _last_wave(b)) + 1
+        island.rows[number].wave = wave
+        record_of(a)[at.WAVE] = record_of(b)[at.WAVE] = wave
+    sort_rows(island)
+
+
+def _last_wave(body: Doubles) -> int:
+    return trunc(record_of(body)[at.WAVE]) if body[at.INVERSE_MASS] else 0
+
+
 def _pass(island: Island, channel: int, dt: float) -> float:
     """Makes one pass, and returns twice the energy of its changes."""
-    energy = 0.0
-    for arbiter in island.arbiters[: island.arbiter_count]:
-        energy += _solve_contacts(arbiter, channel)
+    energy, energies = 0.0, island.energies
+    for row in island.rows[: island.row_count]:
+        energies[row.place] = _solve_friction(row) if row.friction else _solve_normal(row, channel)
+    for first in range(0, 4 * island.arbiter_count, 4):  # In one order, however the rows are sorted.
+        energy += energies[first] + energies[first + 1] + energies[first + 2] + energies[first + 3]
     for constraint in island.constraints[: island.constraint_count]:
         energy += solve_constraint(constraint, dt, keep=True)
     return energy
@@ -132,46 +184,52 @@ def contact_error(arbiter: Arbiter, channel: int) -> float:
     """Returns the speed by which a contact is still wrong, along its normal."""
     error = 0.0
     for contact in arbiter.contacts[: arbiter.contact_count]:
-        error = max(error, abs(_normal_change(arbiter, contact, channel)) / contact[at.NORMAL_MASS])
+        change = _normal_change(normal_row(arbiter, contact), channel)
+        error = max(error, abs(change) / contact[at.NORMAL_MASS])
     return error
 
 
-def _solve_contacts(arbiter: Arbiter, channel: int) -> float:
-    """Makes one pass over an arbiter's contacts, and returns twice the energy of the changes."""
-    slots, impulse, energy = arbiter.slots, _slots(channel)[3], 0.0
-    nx, ny, friction = slots[at.NORMAL_X], slots[at.NORMAL_Y], slots[at.ARBITER_FRICTION]
-    for contact in arbiter.contacts[: arbiter.contact_count]:
-        change = _normal_change(arbiter, contact, channel)
-        contact[impulse] += change
-        apply_impulse(arbiter, contact, nx * change, ny * change, channel)
-        energy += change * change / contact[at.NORMAL_MASS]
-        if friction and channel == at.VELOCITY:
-            most, old = friction * contact[at.NORMAL_IMPULSE], contact[at.TANGENT_IMPULSE]
-            wanted = old - _relative_speed(arbiter, contact, -ny, nx, channel) * contact[at.TANGENT_MASS]
-            contact[at.TANGENT_IMPULSE] = min(max(wanted, -most), most)
-            change = contact[at.TANGENT_IMPULSE] - old
-            apply_impulse(arbiter, contact, -ny * change, nx * change, channel)
-            energy += change * change / contact[at.TANGENT_MASS]
-    return energy
+def normal_row(arbiter: Arbiter, contact: Doubles) -> Row:
+    return Row(
+        arbiter.a, arbiter.b, contact, arbiter.slots[at.NORMAL_X], arbiter.slots[at.NORMAL_Y], 0.0, 0, 0
+    )
 
 
-def _normal_change(arbiter: Arbiter, contact: Doubles, channel: int) -> float:
+def _solve_normal(row: Row, channel: int) -> float:
+    """Stops a contact from closing, and returns twice the energy of the change."""
+    change = _normal_change(row, channel)
+    row.contact[_slots(channel)[3]] += change
+    apply_impulse(row, change, channel)
+    return change * change / row.contact[at.NORMAL_MASS]
+
+
+def _solve_friction(row: Row) -> float:
+    """Stops a contact from sliding, if friction can, and returns twice the energy of the change."""
+    contact = row.contact
+    most, old = row.friction * contact[at.NORMAL_IMPULSE], contact[at.TANGENT_IMPULSE]
+    new = min(max(old - _relative_speed(row, at.VELOCITY) * contact[at.TANGENT_MASS], -most), most)
+    contact[at.TANGENT_IMPULSE], change = new, new - old
+    apply_impulse(row, change, at.VELOCITY)
+    return change * change / contact[at.TANGENT_MASS]
+
+
+def _normal_change(row: Row, channel: int) -> float:
     """Returns the change of impulse that would put a contact right, without making it pull."""
-    speed = _relative_speed(arbiter, contact, arbiter.slots[at.NORMAL_X], arbiter.slots[at.NORMAL_Y], channel)
+    contact, speed = row.contact, _relative_speed(row, channel)
     target = contact[at.BIAS_SPEED] if channel == at.BIAS else -contact[at.BOUNCE_SPEED]
     return max((target - speed) * contact[at.NORMAL_MASS], -contact[_slots(channel)[3]])
 
 
-def _relative_speed(arbiter: Arbiter, contact: Doubles, nx: float, ny: float, channel: int) -> float:
-    a, b = arbiter.a, arbiter.b
+def _relative_speed(row: Row, channel: int) -> float:
+    a, b, contact = row.a, row.b, row.contact
     vx, vy, spin, _ = _slots(channel)
     x = (b[vx] - b[spin] * contact[at.ARM_B_Y]) - (a[vx] - a[spin] * contact[at.ARM_A_Y])
     y = (b[vy] + b[spin] * contact[at.ARM_B_X]) - (a[vy] + a[spin] * contact[at.ARM_A_X])
-    return x * nx + y * ny
+    return x * row.x + y * row.y
 
 
-def apply_impulse(arbiter: Arbiter, contact: Doubles, jx: float, jy: float, channel: int) -> None:
-    a, b = arbiter.a, arbiter.b
+def apply_impulse(row: Row, impulse: float, channel: int) -> None:
+    a, b, contact, jx, jy = row.a, row.b, row.contact, row.x * impulse, row.y * impulse
     vx, vy, spin, _ = _slots(channel)
     if a[at.INVERSE_MASS]:
         a[vx] -= jx * a[at.INVERSE_MASS]

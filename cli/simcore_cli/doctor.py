@@ -37,7 +37,7 @@ def doctor(as_json: Json = False) -> None:
         echo_json(report)
     else:
         for key, value in report.items():
-            if key not in ("ok", "problems", "advice"):
+            if value is not None and key not in ("ok", "problems", "advice"):
                 echo(f"{key.replace('_', ' '):<17}{value}")
         for label, key in (("PROBLEM", "problems"), ("note", "advice")):
             for text in report[key]:

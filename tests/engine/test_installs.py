@@ -56,6 +56,9 @@ def test_another_pymunk_stops_only_rigid_bodies(tmp_path):
     assert (doctor.returncode, cure in problem) == (1, True)
     rigid = simcore("run", "replays/bridge.sim.toml", "-o", tmp_path / "bridge.replay")
     assert (rigid.returncode, cure in rigid.stderr, "Traceback" in rigid.stderr) == (2, True, False)
-    for arguments in (["replays/course.sim.toml"], [tmp_path / "program", "--update"]):
-        done = simcore("test", *arguments)
+    trace = tmp_path / "run.jsonl"
+    trace.write_text('{"tick": 0, "bodies": {"hero": {"x": 1, "y": 2}}}\n')
+    level, program = ["test", "replays/course.sim.toml"], ["test", tmp_path / "program", "--update"]
+    for arguments in (level, program, ["diff", trace, trace]):
+        done = simcore(*arguments)
         assert done.returncode == 0, done.stdout + done.stderr

@@ -20,3 +20,4 @@ VARIABLE_TEXT = 1_000  # Characters.
 VARIABLE_INTEGER = 2**63 - 1
 SPAWNS = 100_000  # In a whole run.
 COMMANDS = 100_000  # That game code gives in one tick.
+DRAWN_ITEMS = 200_000  # In one frame of a program.

@@ -26,11 +26,19 @@ _MAX_BLAMED_SHOWN = 6
 
 def describe_effect(found: Grade) -> str:
     """Describes what a change does, in words that follow its name: `turns won into lost`."""
-    a, b, motion = found.a, found.b, found.motion
     if found.verdict == "identical":
         return "changes nothing"
     if found.verdict == "outcome":
-        return f"turns {a.outcome} into {b.outcome}"
+        return f"turns {found.a.outcome} into {found.b.outcome}"
+    parts = [_describe_state_effect(found, found.first_in_state)] if found.first_in_state else []
+    senses = {"the picture": found.shown.pictures, "the sound": found.shown.sounds}
+    if found.shown.differs:
+        parts.append("changes " + " and ".join(sense for sense, changes in senses.items() if changes))
+    return ", ".join(parts)
+
+
+def _describe_state_effect(found: Grade, first: Divergence) -> str:
+    a, b, motion = found.a, found.b, found.motion
     parts = [f"changes {list_fields(changed, 2)}"] if (changed := found.variables.changed) else []
     changes, noun = (found.events, "event") if found.events else (found.removals, "removal")
     gained, lost = (sum(getattr(change, side) is None for change in changes) for side in "ab")
@@ -49,9 +57,9 @@ def describe_effect(found: Grade) -> str:
         return f"turns {motion.turn.body} by up to {format_size(motion.turn.size)}°"
     if found.variables.one_sided:
         return f"adds or removes {list_fields(found.variables.one_sided, 2)}"
-    if found.first and ("." in found.first.field or found.first.field in ("size", "tiles", "id", "prefab")):
-        return f"changes {found.first.subject}"
-    if found.first and found.first.field == "frame":
+    if "." in first.field or first.field in ("size", "tiles", "id", "prefab"):
+        return f"changes {first.subject}"
+    if first.field == "frame":
         return "differs only in which ticks are recorded"
     return "changes the state, but no pose that can be seen"
 

@@ -8,7 +8,7 @@ from typing import Any
 from simcore.compare.causes import Causes
 from simcore.compare.descriptions import describe_effect
 from simcore.compare.events import EventChange
-from simcore.compare.explanation import findings
+from simcore.compare.explanation import findings, notes
 from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import SimcoreError, one_line
@@ -50,6 +50,16 @@ class Diff:
     def first(self) -> Divergence | None:
         """The first `tick`, `body` and `field` that differ, with the values `a` and `b`."""
         return self._grade.first
+
+    @property
+    def noticeable(self) -> bool:
+        """Whether the picture or the sound differs."""
+        return self._grade.shown.differs
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what differs and does not count, and on what was not compared."""
+        return list(map(one_line, notes(self._grade)))
 
     @property
     def events(self) -> list[EventChange]:
@@ -101,6 +111,8 @@ class Diff:
         return {
             "verdict": self.verdict,
             "first": self.first and asdict(self.first),
+            "noticeable": self.noticeable,
+            "notes": self.notes,
             "rejoin": self.rejoin,
             "events": [asdict(change) | {"bodies": list(change.bodies)} for change in self.events],
             "changed": self.changed,

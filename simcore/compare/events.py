@@ -72,9 +72,7 @@ def _changes(one: Counter[tuple[int, _Key]], other: Counter[tuple[int, _Key]]) -
     for side, surplus in enumerate((one - other, other - one)):
         for tick, key in surplus.elements():
             ticks.setdefault(key, ([], []))[side].append(tick)
-    changes = [
-        EventChange(*key, *pair) for key, (old, new) in ticks.items() for pair in _pair_ticks(old, new)
-    ]
+    changes = [EventChange(*key, *pair) for key, (old, new) in ticks.items() for pair in pair_ticks(old, new)]
     return sorted(changes, key=lambda change: change.tick)
 
 
@@ -84,10 +82,10 @@ def _types_without_bodies(run: Run) -> set[str]:
     return {event.type for event in events} - {event.type for event in events if bodies_of(event)}
 
 
-def _pair_ticks(old: list[int], new: list[int]) -> list[tuple[int | None, int | None]]:
+def pair_ticks(old: list[int], new: list[int]) -> list[tuple[int | None, int | None]]:
     """Matches ticks in order. Where one list is longer, what is left over is what fits worst."""
     if len(old) < len(new):
-        return [(a, b) for b, a in _pair_ticks(new, old)]
+        return [(a, b) for b, a in pair_ticks(new, old)]
     pairs: list[tuple[int | None, int | None]] = []
     spare, taken = len(old) - len(new), 0
     for number, tick in enumerate(old):

@@ -8,6 +8,9 @@ from simcore.compare.causes import Causes
 from simcore.compare.code import command_behind, is_reordered
 from simcore.compare.context import last_contact, last_input, with_touch_events
 from simcore.compare.formatting import truncate
+from simcore.compare.grading import Grade
+from simcore.compare.presentation import PresentationDiff
+from simcore.compare.presentation_text import describe_picture, describe_sounds
 from simcore.compare.verdicts import Divergence, Tolerance
 from simcore.errors import ReplayError
 from simcore.replay.replay import Replay
@@ -16,6 +19,8 @@ from simcore.runner.expectations import ending
 Finding = tuple[str, Sequence[str | None]]  # A label and its lines. None is no line.
 
 _MAX_LINES = 8  # Under one label.
+_MAX_SHOWN = 3  # Of the sounds, and of the things in one picture.
+_PARTICIPLES = {"picture": "seen", "sound": "heard"}
 _NOT_REPEATED = (
     "nothing that simcore can see; the code may read a file that changed, use unseeded randomness, or keep "
     "state between runs. `simcore audit` looks for those"
@@ -23,20 +28,31 @@ _NOT_REPEATED = (
 
 
 def findings(causes: Causes, tolerance: Tolerance) -> Iterator[Finding]:
-    if causes.grade.first:
-        yield from _differences(causes, causes.grade.first, tolerance)
+    if causes.grade.first and ending(causes.a) != ending(causes.b):
+        yield "ending", [f"{ending(causes.a)} → {ending(causes.b)}"]
+    yield from _seen_and_heard(causes.grade.shown)
+    if first := causes.grade.first_in_state:
+        yield from _differences(causes, first, tolerance)
     yield "names", list(descriptions.describe_names(causes.grade))
-    yield "note", list(_notes(causes))
+    yield "note", notes(causes.grade)
     yield "build", [causes.build]
     if causes.replays:
         yield from _edits(causes, *causes.replays)
 
 
+def _seen_and_heard(shown: PresentationDiff) -> list[Finding]:
+    """Whichever of the two differs sooner comes first."""
+    pictures = [line for one in shown.pictures for line in truncate(describe_picture(one), _MAX_SHOWN)]
+    found: list[Finding] = [
+        ("picture", pictures),
+        ("sound", truncate(describe_sounds(shown.sounds), _MAX_SHOWN)),
+    ]
+    return found[::-1] if shown.first and shown.first.field == "sound" else found
+
+
 def _differences(causes: Causes, first: Divergence, tolerance: Tolerance) -> Iterator[Finding]:
     found, motion = causes.grade, causes.grade.motion
-    if ending(causes.a) != ending(causes.b):
-        yield "ending", [f"{ending(causes.a)} → {ending(causes.b)}"]
-    label = "first"
+    label = "first" if first is found.first else "state"
     if first.field == "hash" and motion and motion.first:
         yield label, [descriptions.describe_first_difference(first)]
         label, first = "shows at", motion.first
@@ -84,15 +100,23 @@ def _join_sides(texts: list[str | None]) -> str | None:
     return " → ".join(text or "none" for text in dict.fromkeys(texts)) if any(texts) else None
 
 
-def _notes(causes: Causes) -> Iterator[str]:
-    """Says what a comparison with a trace left out."""
-    if causes.replays:
-        return
-    if causes.grade.first and causes.grade.motion:
-        yield from descriptions.trace_notes(causes.grade.motion)
-    if uncompared := causes.grade.variables.uncompared:
+def notes(found: Grade) -> list[str]:
+    """Says what differs and does not count, and what was not compared."""
+    lines = [*found.notes, *_trace_notes(found)]
+    if found.first and found.shown.compared and not found.shown.differs and found.a.ticks == found.b.ticks:
+        senses = " or ".join(word for sense, word in _PARTICIPLES.items() if sense in found.shown.compared)
+        lines.insert(0, f"nothing {senses} differs")
+    if not all(change.gone or change.come for change in found.shown.pictures):
+        lines += found.b.presentation.unseen
+    return lines
+
+
+def _trace_notes(found: Grade) -> Iterator[str]:
+    if found.first and found.motion and not (found.a.exhaustive and found.b.exhaustive):
+        yield from descriptions.trace_notes(found.motion)
+    if uncompared := found.variables.uncompared:
         yield f"only one run records these, so they are not compared: {descriptions.list_fields(uncompared)}"
-    if keys := list(dict.fromkeys([*causes.a.ignored_keys, *causes.b.ignored_keys])):
+    if keys := list(dict.fromkeys([*found.a.ignored_keys, *found.b.ignored_keys])):
         yield (
             f"these keys are passed over: {', '.join(truncate(keys, _MAX_LINES))}; "
             "to compare a number, a boolean, text or a point, put it in `vars`"

@@ -1,7 +1,7 @@
 """Finds what differs between two runs, and grades it. `blame` finds the cause."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import itemgetter
 
@@ -10,10 +10,11 @@ import numpy as np
 from simcore.compare.commands import command_differences
 from simcore.compare.events import EventChange, event_changes, removal_changes
 from simcore.compare.motion import MotionDiff, compare_motion
+from simcore.compare.presentation import PresentationDiff, compare_presentation
 from simcore.compare.renames import Renames, as_mapping, find_renames
 from simcore.compare.variables import VariableChanges, compare_variables
-from simcore.compare.verdicts import Divergence, Tolerance, Verdict
-from simcore.probe.masking import fits
+from simcore.compare.verdicts import Divergence, Tolerance, Verdict, severity
+from simcore.probe.masking import MASK, fits
 from simcore.replay.records import CHECK_BYTES
 from simcore.replay.replay import Replay
 from simcore.replay.run import Run
@@ -30,6 +31,9 @@ class Grade:
     variables: VariableChanges = field(default_factory=VariableChanges)
     renamed: list[Divergence] = field(default_factory=list)
     removals: list[EventChange] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # On what differs and does not count, or was not compared.
+    shown: PresentationDiff = field(default_factory=PresentationDiff)
+    first_in_state: Divergence | None = None  # `first`, if picture and sound are left aside.
 
 
 def as_replays(a: Run, b: Run) -> tuple[Replay, Replay] | None:
@@ -42,7 +46,7 @@ def same_state(a: Run, b: Run) -> bool:
 
 
 def identical(a: Replay, b: Replay) -> bool:
-    if not same_state(a, b) or a.outcome != b.outcome:
+    if not same_state(a, b) or a.outcome != b.outcome or compare_presentation(a, b).differs:
         return False
     runs = a, b, as_mapping(find_renames(a, b))
     return not (event_changes(*runs) or removal_changes(*runs) or command_differences(*runs, 0.0))
@@ -50,6 +54,33 @@ def identical(a: Replay, b: Replay) -> bool:
 
 def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     """Grades two runs. `exact` simulates replays again for their full state; they must be reproducible."""
+    shown = compare_presentation(a, b)
+    if "state" in b.presentation.compared or not shown.compared:
+        found = _grade_state(a, b, tolerance, exact, shown)
+    else:
+        ends = _ending_differences(a, b)
+        verdict: Verdict = "outcome" if a.outcome != b.outcome else "motion" if ends else "identical"
+        found = Grade(a, b, verdict, ends[0] if ends else None)
+    firsts = [one for one in (found.first, shown.first) if one]
+    return replace(
+        found,
+        verdict=max(found.verdict, shown.verdict, key=severity),
+        first=min(firsts, key=lambda one: one.tick, default=None),
+        notes=[*found.notes, *shown.notes],
+        shown=shown,
+        first_in_state=found.first,
+    )
+
+
+def _ending_differences(a: Run, b: Run) -> list[Divergence]:
+    ends = [
+        Divergence(min(a.ticks, b.ticks) + 1, None, "ticks", a.ticks, b.ticks),
+        Divergence(max(a.ticks, b.ticks) + 1, None, "outcome", a.outcome, b.outcome),
+    ]
+    return [end for end in ends if end.a != end.b]
+
+
+def _grade_state(a: Run, b: Run, tolerance: Tolerance, exact: bool, shown: PresentationDiff) -> Grade:
     replays = as_replays(a, b)
     renamed = find_renames(*replays) if replays else []
     renames = as_mapping(renamed)
@@ -65,14 +96,12 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
         motion = compare_motion(a, b, tolerance, exact, renames)
         variables = compare_variables(a, b, tolerance.pixels, renames)
         variables.masked += masked
+        if shown.pictures or not shown.pixels_comparable:
+            _set_aside_screen(variables, b)
         details = list(_other_differences(*replays, renames)) if replays else []
     found = [one for one in (variables.first, motion.first if motion else None) if one]
     found += (_removal_divergence(one) for one in removals[:1] if one.tick <= min(a.ticks, b.ticks))
-    found += [*details, *map(_event_divergence, events[:1]), *commands[:1]]
-    if a.ticks != b.ticks:
-        found.append(Divergence(min(a.ticks, b.ticks) + 1, None, "ticks", a.ticks, b.ticks))
-    if a.outcome != b.outcome:
-        found.append(Divergence(max(a.ticks, b.ticks) + 1, None, "outcome", a.outcome, b.outcome))
+    found += [*details, *map(_event_divergence, events[:1]), *commands[:1], *_ending_differences(a, b)]
     # A change of names must not hide what else changed, so it comes first only if it is all there is.
     names = [*variables.one_sided[:1], *(renamed[:1] if replays and not replays[0].can_resimulate else ())]
     first = min(found or names, key=_rank, default=None)
@@ -91,6 +120,13 @@ def grade(a: Run, b: Run, tolerance: Tolerance, exact: bool = False) -> Grade:
     elif a.ticks != b.ticks or (motion and motion.apart) or details or settings:
         verdict = "motion"
     return Grade(a, b, verdict, first, motion, events, variables, renamed, removals)
+
+
+def _set_aside_screen(variables: VariableChanges, run: Run) -> None:
+    """The checksum of `program.screen` says less than the picture, and depends on the machine."""
+    if (program := run.scenario and run.scenario.program) and program.screen:
+        variables.masked.append(Divergence(0, None, "vars.screen", MASK, MASK))
+        variables.changed = [one for one in variables.changed if one.subject != "vars.screen"]
 
 
 def _rank(found: Divergence) -> tuple[int, bool]:

@@ -40,7 +40,7 @@ class Divergence:
     tick: int
     body: str | None
     # A body's field; `vars.NAME`, `settings.KEY` or `events.TYPE.KEY`; or present, id, events, removed,
-    # tiles, ticks, frame or hash.
+    # tiles, ticks, outcome, frame, hash, picture or sound.
     field: str
     a: object
     b: object

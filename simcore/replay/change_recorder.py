@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from simcore.engine.frames import Note
 from simcore.geometry.maths import Point
 from simcore.model.scenario import Outcome, Scenario
 from simcore.model.variables import Value
@@ -83,16 +82,22 @@ class ChangeRecorder:
         self._hashes.append(self._hash)
         self._pose_count += len(self._present)
 
+    def add_presentation(self, parts: Mapping[str, Any]) -> None:
+        """Adds to the last frame what is seen and heard, by the keys of a chunk. None of it is hashed."""
+        self._notes += ((self._first + len(self._hashes) - 1, *part) for part in parts.items())
+
     def replay(
         self,
         scenario: Scenario,
         outcome: Outcome,
         code: Fingerprints | None = None,
         program: Mapping[str, Any] | None = None,
+        presentation: Mapping[str, Any] | None = None,
     ) -> Replay:
         """Returns all that is recorded so far, which must be a frame or more. Recording can go on."""
+        facts = {"program": program or {}} | ({"presentation": presentation} if presentation else {})
         start = header(scenario, PROGRAM_RULES_VERSION, _NO_ENGINE, "0" * 16)
-        return build_replay(start, self._close_chunk(store=False), outcome, code, program or {})
+        return build_replay(start, self._close_chunk(store=False), outcome, code, **facts)
 
     def _move(self, tick: int, poses: Mapping[str, Pose], gone: list[str]) -> Changes:
         """Stores the poses that are new, and returns them with the bodies that left, for the hash."""
@@ -118,7 +123,7 @@ class ChangeRecorder:
         self._hashes: list[int] = []
         self._present = {name: _Stay(name, tick, stay.poses[-1]) for name, stay in self._present.items()}
         self._stays = list(self._present.values())
-        self._notes: list[tuple[int, Note, Any]] = []
+        self._notes: list[tuple[int, str, Any]] = []
         if lasting := as_changes(self._properties):
             self._notes.append((tick - 1, "properties", lasting))
         if lasting := as_changes(self.vars):

@@ -8,13 +8,13 @@ import msgpack
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from simcore.engine.frames import STATE, Note
+from simcore.engine.frames import STATE
 from simcore.replay import poses
 from simcore.replay.change_log import Entry, pack_log
 from simcore.replay.records import CHECK_BYTES, deflate, pack_with_checksum
 from simcore.replay.tables import Changes
 
-Notes = Sequence[tuple[int, Note, Any]]  # Each with its tick. Variables and properties are `Changes`.
+Notes = Sequence[tuple[int, str, Any]]  # Each with its tick. Variables and properties are `Changes`.
 NamedTrack = tuple[str, int, poses.Track]  # A body's id, a first tick, and its poses from then on.
 
 _EXACT_INTEGERS: Final = 1 << 53
@@ -101,5 +101,8 @@ def encode_chunk(first: int, hashes: Sequence[int], tracks: Iterable[NamedTrack]
             logs.setdefault(kind, []).append((tick, value[:-1], value[-1]))
         else:
             lists.setdefault(kind, []).append((tick, value))
+    draw_list: dict[str, Any] = {kind: lists.pop(kind) for kind in ("looks", "drawn") if kind in lists}
+    if draw_list:
+        record["draw_list"] = deflate(draw_list)  # Apart, since most comparisons never unpack it.
     record["packed"] = deflate({"tracks": record.pop("tracks"), **lists})
     return pack_with_checksum(record | {kind: pack_log(log, first - 1) for kind, log in logs.items()})

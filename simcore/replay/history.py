@@ -1,6 +1,5 @@
 """The chunks that a recording has closed, and the replay file that they make."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from simcore.model.scenario import Outcome, Scenario
@@ -40,9 +39,9 @@ def build_replay(
     last: ClosedChunk,
     outcome: Outcome,
     code: Fingerprints | None = None,
-    program: Mapping[str, Any] | None = None,
+    **facts: Any,
 ) -> Replay:
-    """Joins a header, the chunks up to `last` and a footer."""
+    """Joins a header, the chunks up to `last` and a footer, which also gets the `facts`."""
     spool, index = Spool(header), []
     for chunk in last.oldest_first():
         index.append((chunk.first, spool.size - len(header)))
@@ -53,7 +52,6 @@ def build_replay(
         "hash": f"{last.hash:016x}",
         "index": index,
     }
-    facts: dict[str, Any] = {} if program is None else {"program": program}
     if code is not None:
         facts["code"] = {}
         for name, one in code.items():

@@ -89,7 +89,7 @@ class Reader:
         try:
             return poses.unpack(chunk.planes, chunk.poses, [count for _, _, count in chunk.tracks])
         except ValueError:
-            raise self._not_unpacked(chunk, "poses") from None
+            raise self.not_unpacked(chunk, "poses") from None
 
     def log(self, chunk: Chunk, kind: LogKind) -> list[Entry]:
         """Unpacks one of a chunk's change logs. Entries before its first tick restate what lasts."""
@@ -98,7 +98,7 @@ class Reader:
         try:
             return unpack_log(packed, range(chunk.first - 1, chunk.end), kind)
         except ValueError:
-            raise self._not_unpacked(chunk, kind) from None
+            raise self.not_unpacked(chunk, kind) from None
 
     def entries(self, kind: LogKind) -> Iterator[Entry]:
         """Yields the entries of one change log over the whole run, without those that only restate."""
@@ -110,7 +110,7 @@ class Reader:
         variables, properties = by_tick(self.log(chunk, "vars")), by_tick(self.log(chunk, "properties"))
         return decode_frames(chunk, self.tracks(chunk), variables, properties, start)
 
-    def _not_unpacked(self, chunk: Chunk, part: str) -> ReplayError:
+    def not_unpacked(self, chunk: Chunk, part: str) -> ReplayError:
         return ReplayError(
             f"{self.name}: the file is damaged: the {part} from tick {chunk.first} do not unpack"
         )

@@ -4,14 +4,24 @@ import zlib
 from typing import Annotated, Any, Self
 
 import msgpack
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    StrictBool,
+    StrictStr,
+    model_validator,
+)
 
 from simcore import limits
 from simcore.model.scenario import Outcome
+from simcore.probe.picture.messages import Sound
 from simcore.usercode import Fingerprints
 
 MAGIC = "simcore-replay"
-FORMAT = 2  # What is written. Every earlier format is still read.
+FORMAT = 3  # What is written. Every earlier format is still read.
 PROGRAM_RULES_VERSION = 1  # Rises whenever a program would run otherwise. Levels have their own.
 CHECK_BYTES = 2  # Of each tick's hash. The hashes are chained, so a miss at one tick is caught at the next.
 
@@ -20,6 +30,10 @@ _CHECKSUM_BYTES = 4
 _Tick = Annotated[int, Field(ge=0, le=limits.TICKS)]
 _Count = Annotated[int, Field(ge=1, le=limits.TICKS + 1)]
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
+_Int = Annotated[int, Field(strict=True, ge=-(2**63), lt=2**63)]
+_Scalars = tuple[
+    StrictStr | _Int | StrictBool | Annotated[float, Field(strict=True, allow_inf_nan=False)] | None, ...
+]
 
 
 def _is_line(points: object) -> bool:
@@ -99,6 +113,10 @@ class Chunk(_Record):
     vars: bytes = b""  # These three are change logs, which `Reader.log` unpacks.
     properties: bytes = b""
     commands: bytes = b""
+    pixels: list[tuple[_Tick, str]] = []  # These four are read by `Presentation`.
+    sounds: list[tuple[_Tick, list[Sound]]] = []
+    text_sizes: list[tuple[_Tick, list[_Scalars]]] = []
+    draw_list: bytes = b""
 
     @property
     def end(self) -> int:
@@ -107,7 +125,7 @@ class Chunk(_Record):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        lists = self.events, self.hero, self.drawing, self.removed, self.tiles
+        lists = self.events, self.hero, self.drawing, self.removed, self.tiles, self.pixels, self.sounds
         ticks = [tick for notes in lists for tick, _ in notes]
         ticks += [tick for _, first, count in self.tracks for tick in (first, first + count - 1)]
         if len(self.checks) != self.count * CHECK_BYTES or not all(self.first <= t < self.end for t in ticks):
@@ -115,6 +133,20 @@ class Chunk(_Record):
         if 3 * 8 * sum(count for _, _, count in self.tracks) > limits.UNPACKED_BYTES:
             raise ValueError(f"its poses pass the limit of {limits.UNPACKED_BYTES >> 20} MB a chunk")
         return self
+
+
+class DrawList(_Record):
+    """A chunk's `draw_list`, unpacked."""
+
+    looks: list[tuple[_Tick, list[tuple[str, str, _Scalars, list[_Scalars], _Int, _Int, str]]]] = []
+    drawn: list[tuple[_Tick, list[Annotated[list[_Int], Field(min_length=3, max_length=4)]]]] = []
+
+
+class PresentationFacts(_Record):
+    compare: list[str]  # Those of `program.compare` that the run holds.
+    has_list: bool = False
+    canary: dict[str, str] = {}
+    unseen: list[str] = []
 
 
 class Footer(_Record):
@@ -125,6 +157,7 @@ class Footer(_Record):
     code: Fingerprints | None = None
     data: Fingerprints = {}
     program: dict[str, JsonValue] | None = None  # Only in the replay of a program.
+    presentation: PresentationFacts | None = None
 
 
 def deflate(table: dict[str, Any]) -> bytes:

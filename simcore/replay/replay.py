@@ -13,6 +13,7 @@ from simcore.files import FilePath, atomic_write, os_errors_as
 from simcore.model.scenario import Outcome, Scenario
 from simcore.replay.frames import Event, Frame
 from simcore.replay.poses import FIELDS, STEPS, TickWindow, empty_windows
+from simcore.replay.presentation import Presentation
 from simcore.replay.reader import Reader, check_start
 from simcore.replay.run import Run, VarChanges
 from simcore.replay.spool import BLOCK, Spool
@@ -65,6 +66,10 @@ class Replay(Run):
     @property
     def program_facts(self) -> dict[str, Any]:
         return (self.reader.footer and self.reader.footer.program) or {}
+
+    @property
+    def presentation(self) -> Presentation:
+        return Presentation(self.reader)
 
     @property
     def can_resimulate(self) -> bool:

@@ -12,6 +12,7 @@ from simcore.model.scenario import Expect, Outcome, Scenario
 from simcore.model.variables import Value, full_name
 from simcore.replay.frames import Event, Frame
 from simcore.replay.poses import TickWindow, empty_windows
+from simcore.replay.presentation import Presentation
 from simcore.replay.tables import same_value
 from simcore.usercode import Fingerprints
 
@@ -78,6 +79,11 @@ class Run(ABC):
     def fingerprints(self) -> Fingerprints | None:
         """Those of the user's code and data files, if any made the run."""
         return None
+
+    @property
+    def presentation(self) -> Presentation:
+        """What its player sees and hears, as far as it holds that."""
+        return Presentation()
 
     def frame(self, tick: int) -> Frame:
         found = next(self.frames(tick), None)

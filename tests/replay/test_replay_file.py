@@ -99,7 +99,7 @@ def test_stored_frames_are_the_exact_ones_rounded(original, load):
 def test_another_reader_can_follow_the_documented_format(original, load):
     header, *chunks, footer = records(original)
     assert (header["magic"], header["format"], header["engine"]) == (
-        *("simcore-replay", 2, {"name": "pymunk", "version": "7.4.0"}),
+        *("simcore-replay", 3, {"name": "pymunk", "version": "7.4.0"}),
     )
     assert forged(*msgpack.Unpacker(io.BytesIO(original))) == original
     assert (len(chunks), footer["outcome"], footer["ticks"]) == (3, "won", TICKS)
@@ -212,7 +212,7 @@ def test_no_damaged_byte_goes_unnoticed(load):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda parts: parts[0].update(format=3), "format version, 3, is newer"),
+        (lambda parts: parts[0].update(format=4), "format version, 4, is newer"),
         (lambda parts: parts[0].update(scenario={"level": {"gravity": "down"}}), "level.gravity"),
         (lambda parts: parts.pop(2), "missing or repeated"),
         (lambda parts: parts[1].update(poses=b"junk"), "do not unpack"),

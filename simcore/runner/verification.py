@@ -1,6 +1,7 @@
 """Checking a replay against a new run of its own scenario."""
 
 import json
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import NamedTuple
@@ -46,6 +47,7 @@ def verify(replay: Replay) -> Verification:
     if not replay.can_resimulate:
         for chunk in stored.chunks():
             next(stored.frames(chunk))  # Unpacks all of it.
+        deque(replay.presentation.pictures(), maxlen=0)
         remark = "; the file is whole, but only `simcore test` can run the program again"
     elif found := _compare(replay, resimulate(replay)):
         message = f"differs at tick {found.tick}: {one_line(found.message)}{likely_cause(replay)}"

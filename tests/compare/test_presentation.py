@@ -149,4 +149,4 @@ def test_a_damaged_list_gets_a_plain_error(tmp_path, draw_list):
     with pytest.raises(
         simcore.ReplayError, match=r"a\.replay: the file is damaged: the drawn items from tick 0"
     ):
-        simcore.diff(tmp_path / "a.replay", shown(scene(), blitter="another"))
+        simcore.verify(simcore.load_replay(tmp_path / "a.replay"))

@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import msgpack
 import zstandard
 
-from simcore.replay.records import inflate, pack_with_checksum
+from simcore.replay.records import deflate, inflate, pack_with_checksum
 
 NUMBERS = [
     0, 1, -1, 2, 3, 31, 32, 64, 255, 4000, 10**6, 10**7, -(10**7), 2**31, 2**32 - 1, 2**63 - 1, -(2**63),
@@ -182,8 +182,13 @@ class _Spoiler:
         ]
         for record in records:
             record |= inflate(record.pop("packed"), use_list=True) if "packed" in record else {}
+            if "draw_list" in record:
+                record["draw_list"] = inflate(record["draw_list"], use_list=True)
         self.data(self.pick([records, records[0], *records[1:-1] * 3, records[-1]]))
         records = [_packable(record) for record in records if isinstance(record, dict)]
+        for record in records:
+            if isinstance(record.get("draw_list"), dict):
+                record["draw_list"] = deflate(record["draw_list"])
         sealed = [pack_with_checksum(record) for record in records]
         if records and "index" in records[-1] and self.draw.random() < 0.9:
             offsets = itertools.accumulate(map(len, sealed[1:]), initial=0)

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import simcore
 from simcore.replay.replay import bytes_of
-from simcore.subjects.program.jobs import job_for
-from simcore.subjects.program.running import messages_of
+from simcore.subjects import subject_of
+from simcore.subjects.protocol import Detail
 from timing import measure, report
 
 ARCADE = str(Path(__file__).parents[1] / ".venv-arcade" / "bin" / "python")
@@ -29,8 +29,8 @@ def example(program: dict[str, str], ticks: int, keys: list[str]) -> simcore.Sce
 
 
 def run_bare(scenario: simcore.Scenario) -> None:
-    for _ in messages_of(scenario, job_for(scenario) | {"capture": False}):
-        pass
+    with subject_of(scenario).start(Detail.OUTCOME) as playthrough:
+        playthrough.play(scenario.script, scenario.ticks)
 
 
 def main() -> None:

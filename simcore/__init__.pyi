@@ -34,7 +34,6 @@ from simcore.replay.trace import Trace as Trace
 from simcore.replay.trace_reader import load_trace as load_trace
 from simcore.runner.expectations import check as check
 from simcore.runner.simulation import Simulation as Simulation
-from simcore.runner.simulation import Snapshot as Snapshot
 from simcore.runner.simulation import run as run
 from simcore.runner.verification import Verification as Verification
 from simcore.runner.verification import verify as verify
@@ -50,3 +49,4 @@ from simcore.subjects.game.views import Contact as Contact
 from simcore.subjects.game.views import Hit as Hit
 from simcore.subjects.game.views import Settings as Settings
 from simcore.subjects.game.views import World as World
+from simcore.subjects.protocol import Snapshot as Snapshot

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class SimcoreError(Exception):
@@ -18,6 +19,18 @@ class ReplayError(SimcoreError):
 
 class SimulationError(SimcoreError):
     """A run cannot go on: its state stopped being finite, it passed a limit, or it is over."""
+
+
+class Fault(SimulationError):
+    """The user's code did not play on. The message's first line sums it up."""
+
+    tick: int | None = None  # The frame that was being made; None if the code failed to load.
+    cause = ""  # Tells one bug in the game from another. Empty if this is no bug of the game's.
+    quit = False  # Whether the game ended by its own choice.
+    replay: Any = None  # The Replay of the run until then, if there is one.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.args, self.__dict__ | {"replay": None}
 
 
 def closest_match(word: str, known: Iterable[str]) -> str | None:

@@ -19,5 +19,6 @@ VARIABLES = 256  # Of the world, of one body, or in `tuning`.
 VARIABLE_TEXT = 1_000  # Characters.
 VARIABLE_INTEGER = 2**63 - 1
 SPAWNS = 100_000  # In a whole run.
+LIVE_SNAPSHOTS = 32  # Of a program. Older ones are played again when they are restored.
 COMMANDS = 100_000  # That game code gives in one tick.
 DRAWN_ITEMS = 200_000  # In one frame of a program.

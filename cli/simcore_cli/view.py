@@ -125,14 +125,11 @@ def render(
 def _art_of(file: Path, run: "Run", options: "ImportOptions | None") -> "Art":
     """Returns the art of a level or a scenario; or for a golden, that of the scenario beside it."""
     from simcore.formats.importers.convert import NO_OPTIONS
-    from simcore.replay.replay import live_scenario
     from simcore.viewer.art import load_art
 
     if not isinstance(run, simcore.Replay) or run.scenario.program:
         return None
-    sources = (
-        [file] if live_scenario(run) else [file.with_suffix(f".sim.{kind}") for kind in ("toml", "json")]
-    )
+    sources = [file] if run.live_scenario else [file.with_suffix(f".sim.{kind}") for kind in ("toml", "json")]
     source = next((one for one in sources if one.is_file()), None)
     return load_art(source, run.scenario.level, options or NO_OPTIONS) if source else None
 
@@ -140,9 +137,8 @@ def _art_of(file: Path, run: "Run", options: "ImportOptions | None") -> "Art":
 def _golden_to_compare(file: Path, run: "Run") -> "simcore.Replay | None":
     """Returns the golden of a program's test that has just run, if it has one that differs."""
     from simcore.golden.cases import golden_of
-    from simcore.replay.replay import live_scenario
 
-    if not isinstance(run, simcore.Replay) or not (scenario := live_scenario(run)) or not scenario.program:
+    if not (run.live_scenario and run.live_scenario.program):
         return None
     golden = simcore.load_replay(golden_of(file)) if golden_of(file).is_file() else None
     return golden if golden and golden.hash != run.hash else None

@@ -16,14 +16,11 @@ from simcore.engine.cache import BuildCache
 from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import watching_reads
 from simcore.model.inputs import Curve, Input, Pen, Stroke
-from simcore.model.level import names_in
 from simcore.model.scenario import Scenario, with_changes
-from simcore.model.variables import Value
 from simcore.replay.replay import bytes_of
 from simcore.replay.run import Run
 from simcore.runner.expectations import causes, check
-from simcore.runner.simulation import run
-from simcore.runner.summary import final_vars, summarise
+from simcore.subjects import subject_of
 from simcore.subjects.level.playback import require_level
 
 Keep = Literal["won", "lost", "all"]
@@ -86,29 +83,24 @@ def _run_job(job: Job, seed: int, keep: Keep | None) -> tuple[Row, bytes | None]
                 else fit_drawing(job.drawing, area)
             )
             row["drawn"], scenario = drawing, with_drawing(scenario, drawing)
-        replay = run(scenario) if keep == "all" else None
-        result, digest = (replay, replay.hash) if replay else summarise(scenario, _cache)
+        subject = subject_of(scenario)
+        replay = subject.run() if keep == "all" else None
+        result = replay or subject.summarise(_cache)
         if keep == result.outcome:
-            replay = run(scenario)
+            replay = subject.run()
     except SimcoreError as error:
         return {**row, "error": str(error)}, None
     row |= {"outcome": result.outcome, "reason": _reason(result, scenario), "ticks": result.ticks}
     ink = fsum(event["length"] for _, event in result.events() if event["type"] == "stroke_added")
-    row |= {"ink": round(ink, 3), "hash": digest, "failed": check(result, scenario.expect), "error": None}
-    if scenario.program:
-        row["vars"] = _program_vars(scenario, final_vars(result))
-    elif declared := _cache.get("variables", level, lambda: names_in(scenario.level).variables):
-        row["vars"] = {name: value for name, value in final_vars(result).items() if name in declared}
+    row |= {
+        "ink": round(ink, 3),
+        "hash": result.hash,
+        "failed": check(result, scenario.expect),
+        "error": None,
+    }
+    if (variables := subject.main_variables(result, _cache)) is not None:
+        row["vars"] = variables
     return row, bytes_of(replay) if replay else None
-
-
-def _program_vars(scenario: Scenario, found: dict[str, Value]) -> dict[str, Value]:
-    """Picks a row's variables from a program's thousands: those watched, or named, or at its top level."""
-    assert scenario.program
-    program, expect = scenario.program, scenario.expect
-    conditions = filter(None, (program.win, program.lose, *(expect.always or ())))
-    named = {*(expect.vars or ()), *(inner.var for outer in conditions for _, inner in outer.walk())}
-    return {name: value for name, value in found.items() if program.watch or name in named or "." not in name}
 
 
 def _job_scenario(job: Job) -> tuple[Scenario, object]:
@@ -120,4 +112,4 @@ def _reason(result: Run, scenario: Scenario) -> str:
     if result.outcome == "undecided":
         return "came to rest" if result.ticks < scenario.ticks else "ran out of ticks"
     word = "win" if result.outcome == "won" else "lose"
-    return "; ".join(causes(result)) or f"`{word}` held" + ", or the code called it" * bool(scenario.game)
+    return "; ".join(causes(result)) or f"`{word}` held{', or the code called it' if scenario.game else ''}"

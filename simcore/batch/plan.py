@@ -20,9 +20,8 @@ from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import scenario_files
 from simcore.model.game import GameSource
 from simcore.model.scenario import Scenario
-from simcore.replay.records import PROGRAM_RULES_VERSION
+from simcore.subjects import subject_of
 from simcore.subjects.level.canary import canary
-from simcore.usercode import CallTracker, Fingerprints
 
 
 class ScenarioSource(NamedTuple):
@@ -31,7 +30,7 @@ class ScenarioSource(NamedTuple):
     name: str
     text: str
     error: str | None = None
-    game: GameSource | None = None
+    game: GameSource | str | None = None
     code: str = ""  # A digest of the game's source.
 
     def scenario(self, params: Mapping[str, Any]) -> Scenario:
@@ -150,32 +149,12 @@ def _json_values(vary: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
 def _source(file: Path) -> ScenarioSource:
     try:
         scenario = load_scenario(file)
-        source = ScenarioSource(file.as_posix(), json.dumps(scenario.to_data()))
-        if isinstance(scenario.game, GameSource):
-            return source._replace(game=scenario.game, code=_code_digest(scenario.game))
-        if scenario.program:
-            return source._replace(code=_program_digest(scenario))
-        return source
+        subject, code = subject_of(scenario), ""
+        if subject.has_code:  # Comments and layout do not count in a fingerprint.
+            hashes = {name: one.hash for name, one in subject.code().items()}
+            code = subject.rules + xxh3_64(json.dumps(hashes).encode()).hexdigest()
+        return ScenarioSource(file.as_posix(), json.dumps(scenario.to_data()), game=scenario.game, code=code)
     except SimcoreError as error:
         if not file.exists():
             raise
         return ScenarioSource(file.as_posix(), "", str(error))
-
-
-def _code_digest(game: GameSource) -> str:
-    """Loads a game, and digests its fingerprints, in which comments and layout do not count."""
-    from simcore.subjects.game.loading import load_game
-
-    return _digest(CallTracker(load_game(game)._code).fingerprints())
-
-
-def _program_digest(scenario: Scenario) -> str:
-    """Starts a program, and digests the fingerprints of what it has imported by its first frame."""
-    from simcore.subjects.program.running import record
-
-    started = record(scenario.model_copy(update={"ticks": 0}), capture=False)
-    return f"{PROGRAM_RULES_VERSION}/{_digest(started.fingerprints())}"
-
-
-def _digest(fingerprints: Fingerprints) -> str:
-    return xxh3_64(json.dumps({name: one.hash for name, one in fingerprints.items()}).encode()).hexdigest()

@@ -10,16 +10,15 @@ from simcore.compare.grading import Grade, as_replays, grade, identical, same_st
 from simcore.compare.verdicts import Tolerance
 from simcore.engine import RULES_VERSION
 from simcore.errors import SimcoreError
-from simcore.model.program import Program
 from simcore.model.scenario import Scenario
-from simcore.replay.replay import Replay, live_scenario
+from simcore.replay.replay import Replay
 from simcore.replay.run import Run
 from simcore.runner.resimulation import resimulate
 from simcore.runner.simulation import run
+from simcore.subjects import subject_behind
 
 _MAX_RUNS = 100
 _MAX_PROGRAM_RUNS = 8  # Each starts the user's game.
-_NEVER_FROM_A_REPLAY = ("run", "cwd", "python", "saves", "network")  # Keys of a program.
 
 
 class Causes:
@@ -69,7 +68,7 @@ class Causes:
         if self._undone:
             whole = grade(self._undone, self.b, self._tolerance)
             found = self._trials(whole).blame(whole)
-        elif self.rules_changed and not live_scenario(self.replays[1]):
+        elif self.rules_changed and not self.b.live_scenario:
             return None
         elif len(self.edits) == 1 and not self.code_edits and not self.rules_changed:
             found = [BlamedEdit(self.edits[0], self.grade)]
@@ -164,28 +163,14 @@ class Causes:
     def _run(self, data: Data) -> Replay | None:
         """Runs a variant of the second scenario. The only code that it may run is what just made `b`."""
         assert isinstance(self.b, Replay)
-        program = data.get("program")
-        data = {key: value for key, value in data.items() if key not in ("game", "program")}
-        if _has_code(self.b):
-            if (live := live_scenario(self.b)) is None:
-                return None
-            if live.program is None:
-                data["game"] = live.game
-            elif isinstance(program, dict) and _starts_alike(program, live.program):
-                data["program"] = program | {
-                    key: value for key, value in live.program if key in _NEVER_FROM_A_REPLAY
-                }
-            else:
-                return None
+        subject = subject_behind(self.b)
+        if not subject and _has_code(self.b):
+            return None
         try:
-            return run(Scenario.model_validate(data))
+            plain = {**data, "game": None, "program": None}
+            return run(subject.variant(data) if subject else Scenario.model_validate(plain))
         except SimcoreError:
             return None
-
-
-def _starts_alike(stored: Data, live: Program) -> bool:
-    """Tells whether a stored program has the live one's module and arguments. A replay may choose neither."""
-    return (stored.get("module"), stored.get("args", [])) == (live.module, live.args)
 
 
 def _has_code(replay: Replay) -> bool:

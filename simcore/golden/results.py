@@ -20,9 +20,8 @@ from simcore.replay.replay import Replay, load_replay, run_so_far
 from simcore.replay.run import Run
 from simcore.replay.trace_reader import load_trace
 from simcore.runner.expectations import check
-from simcore.runner.simulation import run
+from simcore.subjects import subject_of
 from simcore.subjects.program.failures import OFFLINE
-from simcore.subjects.program.saves import with_first_saves
 from simcore.usercode.hangs import interrupt_hung_handlers
 
 UPGRADE_ADVICE = "The cause is this version of simcore, and no edit of yours."
@@ -231,11 +230,10 @@ def _new_run(test: Path, timeout: float | None) -> tuple[Run, Expect]:
 
 def run_for(golden: Path, scenario: Scenario) -> Replay:
     """Runs a scenario. A program starts from the saves that its golden started from."""
-    if scenario.program:
-        with suppress(ReplayError):  # The comparison reports it.
-            old = load_replay(golden)
-            scenario = with_first_saves(scenario, old, old.fingerprints or {})
-    return run(scenario)
+    subject, old = subject_of(scenario), None
+    with suppress(ReplayError):  # The comparison reports it.
+        old = load_replay(golden) if subject.has_code else None
+    return subject.run(old)
 
 
 def _load_golden(path: Path) -> Run:

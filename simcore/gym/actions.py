@@ -1,15 +1,15 @@
 """Turns an agent's actions into a script's inputs."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
 from gymnasium import spaces
 
-from simcore.engine.world import World
 from simcore.errors import SimcoreError
-from simcore.geometry.boxes import grown
 from simcore.geometry.maths import Box, Point
-from simcore.model.inputs import KEY_MEANINGS, Input, Place, Press, Release, Stroke
+from simcore.model.inputs import Input, Place, Press, Release, Stroke
+from simcore.subjects.protocol import Controls, Playthrough
 
 
 class Actions(Protocol):
@@ -17,56 +17,65 @@ class Actions(Protocol):
     names: list[str]  # Of the numbers in an action.
     turns: int | None  # After so many actions the run plays itself out; None for never.
 
-    def inputs(self, action: Any) -> list[Input]: ...
+    def inputs(self, action: Any, tick: int) -> list[Input]: ...
 
 
 class KeyActions:
-    """An action says which of the hero's keys are held."""
+    """An action says which keys are held."""
 
-    def __init__(self, world: World) -> None:
-        if not world.scene.hero:
-            raise SimcoreError('actions="keys" needs a hero, and the level has none')
-        self._keys = world.scene.hero.keys
-        self.names = [*dict.fromkeys([*KEY_MEANINGS.values(), *(world.level.actions or ())])]
+    def __init__(self, playthrough: Playthrough, keys: Sequence[str]) -> None:
+        if not keys:
+            raise SimcoreError(
+                'actions="keys" needs a hero, or a program that names its keys, and there is neither'
+            )
+        self._playthrough, self.names = playthrough, list(keys)
         self.space: spaces.Space[Any] = spaces.MultiBinary(len(self.names))
         self.turns: int | None = None
 
-    def inputs(self, action: Any) -> list[Input]:
+    def inputs(self, action: Any, tick: int) -> list[Input]:
         wanted = zip(self.names, _numbers(action, self.names), strict=True)
-        held = self._keys.meanings
-        return [(Press if down else Release)(key) for key, down in wanted if bool(down) != (key in held)]
+        holds = self._playthrough.holds
+        return [
+            (Press if down else Release)(key, tick=tick) for key, down in wanted if bool(down) != holds(key)
+        ]
 
 
 class StrokeActions:
     """An action is the points of a stroke, from -1 to 1 across the pen's area."""
 
-    def __init__(self, world: World, points: int) -> None:
-        pen = world.level.pen
-        self._area = grown(pen.area or world.scene.extent, -pen.width / 2.0)
+    def __init__(self, controls: Controls, points: int) -> None:
+        if not controls.pen:
+            raise SimcoreError('actions="stroke" needs a level, which has a pen')
+        self._area = controls.pen
         self.names = [f"{axis}{number}" for number in range(points) for axis in "xy"]
         self.space: spaces.Space[Any] = spaces.Box(-1.0, 1.0, (len(self.names),), np.float32)
-        self.turns: int | None = pen.strokes or 1
+        self.turns: int | None = controls.strokes or 1
 
-    def inputs(self, action: Any) -> list[Input]:
+    def inputs(self, action: Any, tick: int) -> list[Input]:
         numbers = _numbers(action, self.names)
-        return [Stroke([_within(self._area, x, y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)])]
+        return [
+            Stroke(
+                [_within(self._area, x, y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)],
+                tick=tick,
+            )
+        ]
 
 
 class PlaceActions:
     """An action is a point of the area, an angle and a choice of prefab, each from -1 to 1."""
 
-    def __init__(self, world: World) -> None:
-        if not (place := world.level.place):
+    def __init__(self, controls: Controls) -> None:
+        if not controls.place:
             raise SimcoreError('actions="place" needs `level.place`, and the level has none')
-        self._area, self._prefabs = place.area or world.level.pen.area or world.scene.extent, place.prefabs
+        self._area, self._prefabs = controls.place, controls.prefabs
         self.names = ["x", "y", "angle", "prefab"]
         self.space: spaces.Space[Any] = spaces.Box(-1.0, 1.0, (len(self.names),), np.float32)
-        self.turns: int | None = place.count or 1
+        self.turns: int | None = controls.placements or 1
 
-    def inputs(self, action: Any) -> list[Input]:
+    def inputs(self, action: Any, tick: int) -> list[Input]:
         x, y, angle, choice = _numbers(action, self.names)
         prefab = self._prefabs[min(int((choice + 1.0) / 2.0 * len(self._prefabs)), len(self._prefabs) - 1)]
-        return [Place(prefab, _within(self._area, x, y), 180.0 * angle)]
+        return [Place(prefab, _within(self._area, x, y), 180.0 * angle, tick=tick)]
 
 
 def _numbers(action: Any, names: list[str]) -> list[float]:

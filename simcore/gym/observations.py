@@ -1,15 +1,20 @@
 """What an agent sees of a world: its state as numbers, or a picture."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
+from PIL import Image
 
-from simcore.engine.bodies import Body, Collider, Kind
+from simcore.engine.bodies import Collider, Kind
 from simcore.engine.world import World
-from simcore.geometry.maths import DEGREES, Box
+from simcore.errors import SimcoreError
+from simcore.geometry.maths import Box
 from simcore.model.variables import Value, full_name
+from simcore.replay.frames import Frame
+from simcore.subjects.protocol import Playthrough
 from simcore.viewer import palette, raster
 from simcore.viewer.drawables import Polyline
 from simcore.viewer.drawing import FilledShape, Viewport
@@ -31,48 +36,68 @@ class Observations(Protocol):
 
 
 class StateObservations:
-    """The tick, each body of frame 0, some later bodies, and every variable that is not text."""
+    """The tick, each body of some typical frames, some later bodies, and every variable that is not text."""
 
-    def __init__(self, world: World, later_bodies: bool) -> None:
-        scene = self._scene = world.scene
-        self._world, self._slots = world, _LATER_BODIES * later_bodies
-        self._bodies: dict[Body, None] = dict.fromkeys([*scene.characters, *scene.recorded])
+    def __init__(self, playthrough: Playthrough, frames: list[Frame], later_bodies: bool) -> None:
+        self._playthrough, self._slots = playthrough, _LATER_BODIES if later_bodies else 0
+        self._bodies = dict.fromkeys(
+            [*playthrough.bodies(), *(name for frame in frames for name in frame.bodies)]
+        )
         self._variables = {
-            full_name(owner, name): len(_as_numbers(value))
-            for owner, table in [(None, scene.vars), *((body.id, body.vars) for body in self._bodies)]
-            for name, value in table.items()
+            name: len(_as_numbers(value)) for name, value in variables_in(frames, self._bodies).items()
         }
-        ids = [*(body.id for body in self._bodies), *(f"later-{n + 1}" for n in range(self._slots))]
+        ids = [*self._bodies, *(f"later-{n + 1}" for n in range(self._slots))]
         self.names = ["tick", *(f"{name}.{field}" for name in ids for field in _FIELDS)]
         for name, width in self._variables.items():
             self.names += [f"vars.{name}{axis}" for axis in ((), ("",), (".x", ".y"))[width]]
         self.space: spaces.Space[Any] = spaces.Box(-_LARGEST, _LARGEST, (len(self.names),), np.float32)
 
     def observe(self) -> NDArray[np.float32]:
-        scene, numbers = self._scene, [float(self._world.tick)]
-        for body in self._bodies:
-            numbers += _ABSENT if body.gone else _state_of(body)
-        later = [body for body in (*scene.characters, *scene.recorded) if body not in self._bodies]
-        for body in sorted(later, key=lambda body: body.colliders[0].number)[: self._slots]:
-            numbers += _state_of(body)
-        numbers += _ABSENT * max(self._slots - len(later), 0)
+        playthrough = self._playthrough
+        present, numbers = playthrough.bodies(), [float(playthrough.tick)]
+        later = [name for name in present if name not in self._bodies][: self._slots]
+        for name in (*self._bodies, *later):
+            numbers += (1.0, *present[name]) if name in present else _ABSENT
+        numbers += _ABSENT * (self._slots - len(later))
         for name, width in self._variables.items():
-            value = scene.variable(name)
-            numbers += (0.0,) * width if value is None else _as_numbers(value)
+            found = _as_numbers(playthrough.variable(name))
+            numbers += found if len(found) == width else (0.0,) * width
         return np.array(numbers, np.float32)
 
 
-def _state_of(body: Body) -> tuple[float, ...]:
-    x, y, angle, vx, vy, spin = body.state()
-    return 1.0, x, y, angle * DEGREES, vx, vy, spin * DEGREES
+def variables_in(frames: list[Frame], bodies: Iterable[str]) -> dict[str, Value]:
+    """Returns the variables of the world and then of each body, by their full names."""
+    tables: list[tuple[str | None, Mapping[str, Value]]] = [(None, frame.vars) for frame in frames]
+    tables += [(name, frame.bodies[name].vars) for name in bodies for frame in frames if name in frame.bodies]
+    return {full_name(owner, name): value for owner, table in tables for name, value in table.items()}
 
 
-def _as_numbers(value: Value) -> tuple[float, ...]:
-    numbers = () if isinstance(value, str) else value if isinstance(value, tuple) else (float(value),)
+def _as_numbers(value: Value | None) -> tuple[float, ...]:
+    numbers = (
+        ()
+        if value is None or isinstance(value, str)
+        else value
+        if isinstance(value, tuple)
+        else (float(value),)
+    )
     return tuple(max(-_LARGEST, min(number, _LARGEST)) for number in numbers)
 
 
-class PixelObservations:
+class WindowObservations:
+    """The game's own picture, scaled."""
+
+    def __init__(self, playthrough: Playthrough, size: tuple[int, int]) -> None:
+        self._playthrough, self._size = playthrough, size
+        self.names: list[str] = []
+        self.space: spaces.Space[Any] = spaces.Box(0, 255, (size[1], size[0], 3), np.uint8)
+
+    def observe(self) -> NDArray[np.uint8]:
+        if not (picture := self._playthrough.picture()):
+            raise SimcoreError("the game has no window, so it has no pixels to observe")
+        return np.array(picture.resize(self._size, Image.Resampling.BOX))
+
+
+class LevelObservations:
     """A picture in the viewer's colours: of the whole level, or of what is round the hero in a large one."""
 
     def __init__(self, world: World, size: tuple[int, int]) -> None:

@@ -130,6 +130,11 @@ def with_changes(scenario: Scenario, **changes: Any) -> Scenario:
     return BaseModel.model_copy(scenario, update=changes)
 
 
+def unscripted(scenario: Scenario) -> Scenario:
+    """Returns a scenario's subject and seed alone."""
+    return with_changes(scenario, script=[], expect=Expect(), stop_at_rest=False)
+
+
 def check_format(version: object) -> None:
     if isinstance(version, int) and version > FORMAT:
         message = f"version {version} is newer than this simcore reads ({FORMAT}); upgrade simcore"

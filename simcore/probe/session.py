@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import base64
+import math
 import sys
 import traceback
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
 
 from .capture.graph import Capture
 from .controls import Input
 from .determinism.clock import Clock
+from .forks import Forks
 from .pipe import Pipe, exit_now
 from .source import GameSource
 
@@ -45,10 +46,11 @@ class Session:
         self.flipped_space: Any = None  # A pymunk space whose y runs the other way from the window's.
         self._pipe = pipe
         self._capture = Capture(source, job["watch"], job["ignore"]) if job["capture"] else None
-        self._pictures = set(job["pictures"] or ())
+        self.reporters: list[Callable[[dict[str, Any]], None]] = []  # Each adds to a frame's message.
+        self._forks = Forks(pipe, self.clock.threads)
         self._script: dict[int, list[Input]] = {}
-        for item in job["script"]:
-            self._script.setdefault(item["tick"], []).append(item)
+        self._until = math.inf if self.playing else 0  # The tick after which it waits for a command.
+        self._deciders = set(job["deciders"])  # It also waits once one of these variables has changed.
 
     @property
     def tick(self) -> int:
@@ -61,7 +63,8 @@ class Session:
 
     @property
     def wants_pixels(self) -> bool:
-        return self.playing or self.job["screen"] or self.tick in self._pictures
+        may_wait = self.tick == self._until or bool(self._deciders)
+        return self.playing or self.job["screen"] or (self.job["pictures"] and may_wait)
 
     def end_tick(self) -> None:
         """Reports the frame, then gives the game the inputs that lead to the next."""
@@ -79,6 +82,8 @@ class Session:
         if reason == "exit" and not (self.tick and threads.main_draws()):  # The loop may be in a thread.
             self.clock.wait(threads.all_done, None)
         self._send({"end": reason, **details})
+        while self._forks.made:  # The keeper would end them with this process.
+            self._pipe.receive()
         exit_now()
 
     def fail(self, reason: str, error: str, stack: Iterable[traceback.FrameSummary]) -> NoReturn:
@@ -91,21 +96,34 @@ class Session:
 
     def _report_frame(self) -> list[Input]:
         message = self._capture.changes() if self._capture else {}
-        if self.library and (self.job["screen"] or self.tick in self._pictures):
-            width, height, pixels = self.library.screenshot()
-            if self.job["screen"]:
-                message.setdefault("vars", []).append([None, "screen", f"{zlib.crc32(pixels):08x}"])
-            if self.tick in self._pictures:
-                message["picture"] = [width, height, base64.b64encode(pixels).decode(), self.view]
-        inputs = (
-            self.library.read_player() if self.playing and self.library else self._script.get(self.tick, [])
-        )
-        if self.playing and inputs:
-            message["inputs"] = inputs
-        self._send(message)
-        if inputs is None or self.tick >= self.job["ticks"]:
-            self.end("done")
-        return inputs
+        if self.library and self.job["screen"]:
+            pixels = self.library.screenshot()[2]
+            message.setdefault("vars", []).append([None, "screen", f"{zlib.crc32(pixels):08x}"])
+        for report in self.reporters:
+            report(message)
+        if self.playing:
+            inputs = self.library.read_player() if self.library else []
+            self._send({**message, "inputs": inputs or []})
+            return self.end("done") if inputs is None else inputs
+        changed = (f"{body}.{name}" if body else name for body, name, _ in message.get("vars", ()))
+        if self.tick >= self._until or (self._deciders and not self._deciders.isdisjoint(changed)):
+            self._send({**message, "waiting": True})
+            self._obey()
+        else:
+            self._send(message)
+        return self._script.pop(self.tick, [])
+
+    def _obey(self) -> None:
+        """Carries out simcore's commands, until one says to play on."""
+        while "play" not in (command := self._pipe.receive()):
+            if "fork" in command:
+                self._forks.fork(command["fork"])
+            else:
+                width, height, pixels = self.library.screenshot() if self.library else (0, 0, b"")
+                self._pipe.send({"size": [width, height], "view": self.view}, pixels)
+        self._until = command["until"]
+        for item in command["play"]:
+            self._script.setdefault(item["tick"], []).append(item)
 
     def _send(self, message: dict[str, Any]) -> None:
         if self.facts:

@@ -1,7 +1,9 @@
 """Records a run that is reported as changes, as a user's own program is."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from copy import copy
+from itertools import takewhile
+from typing import Any, Self
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -11,6 +13,7 @@ from simcore.model.scenario import Outcome, Scenario
 from simcore.model.variables import Value
 from simcore.replay import poses
 from simcore.replay.encoder import NamedTrack, canonical_bytes, encode_chunk
+from simcore.replay.frames import BodyState, Event, Frame
 from simcore.replay.history import CHUNK_TICKS, ClosedChunk, build_replay, header
 from simcore.replay.records import PROGRAM_RULES_VERSION
 from simcore.replay.replay import Replay
@@ -31,6 +34,11 @@ class _Stay:
         self.name, self.ticks, self.poses = name, [tick], [pose]
         self.end: int | None = None  # The tick at which it left.
 
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.ticks, twin.poses = self.ticks[:], self.poses[:]
+        return twin
+
     def track(self, chunk_end: int) -> NamedTrack:
         lengths = np.diff([*self.ticks, self.end or chunk_end])
         (track,) = poses.quantize(np.array(self.poses, np.float64)[:, None], degrees=True)
@@ -45,7 +53,7 @@ class ChangeRecorder:
         self._properties: Tables = {}
         self._store = ChunkStore()
         self._closed: ClosedChunk | None = None
-        self._hash = 0
+        self.hash = 0
         self._present: dict[str, _Stay] = {}
         self._open_chunk(0)
 
@@ -76,15 +84,33 @@ class ChangeRecorder:
             self.vars = apply_changes(self.vars, changed)
             self._notes.append((tick, "vars", changed))
         self._notes += ((tick, "events", event) for event in events)
-        self._hash = xxh3_64_intdigest(
-            canonical_bytes(moves | resized) + canonical_bytes(changed), self._hash
-        )
-        self._hashes.append(self._hash)
+        self.hash = xxh3_64_intdigest(canonical_bytes(moves | resized) + canonical_bytes(changed), self.hash)
+        self._hashes.append(self.hash)
         self._pose_count += len(self._present)
 
     def add_presentation(self, parts: Mapping[str, Any]) -> None:
         """Adds to the last frame what is seen and heard, by the keys of a chunk. None of it is hashed."""
         self._notes += ((self._first + len(self._hashes) - 1, *part) for part in parts.items())
+
+    def copy(self) -> Self:
+        """Returns a recorder that goes on apart from this one. They share only what is never altered."""
+        twin, stays = copy(self), {stay: stay if stay.end else stay.copy() for stay in self._stays}
+        twin._stays, twin._hashes, twin._notes = list(stays.values()), self._hashes[:], self._notes[:]
+        twin._present = {name: stays[stay] for name, stay in self._present.items()}
+        return twin
+
+    def poses(self) -> dict[str, Pose]:
+        return {name: stay.poses[-1] for name, stay in self._present.items()}
+
+    def last_frame(self) -> Frame:
+        tick, sizes = self._first + len(self._hashes) - 1, self._properties
+        bodies = {
+            name: BodyState(*pose, size=sizes.get(name, {}).get("size"), vars=dict(self.vars.get(name, {})))
+            for name, pose in self.poses().items()
+        }
+        recent = takewhile(lambda note: note[0] == tick, reversed(self._notes))
+        events = [Event(event) for _, kind, event in recent if kind == "events"]
+        return Frame(tick, bodies, events[::-1], [], [], dict(self.vars.get(None, {})))
 
     def replay(
         self,
@@ -134,5 +160,5 @@ class ChangeRecorder:
         tracks = [stay.track(end) for stay in self._stays if stay.end != self._first]
         data = encode_chunk(self._first, self._hashes, tracks, self._notes)
         return ClosedChunk(
-            self._closed, self._first, end, self._hash, self._store.add(data) if store else data, []
+            self._closed, self._first, end, self.hash, self._store.add(data) if store else data, []
         )

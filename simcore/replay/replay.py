@@ -29,7 +29,6 @@ class Replay(Run):
 
     def __init__(self, reader: Reader) -> None:
         self.reader, self.label = reader, reader.name
-        self._live = False
 
     @property
     def complete(self) -> bool:
@@ -155,16 +154,6 @@ class Replay(Run):
 
     def __repr__(self) -> str:
         return f"<Replay {self.outcome} at tick {self.ticks}, hash {self.hash}>"
-
-
-def set_live_scenario(replay: Replay, scenario: Scenario) -> None:
-    """Gives a new replay the scenario that this process has just run to make it."""
-    replay.scenario, replay._live = scenario, True
-
-
-def live_scenario(replay: Replay) -> Scenario | None:
-    """Returns the scenario if this process ran it. The code that any other names must never be run."""
-    return replay.scenario if replay._live else None
 
 
 def run_so_far(error: Exception) -> Replay | None:

@@ -13,8 +13,8 @@ from simcore.model.scenario import Checkpoint, Expect
 from simcore.model.variables import Value, equal, full_name, suggest_variable
 from simcore.probe.masking import fits
 from simcore.replay.poses import STEPS
-from simcore.replay.replay import Replay, live_scenario
 from simcore.replay.run import Run
+from simcore.subjects import subject_behind
 
 _ROUNDING = 0.71 / STEPS  # px. The farthest that a stored position lies from the exact one.
 _TICKS_SHOWN = 6
@@ -39,10 +39,10 @@ def check(run: Run, expect: Expect | Mapping[str, Any] | None = None) -> list[st
 
 def _repeats(run: Run) -> Iterator[str]:
     """Reruns and rewinds a game that this process has just run. A stored replay's code is never loaded."""
-    if isinstance(run, Replay) and (scenario := live_scenario(run)) and (scenario.game or scenario.program):
+    if (subject := subject_behind(run)) and subject.has_code:
         from simcore.runner.repeatability import check_repeatability
 
-        if difference := check_repeatability(scenario).difference:
+        if difference := check_repeatability(subject.scenario).difference:
             yield f"expect.repeatable: {difference.text}"
 
 

@@ -8,8 +8,9 @@ from simcore.model.scenario import Scenario
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
 from simcore.replay.replay import Replay
-from simcore.runner.simulation import record
 from simcore.subjects.level.playback import Playback
+from simcore.subjects.level.playthrough import LevelPlaythrough
+from simcore.subjects.protocol import Detail
 
 
 def resimulate(replay: Replay, scenario: Scenario | None = None) -> Replay:
@@ -18,7 +19,9 @@ def resimulate(replay: Replay, scenario: Scenario | None = None) -> Replay:
     if not replay.can_resimulate:
         raise ReplayError(f"{name}: this is the replay of a program, which simcore cannot simulate")
     try:
-        return record(scenario or replay.scenario, replay.game_commands())
+        return LevelPlaythrough(
+            scenario or replay.scenario, Detail.REPLAY, commands=replay.game_commands()
+        ).finish()
     except (ScenarioError, SimulationError) as error:
         raise ReplayError(f"{name}: the scenario in it does not run: {error}") from None
 

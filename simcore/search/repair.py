@@ -7,7 +7,7 @@ from math import fsum, inf
 from typing import Literal, NamedTuple, get_args
 
 from simcore.engine.cache import BuildCache
-from simcore.errors import SimcoreError, SimulationError
+from simcore.errors import Fault, SimcoreError, SimulationError
 from simcore.geometry.maths import distance
 from simcore.model.inputs import Hold
 from simcore.model.scenario import Expect, Scenario, with_changes
@@ -15,7 +15,6 @@ from simcore.model.timeline import tick_of
 from simcore.replay.run import Run
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
-from simcore.runner.summary import final_vars, summarise
 from simcore.search import edits
 from simcore.search.answers import SearchResult, confirm, has_goal, measured
 from simcore.search.attempts import attempt, players_of
@@ -26,7 +25,7 @@ from simcore.search.edits import Edited, apply_edit, script_of
 from simcore.search.robustness import Races, effort
 from simcore.search.scripts import Key, Script
 from simcore.search.solve import solve_in
-from simcore.subjects.program.failures import ProgramError
+from simcore.subjects import subject_of
 
 RepairPreference = Literal["robust", "small"]
 
@@ -67,8 +66,8 @@ def repair_in(budget: Budget, scenario: Scenario, prefer: RepairPreference, seed
     try:
         if (unchanged := confirm(budget, scenario)).found:
             return measured(budget, unchanged, seed)
-    except ProgramError as error:
-        if error.reason != "exit" or not error.tick:  # Many games exit when the player dies.
+    except Fault as error:
+        if not error.quit or not error.tick:  # Many games exit when the player dies.
             raise
     with budget.renewed_for(scenario):
         return _Repairer(budget, scenario, seed).run(prefer)
@@ -182,7 +181,7 @@ def judge(scenario: Scenario, edited: Edited, cache: BuildCache) -> _Judged:
             return _Judged(edited, result.ticks, _FAILURE_COST * checks + result.cost)
         ticks = result.ticks
     try:
-        run, _ = summarise(with_changes(scenario, script=script), cache)
+        run = subject_of(with_changes(scenario, script=script)).summarise(cache)
     except SimulationError:
         return _Judged(edited, ticks + scenario.ticks, inf)
     failed = len(check(run, expect))
@@ -197,7 +196,7 @@ def _misses(run: Run, expect: Expect) -> float:
     for checkpoint in expect.at:
         state = run.frame(min(checkpoint.tick, run.ticks)).bodies.get(checkpoint.body)
         misses.append(distance((state.x, state.y), checkpoint.position) if state else _FAILURE_COST)
-    found = final_vars(run) if expect.vars else {}
+    found = run.final_vars() if expect.vars else {}
     for name, wanted in (expect.vars or {}).items():
         if isinstance(value := found.get(name), int | float) and isinstance(wanted, int | float):
             misses.append(_FAILURE_COST * abs(value - wanted) / (abs(wanted) or 1.0))

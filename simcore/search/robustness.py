@@ -14,13 +14,13 @@ from simcore.model.level import Level, bodies_in
 from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
-from simcore.runner.summary import summarise
 from simcore.search.attempts import Attempt, play
 from simcore.search.core.budget import Budget
 from simcore.search.core.climb import Climber, best_first, generations
 from simcore.search.core.reduce import Pass, reduce
 from simcore.search.edits import Edit, apply_edit, gestures, points_of, with_points
 from simcore.search.scripts import Script
+from simcore.subjects import subject_of
 
 RUNS = 100
 _TICKS = 2  # The most by which a hand is early or late.
@@ -177,7 +177,7 @@ def race(
     plain, expect = play(scenario, script, cache), scenario.expect
     if not plain.won or (
         expect not in (Expect(), Expect(outcome="won"))
-        and check(summarise(with_changes(scenario, script=script), cache)[0], expect)
+        and check(subject_of(with_changes(scenario, script=script)).summarise(cache), expect)
     ):
         return Contender(script, ticks=plain.ticks)
     setting = with_changes(

@@ -20,15 +20,15 @@ from simcore.golden.cases import golden_of
 from simcore.model.scenario import Expect, Scenario
 from simcore.probe.isolation.overlay import TEMP
 from simcore.replay.replay import Replay
+from simcore.runner.repeatability import input_has_effect
 from simcore.runner.simulation import run
 from simcore.subjects.program.failures import ProgramError
 from simcore.subjects.program.jobs import program_of
 from simcore.subjects.program.playing import play_program
-from simcore.subjects.program.process import game_folder
-from simcore.subjects.program.repeats import input_has_effect
-from simcore.subjects.program.running import record
 from simcore.subjects.program.saves import name_of
-from simcore.subjects.program.scratch import Scratch, check_free
+from simcore.subjects.program.scratch import Scratch, check_free, game_folder
+from simcore.subjects.program.subject import ProgramSubject
+from simcore.subjects.protocol import Detail
 
 _ENTRY_SUFFIXES = (".py", ".pyw")
 _FIRST_TICKS = 600
@@ -71,8 +71,9 @@ def program_scenario(file: Path, python: str | None, saves: Path | None = None) 
 
 def first_test_text(scenario: Scenario, folder: Path) -> tuple[str, list[str]]:
     """Returns a scenario whose script tries the game's controls, and notes for the user."""
-    start = record(scenario.model_copy(update={"ticks": 0}))
-    controls, (width, height) = start.controls(), start.facts.get("window", (0, 0))
+    with ProgramSubject(scenario).start(Detail.OUTCOME) as start:
+        controls, reads_input = start.controls(), start.recording.facts.get("reads_input")
+    width, height = controls.window or (0, 0)
     script: list[dict[str, Any]] = []
     for key in (key for key in _STARTING_KEYS if key in controls.keys):
         script.append({"tick": 10 * (len(script) + 1), "hold": key, "ticks": 3})
@@ -83,14 +84,15 @@ def first_test_text(scenario: Scenario, folder: Path) -> tuple[str, list[str]]:
     moving = moving or [key for key in controls.keys if key not in ("escape", "q")]
     for number, tick in enumerate(range(40, _FIRST_TICKS - _HOLD_TICKS, _HOLD_TICKS + 10) if moving else ()):
         script.append({"tick": tick, "hold": moving[number % len(moving)], "ticks": _HOLD_TICKS})
-    if not script and start.facts.get("reads_input"):  # It may start at any key.
+    if not script and reads_input:  # It may start at any key.
         script.append({"tick": 10, "hold": "space", "ticks": 3})
     scenario = scenario.model_copy(update={"ticks": _FIRST_TICKS, "script": script})
     notes = ["the script is a guess from the keys in the game's code; `simcore play` records a real one"]
     try:
-        record(scenario)
+        with ProgramSubject(scenario).start(Detail.OUTCOME) as playthrough:
+            playthrough.play(scenario.script, scenario.ticks)
     except ProgramError as error:
-        if error.reason != "exit" or error.tick < 2:
+        if not error.quit or error.tick < 2:
             raise
         ticks = error.tick - 1
         scenario = scenario.model_copy(

@@ -9,7 +9,7 @@ import numpy as np
 
 from simcore.errors import SimcoreError
 from simcore.formats.scenarios import load_scenario
-from simcore.replay.replay import Replay, live_scenario
+from simcore.replay.replay import Replay
 from simcore.replay.run import Run, VarKey
 from simcore.viewer.bundle import build_page
 from simcore.viewer.encoder import RunEncoder
@@ -131,12 +131,8 @@ def _encode_old(name: str, diff: "Diff") -> dict[str, Any]:
 
 def _live_screens(run: Run, focus: int | None = None) -> dict[str, Any]:
     """Returns a program's pictures, under their key. A replay from a file has none, and runs nothing."""
-    scenario = live_scenario(run) if isinstance(run, Replay) else None
-    return (
-        {"screens": encode_screens(scenario, run.ticks, _SCREENS, focus)}
-        if scenario and scenario.program
-        else {}
-    )
+    screens = run.live_scenario and encode_screens(run.live_scenario, run.ticks, _SCREENS, focus)
+    return {"screens": screens} if screens and screens["shots"] else {}
 
 
 def _comparison(diff: "Diff") -> dict[str, Any]:

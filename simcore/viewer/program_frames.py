@@ -10,7 +10,7 @@ from simcore.geometry.boxes import corners
 from simcore.geometry.convex import Pose
 from simcore.geometry.maths import Box, Point
 from simcore.replay.frames import BodyState, Frame
-from simcore.replay.replay import Replay, live_scenario
+from simcore.replay.replay import Replay
 from simcore.viewer import palette
 from simcore.viewer.drawables import Polyline
 from simcore.viewer.drawing import FilledShape, Label, Viewport
@@ -33,7 +33,7 @@ def program_frames(
 
     If it `scrolls`, the viewport moves with the game's own view.
     """
-    window, program = window_of(replay), live_scenario(replay)
+    window, program = window_of(replay), replay.live_scenario
     screens = screens_of(program, ticks) if program and window.window else iter(())
     frames, ghosts = _frames_at(replay, ticks), _frames_at(ghost or replay, ticks)
     for frame, other in zip(frames, ghosts, strict=True):

@@ -4,7 +4,6 @@ import io
 import math
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -12,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from simcore.geometry.maths import Box, Point
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
+from simcore.subjects import subject_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -43,11 +43,7 @@ def window_of(replay: Replay) -> ProgramWindow:
 
 def screens_of(program: Scenario, ticks: Iterable[int]) -> Iterator[tuple[int, "Image", Point]]:
     """Runs a program, and yields its picture at each of these ticks, with how far it has scrolled."""
-    from simcore.subjects.program.pictures import pictures
-
-    with closing(pictures(program, ticks)) as found:
-        for tick, image in found:
-            yield tick, image, image.info["view"]
+    return ((tick, image, image.info["view"]) for tick, image in subject_of(program).pictures(ticks))
 
 
 def encode_screens(program: Scenario, last: int, count: int, focus: int | None) -> dict[str, Any]:

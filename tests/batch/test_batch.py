@@ -17,7 +17,7 @@ from simcore.batch import jobs, running
 from simcore.batch.plan import Plan
 from simcore.batch.vary import parse_vary, with_params
 from simcore.engine.cache import BuildCache
-from simcore.runner.summary import summarise
+from simcore.subjects import subject_of
 from simcore.workers.local import LocalPool
 from support.batches import rows_in, started, wait_until
 from support.commands import cli, posix_only
@@ -139,7 +139,7 @@ def test_a_shared_cache_changes_no_hash():
     ]
     cache, scenarios = BuildCache(), [with_params(door, change) for change in changes]
     hashes = [simcore.run(scenario).hash for scenario in scenarios]
-    assert [summarise(scenario, cache)[1] for scenario in scenarios] == hashes
+    assert [subject_of(scenario).summarise(cache).hash for scenario in scenarios] == hashes
     assert len(set(hashes)) == 7
 
 
@@ -152,7 +152,7 @@ def test_a_job_leaves_no_mark_on_the_next_that_rewinds_its_world(seed):
         script = [item | {"tick": tick} for tick in range(0, 90, 6) for item in random_inputs(rng, level)[1]]
         scenario = simcore.Scenario(level=shared, script=script, ticks=rng.randint(40, 120))
         assert scenario.level is shared
-        assert summarise(scenario, cache)[1] == simcore.run(scenario).hash
+        assert subject_of(scenario).summarise(cache).hash == simcore.run(scenario).hash
 
 
 def test_an_invalid_job_or_file_is_an_error_row_and_costs_no_other(folder):

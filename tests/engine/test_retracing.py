@@ -77,7 +77,7 @@ def test_removals_and_additions_leave_the_shapes_of_a_whole_trace(draw, whole_tr
         "prefabs": {name: {k: v for k, v in prefab.items() if v} for name, prefab in prefabs.items()},
         "win": {"touch": ["ball", bodies[0]["tags"][0]]},
     }
-    world = simcore.Simulation(level)._world
+    world = simcore.Simulation(level)._playthrough.world
     for body in bodies[:12]:
         world.commands.remove(body["tags"][0])
         world.commands.set_tile(0, (draw.randrange(16), draw.randrange(8)), draw.choice("##=/..."))

@@ -134,7 +134,7 @@ def test_a_run_that_was_won_or_has_failed_can_be_rewound():
     start = sim.snapshot()
     won = sim.advance(100, [simcore.Press("right")])
     sim.restore(start)
-    sim._world.scene.bodies["ball"].slots[10] = float("nan")
+    sim._playthrough.world.scene.bodies["ball"].slots[10] = float("nan")
     for action in (sim.step, sim.snapshot):
         with pytest.raises(simcore.SimulationError, match="stopped being finite"):
             action()
@@ -226,10 +226,10 @@ def undeclared_state(seed):
     (level, sim), rng, left = simulation(seed), Random(seed), set()
     for _ in range(5):
         play(sim, level, rng, 5)
-        snapshot, (before, _kept_alive) = sim.snapshot(), fields_of(sim._world)
+        snapshot, (before, _kept_alive) = sim.snapshot(), fields_of(sim._playthrough.world)
         play(sim, level, rng, 12)
         sim.restore(snapshot)
-        after, _ = fields_of(sim._world)
+        after, _ = fields_of(sim._playthrough.world)
         left |= {key[1] for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
     return left
 

@@ -143,7 +143,7 @@ def test_the_solver_finds_contacts_and_impulses_where_chipmunk_keeps_them():
     ]
     sim = simcore.Simulation({"bodies": bodies, "joints": joints})
     sim.advance(3)
-    space = sim._world.motion.physics._space
+    space = sim._playthrough.world.motion.physics._space
     (arbiter,) = arbiters_of(space.pointer)
     total = lib.cpArbiterTotalImpulse(ffi.cast("cpArbiter *", arbiter.slots))
     found = [

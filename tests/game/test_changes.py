@@ -111,7 +111,7 @@ def test_tiles_set_one_by_one_cover_what_a_level_written_that_way_does(seed):
     for (column, row), character in edits:
         rows[row][column] = character
     written = areas(Scene(simcore.Level(tiles=tiles | {"rows": ["".join(row) for row in rows]})))
-    edited = areas(sim._world.scene)
+    edited = areas(sim._playthrough.world.scene)
     assert edited.keys() == written.keys()
     for names, (shape, area) in edited.items():
         assert shape.symmetric_difference(written[names][0]).area < 1e-6

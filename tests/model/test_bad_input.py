@@ -122,7 +122,7 @@ def test_a_fault_is_named_with_its_place(data, message):
 def test_a_state_that_stops_being_finite_is_an_error_with_its_tick_and_body(monkeypatch, pure):
     monkeypatch.setenv("SIMCORE_PURE", pure)
     simulation = simcore.Simulation(simcore.Level(bodies=[ball("other", 50, 0), ball("pinball", 0, 0)]))
-    simulation._world.scene.bodies["pinball"].slots[10] = (
+    simulation._playthrough.world.scene.bodies["pinball"].slots[10] = (
         NAN  # Its velocity, as a solver's blow-up leaves it.
     )
     with pytest.raises(

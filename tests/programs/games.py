@@ -6,6 +6,7 @@ from textwrap import dedent, indent
 import pytest
 
 import simcore
+from simcore.subjects import subject_of
 from support.paths import ROOT
 
 # Set this to try the probe on another Python or on pygame-ce. It needs numpy and pymunk too.
@@ -44,6 +45,10 @@ def scenario(folder, source, ticks=10, script=(), seed=0, expect=None, **program
 
 def run(folder, source, *args, **keys):
     return simcore.run(scenario(folder, source, *args, **keys))
+
+
+def pictures(scenario, ticks):
+    return subject_of(scenario).pictures(ticks)
 
 
 def failure(folder, source, *args, **keys):

@@ -5,8 +5,7 @@ import sys
 import pytest
 
 import simcore
-from programs.games import START, changes, last, loop, run, scenario, series, write
-from simcore.subjects.program.pictures import pictures
+from programs.games import START, changes, last, loop, pictures, run, scenario, series, write
 from simcore.viewer.screens import window_of
 
 

@@ -8,9 +8,19 @@ import sys
 import pytest
 
 import simcore
-from programs.games import ARCADE_PYTHON, START, changes, last, loop, needs_arcade, run, scenario, series
-from simcore.subjects.program.jobs import job_for, with_holds
-from simcore.subjects.program.pictures import pictures
+from programs.games import (
+    ARCADE_PYTHON,
+    START,
+    changes,
+    last,
+    loop,
+    needs_arcade,
+    pictures,
+    run,
+    scenario,
+    series,
+)
+from simcore.subjects.program.jobs import steps_of, with_holds
 from simcore.subjects.program.playing import play_program
 
 
@@ -111,7 +121,7 @@ def test_joining_presses_into_holds_keeps_the_order_of_inputs(tmp_path):
         down ^= {key}
     script = with_holds(steps)
     assert sum("hold" in item for item in script) > 20
-    delivered = job_for(scenario(tmp_path, "", 200, script))["script"]
+    delivered = steps_of(scenario(tmp_path, "", 200, script).script)
     assert sorted(delivered, key=lambda step: step["tick"]) == steps
 
 

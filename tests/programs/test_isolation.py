@@ -18,8 +18,6 @@ from programs.desktop import virtual_desktop
 from programs.games import failure, last, loop, run, scenario, write
 from simcore.golden.results import Policy, run_test
 from simcore.probe.isolation import landlock
-from simcore.subjects.program.jobs import job_for
-from simcore.subjects.program.running import messages_of
 from support.commands import cli
 
 WRITES = "import sys, writer\nwriter.everything(sys.argv[1])\n"
@@ -152,8 +150,8 @@ def test_runs_side_by_side_do_not_see_each_others_files(tmp_path):
     game = loop("import sys\nopen('slot', 'a').write(sys.argv[1])", "loaded = open('slot').read()")
     tests = [scenario(tmp_path, game, 1, args=[name]) for name in ("one", "two")]
     with ExitStack() as stack:
-        runs = [stack.enter_context(closing(messages_of(test, job_for(test)))) for test in tests]
-        loaded = [value for run in runs for _, name, value in next(run)["vars"] if name == "loaded"]
+        runs = [stack.enter_context(simcore.Simulation(test)) for test in tests]
+        loaded = [run.frame.vars["loaded"] for run in runs]
     assert loaded == ["one", "two"]
 
 

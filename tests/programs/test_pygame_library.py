@@ -9,9 +9,8 @@ from textwrap import dedent
 import pytest
 
 import simcore
-from programs.games import START, changes, last, loop, needs_arcade, run, scenario, write
+from programs.games import START, changes, last, loop, needs_arcade, pictures, run, scenario, write
 from programs.native import CE_PYTHON, each_pygame, needs_ce
-from simcore.subjects.program.pictures import pictures
 from simcore.subjects.program.playing import play_program
 
 HEADLESS = os.environ | {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}

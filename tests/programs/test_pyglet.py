@@ -5,8 +5,17 @@ import os
 import pytest
 
 import simcore
-from programs.games import ARCADE_PYTHON, changes, failure, last, needs_arcade, run, scenario, series
-from simcore.subjects.program.pictures import pictures
+from programs.games import (
+    ARCADE_PYTHON,
+    changes,
+    failure,
+    last,
+    needs_arcade,
+    pictures,
+    run,
+    scenario,
+    series,
+)
 from support.paths import ROOT
 
 PYGLET_15 = ROOT / ".venv-pyglet15" / "bin" / "python"

@@ -7,7 +7,7 @@ import pytest
 
 import simcore
 from programs.games import ARCADE_PYTHON, last, loop, needs_arcade, run, scenario
-from simcore.subjects.program.repeats import find_difference
+from simcore.runner.repeatability import check_repeatability
 
 CHANCE = """
     import os, random, secrets, time, uuid
@@ -75,8 +75,8 @@ def test_a_slow_machine_gives_the_same_run(tmp_path):
 
 def test_what_follows_a_win_need_not_repeat(tmp_path):
     game = loop("import os", "pid = os.getpid() if frame >= 10 else 0")
-    assert find_difference(scenario(tmp_path, game, 20))[1][0] == 10
-    assert find_difference(scenario(tmp_path, game, 20, win={"var": "frame", "at_least": 5}))[1] is None
+    assert check_repeatability(scenario(tmp_path, game, 20))[1][0] == 10
+    assert check_repeatability(scenario(tmp_path, game, 20, win={"var": "frame", "at_least": 5}))[1] is None
 
 
 def _holds(*keys):

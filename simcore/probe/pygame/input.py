@@ -55,7 +55,7 @@ class PygameInput(InputTarget):
         events.on_pump.append(self._pumped)
         if session.playing:
             events.on_clear.append(self._player.forget_taps)
-        script = self._player.joysticks.find_at_start() if session.playing else session.job["script"]
+        script = self._player.joysticks.find_at_start() if session.playing else session.job["joysticks"]
         for plug in plugged_at_start(script):
             self.deliver(plug)
 

@@ -10,7 +10,7 @@ from itertools import chain, count, repeat
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ..controls import Input, joystick_of, plugged_at_start
+from ..controls import Input, joystick_of
 from ..imports import ImportHook
 from ..session import Session
 
@@ -22,7 +22,7 @@ _SIGNS = {"POSITIVE": "+{}", "NEGATIVE": "-{}", "INVERTED": "{}~"}
 class Joysticks:
     def __init__(self, session: Session) -> None:
         self._playing = session.playing
-        self._plugged = {plug["plug"]: plug for plug in plugged_at_start(session.job["script"])}
+        self._plugged = {plug["plug"]: plug for plug in session.job["joysticks"]}
         self._open: list[Any] = []
         self._managers: WeakKeyDictionary[Any, None] = WeakKeyDictionary()
         self._real: dict[Any, int] = {}  # The real devices' numbers.

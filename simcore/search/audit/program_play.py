@@ -1,6 +1,6 @@
 """Plays a user's program at random, and recognises the bugs that it meets.
 
-A program has no snapshots, so each run starts a new process, and follows the scenario's script to some point.
+Each run starts a new process, and follows the scenario's script to some point.
 """
 
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from itertools import count
 from typing import Literal
 
 from simcore.engine.cache import BuildCache
+from simcore.errors import Fault
 from simcore.model.inputs import Hold, Input, Pen, Press, Release
 from simcore.model.scenario import Scenario, with_changes
 from simcore.model.timeline import key_of, tick_of
@@ -18,8 +19,8 @@ from simcore.search.audit import bugs
 from simcore.search.audit.bugs import Bug, Observation, bug_of, together
 from simcore.search.core.budget import Budget, costs_of
 from simcore.search.scripts import Script, before
-from simcore.subjects.program.failures import ProgramError
-from simcore.subjects.program.running import record
+from simcore.subjects import subject_of
+from simcore.subjects.protocol import Controls, Detail
 
 _RANDOM_TICKS = 600
 _REPEAT_EVERY = 6  # Runs. These are made twice, and compared.
@@ -34,24 +35,23 @@ def observe(scenario: Scenario, kind: str, cache: BuildCache) -> Observation:
         repeated = bugs.observe(scenario, kind, cache)
         return repeated._replace(ticks=repeated.ticks + costs_of(scenario).start_ticks)  # Its second start.
     found, always = [], scenario.expect.always
-    try:
-        recording = record(scenario, capture=bool(always))
-        ticks, replay = recording.frames, recording.replay(scenario) if always else None
-    except ProgramError as error:
-        if error.reason in ("probe", "unsupported") or not error.tick:  # There is nothing to play.
-            raise
-        ticks, replay = error.tick, error.replay
-        if error.reason != "exit":  # Quitting is the player's right.
-            place = str(error.place) if error.reason == "crash" else error.reason
-            found.append(Bug("crash", place, error.tick, str(error)))
+    with subject_of(scenario).start(Detail.REPLAY if always else Detail.OUTCOME) as playthrough:
+        try:
+            playthrough.play(scenario.script, scenario.ticks)
+            replay = playthrough.replay() if always else None
+        except Fault as fault:
+            if not (fault.cause or fault.quit):  # Quitting is the player's right.
+                raise
+            replay = fault.replay
+            found += [Bug("crash", fault.cause, playthrough.tick + 1, str(fault))] if fault.cause else []
     found += map(bug_of, first_breaches(replay, always, {}) if replay and always else ())
-    return Observation(scenario.script, ticks, found)
+    return Observation(scenario.script, playthrough.tick + 1, found)
 
 
 def play_program(budget: Budget, scenario: Scenario, seed: int) -> Iterator[Observation]:
     """Runs the scenario's own script, and then random ones."""
-    start = record(with_changes(scenario, ticks=0), capture=False)
-    player = _RandomPlayer(scenario, *start.controls(), start.facts.get("window", (1, 1)))
+    with subject_of(scenario).start(Detail.OUTCOME) as start:
+        player = _RandomPlayer(scenario, start.controls())
     return budget.map(_observe_run, scenario, player.runs(seed))
 
 
@@ -62,13 +62,13 @@ def _observe_run(scenario: Scenario, run: tuple[int, Script, int], cache: BuildC
 
 
 class _RandomPlayer:
-    def __init__(self, scenario: Scenario, keys: list[str], mouse: bool, window: tuple[int, int]) -> None:
-        self._scenario, self._window = scenario, window
+    def __init__(self, scenario: Scenario, controls: Controls) -> None:
+        self._scenario, self._window = scenario, controls.window or (1, 1)
         self._script = sorted(scenario.script, key=tick_of)
         scripted = sorted({key_of(item) for item in self._script if isinstance(item, Press | Release | Hold)})
-        self._keys = [*scripted, *scripted, *keys]
+        self._keys = [*scripted, *scripted, *controls.keys]
         self._clicks = [item.at for item in self._script if isinstance(item, Pen) and item.pen == "down"]
-        self._mouse = mouse or bool(self._clicks)
+        self._mouse = controls.mouse or bool(self._clicks)
 
     def runs(self, seed: int) -> Iterator[tuple[int, Script, int]]:
         """Yields each run's number, script and length in ticks."""

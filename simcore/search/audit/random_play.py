@@ -12,7 +12,6 @@ from simcore.model.inputs import Stroke
 from simcore.model.scenario import Scenario, with_changes
 from simcore.model.timeline import tick_of
 from simcore.rng import SeededRandom
-from simcore.runner.repeatability import FrameLog
 from simcore.search.attempts import collected, heuristic_of, players_of
 from simcore.search.audit.bugs import Bug, BugDetector, Observation, observe, together
 from simcore.search.core.budget import Budget
@@ -29,6 +28,7 @@ from simcore.search.scripts import (
 )
 from simcore.search.strokes.mutations import drawing_area
 from simcore.subjects.game.live import LiveGame
+from simcore.subjects.level.playthrough import FrameLog
 
 _RUNS = 30
 _RUN_TICKS = 600

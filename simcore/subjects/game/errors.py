@@ -2,27 +2,17 @@
 
 from pathlib import Path
 from traceback import TracebackException
-from typing import TYPE_CHECKING, Any
 
-from simcore.errors import SimulationError
-
-if TYPE_CHECKING:
-    from simcore.replay.replay import Replay
+from simcore.errors import Fault
 
 # Files left out of tracebacks. A compiled module's frames have a relative path.
 _OURS = (str(Path(__file__).parents[2] / "x")[:-1], "simcore/", "simcore\\", "<frozen importlib")
 
 
-class GameError(SimulationError):
+class GameError(Fault):
     """Game code raised an exception. The message is one line, and then the traceback."""
 
-    tick: int | None = None  # The frame being made; None if the code failed to load.
     handler: str | None = None
-    cause: str = ""  # The exception's type and where it was raised, which tells one fault from another.
-    replay: "Replay | None" = None  # The run so far.
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return GameError, self.args, self.__dict__ | {"replay": None}
 
 
 def game_error(error: BaseException, place: str) -> GameError:

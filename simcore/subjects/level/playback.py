@@ -1,6 +1,6 @@
 """Builds a scenario's world, and feeds its script to it."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from simcore.engine.cache import BuildCache
@@ -10,6 +10,7 @@ from simcore.engine.world import World
 from simcore.errors import ScenarioError
 from simcore.model.inputs import Input
 from simcore.model.scenario import Scenario
+from simcore.model.timeline import tick_of
 from simcore.replay.frames import Frame
 from simcore.replay.recorder import Recorder
 from simcore.subjects.level.mass_ratio import warn_of_mass_ratio
@@ -68,8 +69,7 @@ class Playback:
     def load(self, scenario: Scenario) -> None:
         """Takes the script and the limits of a scenario of the same level. The world must be at frame 0."""
         self._scenario = scenario
-        due = [item for item in scenario.script if (item.tick or 0) < scenario.ticks]
-        self._waiting = sorted(due, key=lambda item: item.tick or 0)[::-1]  # The next one last.
+        self._feed = ScriptFeed(item for item in scenario.script if tick_of(item) < scenario.ticks)
 
     @property
     def over(self) -> bool:
@@ -77,32 +77,33 @@ class Playback:
 
     def advance(self, ticks: int) -> None:
         """Runs so many ticks, or until the run is over."""
-        world, waiting = self.world, self._waiting
-        end = min(world.tick + ticks, self._scenario.ticks)
-        while world.tick < end and not world.over:
-            while waiting and waiting[-1].tick == world.tick:
-                world.apply(waiting.pop())
-            if self._scenario.stop_at_rest and not waiting:
-                world.stop_at_rest()
-            world.advance(min(end, waiting[-1].tick or 0 if waiting else end) - world.tick)
+        end = min(self.world.tick + ticks, self._scenario.ticks)
+        self._feed.play(self.world, end, self._scenario.stop_at_rest)
 
 
 class ScriptFeed:
     """Gives a script's inputs to a world at whatever tick it is, so that the world may be rewound."""
 
     def __init__(self, script: Iterable[Input]) -> None:
-        self._inputs: dict[int, list[Input]] = {}
-        for item in script:
-            self._inputs.setdefault(item.tick or 0, []).append(item)
-        self.ticks = sorted(self._inputs)
+        self._inputs = sorted(script, key=tick_of)
+        self.ticks = [tick_of(item) for item in self._inputs]
 
-    def play(self, world: World, end: int) -> None:
+    def play(self, world: World, end: int, stop_at_rest: bool = False) -> None:
         """Runs the world up to this tick, or until the run is over."""
-        while world.tick < end and not world.over:
-            for item in self._inputs.get(world.tick, ()):
-                world.apply(item)
-            later = bisect_right(self.ticks, world.tick)
-            world.advance(min([end, *self.ticks[later : later + 1]]) - world.tick)
+        first, last = bisect_left(self.ticks, world.tick), bisect_left(self.ticks, end)
+        play_inputs(world, self._inputs[first:last], end, stop_at_rest and last == len(self.ticks))
+
+
+def play_inputs(world: World, inputs: Iterable[Input], end: int, stop_at_rest: bool) -> None:
+    """Runs a world up to a tick, or until the run is over. The inputs must be in order, and due before it."""
+    for item in inputs:
+        world.advance(tick_of(item) - world.tick)
+        if world.outcome != "undecided":
+            return
+        world.apply(item)
+    if stop_at_rest:
+        world.stop_at_rest()
+    world.advance(end - world.tick)
 
 
 def exact_frames(scenario: Scenario) -> Iterator[Frame]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from simcore.files import os_errors_as
 from simcore.probe.keys import KEYS
+from simcore.subjects.protocol import Controls
 
 _KEY_BY_CONSTANT = {
     **{f"K_{key.sdl}": name for name, key in KEYS.items()},
@@ -23,16 +23,11 @@ _CONSTANT = re.compile(r"\b(?:K_|(?:key|keys|keyboard)\.)\w+")
 _MOUSE = re.compile(r"MOUSE(BUTTON|MOTION)|mouse\.get_|on_mouse_|arcade\.gui")
 
 
-class UsedControls(NamedTuple):
-    keys: list[str]
-    mouse: bool
-
-
-def find_controls(files: Iterable[Path]) -> UsedControls:
+def find_controls(files: Iterable[Path]) -> Controls:
     texts = []
     for file in files:
         with os_errors_as(file, "read"):
             texts.append(file.read_text("latin-1"))  # Any bytes will do, since the names are ASCII.
     code = "\n".join(texts)
     keys = {_KEY_BY_CONSTANT.get(constant) for constant in _CONSTANT.findall(code)}
-    return UsedControls(sorted(filter(None, keys)), bool(_MOUSE.search(code)))
+    return Controls(sorted(filter(None, keys)), bool(_MOUSE.search(code)))

@@ -4,10 +4,10 @@ import re
 import signal
 from typing import Literal
 
-from simcore.errors import SimulationError
+from simcore.errors import Fault
 from simcore.model.program import Program
-from simcore.replay.replay import Replay
 from simcore.subjects.program.process import Message
+from simcore.subjects.program.recording import Recording
 
 Reason = Literal["crash", "exit", "hang", "stall", "died", "probe", "unsupported", "empty"]
 
@@ -17,18 +17,17 @@ _NO_FRAME = (
 )
 
 
-class ProgramError(SimulationError):
+class ProgramError(Fault):
     """A program did not run to its end, or its run tests nothing. The message's first line sums it up."""
 
     reason: Reason = "empty"
-    tick = 0  # The one that was not completed.
+    tick: int = 0
     place: tuple[str, int, str] | None = None  # The file, line and function of the game's that it was in.
-    replay: Replay | None = None  # The run until then, if there was a frame.
 
 
-def failure(program: Program, end: Message, tick: int, output: str, offline: bool) -> ProgramError:
+def failure(program: Program, end: Message, recording: Recording, output: str) -> ProgramError:
     """Describes a run that ended too soon, from the probe's last message and what the game printed."""
-    place = end.get("place")
+    place, tick, offline = end.get("place"), recording.frames, "offline" in recording.facts
     where = f", in {place[0]}:{place[1]} ({place[2]})" if place else ""
     when = f"at tick {tick}" if tick else "before its first frame"
     cause = end.get("error", "")
@@ -68,6 +67,10 @@ def failure(program: Program, end: Message, tick: int, output: str, offline: boo
     )
     error = ProgramError("\n".join(filter(None, parts)))
     error.reason, error.tick, error.place = end["end"], tick, tuple(place) if place else None
+    error.quit = error.reason == "exit"
+    if error.reason not in ("exit", "probe", "unsupported"):
+        kind = _last_line(cause).partition(":")[0]
+        error.cause = f"{kind}{where}" if error.reason == "crash" else error.reason
     return error
 
 

@@ -1,14 +1,16 @@
 """What the probe is asked to do, and a script as the probe takes it and gives it back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from simcore.model.inputs import BUTTONS, Input, script_adapter
 from simcore.model.program import Program
 from simcore.model.scenario import Scenario
 from simcore.model.timeline import timeline
+from simcore.probe.controls import plugged_at_start
 
 Job = dict[str, Any]
+Step = dict[str, Any]  # An input, as the probe takes it.
 
 
 def program_of(scenario: Scenario) -> Program:
@@ -17,22 +19,25 @@ def program_of(scenario: Scenario) -> Program:
 
 
 def job_for(scenario: Scenario) -> Job:
-    """Returns the job of running a scenario headless, with its bodies and variables captured."""
+    """Returns the job of running a scenario's program headless, with its bodies and variables captured."""
     program = program_of(scenario)
+    conditions = filter(None, (program.win, program.lose))
     return {
         **program.model_dump(include={"args", "watch", "ignore", "screen"}),
-        "ticks": scenario.ticks,
         "seed": scenario.seed or 0,
-        "script": list(_steps(scenario.script)),
+        "joysticks": plugged_at_start(steps_of(scenario.script)),
+        "deciders": sorted(
+            {part.var for condition in conditions for _, part in condition.walk() if part.var}
+        ),
         "capture": True,
-        "pictures": None,
+        "pictures": False,
         "play": False,
     }
 
 
-def with_holds(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def with_holds(steps: list[Step]) -> list[Step]:
     """Joins each press with its release into one `hold`, where that leaves the order of inputs as it is."""
-    script: list[dict[str, Any]] = []
+    script: list[Step] = []
     pressed: dict[str, int] = {}  # Where each key's press is in the script.
     last_hold = (-1, -1)  # The tick and the place of the last press that was joined.
     for step in steps:
@@ -49,7 +54,9 @@ def with_holds(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return script
 
 
-def _steps(script: list[Input]) -> Iterator[dict[str, Any]]:
-    """Yields the inputs as the probe takes them."""
-    for step in script_adapter().dump_python(timeline(script), mode="json", exclude_none=True):
-        yield {**step, "button": BUTTONS.index(step.get("button", "left")) + 1} if "pen" in step else step
+def steps_of(script: Iterable[Input]) -> list[Step]:
+    """Returns inputs as the probe takes them."""
+    return [
+        {**step, "button": BUTTONS.index(step.get("button", "left")) + 1} if "pen" in step else step
+        for step in script_adapter().dump_python(timeline(script), mode="json", exclude_none=True)
+    ]

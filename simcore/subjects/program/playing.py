@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Self
 from simcore import limits
 from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
-from simcore.subjects.program.failures import ProgramError
+from simcore.subjects.program.failures import ProgramError, failure
 from simcore.subjects.program.jobs import job_for, program_of, with_holds
+from simcore.subjects.program.process import GameProcess
 from simcore.subjects.program.recording import Recording
-from simcore.subjects.program.running import messages_of
 from simcore.subjects.program.scratch import Scratch
 
 
@@ -64,24 +64,27 @@ def play_program(scenario: Scenario, scratch: Scratch | None = None) -> Played:
     """Opens the game's window, and returns once it is closed, the game ends, or simcore is told to stop."""
     recording, crash = Recording(program_of(scenario)), None
     steps: list[dict[str, Any]] = []
-    job = job_for(scenario) | {"play": True, "script": [], "ticks": limits.TICKS - 1}
+    job = job_for(scenario) | {"play": True}
     try:
         with (
             suppress(KeyboardInterrupt),
             _StopSignals() as stop,
-            closing(messages_of(scenario, job, scratch)) as messages,
+            closing(GameProcess.start(program_of(scenario), job, scratch)) as game,
         ):
-            for message in messages:
+            while recording.outcome == "undecided" and recording.frames < limits.TICKS:
+                message = game.receive()
                 with stop.held_back():
                     steps += ({"tick": recording.frames, **step} for step in message.get("inputs", ()))
                     recording.add(message)
-                if recording.outcome != "undecided":
+                if message.get("end") == "done":
                     break
+                if "end" in message:
+                    raise failure(program_of(scenario), message, recording, game.output())
     except ProgramError as error:
         if not recording.frames:
             raise
         # Xlib ends the process if the window is destroyed from outside. A real fault shows in a headless run.
-        crash = None if error.reason == "exit" or "X Error" in str(error) else error
+        crash = None if error.quit or "X Error" in str(error) else error
     if not recording.frames:
         raise KeyboardInterrupt
     ticks = recording.frames if crash else recording.frames - 1

@@ -1,4 +1,4 @@
-"""The child process that runs a game under the probe."""
+"""A process that runs a game under the probe: one that is started, or a fork of another."""
 
 import json
 import os
@@ -8,12 +8,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import suppress
+import weakref
+from contextlib import ExitStack, suppress
+from copy import copy
 from pathlib import Path
 from queue import Empty, Queue
 from threading import Thread
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from simcore.child.process import Child, last_output
 from simcore.child.watchdog import waits
@@ -22,6 +23,7 @@ from simcore.files import os_errors_as
 from simcore.model.program import Program
 from simcore.probe.masking import Masker
 from simcore.probe.secrets import learn_this_machine
+from simcore.subjects.program.scratch import Scratch, game_folder
 
 Message = dict[str, Any]
 
@@ -32,23 +34,34 @@ _ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
 }
-_READ_AHEAD = 16  # Messages. One may hold a picture.
+_READ_AHEAD = 16  # Messages.
 _GRACE_SECONDS = 2  # For a hung game to say where it is.
 
 
-def game_folder(program: Program) -> Path:
-    """Returns the folder that the game imports from, and that the names of its files are relative to."""
-    return Path(program.run).resolve().parent if program.run else Path(program.cwd or ".").resolve()
-
-
 class GameProcess:
-    """Starts a game. Leaving the `with` block ends it, and every process that it started."""
+    """Closing or dropping it ends the game, all that the game started, and what it wrote.
 
-    def __init__(self, program: Program, job: Message) -> None:
-        if program._from_replay:
-            raise ScenarioError("program: this scenario is from a replay, so it is not run; load its file")
-        root = game_folder(program)
-        entry = program.run and Path(program.run).resolve()
+    A fork lives no longer than the process that was started, so it keeps that one from being dropped.
+    """
+
+    pid: int
+    files: Scratch
+    _commands: IO[bytes]
+    _output: IO[bytes]
+
+    def __init__(self, root: Path, timeout: float | None, masker: Masker) -> None:
+        self._root, self._timeout, self._masker = root, timeout, masker
+        self._messages: Queue[Message] = Queue(_READ_AHEAD)
+        self._child: Child | None = None  # A fork has none,
+        self._started: GameProcess | None = None  # and comes from this one.
+        self.can_play = True  # Until it ends, or others depend on it to stand still.
+        self._cleanups = ExitStack()
+        self.close = weakref.finalize(self, _clean_up, self._cleanups, os.getpid())
+
+    @classmethod
+    def start(cls, program: Program, job: Message, scratch: Scratch | None = None) -> Self:
+        """Starts a game, whose first message is frame 0. It writes to the caller's `scratch`, if given."""
+        root, entry = game_folder(program), program.run and Path(program.run).resolve()
         python = shutil.which(program.python or sys.executable)
         if entry and not entry.is_file():
             raise ScenarioError(f"program.run: there is no file {entry}")
@@ -56,74 +69,94 @@ class GameProcess:
             raise ScenarioError(f"program.cwd: there is no folder {program.cwd}")
         if not python:
             raise ScenarioError(f"program.python: there is no interpreter {program.python}")
-        self._timeout = None if job["play"] else program.timeout
-        self._root, self._masker = root, learn_this_machine(Masker(), root)
-        self._output = tempfile.TemporaryFile()  # noqa: SIM115
+        game = cls(root, None if job["play"] else program.timeout, learn_this_machine(Masker(), root))
+        game.files = scratch or game._cleanups.enter_context(Scratch(program))
+        game._output = game._cleanups.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": game._output}
         with os_errors_as(f"program.python: {python}", "run", ScenarioError):
-            self._child = Child(
-                [Path(python).absolute(), _PROBE],
-                _ENVIRONMENT,
-                cwd=program.cwd or root,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._output,
-            )
-        entry_keys = {"root": str(root), "run": entry and str(entry), "module": program.module}
-        self._lines: Queue[bytes] = Queue(_READ_AHEAD)
-        self._reader = Thread(target=self._talk, args=(job | entry_keys,), daemon=True)
-        self._reader.start()
+            child = Child([Path(python).absolute(), _PROBE], _ENVIRONMENT, cwd=program.cwd or root, **pipes)
+        assert child.stdin and child.stdout
+        game._child, game.pid, game._commands = game._cleanups.enter_context(child), child.pid, child.stdin
+        game._listen(child.stdout)
+        game._cleanups.callback(child.kill)
+        places = {"root": str(root), "run": entry and str(entry), "layer": game.files.layer}
+        game.send(job | places | {"module": program.module, "network": program.network, "owner": os.getpid()})
+        return game
 
-    def __enter__(self) -> Self:
-        return self
+    def fork(self) -> "GameProcess | None":
+        """Returns a copy of the waiting game, or None if it cannot be copied safely."""
+        if sys.platform != "linux":
+            return None
+        twin = GameProcess(self._root, self._timeout, self._masker)
+        twin._started, twin.files, cleanups = self._started or self, copy(self.files), twin._cleanups
+        folder = Path(tempfile.mkdtemp(dir=Path(self.files.layer).parent))
+        cleanups.callback(shutil.rmtree, folder, ignore_errors=True)
+        os.mkfifo(folder / "commands")
+        os.mkfifo(folder / "messages")
+        # Neither of these waits for the other end to be opened.
+        twin._commands = cleanups.enter_context((folder / "commands").open("r+b", buffering=0))
+        reading = os.open(folder / "messages", os.O_RDONLY | os.O_NONBLOCK)
+        messages = cleanups.enter_context(os.fdopen(reading, "rb"))
+        twin._output = cleanups.enter_context((folder / "output").open("w+b"))
+        self.send({"fork": str(folder)})
+        if not (pid := self.receive().get("pid")):
+            return None
+        self.can_play = False
+        twin.pid, handle = pid, os.pidfd_open(pid)  # Unlike a number, this can never mean another process.
+        cleanups.callback(os.close, handle)
+        os.set_blocking(reading, True)
+        layers = cleanups.enter_context(ExitStack())  # Deleted only once the fork has stopped writing.
+        twin._listen(messages)
+        cleanups.callback(_kill, handle)
+        if not (layer := twin.receive().get("layer")):
+            return None
+        twin.files.layer = layer
+        layers.callback(shutil.rmtree, layer, ignore_errors=True)
+        return twin
 
-    def __exit__(self, *details: object) -> None:
-        self._child.kill()
-        self._child.wait()
-        while self._reader.is_alive():  # It may be waiting for room in the queue.
-            with suppress(Empty):
-                self._lines.get(timeout=0.005)
-        self._child.close()
-        self._output.close()
+    @property
+    def is_fork(self) -> bool:
+        return self._started is not None
 
-    def messages(self) -> Iterator[Message]:
-        """Yields a message for each tick, and last one that has `end`."""
-        message: Message = {}
-        while "end" not in message:
-            answer = self._next(self._timeout)
-            message = self._interrupt() if answer is None else answer
-            for key in message.keys() & {"error", "traceback"}:
-                message[key] = self._masked(message[key])
-            yield message
+    def picture(self) -> Message:
+        """Returns the waiting game's `size` and `view`, and its RGB `bytes` if it has a window."""
+        self.send({"picture": True})
+        return self.receive()
+
+    def send(self, command: Message) -> None:
+        with suppress(OSError):  # It has died, which `receive` will say.
+            self._commands.write(json.dumps(command).encode() + b"\n")
+            self._commands.flush()
+
+    def receive(self) -> Message:
+        """Returns the next message. One that has `end` is the last."""
+        message = self._next(self._timeout)
+        message = self._interrupt() if message is None else message
+        self.can_play &= "end" not in message
+        for key in message.keys() & {"error", "traceback"}:
+            message[key] = self._masked(message[key])
+        return message
 
     def output(self) -> str:
-        """Ends the game, and returns the last of what it printed."""
-        self._child.kill()
-        self._child.wait()
+        """Returns the last of what the game printed."""
         return self._masked(last_output(self._output))
 
     def _masked(self, text: str) -> str:
         """Masks text for showing. The game's own files are named from its folder."""
         return self._masker.mask(re.sub(rf"(?<![\w/.]){re.escape(f'{self._root}{os.sep}')}", "", text))
 
-    def _talk(self, job: Message) -> None:
-        """Sends the job and reads the answers. On Windows, the probe ends when its input closes."""
-        assert self._child.stdin and self._child.stdout
-        with suppress(OSError):
-            self._child.stdin.write(json.dumps(job).encode() + b"\n")
-            self._child.stdin.flush()
-        for line in self._child.stdout:
-            # A launcher may print before the probe starts.
-            if line.startswith(b"{") and line.endswith(b"}\n"):
-                self._lines.put(line)
-        self._lines.put(b"")
+    def _listen(self, stream: IO[bytes]) -> None:
+        reader = Thread(target=_read_messages, args=(stream, self._messages), daemon=True)
+        reader.start()
+        self._cleanups.callback(_drain, reader, self._messages)
 
     def _next(self, timeout: float | None) -> Message | None:
-        for seconds in waits(self._child.pid, timeout):
+        for seconds in waits(self.pid, timeout):
             with suppress(Empty):
-                line = self._lines.get(timeout=seconds)
-                if not line:
-                    return {"end": "died", "status": self._child.wait(_GRACE_SECONDS)}
-                message: Message = json.loads(line)
+                message = self._messages.get(timeout=seconds)
+                if message.get("end") == "died":
+                    self._messages.put(message)  # For whoever asks next.
+                    return {"end": "died", "status": self._child and self._child.wait(_GRACE_SECONDS)}
                 for secret in message.pop("secrets", ()):
                     self._masker.learn(secret, always=True)
                 return message
@@ -133,7 +166,35 @@ class GameProcess:
         """Asks a hung game for its traceback."""
         if sys.platform != "win32":
             with suppress(OSError):
-                os.kill(self._child.pid, signal.SIGUSR1)
+                os.kill(self.pid, signal.SIGUSR1)
         while (message := self._next(_GRACE_SECONDS)) is not None and "end" not in message:
             pass
         return (message or {}) | {"end": "hang"}
+
+
+def _read_messages(stream: IO[bytes], messages: Queue[Message]) -> None:
+    for line in stream:
+        with suppress(ValueError):  # A launcher may print before the probe starts, and a kill may cut a line.
+            if line.startswith(b"{"):
+                message = json.loads(line)
+                if "bytes" in message:
+                    message["bytes"] = stream.read(message["bytes"])
+                messages.put(message)
+    messages.put({"end": "died"})
+
+
+def _drain(reader: Thread, messages: Queue[Message]) -> None:
+    """Lets a reader reach the end of a dead game's messages. It may be waiting for room in the queue."""
+    while reader.is_alive() and messages.get().get("end") != "died":
+        pass
+
+
+def _kill(handle: int) -> None:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            signal.pidfd_send_signal(handle, signal.SIGKILL)
+
+
+def _clean_up(cleanups: ExitStack, owner: int) -> None:
+    if os.getpid() == owner:  # A fork of simcore's own process does not own its parent's games.
+        cleanups.close()

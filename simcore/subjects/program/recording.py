@@ -1,18 +1,22 @@
 """Makes a replay of the probe's messages."""
 
+from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeVar
 
 from simcore.model.program import Program
 from simcore.model.scenario import Outcome, Scenario
-from simcore.replay.change_recorder import ChangeRecorder
-from simcore.replay.replay import Replay, set_live_scenario
-from simcore.subjects.program.controls import UsedControls, find_controls
+from simcore.model.variables import Value
+from simcore.replay.change_recorder import ChangeRecorder, Pose
+from simcore.replay.frames import Frame
+from simcore.replay.replay import Replay
 from simcore.subjects.program.jobs import program_of
 from simcore.subjects.program.outcome import OutcomeTracker
 from simcore.subjects.program.process import Message
 from simcore.subjects.program.saves import FileUses
 from simcore.usercode import Fingerprints, fingerprint_files
+
+T = TypeVar("T")
 
 _STORED_FACTS = ("library", "python", "window", "y_down", "offline")
 
@@ -51,8 +55,31 @@ class Recording:
     def check_conditions(self) -> None:
         self._outcome_tracker.check_names()
 
-    def controls(self) -> UsedControls:
-        return find_controls(Path(self.facts["root"], file) for file in self._files())
+    @property
+    def hash(self) -> int:
+        return self._recorder.hash
+
+    def copy(self) -> Self:
+        twin = _with_own_containers(self)
+        twin.files, twin._recorder = _with_own_containers(self.files), self._recorder.copy()
+        twin._outcome_tracker = _with_own_containers(self._outcome_tracker)
+        return twin
+
+    def frame(self) -> Frame:
+        return self._recorder.last_frame()
+
+    def poses(self) -> dict[str, Pose]:
+        return self._recorder.poses()
+
+    def variable(self, name: str) -> Value | None:
+        """Looks up a full name. The names of bodies have dots of their own."""
+        tables = self._recorder.vars
+        splits = [(name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == "."]
+        values = (tables.get(body, {}).get(key) for body, key in [(None, name), *splits])
+        return next((value for value in values if value is not None), None)
+
+    def code_files(self) -> list[Path]:
+        return [Path(self.facts["root"], file) for file in self._files()]
 
     def fingerprints(self) -> Fingerprints:
         root, code = Path(self.facts["root"]), self._files()
@@ -68,8 +95,16 @@ class Recording:
         if saves := self.files.saves(Path(self.facts["root"])):
             facts["saves"] = saves
         replay = self._recorder.replay(_without_paths(scenario), self.outcome, self.fingerprints(), facts)
-        set_live_scenario(replay, scenario)
+        replay.scenario = replay.live_scenario = scenario
         return replay
+
+
+def _with_own_containers(original: T) -> T:
+    twin = copy(original)
+    vars(twin).update(
+        (key, copy(value)) for key, value in vars(original).items() if type(value) in (dict, set)
+    )
+    return twin
 
 
 def _without_paths(scenario: Scenario) -> Scenario:

@@ -22,8 +22,7 @@ from simcore.probe.isolation.overlay import HOME
 from simcore.probe.masking import Masker
 from simcore.probe.secrets import learn_this_machine
 from simcore.replay.replay import Replay
-from simcore.subjects.program.process import game_folder
-from simcore.subjects.program.scratch import Scratch
+from simcore.subjects.program.scratch import Scratch, game_folder
 from simcore.subjects.program.written_names import written_names
 from simcore.usercode.fingerprints import ABSENT, Fingerprint, Fingerprints, hash_file
 
@@ -109,7 +108,7 @@ def name_of(path: str, root: Path) -> str | None:
     return None if re.search(r"/\.[^.]", name) else name
 
 
-def with_first_saves(scenario: Scenario, golden: Replay, fingerprints: Fingerprints) -> Scenario:
+def with_first_saves(scenario: Scenario, golden: Replay) -> Scenario:
     """Returns a scenario that starts from the saves that its golden started from."""
     assert scenario.program
     program, root = scenario.program.model_copy(), game_folder(scenario.program)
@@ -119,7 +118,7 @@ def with_first_saves(scenario: Scenario, golden: Replay, fingerprints: Fingerpri
         if isinstance(stored, dict)
         else {}
     )
-    saves |= dict.fromkeys(_later_saves(root, fingerprints))
+    saves |= dict.fromkeys(_later_saves(root, golden.fingerprints or {}))
     files = Scratch(program)
     paths = {name: Path(os.path.normpath(root / name)) for name in saves if "\0" not in name}
     program._first_saves = {name: saves[name] for name, path in paths.items() if files.original(path) == path}

@@ -15,11 +15,15 @@ from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import os_errors_as
 from simcore.model.program import Program
 from simcore.probe.isolation.overlay import HOME, WHITEOUT, from_layer, in_layer, whiteout_of
-from simcore.subjects.program.process import game_folder
 
 _PREFIX = "simcore-run-"
 _PARTS = ("game", "home")
 _ABANDONED_SECONDS = 60  # By then a live run has long since locked its folder.
+
+
+def game_folder(program: Program) -> Path:
+    """Returns the folder that the game imports from, and that the names of its files are relative to."""
+    return Path(program.run).resolve().parent if program.run else Path(program.cwd or ".").resolve()
 
 
 class Scratch:

@@ -1,0 +1,153 @@
+"""Steps a level's world, and rewinds it."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+from simcore.engine import RULES_VERSION
+from simcore.engine.cache import BuildCache
+from simcore.engine.frames import Note
+from simcore.engine.physics.chipmunk import ENGINE
+from simcore.geometry.boxes import grown
+from simcore.geometry.maths import DEGREES
+from simcore.model.inputs import KEY_MEANINGS, Input
+from simcore.model.scenario import Outcome, Scenario
+from simcore.model.variables import Value
+from simcore.replay.frames import Frame
+from simcore.replay.recorder import Recorder, header
+from simcore.replay.replay import Replay
+from simcore.rng import SeededRandom
+from simcore.subjects.level.canary import canary
+from simcore.subjects.level.playback import ScriptFeed, StoredCommands, build_world, play_inputs
+from simcore.subjects.protocol import Controls, Detail, Motion, Playthrough
+from simcore.usercode.state import ModuleStateError
+
+if TYPE_CHECKING:
+    from simcore.subjects.game.live import LiveGame
+
+_Frame = tuple[list[tuple[str, Any]], bytes]  # Its notes, and the bodies' states.
+
+
+class FrameLog:
+    """A frame sink that keeps the frames as they come, to compare with those of another try."""
+
+    def __init__(self) -> None:
+        self._frames: list[_Frame] = []
+        self._notes: list[tuple[str, Any]] = []
+
+    def set_bodies(self, ids: Sequence[str]) -> None:
+        self._notes.append(("bodies", ids))
+
+    def note(self, kind: Note, value: Any) -> None:
+        self._notes.append((kind, value))
+
+    def frames(self, states: bytes, count: int) -> None:
+        size = len(states) // count
+        for number in range(count):
+            self._frames.append((self._notes, states[number * size : (number + 1) * size]))
+            self._notes = []
+
+    def take(self) -> list[_Frame]:
+        """Returns the frames since the last call, and forgets any notes for the next one."""
+        frames, self._frames, self._notes = self._frames, [], []
+        return frames
+
+
+class LevelPlaythrough(Playthrough):
+    """Given a replay's `commands`, it gives those in place of running the game's code."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        detail: Detail,
+        cache: BuildCache | None = None,
+        commands: StoredCommands | None = None,
+    ) -> None:
+        super().__init__(scenario, detail)
+        self._recorder, self._log, self._live = (
+            Recorder(detail is Detail.REPLAY),
+            FrameLog(),
+            commands is None,
+        )
+        sink = self._log if detail is Detail.CHANGES else self._recorder
+        self.world = build_world(scenario, sink, cache, commands, detail in (Detail.CHANGES, Detail.REPLAY))
+        self._code = cast("LiveGame | None", self.world.game if self._live else None)
+        if self._code and detail is Detail.CHANGES:  # The frames say whether any state of its own matters.
+            self._code.checks_module_state = False
+        self._first_bodies = dict.fromkeys([*self.world.scene.characters, *self.world.scene.recorded])
+        self._first = self._save() if self._code else None
+
+    @property
+    def tick(self) -> int:
+        return self.world.tick
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.world.outcome
+
+    @property
+    def over(self) -> bool:
+        return self.world.over
+
+    def controls(self) -> Controls:
+        level, scene = self.scenario.level, self.world.scene
+        keys = [*dict.fromkeys([*KEY_MEANINGS.values(), *(level.actions or ())])] if scene.hero else []
+        area = level.pen.area or scene.extent
+        controls = Controls(keys, pen=grown(area, -level.pen.width / 2.0), strokes=level.pen.strokes)
+        if place := level.place:
+            return controls._replace(place=place.area or area, prefabs=place.prefabs, placements=place.count)
+        return controls
+
+    def frame(self) -> Frame:
+        return self._recorder.last_frame()
+
+    def bodies(self) -> Mapping[str, Motion]:
+        scene, first = self.world.scene, self._first_bodies
+        later = [body for body in (*scene.characters, *scene.recorded) if body not in first]
+        found = {}
+        for body in (*first, *sorted(later, key=lambda body: body.colliders[0].number)):
+            if not body.gone:
+                x, y, angle, vx, vy, spin = body.state()
+                found[body.id] = x, y, angle * DEGREES, vx, vy, spin * DEGREES
+        return found
+
+    def variable(self, name: str) -> Value | None:
+        return self.world.scene.variable(name)
+
+    def holds(self, key: str) -> bool:
+        hero = self.world.scene.hero
+        return hero is not None and key in hero.keys.meanings
+
+    def take_changes(self) -> list[Any]:
+        return self._log.take()
+
+    def _play(self, inputs: list[Input], until: int, final: bool) -> None:
+        play_inputs(self.world, inputs, until, final and self.scenario.stop_at_rest)
+
+    def _save(self) -> Any:
+        return self.world.snapshot(), self._recorder.snapshot(), self.world.tick
+
+    def _restore(self, saved: Any) -> None:
+        try:
+            self._rewind(saved)
+        except ModuleStateError:
+            if not (self._code and self._code.reload()):
+                raise
+            # Only playing the same again brings the code's own state to where it was.
+            self._rewind(self._first)
+            ScriptFeed(self.script).play(self.world, saved[2])
+            self._rewind(saved)
+
+    def _rewind(self, saved: Any) -> None:
+        self._recorder.restore(saved[1])
+        self.world.restore(saved[0])
+        self._log.take()
+
+    def _reseed(self, seed: int) -> None:
+        if self._code:
+            self._code.random.state = SeededRandom(seed).state
+
+    def _replay(self, scenario: Scenario) -> Replay:
+        game, start = self.world.game, header(scenario, RULES_VERSION, ENGINE, canary())
+        replay = self._recorder.replay(start, self.outcome, game.fingerprints() if game else None)
+        replay.scenario, replay.live_scenario = scenario, scenario if self._live else None
+        return replay

@@ -67,7 +67,7 @@ def test(
     from simcore.golden.suite import group_by_cause
 
     check_outputs([junit, report], paths or [])
-    results, orphans = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout)
+    results, orphans = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout, update)
     for result in results:
         if update and result.acceptable:
             result.accept()
@@ -138,13 +138,14 @@ def _run(
     limits: tuple[float, float],
     workers: int | None,
     timeout: float | None,
+    update: bool = False,
 ) -> tuple[list["Result"], list[Path]]:
     from simcore.compare import verdicts
     from simcore.golden.cases import discover
     from simcore.golden.results import Policy
     from simcore.golden.suite import run_suite
 
-    policy = Policy(verdicts.parse_verdict(allow), verdicts.Tolerance(*limits))
+    policy = Policy(verdicts.parse_verdict(allow), verdicts.Tolerance(*limits), update)
     tests, orphans = discover(paths or [Path()])
     results = []
     with slow_progress() as report:
@@ -164,7 +165,7 @@ def _print_results(
     from simcore.compare.formatting import pluralize, truncate
     from simcore.golden.cases import ORPHANED, is_trace_test
     from simcore.golden.coverage import describe_coverage
-    from simcore.golden.results import UPGRADE_ADVICE
+    from simcore.golden.results import UPGRADE_ADVICE, describe_lacking
 
     for result in results:
         if result.updated:
@@ -175,6 +176,12 @@ def _print_results(
             held, step = ("held", "") if result.updated else ("holds", "Run `simcore test --update`. ")
             private = f"{result.golden} {held} private text that is now masked."
             echo(one_line(f"{private} {step}If that is a token or a password, replace it."))
+    noted: dict[str, list[str]] = {}
+    for result in results:
+        for note in result.notes if result.verdict == "identical" and not result.updated else ():
+            noted.setdefault(note, []).append(result.name)
+    for note, (first, *others) in noted.items():
+        echo(f"note {first}{f' and {len(others):,} more' if others else ''}: {note}")
     for cause, group in groups.items():
         echo(f"FAILED {pluralize(len(group), 'test')}: {cause}")
         for result in group if verbose else group[:1]:
@@ -199,6 +206,8 @@ def _print_results(
         echo("A run that breaks its `expect` cannot become a golden: mend the game, or change the `expect`.")
     if broken := next((r.name for r in failures if r.failed and not is_trace_test(r.test)), None):
         echo(f"If the level was meant to change, mend the script: simcore repair {broken}")
+    if lacking := describe_lacking(results):
+        echo(lacking)
     counts = Counter("updated" if r.updated else "passed" if r.ok else "failed" for r in results)
     counts["orphaned"] = len(orphans)
     echo(

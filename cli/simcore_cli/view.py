@@ -141,7 +141,7 @@ def _golden_to_compare(file: Path, run: "Run") -> "simcore.Replay | None":
     if not (run.live_scenario and run.live_scenario.program):
         return None
     golden = simcore.load_replay(golden_of(file)) if golden_of(file).is_file() else None
-    return golden if golden and golden.hash != run.hash else None
+    return golden if golden and simcore.diff(golden, run).verdict != "identical" else None
 
 
 def _parse_tick_range(text: str, end: int) -> tuple[int, int]:

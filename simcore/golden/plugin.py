@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 _SUPPORTED = hasattr(pytest, "version_tuple")  # From pytest 7.
 _TOO_OLD = "simcore: its plugin needs pytest 7 or newer, so it collects no scenario files"
-_UPDATED = "simcore_updated"  # A property of a test's report, which reaches the summary from any process.
+_LACKING = "note: some goldens hold no picture or sound; `pytest --simcore-update` will add them"
+_TOLD = "simcore"  # A property of a test's report, which reaches the summary from any process.
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -58,10 +59,10 @@ else:  # An older pytest would refuse that hook, and stop suites that have nothi
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
-    for report in (*terminalreporter.stats.get("passed", ()), *terminalreporter.stats.get("failed", ())):
-        for key, golden in getattr(report, "user_properties", ()):
-            if key == _UPDATED:
-                terminalreporter.write_line(f"simcore wrote {golden}")
+    reports = (*terminalreporter.stats.get("passed", ()), *terminalreporter.stats.get("failed", ()))
+    properties = (pair for report in reports for pair in getattr(report, "user_properties", ()))
+    for line in dict.fromkeys(line for key, line in properties if key == _TOLD):
+        terminalreporter.write_line(one_line(f"simcore {line}"))
 
 
 class ScenarioFile(pytest.File):
@@ -141,7 +142,11 @@ def _update_or_fail(result: Result, item: pytest.Item) -> None:
         result.golden.parent.mkdir(parents=True, exist_ok=True)
         result.accept()
         if result.updated:
-            item.user_properties.append((_UPDATED, str(result.golden)))
+            item.user_properties.append((_TOLD, f"wrote {result.golden}"))
+    if result.verdict == "identical" and not result.updated:
+        item.user_properties += ((_TOLD, f"note: {note}") for note in result.notes)
+    if result.lacking and not result.updated:
+        item.user_properties.append((_TOLD, _LACKING))
     if not result.ok:
         advice = ["If the new run is right, keep it: pytest --simcore-update"] if result.acceptable else []
         lines = [*result.explanation.split("\n"), *advice]

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,10 +30,11 @@ UPGRADE_ADVICE = "The cause is this version of simcore, and no edit of yours."
 
 @dataclass(frozen=True)
 class Policy:
-    """The largest difference from a golden that still passes."""
+    """The largest difference from a golden that still passes, and whether goldens are to be updated."""
 
     allow: Verdict = "identical"
     tolerance: Tolerance = field(default_factory=Tolerance)
+    update: bool = False
 
 
 @dataclass
@@ -47,8 +49,11 @@ class Result:
     missing: bool = False
     error: str | None = None
     run: Run | None = None
+    to_record: Scenario | None = None  # What to run again for a golden, if `run` is not fit to be one.
     partial: Replay | None = None  # The run until the user's code failed. It never becomes a golden.
     diff: Diff | None = None
+    notes: list[str] = field(default_factory=list)
+    lacking: list[str] = field(default_factory=list)  # What the run compares, and its golden does not hold.
     coverage: Coverage = field(default_factory=dict)
     updated: bool = False
     seconds: float = 0.0
@@ -86,11 +91,20 @@ class Result:
         """Makes the new run the golden. If that cannot be written, this test alone fails."""
         assert self.run is not None and self.acceptable
         try:
+            self.record()
             self.run.save(self.golden)
         except SimcoreError as error:
             self.error = str(error)
         else:
             self.updated = True
+
+    def record(self) -> None:
+        """Makes `run` fit to be the golden: whole, and with this machine's own text sizes."""
+        if self.to_record:
+            whole = subject_of(self.to_record).run(_usable(self.golden))
+            if failed := check(whole):
+                raise SimcoreError(f"{self.name}: with this machine's own fonts, {failed[0]}")
+            self.run, self.to_record = whole, None
 
     def runs(self) -> tuple[Run | None, Run | None]:
         """Returns the golden as it was, and the new run; None for one that is not available."""
@@ -159,11 +173,22 @@ class Result:
             "ok": self.ok,
             "updated": self.updated,
             "missing": self.missing,
+            "notes": self.notes,
             "failed": self.failed,
             "error": None if self.updated else self.error,
             "cause": None if self.ok else self.cause,
             "diff": self.diff and self.diff.to_data(),
         }
+
+
+def describe_lacking(results: Iterable[Result]) -> str | None:
+    """Says, once for a suite, that some goldens hold less than their tests compare."""
+    old = [result for result in results if result.lacking and not result.updated]
+    if not old:
+        return None
+    parts = sorted({part for result in old for part in result.lacking})
+    which = "1 golden holds" if len(old) == 1 else f"{len(old):,} goldens hold"
+    return f"{which} no {' or '.join(parts)}, so only the rest was compared. `--update` will add it."
 
 
 def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result:
@@ -189,6 +214,7 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
         result.error = f"{result.name}: {_empty_trace(new)}"
         return result
     result.run, result.failed, result.coverage = new, check(new, expect), coverage_of(new)
+    result.to_record = None if new.fit_for_golden else new.live_scenario
     try:
         old = _load_golden(result.golden)
         found = Diff(old, new, result.policy.tolerance)
@@ -196,13 +222,17 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
         result.missing = not result.golden.exists()
         result.error = None if result.missing else str(error)
         return result
-    result.verdict = found.verdict
-    is_stale = found.changed or has_uncompared_variables(found) or exposed_secrets(found)
+    result.verdict, result.notes = found.verdict, found.notes
+    result.lacking = sorted(new.presentation.compared - old.presentation.compared - {"state"})
+    is_stale = result.lacking or found.changed or has_uncompared_variables(found) or exposed_secrets(found)
     if found.verdict == "identical" and not is_stale:
-        result.run = None
-    else:
-        result.diff = found
-        found.explanation  # noqa: B018  Blame takes runs of its own; they belong here, in the worker.
+        result.run = result.to_record = None
+        return result
+    # Blame and recording take runs of their own; they belong here, in the worker.
+    result.diff = found
+    found.explanation  # noqa: B018
+    if result.policy.update and result.acceptable:
+        result.record()
     return result
 
 
@@ -229,11 +259,16 @@ def _new_run(test: Path, timeout: float | None) -> tuple[Run, Expect]:
 
 
 def run_for(golden: Path, scenario: Scenario) -> Replay:
-    """Runs a scenario. A program starts from the saves that its golden started from."""
-    subject, old = subject_of(scenario), None
+    """Runs a scenario, to be compared with this golden."""
+    subject = subject_of(scenario)
+    old = _usable(golden) if subject.has_code else None
+    return subject.run_against(old) if old else subject.run()
+
+
+def _usable(golden: Path) -> Replay | None:
     with suppress(ReplayError):  # The comparison reports it.
-        old = load_replay(golden) if subject.has_code else None
-    return subject.run(old)
+        return load_replay(golden)
+    return None
 
 
 def _load_golden(path: Path) -> Run:

@@ -1,7 +1,7 @@
 """A user's own program, as the subject of a scenario."""
 
 from os import PathLike, fspath
-from typing import Annotated, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
@@ -21,9 +21,12 @@ class Program(Table):
     args: list[_Text] = []
     cwd: _Path | None = Field(None, description="By default the entry file's folder.")
     python: _Path | None = Field(None, description="The game's interpreter; by default simcore's.")
+    compare: list[Literal["picture", "sound", "state"]] = Field(
+        ["picture", "sound", "state"], min_length=1, description="What decides a test's verdict."
+    )
     watch: list[_Word] = Field([], description="Patterns on the names to compare; by default all.")
     ignore: list[_Word] = Field([], description="Patterns on the names to leave out.")
-    screen: Flag = Field(False, description="Also compares a hash of each tick's pixels.")
+    screen: Flag = Field(False, description="Also keeps a checksum of the pixels, as the variable `screen`.")
     timeout: Annotated[float, Field(strict=True, gt=0, le=86400)] = Field(
         30.0, description="Real seconds without a frame, after which the game is taken to hang."
     )
@@ -34,6 +37,7 @@ class Program(Table):
 
     _from_replay: bool = PrivateAttr(False)  # Then it is never run: a replay may come from anyone.
     _first_saves: dict[str, str | None] = PrivateAttr({})  # As its golden found them; None for no file.
+    _text_sizes: list[Any] = PrivateAttr([])  # As its golden measured them, in place of this machine's.
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:

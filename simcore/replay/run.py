@@ -26,6 +26,7 @@ class Run(ABC):
     label = "the run"  # For messages; a file's path, if it came from one.
     exhaustive = False  # Whether it holds all that happened, so that what it lacks did not happen.
     live_scenario: Scenario | None = None  # If this process has just run one to make it.
+    fit_for_golden = True  # False for one that was made only to be compared with a certain golden.
     pose_step = 0.0  # What its poses are rounded to, in px and degrees.
     pose_error = 0.0  # How far converting its units may have moved a value.
     without_angle: Collection[str] = ()  # Bodies whose angle it never gives.

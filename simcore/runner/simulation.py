@@ -39,7 +39,7 @@ class Simulation:
             level = level if isinstance(level, Level) else Level.model_validate(level)
             scenario = Scenario(level=level, game=game, seed=seed or None)
         self._subject = subject_of(scenario)
-        self._playthrough = self._subject.start(Detail.REPLAY)
+        self._playthrough = self._subject.start(Detail.GOLDEN)
         self._lock = RLock()  # The step loop lets other threads run, and none may touch its memory then.
 
     @property

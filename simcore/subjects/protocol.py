@@ -33,7 +33,13 @@ class Detail(Enum):
     OUTCOME = auto()  # Only the tick, the outcome and any fault.
     STATE = auto()  # The bodies and variables as they are now.
     CHANGES = auto()  # What changed in each tick, exactly, for `take_changes`.
-    REPLAY = auto()  # The state, and all that a replay holds.
+    REPLAY = auto()  # The state, and a replay of it.
+    TEST = auto()  # That, with the sounds and a hash of each picture, if the subject has its own.
+    GOLDEN = auto()  # That, with the list of what is drawn.
+
+    @property
+    def keeps_replay(self) -> bool:
+        return self.value >= Detail.REPLAY.value
 
 
 class Controls(NamedTuple):
@@ -134,7 +140,7 @@ class Playthrough(ABC):
             self._play(due, until, final)
         except SimcoreError as error:
             self._unusable = "the run has failed: " + str(error).partition("\n")[0]
-            if isinstance(error, Fault) and self.detail is Detail.REPLAY:
+            if isinstance(error, Fault) and self.detail.keeps_replay:
                 error.replay = self._replay_so_far()
             raise
         self._unusable = None
@@ -231,8 +237,12 @@ class Subject(ABC):
 
     def run(self, golden: Replay | None = None) -> Replay:
         """Plays the scenario's script. Given its `golden`, it starts from what the golden started from."""
-        with self.start(Detail.REPLAY) as playthrough:
+        with self.start(Detail.GOLDEN) as playthrough:
             return playthrough.finish()
+
+    def run_against(self, golden: Replay) -> Replay:
+        """As `run`, but to be compared with the golden, so the result may not be `fit_for_golden` itself."""
+        return self.run(golden)
 
     def summarise(self, cache: BuildCache | None = None) -> Run:
         """As `run`, but the result may hold no more than its hash, its last frame and what `expect` needs."""

@@ -64,12 +64,14 @@ class LevelPlaythrough(Playthrough):
     ) -> None:
         super().__init__(scenario, detail)
         self._recorder, self._log, self._live = (
-            Recorder(detail is Detail.REPLAY),
+            Recorder(detail.keeps_replay),
             FrameLog(),
             commands is None,
         )
         sink = self._log if detail is Detail.CHANGES else self._recorder
-        self.world = build_world(scenario, sink, cache, commands, detail in (Detail.CHANGES, Detail.REPLAY))
+        self.world = build_world(
+            scenario, sink, cache, commands, detail is Detail.CHANGES or detail.keeps_replay
+        )
         self._code = cast("LiveGame | None", self.world.game if self._live else None)
         if self._code and detail is Detail.CHANGES:  # The frames say whether any state of its own matters.
             self._code.checks_module_state = False

@@ -29,10 +29,17 @@ def job_for(scenario: Scenario) -> Job:
         "deciders": sorted(
             {part.var for condition in conditions for _, part in condition.walk() if part.var}
         ),
+        "text_sizes": program._text_sizes,
         "capture": True,
         "pictures": False,
         "play": False,
     }
+
+
+def presentation_job(program: Program, with_list: bool) -> Job:
+    """Returns what to add to a job, for the picture and sound that the program compares."""
+    picture = "picture" in program.compare
+    return {"pixels": picture, "drawn": picture and with_list, "sound": "sound" in program.compare}
 
 
 def with_holds(steps: list[Step]) -> list[Step]:

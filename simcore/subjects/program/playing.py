@@ -62,9 +62,9 @@ class _StopSignals:
 
 def play_program(scenario: Scenario, scratch: Scratch | None = None) -> Played:
     """Opens the game's window, and returns once it is closed, the game ends, or simcore is told to stop."""
-    recording, crash = Recording(program_of(scenario)), None
     steps: list[dict[str, Any]] = []
     job = job_for(scenario) | {"play": True}
+    recording, crash = Recording(program_of(scenario), job), None
     try:
         with (
             suppress(KeyboardInterrupt),

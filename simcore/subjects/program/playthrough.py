@@ -17,7 +17,7 @@ from simcore.replay.frames import Frame
 from simcore.replay.replay import Replay
 from simcore.subjects.program.controls import find_controls
 from simcore.subjects.program.failures import ProgramError, failure
-from simcore.subjects.program.jobs import Step, job_for, program_of, steps_of
+from simcore.subjects.program.jobs import Step, job_for, presentation_job, program_of, steps_of
 from simcore.subjects.program.process import GameProcess, Message
 from simcore.subjects.program.recording import Recording
 from simcore.subjects.protocol import Controls, Detail, Motion, Playthrough
@@ -25,6 +25,7 @@ from simcore.subjects.protocol import Controls, Detail, Motion, Playthrough
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_SHOWN_AS = {"pixels": "the picture", "sounds": "the sound"}
 _TRIAL_TICKS = 20  # The first fork must play so many just as its parent does.
 
 
@@ -51,6 +52,8 @@ class ProgramPlaythrough(Playthrough):
         self._program, self._job = program_of(scenario), job_for(scenario) | {"pictures": pictures}
         if detail is Detail.OUTCOME and not self._job["deciders"]:
             self._job |= {"capture": False, "screen": False}
+        elif detail in (Detail.CHANGES, Detail.TEST, Detail.GOLDEN):
+            self._job |= presentation_job(self._program, with_list=detail is Detail.GOLDEN)
         self._changes: list[Any] = []
         self._waiting = WeakKeyDictionary[_Moment, GameProcess]()  # The least recently used first.
         self._processes = WeakSet[GameProcess]()
@@ -127,7 +130,7 @@ class ProgramPlaythrough(Playthrough):
         self._changes = []
 
     def _reseed(self, seed: int) -> None:
-        self._span, self.recording = _Span(None, []), Recording(self._program)
+        self._span, self.recording = _Span(None, []), Recording(self._program, self._job)
         self._moment = self._process = None
         self._process = self._start_game(self.recording)
 
@@ -157,7 +160,7 @@ class ProgramPlaythrough(Playthrough):
                 break
             later.append(span)
         else:
-            process = self._start_game(recording := Recording(self._program))
+            process = self._start_game(recording := Recording(self._program, self._job))
         if later:
             recording, steps = recording.copy(), [step for span in later[::-1] for step in span.steps]
             self._advance(process, recording, steps, self.tick)
@@ -209,8 +212,9 @@ class ProgramPlaythrough(Playthrough):
             raise failure(self._program, message, recording, process.output())
         if self.detail is Detail.CHANGES and recording is self.recording:
             variables = {full_name(body, name): value for body, name, value in message.get("vars", ())}
+            shown = {name: message[key] for key, name in _SHOWN_AS.items() if key in message}
             self._changes.append(
-                message.get("bodies", {}) | dict.fromkeys(message.get("gone", ())) | variables
+                message.get("bodies", {}) | dict.fromkeys(message.get("gone", ())) | variables | shown
             )
         return message
 

@@ -7,10 +7,11 @@ from typing import Any, Self, TypeVar
 from simcore.model.program import Program
 from simcore.model.scenario import Outcome, Scenario
 from simcore.model.variables import Value
+from simcore.probe.picture.messages import UNJUDGED
 from simcore.replay.change_recorder import ChangeRecorder, Pose
 from simcore.replay.frames import Frame
 from simcore.replay.replay import Replay
-from simcore.subjects.program.jobs import program_of
+from simcore.subjects.program.jobs import Job, program_of
 from simcore.subjects.program.outcome import OutcomeTracker
 from simcore.subjects.program.process import Message
 from simcore.subjects.program.saves import FileUses
@@ -19,14 +20,24 @@ from simcore.usercode import Fingerprints, fingerprint_files
 T = TypeVar("T")
 
 _STORED_FACTS = ("library", "python", "window", "y_down", "offline")
+_PRESENTATION = (
+    "pixels",
+    "drawn",
+    "looks",
+    "sounds",
+    "text_sizes",
+)  # Keys of a message, stored as they come.
 
 
 class Recording:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, job: Job) -> None:
+        self._program, self._job = program, job
         self.frames = 0
         self.outcome: Outcome = "undecided"
         self.facts: dict[str, Any] = {}
-        self.captured = self.changed = False  # Whether there was anything, and whether it ever changed.
+        self.has_state = False  # Whether there was ever a body or a variable.
+        self.changed = False  # Whether those, the picture or the sound ever changed.
+        self.pixels = UNJUDGED  # The hash of the last frame.
         self.files = FileUses(program)
         self._recorder = ChangeRecorder()
         self._outcome_tracker = OutcomeTracker(program)
@@ -44,12 +55,15 @@ class Recording:
             (body, name): tuple(value) if isinstance(value, list) else value
             for body, name, value in message.get("vars", ())
         }
-        if bodies or gone or changes:
-            self.captured, self.changed = True, self.frames > 0
+        shown = {key: message[key] for key in _PRESENTATION if key in message}
+        self.pixels = shown.get("pixels", self.pixels)
+        self.has_state |= bool(bodies or changes)
+        self.changed |= self.frames > 0 and bool(bodies or gone or changes or shown)
         self.outcome = self._outcome_tracker.after(changes)
         events = [] if self.outcome == "undecided" else [{"type": self.outcome}]
         poses = {name: box[:3] for name, box in bodies.items()}
         self._recorder.add(poses, {name: box[3:] for name, box in bodies.items()}, gone, changes, events)
+        self._recorder.add_presentation(shown)
         self.frames += 1
 
     def check_conditions(self) -> None:
@@ -94,9 +108,25 @@ class Recording:
         facts = {key: self.facts[key] for key in _STORED_FACTS if key in self.facts}
         if saves := self.files.saves(Path(self.facts["root"])):
             facts["saves"] = saves
-        replay = self._recorder.replay(_without_paths(scenario), self.outcome, self.fingerprints(), facts)
+        replay = self._recorder.replay(
+            _without_paths(scenario), self.outcome, self.fingerprints(), facts, self._presentation()
+        )
         replay.scenario = replay.live_scenario = scenario
         return replay
+
+    def _presentation(self) -> dict[str, Any] | None:
+        """Returns the footer's facts on picture and sound. Only a game with a window has either."""
+        held = {
+            "picture": self._job.get("pixels") and "canary" in self.facts,
+            "sound": self._job.get("sound") and "window" in self.facts,
+        }
+        if not any(held.values()):
+            return None
+        return {
+            "compare": [part for part in self._program.compare if held.get(part, True)],
+            "has_list": self._job["drawn"],
+            **{key: self.facts[key] for key in ("canary", "unseen") if key in self.facts},
+        }
 
 
 def _with_own_containers(original: T) -> T:

@@ -1,6 +1,7 @@
 """A user's own program as a subject."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import eq
 from typing import TYPE_CHECKING, Any
 
 from simcore.engine.cache import BuildCache
@@ -9,6 +10,7 @@ from simcore.model.inputs import Input
 from simcore.model.program_inputs import check_program_inputs
 from simcore.model.scenario import Scenario
 from simcore.model.variables import Value
+from simcore.probe.picture.messages import UNJUDGED, draws_alike
 from simcore.replay.frames import Frame
 from simcore.replay.records import PROGRAM_RULES_VERSION
 from simcore.replay.replay import Replay
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 _NEVER_FROM_A_REPLAY = ("run", "cwd", "python", "saves", "network")
 _NAMES_SHOWN = 3
+_TICKS_BETWEEN_LOOKS = 120
 
 
 class ProgramSubject(Subject):
@@ -48,16 +51,27 @@ class ProgramSubject(Subject):
 
     def run(self, golden: Replay | None = None) -> Replay:
         """A run that tests nothing is a Fault too."""
-        if golden:
-            return ProgramSubject(with_first_saves(self.scenario, golden)).run()
-        with self.start(Detail.REPLAY) as playthrough:
-            replay, recording = playthrough.finish(), playthrough.recording
-        if cause := self._why_empty(recording):
-            error = ProgramError(f"the run tests nothing: {cause}")
-            error.tick, error.replay = replay.ticks, replay
-            raise error
-        recording.check_conditions()
+        subject = self._starting_as(golden, text_sizes=[]) if golden else self
+        return subject._record(Detail.GOLDEN)
+
+    def run_against(self, golden: Replay) -> Replay:
+        """Gives the game the golden's text sizes, and lists what is drawn only if pixels cannot decide."""
+        old = golden.presentation
+        subject, pixels = self._starting_as(golden, old.text_sizes()), []
+        if "picture" in old.compared and "picture" in self._program.compare:
+            pixels = list(old.pixels())
+        replay = None if UNJUDGED in pixels else subject._record_if_same(pixels)
+        replay = replay or subject._record(Detail.GOLDEN)
+        new = replay.presentation
+        is_whole = new.has_list or "picture" not in new.compared
+        has_own_sizes = not subject._program._text_sizes or (
+            bool(pixels) and draws_alike(old.canary, new.canary)
+        )
+        replay.fit_for_golden = is_whole and has_own_sizes
         return replay
+
+    def summarise(self, cache: BuildCache | None = None) -> Run:
+        return self._record(Detail.REPLAY)
 
     def pictures(self, ticks: Iterable[int]) -> Iterator[tuple[int, "Image"]]:
         with self.start(Detail.OUTCOME, pictures=True) as playthrough:
@@ -94,6 +108,7 @@ class ProgramSubject(Subject):
         own = {key: value for key, value in program if key in _NEVER_FROM_A_REPLAY}
         scenario = Scenario.model_validate({**data, "game": None, "program": stored | own})
         program_of(scenario)._first_saves = program._first_saves
+        program_of(scenario)._text_sizes = program._text_sizes
         return scenario
 
     def describe_difference(self, one: Any, other: Any, rewound: bool) -> str:
@@ -102,25 +117,55 @@ class ProgramSubject(Subject):
         shown = ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN])
         return f", in {shown}; a thread may be the cause, and `program.ignore` leaves a name out"
 
-    def _why_empty(self, recording: Recording) -> str | None:
+    def _starting_as(self, golden: Replay, text_sizes: list[Any]) -> "ProgramSubject":
+        scenario = with_first_saves(self.scenario, golden)
+        program_of(scenario)._text_sizes = text_sizes
+        return ProgramSubject(scenario)
+
+    def _record(self, detail: Detail) -> Replay:
+        with self.start(detail) as playthrough:
+            return self._finish(playthrough)
+
+    def _record_if_same(self, pixels: list[str]) -> Replay | None:
+        """Returns a run with no list, if it has these hashes. It stops early on seeing another."""
+        with self.start(Detail.TEST) as playthrough:
+            for tick in range(0, min(len(pixels), self.scenario.ticks), _TICKS_BETWEEN_LOOKS):
+                playthrough.play(self.scenario.script, tick)
+                if playthrough.recording.pixels != pixels[playthrough.tick]:
+                    return None
+            replay = self._finish(playthrough)
+        return replay if all(map(eq, pixels, replay.presentation.pixels())) else None
+
+    def _finish(self, playthrough: ProgramPlaythrough) -> Replay:
+        replay = playthrough.finish()
+        if cause := self._why_empty(playthrough.recording, playthrough.detail):
+            error = ProgramError(f"the run tests nothing: {cause}")
+            error.tick, error.replay = replay.ticks, replay
+            raise error
+        playthrough.recording.check_conditions()
+        return replay
+
+    def _why_empty(self, recording: Recording, detail: Detail) -> str | None:
         scenario, program, facts = self.scenario, self._program, recording.facts
-        filtered = program.watch or program.ignore
         if "window" not in facts and not facts.get("library", "").startswith("pymunk"):
             return (
                 "the game never drew a frame. Check that its loop reaches pygame.display.flip() or update()."
             )
-        if not recording.captured:
-            advice = (
-                "Widen `program.watch` or `program.ignore`" if filtered else "Set `program.screen = true`"
-            )
-            return f"no body or variable was found. {advice}{'' if filtered else ' to compare its pixels'}."
-        if not recording.changed and recording.outcome == "undecided":
-            advice = (
-                "widen `program.watch` or `program.ignore`" if filtered else "set `program.screen = true`"
-            )
+        # A run that was spared the picture cannot tell that the picture stood still.
+        unlooked = detail is Detail.REPLAY and "window" in facts and "picture" in program.compare
+        widen = "widen `program.watch` or `program.ignore`"
+        if not recording.has_state and program.watch:
+            return f"no body or variable was found; {widen}."
+        if not recording.changed and recording.outcome == "undecided" and not unlooked:
+            hints = {
+                widen: program.watch or program.ignore,
+                "add `picture` to `program.compare`": "picture" not in program.compare,
+            }
             return (
                 f"nothing changed in {scenario.ticks} ticks. If the game waits at a menu, give it a script, "
-                f"or record one with `simcore play`; otherwise {advice}."
+                "or record one with `simcore play`"
+                + "".join(f"; or {hint}" for hint in hints if hints[hint])
+                + "."
             )
         if scenario.script and not facts.get("reads_input"):
             return "the game never looked for input, so the script had no effect."

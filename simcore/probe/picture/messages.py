@@ -44,6 +44,9 @@ class Look(NamedTuple):
     fill    its colour              ()
     pixels  ""                      (hash of the pixels,)
 
+    A font is `default`, a system font's name as the game asked for it, or `PATH#HASH` for a file of the game's.
+    Its style has any of b, i, u and s, and j if it is jagged. Raw pixels that hide masked text are named so.
+
     The steps are done to the source in order, and give an image of `width` by `height`:
 
     ("crop", x, y, width, height)   What lies outside the source is clear.
@@ -65,7 +68,9 @@ class Look(NamedTuple):
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        """What is compared. An image is its content, so its file may be renamed."""
+        """What is compared. An image or a font is its content, so its file may be renamed."""
+        if self.kind == TEXT:
+            return self._replace(source=(self.source[0].rpartition("#")[2], *self.source[1:]))
         return self._replace(name="") if self.kind == IMAGE else self
 
 

@@ -13,4 +13,4 @@ from . import display
 
 def install(session: Session, hook: ImportHook) -> None:
     setattr(builtins, BLIT, lambda target, *args, **options: target.blit(*args, **options))
-    hook.after("pygame", partial(display.install, session))
+    hook.after("pygame", partial(display.install, session, hook))

@@ -11,6 +11,10 @@ from typing import Any
 
 from ..controls import Input
 from ..determinism.clock import STEP
+from ..imports import ImportHook
+from ..picture.origins import Origins
+from ..picture.pygame import Screen
+from ..picture.sounds import Listener
 from ..session import Session
 from . import scroll, sound, time
 from .events import EventQueue
@@ -43,12 +47,17 @@ class PygameLibrary:
     def read_player(self) -> list[Input] | None:
         return self._input.read_player()
 
-    def screenshot(self) -> tuple[int, int, bytes]:
+    def shown(self) -> tuple[Any, bool]:
+        """Returns the window's surface or None, and whether it is a copy of what a graphics card drew."""
         surface = None
         with suppress(RuntimeError):  # The game has destroyed the window.
             surface = (self._picture or self._pygame.display.get_surface)()
         if surface is not None and surface.get_flags() & self._pygame.OPENGL:
-            surface = self._windows.opengl_picture()
+            return self._windows.opengl_picture(), True
+        return surface, getattr(self._picture, "__name__", "get_surface") != "get_surface"
+
+    def screenshot(self) -> tuple[int, int, bytes]:
+        surface, _ = self.shown()
         if surface is None:
             return 1, 1, bytes(3)
         return surface.get_width(), surface.get_height(), self._pygame.image.tostring(surface, "RGB")
@@ -94,14 +103,20 @@ class PygameLibrary:
             session.end_tick()
 
 
-def install(session: Session, pygame: Any) -> None:
+def install(session: Session, hook: ImportHook, pygame: Any) -> None:
     name = "pygame-ce" if getattr(pygame, "IS_CE", False) else "pygame"
     session.facts["library"] = f"{name} {pygame.version.ver}"
     library = PygameLibrary(session, pygame)
     _patch_flips(session, pygame, library)
     _let_font_search_finish(pygame)
     time.install(pygame, session.clock, library.events)
-    sound.install(pygame, session, library.events)
+    origins = Origins(session.source)
+    listener = Listener(session.clock, origins) if session.job.get("sound") else None
+    sound.install(pygame, session, library.events, listener)
+    if listener:
+        session.reporters.append(listener.report)
+    if session.job.get("pixels") or session.job.get("drawn") or session.job.get("text_sizes"):
+        session.reporters.append(Screen(session, hook, pygame, origins, library.shown).report)
     scroll.install(pygame, session)
 
 

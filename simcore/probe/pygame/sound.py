@@ -8,20 +8,30 @@ from __future__ import annotations
 import io
 import math
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
+from ..picture.origins import Asset, digest
+from ..picture.sounds import Listener, Voice
 from ..session import Session
 from .events import EventQueue, after
 
 _UNKNOWN_LENGTH = 180.0  # Seconds, for music that cannot be loaded as a sound and measured.
+_MOST_BYTES = 64_000  # In a second of compressed music.
 
 
 class _Playback:
     """What the music or one channel is playing. Every sound starts in `play`, and stops in `_end`."""
 
-    def __init__(self, session: Session, events: EventQueue, **fields: int) -> None:
+    def __init__(
+        self, session: Session, events: EventQueue, listener: Listener | None, **fields: int
+    ) -> None:
+        self.volume: Callable[[], float] = lambda: 1.0
+        self.sides = 1.0  # The volume of the louder side, if the two are set apart.
+        self._listener = listener
+        self._voice: Voice | None = None
         self.item: Any = None
         self.latest: Any = None  # It stays when the item ends. For the music, it is what is loaded.
         self.queued: tuple[Any, int] | None = None  # With its `times`.
@@ -47,12 +57,20 @@ class _Playback:
         self._check_end(asked=True)
         return self.item is not None
 
-    def play(self, item: Any, times: int = 1, limit: float = math.inf) -> None:
+    def play(
+        self, item: Any, times: int = 1, limit: float = math.inf, start: float = 0, fade_ms: int = 0
+    ) -> None:
         """Plays a sound or a track so many times, or for ever if that is negative."""
         self._end(announce=False)
         self.item = self.latest = item
         self._times, self._limit = math.inf if times < 0 else times, limit
-        self._started, self._skipped, self._paused_at = self._clock.now, 0.0, None
+        self._started, self._skipped, self._paused_at = self._clock.now, start, None
+        if self._listener:
+            manner = (f" from {start:g} s" if start else "") + (
+                f" fading in for {fade_ms:g} ms" if fade_ms else ""
+            )
+            asset = getattr(item, "_asset", None) or Asset("", digest(item.get_raw()), 0)
+            self._voice = self._listener.start(asset, manner, max(times, -1), self.volume, self._is_over)
 
     def seek(self, position: float) -> None:
         length = self.item.get_length() if self.elapsed else 0
@@ -83,12 +101,29 @@ class _Playback:
     def pause(self) -> None:
         if self._paused_at is None:
             self._paused_at = self._clock.now
+        if self._voice:
+            self._voice.paused = True
 
     def unpause(self) -> None:
         self._started, self._paused_at = self._clock.now - self.elapsed, None
+        if self._voice:
+            self._voice.paused = False
+
+    def _is_over(self) -> bool:
+        """Whether the item has played to its own end. Music is not decoded while it cannot have."""
+        played = min(self.elapsed, self._limit) + self._skipped
+        if self._times == math.inf or (isinstance(self.item, _Track) and played < self.item.shortest):
+            return False
+        return bool(played >= round(self.item.get_length(), 2) * self._times)
+
+    def _silence(self) -> None:
+        if self._listener and self._voice:
+            self._listener.stop(self._voice)
+            self._voice = None
 
     def _end(self, announce: bool) -> None:
         if self.item is not None:
+            self._silence()
             self.item, self.fading = None, False
             if announce and self.end_event:
                 self._events.add(self.end_event, **self._fields)
@@ -99,6 +134,8 @@ class _Playback:
 
     def _check_end(self, asked: bool = False) -> None:
         """Measuring music means decoding it, so that waits until the game can tell."""
+        if self.elapsed >= self._limit:
+            self._silence()
         while self.item is not None and (asked or self.end_event or self.queued):
             late = self.elapsed - self._length()
             if late < 0:
@@ -110,8 +147,10 @@ class _Playback:
 class _Track:
     """A piece of music."""
 
-    def __init__(self, sound_class: Any, file: Any) -> None:
+    def __init__(self, sound_class: Any, file: Any, listener: Listener | None) -> None:
         self._sound_class, self._length = sound_class, 0.0
+        self._asset = (listener and listener.origins.asset(file)) or Asset("", "", 0)
+        self.shortest = 0 if self._asset.name.endswith((".wav", ".flac")) else self._asset.size / _MOST_BYTES
         if hasattr(file, "read"):  # The mixer will read it as it plays, so measuring needs a copy.
             start = file.tell()
             self._file: Any = io.BytesIO(file.read())
@@ -128,14 +167,14 @@ class _Track:
         return self._length
 
 
-def install(pygame: Any, session: Session, events: EventQueue) -> None:
+def install(pygame: Any, session: Session, events: EventQueue, listener: Listener | None) -> None:
     mixer = pygame.mixer
     if type(mixer).__name__ == "MissingModule":
         return
-    music = _Playback(session, events)
+    music = _Playback(session, events, listener)
     playbacks: dict[int, _Playback] = {}
-    _patch_music(pygame, session, music)
-    _patch_sounds(pygame, session, events, playbacks)
+    _patch_music(pygame, session, music, listener)
+    _patch_sounds(pygame, session, events, playbacks, listener)
     if hasattr(pygame, "Sound"):
         pygame.Sound, pygame.Channel = mixer.Sound, mixer.Channel
 
@@ -150,9 +189,10 @@ def install(pygame: Any, session: Session, events: EventQueue) -> None:
     events.on_quit.append(silence)
 
 
-def _patch_music(pygame: Any, session: Session, playback: _Playback) -> None:
+def _patch_music(pygame: Any, session: Session, playback: _Playback, listener: Listener | None) -> None:
     music, sound_class = pygame.mixer.music, pygame.mixer.Sound
     real = SimpleNamespace(**vars(music))
+    playback.volume = real.get_volume
 
     def replace(track: _Track | None = None) -> None:
         playback.wait_for_fade()  # As SDL does, before it frees the music.
@@ -160,18 +200,17 @@ def _patch_music(pygame: Any, session: Session, playback: _Playback) -> None:
         playback.latest = track
 
     def load(filename: Any, *args: Any, **options: Any) -> None:
-        track = _Track(sound_class, filename)
+        track = _Track(sound_class, filename, listener)
         real.load(filename, *args, **options)
         replace(track)
 
     def play(loops: int = 0, start: float = 0.0, fade_ms: int = 0) -> None:
         if session.playing or not playback.latest:  # Or it raises pygame's error.
             real.play(loops, start, fade_ms)
-        playback.play(playback.latest, loops or 1)  # To SDL, a track's `loops` is how often it plays.
-        playback.seek(start)
+        playback.play(playback.latest, loops or 1, math.inf, start, fade_ms)  # `loops` is how often it plays.
 
     def queue(filename: Any, namehint: str = "", loops: int = 0) -> None:
-        track = _Track(sound_class, filename)
+        track = _Track(sound_class, filename, listener)
         real.queue(filename, *([namehint] if namehint else []), loops=loops)
         playback.queued = track, loops or 1
 
@@ -199,7 +238,13 @@ def _patch_music(pygame: Any, session: Session, playback: _Playback) -> None:
     music.get_endevent = lambda: playback.end_event
 
 
-def _patch_sounds(pygame: Any, session: Session, events: EventQueue, playbacks: dict[int, _Playback]) -> None:
+def _patch_sounds(
+    pygame: Any,
+    session: Session,
+    events: EventQueue,
+    playbacks: dict[int, _Playback],
+    listener: Listener | None,
+) -> None:
     mixer = pygame.mixer
     real_channel, real_sound, real_set_num_channels = mixer.Channel, mixer.Sound, mixer.set_num_channels
     reserved = 0
@@ -208,7 +253,8 @@ def _patch_sounds(pygame: Any, session: Session, events: EventQueue, playbacks: 
         def __init__(self, id: int) -> None:
             self.id, self._real = id, real_channel(id)
             if id not in playbacks:
-                playbacks[id] = _Playback(session, events, code=id)
+                playbacks[id] = _Playback(session, events, listener, code=id)
+                playbacks[id].volume = self._volume
             self._playback = playbacks[id]
 
         def __getattr__(self, name: str) -> Any:
@@ -221,9 +267,15 @@ def _patch_sounds(pygame: Any, session: Session, events: EventQueue, playbacks: 
             if session.playing or not isinstance(Sound, real_sound):  # Or it raises pygame's error.
                 self._real.play(Sound, loops, maxtime or -1, fade_ms)
             self._playback.stop()
-            self._playback.play(
-                Sound, -1 if loops < 0 else loops + 1, maxtime / 1000 if maxtime > 0 else math.inf
-            )
+            limit = maxtime / 1000 if maxtime > 0 else math.inf
+            self._playback.play(Sound, -1 if loops < 0 else loops + 1, limit, 0, fade_ms)
+
+        def set_volume(self, *volumes: float) -> None:
+            self._real.set_volume(*volumes)
+            self._playback.sides = min(1, max(volumes)) if len(volumes) > 1 else 1
+
+        def _volume(self) -> float:
+            return float(self._real.get_volume() * self._playback.sides * self._playback.item.get_volume())
 
         def stop(self) -> None:
             self._real.stop()
@@ -282,6 +334,11 @@ def _patch_sounds(pygame: Any, session: Session, events: EventQueue, playbacks: 
             getattr(channel, name)(*args)
 
     class Sound(real_sound):  # type: ignore[misc, valid-type]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            file = args[0] if args else options.get("file")
+            self._asset = listener.origins.asset(file) if listener and not isinstance(file, bytes) else None
+            super().__init__(*args, **options)
+
         def play(self, loops: int = 0, maxtime: int = 0, fade_ms: int = 0) -> Channel | None:
             channel = first_free(reserved)
             if channel:

@@ -1,0 +1,67 @@
+"""Reports the picture of a game in pygame, pygame-ce or Pygame Zero."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ...imports import ImportHook
+from ...masking import MASK
+from ...session import Session
+from ..messages import PIXELS, TEXT, UNJUDGED, ListWriter
+from ..origins import Origins
+from ..text_sizes import TextSizes
+from .drawing import Drawing
+from .fonts import Fonts
+from .pixels import FrameHasher, canary
+from .tracker import Tracker
+
+_ONLY_PIXELS = (
+    "The game draws with OpenGL or a Renderer, so only its pixels are compared: a failure cannot say what"
+    " changed, and a machine that draws differently needs its own golden."
+)
+
+
+class Screen:
+    """Adds the picture's keys to each frame's message. `shown` gives the surface, and whether it is a copy."""
+
+    def __init__(
+        self,
+        session: Session,
+        hook: ImportHook,
+        pygame: Any,
+        origins: Origins,
+        shown: Callable[[], tuple[Any, bool]],
+    ) -> None:
+        self._session, self._shown = session, shown
+        self._canary = session.facts["canary"] = canary(pygame)
+        self._hasher, self._writer = FrameHasher(pygame), ListWriter()
+        self._tracker = Tracker(pygame, origins) if session.job.get("drawn") else None
+        self._sizes = TextSizes(session.job.get("text_sizes") or ())
+        self._sent: str | None = None
+        self._shows_masked = self._warned = False
+        fonts = Fonts(pygame, origins, self._sizes, self._tracker, self._add_to_canary)
+        fonts.install()
+        hook.after("pygame.freetype", fonts.install_freetype)
+        if self._tracker:
+            Drawing(self._tracker).install()
+
+    def report(self, message: dict[str, Any]) -> None:
+        surface, is_copy = self._shown()
+        if is_copy and not self._warned:
+            self._warned, self._session.facts["unseen"] = True, [_ONLY_PIXELS]
+        pixels = "0" * 8 if surface is None else self._hasher.hash(surface)
+        if self._tracker:
+            items = [] if surface is None else self._tracker.items(surface, pixels)
+            if items is not None:
+                self._shows_masked = any(MASK in i.look.name for i in items if i.look.kind in (TEXT, PIXELS))
+                message.update(self._writer.write(items))
+        pixels = UNJUDGED if self._shows_masked else pixels
+        if pixels != self._sent and self._session.job.get("pixels"):
+            message["pixels"] = self._sent = pixels
+        self._sizes.report(message)
+
+    def _add_to_canary(self, part: str, content: str) -> None:
+        if part not in self._canary:
+            self._canary[part] = content
+            self._session.facts["canary"] = self._canary

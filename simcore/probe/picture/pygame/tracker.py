@@ -10,7 +10,7 @@ from ...masking import MASK
 from ..messages import FILL, IMAGE, PIXELS, TEXT, Item, Look
 from ..origins import Origins, digest
 from ..text_sizes import masked
-from .canvas import BLENDS, FEW, OPAQUE, REPLACES, Canvas, Piece, cropped, fill_of, folded, is_clear, stepped
+from .canvas import BLENDS, FEW, OPAQUE, REPLACES, Canvas, Piece, cropped, fill_of, folded, stepped, trimmed
 
 CLEAR, BLACK = fill_of("#00000000"), fill_of("#000000")
 _MOST_ON_SCREEN = 5000
@@ -44,7 +44,7 @@ class Tracker:
         self.pygame, self.origins, self._rect = pygame, origins, pygame.Rect
         self._canvases: dict[int, Canvas] = {}
         self._references: dict[int, Any] = {}
-        self._buffer_of = pygame.Surface.get_buffer
+        self._buffer_of, self._copy = pygame.Surface.get_buffer, pygame.Surface.copy  # Not yet wrapped.
         self._last_hash = ""
 
     def assign(self, surface: Any, pieces: list[Piece]) -> Canvas:
@@ -111,18 +111,26 @@ class Tracker:
             self.paint(surface, fill_of(colour, blend_step(flags)), box, BLENDS)
 
     def blit(self, target: Any, source: Any, x: int, y: int, area: Any, flags: int, by: str) -> None:
-        box = source.get_rect()
+        part, clip = source.get_rect(), target.get_clip()
         if area is not None:
-            x, y, box = x - area[0], y - area[1], box.clip(area)
-        box = box.move(x, y).clip(target.get_clip())
-        if not box:
+            x, y, part = x - area[0], y - area[1], part.clip(area)
+        if not (box := part.move(x, y).clip(clip)):
             return
-        pieces = self._as_blitted(source, flags)
         left, top = source.get_abs_offset()
-        x, y = x - left, y - top
-        if len(pieces) == 1 and pieces[0].cover == BLENDS and pieces[0].look.kind == IMAGE:
-            pieces = self._by_mask(source, flags, pieces[0], box.move(-x, -y))
-        self.put(target, pieces, x, y, box, by if len(pieces) <= FEW else "")
+        x, y, part = x - left, y - top, part.move(left, top)
+        canvas, manner = self.canvas(source, to_read=True), (source.get_colorkey(), source.get_alpha(), flags)
+        if (pieces := canvas.views.get(manner)) is None:
+            pieces = canvas.views[manner] = _as_blitted(canvas, source, flags)
+        if len(pieces) <= FEW:
+            # A sprite is cut from its sheet. A background is not, whether it scrolls or is mended in place.
+            is_sprite = bool(x or y) and part.w < target.get_width() and part.h < target.get_height()
+            name = manner, is_sprite, *part
+            if name not in canvas.views:
+                pieces = self._by_mask(canvas, source, _moved(pieces, 0, 0, part, ""), manner)
+                canvas.views[name] = [trimmed(p) if is_sprite and p.look.width else p for p in pieces]
+            self.put(target, canvas.views[name], x, y, box, by)
+        else:
+            self.put(target, pieces, x, y, box, "")
 
     def put(self, target: Any, pieces: list[Piece], dx: int, dy: int, box: Any, by: str) -> None:
         """Draws pieces, moved, within a box of the target."""
@@ -165,45 +173,32 @@ class Tracker:
         canvas.views["shown"] = True
         return items
 
-    def _as_blitted(self, source: Any, flags: int) -> list[Piece]:
-        """Returns the pieces of a surface's root, under the surface's colour key and alpha."""
-        canvas, key, alpha = self.canvas(source, to_read=True), source.get_colorkey(), source.get_alpha()
-        pieces: list[Piece] | None = canvas.views.get((key, alpha, flags))
-        if pieces is None:
-            pieces = keyed(canvas.settle(), key)
-            if alpha is None and has_alpha(source):  # Blending is off.
-                pieces = without_alpha(pieces, canvas.rect)
-            elif alpha not in (None, 255):
-                pieces = [_faded(piece, alpha) for piece in pieces if alpha]
-            if flags not in _PLAIN_BLENDS:
-                pieces = [p._replace(look=stepped(p.look, blend_step(flags)), cover=BLENDS) for p in pieces]
-            pieces = [
-                piece._replace(cover=BLENDS) if piece.cover == REPLACES else piece
-                for piece in (pieces[1:] if pieces and is_clear(pieces[0].look) else pieces)
-            ]
-            canvas.views[key, alpha, flags] = pieces
-        return pieces
-
-    def _by_mask(self, source: Any, flags: int, piece: Piece, part: Any) -> list[Piece]:
+    def _by_mask(self, canvas: Canvas, source: Any, pieces: list[Piece], manner: Any) -> list[Piece]:
         """Sees whether a part of an image that has an alpha or a key is in fact opaque, or clear."""
-        views, key = self.canvas(source).views, source.get_colorkey()
-        if flags or source.get_alpha() != 255 or any(step[0] not in _EXACT for step in piece.look.steps):
-            return [piece]
-        left, top = source.get_abs_offset()
-        name = left, top, source.get_size(), key
-        if name not in views:
-            masks = [self.pygame.mask.from_surface(source, least) for least in (0, 254)]
-            if key and has_alpha(source):  # A mask goes by the key alone.
-                masks[1].clear()
-            views[name] = masks, {}
-        (ink, solid), known = views[name]
-        part = x, y, width, height = part.x - left, part.y - top, part.w, part.h
-        if part not in known:
-            block = self.pygame.mask.Mask((width, height), fill=True)
-            cover = OPAQUE if solid.overlap_area(block, (x, y)) == width * height else BLENDS
-            known[part] = [piece._replace(cover=cover)] if ink.overlap(block, (x, y)) else []
-        found: list[Piece] = known[part]
-        return found
+        key, alpha, flags = manner
+        if len(canvas.pieces) > 2 or len(pieces) != 1 or flags or alpha not in (None, 255):
+            return pieces
+        look, _, _, rect, cover, _ = piece = pieces[0]
+        if cover or look.kind != IMAGE or any(step[0] not in _EXACT for step in look.steps):
+            return pieces
+        if ("masks", key) not in canvas.views:
+            canvas.views["masks", key] = self.masks(source.get_abs_parent(), key)
+        ink, solid = canvas.views["masks", key]
+        block = self.pygame.mask.Mask(rect.size, fill=True)
+        if solid.overlap_area(block, rect.topleft) == rect.w * rect.h:
+            return [piece._replace(cover=OPAQUE)]
+        return pieces if ink.overlap(block, rect.topleft) else []
+
+    def masks(self, surface: Any, key: Any) -> tuple[Any, Any]:
+        """Returns which pixels show at all, and which are opaque."""
+        copy, from_surface = self._copy(surface), self.pygame.mask.from_surface
+        copy.set_colorkey(None)  # A mask goes by the key alone, if there is one.
+        ink, solid = from_surface(copy, 0), from_surface(copy, 254)
+        if key is None:
+            return ink, solid
+        copy.set_colorkey(key)
+        unkeyed = from_surface(copy)
+        return ink.overlap_mask(unkeyed, (0, 0)), solid.overlap_mask(unkeyed, (0, 0))
 
     def _catch_up(self, root: Any, canvas: Canvas) -> None:
         """Falls back on a hash of the pixels. Text alone stays text, as its hash would depend on the fonts."""
@@ -224,6 +219,19 @@ class Tracker:
 
 
 _EXACT = ("crop", "key", "flip", "scale")  # Steps whose edges are the same in every library.
+
+
+def _as_blitted(canvas: Canvas, source: Any, flags: int) -> list[Piece]:
+    """Returns a canvas's pieces under the colour key and the alpha of one of its surfaces."""
+    pieces, alpha = keyed(canvas.settle(), source.get_colorkey()), source.get_alpha()
+    pieces = [piece._replace(cover=BLENDS) if piece.cover == REPLACES else piece for piece in pieces]
+    if alpha is None and has_alpha(source):  # Blending is off.
+        pieces = without_alpha(pieces, canvas.rect)
+    elif alpha not in (None, 255):
+        pieces = [_faded(piece, alpha) for piece in pieces if alpha]
+    if flags not in _PLAIN_BLENDS:
+        pieces = [p._replace(look=stepped(p.look, blend_step(flags)), cover=BLENDS) for p in pieces]
+    return pieces
 
 
 def keyed(pieces: list[Piece], key: tuple[int, ...] | None) -> list[Piece]:

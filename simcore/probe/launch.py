@@ -29,7 +29,7 @@ def main() -> None:
     if not job["play"]:
         os.environ.update(_HEADLESS)
     root = entry.installed_folder(job["module"], job["root"]) or job["root"]
-    source = GameSource(root, job["pictures"])
+    source = GameSource(root)
     session = Session(pipe, source)
     session.facts["root"] = root
     terminal = NoTerminal(session)

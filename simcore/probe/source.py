@@ -24,6 +24,7 @@ HELPERS = frozenset(
 _TIMEKEEPERS = frozenset(
     {"pyglet.window", "pyglet.clock", "pyglet.text.caret", "pyglet.experimental.particles"}
     | {"arcade.perf_info", "arcade.window_commands", "arcade.application"}
+    | {"pyscroll.data", "pyscroll.orthographic"}
 )
 _THREAD_START = "run_in_turns"  # The function that the game's threads and asyncio loops run in.
 
@@ -47,12 +48,11 @@ class _Calls(dict[int, None]):
 
 
 class GameSource:
-    def __init__(self, root: str, track_blits: bool) -> None:
+    def __init__(self, root: str) -> None:
         self.files: dict[str, GameFile] = {}  # By path.
         self.attributes: set[str] = set()  # Those that the game's code assigns, on any object.
-        self._root = Path(root)
+        self.root = Path(root)
         self._owned: dict[str, bool] = {}  # By folder.
-        self._track_blits = track_blits
         self._functions: list[tuple[str, str, int]] = []
         self._calls = _Calls()
         setattr(builtins, CALLED, self._calls)
@@ -60,7 +60,7 @@ class GameSource:
     def owns(self, file: str) -> bool:
         folder = os.path.dirname(os.path.abspath(file))
         if folder not in self._owned:
-            self._owned[folder] = is_user_code(folder, self._root)
+            self._owned[folder] = is_user_code(folder, self.root)
         return self._owned[folder]
 
     def is_caller(self) -> bool:
@@ -83,13 +83,13 @@ class GameSource:
         )
 
     def compile(self, text: bytes, path: str, module: str) -> CodeType:
-        name = Path(os.path.relpath(Path(path).resolve(), self._root)).as_posix()
+        name = Path(os.path.relpath(Path(path).resolve(), self.root)).as_posix()
 
         def register(function: str, line: int) -> int:
             self._functions.append((name, function, line))
             return len(self._functions) - 1
 
-        instrumenter = Instrumenter(register, self._track_blits)
+        instrumenter = Instrumenter(register, False)
         tree: Any = compile(text, path, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
         ClockUses(tree).visit(tree)
         code: CodeType = compile(instrumenter.visit(tree), path, "exec", dont_inherit=True)

@@ -44,8 +44,9 @@ class Look(NamedTuple):
     fill    its colour              ()
     pixels  ""                      (hash of the pixels,)
 
-    A font is `default`, a system font's name as the game asked for it, or `PATH#HASH` for a file of the game's.
-    Its style has any of b, i, u and s, and j if it is jagged. Raw pixels that hide masked text are named so.
+    A font is `default`, a system font's name as the game asked for it, or `PATH#HASH` for the game's own.
+    Its style has any of b, i, u and s, and j if it is jagged, and then any other setting after a space.
+    Raw pixels that may show masked text have the mask as their name.
 
     The steps are done to the source in order, and give an image of `width` by `height`:
 

@@ -29,7 +29,7 @@ def digest(data: Any) -> str:
 
 class Origins:
     def __init__(self, source: GameSource) -> None:
-        self._files, self._root, self._home = source.files, source._root, Path.home()
+        self._files, self._root, self._home = source.files, source.root, Path.home()
         self._functions: dict[tuple[str, CodeType], str] = {}
 
     def function(self) -> str:

@@ -116,8 +116,13 @@ def install(session: Session, hook: ImportHook, pygame: Any) -> None:
     if listener:
         session.reporters.append(listener.report)
     if session.job.get("pixels") or session.job.get("drawn") or session.job.get("text_sizes"):
-        session.reporters.append(Screen(session, hook, pygame, origins, library.shown).report)
-    scroll.install(pygame, session)
+        screen = Screen(session, hook, pygame, origins, library.shown)
+        # A game in another library may import pygame for its mixer alone.
+        session.reporters.append(
+            lambda message: screen.report(message) if session.library is library else None
+        )
+    if session.job["pictures"]:
+        scroll.install(pygame, session)
 
 
 def _patch_flips(session: Session, pygame: Any, library: PygameLibrary) -> None:

@@ -5,13 +5,13 @@ pygame has no camera, so the answer comes from the game's `blit` calls. It is us
 
 from __future__ import annotations
 
-import builtins
 import sys
 from collections import Counter
+from types import FrameType
 from typing import Any
 
 from ..capture.poses import attributes_of
-from ..instrument import BLIT
+from ..determinism.builtin_types import replace_method
 from ..session import Session
 
 _ALIGNED = 5  # px. Games round where they draw.
@@ -24,15 +24,17 @@ class ScrollTracker:
         self._votes: Counter[tuple[float, float]] = Counter()
         self._canvases: set[int] = set()  # The ids of the surfaces that were drawn on in this tick.
 
-    def blit(self, target: Any, *args: Any, **options: Any) -> Any:
-        result = target.blit(*args, **options)
-        if self._session.wants_pixels and isinstance(target, self._pygame.Surface) and len(args) > 1:
+    def follow(self, caller: FrameType, target: Any, args: tuple[Any, ...]) -> None:
+        if (
+            self._session.wants_pixels
+            and caller.f_code.co_filename in self._session.source.files
+            and len(args) > 1
+        ):
             if self._tick != self._session.tick:
                 self._tick, self._votes, self._canvases = self._session.tick, Counter(), set()
             self._canvases.add(id(target))
             if target is self._pygame.display.get_surface():
-                self._vote(target, sys._getframe(1).f_locals, *args[:3])
-        return result
+                self._vote(target, caller.f_locals, *args[:3])
 
     def _vote(self, screen: Any, local_values: Any, source: Any, place: Any, area: Any = None) -> None:
         x, y = tuple(self._pygame.Rect(place) if len(place) != 2 else place)[:2]
@@ -65,4 +67,11 @@ class ScrollTracker:
 
 
 def install(pygame: Any, session: Session) -> None:
-    setattr(builtins, BLIT, ScrollTracker(pygame, session).blit)
+    tracker, real = ScrollTracker(pygame, session), pygame.Surface.blit
+
+    def blit(target: Any, *args: Any, **options: Any) -> Any:
+        result = real(target, *args, **options)
+        tracker.follow(sys._getframe(1), target, args)
+        return result
+
+    replace_method(pygame.Surface, "blit", blit)

@@ -118,7 +118,8 @@ class _Playback:
 
     def _silence(self) -> None:
         if self._listener and self._voice:
-            self._listener.stop(self._voice)
+            with suppress(RuntimeError):  # After `pygame.quit`, a sound cannot be asked anything.
+                self._listener.stop(self._voice)
             self._voice = None
 
     def _end(self, announce: bool) -> None:
@@ -185,7 +186,11 @@ def install(pygame: Any, session: Session, events: EventQueue, listener: Listene
             playback.stop(announce=False)
             playback.end_event = 0
 
-    after(mixer, "quit", silence)
+    def quit() -> None:
+        silence()
+        real_quit()
+
+    real_quit, mixer.quit = mixer.quit, quit
     events.on_quit.append(silence)
 
 

@@ -23,7 +23,7 @@ _ONLY_PIXELS = (
 
 
 class Screen:
-    """Adds the picture's keys to each frame's message. `shown` gives the surface, and whether it is a copy."""
+    """Adds the picture's keys to a message. `shown` gives the surface, and whether it is a copy."""
 
     def __init__(
         self,
@@ -34,19 +34,21 @@ class Screen:
         shown: Callable[[], tuple[Any, bool]],
     ) -> None:
         self._session, self._shown = session, shown
-        self._canary = session.facts["canary"] = canary(pygame)
+        self._canary, self._parts_sent = canary(pygame), 0
         self._hasher, self._writer = FrameHasher(pygame), ListWriter()
         self._tracker = Tracker(pygame, origins) if session.job.get("drawn") else None
         self._sizes = TextSizes(session.job.get("text_sizes") or ())
         self._sent: str | None = None
         self._shows_masked = self._warned = False
-        fonts = Fonts(pygame, origins, self._sizes, self._tracker, self._add_to_canary)
+        fonts = Fonts(pygame, origins, self._sizes, self._tracker, self._canary)
         fonts.install()
         hook.after("pygame.freetype", fonts.install_freetype)
         if self._tracker:
             Drawing(self._tracker).install()
 
     def report(self, message: dict[str, Any]) -> None:
+        if len(self._canary) > self._parts_sent:
+            self._session.facts["canary"], self._parts_sent = self._canary, len(self._canary)
         surface, is_copy = self._shown()
         if is_copy and not self._warned:
             self._warned, self._session.facts["unseen"] = True, [_ONLY_PIXELS]
@@ -60,8 +62,3 @@ class Screen:
         if pixels != self._sent and self._session.job.get("pixels"):
             message["pixels"] = self._sent = pixels
         self._sizes.report(message)
-
-    def _add_to_canary(self, part: str, content: str) -> None:
-        if part not in self._canary:
-            self._canary[part] = content
-            self._session.facts["canary"] = self._canary

@@ -42,7 +42,7 @@ def is_clear(look: Look) -> bool:
 
 @lru_cache(1 << 14)
 def stepped(look: Look, step: tuple[Any, ...], width: int | None = None, height: int = 0) -> Look:
-    """Returns a look with one more step. Two ways to the same image end as the same steps, where that is easy."""
+    """Returns a look with one more step, less any that undo or repeat each other."""
     steps, last = look.steps, look.steps[-1] if look.steps else ("",)
     if step[0] == "key" and step in steps:
         return look
@@ -74,7 +74,7 @@ def trimmed(piece: Piece) -> Piece:
 
 
 def folded(pieces: list[Piece]) -> Piece:
-    """Returns one piece that stands for many. Its hash is of their looks, so it is the same on any machine."""
+    """Returns one piece that stands for many. Its hash is of their looks, so any machine gives the same."""
     looks = [piece.look for piece in pieces]
     looks = [look._replace(name=masked(look.name)) if look.kind == TEXT else look for look in looks]
     rect = pieces[0].rect.unionall([piece.rect for piece in pieces])
@@ -124,7 +124,8 @@ class Canvas:
 
     def _uncovered(self) -> list[Piece]:
         """Returns the pieces that those above do not hide, bottom first."""
-        covered, kept, covers = self._mask(self.rect.size), [], []
+        covered, kept = self._mask(self.rect.size), []
+        covers: list[Any] = []  # Bounds of what is covered. They save most pieces a look at the mask.
         for piece in reversed(self.pieces):
             rect = piece.rect
             if piece.cover or rect.collidelist(covers) >= 0:

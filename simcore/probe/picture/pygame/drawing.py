@@ -18,13 +18,15 @@ _SCALES = ("scale", "scale_by", "smoothscale", "smoothscale_by", "scale2x")
 _EFFECTS = ("chop", "laplacian", "grayscale", "invert", "box_blur", "gaussian_blur", "hsl", "pixelate")
 _RAW_WRITES = ("set_palette", "set_palette_at", "premul_alpha_ip")
 _CORNERS = [f"{up}_{side}" for up in ("top", "bottom") for side in ("left", "right")]
+_QUARTERS = ["draw_top_right", "draw_top_left", "draw_bottom_left", "draw_bottom_right"]
+_NOT_EXTRAS = ("rect", "center", "radius", "width")
 # The parameters of each function of `pygame.draw` after the colour.
 _SHAPES = {
     "rect": ["rect", "width", "border_radius", *(f"border_{corner}_radius" for corner in _CORNERS)],
     "ellipse": ["rect", "width"],
     "arc": ["rect", "start_angle", "stop_angle", "width"],
-    "circle": ["center", "radius", "width"],
-    "aacircle": ["center", "radius", "width"],
+    "circle": ["center", "radius", "width", *_QUARTERS],
+    "aacircle": ["center", "radius", "width", *_QUARTERS],
     "polygon": ["points", "width"],
     "line": ["start_pos", "end_pos", "width"],
     "aaline": ["start_pos", "end_pos"],
@@ -35,13 +37,13 @@ _DOT_AREA = 256  # A surface may have a `set_at` for so many pixels. With more, 
 
 
 def replace_function(module: Any, name: str, wrapper: Callable[..., Any]) -> None:
-    """Calls `wrapper` with the real function first. Like that, it takes no `self` when it is put in a class."""
+    """Has `wrapper` called with the real function first. Like one in C, it gets no `self` in a class."""
     if real := vars(module).get(name):
         setattr(module, name, MethodType(wraps(real)(partial(wrapper)), real))
 
 
 class Drawing:
-    """Each method follows the pygame function of its name. If it fails, the surface is known by its pixels."""
+    """Each method follows pygame's function of its name. If it fails, the surface is known by its pixels."""
 
     def __init__(self, tracker: Tracker) -> None:
         self._tracker, self._pygame = tracker, tracker.pygame
@@ -100,7 +102,7 @@ class Drawing:
         return call
 
     def _makes(self, follow: Callable[..., list[Piece]]) -> Callable[..., Any]:
-        """Wraps a function that makes a surface from its first argument, or writes over one that it is given."""
+        """Wraps a function that makes a surface from its first argument, or writes over another."""
 
         def call(real: Any, /, *args: Any, **options: Any) -> Any:
             result = real(*args, **options)
@@ -231,7 +233,6 @@ class Drawing:
         if "radius" in given:
             (x, y), radius = map(int, given.pop("center")), int(given.pop("radius"))
             given["rect"] = x - radius, y - radius, 2 * radius, 2 * radius
-            given |= {f"quarter {place}": value for place, value in enumerate(args[3:])}
         if "rect" not in given:
             points = list(given.get("points") or (given["start_pos"], given["end_pos"]))
             points += points[:1] if given.get("closed") else []
@@ -239,14 +240,11 @@ class Drawing:
             return
         box = self._rect(given.pop("rect"))
         box.normalize()
-        more = [
-            round(given.get(key, -1), 4) for key in dict.fromkeys([*_SHAPES[name], *given]) if key in given
-        ]
-        if name == "rect" and max(more, default=0) <= 0:
-            more = []
-            if not width or 2 * width >= min(box.size):
-                self._tracker.fill(surface, colour, box)
-                return
+        more = [round(float(given.get(key, 0)), 4) for key in _SHAPES[name] if key not in _NOT_EXTRAS]
+        more = more if name == "arc" or max(more, default=0) > 0 else []
+        if name == "rect" and not more and (not width or 2 * width >= min(box.size)):
+            self._tracker.fill(surface, colour, box)
+            return
         look = Look(SHAPE, name, (colour, width, *box.size, *more), (), *box.size)
         self._tracker.paint(surface, look, box, BLENDS)
 
@@ -311,7 +309,7 @@ def _as_method(wrapper: Callable[..., Any], real: Any) -> Callable[..., Any]:
 
 
 def _scaled(pieces: list[Piece], old: tuple[int, int], new: tuple[int, int], how: str) -> list[Piece]:
-    """A sprite is cropped first. A scene's looks are scaled whole, so that they stay as they scroll off it."""
+    """A sprite is cropped first. A scene's looks are scaled whole, so they stay as they scroll off it."""
     if old == new:
         return pieces
     found, across, down = [], new[0] / old[0], new[1] / old[1]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,7 +22,7 @@ class Face(NamedTuple):
     size: float
     asked: str  # The style that the game asked for.
     built_in: str  # The style that the font had once it was made, which depends on the machine.
-    file: str | None  # The hash of the file, unless that is the game's own.
+    content: str  # The hash of its file, if it is not pygame's own.
     points: int = 0  # Its first `point_size`, which pygame-ce lets a game change.
 
 
@@ -34,16 +33,10 @@ class Fonts:
         origins: Origins,
         sizes: TextSizes,
         tracker: Tracker | None,
-        note: Callable[[str, str], None],
+        canary: dict[str, str],
     ) -> None:
-        """`note` is given a part of the canary."""
-        self._pygame, self._origins, self._sizes, self._tracker, self._note = (
-            pygame,
-            origins,
-            sizes,
-            tracker,
-            note,
-        )
+        self._pygame, self._origins, self._sizes = pygame, origins, sizes
+        self._tracker, self._canary = tracker, canary
         self._matched: dict[str | None, tuple[str, str]] = {}  # The name and style that led to a path.
         self._scale = pygame.transform.scale
 
@@ -129,7 +122,7 @@ class Fonts:
             name, style = self._matched[key] if key else self._matched.pop(None)
             return Face(name, size, style, "", asset.content if asset else "")
         if asset and (asset.own or not asset.name):
-            return Face(f"{asset.name}#{asset.content}", size, "", "", None)
+            return Face(f"{asset.name}#{asset.content}", size, "", "", asset.content)
         return Face(
             Path(asset.name).name if asset else key or "default", size, "", "", asset.content if asset else ""
         )
@@ -148,7 +141,7 @@ class Fonts:
         font = real(name, size, bold, italic, *args, **options)
         if face := getattr(font, "_face", None):
             asked, style = _request(name, bold, italic)
-            font._face = face._replace(name=asked, asked=style, built_in=_style(font), file=face.file or "")
+            font._face = face._replace(name=asked, asked=style, built_in=_style(font))
         return font
 
     def _match_font(self, real: Any, name: Any, bold: bool = False, italic: bool = False) -> Any:
@@ -160,8 +153,8 @@ class Fonts:
     def _describe(self, font: Any, size: Any = None, more: str = "") -> tuple[str, Any, str]:
         """Returns the font's name, size and style, and makes it a part of the canary."""
         face, now = font._face, _style(font)
-        if face.file is not None:
-            self._note(f"font {face.name} {face.asked}".strip(), face.file)
+        if "#" not in face.name:  # A change in the game's own file is no change of machine.
+            self._canary.setdefault(f"font {face.name} {face.asked}".strip(), face.content)
         style = "".join(c for c in _STYLES if c in face.asked or (c in now and c not in face.built_in))
         settings = "".join(f" {name} {value}" for name in _SETTINGS if (value := getattr(font, name, 0)))
         return (

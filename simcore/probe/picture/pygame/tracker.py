@@ -201,7 +201,7 @@ class Tracker:
         return ink.overlap_mask(unkeyed, (0, 0)), solid.overlap_mask(unkeyed, (0, 0))
 
     def _catch_up(self, root: Any, canvas: Canvas) -> None:
-        """Falls back on a hash of the pixels. Text alone stays text, as its hash would depend on the fonts."""
+        """Falls back on a hash of the pixels. Text alone stays text: its hash would depend on the fonts."""
         now = self._hash(root)
         if now != canvas.unseen_writes:
             pieces = canvas.settle()
@@ -238,7 +238,8 @@ def keyed(pieces: list[Piece], key: tuple[int, ...] | None) -> list[Piece]:
     """Returns the pieces with a colour made clear."""
     if key is None:
         return pieces
-    colour, found = hex_of(*key[:3]), []
+    colour = hex_of(*key[:3])
+    found: list[Piece] = []
     for piece in pieces:
         if piece.look == fill_of(colour):
             found += [piece._replace(look=CLEAR, cover=REPLACES)] if found else []

@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 import simcore
-from simcore.service.play.app import create_play_app
+from simcore.play.app import create_play_app
 from simcore.service.server import Server
 from simcore.viewer.pages import run_page
 from timing import Samples, alternate, report

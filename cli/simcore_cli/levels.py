@@ -37,7 +37,7 @@ def colliders(
         echo(f"{kind}: {_format_outline(outer)}")
         for hole in holes:
             echo(f"  hole: {_format_outline(hole)}")
-    echo(f"{len(found)} region{'s' * (len(found) != 1)}")
+    echo(f"{len(found)} region{'' if len(found) == 1 else 's'}")
 
 
 def _format_outline(points: list[tuple[float, float]]) -> str:

@@ -73,7 +73,7 @@ def _play_program(
 
 
 def _play_level(level: Path, output: Path | None, port: int, opens: bool, options: "ImportOptions") -> None:
-    from simcore.service.play.app import create_play_app
+    from simcore.play.app import create_play_app
     from simcore.service.server import Server
     from simcore_cli.level_files import check_import
 

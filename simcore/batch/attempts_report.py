@@ -10,7 +10,7 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from simcore.batch.jobs import Row
+from simcore.batch.blocks import Row
 from simcore.batch.plan import ScenarioSource
 from simcore.batch.rerun import rerun_row
 from simcore.batch.summary import DRAWINGS_KEPT, BatchStats

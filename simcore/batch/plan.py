@@ -75,7 +75,7 @@ class Plan:
         self._jobs_per_group = 1  # Jobs for each scenario and set of values.
         if isinstance(strokes, int):
             self._jobs_per_group = strokes
-            digest.update(f"{strokes}/{seed}{'/place' * self._places}".encode())
+            digest.update(f"{strokes}/{seed}{'/place' if self._places else ''}".encode())
         elif strokes is not None:
             for self._jobs_per_group, drawing in enumerate(read_drawings(strokes), 1):
                 digest.update(json.dumps(drawing).encode())

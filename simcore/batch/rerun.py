@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from simcore.batch.jobs import Row, with_drawing
+from simcore.batch.blocks import Row, with_drawing
 from simcore.batch.placements import with_placements
 from simcore.batch.results import read_rows
 from simcore.batch.vary import with_params
@@ -44,6 +44,6 @@ def rerun_row(file: Path, row: Row, scenario: FilePath | None = None) -> Replay:
     if row.get("hash") not in (None, replay.hash):
         raise SimcoreError(
             f"{file}: job {job} had the hash {row['hash']}, and now gives {replay.hash}; "
-            f"{source}{', its game' * bool(loaded.game)} or simcore has changed since"
+            f"{source}{', its game' if loaded.game else ''} or simcore has changed since"
         )
     return replay

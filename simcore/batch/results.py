@@ -10,7 +10,7 @@ from typing import Annotated, Any, BinaryIO, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from simcore import limits
-from simcore.batch.jobs import Row
+from simcore.batch.blocks import Row
 from simcore.batch.used_files import UsedFiles
 from simcore.errors import SimcoreError
 from simcore.files import atomic_write, os_errors_as

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, get_args
 
-from simcore.batch.jobs import Block, Keep, Row, error_row, run_block
+from simcore.batch.blocks import Block, Keep, Row, error_row, run_block
 from simcore.batch.plan import Job, Plan
 from simcore.batch.results import ResultsFile
 from simcore.batch.summary import BatchStats, BatchSummary

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from simcore.batch.jobs import Row
+from simcore.batch.blocks import Row
 from simcore.batch.plan import Plan
 from simcore.model.level import Level
 

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from simcore.engine.bodies import Contact
 from simcore.engine.snapshot import Part
-
-if TYPE_CHECKING:
-    from simcore.engine.world import World
 
 
 class Phase(IntEnum):
@@ -30,8 +27,8 @@ class GameHooks(Part, Protocol):
     def fingerprints(self) -> Any:
         """Returns what a replay keeps of the code that has run, or None."""
 
-    def start(self, world: "World") -> None:
-        """Joins a world, before its frame 0 is written."""
+    def start(self, world: Any) -> None:
+        """Joins a `World`, before its frame 0 is written."""
 
     def next_due(self, tick: int) -> float:
         """Returns the first later tick at which the step loop must stop for it."""

@@ -64,7 +64,7 @@ class LevelLoader:
         if table is None:
             with in_file(file):
                 options.check(content.format)
-                options = options.with_checked_roles(*["level"] * bool(self.files))
+                options = options.with_checked_roles(*(["level"] if self.files else []))
             self.imported = convert(content, file, options, changes)
             return self.imported.level
         if "program" in table:

@@ -117,7 +117,7 @@ def _outline(element: Element) -> str:
         return [_length(element, key) for key in keys.split()]
 
     if element.tag in ("polyline", "polygon") and element.get("points", "").strip():
-        return f"M {element.get('points')}{' Z' * (element.tag == 'polygon')}"
+        return f"M {element.get('points')}{' Z' if element.tag == 'polygon' else ''}"
     if element.tag == "line":
         return "M {} {} {} {}".format(*lengths("x1 y1 x2 y2"))
     if element.tag in ("circle", "ellipse"):

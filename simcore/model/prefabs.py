@@ -78,7 +78,7 @@ def check_prefabs(prefabs: Prefabs, bodies: Sequence[Body], layers: Sequence[Til
     copies = 0
     for number, layer in enumerate(layers):
         for character, meaning in layer.legend.items():
-            place: Location = ("tiles", *[number] * (len(layers) > 1), "legend", character)
+            place: Location = ("tiles", *([number] if len(layers) > 1 else []), "legend", character)
             if isinstance(meaning, str) and meaning not in (*ROLES, *prefabs):
                 raise Problem(f"unknown value {meaning!r}{suggest(meaning, [*ROLES, *prefabs])}", *place)
             if name := layer.meaning(character).prefab or "":

@@ -82,7 +82,7 @@ def _counts(replay: Run, expect: Expect) -> Iterator[str]:
     for name, found in ticks.items():
         if len(found) != expect.events[name]:
             shown = ", ".join(map(str, found[:_TICKS_SHOWN])) + (", …" if len(found) > _TICKS_SHOWN else "")
-            when = f", at tick{'s' * (len(found) > 1)} {shown}" if found else ""
+            when = f", at tick{'s' if len(found) > 1 else ''} {shown}" if found else ""
             yield f"expect.events.{name}: expected {expect.events[name]}, but found {len(found)}{when}"
 
 

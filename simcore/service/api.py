@@ -13,11 +13,13 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, HTMLResponse, Response
 
 from simcore.errors import SimcoreError
-from simcore.service import jobs, pages, schemas
+from simcore.service import schemas, tasks
 from simcore.service.dispatch import Dispatcher
 from simcore.service.errors import ApiError, Error
 from simcore.service.store import Order, Store
 from simcore.service.uploads import uploaded
+from simcore.viewer.bundle import read_asset
+from simcore.viewer.html_page import page
 from simcore.workers.jobs import Pool
 
 _Name = Annotated[str | None, Query(max_length=200, description="What to call the replay in lists.")]
@@ -39,7 +41,7 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
         with workers.slot():
             async with uploaded(request) as file:
                 kind, output = request.headers.get("content-type", "").lower(), file.with_name("replay")
-                summary, failed = await workers.call(jobs.run_posted, file, kind, output)
+                summary, failed = await workers.call(tasks.run_posted, file, kind, output)
                 summary = await asyncio.to_thread(store.add, summary, output, name)
         return schemas.Ran(**dict(summary), failed=failed)
 
@@ -48,7 +50,7 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
         """Simulates a replay's own scenario again and compares every tick. One that passes is stored."""
         with workers.slot():
             async with uploaded(request) as file:
-                found, summary = await workers.call(jobs.verify_posted, file)
+                found, summary = await workers.call(tasks.verify_posted, file)
                 if summary:
                     summary = await asyncio.to_thread(store.add, summary, file, name)
         return schemas.Verified(**asdict(found), replay=summary)
@@ -79,16 +81,16 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
         file, ghost = store.file(id), None if other is None else store.file(other, "other")
         with workers.slot():
             if ghost is None:
-                return HTMLResponse(await workers.call(jobs.view_stored, store.title(id), file))
+                return HTMLResponse(await workers.call(tasks.view_stored, store.title(id), file))
             titles = store.title(id), store.title(ghost.stem)
-            return HTMLResponse(await workers.call(jobs.compare_stored, titles, file, ghost))
+            return HTMLResponse(await workers.call(tasks.compare_stored, titles, file, ghost))
 
     @app.get("/v1/replays/{id}/diff/{other}")
     async def diff_replays(id: str, other: str) -> schemas.Difference:
         """How `other` differs from `id`."""
         files = store.file(id), store.file(other, "other")
         with workers.slot():
-            return schemas.Difference(**await workers.call(jobs.diff_stored, *files))
+            return schemas.Difference(**await workers.call(tasks.diff_stored, *files))
 
     @app.get("/v1/health")
     async def health() -> schemas.Health:
@@ -103,11 +105,11 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     def front_page() -> Response:
-        return HTMLResponse(pages.front_page())
+        return HTMLResponse(front_page())
 
     @app.get("/docs", include_in_schema=False)
     def api_page() -> Response:
-        return HTMLResponse(pages.api_page())
+        return HTMLResponse(api_page())
 
     return app
 
@@ -127,3 +129,13 @@ async def _error_response(request: Request, error: Exception) -> Response:
         case SimcoreError():  # The store cannot be written, say. uvicorn logs anything else itself.
             logging.getLogger("uvicorn.error").error("%s", error)
     return ApiError("failed", "the server has failed; its log says why").response()
+
+
+@cache
+def front_page() -> str:
+    return page("Run and verify", [read_asset("service/front.html")], "service/front-page.js", live=True)
+
+
+@cache
+def api_page() -> str:
+    return page("API", [read_asset("service/api.html")], "service/api-page.js", live=True)

@@ -43,7 +43,7 @@ def find_doubts(loaded: LoadedLevel) -> list[str]:
     builder, start = imported.builder, level.hero_start()
     features = find_features(builder, level)
     doubts = start_doubts(builder, features, level, start) if start else []
-    doubts += [_no_start(features)] * lacks_hero(loaded)
+    doubts += [_no_start(features)] if lacks_hero(loaded) else []
     doubts += *builder.doubts, *_doubtful_solids(features), *_unexplained(builder, features)
     doubts += (
         *_contrary_properties(features),

@@ -10,7 +10,7 @@ import pytest
 import simcore
 from programs.games import loop
 from simcore.formats.importers.convert import ImportOptions
-from simcore.service.play.session import Session
+from simcore.play.session import Session
 
 SCENARIO = {"game": "rules.py", "ticks": 20, "level": {"vars": {"n": 0}, "tiles": {"rows": ["@..", "###"]}}}
 COUNTER = "import itertools\ncounter = itertools.count(1)\n"

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from simcore.service.play.app import create_play_app
+from simcore.play.app import create_play_app
 from simcore.service.server import Server
 from support.pixels import LANDMARKS, drawn
 from support.scenarios import box

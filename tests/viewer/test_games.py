@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import simcore
-from simcore.service.play.controls import bind_controls
+from simcore.play.loading import bind_controls
 from simcore.viewer import palette
 from simcore.viewer.pages import comparison_page, run_page
 from simcore.viewer.pictures import render_picture
@@ -183,7 +183,7 @@ def test_play_shows_each_actions_key_saves_a_test_of_the_game_and_restarts_on_ne
 def test_play_notices_an_edit_of_a_module_that_the_game_imports(
     page, file, tmp_path, monkeypatch, slip, shown
 ):
-    monkeypatch.setattr("simcore.service.play.watchdog._CHECK_SECONDS", 0.3)
+    monkeypatch.setattr("simcore.play.app._CHECK_SECONDS", 0.3)
     (tmp_path / "rules.py").write_text("from prizes import prize\n" + RULES.replace("+= 10", "+= prize()"))
     prizes = tmp_path / "prizes.py"
     prizes.write_text("def prize():\n    return 10\n")

@@ -204,7 +204,7 @@ class LevelBuilder:
         name = label.name
         if self.names[name] != 1 or name in avoid or not (name == role or valid_tags([name])):
             stem = label.layer[:_LONGEST_NAME] or "object"
-            name = f"{'_' * is_reserved(f'{stem}-')}{stem}-{label.number}"
+            name = f"{'_' if is_reserved(f'{stem}-') else ''}{stem}-{label.number}"
             while self.names[name] or name in self._ids:
                 name += "+"
         self._ids.add(name)

@@ -121,7 +121,7 @@ def _describe_world(world: dict[str, Any]) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:_MAX_LISTED])) + ", …" * (len(names) > _MAX_LISTED)
+    return ", ".join(map(repr, names[:_MAX_LISTED])) + (", …" if len(names) > _MAX_LISTED else "")
 
 
 def convert(
@@ -175,7 +175,13 @@ def _read(
 
         added = _changed(changes, "tiles", "legend")
         builder.cell = _size(_changed(changes, "tiles", "size")) or builder.cell
-        read_grid(content.data, builder, options, added if isinstance(added, dict) else {})
+        read_grid(
+            content.data,
+            builder,
+            options.legend,
+            options.known_role,
+            added if isinstance(added, dict) else {},
+        )
 
 
 def _changed(changes: dict[str, Any], table: str, key: str) -> Any:

@@ -1,12 +1,12 @@
 """Imports text grids, with their legend files: ours, or the Video Game Level Corpus's."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file, read_document
 from simcore.formats.importers.builder import LevelBuilder, valid_tags
-from simcore.formats.importers.convert import ImportOptions
 from simcore.formats.importers.roles import RoleDecision
 from simcore.formats.importers.shapes import Data
 from simcore.formats.overlay import lowercase_keys
@@ -24,9 +24,11 @@ _FEATURES = {
 _BEHAVIOURS = ("moving", "breakable", "diggable", "openable", "rope")
 
 
-def read_grid(text: str, builder: LevelBuilder, options: ImportOptions, added: Data) -> None:
-    """Imports a text grid. `added` is the legend in the user's own `tiles` table, which wins."""
-    meanings, features = _read_legend(options.legend, options) if options.legend else ({}, {})
+def read_grid(
+    text: str, builder: LevelBuilder, file: Path | None, known_role: Callable[..., str], added: Data
+) -> None:
+    """Imports a text grid, with its legend in `file`. `added` is the user's own in `tiles`, which wins."""
+    meanings, features = _read_legend(file, known_role) if file else ({}, {})
     blank = "\t" if " " in added or meanings.get(" ", "empty") != "empty" else " \t"
     lines = [line.rstrip(blank) for line in text.split("\n")]
     filled = [number for number, line in enumerate(lines) if line.strip(" \t")]
@@ -94,7 +96,7 @@ def _by_features(listed: list[str]) -> RoleDecision:
     return RoleDecision(_FEATURES[feature], f"the legend's {feature!r}")
 
 
-def _read_legend(file: Path, options: ImportOptions) -> tuple[dict[str, Any], dict[str, list[str]]]:
+def _read_legend(file: Path, known_role: Callable[..., str]) -> tuple[dict[str, Any], dict[str, list[str]]]:
     """Reads a legend file as our own entries and the corpus's lists of features."""
     data = read_document(file)
     with in_file(file):
@@ -110,6 +112,6 @@ def _read_legend(file: Path, options: ImportOptions) -> tuple[dict[str, Any], di
         meanings = {key: value for key, value in data.items() if key not in features}
         for key, value in meanings.items():
             if isinstance(value, str):
-                meanings[key] = options.known_role(value, "legend", key)
+                meanings[key] = known_role(value, "legend", key)
         _layer({"rows": [], "legend": dict.fromkeys(features, "empty") | meanings})
     return meanings, features

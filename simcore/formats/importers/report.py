@@ -22,7 +22,10 @@ class ImportReport:
             self.leave_out(where, what, decision.why, count)
         elif not decision.given:
             self.guess(
-                where, what, f"{decision.role}{' and dynamic' * decision.dynamic}, by {decision.why}", count
+                where,
+                what,
+                f"{decision.role}{' and dynamic' if decision.dynamic else ''}, by {decision.why}",
+                count,
             )
 
     def guess(self, where: str, what: str, text: str, count: int = 1) -> None:

@@ -54,7 +54,7 @@ def role_flag(name: str, role: str) -> str:
 def role_choices(names: Iterable[str], role: str) -> str:
     """Returns the end of a warning: the flag for the first name, and some of the other names."""
     first, *others = dict.fromkeys(names)
-    listed = ", ".join(map(repr, others[:_MAX_OTHERS])) + ", …" * (len(others) > _MAX_OTHERS)
+    listed = ", ".join(map(repr, others[:_MAX_OTHERS])) + (", …" if len(others) > _MAX_OTHERS else "")
     return f"{role_flag(first, role)}{f' (or {listed})' if others else ''}"
 
 

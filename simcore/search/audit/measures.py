@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from simcore.batch.jobs import with_drawing
+from simcore.batch.blocks import with_drawing
 from simcore.batch.placements import place_area, random_placements, with_placements
 from simcore.batch.strokes import pen_area, random_drawing
 from simcore.engine.cache import BuildCache

@@ -4,13 +4,10 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from simcore.model.game import GameSource
 from simcore.usercode import Fingerprints, GameCode, fingerprint_data
-
-if TYPE_CHECKING:
-    from simcore.subjects.game.loading import GameModule
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -28,11 +25,22 @@ class Handler(NamedTuple):
         return getattr(self.function, "__name__", type(self.function).__name__)
 
 
+class Origin(Protocol):
+    """The file or module that a game was loaded from."""
+
+    code: GameCode | None
+
+    @property
+    def folder(self) -> Path: ...
+
+    def load(self) -> "Game": ...
+
+
 class Game(GameSource):
     """A game's rules. Each method is a decorator for a handler; handlers run in the order written."""
 
     # If simcore loaded it: where from, and what that imported and read.
-    _source: "GameModule | None" = None
+    _source: Origin | None = None
     _modules: Sequence[Path] = ()
     _data_files: Sequence[Path] = ()
 

@@ -1,20 +1,30 @@
 """What a handler is given: the world and its bodies, to read and to change."""
 
 from collections.abc import Iterator, Mapping, MutableMapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from simcore.engine import bodies
+from simcore.engine import bodies, world
 from simcore.engine.character.body import CharacterBody
 from simcore.engine.raycast import raycast
 from simcore.engine.tiles import Cell
 from simcore.geometry.maths import DEGREES, Point, distance
 from simcore.model.inputs import meaning_of
+from simcore.model.names import LevelNames
 from simcore.model.variables import Value
 from simcore.rng import SeededRandom
 from simcore.subjects.game.actions import check_declared, known_key, point
 
-if TYPE_CHECKING:
-    from simcore.subjects.game.live import LiveGame
+
+class Running(Protocol):
+    """The game whose handler is running."""
+
+    world: world.World
+    hero: CharacterBody | None
+    names: LevelNames
+    random: SeededRandom
+    tick: int
+
+    def give(self, action: str, body: bodies.Body | None, key: str | None, value: Any) -> None: ...
 
 
 class Contact(NamedTuple):
@@ -69,7 +79,7 @@ class _Constants(Mapping[str, Any]):
 class _Variables(_Constants, MutableMapping[str, Any]):
     _what = "variable"
 
-    def __init__(self, game: "LiveGame", body: bodies.Body | None) -> None:
+    def __init__(self, game: Running, body: bodies.Body | None) -> None:
         self._game, self._body = game, body
 
     @property
@@ -89,7 +99,7 @@ class Body:
     __slots__ = ("_body", "_cell", "_collider", "_game")
 
     def __init__(
-        self, game: "LiveGame", body: bodies.Body, collider: bodies.Collider, cell: Cell | None
+        self, game: Running, body: bodies.Body, collider: bodies.Collider, cell: Cell | None
     ) -> None:
         self._game, self._body, self._collider, self._cell = game, body, collider, cell
 
@@ -202,10 +212,10 @@ class Settings:
     air_acceleration: float | None
     wall_slide_speed: float | None
     wall_jump: tuple[float, float] | None
-    _game: "LiveGame"
+    _game: Running
     _body: CharacterBody
 
-    def __init__(self, game: "LiveGame", body: CharacterBody) -> None:
+    def __init__(self, game: Running, body: CharacterBody) -> None:
         object.__setattr__(self, "_game", game)
         object.__setattr__(self, "_body", body)
 
@@ -258,7 +268,7 @@ class Character(Body):
 
 
 def view_of(
-    game: "LiveGame", body: bodies.Body, collider: bodies.Collider | None = None, cell: Cell | None = None
+    game: Running, body: bodies.Body, collider: bodies.Collider | None = None, cell: Cell | None = None
 ) -> Body:
     kind = Character if isinstance(body, CharacterBody) else Body
     return kind(game, body, collider or body.colliders[0], cell)
@@ -269,7 +279,7 @@ class World:
 
     __slots__ = ("_game", "_tuning", "_vars")
 
-    def __init__(self, game: "LiveGame") -> None:
+    def __init__(self, game: Running) -> None:
         self._game = game
         self._vars, self._tuning = _Variables(game, None), _Constants(game.world.level.tuning or {})
 

@@ -195,7 +195,7 @@ export interface GameKey {
   who?: string | null;
 }
 
-/** See simcore/service/play/controls.py. */
+/** See simcore/play/loading.py. */
 export interface Control extends GameKey {
   codes: string[];
   isAction: boolean;

@@ -87,7 +87,7 @@ def collider_shapes(kind: str, collider: Collider, placed: PlacedNode) -> list[D
         local = Affine().scaled(abs(local.a), abs(local.d))
     points = [(point.x, point.y) for point in collider.points]
     if "Chain" in kind:  # It ignores its offset.
-        return shapes.line(points + points[:1] * collider.loop, local)
+        return shapes.line(points + points[:1] if collider.loop else points, local)
     place = Affine().moved(collider.offset.x, collider.offset.y).then(local)
     if "Polygon" in kind:
         return shapes.polygon(points, place)

@@ -19,7 +19,7 @@ export class Connection {
   }
 
   /**
-   * Sends a request, and returns its reply. simcore/service/play/messages.py lists the requests.
+   * Sends a request, and returns its reply. simcore/play/messages.py lists the requests.
    * @template {object} Reply
    * @param {{ type: string, [key: string]: unknown }} request
    * @returns {Promise<Partial<Reply> & { error?: string }>}

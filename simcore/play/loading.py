@@ -1,5 +1,6 @@
 """Loads what is played: a level, or a scenario's level and game."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,16 +15,22 @@ from simcore.geometry.maths import Point
 from simcore.model import inputs
 from simcore.model.level import Level, bodies_in
 from simcore.model.scenario import Scenario
+from simcore.play.watcher import FileWatcher
 from simcore.runner.simulation import Simulation
-from simcore.service.play.controls import bind_controls
-from simcore.service.play.watcher import FileWatcher
 from simcore.subjects.game.game import Game
 from simcore.subjects.game.loading import GameModule
 from simcore.viewer.art import load_art
 
+_MOVES = ("left", "right", "up", "down", "jump")
+# Each is a `KeyboardEvent.code`. None of the letters is one of the page's own shortcuts.
+_ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Space")
+_LETTERS = ("KeyA", "KeyD", "KeyW", "KeyS", "KeyQ")
+_ACTIONS = ("KeyX", "KeyZ", "KeyV", "KeyN", "KeyM", "Digit6", "Digit7", "Digit8", "Digit9")
+_SECOND_ACTIONS = ("KeyE", "Digit1", "Digit2", "Digit3", "Digit4", "Digit5")
+
 
 @dataclass(frozen=True)
-class Subject:
+class LoadedLevel:
     file: Path
     options: ImportOptions
     scenario: Scenario
@@ -56,7 +63,9 @@ class Subject:
         return [*([None] if self.scenario.level.hero_start() else []), *others]
 
 
-def load_subject(file: Path, options: ImportOptions, hero: Point | None, watcher: FileWatcher) -> Subject:
+def load_for_play(
+    file: Path, options: ImportOptions, hero: Point | None, watcher: FileWatcher
+) -> LoadedLevel:
     """Reads the files and runs the game's code, as they are now. The watcher is told of each file."""
     with watching_reads(lambda read: watcher.watch([read])):
         scenario = load_scenario_or_level(file, options)
@@ -64,7 +73,7 @@ def load_subject(file: Path, options: ImportOptions, hero: Point | None, watcher
     if hero:
         scenario = scenario.model_copy(update={"level": load_level_with_hero(file, options, hero)})
     game = _load_game(scenario.game, watcher) if isinstance(scenario.game, GameModule) else None
-    return Subject(file, options, scenario, game, hero, load_art(file, scenario.level, options))
+    return LoadedLevel(file, options, scenario, game, hero, load_art(file, scenario.level, options))
 
 
 def load_level_with_hero(file: Path, options: ImportOptions, hero: Point | None) -> Level:
@@ -83,3 +92,23 @@ def _load_game(source: GameModule, watcher: FileWatcher) -> Game:
     except SimcoreError:  # What it imports is not known, so any module beside it may be the one to fix.
         watcher.watch([*source.folder.glob("*.py"), *source.folder.glob("*/*.py")])
         raise
+
+
+def bind_controls(players: Sequence[str | None], actions: Sequence[str]) -> list[dict[str, Any]]:
+    """Returns a control for each key of each player. None stands for the hero.
+
+    A lone player has both the arrows and WASD. What no key is left for is played by its button alone.
+    """
+    layouts = [
+        [[code] for code in (*_ARROWS, *_ACTIONS)],
+        [[code] for code in (*_LETTERS, *_SECOND_ACTIONS)],
+    ]
+    if len(players) == 1:
+        for codes, letter in zip(layouts[0], _LETTERS[:4], strict=False):
+            codes.append(letter)
+    controls = []
+    for who in players:
+        layout = iter(layouts.pop(0) if layouts else [])
+        for key in (*_MOVES, *actions):
+            controls.append({"key": key, "who": who, "codes": next(layout, []), "isAction": key in actions})
+    return controls

@@ -8,10 +8,10 @@ from typing import Any
 
 from simcore.errors import SimcoreError
 from simcore.model.inputs import script_adapter
+from simcore.play.messages import RawInput
 from simcore.replay.frames import Event, Frame
 from simcore.replay.replay import Replay
 from simcore.runner.simulation import Simulation
-from simcore.service.play.messages import RawInput
 from simcore.subjects.protocol import Snapshot
 from simcore.viewer import lanes
 from simcore.viewer.encoder import RunEncoder

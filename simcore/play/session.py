@@ -7,11 +7,11 @@ from typing import Any
 from simcore.errors import SimcoreError, SimulationError
 from simcore.formats.curves import sample_path
 from simcore.formats.importers.convert import ImportOptions
-from simcore.service.play import messages
-from simcore.service.play.saving import save_play
-from simcore.service.play.subject import Subject, load_subject
-from simcore.service.play.take import Take
-from simcore.service.play.watcher import FileWatcher
+from simcore.play import messages
+from simcore.play.loading import LoadedLevel, load_for_play
+from simcore.play.saving import save_play
+from simcore.play.take import Take
+from simcore.play.watcher import FileWatcher
 
 OnSave = Callable[[Path, Path], object]
 
@@ -28,7 +28,7 @@ class Session:
         """`known_files` are those to watch even if the level cannot be read far enough to name them."""
         self.watcher = FileWatcher(known_files)
         self._file, self._folder, self._on_save, self._options = file, folder, on_save, options
-        self._playing: tuple[Subject, Take] | None = None
+        self._playing: tuple[LoadedLevel, Take] | None = None
         self._saved: dict[tuple[str, str], tuple[Path, Path]] = {}  # By the scenario and hash of the play.
 
     def reply(self, text: str) -> dict[str, Any]:
@@ -37,11 +37,11 @@ class Session:
         except SimcoreError as error:
             return {"error": str(error)}
 
-    def load(self, hero: tuple[float, float] | None = None) -> tuple[Subject, Take]:
+    def load(self, hero: tuple[float, float] | None = None) -> tuple[LoadedLevel, Take]:
         """Reads the files as they are now, and starts a take on them."""
         self.watcher = FileWatcher(self.watcher.files)
-        subject = load_subject(self._file, self._options, hero, self.watcher)
-        return subject, Take(self._file.name, subject.simulation())
+        loaded = load_for_play(self._file, self._options, hero, self.watcher)
+        return loaded, Take(self._file.name, loaded.simulation())
 
     def _reply(self, request: messages.Request) -> dict[str, Any]:
         match request:
@@ -53,7 +53,7 @@ class Session:
                 return self._start(request)
         if self._playing is None:
             raise SimulationError("no play has started")
-        subject, take = self._playing
+        loaded, take = self._playing
         match request:
             case messages.Step():
                 return take.step(request.ticks, request.inputs)
@@ -62,31 +62,31 @@ class Session:
             case messages.Preview():
                 return {"events": take.preview(request.tick, request.inputs)}
             case messages.Save():
-                return self._save(subject, take)
+                return self._save(loaded, take)
 
     def _start(self, request: messages.Start) -> dict[str, Any]:
         try:
-            subject, take = self._playing = self.load(request.hero)
+            loaded, take = self._playing = self.load(request.hero)
         except SimcoreError as error:
             if self._playing is None:
                 return {"fileError": str(error)}
-            subject, _ = self._playing  # The last files that loaded are played on.
-            take = Take(self._file.name, subject.simulation())
-            self._playing = subject, take
-            return {**self._play(subject, take, request), "fileError": str(error)}
-        return self._play(subject, take, request)
+            loaded, _ = self._playing  # The last files that loaded are played on.
+            take = Take(self._file.name, loaded.simulation())
+            self._playing = loaded, take
+            return {**self._play(loaded, take, request), "fileError": str(error)}
+        return self._play(loaded, take, request)
 
     @staticmethod
-    def _play(subject: Subject, take: Take, request: messages.Start) -> dict[str, Any]:
+    def _play(loaded: LoadedLevel, take: Take, request: messages.Start) -> dict[str, Any]:
         reply = take.play(request.script, request.ticks)
-        return {**reply, "run": {**reply["run"], "art": subject.art}, "setup": subject.setup()}
+        return {**reply, "run": {**reply["run"], "art": loaded.art}, "setup": loaded.setup()}
 
-    def _save(self, subject: Subject, take: Take) -> dict[str, Any]:
+    def _save(self, loaded: LoadedLevel, take: Take) -> dict[str, Any]:
         """Saves the play, unless this very play has been saved and is still there."""
         replay = take.replay()
         key = replay.scenario.model_dump_json(), replay.hash
         if key not in self._saved or not all(file.exists() for file in self._saved[key]):
-            self._saved[key] = save_play(replay, subject, self._folder)
+            self._saved[key] = save_play(replay, loaded, self._folder)
             self._on_save(*self._saved[key])
         scenario, golden = self._saved[key]
         return {"scenario": str(scenario), "golden": str(golden)}

@@ -14,9 +14,9 @@ from simcore.files import atomic_write, os_errors_as
 from simcore.formats.documents import relative_path
 from simcore.formats.writing import format_json
 from simcore.model.scenario import Scenario
+from simcore.play.loading import LoadedLevel, load_level_with_hero
 from simcore.replay.replay import Replay
 from simcore.runner.simulation import run
-from simcore.service.play.subject import Subject, load_level_with_hero
 from simcore.subjects.game.loading import GameFile, GameModule
 
 _GRACE_SECONDS = 1  # A win or a loss may come this much later and still be as expected.
@@ -26,11 +26,11 @@ _UNCOUNTED_EVENTS = {"land", "touch", "won", "lost"}
 _MAX_CHECKPOINTS = 8
 
 
-def save_play(played: Replay, subject: Subject, folder: Path) -> tuple[Path, Path]:
+def save_play(played: Replay, loaded: LoadedLevel, folder: Path) -> tuple[Path, Path]:
     """Writes `NAME-N.sim.json` and `NAME-N.replay`, for the first N that is free."""
     level, data = played.scenario.level, _scenario_data(played)
-    game = subject.source and _named_from(folder, subject.source)
-    code = {"game": game, "seed": subject.scenario.seed} if game else {}
+    game = loaded.source and _named_from(folder, loaded.source)
+    code = {"game": game, "seed": loaded.scenario.seed} if game else {}
     golden = run(Scenario.model_validate({**data, **code, "level": level}))
     if golden.hash != played.hash:
         raise SimcoreError(
@@ -40,18 +40,18 @@ def save_play(played: Replay, subject: Subject, folder: Path) -> tuple[Path, Pat
     with os_errors_as(folder, "used as a folder"):
         folder.mkdir(parents=True, exist_ok=True)
         taken = {file.name.partition(".")[0].lower() for file in folder.iterdir()}
-    stem = subject.file.name.lstrip(".").partition(".")[0]
+    stem = loaded.file.name.lstrip(".").partition(".")[0]
     name = next(name for n in count(1) if (name := f"{stem}-{n}").lower() not in taken)
     files = folder / f"{name}.sim.json", folder / f"{name}.replay"
 
     # Naming the level makes the test watch it. If it has changed since the play began, a copy must do.
     source: str | dict[str, Any] | None = None
     with suppress(SimcoreError):
-        if load_level_with_hero(subject.file, subject.options, subject.placed_hero) == level:
-            hero = {"hero": {"position": subject.placed_hero}} if subject.placed_hero else {}
+        if load_level_with_hero(loaded.file, loaded.options, loaded.placed_hero) == level:
+            hero = {"hero": {"position": loaded.placed_hero}} if loaded.placed_hero else {}
             source, keys = (
-                relative_path(folder, subject.file),
-                {**subject.options.source_keys(folder), **hero},
+                relative_path(folder, loaded.file),
+                {**loaded.options.source_keys(folder), **hero},
             )
             source = {"source": source, **keys} if keys else source
     with atomic_write(files[0]) as file:

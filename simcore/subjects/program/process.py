@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 from copy import copy
 from pathlib import Path
 from queue import Empty, Queue
-from threading import Thread
+from threading import Event, Thread
 from typing import IO, Any, Self
 
 from simcore.child.process import Child, last_output
@@ -78,7 +78,6 @@ class GameProcess:
         assert child.stdin and child.stdout
         game._child, game.pid, game._commands = game._cleanups.enter_context(child), child.pid, child.stdin
         game._listen(child.stdout)
-        game._cleanups.callback(child.kill)
         places = {"root": str(root), "run": entry and str(entry), "layer": game.files.layer}
         game.send(job | places | {"module": program.module, "network": program.network, "owner": os.getpid()})
         return game
@@ -95,24 +94,23 @@ class GameProcess:
         os.mkfifo(folder / "messages")
         # Neither of these waits for the other end to be opened.
         twin._commands = cleanups.enter_context((folder / "commands").open("r+b", buffering=0))
-        reading = os.open(folder / "messages", os.O_RDONLY | os.O_NONBLOCK)
-        messages = cleanups.enter_context(os.fdopen(reading, "rb"))
+        messages = os.fdopen(os.open(folder / "messages", os.O_RDONLY | os.O_NONBLOCK), "rb")
         twin._output = cleanups.enter_context((folder / "output").open("w+b"))
-        self.send({"fork": str(folder)})
-        if not (pid := self.receive().get("pid")):
-            return None
+        with ExitStack() as unless_forked:
+            unless_forked.enter_context(messages)
+            self.send({"fork": str(folder)})
+            if not (pid := self.receive().get("pid")):
+                return None
+            unless_forked.pop_all()
         self.can_play = False
         twin.pid, handle = pid, os.pidfd_open(pid)  # Unlike a number, this can never mean another process.
-        cleanups.callback(os.close, handle)
-        os.set_blocking(reading, True)
-        layers = cleanups.enter_context(ExitStack())  # Deleted only once the fork has stopped writing.
+        os.set_blocking(messages.fileno(), True)
         twin._listen(messages)
+        if layer := twin.receive().get("layer"):
+            twin.files.layer = layer
+            cleanups.callback(shutil.rmtree, layer, ignore_errors=True)
         cleanups.callback(_kill, handle)
-        if not (layer := twin.receive().get("layer")):
-            return None
-        twin.files.layer = layer
-        layers.callback(shutil.rmtree, layer, ignore_errors=True)
-        return twin
+        return twin if layer else None
 
     @property
     def is_fork(self) -> bool:
@@ -146,9 +144,9 @@ class GameProcess:
         return self._masker.mask(re.sub(rf"(?<![\w/.]){re.escape(f'{self._root}{os.sep}')}", "", text))
 
     def _listen(self, stream: IO[bytes]) -> None:
-        reader = Thread(target=_read_messages, args=(stream, self._messages), daemon=True)
-        reader.start()
-        self._cleanups.callback(_drain, reader, self._messages)
+        closed = Event()
+        Thread(target=_read_messages, args=(stream, self._messages, closed), daemon=True).start()
+        self._cleanups.callback(_stop_reading, self._messages, closed)
 
     def _next(self, timeout: float | None) -> Message | None:
         for seconds in waits(self.pid, timeout):
@@ -172,27 +170,31 @@ class GameProcess:
         return (message or {}) | {"end": "hang"}
 
 
-def _read_messages(stream: IO[bytes], messages: Queue[Message]) -> None:
-    for line in stream:
-        with suppress(ValueError):  # A launcher may print before the probe starts, and a kill may cut a line.
-            if line.startswith(b"{"):
+def _read_messages(stream: IO[bytes], messages: Queue[Message], closed: Event) -> None:
+    with stream, suppress(ValueError):  # A kill may cut a line, and the owner may close the stream.
+        for line in stream:
+            if line.startswith(b'{"') or line == b"{}\n":  # A launcher may print before the probe starts.
                 message = json.loads(line)
                 if "bytes" in message:
                     message["bytes"] = stream.read(message["bytes"])
-                messages.put(message)
-    messages.put({"end": "died"})
+                if not closed.is_set():
+                    messages.put(message)
+    if not closed.is_set():
+        messages.put({"end": "died"})
 
 
-def _drain(reader: Thread, messages: Queue[Message]) -> None:
-    """Lets a reader reach the end of a dead game's messages. It may be waiting for room in the queue."""
-    while reader.is_alive() and messages.get().get("end") != "died":
-        pass
+def _stop_reading(messages: Queue[Message], closed: Event) -> None:
+    """Lets the reader run to the end by itself. It may be waiting for room in the queue."""
+    closed.set()
+    with suppress(Empty):
+        messages.get_nowait()
 
 
 def _kill(handle: int) -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             signal.pidfd_send_signal(handle, signal.SIGKILL)
+    os.close(handle)
 
 
 def _clean_up(cleanups: ExitStack, owner: int) -> None:

@@ -58,7 +58,7 @@ class GameSource:
         setattr(builtins, CALLED, self._calls)
 
     def owns(self, file: str) -> bool:
-        folder = os.path.dirname(os.path.abspath(file))
+        folder = os.path.dirname(os.path.abspath(file))  # noqa: PTH100, PTH120
         if folder not in self._owned:
             self._owned[folder] = is_user_code(folder, self.root)
         return self._owned[folder]

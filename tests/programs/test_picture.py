@@ -18,6 +18,7 @@ from simcore.subjects.program.jobs import job_for
 from simcore.subjects.program.process import GameProcess
 
 SETUP = """
+import numpy
 from pygame import Surface, SRCALPHA, draw, transform, gfxdraw, freetype, mixer
 sheet, same_sheet = pygame.image.load("sheet.png").convert(), pygame.image.load("copy.png").convert()
 ghost = pygame.image.load("ghost.png").convert_alpha()
@@ -104,6 +105,7 @@ ALIKE = [
         "s = Surface((16, 16)); s.blit(sheet, (-16, 0)); screen.subsurface(2, 2, 50, 50).blit(s, (3, 4))",
         "screen.blit(transform.flip(transform.flip(tile, True, False), True, False), (5, 6))",
         "screen.set_clip((5, 6, 16, 16)); screen.blit(sheet, (-11, 6)); screen.set_clip(None)",
+        "class Own(Surface): get_rect = 0\ns = Own((16, 16)); s.blit(tile, (0, 0)); screen.blit(s, (5, 6))",
         "screen.blit(tile, (9, 6)); screen.scroll(-4, 0)",
         "screen.blit(tile, (5, 6)); pygame.surfarray.array3d(screen); screen.get_buffer().raw",
     ],
@@ -112,7 +114,7 @@ ALIKE = [
     ["screen.blit(transform.flip(tile, True, False), (5, 6))"],
     [
         "screen.blit(transform.rotate(ghost, 90), (5, 6))",
-        "screen.blit(transform.rotate(ghost, -270), (5, 6))",
+        "screen.blit(transform.rotate(ghost, numpy.int64(-270)), (5, 6))",
     ],
     ["screen.blit(transform.rotate(ghost, 180), (5, 6))"],
     [
@@ -273,13 +275,13 @@ def test_masked_text_is_not_sent_and_its_frames_are_left_to_the_list(folder, mon
     drawings = [
         "",
         "text = font.render(f'Key: {key}', True, 'red'); screen.blit(text, text.get_rect(right=150))",
-        "",
+        "font.size(f'Key: {key[:9]}'); font.size(key[4:])",
     ]
     monkeypatch.setenv("GAME_API_KEY", "sk-1234567890")
     golden = scenes(folder, drawings, setup=setup)
     assert [pixels == UNJUDGED for pixels in hashes(golden)] == [False, True, False]
     assert lists(golden)[1][-1].look.name == "Key: <masked>"
-    assert "1234567890" not in str([message | {"secrets": 0} for message in golden])
+    assert "3456" not in str([message | {"secrets": 0} for message in golden])
     monkeypatch.setenv("GAME_API_KEY", "sk-abcdefgh-and-much-longer")
     assert lists(scenes(folder, drawings, setup=setup, text_sizes=golden[1]["text_sizes"])) == lists(golden)
 
@@ -308,6 +310,7 @@ def test_sounds_and_music_start_and_stop(folder):
     frames[4] = "music.unpause(); beep.play(-1)"
     frames[5] = "music.set_volume(0.25); beep.fadeout(50)"
     frames[10] = "mixer.Channel(3).play(beep); mixer.Channel(3).queue(boom)"
+    frames[21] = "music.rewind()"
     frames[22] = "mixer.quit()"
     assert sounds(play(folder, frames, SOUNDS)) == [
         (0, "start", "boom.wav", 50, -1),
@@ -320,6 +323,8 @@ def test_sounds_and_music_start_and_stop(folder):
         (8, "stop", "beep.wav", 0, 0),
         (10, "start", "beep.wav", 100, 1),
         (15, "start", "boom.wav", 100, 1),
+        (21, "start", "boom.wav", 25, -1),
+        (21, "stop", "boom.wav", 0, 0),
         (22, "stop", "boom.wav", 0, 0),
     ]
 

@@ -29,7 +29,7 @@ def digest(data: Any) -> str:
 
 class Origins:
     def __init__(self, source: GameSource) -> None:
-        self._files, self._root, self._home = source.files, source.root, Path.home()
+        self._files, self._root, self._home = source.files, source.root, Path(os.path.expanduser("~"))  # noqa: PTH111
         self._functions: dict[tuple[str, CodeType], str] = {}
 
     def function(self) -> str:

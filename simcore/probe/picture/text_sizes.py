@@ -10,46 +10,48 @@ from ..secrets import MASKER
 
 Numbers = tuple[int, ...]
 
+_TELLING = 4  # So many characters of a secret give something away.
+
 
 def masked(text: str) -> str:
-    return MASK if MASKER.hides("", text) else MASKER.mask(text)
+    """Masks a piece of a secret too, since games type text out, wrap it and measure it bit by bit."""
+    if MASKER.hides("", text):
+        return MASK
+    text = MASKER.mask(text)
+    for secret in (known for known, always in MASKER.known.items() if always):
+        start = text.find(secret[:_TELLING])
+        is_start = start >= 0 and secret.startswith(text[start:])
+        if (is_start or (len(text) >= _TELLING and text in secret)) and not MASKER.is_literal(text):
+            return text[:start] + MASK if is_start else MASK
+    return text
 
 
 class TextSizes:
-    """Records each measure of a text, and gives a golden's in its place."""
+    """Records each measure of a text, and gives a golden's in its place.
+
+    Texts that read alike once masked, or that measure differently for any other reason, go by their order.
+    """
 
     def __init__(self, golden: Iterable[list[Any]]) -> None:
-        self._golden: dict[tuple[str, str], Numbers] = {}
-        self._masked: list[
-            tuple[str, str, Numbers]
-        ] = []  # Many texts may read alike, so order tells them apart.
+        self._golden: dict[tuple[str, str], list[Numbers]] = {}
         for font, text, *numbers in golden:
-            if MASK in text:
-                self._masked.append((font, text, tuple(numbers)))
-            else:
-                self._golden[font, text] = tuple(numbers)
-        self._given: dict[tuple[str, str], Numbers] = {}
-        self._new: list[tuple[str, str]] = []
+            self._golden.setdefault((font, text), []).append(tuple(numbers))
+        self._masked = [key for key in self._golden if MASK in key[1]]
+        self._given: dict[tuple[str, str, Numbers], Numbers] = {}
+        self._new: list[tuple[str, str, Numbers]] = []
 
     def give(self, font: str, text: str, measured: Numbers) -> Numbers:
         """Returns the numbers that the game gets. `font` names the font and the kind of measure."""
-        key = font, text
+        key = font, text, measured
         if key not in self._given:
-            stored = self._golden.get(key) or self._take_masked(font, text)
+            alike = (one for one in self._masked if one[0] == font and fits(one[1], text))
+            stored = next(filter(None, map(self._golden.get, [(font, text), *alike])), [()]).pop(0)
             self._given[key] = stored if len(stored) == len(measured) else measured
-            self._new.append(key)
+            self._new.append((font, text, self._given[key]))
         return self._given[key]
 
     def report(self, message: dict[str, Any]) -> None:
         """Masks only now, when the capture has seen which of the tick's texts are secrets."""
         if self._new:
-            message["text_sizes"] = [
-                [font, masked(text), *self._given[font, text]] for font, text in self._new
-            ]
+            message["text_sizes"] = [[font, masked(text), *numbers] for font, text, numbers in self._new]
             self._new = []
-
-    def _take_masked(self, font: str, text: str) -> Numbers:
-        for place, (its_font, its_text, _) in enumerate(self._masked):
-            if its_font == font and fits(its_text, text):
-                return self._masked.pop(place)[2]
-        return ()

@@ -65,17 +65,14 @@ class _Playback:
         self.item = self.latest = item
         self._times, self._limit = math.inf if times < 0 else times, limit
         self._started, self._skipped, self._paused_at = self._clock.now, start, None
-        if self._listener:
-            manner = (f" from {start:g} s" if start else "") + (
-                f" fading in for {fade_ms:g} ms" if fade_ms else ""
-            )
-            asset = getattr(item, "_asset", None) or Asset("", digest(item.get_raw()), 0)
-            self._voice = self._listener.start(asset, manner, max(times, -1), self.volume, self._is_over)
+        self._start_voice(start, fade_ms)
 
     def seek(self, position: float) -> None:
         length = self.item.get_length() if self.elapsed else 0
         played = self.elapsed + self._skipped
         self._skipped += position - (played % length if length else played)
+        self._silence()
+        self._start_voice(position)
 
     def stop(self, announce: bool = True) -> None:
         self.queued = None
@@ -115,6 +112,15 @@ class _Playback:
         if self._times == math.inf or (isinstance(self.item, _Track) and played < self.item.shortest):
             return False
         return bool(played >= round(self.item.get_length(), 2) * self._times)
+
+    def _start_voice(self, start: float, fade_ms: int = 0) -> None:
+        if self._listener:
+            manner = f" from {start:g} s" if start else ""
+            manner += f" fading in for {fade_ms:g} ms" if fade_ms else ""
+            asset = getattr(self.item, "_asset", None) or Asset("", digest(self.item.get_raw()), 0)
+            times = -1 if self._times == math.inf else int(self._times)
+            self._voice = self._listener.start(asset, manner, times, self.volume, self._is_over)
+            self._voice.paused = self.paused
 
     def _silence(self) -> None:
         if self._listener and self._voice:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial, wraps
 from importlib import import_module
@@ -12,7 +12,7 @@ from typing import Any
 from ...determinism.builtin_types import replace_method
 from ..messages import FILL, IMAGE, SHAPE, Look
 from .canvas import BLENDS, FEW, OPAQUE, Piece, stepped, trimmed
-from .tracker import Tracker, has_alpha, hex_of, keyed, with_effect, without_alpha
+from .tracker import Tracker, has_alpha, hex_of, keyed, rect_of, with_effect, without_alpha
 
 _SCALES = ("scale", "scale_by", "smoothscale", "smoothscale_by", "scale2x")
 _EFFECTS = ("chop", "laplacian", "grayscale", "invert", "box_blur", "gaussian_blur", "hsl", "pixelate")
@@ -111,7 +111,7 @@ class Drawing:
                 if result.get_parent() is None:
                     self._tracker.assign(result, pieces)
                 else:
-                    self._tracker.overwrite(result, pieces, result.get_rect())
+                    self._tracker.overwrite(result, pieces, rect_of(result))
             except Exception:
                 self._tracker.expose(result)
             return result
@@ -145,10 +145,12 @@ class Drawing:
 
         if isinstance(blits, Iterator):
             return (follow(one) for one in blits)
-        return [follow(one) for one in blits] if hasattr(blits, "index") else blits
+        for one in blits if isinstance(blits, Collection) else ():
+            follow(one)
+        return blits
 
     def fill(self, surface: Any, color: Any, rect: Any = None, special_flags: int = 0) -> None:
-        box = surface.get_rect() if rect is None else self._rect(rect)
+        box = rect_of(surface) if rect is None else self._rect(rect)
         if box.w > 0 and box.h > 0:
             self._tracker.fill(surface, self._colour(surface, color), box, special_flags)
 
@@ -177,7 +179,7 @@ class Drawing:
         pieces = self._tracker.pieces(surface)
         if has_alpha(result):
             return keyed(pieces, surface.get_colorkey())
-        return without_alpha(pieces, result.get_rect()) if has_alpha(surface) else pieces
+        return without_alpha(pieces, rect_of(result)) if has_alpha(surface) else pieces
 
     def load(self, real: Any, *args: Any, **options: Any) -> Any:
         asset = self._tracker.origins.asset(args[0] if args else options.get("file"))
@@ -213,7 +215,7 @@ class Drawing:
                 _flipped(piece, width, height, *(int(bool(value)) for value in values)) for piece in pieces
             ]
         if name in ("rotate", "rotozoom"):
-            angle, scale = round(values[0] % 360, 3) % 360, values[1] if name == "rotozoom" else 1
+            angle, scale = _number(values[0] % 360) % 360, values[1] if name == "rotozoom" else 1
             if scale != 1:
                 size = max(1, int(width * scale)), max(1, int(height * scale))
                 pieces, (width, height) = _scaled(pieces, (width, height), size, "smoothscale"), size
@@ -240,7 +242,7 @@ class Drawing:
             return
         box = self._rect(given.pop("rect"))
         box.normalize()
-        more = [round(float(given.get(key, 0)), 4) for key in _SHAPES[name] if key not in _NOT_EXTRAS]
+        more = [_number(given.get(key, 0)) for key in _SHAPES[name] if key not in _NOT_EXTRAS]
         more = more if name == "arc" or max(more, default=0) > 0 else []
         if name == "rect" and not more and (not width or 2 * width >= min(box.size)):
             self._tracker.fill(surface, colour, box)
@@ -250,7 +252,10 @@ class Drawing:
 
     def gfx_shape(self, name: str, surface: Any, *args: Any) -> None:
         *values, color = args
-        colour, width = hex_of(*color), 0 if name.startswith("filled") or name in ("box", "pixel") else 1
+        colour, width = (
+            hex_of(*map(int, color)),
+            0 if name.startswith("filled") or name in ("box", "pixel") else 1,
+        )
         if name == "textured_polygon":
             self._tracker.expose(surface)
         elif name in ("box", "rectangle"):
@@ -259,7 +264,7 @@ class Drawing:
                 surface, Look(SHAPE, "rect", (colour, width, *box.size), (), *box.size), box, BLENDS
             )
         elif name.endswith(("circle", "ellipse", "arc", "pie")):
-            x, y, across, *more = values
+            x, y, across, *more = map(int, values)
             down = more.pop() if "ellipse" in name else across
             box = self._rect(x - across, y - down, 2 * across + 1, 2 * down + 1)
             look = Look(SHAPE, name.removeprefix("filled_"), (colour, width, *box.size, *more), (), *box.size)
@@ -306,6 +311,11 @@ class Drawing:
 
 def _as_method(wrapper: Callable[..., Any], real: Any) -> Callable[..., Any]:
     return wraps(real)(lambda *args, **options: wrapper(real, *args, **options))
+
+
+def _number(value: Any) -> float:
+    """Rounds away the last bits of a float. It raises for one that is not finite, which cannot be sent."""
+    return round(float(value) * 1000) / 1000
 
 
 def _scaled(pieces: list[Piece], old: tuple[int, int], new: tuple[int, int], how: str) -> list[Piece]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial, partialmethod
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from .tracker import Tracker, hex_of
 
 _STYLES = {"b": "get_bold", "i": "get_italic", "u": "get_underline", "s": "get_strikethrough"}
 _SETTINGS = ("align", "outline")  # pygame-ce's.
+_SETTERS = ("set_linesize", "set_direction", "set_script")
 
 
 class Face(NamedTuple):
@@ -24,6 +26,7 @@ class Face(NamedTuple):
     built_in: str  # The style that the font had once it was made, which depends on the machine.
     content: str  # The hash of its file, if it is not pygame's own.
     points: int = 0  # Its first `point_size`, which pygame-ce lets a game change.
+    changes: str = ""  # The last of `_SETTERS` that the game called.
 
 
 class Fonts:
@@ -68,13 +71,13 @@ class Fonts:
                 given = fonts._give(self, "metrics", text, sum(found, ()))
                 return [given[start : start + 5] for start in range(0, len(given), 5)]
 
+        def measure(font: Any, name: str, real: Any) -> int:
+            return self._give(font, name.removeprefix("get_"), "", (real(font),))[0]
+
         for name in ("get_height", "get_linesize", "get_ascent", "get_descent"):
-            real = getattr(Font, name)
-            setattr(
-                Font,
-                name,
-                lambda self, name=name, real=real: fonts._give(self, name[4:], "", (real(self),))[0],
-            )
+            setattr(Font, name, partialmethod(measure, name, getattr(Font, name)))
+        for name in filter(partial(hasattr, Font), _SETTERS):
+            setattr(Font, name, partialmethod(_set, name, getattr(Font, name)))
         original = pygame.font.Font
         for module in (pygame.font, pygame.sysfont, pygame):
             if getattr(module, "Font", None) is original:
@@ -103,7 +106,9 @@ class Fonts:
 
             def render_to(self, surf: Any, dest: Any, text: Any, *args: Any, **options: Any) -> Any:
                 image, box = (
-                    self.render(text, *args, **options) if isinstance(text, (str, bytes)) else (None, None)
+                    Font.render(self, text, *args, **options)
+                    if isinstance(text, (str, bytes))
+                    else (None, None)
                 )
                 x, y = int(dest[0]), int(dest[1])
                 if fonts._tracker and box:
@@ -157,11 +162,8 @@ class Fonts:
             self._canary.setdefault(f"font {face.name} {face.asked}".strip(), face.content)
         style = "".join(c for c in _STYLES if c in face.asked or (c in now and c not in face.built_in))
         settings = "".join(f" {name} {value}" for name in _SETTINGS if (value := getattr(font, name, 0)))
-        return (
-            face.name,
-            size or face.size + getattr(font, "point_size", 0) - face.points,
-            style + settings + more,
-        )
+        size = float(size or face.size + getattr(font, "point_size", 0) - face.points)
+        return face.name, int(size) if size.is_integer() else size, style + settings + face.changes + more
 
     def _give(
         self, font: Any, measure: str, text: Any, numbers: tuple[int, ...], *how: Any
@@ -203,6 +205,11 @@ class Fonts:
             text, source = _as_text(text), (*font, front, back, *image.get_size())
             shown = all(image.get_size()) and (back or text.strip())
             self._tracker.assign(image, self._tracker.whole(image, TEXT, text, source) if shown else [])
+
+
+def _set(font: Any, name: str, real: Any, *args: Any, **options: Any) -> None:
+    real(font, *args, **options)
+    font._face = font._face._replace(changes=f" {name.removeprefix('set_')} {(*args, *options.values())[0]}")
 
 
 def _style(font: Any) -> str:

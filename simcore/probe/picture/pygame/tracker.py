@@ -35,6 +35,11 @@ def has_alpha(surface: Any) -> bool:
     return bool(surface.get_masks()[3])
 
 
+def rect_of(surface: Any) -> Any:
+    """A game's subclass may have a `get_rect` of its own, so that is not called."""
+    return type(surface.get_clip())((0, 0), surface.get_size())
+
+
 def blend_step(flags: int) -> tuple[str, str]:
     return "blend", _BLEND_NAMES.get(flags, str(flags))
 
@@ -60,7 +65,7 @@ class Tracker:
 
     def whole(self, surface: Any, kind: str, name: str, source: tuple[Any, ...]) -> list[Piece]:
         """Returns the one piece of a surface that is an image, a text or raw pixels."""
-        rect, cover = surface.get_rect(), BLENDS if has_alpha(surface) or kind == TEXT else OPAQUE
+        rect, cover = rect_of(surface), BLENDS if has_alpha(surface) or kind == TEXT else OPAQUE
         return [
             Piece(Look(kind, name, source, (), rect.w, rect.h), 0, 0, rect, cover, self.origins.function())
         ]
@@ -71,7 +76,7 @@ class Tracker:
         canvas = self._canvases.get(id(root))
         if canvas is None:
             canvas = self.assign(
-                root, [] if has_alpha(root) else [Piece(BLACK, 0, 0, root.get_rect(), OPAQUE, "")]
+                root, [] if has_alpha(root) else [Piece(BLACK, 0, 0, rect_of(root), OPAQUE, "")]
             )
             if not _zeros(root.get_pitch() * root.get_height()).startswith(self._buffer_of(root)):
                 canvas.unseen_writes = ""
@@ -111,7 +116,7 @@ class Tracker:
             self.paint(surface, fill_of(colour, blend_step(flags)), box, BLENDS)
 
     def blit(self, target: Any, source: Any, x: int, y: int, area: Any, flags: int, by: str) -> None:
-        part, clip = source.get_rect(), target.get_clip()
+        part, clip = rect_of(source), target.get_clip()
         if area is not None:
             x, y, part = x - area[0], y - area[1], part.clip(area)
         if not (box := part.move(x, y).clip(clip)):
@@ -140,7 +145,7 @@ class Tracker:
     def pieces(self, surface: Any) -> list[Piece]:
         """Returns what a surface shows, in its own coordinates."""
         left, top = surface.get_abs_offset()
-        return _moved(self.canvas(surface, to_read=True).settle(), -left, -top, surface.get_rect(), "")
+        return _moved(self.canvas(surface, to_read=True).settle(), -left, -top, rect_of(surface), "")
 
     def overwrite(self, surface: Any, pieces: list[Piece], box: Any) -> None:
         self.put(surface, [Piece(CLEAR, 0, 0, box, REPLACES, ""), *pieces], 0, 0, box, "")
@@ -264,7 +269,7 @@ def with_effect(
     pieces: list[Piece], size: tuple[int, int], result: Any, step: tuple[Any, ...]
 ) -> list[Piece]:
     """Returns the pieces of a surface that was turned, blurred or the like. Each now spans the result."""
-    rect = result.get_rect()
+    rect = rect_of(result)
     found: list[Piece] = []
     for piece in [folded(pieces)] if len(pieces) > 2 * FEW else pieces:
         shown = piece.rect

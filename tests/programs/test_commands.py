@@ -1,7 +1,6 @@
 """A program goes through the same commands as a level."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -127,8 +126,6 @@ def test_init_writes_a_test_that_uses_the_games_keys_and_ends_before_it_exits(tm
 
 @pytest.fixture(scope="module")
 def desktop():
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Xvfb and xdotool")
     with virtual_desktop() as started:
         yield started
 
@@ -136,12 +133,12 @@ def desktop():
 def _play(desktop, folder, source, *options):
     """Holds the right arrow until the game has moved, clicks, and closes the window.
 
-    The game makes a file at each stage, so that nothing here depends on the machine's speed.
+    The game adds each stage to its window's title, so that nothing here depends on the machine's speed.
     """
 
     def wait_for(stage):
         deadline = time.monotonic() + 60
-        while not (folder / stage).exists():
+        while stage not in desktop.xdotool(f"getwindowname {window}"):
             assert simcore_play.poll() is None and time.monotonic() < deadline, stage
             time.sleep(0.02)
 
@@ -151,8 +148,8 @@ def _play(desktop, folder, source, *options):
         command, cwd=folder, env=desktop.env, stdout=subprocess.PIPE, text=True
     ) as simcore_play:
         try:
-            wait_for("started")
             window = desktop.focus()
+            wait_for("started")
             desktop.xdotool("keydown Right")
             wait_for("moved")
             desktop.xdotool(f"keyup Right mousemove --window {window} 30 40 click 3")
@@ -167,12 +164,11 @@ def _play(desktop, folder, source, *options):
 PLAYED = """
     import random
     player.walk()
-    if frame == 2: open("started", "w").close()
-    if player.rect.x > 20: open("moved", "w").close()
     for event in events:
         if event.type == pygame.MOUSEBUTTONDOWN: click = f"{event.button} at {event.pos}"
     if click: waited += 1
-    if waited > 2: open("clicked", "w").close()
+    stages = {"started": frame > 2, "moved": player.rect.x > 20, "clicked": waited > 2}
+    pygame.display.set_caption(" ".join(filter(stages.get, stages)))
     drift += clock.get_time() * random.random()
 """
 PLAYED_IN_ARCADE = """
@@ -187,7 +183,7 @@ PLAYED_IN_ARCADE = """
             self.frames += 1
             self.waited += bool(self.click)
             stages = {"started": self.frames > 2, "moved": self.x > 20, "clicked": self.waited > 2}
-            for stage in filter(stages.get, stages): open(stage, "w").close()
+            self.set_caption(" ".join(filter(stages.get, stages)))
     Game(160, 120).run()
 """
 
@@ -215,7 +211,7 @@ def test_a_play_in_a_real_window_is_saved_as_a_test_that_passes(desktop, tmp_pat
 
 @pytest.mark.slow
 def test_a_play_that_does_not_repeat_says_what_differs(desktop, tmp_path):
-    setup = f"{WALKER}\n    import os\n    click, drift, waited, best = '', 0, 0, os.path.exists('moved')"
+    setup = f"{WALKER}\n    import os\n    click, drift, waited, best = '', 0, 0, os.getpid()"
     status, printed = _play(desktop, tmp_path, loop(setup, PLAYED))
     assert status == 1
     assert "does not repeat" in printed

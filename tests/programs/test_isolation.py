@@ -22,10 +22,8 @@ from support.commands import cli
 
 WRITES = "import sys, writer\nwriter.everything(sys.argv[1])\n"
 OLD_FILES = ("old", "cut", "replaced", "moved", "gone", "target")
-# pathlib and glob reach the file system in another way in each of these.
-PYTHONS = [
-    file for minor in (9, 10, 13) for file in Path.home().glob(f".pyenv/versions/3.{minor}.*/bin/python")
-]
+# Other interpreters to try. pathlib and glob reach the file system in another way in 3.9, 3.10 and 3.13.
+PYTHONS = os.environ.get("PYTHONS", "").split()
 
 
 @pytest.fixture
@@ -72,12 +70,12 @@ def test_the_writer_passes_without_simcore(home):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("python", [Path(sys.executable), *PYTHONS], ids=lambda python: python.parts[-3])
+@pytest.mark.parametrize("python", [pytest.param(sys.executable, id="own"), *PYTHONS])
 def test_each_python_sees_its_own_writes(home, python):
     test = scenario(
         home / "game",
         WRITES + "writer.workers()\nraise SystemExit('all seen')",
-        python=str(python),
+        python=python,
         args=[str(home / "outside")],
     )
     before = checksum(home)

@@ -8,6 +8,7 @@ import pytest
 import simcore
 from programs.games import ARCADE_PYTHON, last, loop, needs_arcade, run, scenario
 from simcore.runner.repeatability import check_repeatability
+from support.commands import posix_only
 
 CHANCE = """
     import os, random, secrets, time, uuid
@@ -17,7 +18,7 @@ CHANCE = """
     drawn = {
         "reseeded": random.random(), "own": random.Random().random(),
         "system": random.SystemRandom().random(),
-        "secret": secrets.token_hex(), "bytes": os.urandom(8).hex(), "uuid": str(uuid.uuid4()),
+        "hex": secrets.token_hex(), "bytes": os.urandom(8).hex(), "uuid": str(uuid.uuid4()),
         "numpy": numpy.random.random(), "generator": numpy.random.default_rng().random(),
         "by time": random.Random(time.time()).random(),
     }
@@ -57,19 +58,20 @@ def test_sets_and_folders_keep_their_order(tmp_path):
     assert (one["equal"], one["listed"]) == (2, "emqrtwy" + "eqrtwy" + "emqrtwy")
 
 
+@posix_only
 def test_a_slow_machine_gives_the_same_run(tmp_path):
     setup = """
-        import sys, threading, time
+        import ctypes, sys, time
         pygame.time.set_timer(pygame.USEREVENT, 30)
         beep, x, timers = pygame.mixer.Sound(buffer=bytes(8000)), 0.0, 0
     """
     each = """
-        threading.Event().wait(float(sys.argv[1]))  # This takes real time.
+        ctypes.CDLL(None).usleep(int(sys.argv[1]))  # No stand-in reaches this, so it takes real time.
         x += clock.get_time() * 0.1 + clock.get_fps() + time.time() % 1 + pygame.mixer.get_busy()
         timers += len(events)
         if frame % 5 == 0: beep.play()
     """
-    fast, slow = (run(tmp_path, loop(setup, each), 20, args=[delay]) for delay in ("0", "0.04"))
+    fast, slow = (run(tmp_path, loop(setup, each), 20, args=[delay]) for delay in ("0", "40000"))
     assert fast.hash == slow.hash
 
 

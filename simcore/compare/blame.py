@@ -1,15 +1,16 @@
-"""Finding which edits make a difference, by running the scenario with some of them undone."""
+"""Finding which edits make a difference, by running the subject with some of them undone."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from simcore.compare.edits import Data, Edit, Edits
+from simcore.compare.edits import Edit
 from simcore.compare.formatting import progress
 from simcore.compare.grading import Grade, grade, identical
 from simcore.compare.verdicts import Tolerance, severity
 from simcore.replay.replay import Replay
 
 _MAX_TRIED_SINGLY = 16  # More edits than this are undone in halves first, to clear many at once.
+_MAX_GUESSES = 8  # For the smallest set, so many of the likeliest edits are first undone alone.
 
 
 @dataclass(frozen=True)
@@ -25,39 +26,50 @@ class BlamedEdit:
 
 
 class Trials:
-    """Runs of the scenarios that lie between two. `run` returns None for one that is not valid."""
+    """The runs that lie between two. `run` takes the numbers of the edits to undo, and may return None."""
 
     def __init__(
         self,
-        edits: Edits,
+        count: int,
         before: Replay,
-        after: Replay,
+        after: Replay | None,
         tolerance: Tolerance,
-        run: Callable[[Data], Replay | None],
+        run: Callable[[frozenset[int]], Replay | None],
         max_runs: int,
+        same: Callable[[Replay, Replay], bool] = identical,
     ) -> None:
-        self._edits, self._before, self._after, self._tolerance = edits, before, after, tolerance
-        self._run, self._max_runs = run, max_runs
-        self._every = frozenset(range(len(edits.all)))
+        self._before, self._after, self._tolerance = before, after, tolerance
+        self._run, self._max_runs, self._same = run, max_runs, same
+        self._every = frozenset(range(count))
         self._runs: dict[frozenset[int], Replay | None] = {frozenset(): after, self._every: before}
 
-    def blame(self, whole: Grade) -> list[BlamedEdit]:
+    def blame(self, edits: Sequence[Edit], whole: Grade) -> list[BlamedEdit]:
         """Returns the edits that matter, worst first. `whole` grades the runs before and after them all."""
         if whole.verdict == "identical":
             return []
         effects = self._effects() if len(self._every) > 1 else {0: None}
-        found = [BlamedEdit(self._edits.all[n], whole if len(effects) == 1 else effects[n]) for n in effects]
+        found = [BlamedEdit(edits[n], whole if len(effects) == 1 else effects[n]) for n in effects]
         return sorted(found, key=lambda blamed: -blamed.severity)
 
-    def blame_singly(self) -> list[BlamedEdit]:
+    def blame_singly(self, edits: Sequence[Edit]) -> list[BlamedEdit]:
         """Returns the edits that cannot be undone unseen, where more than they differs between the runs."""
         self._runs[self._every] = None
         found = []
         for n in self._relevant(sorted(self._every), undo=True):
             undone = self._run_without([n])
-            effect = grade(undone, self._after, self._tolerance) if undone else None
-            found.append(BlamedEdit(self._edits.all[n], effect))
+            effect = grade(undone, self._after, self._tolerance) if undone and self._after else None
+            found.append(BlamedEdit(edits[n], effect))
         return sorted(found, key=lambda blamed: -blamed.severity)
+
+    def smallest_set(self) -> list[int]:
+        """Returns few edits whose undoing gives the first run back. Lower numbers are the likelier."""
+        guesses = sorted(self._every)[:_MAX_GUESSES]
+        for n in guesses:
+            if self._accounts_for_all([n]):
+                return [n]
+        quiet = {n for n in guesses if self._harmless([n], undo=True)}
+        bound = {n for n in guesses if not self._run_without([n])}  # Such as a parameter and its argument.
+        return sorted(self._minimal_set([quiet | bound, quiet, bound]))
 
     def _effects(self) -> dict[int, Grade | None]:
         numbers = sorted(self._every)
@@ -93,17 +105,28 @@ class Trials:
     def _harmless(self, numbers: Collection[int], undo: bool) -> bool:
         """Tells whether undoing these edits, or else making only these, changes nothing."""
         trial = self._run_without(numbers if undo else self._every.difference(numbers))
-        return trial is not None and identical(trial, self._after if undo else self._before)
+        other = self._after if undo else self._before
+        return trial is not None and other is not None and self._same(trial, other)
 
     def _accounts_for_all(self, suspects: Collection[int]) -> bool:
         return self._harmless(self._every.difference(suspects), undo=False)
 
-    def _minimal_set(self) -> set[int]:
-        """Returns a minimal set of edits that must all be undone to get the first run back."""
+    def _minimal_set(self, hints: Sequence[set[int]] = ()) -> set[int]:
+        """Returns a minimal set of edits that must all be undone to get the first run back.
+
+        It tries to do without each of the `hints`, and then without halves of the rest, down to single edits.
+        """
         needed = set(self._every)
-        for n in sorted(self._every):
-            if self._accounts_for_all(needed - {n}):
-                needed.remove(n)
+        for hint in hints:
+            if hint & needed and self._accounts_for_all(needed - hint):
+                needed -= hint
+        waiting = [sorted(needed)]
+        while waiting:
+            part = waiting.pop()
+            if needed.difference(part) and self._accounts_for_all(needed.difference(part)):
+                needed.difference_update(part)
+            elif len(part) > 1:
+                waiting += part[: len(part) // 2], part[len(part) // 2 :]
         return needed
 
     def _effect(self, number: int) -> Grade | None:
@@ -120,5 +143,5 @@ class Trials:
         key = frozenset(numbers)
         if key not in self._runs and not self._out_of_runs:
             progress.info("finding the edit to blame: run %d of at most %d", len(self._runs), self._max_runs)
-            self._runs[key] = self._run(self._edits.undoing(key))
+            self._runs[key] = self._run(key)
         return self._runs.get(key)

@@ -6,7 +6,9 @@ from functools import cached_property
 from simcore.compare.blame import BlamedEdit, Trials
 from simcore.compare.code import CodeEdit, code_edits
 from simcore.compare.edits import Data, Edit, Edits
+from simcore.compare.exact_blame import CodeTrials, ExactBlame
 from simcore.compare.grading import Grade, as_replays, grade, identical, same_state
+from simcore.compare.suspects import suspects
 from simcore.compare.verdicts import Tolerance
 from simcore.engine import RULES_VERSION
 from simcore.errors import SimcoreError
@@ -15,7 +17,9 @@ from simcore.replay.replay import Replay
 from simcore.replay.run import Run
 from simcore.runner.resimulation import resimulate
 from simcore.runner.simulation import run
-from simcore.subjects import subject_behind
+from simcore.subjects import subject_behind, subject_of
+from simcore.subjects.protocol import Subject
+from simcore.usercode.originals import definitions_in
 
 _MAX_RUNS = 100
 _MAX_PROGRAM_RUNS = 8  # Each starts the user's game.
@@ -24,7 +28,8 @@ _MAX_PROGRAM_RUNS = 8  # Each starts the user's game.
 class Causes:
     """Grades two runs at once, and finds each kind of cause when it is first asked for."""
 
-    def __init__(self, a: Run, b: Run, tolerance: Tolerance) -> None:
+    def __init__(self, a: Run, b: Run, tolerance: Tolerance, try_code: bool) -> None:
+        self._try_code = try_code
         self.a, self.b, self._tolerance = a, b, tolerance
         self.replays = as_replays(a, b)
         self.grade = grade(a, b, tolerance, exact=not same_state(a, b) and self._can_be_exact())
@@ -64,16 +69,16 @@ class Causes:
             return []
         if not self.has_code:
             whole = self._grade_without_code()
-            return self._trials(whole).blame(whole) if whole else None
+            return self._trials(whole).blame(self.edits, whole) if whole else None
         if self._undone:
             whole = grade(self._undone, self.b, self._tolerance)
-            found = self._trials(whole).blame(whole)
+            found = self._trials(whole).blame(self.edits, whole)
         elif self.rules_changed and not self.b.live_scenario:
             return None
         elif len(self.edits) == 1 and not self.code_edits and not self.rules_changed:
             found = [BlamedEdit(self.edits[0], self.grade)]
         else:  # The old scenario does not run with the code as it is, or there is no code to run.
-            found = self._trials(self.grade).blame_singly()
+            found = self._trials(self.grade).blame_singly(self.edits)
         # A caller's own loop stops when the game ends, so there the run's length is an effect.
         by_length = self.grade.first is not None and self.grade.first.field == "ticks"
         return [blamed for blamed in found if blamed.edit.path != "ticks" or by_length]
@@ -93,12 +98,46 @@ class Causes:
 
     @cached_property
     def blamed_code(self) -> list[CodeEdit]:
-        """The edits to code that ran or were read before the first difference, the latest to do so first."""
-        if not (self.code_effect and (first := self.code_effect.first)):
+        """The edits to code and data that matter, or where that cannot be tried, those that may."""
+        if self.exact_blame:
+            return self.exact_blame.edits
+        unexplained = self.code_effect and not (self._suspects or self.blamed_edits or self.build)
+        return self.code_edits if unexplained else self._suspects
+
+    @cached_property
+    def exact_blame(self) -> ExactBlame | None:
+        """What undoing the edits to code shows; None unless git has the old code, and it may be run."""
+        subject, effect = self._with_old_scenario, self.code_effect
+        if not (
+            subject
+            and subject.folder
+            and effect
+            and effect.first
+            and (runs := as_replays(effect.a, effect.b))
+        ):
+            return None
+        # If the old scenario does not run with today's code, the first difference may be the scenario's.
+        is_codes = self._undone or all(edit.path == "ticks" for edit in self.edits)
+        trials = CodeTrials(*runs, subject, self._suspects, self._tolerance)
+        return trials.blame(effect.first.tick if is_codes else subject.scenario.ticks)
+
+    @cached_property
+    def _suspects(self) -> list[CodeEdit]:
+        if not (self.code_effect and self.replays and self.code_edits):
             return []
-        ran = [edit for edit in self.code_edits if edit.first_tick is not None]
-        ran.sort(key=lambda edit: -(edit.first_tick or 0))
-        return [edit for edit in ran if (edit.first_tick or 0) <= first.tick]
+        folder = subject.folder if (subject := subject_behind(self.b)) else None
+        code = definitions_in(folder, self.replays[1].fingerprints or {}) if folder else []
+        return suspects(self.code_edits, self.code_effect, code)
+
+    @property
+    def _with_old_scenario(self) -> Subject | None:
+        """Today's code with the first run's scenario, for trials."""
+        subject = subject_behind(self.b) if self._try_code else None
+        if not (subject and self.replays and self.edits):
+            return subject
+        with suppress(SimcoreError):
+            return subject_of(subject.variant(self.replays[0].reader.header.scenario))
+        return None
 
     @cached_property
     def build(self) -> str | None:
@@ -156,9 +195,10 @@ class Causes:
 
     def _trials(self, whole: Grade) -> Trials:
         ends = as_replays(whole.a, whole.b)
-        assert self._edits and ends
+        edits = self._edits
+        assert edits and ends
         limit = _MAX_RUNS if self._reruns[1] else _MAX_PROGRAM_RUNS
-        return Trials(self._edits, *ends, self._tolerance, self._run, limit)
+        return Trials(len(edits.all), *ends, self._tolerance, lambda n: self._run(edits.undoing(n)), limit)
 
     def _run(self, data: Data) -> Replay | None:
         """Runs a variant of the second scenario. The only code that it may run is what just made `b`."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile, zip_longest
 from operator import itemgetter
 
+from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Divergence
 from simcore.engine.frames import Command
 from simcore.replay.replay import Replay
@@ -11,6 +12,7 @@ from simcore.usercode import Fingerprint, Fingerprints
 from simcore.usercode.fingerprints import ABSENT, STATEMENT_BYTES, file_of
 
 _TOLD_BY_USERS = ("import", "module", "data")
+_MAX_LINES = 4
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,19 @@ class CodeEdit:
     path: str  # As in `rules.py:stomp`.
     old: Fingerprint | None
     new: Fingerprint | None
+    lines: tuple[int, ...] = ()  # Those that matter, if trials have shown which.
+    role: str = ""  # What it has to do with the first difference, as in `it sets score`.
 
     @property
     def first_tick(self) -> int | None:
         """When it first ran or was read, in either run."""
         ticks = [one.first_tick for one in (self.old, self.new) if one and one.first_tick is not None]
         return min(ticks, default=None)
+
+    def has_acted(self, tick: int) -> bool:
+        """Tells whether it had run or been read by a tick. A variable is set on import, read or not."""
+        is_set = self.role and any(one and one.kind == "assignment" for one in (self.old, self.new))
+        return bool(is_set) or (self.first_tick is not None and self.first_tick <= tick)
 
     @property
     def is_function(self) -> bool:
@@ -50,10 +59,13 @@ class CodeEdit:
     def __str__(self) -> str:
         if self.new is None:
             return f"{self.path} removed"
-        if self.old and self.new.kind == "data":
-            verb = {self.old.hash: "added", self.new.hash: "removed"}.get(ABSENT, "changed")
+        was = self.old.hash if self.old else ABSENT
+        verb = "added" if was == ABSENT else "removed" if self.new.hash == ABSENT else "changed"
+        if self.new.kind == "data":
             return f"{self.path} {verb}"
-        return f"{self.path} {'changed' if self.old else 'added'} at line {self.line}"
+        lines = truncate(list(map(str, self.lines if self.old and self.lines else [self.line])), _MAX_LINES)
+        where = f"line{'s' if len(lines) > 1 else ''} {', '.join(lines)}"
+        return f"{self.path} moved to {where}" if was == self.new.hash else f"{self.path} {verb} at {where}"
 
 
 def code_edits(a: Replay, b: Replay) -> list[CodeEdit]:

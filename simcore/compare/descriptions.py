@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from simcore.compare.blame import BlamedEdit
 from simcore.compare.code import CodeEdit, CommandChange
 from simcore.compare.events import EventChange
+from simcore.compare.exact_blame import MAX_RUNS, ExactBlame
 from simcore.compare.formatting import (
     format_pair,
     format_size,
@@ -125,7 +126,25 @@ def _describe_source(command: Command, edits: Sequence[CodeEdit]) -> str:
 
 
 def describe_code_edit(edit: CodeEdit) -> str:
+    if edit.role or edit.first_tick is None:
+        return f"{edit}; {edit.role or 'it was not seen to run, but nothing else changed'}"
     return f"{edit}; it {'first ran' if edit.is_function else 'is first used'} at tick {edit.first_tick}"
+
+
+def describe_exact_blame(found: ExactBlame, harmless: int, is_all: bool) -> str:
+    """`harmless` counts edits to the scenario, and `is_all` says that none of those matters."""
+    names = ", ".join(truncate([edit.path for edit in found.edits], _MAX_BLAMED_SHOWN))
+    which = "it" if len(found.edits) == 1 else "them"
+    tied = f", with {pluralize(found.tied, 'edit')} that cannot be undone apart," if found.tied else " alone"
+    if not found.is_whole:
+        return f"{names}; undoing {which}{tied} undoes the first difference, but not every later one"
+    result = "makes the test pass" if is_all else "leaves only what the scenario's edits do"
+    text = f"{names}; undoing {which}{tied} {result}"
+    if not found.is_smallest:
+        text += f", and fewer may do: the search stopped at {MAX_RUNS} runs"
+    if others := found.others + (harmless if is_all else 0):
+        text += f". Your other {'edit changes' if others == 1 else f'{others:,} edits change'} nothing"
+    return text
 
 
 def describe_motion(motion: MotionDiff, tolerance: Tolerance) -> str:

@@ -37,9 +37,9 @@ def _as_run(given: Run | FilePath) -> Run:
 class Diff:
     """The difference of `b` from `a`. `str()` explains it. Blame is worked out when first asked for."""
 
-    def __init__(self, a: Run, b: Run, tolerance: Tolerance) -> None:
+    def __init__(self, a: Run, b: Run, tolerance: Tolerance, try_code: bool = True) -> None:
         self.a, self.b, self._tolerance = a, b, tolerance
-        self._causes = Causes(a, b, tolerance)
+        self._causes = Causes(a, b, tolerance, try_code)
         self._grade = self._causes.grade
 
     @property

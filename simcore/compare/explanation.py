@@ -126,7 +126,10 @@ def _trace_notes(found: Grade) -> Iterator[str]:
 def _edits(causes: Causes, a: Replay, b: Replay) -> Iterator[Finding]:
     changed = [*map(str, causes.edits), *map(str, causes.code_edits)]
     blamed = causes.blamed_edits
-    if len(changed) > 1 or not (blamed or causes.blamed_code):
+    tried = sum(edit.path != "ticks" for edit in causes.edits)
+    if exact := causes.exact_blame:
+        yield "changed", truncate(list(map(str, exact.edits)), _MAX_LINES)
+    elif len(changed) > 1 or not (blamed or causes.blamed_code):
         yield "changed", truncate(changed, _MAX_LINES)
     if not causes.has_code:
         if not changed and causes.grade.first:
@@ -135,9 +138,10 @@ def _edits(causes: Causes, a: Replay, b: Replay) -> Iterator[Finding]:
             yield "blame", descriptions.describe_blame(blamed, len(changed))
         return
     lines = truncate([descriptions.describe_code_edit(edit) for edit in causes.blamed_code], _MAX_LINES)
-    if causes.code_effect and not (lines or blamed or causes.build):
+    if exact:
+        lines = [descriptions.describe_exact_blame(exact, tried, not blamed)]
+    elif causes.code_effect and not (lines or blamed or causes.build):
         lines = ["functions or assignments are in another order" if is_reordered(a, b) else _NOT_REPEATED]
     if blamed:
-        tried = sum(edit.path != "ticks" for edit in causes.edits)
         lines += descriptions.describe_blame(blamed, max(tried, len(blamed)))
     yield "blame", lines

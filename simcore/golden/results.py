@@ -217,7 +217,9 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
     result.to_record = None if new.fit_for_golden else new.live_scenario
     try:
         old = _load_golden(result.golden)
-        found = Diff(old, new, result.policy.tolerance)
+        found = Diff(
+            old, new, result.policy.tolerance, try_code=not result.policy.update or bool(result.failed)
+        )
     except ReplayError as error:
         result.missing = not result.golden.exists()
         result.error = None if result.missing else str(error)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from simcore.engine.cache import BuildCache
@@ -226,6 +227,7 @@ class Subject(ABC):
     spawns = True  # Whether bodies can appear by themselves.
     tick_rate = 60
     start_ticks = 0  # What a start costs in a search's budget.
+    folder: Path | None = None  # What the names in its fingerprints are relative to.
     rules = ""  # The version of any rules of simcore's that it follows, besides the engine's.
 
     def __init__(self, scenario: Scenario) -> None:
@@ -271,6 +273,10 @@ class Subject(ABC):
     @abstractmethod
     def variant(self, data: Mapping[str, Any]) -> Scenario:
         """Returns a stored scenario with this subject's code, in place of any that it names."""
+
+    def with_files(self, files: Mapping[str, bytes | None]) -> "Subject | None":
+        """Returns a copy that finds these in place of the user's own files, if it can. None hides a file."""
+        return None if files else self
 
     @abstractmethod
     def describe_difference(self, one: Any, other: Any, rewound: bool) -> str:

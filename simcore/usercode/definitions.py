@@ -7,6 +7,7 @@ the text is the same on every version of Python.
 import ast
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
@@ -15,7 +16,7 @@ MODULE = "<module>"
 
 Kind = Literal["function", "class", "assignment", "import", "module"]
 
-_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _IGNORED = {"ctx", "kind", "type_comment", "annotation", "returns", "type_params", "simple"}
 
 
@@ -31,17 +32,39 @@ class Definition:
     names: set[str] = field(default_factory=set)  # What it reads by a bare name,
     attributes: set[str] = field(default_factory=set)  # and after a dot.
     calls: set[str] = field(default_factory=set)  # Those of both that it calls.
+    writes: set[str] = field(default_factory=set)  # The names and attributes that it assigns.
     imports: list[str] = field(default_factory=list)  # Modules, with leading dots if relative.
+
+    @property
+    def last_name(self) -> str:
+        return last_name(self.name)
+
+
+def last_name(name: str) -> str:
+    """Returns `jump` for `Player.jump`, and for a second one, `Player.jump#2`."""
+    return name.rpartition(".")[2].partition("#")[0]
 
 
 @lru_cache(maxsize=256)
 def parse_definitions(file: str, source: str | bytes) -> list[Definition]:
     """Returns a file's definitions, the module first. One that this Python cannot parse is all module."""
+    with suppress(RecursionError):
+        if tree := parse(source):
+            return _Splitter(file, tree).definitions
+    return [Definition(file, MODULE, "module", None, 1, range(1, 2), [(1, repr(source))])]
+
+
+def parse(source: str | bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):  # Running the code has given them already.
-            return _Splitter(file, ast.parse(source)).definitions
+            return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError):
-        return [Definition(file, MODULE, "module", None, 1, range(1, 2), [(1, repr(source))])]
+        return None
+
+
+def text_of(node: ast.AST, with_blocks: bool = False) -> str:
+    """Returns what counts of one statement."""
+    return _text(node, Definition("", "", "module", None, 0, range(0)), () if with_blocks else BLOCKS)
 
 
 class _Splitter:
@@ -63,7 +86,7 @@ class _Splitter:
                 for name, part in bound:
                     kind = "import" if isinstance(part, ast.Import | ast.ImportFrom) else "assignment"
                     self._statement(part, self._define(name, kind, owner, part), "")
-            elif not _does_nothing(node):
+            elif not does_nothing(node):
                 self._statement(node, owner, path)
 
     def _define(self, name: str, kind: Kind, owner: Definition, node: ast.stmt) -> Definition:
@@ -82,13 +105,13 @@ class _Splitter:
 
     def _statement(self, node: ast.stmt, owner: Definition, path: str) -> None:
         line = getattr(node, "pattern", node).lineno  # A `case` has no line of its own.
-        owner.statements.append((line, path + _text(node, owner, skip=_BLOCKS)))
-        for block in _BLOCKS:
+        owner.statements.append((line, path + _text(node, owner, skip=BLOCKS)))
+        for block in BLOCKS:
             inner = "" if isinstance(node, ast.ClassDef) else f"{path}{block}/"
             self._block(getattr(node, block, []), owner, inner)
 
 
-def _does_nothing(node: ast.stmt) -> bool:
+def does_nothing(node: ast.stmt) -> bool:
     return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
 
 
@@ -133,6 +156,10 @@ def _text(node: object, owner: Definition, skip: tuple[str, ...] = ()) -> str:
             owner.names.add(name)
         case ast.Attribute(attr=name, ctx=ast.Load()) | ast.alias(name=name):
             owner.attributes.add(name)
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            owner.writes.add(name)
+        case ast.Subscript(value=ast.Name(id=name) | ast.Attribute(attr=name), ctx=ast.Store()):
+            owner.writes.add(name)
         case ast.AugAssign(target=ast.Attribute(attr=name)):
             owner.attributes.add(name)
         case ast.AugAssign(target=ast.Name(id=name)):

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from xxhash import xxh3_64, xxh3_64_digest, xxh3_64_hexdigest
 
 from simcore.files import note_read, os_errors_as
-from simcore.usercode.definitions import MODULE, Definition, Kind, parse_definitions
+from simcore.usercode.definitions import MODULE, Definition, Kind, last_name, parse_definitions
 
 STATEMENT_BYTES = 2  # Of each statement's hash. They serve only to find the line that changed.
 ABSENT = ""  # The hash of a data file that a run looked for and did not find.
@@ -33,6 +33,13 @@ Fingerprints = dict[str, Fingerprint]  # By file and name, as in `rules.py:stomp
 def file_of(name: str, fingerprint: Fingerprint) -> str:
     """Returns the file that a fingerprint is of, or of a part of."""
     return name if fingerprint.kind == "data" else name.rpartition(":")[0]
+
+
+def statements_of(fingerprint: Fingerprint) -> Iterator[tuple[int, bytes]]:
+    """Yields the line and the hash of each statement."""
+    for number, line in enumerate(fingerprint.statement_lines):
+        start = number * STATEMENT_BYTES
+        yield fingerprint.line + line, fingerprint.statement_hashes[start : start + STATEMENT_BYTES]
 
 
 def fingerprint_data(root: Path, read: Mapping[str, int]) -> Fingerprints:
@@ -78,13 +85,13 @@ class CodeIndex:
         self.definitions = definitions
         self._by_last_name: dict[str, list[Definition]] = {}
         for one in definitions:
-            self._by_last_name.setdefault(_last_name(one.name), []).append(one)
+            self._by_last_name.setdefault(one.last_name, []).append(one)
         self._untimed = {one: _fingerprint(one) for one in definitions}
 
     def find(self, key: FunctionKey) -> Definition | None:
         """Returns the function that a code object is, or the innermost definition around a lambda."""
         file, name, line = key
-        if (name := _last_name(name)) == "<lambda>":
+        if (name := last_name(name)) == "<lambda>":
             around = [one for one in self.definitions if one.file == file and line in one.span]
             return around[-1] if around else self.find((file, MODULE, 0))
         for one in self._by_last_name.get(name, ()):
@@ -135,10 +142,6 @@ class CodeIndex:
                     yield one
                 elif one.kind == "class":
                     yield from (init for init in self._by_last_name.get("__init__", ()) if init.parent is one)
-
-
-def _last_name(name: str) -> str:
-    return name.rpartition(".")[2].partition("#")[0]
 
 
 def _fingerprint(definition: Definition) -> Fingerprint:

@@ -1,7 +1,9 @@
 """A level, with or without game code, as a subject."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from importlib.util import decode_source
 from typing import Any
 
 from simcore.engine.cache import BuildCache
@@ -26,6 +28,7 @@ class LevelSubject(Subject):
         super().__init__(scenario)
         self.has_code = self.code_escapes_snapshots = scenario.game is not None
         self.tick_rate, self.spawns = scenario.level.tick_rate, bool(scenario.level.prefabs)
+        self.folder = getattr(scenario.game, "folder", None)
 
     @cached_property
     def _names(self) -> LevelNames:
@@ -70,6 +73,16 @@ class LevelSubject(Subject):
 
     def variant(self, data: Mapping[str, Any]) -> Scenario:
         return Scenario.model_validate({**data, "game": self.scenario.game, "program": None})
+
+    def with_files(self, files: Mapping[str, bytes | None]) -> Subject | None:
+        """Rules run in this process, with no overlay, so only the text of their own file can be replaced."""
+        from simcore.subjects.game.loading import GameFile
+
+        game = self.scenario.game
+        if not (isinstance(game, GameFile) and len(files) == 1 and (text := files.get(game.path.name))):
+            return super().with_files(files)
+        game = replace(game, source=decode_source(text), code=None)
+        return LevelSubject(self.scenario.model_copy(update={"game": game}))
 
     def describe_difference(self, one: Any, other: Any, rewound: bool) -> str:
         """Names the first thing that the code did in only one of the two frames."""

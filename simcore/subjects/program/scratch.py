@@ -91,7 +91,10 @@ class Scratch:
                         shutil.copytree(
                             Path(saves, part), self.written(place), symlinks=True, dirs_exist_ok=True
                         )
-        for name, text in self._program._first_saves.items():
+        saved = {
+            name: text if text is None else text.encode() for name, text in self._program._first_saves.items()
+        }
+        for name, text in (self._program._old_files | saved).items():
             file = self.written(self._root / name)
             if not file.resolve().is_relative_to(self.layer):  # A link among the saves leads out.
                 continue
@@ -99,7 +102,7 @@ class Scratch:
             if text is None:
                 Path(whiteout_of(str(file))).touch()
             else:
-                file.write_bytes(text.encode())
+                file.write_bytes(text)
 
 
 def check_saves(folder: Path) -> None:

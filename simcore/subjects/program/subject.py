@@ -20,6 +20,7 @@ from simcore.subjects.program.jobs import program_of
 from simcore.subjects.program.playthrough import ProgramPlaythrough
 from simcore.subjects.program.recording import Recording
 from simcore.subjects.program.saves import with_first_saves
+from simcore.subjects.program.scratch import game_folder
 from simcore.subjects.protocol import Detail, Subject
 from simcore.usercode import Fingerprints
 
@@ -38,6 +39,7 @@ class ProgramSubject(Subject):
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
         self._program = program_of(scenario)
+        self.folder = game_folder(self._program)
 
     def start(
         self, detail: Detail, cache: BuildCache | None = None, pictures: bool = False
@@ -110,6 +112,11 @@ class ProgramSubject(Subject):
         program_of(scenario)._first_saves = program._first_saves
         program_of(scenario)._text_sizes = program._text_sizes
         return scenario
+
+    def with_files(self, files: Mapping[str, bytes | None]) -> "ProgramSubject":
+        program = self._program.model_copy()
+        program._old_files = dict(files)
+        return ProgramSubject(self.scenario.model_copy(update={"program": program}))
 
     def describe_difference(self, one: Any, other: Any, rewound: bool) -> str:
         one, other = one or {"the end": True}, other or {"the end": True}

@@ -1,0 +1,180 @@
+"""Finds which edits to code and data make a test fail, by running the game with some of them undone."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+
+from simcore.compare.blame import Trials
+from simcore.compare.code import CodeEdit
+from simcore.compare.grading import grade
+from simcore.compare.verdicts import Tolerance
+from simcore.errors import SimcoreError
+from simcore.probe.picture.messages import UNJUDGED, draws_alike
+from simcore.replay.replay import Replay
+from simcore.replay.run import Run
+from simcore.subjects import subject_behind, subject_of
+from simcore.subjects.protocol import Detail, Subject
+from simcore.usercode.hunks import Hunk, Ties
+from simcore.usercode.originals import Originals
+
+MAX_RUNS = 32  # Each starts the user's game.
+_TICKS_PAST = 30  # How far a trial runs beyond the difference, which an edit may only put off.
+
+_Hunks = frozenset[Hunk]
+
+
+def as_recorded(golden: Replay, new: Run) -> Subject | None:
+    """Returns a test's subject with the scenario, code and data of its golden, or None if any is not found.
+
+    `new` is the run that this process has just made of that test. The user's files are left as they are.
+    """
+    subject = subject_behind(new)
+    if not subject or not subject.folder or not isinstance(new, Replay) or golden.fingerprints is None:
+        return None
+    originals = Originals(subject.folder, golden.fingerprints, new.fingerprints or {})
+    try:
+        subject = subject_of(subject.variant(golden.reader.header.scenario))
+    except SimcoreError:
+        return None
+    return None if originals.missing else subject.with_files(originals.undoing(originals.hunks))
+
+
+def run_beside(golden: Replay, new: Replay, subject: Subject, until: int) -> Replay:
+    """Runs a variant of `new` up to a tick. It lists what is drawn only if pixels cannot decide."""
+    old = golden.presentation
+    by_pixels = draws_alike(old.canary, new.presentation.canary) and UNJUDGED not in old.pixels()
+    with subject.start(Detail.TEST if by_pixels else Detail.GOLDEN) as playthrough:
+        if until >= subject.scenario.ticks:
+            return playthrough.finish()
+        playthrough.play(subject.scenario.script, until)
+        return playthrough.replay()
+
+
+@dataclass(frozen=True)
+class ExactBlame:
+    edits: list[CodeEdit]  # Undoing these undoes the first difference,
+    is_whole: bool  # and every other.
+    is_smallest: bool  # Unless the trials ran out.
+    tied: int  # How many other definitions had to be undone with them,
+    others: int  # and how many definitions and files did not.
+
+
+class CodeTrials:
+    """`new` is a run of the golden's own scenario, by `subject`. `suspects` come likeliest first."""
+
+    def __init__(
+        self,
+        golden: Replay,
+        new: Replay,
+        subject: Subject,
+        suspects: Sequence[CodeEdit],
+        tolerance: Tolerance,
+    ) -> None:
+        assert subject.folder
+        self._golden, self._new, self._subject, self._tolerance = golden, new, subject, tolerance
+        self._fingerprints = golden.fingerprints or {}, new.fingerprints or {}
+        self._originals = Originals(subject.folder, *self._fingerprints)
+        self._ties = Ties(self._originals.diffs)
+        self._ranks = {edit.path: rank for rank, edit in enumerate(suspects)}
+        self._tried: dict[_Hunks, tuple[int, Replay | None]] = {}  # With the tick that each was to reach.
+        self._runs = 0
+
+    def blame(self, tick: int) -> ExactBlame | None:
+        """Explains the difference at a tick, then any that is left. None if the old code does not undo it."""
+        blamed: list[Hunk] = []
+        until: int | None = tick
+        while until is not None and (found := self._explain(blamed, until + _TICKS_PAST)):
+            blamed += found
+            until = self._first_difference(blamed)
+        if not blamed:
+            return None
+        edits = self._edits(blamed)
+        undone, every = (
+            {h.owner for h in hunks} for hunks in (self._ties.closure(blamed), self._originals.hunks)
+        )
+        counts = len(undone) - len(edits), len(every - undone)
+        return ExactBlame(edits, until is None, self._runs < MAX_RUNS, *counts)
+
+    def _explain(self, known: list[Hunk], until: int) -> list[Hunk]:
+        """Finds the definitions to undo besides the known hunks, and then the hunks within them."""
+        ticks = self._subject.scenario.ticks
+        until = ticks if until * 2 > ticks else until  # Then the last trial need not be run again.
+        undone = self._ties.closure(known)
+        groups: dict[str, list[Hunk]] = {}
+        for hunk in self._originals.hunks:
+            if hunk not in undone and self._may_act(hunk, until):
+                groups.setdefault(hunk.owner, []).append(hunk)
+        if not groups or not (before := self._run([*known, *chain(*groups.values())], until)):
+            return []
+        if not self._same(until, before, self._golden):
+            return []
+        found = self._smallest(list(groups.values()), known, before, until)
+        return self._smallest([[hunk] for hunk in self._ties.closure(found) - undone], known, before, until)
+
+    def _smallest(
+        self, groups: list[list[Hunk]], known: list[Hunk], before: Replay, until: int
+    ) -> list[Hunk]:
+        groups.sort(key=self._rank)
+
+        def run(numbers: Collection[int]) -> Replay | None:
+            return self._run([*known, *(hunk for number in numbers for hunk in groups[number])], until)
+
+        after = self._run(known, until) if known else self._new
+        trials = Trials(
+            len(groups), before, after, self._tolerance, run, MAX_RUNS, partial(self._same, until)
+        )
+        return [hunk for number in trials.smallest_set() for hunk in groups[number]]
+
+    def _rank(self, hunks: list[Hunk]) -> tuple[object, ...]:
+        """A rename comes last, and an edit that takes others with it comes after those."""
+        first, taken = hunks[0], len(self._ties.closure(hunks)) - len(hunks)
+        suspicion = self._ranks.get(first.owner, len(self._ranks))
+        return (
+            all(map(self._ties.is_rename, hunks)),
+            taken,
+            suspicion,
+            first.owner,
+            first.line,
+            first.old.lines,
+        )
+
+    def _may_act(self, hunk: Hunk, until: int) -> bool:
+        sides = zip(self._fingerprints, (hunk.old.owner or hunk.owner, hunk.owner), strict=True)
+        ticks = [side[owner].first_tick for side, owner in sides if owner in side]
+        return not hunk.in_body or any(tick is not None and tick <= until for tick in ticks)
+
+    def _same(self, until: int, trial: Replay, other: Replay) -> bool:
+        first = grade(other, trial, self._tolerance).first
+        return first is None or until < min(first.tick, self._subject.scenario.ticks)
+
+    def _first_difference(self, undone: list[Hunk]) -> int | None:
+        ticks = self._subject.scenario.ticks
+        if not (trial := self._run(undone, ticks, last=True)):
+            return ticks
+        first = grade(self._golden, trial, self._tolerance).first
+        return first.tick if first else None
+
+    def _run(self, hunks: Collection[Hunk], until: int, last: bool = False) -> Replay | None:
+        """Returns None if the game fails so, or if no runs are left."""
+        key = self._ties.closure(hunks)
+        if self._tried.get(key, (-1, None))[0] < until:
+            if self._runs >= MAX_RUNS and not last:
+                return None
+            self._runs += 1
+            self._tried[key] = until, None
+            with suppress(SimcoreError):
+                if subject := self._subject.with_files(self._originals.undoing(key)):
+                    self._tried[key] = until, run_beside(self._golden, self._new, subject, until)
+        return self._tried[key][1]
+
+    def _edits(self, hunks: list[Hunk]) -> list[CodeEdit]:
+        old, new = self._fingerprints
+        edits: dict[str, CodeEdit] = {}
+        for hunk in [hunk for hunk in hunks if not self._ties.is_rename(hunk)] or hunks:
+            edit = CodeEdit(hunk.owner, old.get(hunk.old.owner or hunk.owner), new.get(hunk.owner))
+            edit = edits.get(hunk.owner, edit)
+            lines = {*edit.lines, hunk.line} - {0}
+            edits[hunk.owner] = replace(edit, lines=tuple(sorted(lines)))
+        return list(edits.values())

@@ -1,0 +1,174 @@
+"""Blame on code and data, by undoing edits from git."""
+
+import subprocess
+
+import pytest
+from PIL import Image
+
+import simcore
+from programs.games import loop, write
+from simcore.compare import exact_blame
+from simcore.golden.results import Policy, run_for, run_test
+from simcore.golden.suite import group_by_cause
+
+pytestmark = pytest.mark.slow
+
+PLAYER = """\
+SPEED = 2
+
+
+def bonus():
+    return 10
+
+
+class Player:
+    def __init__(self):
+        self.x, self.hp, self.score = 0, 9, 0
+
+    def move(self):
+        self.x += SPEED
+
+    def attack(self):
+        self.hp -= 1
+        self.score += bonus()
+
+    def rest(self):
+        return self.hp + 1
+"""
+MAIN = loop(
+    "from player import Player\nhero = Player()\nimage = pygame.image.load('art/hero.png')",
+    """
+    hero.move()
+    if frame == 5:
+        hero.attack()
+    if frame == 90:
+        hero.x = hero.rest()
+    screen.fill((0, 0, 0))
+    screen.blit(image, (hero.x % 100, 0))
+    """,
+)
+HARMLESS = ("self.x += SPEED", "self.x = self.x + SPEED"), ("return 10", "return 5 + 5")
+
+
+class Checkout:
+    def __init__(self, folder):
+        self.folder, self.test = folder, folder / "t.sim.toml"
+        write(folder, 'ticks = 100\n[program]\nrun = "main.py"\n', "t.sim.toml")
+        write(folder, MAIN)
+        write(folder, PLAYER, "player.py")
+        self.paint("red")
+
+    def git(self, *words):
+        identity = ["-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
+        return subprocess.run(["git", *identity, *words], cwd=self.folder, check=True, capture_output=True)
+
+    def commit(self):
+        for words in (["init"], ["add", "-A"], ["commit", "-m", "edit"]):
+            self.git(*words)
+
+    def paint(self, colour):
+        (self.folder / "art").mkdir(exist_ok=True)
+        Image.new("RGB", (4, 4), colour).save(self.folder / "art" / "hero.png")
+
+    def edit(self, *pairs, file="player.py"):
+        text = (self.folder / file).read_text()
+        for old, new in pairs:
+            assert old in text
+            text = text.replace(old, new)
+        (self.folder / file).write_text(text)
+
+    def record(self):
+        run_test(self.test, Policy(update=True)).accept()
+
+    def result(self):
+        return run_test(self.test, Policy())
+
+    def contents(self):
+        return {file: file.read_bytes() for file in self.folder.rglob("*") if file.is_file()}
+
+
+@pytest.fixture
+def plain(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
+    return Checkout(tmp_path)
+
+
+@pytest.fixture
+def game(plain):
+    plain.commit()
+    plain.record()
+    return plain
+
+
+def test_the_one_line_that_matters_is_named_and_nothing_of_the_users_changes(game):
+    game.edit(*HARMLESS)
+    game.commit()
+    game.edit(("self.hp -= 1", "self.hp = self.hp - 1"), ("+= bonus()", "+= bonus() * 2"))
+    before, result = game.contents(), game.result()
+    assert result.cause == "player.py:Player.attack changed at line 17"
+    assert result.diff.blamed == ["player.py:Player.attack"]
+    assert (
+        "blame    player.py:Player.attack; undoing it alone makes the test pass. "
+        "Your other 2 edits change nothing"
+    ) in result.explanation
+    assert game.contents() == before
+
+
+def test_a_second_cause_that_shows_much_later_is_found_too(game):
+    game.edit(HARMLESS[0], ("return 10", "return 11"), ("self.hp + 1", "self.hp + 2"))
+    result = game.result()
+    assert result.diff.blamed == ["player.py:bonus", "player.py:Player.rest"]
+    assert "undoing them alone makes the test pass. Your other edit changes nothing" in result.explanation
+
+
+def test_renames_and_a_new_parameter_are_not_blamed(game):
+    game.edit(("hp", "health"), ("def move(self)", "def move(self, n)"), ("+= SPEED", "+= SPEED * n"))
+    game.edit(("health -= 1", "health -= 2"))
+    game.edit(("move()", "move(1)"), ("from player", "from hero"), file="main.py")
+    game.git("mv", "player.py", "hero.py")
+    assert game.result().cause == "hero.py:Player.attack changed at line 16"
+
+
+def test_a_golden_of_a_tree_that_was_never_committed_is_pieced_together(plain):
+    plain.commit()
+    plain.edit(("SPEED = 2", "SPEED = 3"), ("hp -= 1", "hp -= 4"))
+    plain.record()
+    plain.edit(HARMLESS[0], ("+= bonus()", "-= bonus()"))
+    result = plain.result()
+    assert result.cause == "player.py:Player.attack changed at line 17"
+    assert "makes the test pass" in result.explanation
+
+
+def test_an_image_is_blamed_and_the_goldens_own_game_can_be_run(game):
+    game.paint("blue")
+    game.edit(*HARMLESS)
+    assert game.result().cause == "art/hero.png changed"
+    golden = simcore.load_replay(path := game.folder / "t.replay")
+    new = run_for(path, simcore.load_scenario(game.test))
+    ((_, picture),) = exact_blame.as_recorded(golden, new).pictures([0])
+    assert picture.getpixel((3, 1)) == (255, 0, 0)
+    assert exact_blame.as_recorded(golden, golden) is None  # A file's scenario never runs.
+    (game.folder / ".git").rename(game.folder / "gone")
+    assert exact_blame.as_recorded(golden, new) is None
+
+
+def test_tests_with_one_cause_are_one_group(game):
+    other = write(game.folder, game.test.read_text().replace("100", "8"), "short.sim.toml")
+    run_test(other, Policy(update=True)).accept()
+    game.edit(*HARMLESS, ("self.hp + 1", "1 + self.hp"), ("hp -= 1", "hp -= 2"))
+    groups = group_by_cause([game.result(), run_test(other, Policy())])
+    assert list(groups) == ["player.py:Player.attack changed at line 16"]
+
+
+def test_without_git_blame_goes_by_what_wrote_the_value(plain):
+    plain.record()
+    plain.edit(HARMLESS[0], ("hp -= 1", "hp -= 2"))
+    result = plain.result()
+    assert result.diff.blamed == ["player.py:Player.attack"] and "it sets hp" in result.explanation
+
+
+def test_without_git_a_variable_that_differs_before_it_is_read_is_blamed(plain):
+    plain.edit(("def bonus():\n    return 10", "prices = [5, 10]\ndef bonus():\n    return min(prices)"))
+    plain.record()
+    plain.edit(("[5, 10]", "[5, 10, 20]"))
+    assert plain.result().diff.blamed == ["player.py:prices"]

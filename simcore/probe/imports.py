@@ -15,6 +15,8 @@ from .source import GameSource
 
 Patch = Callable[[Any], None]
 
+_ABSENT: Any = None  # In `sys.modules`, this makes an import fail.
+
 
 class ImportHook:
     def __init__(self, source: GameSource) -> None:
@@ -46,7 +48,13 @@ class _PatchingLoader(SourceFileLoader):
         self._patches = patches
 
     def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
+        # pkg_resources takes as long to import as all the rest of pygame, which finds its font without it.
+        hides = self.name == "pygame" and sys.modules.setdefault("pkg_resources", _ABSENT) is _ABSENT
+        try:
+            super().exec_module(module)
+        finally:
+            if hides:
+                del sys.modules["pkg_resources"]
         for patch in self._patches:
             patch(module)
 

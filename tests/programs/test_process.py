@@ -125,6 +125,13 @@ def test_a_game_runs_as_python_would_run_it(tmp_path):
     assert {name: found[name] for name in expected} == expected
 
 
+def test_pygame_starts_without_pkg_resources_and_a_game_can_still_import_it(tmp_path):
+    write(tmp_path, "TEN = 10", "pkg_resources.py")
+    setup = "import sys\nearly = 'pkg_resources' in sys.modules\nfrom pkg_resources import TEN\nten = TEN"
+    found = last(run(tmp_path, loop(f"{setup}\nwide = pygame.font.Font(None, 20).size('a')[0] > 0"))).vars
+    assert (found["early"], found["ten"], found["wide"]) == (False, 10, True)
+
+
 @posix_only
 def test_a_fork_by_the_probe_goes_on_with_the_run(tmp_path):
     fork = "if frame == 3 and eval('os.fork()', {'os': os, '__name__': '_simcore_probe.x'}):"

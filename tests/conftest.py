@@ -9,6 +9,8 @@ import pytest
 BROWSER_TIMEOUT_MS = 30_000  # Only a failing test waits this long.
 FIREFOX = os.environ.get("SIMCORE_FIREFOX")  # A stock Firefox to test in, in place of Chromium.
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Else numpy's idle threads spin, in every process.
+
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
 def pytest_collection_modifyitems(items):

@@ -2,8 +2,8 @@
 
 import shutil
 import signal
-import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -14,15 +14,6 @@ from support.scenarios import ball, floor
 
 pytestmark = pytest.mark.slow
 
-# Past a limit on the size of files a write fails, as on a full disk; or, with the signal, kills the process.
-CRAMPED = """
-import resource, signal, sys
-from simcore_cli.main import main
-signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv.pop(1)))
-resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
-main()
-"""
 WRITERS = [
     "test . --update",
     "run cup.sim.toml -o cup.replay",
@@ -33,6 +24,16 @@ WRITERS = [
     "test . --junit old.xml",
     "solve cup.sim.toml --budget 20000 --workers 1 -o old.json",
 ]
+
+
+def cramp(killed):
+    """Past a limit on the size of files a write fails, as on a full disk; or, with the signal, kills."""
+    import resource
+
+    sys.dont_write_bytecode = True
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL if killed else signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
 
 
 def contents(folder):
@@ -48,8 +49,7 @@ def test_a_write_that_stops_halfway_leaves_every_file_as_it_was(tmp_path, comman
     for suffix in ("html", "png", "json", "xml"):
         write(tmp_path, f"old.{suffix}", "old")
     before = contents(tmp_path)
-    program = [sys.executable, "-B", "-c", CRAMPED, "SIG_DFL" if killed else "SIG_IGN", *command.split()]
-    done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
+    done = cli(*command.split(), cwd=tmp_path, first=partial(cramp, killed))
     after = contents(tmp_path)
     if killed:
         assert done.returncode == -signal.SIGXFSZ

@@ -11,6 +11,8 @@ CALLED = "__simcore_called__"
 STABLE_HASH = "__simcore_stable_hash__"
 BLIT = "__simcore_blit__"
 
+ANY_ATTRIBUTE = "*"  # Among the attributes that a game assigns, if it also assigns some by a computed name.
+
 _COMPILERS = frozenset({"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil", "jitclass"})
 
 
@@ -34,7 +36,9 @@ class Scope:
         self.outside_loops: set[str] = set()
         self.inside_loops: set[str] = set()
         self.classes: set[str] = set()
+        self.decorated: set[str] = set()  # Functions, whose wrappers may hold state.
         self.declared_global: set[str] = set()
+        self.assigned_on: dict[str, set[str]] = {}  # Has `score` under `shared` after `shared.score = 0`.
         self.loop_depth = 0
 
 
@@ -48,6 +52,7 @@ class Instrumenter(ast.NodeTransformer):
         self.attributes: set[str] = set()
         self.scopes: dict[tuple[str, int], Scope] = {}
         self.globals = self._scope = Scope("")
+        self._aliases: dict[str, str] = {}
         self._register = register
         self._track_blits = track_blits
 
@@ -58,6 +63,8 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
         line = min(part.lineno for part in (node, *node.decorator_list))
+        if node.decorator_list:
+            self._scope.decorated.add(node.name)
         scope = self.scopes[node.name, line] = self._visit_scope(node)
         scope.parameters = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
         if not is_compiled(node):
@@ -94,7 +101,14 @@ class Instrumenter(ast.NodeTransformer):
         self._scope.declared_global.update(node.names)
         return node
 
+    def visit_alias(self, node: ast.alias) -> ast.AST:
+        if node.asname:
+            self._aliases[node.asname] = node.name.rpartition(".")[2]
+        return node
+
     def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id in ("setattr", "vars"):
+            self.attributes.add(ANY_ATTRIBUTE)
         if isinstance(node.ctx, ast.Store):
             scope = self.globals if node.id in self._scope.declared_global else self._scope
             (scope.inside_loops if scope.loop_depth else scope.outside_loops).add(node.id)
@@ -103,6 +117,10 @@ class Instrumenter(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if isinstance(node.ctx, ast.Store):
             self.attributes.add(node.attr)
+            owner = last_name(node.value)
+            self.globals.assigned_on.setdefault(self._aliases.get(owner, owner), set()).add(node.attr)
+        if node.attr in ("__dict__", "__setattr__"):
+            self.attributes.add(ANY_ATTRIBUTE)
         return self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:

@@ -9,6 +9,15 @@ from typing import Any, Optional
 # A variable is (its body or None, its name). A body's pose is (the body, None).
 Address = tuple[Optional[str], Optional[str]]
 
+ADDED = "added"  # Release 0.2 did not capture it, or not as early, so its absence from a golden is no change.
+
+_NUMBER = re.compile(r"(?<=#)\d+")
+
+
+def unnumbered(name: str) -> str:
+    """Returns the name that like objects share: `Goomba#*.hp` for `Goomba#3.hp`."""
+    return _NUMBER.sub("*", name)
+
 
 class Patterns:
     """Shell patterns on names. One that matches a name also matches everything within it."""
@@ -28,9 +37,19 @@ class Changes:
         self._wanted: dict[Address, bool] = {}
         self._current: dict[Address, Any] = {}
         self.pending: dict[Address, Any] = {}  # None for what has gone.
+        self._noted: set[tuple[str, str]] = set()
+        self._notes: list[tuple[str, str]] = []
+
+    def note(self, about: str, name: str) -> None:
+        """Reports, once for all like objects, that a name is `ADDED`, or else why it is left out."""
+        note = about, unnumbered(name)
+        if note not in self._noted:
+            self._noted.add(note)
+            if self._watched(name) and not self.ignored(name):
+                self._notes.append(note)
 
     def take(self) -> dict[str, Any]:
-        """Returns the tick's message, with `bodies` that are new or moved, `gone` and `vars`."""
+        """Returns the tick's message, with `bodies` that are new or moved, `gone`, `vars` and `notes`."""
         bodies, gone, variables = {}, [], []
         current, pending, self.pending = self._current, self.pending, {}
         for address, value in pending.items():
@@ -52,7 +71,8 @@ class Changes:
                 bodies[body] = value
         if self._filtered:
             variables = [self._rehomed(*variable) for variable in variables]
-        parts = {"bodies": bodies, "gone": gone, "vars": variables}
+        parts = {"bodies": bodies, "gone": gone, "vars": variables, "notes": self._notes}
+        self._notes = []
         return {key: part for key, part in parts.items() if part}
 
     def _is_wanted(self, address: Address) -> bool:

@@ -4,6 +4,9 @@ The graph is remembered, so a tick reads again only the objects that the `Watche
 is named for one path to it, as in `game.player`, and keeps that name while the path leads to it. A member of
 a collection is named for its class, as in `Goomba#3`, and keeps that name for life. One that replaces
 another within a tick takes its name, since many games rebuild their labels or tiles on every frame.
+
+An indirect path, such as one through a closure, never affects the names that ordinary paths give: an object
+that has only such a path is a node apart, with numbers of its own, as in `spawner.Goomba#1`.
 """
 
 from __future__ import annotations
@@ -17,8 +20,8 @@ from ..secrets import MASKER
 from ..source import GameSource
 from .changes import Changes
 from .kinds import Kinds
-from .nodes import WHOLE, Node
-from .readers import ClassReader, Key, Reader
+from .nodes import Node, Part
+from .readers import Key, Reader
 from .roots import Roots
 from .watcher import Watcher
 
@@ -31,7 +34,7 @@ class Capture:
         self._kinds, self._watcher, self._changes = Kinds(source), Watcher(), Changes(watch, ignore)
         self._roots = Roots(source)
         self._root = self._new_node(None, self._roots)
-        self._root.place("", None, "", depth=0, constant=False)
+        self._root.place("", None, "", depth=0)
         self._nodes: dict[int, Node] = {}  # By the object's id.
         self._holders: dict[int, dict[tuple[Node, Key], None]] = {}  # The links to each object, in order.
         self._counts: Counter[str] = Counter()
@@ -42,9 +45,9 @@ class Capture:
     def changes(self) -> dict[str, Any]:
         """Returns what has changed since the last call."""
         secrets = len(MASKER.known)
-        touched: dict[Node, list[Key]] = {self._root: [WHOLE[0]]}
+        touched: dict[Node, list[Key]] = {self._root: [Part.VIEW]}
         for node, key in self._watcher.changed():
-            if key != WHOLE[0] or not node.update_scalars():
+            if key is not Part.VIEW or not node.update_scalars():
                 touched.setdefault(node, []).append(key)
         new_links: list[tuple[Node, Key]] = []
         orphans: list[Node] = []
@@ -57,7 +60,7 @@ class Capture:
                 node.publish()
         for node in detached:
             new_links += self._holders.get(id(node.value), ())
-        self._attach(new_links)
+        self._attach(new_links, detached)
         for node in detached:
             if node.name is None and self._nodes.get(id(node.value)) is node:
                 self._discard(node)
@@ -108,41 +111,60 @@ class Capture:
                         orphans.append(child)
         return detached
 
-    def _attach(self, links: list[tuple[Node, Key]]) -> None:
+    def _attach(self, links: list[tuple[Node, Key]], detached: list[Node]) -> None:
         """Names whatever these links lead to that has no name, by the best link first."""
         queue = [self._ranked(holder, key) for holder, key in links if holder.name is not None]
         heapq.heapify(queue)
         while queue:
-            *_, holder, key = heapq.heappop(queue)
+            indirect, *_, holder, key = heapq.heappop(queue)
+            if holder.name is None:
+                continue
             value, reader = holder.links[key]
             node = self._nodes.get(id(value))
-            if (node and node.name is not None) or (holder.depth > _DEEPEST and not reader.is_object):
+            if holder.depth > _DEEPEST and not reader.is_object:
+                self._changes.note(f"containers more than {_DEEPEST} deep", holder.name)
                 continue
+            if node and node.name is not None:
+                if indirect or not node.is_indirect:
+                    continue
+                for lost in self._detach([node]):  # An ordinary path has been found to it.
+                    detached.append(lost)
+                    for link in self._holders.get(id(lost.value), ()):
+                        if link[0].name is not None and link[0].leads_indirectly(link[1]):
+                            heapq.heappush(queue, self._ranked(*link))
+            if node and node.is_indirect != indirect:
+                self._discard(node)
+                node = None
             node = self._nodes[id(value)] = node or self._new_node(value, reader)
+            node.is_indirect = indirect
             name, depth = self._name(node, holder, key)
             if self._changes.ignored(name):
                 self._discard(node)
                 node = self._nodes[id(value)] = self._new_node(value, reader)
-                node.name = name  # It is never read, and its name keeps other links from reaching it.
+                # It is never read, and its name keeps other links from reaching it.
+                node.name, node.is_indirect = name, indirect
             else:
                 if not node.is_read:
-                    self._refresh(node, [WHOLE[0]], [], [])
+                    self._refresh(node, [Part.VIEW], [], [])
                 self._place(node, name, depth, holder, key)
                 for inner in node.links:
                     heapq.heappush(queue, self._ranked(node, inner))
-            node.link, node.collection = (holder, key), holder.name or ""
+            node.link, node.collection = (holder, key), holder.name
 
-    def _ranked(self, holder: Node, key: Key) -> tuple[int, int, int, Node, Key]:
+    def _ranked(self, holder: Node, key: Key) -> tuple[bool, int, int, int, Node, Key]:
         value = holder.links[key][0]
         if holder is self._root and key in self._roots.weak:
             rank = 4
         elif isinstance(key, str):
             rank = 0
-        elif id(value) not in self._nodes and (holder.name, type(value)) in self._replaced:
+        elif (holder.name, type(value)) in self._replaced and self._is_new(value):
             rank = 3  # By then it is known which of the old members are gone.
         else:
             rank = 2 if holder.reader.is_group else 1
-        return rank, holder.depth, next(self._order), holder, key
+        return holder.leads_indirectly(key), rank, holder.depth, next(self._order), holder, key
+
+    def _is_new(self, value: Any) -> bool:
+        return id(value) not in self._nodes or self._nodes[id(value)].is_indirect
 
     def _name(self, node: Node, holder: Node, key: Key) -> tuple[str, int]:
         if not node.numbered_name and isinstance(key, str):
@@ -150,10 +172,12 @@ class Capture:
                 return f"{holder.name}{key}".lstrip("."), holder.depth + 1
         replaced = self._replaced.get((holder.name or "", type(node.value)))
         while replaced and not node.numbered_name:
-            if (old := replaced.popleft()).name is None:
+            if (old := replaced.popleft()).name is None and old.is_indirect == node.is_indirect:
                 node.numbered_name, old.numbered_name = old.numbered_name, ""
         if not node.numbered_name:
             kind = type(node.value).__name__
+            if node.is_indirect:
+                kind = f"{(holder.name or '').partition('.')[0].partition('#')[0]}.{kind}"
             self._counts[kind] += 1
             node.numbered_name = f"{kind}#{self._counts[kind]}"
         return node.numbered_name, 1
@@ -165,10 +189,8 @@ class Capture:
             body, prefix = holder.body, f"{holder.prefix}{key}"
         else:
             body, prefix = None, name
-        constant = isinstance(node.reader, ClassReader) or (
-            holder.is_constant(key) and not node.reader.is_object
-        )
-        node.place(name, body, prefix, depth, constant)
+        node.inherit(holder, key)
+        node.place(name, body, prefix, depth)
 
     def _discard(self, node: Node) -> None:
         del self._nodes[id(node.value)]

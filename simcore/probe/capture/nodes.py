@@ -2,19 +2,35 @@
 
 from __future__ import annotations
 
+import enum
+from functools import partial
 from typing import Any
 
 from ..secrets import MASKER
 from . import values
-from .changes import Address, Changes
+from .changes import ADDED, Address, Changes
 from .kinds import Kinds, Leaf
 from .poses import POSE_KEYS, Pose, as_vector, rect_pose
-from .readers import Entries, Key, Reader
+from .readers import ClassReader, Entries, FunctionReader, Indirect, Key, Reader
+from .roots import Roots
 from .watcher import Watcher
 
 _ABSENT = object()
-_POSE = -1  # The key under which a node publishes its own pose.
-WHOLE = (-2, -3, -4)  # The keys under which its views and its sampler are watched.
+
+
+class Part(enum.IntEnum):
+    """The keys of what belongs to a node as a whole. They are negative, as no id is."""
+
+    POSE = -1
+    VIEW = -2
+    SECOND_VIEW = -3
+    THIRD_VIEW = -4
+    SAMPLE = -5
+
+
+_VIEWS = (Part.VIEW, Part.SECOND_VIEW, Part.THIRD_VIEW)
+_WATCHED = (Leaf.RECT, Leaf.VECTOR, Leaf.PLAIN, Leaf.OWN_VECTOR, Leaf.ARRAY)  # They can change in place.
+_ADDED_LEAVES = (Leaf.STANDARD, Leaf.NAME, Leaf.CLASS, Leaf.ARRAY)
 
 
 class Node:
@@ -23,6 +39,7 @@ class Node:
         self.links: dict[Key, tuple[Any, Reader]] = {}  # The entries that are nodes themselves.
         self.pose: Pose = None
         self.is_read = False
+        self.is_indirect = False  # No ordinary path leads to it.
         self.name: str | None = None  # None while nothing with a name leads to it.
         self.numbered_name = ""
         self.link: tuple[Node, Key] | None = None  # The one that it is named through.
@@ -31,11 +48,13 @@ class Node:
         self.prefix = ""  # and what their names start with.
         self.depth = 0
         self._kinds, self._watcher, self._changes = kinds, watcher, changes
-        self._constant = False
+        self._constant = False  # It is a class, or a container that a constant holds.
+        self._added = False  # See `ADDED`.
         self._entries: Entries = {}
         self._attributes = reader.attributes(value)
         self._attribute_names: tuple[str, ...] = ()
         self._leaves: dict[Key, Leaf] = {}
+        self._skipped: dict[Key, type] = {}
         self._reassigned: set[Key] = set()
         self._stale: list[Key] = []
         self._published: dict[Key, list[Address]] = {}
@@ -45,8 +64,16 @@ class Node:
 
         Constants are left out, so that an edit to one fails a test only where it has an effect.
         """
-        looks_constant = self._constant or (isinstance(key, str) and key.rpartition(".")[2].isupper())
-        return looks_constant and key not in self._reassigned
+        return (self._constant or (self.depth == 0 and _is_upper(key))) and key not in self._reassigned
+
+    def leads_indirectly(self, key: Key) -> bool:
+        return self.is_indirect or type(key) is Indirect or self.links[key][1].is_indirect
+
+    def inherit(self, holder: Node, key: Key) -> None:
+        """Takes on what follows from the link that it is named through."""
+        is_class, is_data = isinstance(self.reader, ClassReader), not self.reader.is_object
+        self._constant = is_class or (is_data and not self.reader.is_indirect and holder.is_constant(key))
+        self._added = self.is_indirect or is_class or (is_data and (holder._added or _is_upper(key)))
 
     def update_scalars(self) -> bool:
         """Publishes attributes that went from one scalar to another, and returns whether that was all.
@@ -54,12 +81,15 @@ class Node:
         This is a shortcut for the commonest change by far, such as a timer on each of a thousand tiles.
         """
         held = self._attributes
-        places = self._watcher.replaced((self, WHOLE[0])) if held is not None else None
+        places = self._watcher.replaced((self, Part.VIEW)) if held is not None else None
         if held is None or places is None or tuple(held) != self._attribute_names:
             return False
         for place in places:
             name = self._attribute_names[place]
             key, item = f".{name}", held[name]
+            if self._skipped.get(key) is type(item) and self._kinds.of(item) is Leaf.SKIPPED:
+                self._entries[key] = item  # Such as the next image of an animation.
+                continue
             if (
                 type(item) not in values.SCALARS
                 or key in POSE_KEYS
@@ -75,7 +105,7 @@ class Node:
     def refresh(self, touched: list[Key]) -> tuple[list[tuple[Key, Any]], list[Key]]:
         """Reads the object again, and returns the links that it lost and the keys of those that it gained."""
         old = new = self._entries
-        changed = [key for key in touched if key not in WHOLE]
+        changed = [key for key in touched if type(key) is not Part]
         if len(changed) < len(touched):
             new = self._entries = self.reader.entries(self.value)
             self._watch_whole()
@@ -83,12 +113,13 @@ class Node:
             changed += [key for key in old if key not in new] if old.keys() != new.keys() else ()
         lost, gained = [], []
         for key in dict.fromkeys(changed):
-            if key in old and isinstance(key, str):
+            if isinstance(key, str) and (key in old or (self._constant and self.is_read)):
                 self._reassigned.add(key)
             if key in self.links:
                 lost.append((key, self.links.pop(key)[0]))
-            elif self._leaves.pop(key, None) not in (None, Leaf.SCALAR):
+            if self._leaves.pop(key, None) in _WATCHED:
                 self._watcher.forget((self, key))
+            self._skipped.pop(key, None)
             if key in new and self._take(key, new[key]):
                 gained.append(key)
         self._stale += changed
@@ -96,29 +127,37 @@ class Node:
         self.is_read = True
         return lost, gained
 
-    def place(self, name: str, body: str | None, prefix: str, depth: int, constant: bool) -> None:
+    def place(self, name: str, body: str | None, prefix: str, depth: int) -> None:
         """Gives the node its name, and publishes all that it holds."""
-        self.name, self.body, self.prefix, self.depth, self._constant = name, body, prefix, depth, constant
+        self.name, self.body, self.prefix, self.depth = name, body, prefix, depth
         self.publish_all()
 
     def publish_all(self) -> None:
-        self._stale = list(self._leaves)
+        self._stale = [*self._leaves, *self._skipped]
         self.publish()
 
     def publish(self) -> None:
         """Reports the entries that have changed, and the pose."""
         pending, published = self._changes.pending, self._published
         for key in self._stale:
-            for address in published.pop(key, ()):
+            before = published.pop(key, ())
+            for address in before:
                 pending[address] = None
-            if key in self._leaves and not self.is_constant(key):
+            if key in self._skipped:
+                self._note_skipped(key)
+            elif key in self._leaves and not self.is_constant(key):
                 found = self._outputs(key)
                 pending.update(found)
-                published[key] = list(found)
+                published[key] = addresses = list(found)
+                if addresses != before and self._is_added(key):
+                    for address in addresses:
+                        self._changes.note(ADDED, ".".join(filter(None, address)))
         self._stale = []
         if self.pose is not None:
             pending[self.name, None] = self.pose
-            published[_POSE] = [(self.name, None)]
+            if self.is_indirect and Part.POSE not in published:
+                self._changes.note(ADDED, self.name or "")
+            published[Part.POSE] = [(self.name, None)]
 
     def withdraw(self) -> None:
         """Takes away the node's name, and all that it published."""
@@ -127,34 +166,53 @@ class Node:
         self.name, self.link, self._published = None, None, {}
 
     def close(self) -> None:
-        for key in (*WHOLE, *self._leaves):
+        for key in (*_VIEWS, Part.SAMPLE, *self._leaves):
             self._watcher.forget((self, key))
+
+    def _is_added(self, key: Key) -> bool:
+        return self._added or type(key) is Indirect or _is_upper(key) or self._leaves[key] in _ADDED_LEAVES
+
+    def _note_skipped(self, key: Key) -> None:
+        """Says why an entry is left out: once for an attribute of a class, and once for a container."""
+        item, is_named = self._entries[key], self.reader.is_object or self.depth == 0
+        token = (self.reader, key, type(item)) if is_named else (self.name, type(item))
+        if token not in self._kinds.reported:
+            self._kinds.reported.add(token)
+            name = f"{self.name}{key if is_named and isinstance(key, str) else '[*]'}".lstrip(".")
+            self._changes.note(self._kinds.why_skipped(item), name)
 
     def _watch_whole(self) -> None:
         self._attribute_names = tuple(self._attributes or ())
-        for key, view in zip(WHOLE, self.reader.views(self.value)):
+        for key, view in zip(_VIEWS, self.reader.views(self.value)):
             self._watcher.watch_items((self, key), view)
         if sampler := self.reader.sampler(self.value):
-            self._watcher.watch_sample((self, WHOLE[2]), sampler)
+            self._watcher.watch_sample((self, Part.SAMPLE), sampler)
 
     def _take(self, key: Key, item: Any) -> bool:
         """Files a new entry as a leaf or a link, and returns whether it is a link."""
         if type(item) in values.SCALARS:
             self._leaves[key] = Leaf.SCALAR
-            if type(item) is str and isinstance(
-                key, str
-            ):  # A constant is not published, but may be a secret.
-                MASKER.learn_named(key, item)
+            if type(item) is str and isinstance(key, str):
+                MASKER.learn_named(key, item)  # A constant is not published, but may be a secret.
             return False
         kind = self._kinds.of_attribute(item) if isinstance(key, str) else self._kinds.of(item)
         if isinstance(kind, Reader):
             self.links[key] = (item, kind)
+            if isinstance(kind, (ClassReader, FunctionReader)):
+                self._leaves[key] = Leaf.NAME
+            elif kind.is_object and isinstance(key, str):
+                if not (isinstance(self.reader, Roots) and key in self.reader.weak):
+                    self._leaves[key] = Leaf.CLASS
             return True
-        if kind is not Leaf.SKIPPED:
-            self._leaves[key] = kind
+        if kind is Leaf.SKIPPED:
+            self._skipped[key] = type(item)
+            return False
+        self._leaves[key] = kind
         watcher, token = self._watcher, (self, key)
         if kind is Leaf.RECT or kind is Leaf.VECTOR:
             watcher.watch_value(token, item, tuple(item) if type(item).__name__ == "Color" else _copy(item))
+            if reader := self._kinds.attributes_reader(item):
+                self.links[key] = (item, reader)
         elif kind is Leaf.PLAIN and not (
             isinstance(item, tuple) and values.SCALARS.issuperset(map(type, item))
         ):
@@ -162,14 +220,24 @@ class Node:
         elif kind is Leaf.OWN_VECTOR:
             watcher.watch_value(token, vars(item), dict(vars(item)))
         elif kind is Leaf.ARRAY:
-            watcher.watch_sample(token, item.tobytes)
-        return False
+            watcher.watch_sample(token, getattr(item, "tobytes", None) or partial(bytes, item))
+        return key in self.links
 
     def _outputs(self, key: Key) -> dict[Address, Any]:
         kind, item, body = self._leaves[key], self._entries[key], self.body
         name = f"{self.prefix}{key}".lstrip(".")
         if kind is Leaf.SCALAR:
-            return {(body, name): values.from_scalar(item, name)}
+            value = values.from_scalar(item, name)
+            if value is None and item is not None:
+                self._changes.note("text with a path or an address in it", f"{self.name}{key}".lstrip("."))
+            return {(body, name): value}
+        if kind is Leaf.CLASS:
+            return {(body, f"{name}.class"): type(item).__name__}
+        if kind is Leaf.NAME:  # A definition says nothing, and nor does a lambda's name.
+            is_telling = item.__name__ not in (name.rpartition(".")[2], "<lambda>")
+            return {(body, name): item.__name__} if is_telling else {}
+        if kind is Leaf.STANDARD:
+            return {(body, name): values.from_standard(item)}
         if kind is Leaf.RECT:
             if body is None:
                 return {(name, None): rect_pose(item)}
@@ -180,6 +248,10 @@ class Node:
             return {(body, name): as_vector(item)}
         found = values.from_plain(tuple(item) if kind is Leaf.VECTOR else item, name)
         return {(body, name + ending): value for ending, value in found.items()}
+
+
+def _is_upper(key: Key) -> bool:
+    return isinstance(key, str) and key.rpartition(".")[2].isupper()
 
 
 def _copy(item: Any) -> Any:

@@ -66,13 +66,22 @@ def size_of_shapes(body: Any) -> tuple[float, float]:
     """Returns the size of the smallest box about a pymunk body's position that holds its shapes."""
     width = height = 0.0
     for shape in body.shapes if body.body_type != body.STATIC else ():
-        if hasattr(shape, "get_vertices"):
-            corners = shape.get_vertices()
-        else:
-            corners = [shape.offset] if hasattr(shape, "offset") else [shape.a, shape.b]
-        for x, y in corners:
+        for x, y in _corners(shape):
             width, height = max(width, 2 * (abs(x) + shape.radius)), max(height, 2 * (abs(y) + shape.radius))
     return width, height
+
+
+def describe_shape(shape: Any) -> str:
+    """Returns the corners and the radius of a pymunk shape that never moves, and nothing for another."""
+    if shape.body is None or shape.body.body_type != shape.body.STATIC:
+        return ""
+    return " ".join([*(f"({x:g}, {y:g})" for x, y in _corners(shape)), f"radius {shape.radius:g}"])
+
+
+def _corners(shape: Any) -> Any:
+    if hasattr(shape, "get_vertices"):
+        return shape.get_vertices()
+    return [shape.offset] if hasattr(shape, "offset") else [shape.a, shape.b]
 
 
 def checked_pose(x: Any, y: Any, angle: Any, width: Any, height: Any) -> Pose:

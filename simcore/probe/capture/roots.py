@@ -8,7 +8,7 @@ from typing import Any
 
 from ..instrument import Scope
 from ..source import GameFile, GameSource
-from .readers import Entries, Key, Reader
+from .readers import Entries, Indirect, Key, Reader
 
 
 class Roots(Reader):
@@ -16,16 +16,18 @@ class Roots(Reader):
 
     def __init__(self, source: GameSource) -> None:
         self._source = source
-        self._names: dict[str, list[tuple[str, str]]] = {}  # For each file, its variables and their keys.
-        self._prefixes: set[str] = set()
+        self._prefixes: dict[str, str] = {}  # For each file, what its keys start with.
+        self._keys: list[tuple[str, dict[str, str]]] = []  # Each module, and the key of each variable.
         # These may refer to an object in passing, so any other name for it comes first.
         self.weak: set[Key] = set()
 
     def entries(self, value: Any) -> Entries:
         found: Entries = {}
-        for path, file in list(self._source.files.items()):
-            held = getattr(sys.modules.get(file.module), "__dict__", {})
-            for name, key in self._names.get(path) or self._list_names(path, file):
+        if len(files := self._source.files) != len(self._keys):
+            self._keys = [(file.module, self._list_keys(path, file)) for path, file in list(files.items())]
+        for module, keys in self._keys:
+            held = getattr(sys.modules.get(module), "__dict__", {})
+            for name, key in keys.items():
                 if name in held:
                     found[key] = held[name]
         for frame, scope in self._running():
@@ -36,18 +38,23 @@ class Roots(Reader):
             found[".current_view"] = window.current_view and type(window.current_view).__name__
         return found
 
-    def _list_names(self, path: str, file: GameFile) -> list[tuple[str, str]]:
-        """Lists what a module assigns or defines. That leaves out all that it imports."""
+    def _list_keys(self, path: str, file: GameFile) -> dict[str, str]:
+        """Lists what a module assigns or defines, or another assigns in it. That leaves out its imports."""
         short = file.module.rpartition(".")[2]
-        prefix = "" if file.module == "__main__" else f".{file.module if short in self._prefixes else short}"
-        self._prefixes.add(short)
-        scope = file.globals
-        names = sorted(name for name in scope.outside_loops | scope.inside_loops if not name.startswith("__"))
+        if path not in self._prefixes:
+            name = file.module if f".{short}" in self._prefixes.values() else short
+            self._prefixes[path] = "" if file.module == "__main__" else f".{name}"
+        prefix, scope = self._prefixes[path], file.globals
         self.weak.update(f"{prefix}.{name}" for name in scope.inside_loops - scope.outside_loops)
-        self._names[path] = [(name, f"{prefix}.{name}") for name in [*names, *sorted(scope.classes)]] or [
-            ("", "")
-        ]
-        return self._names[path]
+        names = sorted(name for name in scope.outside_loops | scope.inside_loops if not name.startswith("__"))
+        keys = {name: f"{prefix}.{name}" for name in [*names, *sorted(scope.classes)]}
+        others = set(scope.decorated)
+        for other in list(self._source.files.values()):
+            assigned_on = other.globals.assigned_on
+            others.update(
+                assigned_on.get(short, ()), (name for name, _ in file.scopes if name in assigned_on)
+            )
+        return keys | {name: Indirect(f"{prefix}.{name}") for name in sorted(others - keys.keys())}
 
     def _running(self) -> list[tuple[FrameType, Scope]]:
         """Returns the game's functions that are on the stack, outermost first."""

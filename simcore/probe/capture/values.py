@@ -91,7 +91,21 @@ def from_plain(value: Any, name: str = "") -> dict[str, Any]:
     return found if isinstance(value, tuple) else {**found, ".length": len(value)}
 
 
+def from_standard(value: Any) -> Any:
+    """Returns one of the standard library's values, such as a decimal or a date, as that of a variable."""
+    kind = type(value).__name__
+    if kind == "complex":
+        return to_point((value.real, value.imag)) or repr(value)
+    if kind == "timedelta":
+        return value.total_seconds()
+    if kind == "Decimal" and value.is_finite():
+        return from_scalar(float(value))
+    return str(value.replace(tzinfo=None) if hasattr(value, "tzinfo") else value)  # A zone may be the game's.
+
+
 def from_array(array: Any) -> Any:
+    if not hasattr(array, "shape"):  # One of the standard library's.
+        return f"array ({len(array)},), checksum {zlib.crc32(array):08x}"
     point = to_point(array.tolist()) if array.shape == (2,) else None
     return point or f"array {array.shape}, checksum {zlib.crc32(array.tobytes()):08x}"
 

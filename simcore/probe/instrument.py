@@ -13,6 +13,7 @@ BLIT = "__simcore_blit__"
 
 ANY_ATTRIBUTE = "*"  # Among the attributes that a game assigns, if it also assigns some by a computed name.
 
+_LONGEST_WORD = 40
 _COMPILERS = frozenset({"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil", "jitclass"})
 
 
@@ -30,8 +31,9 @@ def is_compiled(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> 
 class Scope:
     """The variables that a module or a function assigns."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, body: list[ast.stmt]) -> None:
+        self.name, self.body = name, body
+        self.words: set[str] = set()  # Of a module: its short texts, and what its classes and it define.
         self.parameters: set[str] = set()
         self.outside_loops: set[str] = set()
         self.inside_loops: set[str] = set()
@@ -51,12 +53,13 @@ class Instrumenter(ast.NodeTransformer):
     def __init__(self, register: Callable[[str, int], int], track_blits: bool) -> None:
         self.attributes: set[str] = set()
         self.scopes: dict[tuple[str, int], Scope] = {}
-        self.globals = self._scope = Scope("")
+        self.globals = self._scope = Scope("", [])
         self._aliases: dict[str, str] = {}
         self._register = register
         self._track_blits = track_blits
 
     def visit_Module(self, node: ast.Module) -> ast.AST:
+        self.globals.body = node.body
         self.generic_visit(node)
         self._mark(node, "<module>", 1)
         return ast.fix_missing_locations(node)
@@ -78,7 +81,9 @@ class Instrumenter(ast.NodeTransformer):
         self._scope.classes.add(node.name)
         if is_compiled(node):
             return node
-        self.attributes |= self._visit_scope(node).outside_loops
+        members = self._visit_scope(node).outside_loops
+        self.attributes |= members
+        self.globals.words |= members
         node.decorator_list.insert(0, ast.copy_location(ast.Name(STABLE_HASH, ast.Load()), node))
         return node
 
@@ -99,6 +104,11 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit_Global(self, node: ast.Global) -> ast.AST:
         self._scope.declared_global.update(node.names)
+        return node
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        if isinstance(node.value, str) and len(node.value) <= _LONGEST_WORD:
+            self.globals.words.add(node.value)
         return node
 
     def visit_alias(self, node: ast.alias) -> ast.AST:
@@ -132,7 +142,8 @@ class Instrumenter(ast.NodeTransformer):
 
     def _visit_scope(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Scope:
         outer = self._scope
-        scope = self._scope = Scope(f"{outer.name}.{node.name}".lstrip("."))
+        scope = self._scope = Scope(f"{outer.name}.{node.name}".lstrip("."), node.body)
+        self.globals.words.add(node.name)
         self.generic_visit(node)
         self._scope = outer
         return scope

@@ -6,17 +6,10 @@ import re
 from fnmatch import translate
 from typing import Any, Optional
 
+from .notes import WORD, unnumbered
+
 # A variable is (its body or None, its name). A body's pose is (the body, None).
 Address = tuple[Optional[str], Optional[str]]
-
-ADDED = "added"  # Release 0.2 did not capture it, or not as early, so its absence from a golden is no change.
-
-_NUMBER = re.compile(r"(?<=#)\d+")
-
-
-def unnumbered(name: str) -> str:
-    """Returns the name that like objects share: `Goomba#*.hp` for `Goomba#3.hp`."""
-    return _NUMBER.sub("*", name)
 
 
 class Patterns:
@@ -41,11 +34,11 @@ class Changes:
         self._notes: list[tuple[str, str]] = []
 
     def note(self, about: str, name: str) -> None:
-        """Reports, once for all like objects, that a name is `ADDED`, or else why it is left out."""
+        """Reports, once for all like objects, one of the `notes` on a name."""
         note = about, unnumbered(name)
         if note not in self._noted:
             self._noted.add(note)
-            if self._watched(name) and not self.ignored(name):
+            if about == WORD or (self._watched(name) and not self.ignored(name)):
                 self._notes.append(note)
 
     def take(self) -> dict[str, Any]:

@@ -32,7 +32,7 @@ _DEEPEST = 24  # Containers within containers, further than this, are left out.
 class Capture:
     def __init__(self, source: GameSource, watch: list[str], ignore: list[str]) -> None:
         self._kinds, self._watcher, self._changes = Kinds(source), Watcher(), Changes(watch, ignore)
-        self._roots = Roots(source)
+        self._roots = Roots(source, self._changes.note)
         self._root = self._new_node(None, self._roots)
         self._root.place("", None, "", depth=0)
         self._nodes: dict[int, Node] = {}  # By the object's id.

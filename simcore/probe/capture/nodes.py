@@ -8,8 +8,9 @@ from typing import Any
 
 from ..secrets import MASKER
 from . import values
-from .changes import ADDED, Address, Changes
+from .changes import Address, Changes
 from .kinds import Kinds, Leaf
+from .notes import ADDED
 from .poses import POSE_KEYS, Pose, as_vector, rect_pose
 from .readers import ClassReader, Entries, FunctionReader, Indirect, Key, Reader
 from .roots import Roots
@@ -201,7 +202,7 @@ class Node:
             if isinstance(kind, (ClassReader, FunctionReader)):
                 self._leaves[key] = Leaf.NAME
             elif kind.is_object and isinstance(key, str):
-                if not (isinstance(self.reader, Roots) and key in self.reader.weak):
+                if not (isinstance(self.reader, Roots) and key in self.reader.passing):
                     self._leaves[key] = Leaf.CLASS
             return True
         if kind is Leaf.SKIPPED:

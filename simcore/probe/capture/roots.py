@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
 from ..instrument import Scope
 from ..source import GameFile, GameSource
+from .notes import TEMPORARY, WORD, word_hash
 from .readers import Entries, Indirect, Key, Reader
+from .temporaries import temporaries
 
 
 class Roots(Reader):
     """Reads the roots as the entries of one nameless object."""
 
-    def __init__(self, source: GameSource) -> None:
-        self._source = source
+    def __init__(self, source: GameSource, note: Callable[[str, str], None]) -> None:
+        self._source, self._note = source, note
         self._prefixes: dict[str, str] = {}  # For each file, what its keys start with.
         self._keys: list[tuple[str, dict[str, str]]] = []  # Each module, and the key of each variable.
         # These may refer to an object in passing, so any other name for it comes first.
         self.weak: set[Key] = set()
+        self.passing: set[Key] = set()  # These do, so the class of that object says nothing.
+        self._temporaries: dict[Scope, set[str]] = {}
 
     def entries(self, value: Any) -> Entries:
         found: Entries = {}
@@ -44,6 +49,10 @@ class Roots(Reader):
         if path not in self._prefixes:
             name = file.module if f".{short}" in self._prefixes.values() else short
             self._prefixes[path] = "" if file.module == "__main__" else f".{name}"
+            for word in sorted(map(word_hash, file.globals.words)):
+                self._note(WORD, word)
+            for name in sorted(temporaries(file.globals.body)) if file.module == "__main__" else ():
+                self._add_temporary(f".{name}")
         prefix, scope = self._prefixes[path], file.globals
         self.weak.update(f"{prefix}.{name}" for name in scope.inside_loops - scope.outside_loops)
         names = sorted(name for name in scope.outside_loops | scope.inside_loops if not name.startswith("__"))
@@ -69,6 +78,8 @@ class Roots(Reader):
         return running[::-1]
 
     def _add_locals(self, found: Entries, held: Any, scope: Scope) -> None:
+        if scope not in self._temporaries:
+            self._temporaries[scope] = temporaries(scope.body)
         for name, value in held.items():
             key = f".{name}"
             if name == "self":
@@ -80,6 +91,12 @@ class Roots(Reader):
                 found[key] = value
                 if name not in scope.outside_loops:
                     self.weak.add(key)
+                if name in self._temporaries[scope] and key not in self.passing:
+                    self._add_temporary(key)
+
+    def _add_temporary(self, key: str) -> None:
+        self.passing.add(key)
+        self._note(TEMPORARY, key[1:])
 
     def _add_by_class(self, found: Entries, value: Any) -> None:
         """Adds an object that may have no name but `self`. `Game` names the class, so this one is `game`."""
@@ -91,6 +108,7 @@ class Roots(Reader):
         if key not in found:
             found[key] = value
             self.weak.add(key)
+            self.passing.add(key)
         elif found[key] is not value:
             found[id(value)] = value
 

@@ -1,0 +1,343 @@
+"""Matches the bodies and variables of two runs of a program by what they do, so that a refactor passes.
+
+It goes by names and histories alone, so it serves any library. Each step pairs what is left by equal keys,
+from the surest key to the weakest. The weak ones pair what was renamed and also changed, so that the
+comparison that follows fails on the change.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from simcore.compare.histories import Histories, History, class_of
+from simcore.compare.verdicts import Divergence
+from simcore.model.variables import Value, full_name
+from simcore.probe.capture.notes import NUMBER, unnumbered
+from simcore.probe.masking import MASK
+from simcore.replay.poses import TickWindow
+from simcore.replay.replay import Replay
+from simcore.replay.run import VarChanges, VarKey
+
+Family = dict[str, str]  # One variable of like things: the name that each has in its run, by its old name.
+_KeyOf = Callable[[str, Histories], Hashable]  # None for what a step does not pair.
+_Changes = list[tuple[int, Value | None]]
+
+_NEW = " (new)"  # Ends the name of something new, if the old run has that name for something else.
+
+
+@dataclass
+class Matching:
+    run: Replay  # The new run under the old one's names.
+    renamed: list[Divergence] = field(default_factory=list)  # Harmless, each as the old name and the new.
+    other_class: list[Divergence] = field(default_factory=list)  # Things that are of another class now.
+    rewritten: bool = False  # Whether `run` differs from the new run, so that its hash says nothing.
+
+
+def match(a: Replay, b: Replay, looks_same: bool) -> Matching:
+    """Matches a new run to an old one. `looks_same` is whether picture and sound are known to be the same."""
+    last = min(a.ticks, b.ticks)
+    old, new = Histories(a, last), Histories(b, last)
+    added = set() if "capture" in a.program_facts else new.added
+    found = Matching(b)
+    names = _match_things(old, new, looks_same, found)
+    history = _Variables(old, new, names, looks_same, found).history(added)
+    # A body that is newly captured counts only from when the old run has it.
+    shown_from = {
+        name: (old.things[was].start or (b.ticks + 1,))[0] if was in old.things else b.ticks + 1
+        for name, was in names.items()
+        if unnumbered(name) in added
+    }
+    renames = {name: was for name, was in names.items() if name != was}
+    if renames or shown_from or history != new.by_key:
+        found.run, found.rewritten = _Renamed(b, renames, history, shown_from), True
+    return found
+
+
+class _Pairs:
+    """Pairs names of the new run with names of the old."""
+
+    def __init__(self, old: Histories, new: Histories, before: Iterable[str], after: Iterable[str]) -> None:
+        self.found: dict[str, str] = {}  # The old name by the new.
+        self._old, self._new = old, new
+        self.before, self.after = dict.fromkeys(before), dict.fromkeys(after)  # Those that are left.
+
+    def join(self, key_of: _KeyOf, only_unique: bool = False) -> None:
+        """Pairs those with equal keys: each with its namesake if it can be, and the rest in order."""
+        groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        for side, (names, run) in enumerate(((self.before, self._old), (self.after, self._new))):
+            for name in names if self.before and self.after else ():
+                if (key := key_of(name, run)) is not None:
+                    groups[key][side].append(name)
+        for before, after in groups.values():
+            if not only_unique or len(before) == len(after) == 1:
+                both = set(before) & set(after)
+                for names in (before, after):
+                    names.sort(key=lambda name: (name not in both, name if name in both else ""))  # noqa: B023
+                for was, name in zip(before, after, strict=False):
+                    self.found[name] = was
+                    del self.before[was], self.after[name]
+
+
+def _match_things(old: Histories, new: Histories, looks_same: bool, found: Matching) -> dict[str, str]:
+    """Returns the name that each thing of the new run is compared under."""
+    temporaries = old.temporaries | new.temporaries if looks_same else set()
+    ours, theirs = (
+        {(unnumbered(name), ending) for name, thing in run.things.items() for ending in thing.variables}
+        for run in (old, new)
+    )
+    in_both = ours & theirs
+
+    def shared(name: str, run: Histories) -> Hashable:
+        kind, thing = unnumbered(name), run.things[name]
+        values = frozenset(item for item in thing.variables.items() if (kind, item[0]) in in_both)
+        return (kind, thing.motion, thing.size, values) if values or thing.motion else None
+
+    def whole(name: str, run: Histories) -> Hashable:
+        thing = run.things[name]
+        return thing.motion, thing.size, frozenset(thing.variables.values())
+
+    def motion(name: str, run: Histories) -> Hashable:
+        return run.things[name].motion
+
+    def start(name: str, run: Histories) -> Hashable:
+        thing = run.things[name]
+        return (thing.start, thing.size) if thing.start and name not in temporaries else None
+
+    def of_kind(key_of: _KeyOf) -> _KeyOf:
+        return lambda name, run: None if (key := key_of(name, run)) is None else (unnumbered(name), key)
+
+    pairs = _Pairs(old, new, old.things, new.things)
+    pairs.join(lambda name, _: name if name == unnumbered(name) and name not in temporaries else None)
+    for key_of in (of_kind(whole), shared, of_kind(motion), whole, motion, of_kind(start), start):
+        pairs.join(key_of)
+    pairs.join(lambda name, _: None if name in temporaries else name)
+    renamed: dict[tuple[str, str], Divergence] = {}
+    for name, was in pairs.found.items():
+        if name != was:
+            thing = new.things[name]
+            tick = (
+                thing.start or min((each[0][:1] for each in thing.variables.values() if each), default=(0,))
+            )[0]
+            if "" != class_of(name) != class_of(was) and class_of(was) in new.classes:
+                found.other_class.append(Divergence(tick, was, "class", class_of(was), class_of(name)))
+            else:
+                renamed.setdefault(
+                    (unnumbered(was), unnumbered(name)), Divergence(tick, was, "id", was, name)
+                )
+    found.renamed += renamed.values()
+    found.other_class.sort(key=lambda one: one.tick)
+    return pairs.found | {name: name + _NEW if name in old.things else name for name in pairs.after}
+
+
+class _Variables:
+    """Matches variables, once their owners are matched. Those of like things are matched as one family."""
+
+    def __init__(
+        self, old: Histories, new: Histories, things: dict[str, str], looks_same: bool, found: Matching
+    ) -> None:
+        self._old, self._new, self._things, self._looks_same = old, new, things, looks_same
+        self._renamed = found.renamed
+        self._families: dict[Histories, dict[str, Family]] = {old: defaultdict(dict), new: defaultdict(dict)}
+        for name in old.variables:
+            self._families[old][unnumbered(name)][name] = name
+        for name in new.variables:
+            owner = new.owners.get(name, "")
+            was = things.get(owner, owner) + name[len(owner) :]
+            self._families[new][unnumbered(was)][was] = name
+
+    def history(self, added: set[str]) -> dict[VarKey, _Changes]:
+        """Returns the new run's variables as the old run would have them. It never had those `added`."""
+        old, new = self._old, self._new
+        history: dict[VarKey, _Changes] = {}
+        pairs = self._pairs()
+        for family, members in self._families[new].items():
+            before = {_numbers(name): name for name in self._families[old].get(pairs.get(family, ""), ())}
+            twins = {name: before[_numbers(was)] for was, name in members.items() if _numbers(was) in before}
+            if twins and pairs[family] != family:
+                self._note(next(iter(twins.values())), pairs[family], unnumbered(next(iter(twins))))
+            is_same = bool(twins) and (self._is_relabelled(twins) or self._is_reused(twins))
+            for name in members.values():
+                changes, is_added = new.raw[name], unnumbered(name) in added
+                if was := twins.get(name):
+                    changes = self._as_before(was, name, is_same, is_added)
+                    history[old.keys[was]] = changes
+                elif not is_added and not self._is_new_class(name):
+                    history[self._own_key(name)] = changes
+        for key, changes in new.by_key.items():  # A variable may pass between the world and a body.
+            if new.keys[full_name(*key)] != key:
+                history.setdefault(key, changes)
+        return history
+
+    def _pairs(self) -> dict[str, str]:
+        families = self._families
+        pairs = _Pairs(self._old, self._new, families[self._old], families[self._new])
+        parents: dict[str, str] = {}  # The old name of an object or a module, by its new one.
+
+        def summed_up(part: Callable[[History], Hashable]) -> _KeyOf:
+            def key_of(family: str, run: Histories) -> Hashable:
+                parts = {
+                    (_numbers(was), part(run.variables[name])) for was, name in families[run][family].items()
+                }
+                return None if any(each is None for _, each in parts) else frozenset(parts)
+
+            return key_of
+
+        def parent(family: str, run: Histories) -> str:
+            name = family.rpartition(".")[0]
+            return parents.get(name, name) if run is self._new else name
+
+        def own_name(family: str, _: Histories) -> str:
+            return family.rpartition(".")[2]
+
+        def both(one: _KeyOf, other: _KeyOf) -> _KeyOf:
+            return lambda name, run: None if (key := one(name, run)) is None else (key, other(name, run))
+
+        whole = summed_up(lambda history: history or None)
+        pairs.join(lambda family, _: family)
+        pairs.join(both(whole, own_name))
+        gone = {parent(was, self._old) for was in pairs.found.values()} - {
+            "",
+            *map(_parent, families[self._new]),
+        }
+        parents |= {_parent(name): _parent(was) for name, was in pairs.found.items() if _parent(was) in gone}
+        pairs.join(both(parent, own_name))
+        pairs.join(both(whole, parent))
+        pairs.join(whole)
+        temporaries = self._old.temporaries | self._new.temporaries
+        for part in (_telling_start, _rhythm):
+            for place in (parent, own_name):
+                key_of = both(summed_up(part), place)
+                pairs.join(lambda name, run: None if name in temporaries else key_of(name, run), True)  # noqa: B023
+        return pairs.found
+
+    def _is_relabelled(self, twins: dict[str, str]) -> bool:
+        """Whether variables differ only in what their values are called, as when a state is renamed."""
+        labels: set[tuple[Any, Any]] = set()
+        for name, was in twins.items():
+            before, after = self._old.variables[was], self._new.variables[name]
+            if [tick for tick, _ in before] != [tick for tick, _ in after]:
+                return False
+            labels.update((one[1], other[1]) for one, other in zip(before, after, strict=True))
+        changed = sorted((pair for pair in labels if pair[0] != pair[1]), key=repr)
+        if not changed or not len(labels) == len(dict(labels)) == len({now for _, now in labels}):
+            return False
+        values = {now for _, now in labels}
+        if any(was in values or not self._is_new_label(was, now) for was, now in changed):
+            return False
+        for was, now in changed:
+            self._note(next(iter(twins.values())), repr(was), repr(now))
+        return True
+
+    def _is_new_label(self, was: object, now: object) -> bool:
+        old, new = self._old, self._new
+        if not isinstance(now, str) or MASK in f"{was}{now}" or not new.mentions(now):
+            return False
+        if not isinstance(was, str):  # A number has become an enum, say.
+            return isinstance(was, int) and not old.mentions(now) and (self._looks_same or old.knows_words)
+        if not new.mentions(was):
+            return self._looks_same or new.knows_words
+        # The old text may live on for another purpose, such as the value of an enum.
+        return not old.mentions(now) and (self._looks_same or was.lower() == now.lower())
+
+    def _is_reused(self, twins: dict[str, str]) -> bool:
+        """Whether a temporary now holds something else, from its first value on, to no effect."""
+        name, was = next(iter(twins.items()))
+        if (
+            not self._looks_same
+            or was.removesuffix(".length") not in self._old.temporaries | self._new.temporaries
+        ):
+            return False
+        if self._old.variables[was][:1] == self._new.variables[name][:1]:
+            return False
+        self._note(was, was, f"{name}, a temporary that holds something else")
+        return True
+
+    def _as_before(self, was: str, name: str, is_same: bool, is_added: bool) -> _Changes:
+        """Returns a variable's changes, spelt as in the old run for as long as they are equal to that's."""
+        before, after = self._old.raw[was], self._new.raw[name]
+        plain = self._old.variables[was], self._new.variables[name]
+        if is_same or plain[0] == plain[1]:
+            return before
+        if is_added:  # It counts only while the old run has it.
+            return _while_present(before, after)
+        differs = min(tick for tick, _ in set(plain[0]) ^ set(plain[1]))
+        return [one for one in before if one[0] < differs] + [one for one in after if one[0] >= differs]
+
+    def _is_new_class(self, name: str) -> bool:
+        """Whether a variable only says that an object is of a class that the old code did not have."""
+        values = {value for _, value in self._new.raw[name]}
+        return name.endswith(".class") and values.isdisjoint(self._old.classes)
+
+    def _own_key(self, name: str) -> VarKey:
+        body, rest = self._new.keys[name]
+        owner = self._new.owners.get(name, "")
+        was = self._things.get(owner, owner)
+        return (was, rest) if body else (None, was + name[len(owner) :])
+
+    def _note(self, variable: str, was: str, now: str) -> None:
+        body, name = self._old.keys[variable]
+        self._renamed.append(Divergence(self._old.raw[variable][0][0], body, f"vars.{name}", was, now))
+
+
+def _parent(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def _numbers(name: str) -> tuple[str, ...]:
+    """Returns what tells a variable from the others of its family."""
+    return tuple(NUMBER.findall(name))
+
+
+def _telling_start(history: History) -> Hashable:
+    """Returns how a number starts, unless that is as many do."""
+    start = history[0][1] if history else None
+    return history[0] if isinstance(start, int | float) and abs(start) > 1 else None
+
+
+def _rhythm(history: History) -> Hashable:
+    """Returns how a count starts and when it changes, unless it runs on like a clock, in whatever unit."""
+    ticks = tuple(tick for tick, _ in history)
+    is_count = len(ticks) > 1 and all(type(value) is int or value is None for _, value in history)
+    return (history[0], ticks) if is_count and ticks[-1] - ticks[0] >= len(ticks) else None
+
+
+def _while_present(before: _Changes, after: _Changes) -> _Changes:
+    olds, news = dict(before), dict(after)
+    was = now = None
+    found: _Changes = []
+    for tick in sorted(olds | news):
+        was, now = olds.get(tick, was), news.get(tick, now)
+        found.append((tick, None if was is None else now))
+    return found
+
+
+class _Renamed(Replay):
+    """A replay as it is compared. Its frames keep their own names."""
+
+    def __init__(
+        self, run: Replay, names: dict[str, str], history: dict[VarKey, _Changes], shown_from: dict[str, int]
+    ) -> None:
+        super().__init__(run.reader)
+        self._names, self._history, self._shown_from = names, history, shown_from
+
+    def var_changes(self) -> Iterator[tuple[int, VarChanges]]:
+        by_tick: dict[int, VarChanges] = defaultdict(dict)
+        for key, changes in self._history.items():
+            for tick, value in changes:
+                by_tick[tick][key] = value
+        return iter(sorted(by_tick.items()))
+
+    def property_changes(self) -> Iterator[tuple[int, str, str, Any]]:
+        for tick, body, key, value in super().property_changes():
+            yield max(tick, self._shown_from.get(body, 0)), self._names.get(body, body), key, value
+
+    def body_names(self) -> set[str]:
+        shown = (name for name in super().body_names() if self._shown_from.get(name, 0) <= self.ticks)
+        return {self._names.get(name, name) for name in shown}
+
+    def pose_windows(self, last: int) -> Iterator[TickWindow]:
+        for window in super().pose_windows(last):
+            for name in window.bodies.keys() & self._shown_from.keys():
+                window.bodies[name][: max(self._shown_from[name] - window.first, 0)] = float("nan")
+            yield window.renamed(self._names)

@@ -50,7 +50,7 @@ def test(
     report: Report = None,
     verbose: Annotated[
         bool,
-        typer.Option("--verbose", "-v", help="Explain every failure, and list the code that no test ran."),
+        typer.Option("--verbose", "-v", help="Explain every failure, and list what no test ran or captured."),
     ] = False,
     tolerance: Tolerance = 0.01,
     angle_tolerance: AngleTolerance = 0.01,
@@ -164,7 +164,7 @@ def _print_results(
 ) -> None:
     from simcore.compare.formatting import pluralize, truncate
     from simcore.golden.cases import ORPHANED, is_trace_test
-    from simcore.golden.coverage import describe_coverage
+    from simcore.golden.coverage import describe_coverage, describe_left_out
     from simcore.golden.results import UPGRADE_ADVICE, describe_lacking
 
     for result in results:
@@ -192,6 +192,8 @@ def _print_results(
     for orphan in orphans:
         echo(("FAILED " if strict else "") + one_line(f"orphaned {orphan}: {ORPHANED}"))
     for line in describe_coverage(result.coverage for result in results) if verbose else ():
+        echo(line)
+    for line in describe_left_out(result.left_out for result in results) if verbose else ():
         echo(line)
     failures = [result for group in groups.values() for result in group]
     if crashed := next((result.name for result in failures if result.partial), None):

@@ -58,7 +58,7 @@ def _describe_state_effect(found: Grade, first: Divergence) -> str:
         return f"turns {motion.turn.body} by up to {format_size(motion.turn.size)}°"
     if found.variables.one_sided:
         return f"adds or removes {list_fields(found.variables.one_sided, 2)}"
-    if "." in first.field or first.field in ("size", "tiles", "id", "prefab"):
+    if "." in first.field or first.field in ("size", "tiles", "id", "prefab", "class"):
         return f"changes {first.subject}"
     if first.field == "frame":
         return "differs only in which ticks are recorded"

@@ -9,12 +9,13 @@ import numpy as np
 
 from simcore.compare.commands import command_differences
 from simcore.compare.events import EventChange, event_changes, removal_changes
+from simcore.compare.matching import match
 from simcore.compare.motion import MotionDiff, compare_motion
 from simcore.compare.presentation import PresentationDiff, compare_presentation
 from simcore.compare.renames import Renames, as_mapping, find_renames
 from simcore.compare.variables import VariableChanges, compare_variables
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict, severity
-from simcore.probe.masking import MASK, fits
+from simcore.probe.masking import MASK
 from simcore.replay.records import CHECK_BYTES
 from simcore.replay.replay import Replay
 from simcore.replay.run import Run
@@ -84,28 +85,33 @@ def _grade_state(a: Run, b: Run, tolerance: Tolerance, exact: bool, shown: Prese
     replays = as_replays(a, b)
     renamed = find_renames(*replays) if replays else []
     renames = as_mapping(renamed)
-    masked = [one for one in renamed if fits(str(one.b), str(one.a)) or fits(str(one.a), str(one.b))]
-    renamed = [one for one in renamed if one not in masked]
     events = event_changes(a, b, renames)
     removals = removal_changes(*replays, renames) if replays else []
     # Where the state is the same to the bit, nothing can have drifted.
     slack = 0.0 if same_state(a, b) else tolerance.pixels
     commands = command_differences(*replays, renames, slack) if replays else []
     motion, variables, details = None, VariableChanges(), list[Divergence]()
+    matching = None
     if not same_state(a, b):
-        motion = compare_motion(a, b, tolerance, exact, renames)
-        variables = compare_variables(a, b, tolerance.pixels, renames)
-        variables.masked += masked
+        if replays and a.program_facts and b.program_facts:
+            matching = match(*replays, shown.is_same)
+            replays = matching.a, matching.b
+        old, new = replays or (a, b)
+        motion = compare_motion(old, new, tolerance, exact, renames)
+        variables = compare_variables(old, new, tolerance.pixels, renames)
         if shown.pictures or not shown.pixels_comparable:
             _set_aside_screen(variables, b)
         details = list(_other_differences(*replays, renames)) if replays else []
+        if matching:
+            variables.masked += (one for one in matching.renamed if MASK in f"{one.a}{one.b}")
+            details += matching.other_class[:1]
     found = [one for one in (variables.first, motion.first if motion else None) if one]
     found += (_removal_divergence(one) for one in removals[:1] if one.tick <= min(a.ticks, b.ticks))
     found += [*details, *map(_event_divergence, events[:1]), *commands[:1], *_ending_differences(a, b)]
     # A change of names must not hide what else changed, so it comes first only if it is all there is.
-    names = [*variables.one_sided[:1], *(renamed[:1] if replays and not replays[0].can_resimulate else ())]
+    names = variables.one_sided[:1]
     first = min(found or names, key=_rank, default=None)
-    if motion and replays and not names and not variables.masked:
+    if motion and replays and not (names or variables.masked or (matching and matching.rewritten)):
         # Rounded poses can hide where the runs part. Exact ones hide only the order of the bodies.
         hidden = _hash_difference(*replays)
         if first is None or (not exact and hidden.tick < first.tick):
@@ -119,7 +125,8 @@ def _grade_state(a: Run, b: Run, tolerance: Tolerance, exact: bool, shown: Prese
         verdict = "events"
     elif a.ticks != b.ticks or (motion and motion.apart) or details or settings:
         verdict = "motion"
-    return Grade(a, b, verdict, first, motion, events, variables, renamed, removals)
+    notes = matching.notes if matching else []
+    return Grade(a, b, verdict, first, motion, events, variables, renamed, removals, notes)
 
 
 def _set_aside_screen(variables: VariableChanges, run: Run) -> None:

@@ -1,17 +1,23 @@
 """What each body and each variable of a run did, in a form that is quick to match."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import nan
+from typing import Any
 
 from xxhash import xxh3_64
 
 from simcore.model.variables import Value, full_name
 from simcore.probe.capture.notes import ADDED, TEMPORARY, WORD, unnumbered, word_hash
+from simcore.replay.poses import TickWindow
 from simcore.replay.replay import Replay
-from simcore.replay.run import VarKey
+from simcore.replay.run import VarChanges, VarKey
 
-History = tuple[tuple[int, Value | None], ...]  # Each tick at which a variable changed, and its new value.
+Changes = list[tuple[int, Value | None]]  # Each tick at which a variable changed, and its new value.
+History = tuple[tuple[int, Value | None], ...]  # The same, spelt one way and ready to be hashed.
 
 _NUMBERED = re.compile(r".*#\d+(?=$|[.\[])")
 _WHOLE_FLOAT = re.compile(r"(?<=\d)\.0\b")
@@ -33,8 +39,8 @@ class Histories:
         self.things = _bodies(run, last)
         self.keys: dict[str, VarKey] = {}  # The variables, here and below, are by their full names.
         self.owners: dict[str, str] = {}
-        self.raw: dict[str, list[tuple[int, Value | None]]] = {}
-        by_key: dict[VarKey, list[tuple[int, Value | None]]] = {}
+        self.raw: dict[str, Changes] = {}
+        by_key: dict[VarKey, Changes] = {}
         for tick, changes in run.var_changes():
             for key, value in changes.items():
                 by_key.setdefault(key, []).append((tick, value))
@@ -43,9 +49,8 @@ class Histories:
             name = full_name(*key)
             self.keys[name], self.raw[name] = key, history
         self.variables = {name: _plain(history, last) for name, history in self.raw.items()}
-        for name, (body, _) in self.keys.items():
-            numbered = _NUMBERED.match(name)
-            if owner := body or (numbered and numbered[0]):
+        for name, key in self.keys.items():
+            if owner := owner_of(key):
                 self.owners[name] = owner
                 self.things.setdefault(owner, Thing()).variables[name[len(owner) :]] = self.variables[name]
         notes = run.program_facts.get("capture", {})
@@ -69,14 +74,20 @@ class Histories:
         return self.classes | {value for history in self.variables.values() for _, value in history}
 
 
+def owner_of(key: VarKey) -> str:
+    """Returns the name of the thing that a variable belongs to, or nothing."""
+    body, name = key
+    return body or (numbered[0] if (numbered := _NUMBERED.match(name)) else "")
+
+
 def class_of(name: str) -> str:
     """Returns `Goomba` for `Goomba#3`, and nothing for a name that has no class in it."""
     return name.rpartition("#")[0].rpartition(".")[2] if unnumbered(name).endswith("#*") else ""
 
 
-def _plain(history: list[tuple[int, Value | None]], last: int) -> History:
+def _plain(history: Changes, last: int) -> History:
     """Returns a history in which equal numbers are the same, whatever their types."""
-    found: list[tuple[int, Value | None]] = []
+    found: Changes = []
     for tick, value in history:
         if isinstance(value, str) and value.startswith(("[", "{")):
             value = _WHOLE_FLOAT.sub("", value)
@@ -103,3 +114,38 @@ def _bodies(run: Replay, last: int) -> dict[str, Thing]:
         if key == "size" and name in things and things[name].size is None:
             things[name].size = tuple(size or ())
     return things
+
+
+class View(Replay):
+    """A replay as it is compared. Its frames keep their own names."""
+
+    def __init__(
+        self, run: Replay, names: dict[str, str], history: dict[VarKey, Changes], shown_from: dict[str, float]
+    ) -> None:
+        super().__init__(run.reader)
+        self._names, self._history, self._shown_from = names, history, shown_from
+
+    def var_changes(self) -> Iterator[tuple[int, VarChanges]]:
+        by_tick: dict[int, VarChanges] = defaultdict(dict)
+        for key, changes in self._history.items():
+            for tick, value in changes:
+                by_tick[tick][key] = value
+        return iter(sorted(by_tick.items()))
+
+    def property_changes(self) -> Iterator[tuple[int, str, str, Any]]:
+        for tick, body, key, value in super().property_changes():
+            if (start := self._shown_from.get(body, 0)) <= self.ticks:
+                yield max(tick, int(start)), self._names.get(body, body), key, value
+
+    def body_names(self) -> set[str]:
+        shown = (name for name in super().body_names() if self._shown_from.get(name, 0) <= self.ticks)
+        return {self._names.get(name, name) for name in shown}
+
+    def pose_windows(self, last: int) -> Iterator[TickWindow]:
+        for window in super().pose_windows(last):
+            for name in window.bodies.keys() & self._shown_from.keys():
+                if self._shown_from[name] >= window.end:
+                    del window.bodies[name]
+                else:
+                    window.bodies[name][: max(int(self._shown_from[name]) - window.first, 0)] = nan
+            yield window.renamed(self._names)

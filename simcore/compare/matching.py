@@ -6,32 +6,36 @@ comparison that follows fails on the change.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 
-from simcore.compare.histories import Histories, History, class_of
+from simcore.compare.formatting import truncate
+from simcore.compare.histories import Changes, Histories, History, View, class_of, owner_of
 from simcore.compare.verdicts import Divergence
-from simcore.model.variables import Value, full_name
+from simcore.model.variables import full_name
+from simcore.probe.capture.changes import Patterns
 from simcore.probe.capture.notes import NUMBER, unnumbered
-from simcore.probe.masking import MASK
-from simcore.replay.poses import TickWindow
+from simcore.probe.masking import MASK, is_secret
 from simcore.replay.replay import Replay
-from simcore.replay.run import VarChanges, VarKey
+from simcore.replay.run import VarKey
 
 Family = dict[str, str]  # One variable of like things: the name that each has in its run, by its old name.
 _KeyOf = Callable[[str, Histories], Hashable]  # None for what a step does not pair.
-_Changes = list[tuple[int, Value | None]]
 
+_MAX_LISTED = 6
 _NEW = " (new)"  # Ends the name of something new, if the old run has that name for something else.
 
 
 @dataclass
 class Matching:
-    run: Replay  # The new run under the old one's names.
-    renamed: list[Divergence] = field(default_factory=list)  # Harmless, each as the old name and the new.
+    a: Replay  # Each run as it is to be compared: under the old names, and without what does not count.
+    b: Replay
+    renamed: list[Divergence] = field(default_factory=list)  # Each with the old name and the new.
     other_class: list[Divergence] = field(default_factory=list)  # Things that are of another class now.
-    rewritten: bool = False  # Whether `run` differs from the new run, so that its hash says nothing.
+    notes: list[str] = field(default_factory=list)
+    rewritten: bool = False  # Whether the runs' hashes differ for a reason that does not count.
 
 
 def match(a: Replay, b: Replay, looks_same: bool) -> Matching:
@@ -39,19 +43,57 @@ def match(a: Replay, b: Replay, looks_same: bool) -> Matching:
     last = min(a.ticks, b.ticks)
     old, new = Histories(a, last), Histories(b, last)
     added = set() if "capture" in a.program_facts else new.added
-    found = Matching(b)
-    names = _match_things(old, new, looks_same, found)
-    history = _Variables(old, new, names, looks_same, found).history(added)
-    # A body that is newly captured counts only from when the old run has it.
-    shown_from = {
-        name: (old.things[was].start or (b.ticks + 1,))[0] if was in old.things else b.ticks + 1
-        for name, was in names.items()
+    found = Matching(a, b)
+    if lost := _lost_patterns(b, old, new):
+        found.notes.append(f"program.watch needs {', '.join(lost)}, which the game no longer has")
+        return found
+    things = _match_things(old, new, looks_same, found)
+    variables = _Variables(old, new, things, looks_same, found)
+    before, after = dict(old.by_key), variables.history(added)
+    hidden_before: dict[str, float] = {}  # Bodies, each with the tick from which it counts.
+    hidden_after: dict[str, float] = {
+        name: start[0] if was in old.things and (start := old.things[was].start) else inf
+        for name, was in things.items()
         if unnumbered(name) in added
     }
-    renames = {name: was for name, was in names.items() if name != was}
-    if renames or shown_from or history != new.by_key:
-        found.run, found.rewritten = _Renamed(b, renames, history, shown_from), True
+    if looks_same:
+        gone, come = old.things.keys() - things.values(), set(things.values()) - old.things.keys()
+        hidden_before |= dict.fromkeys(gone, inf)
+        hidden_after |= {name: inf for name, was in things.items() if was in come}
+        lonely = [before.keys() - after.keys(), after.keys() - before.keys()]
+        for label, history, keys, owners in zip(
+            ("gone", "new"), (before, after), lonely, (gone, come), strict=True
+        ):
+            names = set(owners)
+            for key in keys:
+                if owner_of(key) in owners or not variables.is_in_both(key):
+                    del history[key]
+                    names.add(owner_of(key) if owner_of(key) in owners else full_name(*key))
+            if names:
+                found.notes.append(f"{label}, to no effect: {_listed(sorted(set(map(unnumbered, names))))}")
+    if told := [f"{one.a} → {one.b}" for one in found.renamed if MASK not in f"{one.a}{one.b}"]:
+        found.notes.insert(0, f"renamed: {_listed(told)}")
+    moved = found.renamed or hidden_after or any(name != was for name, was in things.items())
+    if found.rewritten or found.notes or moved or after != new.by_key:
+        found.a, found.b = View(a, {}, before, hidden_before), View(b, things, after, hidden_after)
+        found.rewritten = True
     return found
+
+
+def _listed(texts: Iterable[str]) -> str:
+    return ", ".join(truncate(list(dict.fromkeys(texts)), _MAX_LISTED))
+
+
+def _lost_patterns(b: Replay, old: Histories, new: Histories) -> list[str]:
+    """Returns those of `program.watch` that only the old run has anything for."""
+    program = b.reader.header.scenario.get("program")
+    watch = program.get("watch") if isinstance(program, dict) else None
+
+    def finds(pattern: str, run: Histories) -> bool:
+        return any(map(Patterns([pattern]).match, [*run.things, *run.variables]))
+
+    patterns = map(str, watch) if isinstance(watch, list) else ()
+    return [pattern for pattern in patterns if finds(pattern, old) and not finds(pattern, new)]
 
 
 class _Pairs:
@@ -113,6 +155,7 @@ def _match_things(old: Histories, new: Histories, looks_same: bool, found: Match
         pairs.join(key_of)
     pairs.join(lambda name, _: None if name in temporaries else name)
     renamed: dict[tuple[str, str], Divergence] = {}
+    reordered: dict[str, None] = {}
     for name, was in pairs.found.items():
         if name != was:
             thing = new.things[name]
@@ -121,11 +164,14 @@ def _match_things(old: Histories, new: Histories, looks_same: bool, found: Match
             )[0]
             if "" != class_of(name) != class_of(was) and class_of(was) in new.classes:
                 found.other_class.append(Divergence(tick, was, "class", class_of(was), class_of(name)))
+            elif unnumbered(was) == unnumbered(name):
+                reordered[unnumbered(name)] = None
             else:
                 renamed.setdefault(
                     (unnumbered(was), unnumbered(name)), Divergence(tick, was, "id", was, name)
                 )
     found.renamed += renamed.values()
+    found.notes += [f"made in another order: {_listed(reordered)}"] if reordered else []
     found.other_class.sort(key=lambda one: one.tick)
     return pairs.found | {name: name + _NEW if name in old.things else name for name in pairs.after}
 
@@ -137,7 +183,8 @@ class _Variables:
         self, old: Histories, new: Histories, things: dict[str, str], looks_same: bool, found: Matching
     ) -> None:
         self._old, self._new, self._things, self._looks_same = old, new, things, looks_same
-        self._renamed = found.renamed
+        self._found = found
+        self._matched: set[str] = set()  # The families that both runs have, under either name.
         self._families: dict[Histories, dict[str, Family]] = {old: defaultdict(dict), new: defaultdict(dict)}
         for name in old.variables:
             self._families[old][unnumbered(name)][name] = name
@@ -146,11 +193,12 @@ class _Variables:
             was = things.get(owner, owner) + name[len(owner) :]
             self._families[new][unnumbered(was)][was] = name
 
-    def history(self, added: set[str]) -> dict[VarKey, _Changes]:
+    def history(self, added: set[str]) -> dict[VarKey, Changes]:
         """Returns the new run's variables as the old run would have them. It never had those `added`."""
         old, new = self._old, self._new
-        history: dict[VarKey, _Changes] = {}
+        history: dict[VarKey, Changes] = {}
         pairs = self._pairs()
+        self._matched = {*pairs, *pairs.values()}
         for family, members in self._families[new].items():
             before = {_numbers(name): name for name in self._families[old].get(pairs.get(family, ""), ())}
             twins = {name: before[_numbers(was)] for was, name in members.items() if _numbers(was) in before}
@@ -168,6 +216,10 @@ class _Variables:
             if new.keys[full_name(*key)] != key:
                 history.setdefault(key, changes)
         return history
+
+    def is_in_both(self, key: VarKey) -> bool:
+        """Whether both runs have this variable, if only on other things of the kind."""
+        return unnumbered(full_name(*key)) in self._matched
 
     def _pairs(self) -> dict[str, str]:
         families = self._families
@@ -223,6 +275,8 @@ class _Variables:
         if not changed or not len(labels) == len(dict(labels)) == len({now for _, now in labels}):
             return False
         values = {now for _, now in labels}
+        if any(is_secret(next(iter(twins)), str(was)) for was, _ in changed):
+            return False
         if any(was in values or not self._is_new_label(was, now) for was, now in changed):
             return False
         for was, now in changed:
@@ -250,14 +304,15 @@ class _Variables:
             return False
         if self._old.variables[was][:1] == self._new.variables[name][:1]:
             return False
-        self._note(was, was, f"{name}, a temporary that holds something else")
+        self._found.notes.append(f"the temporary {name} holds something else, to no effect")
         return True
 
-    def _as_before(self, was: str, name: str, is_same: bool, is_added: bool) -> _Changes:
+    def _as_before(self, was: str, name: str, is_same: bool, is_added: bool) -> Changes:
         """Returns a variable's changes, spelt as in the old run for as long as they are equal to that's."""
         before, after = self._old.raw[was], self._new.raw[name]
         plain = self._old.variables[was], self._new.variables[name]
         if is_same or plain[0] == plain[1]:
+            self._found.rewritten |= [type(one[1]) for one in before] != [type(one[1]) for one in after]
             return before
         if is_added:  # It counts only while the old run has it.
             return _while_present(before, after)
@@ -277,7 +332,7 @@ class _Variables:
 
     def _note(self, variable: str, was: str, now: str) -> None:
         body, name = self._old.keys[variable]
-        self._renamed.append(Divergence(self._old.raw[variable][0][0], body, f"vars.{name}", was, now))
+        self._found.renamed.append(Divergence(self._old.raw[variable][0][0], body, f"vars.{name}", was, now))
 
 
 def _parent(name: str) -> str:
@@ -302,42 +357,11 @@ def _rhythm(history: History) -> Hashable:
     return (history[0], ticks) if is_count and ticks[-1] - ticks[0] >= len(ticks) else None
 
 
-def _while_present(before: _Changes, after: _Changes) -> _Changes:
+def _while_present(before: Changes, after: Changes) -> Changes:
     olds, news = dict(before), dict(after)
     was = now = None
-    found: _Changes = []
+    found: Changes = []
     for tick in sorted(olds | news):
         was, now = olds.get(tick, was), news.get(tick, now)
         found.append((tick, None if was is None else now))
     return found
-
-
-class _Renamed(Replay):
-    """A replay as it is compared. Its frames keep their own names."""
-
-    def __init__(
-        self, run: Replay, names: dict[str, str], history: dict[VarKey, _Changes], shown_from: dict[str, int]
-    ) -> None:
-        super().__init__(run.reader)
-        self._names, self._history, self._shown_from = names, history, shown_from
-
-    def var_changes(self) -> Iterator[tuple[int, VarChanges]]:
-        by_tick: dict[int, VarChanges] = defaultdict(dict)
-        for key, changes in self._history.items():
-            for tick, value in changes:
-                by_tick[tick][key] = value
-        return iter(sorted(by_tick.items()))
-
-    def property_changes(self) -> Iterator[tuple[int, str, str, Any]]:
-        for tick, body, key, value in super().property_changes():
-            yield max(tick, self._shown_from.get(body, 0)), self._names.get(body, body), key, value
-
-    def body_names(self) -> set[str]:
-        shown = (name for name in super().body_names() if self._shown_from.get(name, 0) <= self.ticks)
-        return {self._names.get(name, name) for name in shown}
-
-    def pose_windows(self, last: int) -> Iterator[TickWindow]:
-        for window in super().pose_windows(last):
-            for name in window.bodies.keys() & self._shown_from.keys():
-                window.bodies[name][: max(self._shown_from[name] - window.first, 0)] = float("nan")
-            yield window.renamed(self._names)

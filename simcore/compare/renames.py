@@ -1,4 +1,4 @@
-"""Finds the bodies and joints that have another name in the second of two runs."""
+"""Finds a level's bodies and joints that have another name in the second of two runs."""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping
@@ -12,10 +12,7 @@ Renames = Mapping[str, str]  # From an id in the second run to that in the first
 
 
 def find_renames(a: Replay, b: Replay) -> list[Divergence]:
-    """Returns each change of id, with the tick at which the body appears."""
-    if not a.can_resimulate and a.hash != b.hash:  # Its code names its bodies, so go by where they start.
-        old, new = _starts(a), _starts(b)
-        return [Divergence(new[body][0], was, "id", was, body) for body, was in _match(old, new).items()]
+    """Returns each change of id. A program's are found by `matching`."""
     renames = (renamed_items(_items(a, key), _items(b, key)) for key in ("bodies", "joints"))
     return [Divergence(0, was, "id", was, name) for found in renames for name, was in found.items()]
 
@@ -61,12 +58,3 @@ def _placements(items: list[Item], matched: Collection[str]) -> dict[str, Hashab
         for index, item in enumerate(items)
         if ("position" in item or "path" in item) and item["id"] not in matched
     }
-
-
-def _starts(replay: Replay) -> dict[str, tuple[int, ...]]:
-    """Returns each body's first tick and pose."""
-    reader, starts = replay.reader, dict[str, tuple[int, ...]]()
-    for chunk in reader.chunks():
-        for (body, first, _), track in zip(chunk.tracks, reader.tracks(chunk), strict=True):
-            starts.setdefault(body, (first, *track[:, 0].tolist()))
-    return starts

@@ -1,7 +1,9 @@
-"""Finds the functions in the user's code that no test ran."""
+"""Finds the functions in the user's code that no test ran, and the state that none captured."""
 
 from collections.abc import Iterable
 
+from simcore.errors import one_line
+from simcore.probe.capture.notes import left_out
 from simcore.replay.run import Run
 
 # By a function's file and name, its line, and its hash, which tells apart two games' files of one name.
@@ -29,3 +31,18 @@ def describe_coverage(tests: Iterable[Coverage]) -> list[str]:
     missed = [f"  {path} (line {line})" for (path, line, _), did_run in ran.items() if not did_run]
     count = f"The tests ran {len(ran) - len(missed):,} of the game's {len(ran):,} functions."
     return [f"{count} No test ran:" if missed else count, *missed]
+
+
+def left_out_of(run: Run) -> dict[str, list[str]]:
+    """Returns the names in a program that were not captured, by reason."""
+    return left_out(run.program_facts.get("capture", {}))
+
+
+def describe_left_out(tests: Iterable[dict[str, list[str]]]) -> list[str]:
+    """Returns a line for each reason why some of a game's state is not compared."""
+    names: dict[str, set[str]] = {}
+    for reasons in tests:
+        for why, some in reasons.items():
+            names.setdefault(why, set()).update(some)
+    lines = [one_line(f"  {why}: {', '.join(sorted(some))}") for why, some in sorted(names.items())]
+    return ["State that is left out:", *lines] if lines else []

@@ -14,7 +14,7 @@ from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import ReplayError, SimcoreError, one_line
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
-from simcore.golden.coverage import Coverage, coverage_of
+from simcore.golden.coverage import Coverage, coverage_of, left_out_of
 from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect, Scenario
 from simcore.replay.replay import Replay, load_replay, run_so_far
@@ -55,6 +55,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     lacking: list[str] = field(default_factory=list)  # What the run compares, and its golden does not hold.
     coverage: Coverage = field(default_factory=dict)
+    left_out: dict[str, list[str]] = field(default_factory=dict)
     updated: bool = False
     seconds: float = 0.0
 
@@ -215,6 +216,7 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
         return result
     result.run, result.failed, result.coverage = new, check(new, expect), coverage_of(new)
     result.to_record = None if new.fit_for_golden else new.live_scenario
+    result.left_out = left_out_of(new)
     try:
         old = _load_golden(result.golden)
         found = Diff(

@@ -63,6 +63,9 @@ Game().run()
         "score": 10,
         "settings.best": 40,
         "game.mode": "PLAY",
+        "game.player.class": "Player",
+        "game.door.class": "Slotted",
+        "game.crate.class": "Body",
         "game.board": "[[0, 1, 0], [1, 1, 1]]",
         "game.board.length": 2,
         "game.balls.length": 1,
@@ -199,7 +202,7 @@ def test_watch_and_ignore_choose_by_pattern(tmp_path):
     """
     ignoring = last(run(tmp_path, loop(setup), 1, ignore=["sparks", "*.blink", "events", "all"]))
     assert ({name: body.vars for name, body in ignoring.bodies.items()}, ignoring.vars) == (
-        {"player": {"lives": 3}}, {"frame": 1},
+        {"player": {"lives": 3}}, {"frame": 1, "player.class": "Thing"},
     )  # fmt: skip
     watching = last(run(tmp_path, loop(setup), 1, watch=["Thing#*", "player.lives", "frame"]))
     assert (list(watching.bodies), watching.vars) == (["Thing#1"], {"player.lives": 3, "frame": 1})

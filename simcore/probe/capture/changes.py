@@ -6,7 +6,7 @@ import re
 from fnmatch import translate
 from typing import Any, Optional
 
-from .notes import WORD, unnumbered
+from .notes import BY_RULE, WORD, unnumbered
 
 # A variable is (its body or None, its name). A body's pose is (the body, None).
 Address = tuple[Optional[str], Optional[str]]
@@ -31,7 +31,7 @@ class Changes:
         self._current: dict[Address, Any] = {}
         self.pending: dict[Address, Any] = {}  # None for what has gone.
         self._noted: set[tuple[str, str]] = set()
-        self._notes: list[tuple[str, str]] = []
+        self._notes = [(BY_RULE, "the variables of `for` loops"), (BY_RULE, "constants that never changed")]
 
     def note(self, about: str, name: str) -> None:
         """Reports, once for all like objects, one of the `notes` on a name."""

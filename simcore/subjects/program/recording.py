@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 from simcore.model.program import Program
 from simcore.model.scenario import Outcome, Scenario
 from simcore.model.variables import Value
+from simcore.probe.capture.notes import with_notes
 from simcore.probe.picture.messages import UNJUDGED
 from simcore.replay.change_recorder import ChangeRecorder, Pose
 from simcore.replay.frames import Frame
@@ -19,7 +20,7 @@ from simcore.usercode import Fingerprints, fingerprint_files
 
 T = TypeVar("T")
 
-_STORED_FACTS = ("library", "python", "window", "y_down", "offline")
+_STORED_FACTS = ("library", "python", "window", "y_down", "offline", "capture")
 _PRESENTATION = (
     "pixels",
     "drawn",
@@ -48,6 +49,8 @@ class Recording:
         self.facts |= message.get("facts", {})
         self.files.add(self.facts.pop("uses", ()), self.frames)
         self._ran |= dict.fromkeys(map(tuple, message.get("ran", ())), self.frames)
+        if notes := message.get("notes"):  # A new dict, since a copy of the recording shares the old one.
+            self.facts["capture"] = with_notes(self.facts.get("capture", {}), notes)
         if "end" in message:
             return
         bodies, gone = message.get("bodies", {}), message.get("gone", [])

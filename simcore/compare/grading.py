@@ -93,7 +93,7 @@ def _grade_state(a: Run, b: Run, tolerance: Tolerance, exact: bool, shown: Prese
     motion, variables, details = None, VariableChanges(), list[Divergence]()
     matching = None
     if not same_state(a, b):
-        if replays and a.program_facts and b.program_facts:
+        if replays and not any(run.can_resimulate for run in replays):
             matching = match(*replays, shown.is_same)
             replays = matching.a, matching.b
         old, new = replays or (a, b)

@@ -114,9 +114,11 @@ class _Pairs:
         for before, after in groups.values():
             if not only_unique or len(before) == len(after) == 1:
                 both = set(before) & set(after)
-                for names in (before, after):
-                    names.sort(key=lambda name: (name not in both, name if name in both else ""))  # noqa: B023
-                for was, name in zip(before, after, strict=False):
+                rest = ([name for name in side if name not in both] for side in (before, after))
+                for was, name in [
+                    *((name, name) for name in before if name in both),
+                    *zip(*rest, strict=False),
+                ]:
                     self.found[name] = was
                     del self.before[was], self.after[name]
 

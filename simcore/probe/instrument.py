@@ -9,7 +9,6 @@ from typing import Any
 # The rewritten code finds these among the builtins.
 CALLED = "__simcore_called__"
 STABLE_HASH = "__simcore_stable_hash__"
-BLIT = "__simcore_blit__"
 
 ANY_ATTRIBUTE = "*"  # Among the attributes that a game assigns, if it also assigns some by a computed name.
 
@@ -50,13 +49,12 @@ class Instrumenter(ast.NodeTransformer):
     Marks cost far less than `sys.settrace`, and leave that hook to debuggers and coverage tools.
     """
 
-    def __init__(self, register: Callable[[str, int], int], track_blits: bool) -> None:
+    def __init__(self, register: Callable[[str, int], int]) -> None:
         self.attributes: set[str] = set()
         self.scopes: dict[tuple[str, int], Scope] = {}
         self.globals = self._scope = Scope("", [])
         self._aliases: dict[str, str] = {}
         self._register = register
-        self._track_blits = track_blits
 
     def visit_Module(self, node: ast.Module) -> ast.AST:
         self.globals.body = node.body
@@ -132,13 +130,6 @@ class Instrumenter(ast.NodeTransformer):
         if node.attr in ("__dict__", "__setattr__"):
             self.attributes.add(ANY_ATTRIBUTE)
         return self.generic_visit(node)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        if self._track_blits and isinstance(node.func, ast.Attribute) and node.func.attr == "blit":
-            node.args.insert(0, node.func.value)
-            node.func = ast.copy_location(ast.Name(BLIT, ast.Load()), node.func)
-        return node
 
     def _visit_scope(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Scope:
         outer = self._scope

@@ -89,7 +89,7 @@ class GameSource:
             self._functions.append((name, function, line))
             return len(self._functions) - 1
 
-        instrumenter = Instrumenter(register, False)
+        instrumenter = Instrumenter(register)
         tree: Any = compile(text, path, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
         ClockUses(tree).visit(tree)
         code: CodeType = compile(instrumenter.visit(tree), path, "exec", dont_inherit=True)

@@ -129,15 +129,13 @@ def test_a_change_of_size_is_motion():
 def test_a_real_change_leads_among_renamed_sprites_and_variables():
     found = simcore.diff(program(), program("game.hero", "health", speed=3, brick="Block"))
     assert first_of(found) == (30, "game.player", "x", 2, 3)
-    assert "renamed: game.player → game.hero, Brick#0 → Block#0, Brick#1 → Block#1, and 198 more" in str(
-        found
-    )
+    assert "renamed: Brick#0 → Block#0, game.player → game.hero" in str(found)
     assert len(str(found).splitlines()) < 10
 
 
-def test_renaming_bodies_alone_is_drift():
+def test_renaming_bodies_alone_passes_with_a_note():
     found = simcore.diff(program(), program(brick="Block"))
-    assert (found.verdict, first_of(found)) == ("drift", (0, "Brick#0", "id", "Brick#0", "Block#0"))
+    assert (found.verdict, found.notes) == ("identical", ["renamed: Brick#0 → Block#0"])
 
 
 def test_verify_checks_only_that_a_programs_replay_is_whole():

@@ -200,9 +200,9 @@ def test_watch_and_ignore_choose_by_pattern(tmp_path):
     player.lives = player.blink = 3
     all = [player]
     """
-    ignoring = last(run(tmp_path, loop(setup), 1, ignore=["sparks", "*.blink", "events", "all"]))
+    ignoring = last(run(tmp_path, loop(setup), 1, ignore=["sparks", "*.blink", "events", "all", "*.class"]))
     assert ({name: body.vars for name, body in ignoring.bodies.items()}, ignoring.vars) == (
-        {"player": {"lives": 3}}, {"frame": 1, "player.class": "Thing"},
+        {"player": {"lives": 3}}, {"frame": 1},
     )  # fmt: skip
     watching = last(run(tmp_path, loop(setup), 1, watch=["Thing#*", "player.lives", "frame"]))
     assert (list(watching.bodies), watching.vars) == (["Thing#1"], {"player.lives": 3, "frame": 1})

@@ -118,6 +118,8 @@ class Kinds:
         package = str(kind.__module__).partition(".")[0]
         if kind.__name__ in ("Surface", "Texture", "Font", "Sound", "Channel"):
             return "images, fonts and sounds, which count when they are drawn or played"
+        if package == __name__.partition(".")[0] or kind.__name__ in ("Event", "Clock"):
+            return "clocks and input, which simcore supplies"
         if package == "builtins" and (callable(value) or kind.__name__ == "module"):
             return "a library's modules, classes and functions"
         return f"a {package}.{kind.__name__}, which simcore cannot read".replace("builtins.", "")

@@ -11,6 +11,7 @@ from .scheduler import Scheduler
 
 STEP = 1 / 60  # Seconds in a frame of a game that sets no rate.
 
+_EPOCH = 1_735_732_800  # Noon on 1 January 2025, UTC.
 _GRAIN = 2**30  # Times are whole numbers of 1/_GRAIN s, so that their sums and differences are exact.
 _MAX_LAG = 0.1  # Seconds. A game that falls further behind real time does not hurry to catch up.
 _SHORTEST_NAP = 0.001  # Seconds, for a thread. One that loops on `sleep(0)` must let the main loop run.
@@ -20,6 +21,11 @@ _BUSY_STEP = 0.002
 _BUSY_TURNS = 250  # Of a loop that has a deadline. Each later turn is a step.
 _BUSY_READS = 2000  # So many readings are a step. It is more than the sprites of a frame make.
 _LONG_SPIN_STEPS, _LONG_SPIN_READS = 10, 50  # After so many steps in a row, fewer readings make one.
+
+
+def start_date(seed: int) -> int:
+    """Returns the Unix time at which a run starts. It varies so that `seed(time.time())` follows the seed."""
+    return _EPOCH + seed % 1_000_000
 
 
 class Clock:

@@ -21,15 +21,15 @@ from ..clock_uses import ELAPSED, TURN
 from ..imports import ImportHook
 from ..session import Session
 from .builtin_types import replace_method
+from .clock import start_date
 
-_EPOCH = 1_735_732_800  # Noon on 1 January 2025, UTC.
 _UPTIME = 1000  # Seconds. Games take a monotonic time near 0 to mean "just now".
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
 
 def install(session: Session, hook: ImportHook) -> None:
     clock, source = session.clock, session.source
-    epoch = _EPOCH + session.job["seed"] % 1_000_000  # So that `random.seed(time.time())` follows the seed.
+    epoch = start_date(session.job["seed"])
 
     def now() -> float:
         return float(epoch + clock.read())

@@ -9,19 +9,23 @@ import sys
 from contextlib import suppress
 from functools import partial
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from ..determinism.clock import Clock, start_date
 from ..imports import ImportHook
 from ..secrets import MASKER
-from . import children, databases, files, forking, landlock, libraries, network
+from . import children, databases, dates, files, forking, landlock, libraries, network
 from .overlay import Overlay
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 _SYSTEM_FOLDERS = ("/dev", "/proc")
 
 active: Isolation  # Once it is installed.
+
+
+class _Session(Protocol):
+    job: dict[str, Any]
+    facts: dict[str, Any]
+    clock: Clock
 
 
 class Isolation:
@@ -52,7 +56,7 @@ class Isolation:
         return pid
 
 
-def install(session: Session, hook: ImportHook) -> None:
+def install(session: _Session, hook: ImportHook) -> None:
     """Call it before other patches, which then see the overlay. Each first use of a path becomes a fact."""
     global active
     job, installed = session.job, files.library_folders()
@@ -77,7 +81,8 @@ def install(session: Session, hook: ImportHook) -> None:
         writable.append(cache)
         os.environ["XDG_CACHE_HOME"] = cache
     settings = {"layer": job["layer"], "network": job["network"], "confined": landlock.confine(writable)}
-    active = Isolation(settings, hook, Overlay(job["layer"], note, installed, package))
+    file_dates = dates.Dates(start_date(job["seed"]), session.clock)
+    active = Isolation(settings, hook, Overlay(job["layer"], note, installed, package, file_dates))
 
 
 def join() -> None:

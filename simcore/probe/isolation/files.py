@@ -19,10 +19,10 @@ from typing import Any
 
 from .overlay import Overlay, Place, mode_of, real
 
-_ASKING = ("stat", "lstat", "access", "readlink", "statvfs", "pathconf", "getxattr", "listxattr")
-_CHANGING = ("chmod", "lchmod", "chown", "lchown", "utime", "truncate", "chflags", "setxattr", "removexattr")
+_ASKING = ("access", "readlink", "statvfs", "pathconf", "getxattr", "listxattr")
+_CHANGING = ("chmod", "lchmod", "chown", "lchown", "truncate", "chflags", "setxattr", "removexattr")
 _CREATING = ("mkdir", "mkfifo", "mknod")
-_OF_LINKS = ("lstat", "readlink", "lchmod", "lchown")
+_OF_LINKS = ("readlink", "lchmod", "lchown")
 _LISTERS = ("os", "glob", "pathlib", "shutil", __name__.partition(".")[0])
 _ABILITIES = ("supports_dir_fd", "supports_fd", "supports_follow_symlinks", "supports_effective_ids")
 
@@ -187,6 +187,9 @@ def _os_functions(overlay: Overlay) -> dict[str, Callable[..., Any]]:
         **dict.fromkeys(("remove", "unlink"), overlay.remove),
         **dict.fromkeys(("rename", "replace"), overlay.rename),
         "open": overlay.open,
+        "stat": overlay.stat,
+        "lstat": partial(overlay.stat, follow_symlinks=False),
+        "utime": overlay.utime,
         "rmdir": overlay.rmdir,
         "scandir": scandir,
         "listdir": listdir,

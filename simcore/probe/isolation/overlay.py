@@ -15,6 +15,8 @@ from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from .dates import Dates
+
 WHITEOUT = ".wh."
 PRIVATE = os.path.abspath("/simcore")  # Exists only in the layer, so it is the same in every run.
 HOME, TEMP = os.path.join(PRIVATE, "home"), os.path.join(PRIVATE, "tmp")
@@ -91,13 +93,16 @@ class Overlay:
         note: Callable[[str, str], None],
         libraries: tuple[str, ...],
         package: str | None = None,
+        dates: Dates | None = None,
     ) -> None:
         """`note` is told each use of a path: `read`, `found` or `wrote`. A vain search counts as a read.
 
         `libraries` are the folders of installed code, and `package` is the game's if it is among them.
+        A process that runs in real time has no `dates`.
         """
         self.layer = layer
         self.note = note
+        self.dates = dates
         self.libraries = libraries
         self._untouched, self._package = libraries, package or ()
         self.descriptors: dict[int, str] = {}  # The path of each open folder.
@@ -134,12 +139,15 @@ class Overlay:
         place = self.find(path, dir_fd, follow)
         if keep:
             self.note("read", place.path)
+        else:
+            self._touch(place)
         return self._copy_up(place, keep)
 
     def to_create(self, path: Any, dir_fd: int | None = None) -> str:
         place = self.find(path, dir_fd, follow=False)
         if place.mode:
             raise _error(errno.EEXIST)
+        self._touch(place)
         return self._copy_up(place, keep=False)
 
     def open(self, path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None = None) -> int:
@@ -152,9 +160,30 @@ class Overlay:
         writes = flags & _WRITING and (place.mode or flags & os.O_CREAT)
         actual = self._copy_up(place, keep=not flags & os.O_TRUNC) if writes else place.actual
         descriptor: int = real.open(actual, flags, mode)
+        if writes:
+            self._touch(place)
         if stat.S_ISDIR(place.mode):
             self.descriptors[descriptor] = place.path
         return descriptor
+
+    def stat(self, path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> Any:
+        if isinstance(path, int) or self.is_untouched(path):
+            return real.stat(path, follow_symlinks=follow_symlinks)
+        place = self.find(path, dir_fd, follow_symlinks)
+        self.note("found" if place.mode else "read", place.path)
+        status = real.stat(place.actual, follow_symlinks=follow_symlinks)
+        return self.dates.put_in(status, place.path) if self.dates else status
+
+    def utime(self, path: Any, times: Any = None, *, dir_fd: int | None = None, **options: Any) -> None:
+        if isinstance(path, int):
+            real.utime(path, times, **options)
+            return
+        follow = options.get("follow_symlinks", True)
+        actual = self.to_write(path, dir_fd, follow)
+        real.utime(actual, times, **options)
+        if self.dates:
+            given = real.lstat(actual).st_mtime_ns if times or "ns" in options else None
+            self.dates.set(self.find(path, dir_fd, follow).path, given)
 
     def entries(self, place: Place) -> dict[str, os.DirEntry[str]]:
         """Returns what is in a folder, by name."""
@@ -199,6 +228,8 @@ class Overlay:
         target = self.to_create(new.path)
         real.rename(self._copy_tree_up(old), target)
         self.hide(old.path)
+        if self.dates:
+            self.dates.move(old.path, new.path)
 
     def hide(self, path: str) -> None:
         """Hides the real file or folder at an absolute path, if there is one."""
@@ -252,6 +283,10 @@ class Overlay:
         if not place.mode:
             raise _error(errno.ENOENT)
         return place
+
+    def _touch(self, place: Place) -> None:
+        if self.dates:
+            self.dates.set(place.path)
 
     def _copy_up(self, place: Place, keep: bool) -> str:
         if stat.S_ISDIR(place.mode):

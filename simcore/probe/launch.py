@@ -49,13 +49,12 @@ def main() -> None:
     except BaseException as error:
         if not pipe.connected:  # A process that the game forked ends as it would without simcore.
             raise
-        if isinstance(error, SystemExit) and error.code in (None, 0):
-            session.end("exit")
-        if terminal.just_read:
-            session.fail("unsupported", _NO_TERMINAL, traceback.extract_tb(error.__traceback__))
-        _report_error(session, "probe" if began_in_probe(error) else "crash", error)
+        if not (isinstance(error, SystemExit) and error.code in (None, 0)):
+            if terminal.just_read:
+                session.fail("unsupported", _NO_TERMINAL, traceback.extract_tb(error.__traceback__))
+            _report_error(session, "probe" if began_in_probe(error) else "crash", error)
     if pipe.connected:
-        session.end("exit")
+        session.main_returned()
 
 
 def _install_patches(session: Session) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import math
 import sys
 import traceback
@@ -14,11 +15,13 @@ from .capture.graph import Capture
 from .controls import Input
 from .determinism.clock import Clock
 from .forks import Forks
+from .isolation.files import flush_files
 from .pipe import Pipe, exit_now
 from .source import GameSource
 
 _PROBE_FOLDER = str(Path(__file__).parent)
 _STALL_SECONDS = 600  # Of the game's time without a tick. No pause between two frames is this long.
+_SECONDS_TO_QUIT = 5  # Real ones, for a game to save after a play.
 
 
 class Library(Protocol):
@@ -29,6 +32,9 @@ class Library(Protocol):
 
     def read_player(self) -> list[Input] | None:
         """Returns what the player did in the real window since the last call, or None if it was closed."""
+
+    def close_window(self) -> None:
+        """Tells the game that the player has closed its window."""
 
     def screenshot(self) -> tuple[int, int, bytes]:
         """Returns the window's width, height and RGB pixels, top row first."""
@@ -47,6 +53,7 @@ class Session:
         self._pipe = pipe
         self._capture = Capture(source, job["watch"], job["ignore"]) if job["capture"] else None
         self.reporters: list[Callable[[dict[str, Any]], None]] = []  # Each adds to a frame's message.
+        self._quitting = False
         self._forks = Forks(pipe, self.clock.threads)
         self._script: dict[int, list[Input]] = {}
         self._until = math.inf if self.playing else 0  # The tick after which it waits for a command.
@@ -77,10 +84,17 @@ class Session:
             self.end("probe", error=traceback.format_exc())
         self.clock.start_frame()
 
-    def end(self, reason: str, **details: Any) -> NoReturn:
+    def main_returned(self) -> None:
         threads = self.clock.threads
-        if reason == "exit" and not (self.tick and threads.main_draws()):  # The loop may be in a thread.
+        if not (self.tick and threads.main_draws()):  # The loop may be in a thread.
             self.clock.wait(threads.all_done, None)
+        if not self.playing:
+            self.end("exit")
+        self._end_play("exit")
+        self.clock.wait(threads.all_done, None)  # Python's own wait for them would give them no turns.
+        flush_files()
+
+    def end(self, reason: str, **details: Any) -> NoReturn:
         self._send({"end": reason, **details})
         while self._forks.made:  # The keeper would end them with this process.
             self._pipe.receive()
@@ -104,7 +118,10 @@ class Session:
         if self.playing:
             inputs = self.library.read_player() if self.library else []
             self._send({**message, "inputs": inputs or []})
-            return self.end("done") if inputs is None else inputs
+            if inputs is None and self.library and not self._quitting:
+                self._end_play("done")
+                self.library.close_window()
+            return inputs or []
         changed = (f"{body}.{name}" if body else name for body, name, _ in message.get("vars", ()))
         if self.tick >= self._until or (self._deciders and not self._deciders.isdisjoint(changed)):
             self._send({**message, "waiting": True})
@@ -112,6 +129,12 @@ class Session:
         else:
             self._send(message)
         return self._script.pop(self.tick, [])
+
+    def _end_play(self, reason: str) -> None:
+        """Ends the recording, but lets the game finish as it would without simcore: it may save then."""
+        self._quitting = True
+        self._send({"end": reason})
+        faulthandler.dump_traceback_later(_SECONDS_TO_QUIT, exit=True, file=2)
 
     def _obey(self) -> None:
         """Carries out simcore's commands, until one says to play on."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import builtins
+import gc
 import genericpath
 import importlib
 import io
@@ -13,6 +14,7 @@ import stat
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial, update_wrapper
 from types import SimpleNamespace
 from typing import Any
@@ -37,6 +39,14 @@ def library_folders() -> tuple[str, ...]:
         *installed,
     }
     return tuple({os.path.join(form, "") for path in folders for form in (path, os.path.realpath(path))})
+
+
+def flush_files() -> None:
+    """Python does this as it frees a file that was left open, but the probe may keep one from being freed."""
+    for thing in gc.get_objects():
+        if type(thing) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with suppress(OSError, ValueError):
+                thing.flush()
 
 
 class _Patch:

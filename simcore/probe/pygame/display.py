@@ -56,6 +56,10 @@ class PygameLibrary:
             return self._windows.opengl_picture(), True
         return surface, getattr(self._picture, "__name__", "get_surface") != "get_surface"
 
+    def close_window(self) -> None:
+        self.events.add(self._pygame.WINDOWCLOSE, window=None)
+        self.events.add(self._pygame.QUIT)
+
     def screenshot(self) -> tuple[int, int, bytes]:
         surface, _ = self.shown()
         if surface is None:

@@ -53,6 +53,10 @@ class PygletLibrary:
     def read_player(self) -> list[Input] | None:
         return self._recorder.read(self._step_platform)
 
+    def close_window(self) -> None:
+        for window in self._windows.open:
+            window.dispatch_event("on_close")
+
     def screenshot(self) -> tuple[int, int, bytes]:
         return self._pixels.shown
 

@@ -76,7 +76,9 @@ def play_program(scenario: Scenario, scratch: Scratch | None = None) -> Played:
                 with stop.held_back():
                     steps += ({"tick": recording.frames, **step} for step in message.get("inputs", ()))
                     recording.add(message)
-                if message.get("end") == "done":
+                if message.get("end") == "done" or (message.get("end") == "exit" and recording.frames):
+                    while game.receive().get("end") != "died":  # It may be saving. The probe limits that.
+                        pass
                     break
                 if "end" in message:
                     raise failure(program_of(scenario), message, recording, game.output())

@@ -50,8 +50,8 @@ FAULTS = {
     "never draws": (f"{START}n = 0\nwhile True: n += 1; pygame.event.get()", "tests nothing", "never drew"),
     "no state": (
         f"{START}while True: pygame.display.flip()",
-        "no body or variable",
-        "`program.screen = true`",
+        "nothing changed in 10 ticks",
+        "give it a script",
     ),
     "still": (
         f"{START}n = 0\nwhile True: pygame.display.flip()",

@@ -198,7 +198,7 @@ def name_of(item: Item) -> str:
     if look.kind == SHAPE:
         return " ".join(map(str, (*look.source[:1], look.name)))
     if look.kind == FILL:
-        return f"{look.name} fill"
+        return f"{look.name} rect"
     return look.name if look.kind == IMAGE and look.name else f"a {look.width} × {look.height} image"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from simcore.compare.formatting import pluralize
 from simcore.compare.presentation import PictureChange, SoundChange, name_of, take_pairs, with_place
 from simcore.probe.picture import messages
-from simcore.probe.picture.messages import SHAPE, TEXT, Item
+from simcore.probe.picture.messages import FILL, SHAPE, TEXT, Item
 
 _SOUND_VERBS = {
     messages.START: "plays",
@@ -74,6 +74,8 @@ def _describe_altered(old: Item, new: Item) -> str:
     at, was, now = f"at ({new.x}, {new.y})", old.look, new.look
     if name_of(old) != name_of(new):
         return f"{name_of(old)} → {name_of(new).removeprefix('text ')} {at}"
+    if was.kind in (SHAPE, FILL) and (was.width, was.height) != (now.width, now.height):
+        return f"{name_of(new)} {at}: {was.width} × {was.height} px → {now.width} × {now.height}"
     if was.source == now.source and was.steps != now.steps:
         steps = (
             [step for step in one.steps if step not in other.steps] for one, other in ((was, now), (now, was))
@@ -82,7 +84,5 @@ def _describe_altered(old: Item, new: Item) -> str:
         return f"{name_of(new)} {at}: {' → '.join(texts)}"
     if was.kind not in (TEXT, SHAPE):
         return f"{name_of(new)} {at} has other pixels"
-    if was.kind == SHAPE and (was.width, was.height) != (now.width, now.height):
-        return f"{name_of(new)} {at}: {was.width} × {was.height} px → {now.width} × {now.height}"
     parts = [f"{one} → {other}" for one, other in zip(was.source, now.source, strict=False) if one != other]
     return f"{name_of(new)} {at}: {', '.join(parts[:3]) or 'another outline'}"

@@ -8,6 +8,7 @@ import pytest
 import simcore
 from simcore.replay.records import deflate, pack_with_checksum
 from simcore.replay.replay import bytes_of
+from support.paths import ROOT
 from support.shown import image, shown, sound, text
 
 HERO, FOE, SCORE = image("hero.png", 20, 30), image("foe.png", 28, 30), text("Score: 10")
@@ -119,6 +120,24 @@ def test_the_list_goes_on_from_one_chunk_to_the_next():
 
     pictures = list(shown(draw, ticks=1100).presentation.pictures())
     assert [picture.items for picture in pictures] == [draw(tick) for tick in range(1101)]
+
+
+def test_the_frozen_version_3_file_opens_whole():
+    """It is the run of v3_game.py, which says what to expect."""
+    replay = simcore.load_replay(ROOT / "tests" / "frozen" / "v3.replay")
+    held = replay.presentation
+    assert (replay.reader.header.format, replay.ticks, simcore.verify(replay).ok) == (3, 1030, True)
+    assert (held.compared, "blitter" in held.canary) == ({"picture", "sound", "state"}, True)
+    pictures = list(held.pictures())
+    for tick in (0, 99, 1030):
+        drawn = [(item.look.name, item.x, item.y) for item in pictures[tick].items]
+        assert drawn == [("#000080", 0, 0), ("#ff0000", tick // 10, 50), (f"Score: {tick // 500}", 12, 8)]
+    assert len({picture.pixels for picture in pictures}) == 1030 // 10 + 1
+    assert [(tick, one.event, one.volume) for tick, one in held.sounds()] == [
+        (7, "start", 50),
+        (1027, "start", 50),
+    ]
+    assert [size[1] for size in held.text_sizes()] == ["Score: 0", "Score: 1", "Score: 2"]
 
 
 LOOK = [0, [["image", "a.png", ["a"], [], 1, 1, ""]]]

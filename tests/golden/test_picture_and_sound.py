@@ -1,4 +1,4 @@
-"""A real game is tested on its picture and sound, and pays for the list of what is drawn only when it must."""
+"""A real game is tested on its picture and sound, and lists what it draws only when it must."""
 
 import io
 import shutil

@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from ..imports import ImportHook
+from ..picture.origins import Origins
 from ..session import Session
 from . import sound
 from .loop import PygletLibrary
@@ -23,8 +24,9 @@ from .loop import PygletLibrary
 def install(session: Session, hook: ImportHook) -> None:
     hook.after("pyglet", partial(_set_options, session))
     hook.after("pyglet.lib", partial(_watch_loading, session))
-    PygletLibrary(session).install(hook)
-    sound.install(session, hook)
+    origins = Origins(session.source)
+    PygletLibrary(session, origins).install(hook)
+    sound.install(session, hook, origins)
 
 
 def _set_options(session: Session, pyglet: Any) -> None:

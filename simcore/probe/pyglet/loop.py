@@ -14,9 +14,11 @@ from typing import Any
 from ..controls import Input
 from ..determinism.clock import STEP
 from ..imports import ImportHook
+from ..picture.origins import Origins
 from ..session import Session
 from .input import PygletInput
 from .joysticks import Joysticks
+from .picture import Picture
 from .pixels import Pixels
 from .recorder import Recorder
 from .windows import Windows
@@ -27,11 +29,12 @@ _IDLE_POLLS = 2  # A loop that polls more often than this without drawing is wai
 
 
 class PygletLibrary:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, origins: Origins) -> None:
         self._session, self._clock = session, session.clock
         self._pending: deque[Input] = deque()
         self._windows = Windows(self._pending.append)
         self._pixels = Pixels(session)
+        self._picture = Picture(session, origins, self._windows.open)
         self._joysticks = Joysticks(session)
         self._input = PygletInput(self._windows, self._joysticks, session.clock)
         self._recorder = Recorder(session, self._windows, self._joysticks, self._input.controls)
@@ -44,7 +47,7 @@ class PygletLibrary:
         hook.after("pyglet.clock", self._patch_clock)
         hook.after("pyglet.app", self._patch_loop)
         hook.after("pyglet.window", self._patch_window)
-        for part in (self._windows, self._pixels, self._joysticks):
+        for part in (self._windows, self._pixels, self._picture, self._joysticks):
             part.install(hook)
 
     def deliver(self, item: Input) -> None:
@@ -91,6 +94,7 @@ class PygletLibrary:
             has_focus = window is self._windows.focus
             if has_focus and window.context:
                 self._pixels.keep_frame(window)
+                self._picture.keep_frame(window)
             real_flip(window)
             if has_focus:
                 self._polls = 0
@@ -164,6 +168,7 @@ class PygletLibrary:
         if session.library is self:
             return
         session.library = self
+        self._picture.start()
         arcade = sys.modules.get("arcade")
         name = f"arcade {arcade.__version__}" if arcade else f"pyglet {sys.modules['pyglet'].version}"
         session.facts.update(library=name, y_down=False, reads_input=True)

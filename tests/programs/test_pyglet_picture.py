@@ -114,7 +114,7 @@ ARCADE = """
     kept, coin, buttons = listed(hero()), hero(60, 44, "coin.png"), menu("Play")
     program = window.ctx.program(
         vertex_shader="#version 330\\nin vec2 in_vert; void main() {gl_Position = vec4(in_vert,0,1);}",
-        fragment_shader="#version 330\\nuniform float red; out vec4 c; void main() { c = vec4(red, 0, 0, 1); }",
+        fragment_shader="#version 330\\nuniform float red; out vec4 c; void main() {c = vec4(red,0,0,1);}",
     )
     def shaded(red, size):
         program["red"] = red
@@ -133,6 +133,9 @@ ARCADE_CASES = {
         "arcade.draw_texture_rect(texture, XYWH(50, 40, 32, 16))",
         "seen(hero(1050, 540), position=(1080, 560))",
         "seen(hero(65, 50, scale=0.5), zoom=2)",
+        "sheet = arcade.Texture.create_empty('sheet', (160, 120)); window.ctx.default_atlas.add(sheet)\n"
+        "with window.ctx.default_atlas.render_into(sheet): kept.draw()\n"
+        "sharp(hero(80, 60, sheet))",
     ],
     "moved": ["kept[0].center_x += 1; kept.draw()", "kept.draw()"],
     "tinted": ["kept[0].color = RED; kept.draw()", "draw_sprite(hero(51, color=RED))"],
@@ -182,11 +185,11 @@ def test_arcade_lists_a_picture_alike_however_it_is_drawn(folder):
     found, messages = check(folder, ARCADE_PYTHON, ARCADE, ARCADE_CASES)
     names = {name: [item.look.name for item in items] for name, items in found.items()}
     assert [(item.look.name, item.x, item.y, item.by) for item in found["hero"]] == [
-        ("hero.png", 34, 72, "main.py:seen")
+        ("hero.png", 34, 72, "main.py:sharp")
     ]
     assert found["tilted"][0].look.steps == (("rotate", -30),)
     assert names["resource"] == [":resources:images/tiles/boxCrate.png"]
-    assert (names["block"], names["other button"][-1]) == (["#ff0000"], "Quit")
+    assert (names["block"], names["text sprite"], names["other button"][-1]) == (["#ff0000"], ["Go"], "Quit")
     assert found["text"][0].look.source[:4] == ("calibri, arial", 16, "", "#ff0000")
     (unseen,) = [message["facts"]["unseen"] for message in messages if "unseen" in message.get("facts", {})]
     assert "main.py:shaded" in unseen[0]

@@ -28,6 +28,8 @@ class Arcade:
     def __init__(self, targets: Targets) -> None:
         self._targets = targets
         self._looks, self._layers = Notes(), Notes()  # Of textures, and of sprite lists.
+        self._atlas_layers = Notes()  # What was drawn into a texture, where the atlas keeps it.
+        self._drawn_into = Notes()  # The same as pieces, with the texture as a square of side 1 about 0.
         self._turn = -1  # Arcade 3's angles run clockwise, and Arcade 2's do not.
 
     def install(self, hook: ImportHook) -> None:
@@ -108,17 +110,17 @@ class Arcade:
 
     def _image(self, texture: Any, colour: tuple[float, ...], *box: float) -> list[Piece]:
         look = self._looks.get(id(texture)) or self._looks.put(texture, self._look(texture))
-        if colour != WHITE or not look.source:
-            look = tinted(look, colour)
-        if not look:
-            return []
-        _, x, y, ux, uy, vx, vy = piece = quad(look, box[0], box[1], box[2], box[3], self._turn * box[4])
-        order = getattr(texture, "_vertex_order", _UPRIGHT)
-        if order == _UPRIGHT:
-            return [piece]
-        up, _, origin, right = (_CORNERS[order.index(corner)] for corner in _UPRIGHT)
-        a, b, c, d = right[0] - origin[0], right[1] - origin[1], up[0] - origin[0], up[1] - origin[1]
-        return [(look, x, y, a * ux + b * vx, a * uy + b * vy, c * ux + d * vx, c * uy + d * vy)]
+        _, x, y, ux, uy, vx, vy = quad(look, box[0], box[1], box[2], box[3], self._turn * box[4])
+        if (order := getattr(texture, "_vertex_order", _UPRIGHT)) != _UPRIGHT:
+            up, _, origin, right = (_CORNERS[order.index(corner)] for corner in _UPRIGHT)
+            a, b, c, d = right[0] - origin[0], right[1] - origin[1], up[0] - origin[0], up[1] - origin[1]
+            ux, uy, vx, vy = a * ux + b * vx, a * uy + b * vy, c * ux + d * vx, c * uy + d * vy
+        found = [(look, x, y, ux, uy, vx, vy)]
+        for part, a, b, w, _, _, h in self._drawn_into.get(id(texture), ()):
+            found.append((part, x + a * ux + b * vx, y + a * uy + b * vy, w * ux, w * uy, h * vx, h * vy))
+        if colour == WHITE and look.source:
+            return found
+        return [(shown, *piece[1:]) for piece in found if (shown := tinted(piece[0], colour))]
 
     def _look(self, texture: Any) -> Look:
         """An image is its pixels, as a game may cut or paint one with Pillow."""
@@ -137,21 +139,26 @@ class Arcade:
 
     def _repaint(self, real: Any, atlas: Any, texture: Any) -> None:
         real(atlas, texture)
-        self._change_look(texture, self._look(texture))
+        self._looks.put(texture, None)
+        self._draw_into(texture, [])
 
     @contextmanager
     def _render_into(self, real: Any, atlas: Any, texture: Any, *args: Any, **options: Any) -> Iterator[Any]:
+        """The atlas holds its images upside down."""
         with real(atlas, texture, *args, **options) as framebuffer:
             target, (left, bottom, width, height) = self._targets.target(), framebuffer.viewport
-            target.layers = []
+            target.layers = self._atlas_layers.get(id(texture), [])
             yield framebuffer
-            items = [item._replace(x=item.x - left, y=item.y + bottom) for item in target.items()]
+            drawn = pieces.as_pieces(target.items(), -left - width / 2, -bottom - height / 2)
+            self._atlas_layers.put(texture, target.layers)
             target.layers = []
-        look = pieces.unlisted("a texture that is drawn to", pieces.summary(items), width, height)
-        self._change_look(texture, look)
+        parts = [
+            (look, x / width, -y / height, w / width, 0, 0, -h / height) for look, x, y, w, _, _, h in drawn
+        ]
+        self._draw_into(texture, parts)
 
-    def _change_look(self, texture: Any, look: Look) -> None:
-        self._looks.put(texture, look)
+    def _draw_into(self, texture: Any, parts: list[Any]) -> None:
+        self._drawn_into.put(texture, parts)
         self._layers.update(dict.fromkeys(self._layers))
 
     def _texture_rect(

@@ -46,7 +46,8 @@ def fill(colour: str, width: int = 1, height: int = 1) -> Look:
 
 
 def stepped(look: Look, *step: Any) -> Look:
-    return look._replace(steps=(*look.steps, step))
+    is_undone = step[0] == "flip" and look.steps[-1:] == (step,)
+    return look._replace(steps=look.steps[:-1] if is_undone else (*look.steps, step))
 
 
 def cropped(look: Look, x: int, y: int, width: int, height: int) -> Look:

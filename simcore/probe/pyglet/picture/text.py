@@ -124,7 +124,7 @@ class Texts:
             self.making.pop()
 
     def _resolve(self, real: Any, asked: Any) -> Any:
-        """Arcade picks a font that this machine has. Its answer is a copy, which leads back to the choices."""
+        """Arcade picks a font that this machine has. Its answer is a copy, which leads to the choices."""
         found = real(asked)
         if not isinstance(found, str) or id(asked) in self._asked:
             return asked if found == asked else found

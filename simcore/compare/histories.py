@@ -32,6 +32,11 @@ class Thing:
     motion: int | None = None  # A hash of all its poses.
     variables: dict[str, History] = field(default_factory=dict)  # By what each adds to its name.
 
+    @property
+    def first_tick(self) -> int:
+        ticks = (history[0][0] for history in self.variables.values() if history)
+        return self.start[0] if self.start else min(ticks, default=0)
+
 
 class Histories:
     def __init__(self, run: Replay, last: int) -> None:

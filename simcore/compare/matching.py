@@ -49,7 +49,8 @@ def match(a: Replay, b: Replay, looks_same: bool) -> Matching:
         return found
     things = _match_things(old, new, looks_same, found)
     variables = _Variables(old, new, things, looks_same, found)
-    before, after = dict(old.by_key), variables.history(added)
+    after = variables.history(added)
+    before = {key: old.by_key[key] for key in old.by_key if key in after or not _is_odd_class(key, old, new)}
     hidden_before: dict[str, float] = {}  # Bodies, each with the tick from which it counts.
     hidden_after: dict[str, float] = {
         name: start[0] if was in old.things and (start := old.things[was].start) else inf
@@ -74,7 +75,7 @@ def match(a: Replay, b: Replay, looks_same: bool) -> Matching:
     if told := [f"{one.a} → {one.b}" for one in found.renamed if MASK not in f"{one.a}{one.b}"]:
         found.notes.insert(0, f"renamed: {_listed(told)}")
     moved = found.renamed or hidden_after or any(name != was for name, was in things.items())
-    if found.rewritten or found.notes or moved or after != new.by_key:
+    if found.rewritten or found.notes or moved or (before, after) != (old.by_key, new.by_key):
         found.a, found.b = View(a, {}, before, hidden_before), View(b, things, after, hidden_after)
         found.rewritten = True
     return found
@@ -148,6 +149,10 @@ def _match_things(old: Histories, new: Histories, looks_same: bool, found: Match
         thing = run.things[name]
         return (thing.start, thing.size) if thing.start and name not in temporaries else None
 
+    def birth(name: str, run: Histories) -> Hashable:
+        thing = run.things[name]
+        return (thing.first_tick, frozenset(thing.variables)) if class_of(name) else None
+
     def of_kind(key_of: _KeyOf) -> _KeyOf:
         return lambda name, run: None if (key := key_of(name, run)) is None else (unnumbered(name), key)
 
@@ -155,15 +160,13 @@ def _match_things(old: Histories, new: Histories, looks_same: bool, found: Match
     pairs.join(lambda name, _: name if name == unnumbered(name) and name not in temporaries else None)
     for key_of in (of_kind(whole), shared, of_kind(motion), whole, motion, of_kind(start), start):
         pairs.join(key_of)
-    pairs.join(lambda name, _: None if name in temporaries else name)
+    for key_of in (lambda name, _: name, of_kind(birth), birth, lambda name, _: unnumbered(name)):
+        pairs.join(_unless_in(temporaries, key_of))
     renamed: dict[tuple[str, str], Divergence] = {}
     reordered: dict[str, None] = {}
     for name, was in pairs.found.items():
         if name != was:
-            thing = new.things[name]
-            tick = (
-                thing.start or min((each[0][:1] for each in thing.variables.values() if each), default=(0,))
-            )[0]
+            tick = new.things[name].first_tick
             if "" != class_of(name) != class_of(was) and class_of(was) in new.classes:
                 found.other_class.append(Divergence(tick, was, "class", class_of(was), class_of(name)))
             elif unnumbered(was) == unnumbered(name):
@@ -212,7 +215,7 @@ class _Variables:
                 if was := twins.get(name):
                     changes = self._as_before(was, name, is_same, is_added)
                     history[old.keys[was]] = changes
-                elif not is_added and not self._is_new_class(name):
+                elif not is_added and not _is_odd_class(new.keys[name], new, old):
                     history[self._own_key(name)] = changes
         for key, changes in new.by_key.items():  # A variable may pass between the world and a body.
             if new.keys[full_name(*key)] != key:
@@ -226,7 +229,8 @@ class _Variables:
     def _pairs(self) -> dict[str, str]:
         families = self._families
         pairs = _Pairs(self._old, self._new, families[self._old], families[self._new])
-        parents: dict[str, str] = {}  # The old name of an object or a module, by its new one.
+        # The old name of an object or a module, by its new one.
+        parents = {name: was for name, was in self._things.items() if name not in self._old.things}
 
         def summed_up(part: Callable[[History], Hashable]) -> _KeyOf:
             def key_of(family: str, run: Histories) -> Hashable:
@@ -261,8 +265,7 @@ class _Variables:
         temporaries = self._old.temporaries | self._new.temporaries
         for part in (_telling_start, _rhythm):
             for place in (parent, own_name):
-                key_of = both(summed_up(part), place)
-                pairs.join(lambda name, run: None if name in temporaries else key_of(name, run), True)  # noqa: B023
+                pairs.join(_unless_in(temporaries, both(summed_up(part), place)), only_unique=True)
         return pairs.found
 
     def _is_relabelled(self, twins: dict[str, str]) -> bool:
@@ -321,11 +324,6 @@ class _Variables:
         differs = min(tick for tick, _ in set(plain[0]) ^ set(plain[1]))
         return [one for one in before if one[0] < differs] + [one for one in after if one[0] >= differs]
 
-    def _is_new_class(self, name: str) -> bool:
-        """Whether a variable only says that an object is of a class that the old code did not have."""
-        values = {value for _, value in self._new.raw[name]}
-        return name.endswith(".class") and values.isdisjoint(self._old.classes)
-
     def _own_key(self, name: str) -> VarKey:
         body, rest = self._new.keys[name]
         owner = self._new.owners.get(name, "")
@@ -335,6 +333,15 @@ class _Variables:
     def _note(self, variable: str, was: str, now: str) -> None:
         body, name = self._old.keys[variable]
         self._found.renamed.append(Divergence(self._old.raw[variable][0][0], body, f"vars.{name}", was, now))
+
+
+def _unless_in(names: set[str], key_of: _KeyOf) -> _KeyOf:
+    return lambda name, run: None if name in names else key_of(name, run)
+
+
+def _is_odd_class(key: VarKey, run: Histories, other: Histories) -> bool:
+    """Whether a variable only says that an object is of a class that the other run's code does not have."""
+    return key[1].endswith(".class") and other.classes.isdisjoint(value for _, value in run.by_key[key])
 
 
 def _parent(name: str) -> str:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from simcore.compare.events import pair_ticks
 from simcore.compare.formatting import format_value
 from simcore.compare.verdicts import Divergence, Verdict
-from simcore.probe.masking import may_be_same
+from simcore.probe.masking import MASK, may_be_same
 from simcore.probe.picture import messages
-from simcore.probe.picture.messages import FILL, IMAGE, SHAPE, TEXT, UNJUDGED, Item, Sound
+from simcore.probe.picture.messages import FILL, IMAGE, PIXELS, SHAPE, TEXT, UNJUDGED, Item, Sound
 from simcore.replay.presentation import Presentation
 from simcore.replay.run import Run
 
@@ -139,13 +139,16 @@ def _picture_change(tick: int, old: list[Item], new: list[Item]) -> PictureChang
     gone, come = messages.differences(old, new)
     if len(gone) == len(come) == 1 and gone[0] in new and come[0] in old:
         return PictureChange(tick, gone, come, reordered=True)
-    if gone or come:  # A masked text may stand for any other.
-        take_pairs(gone, come, lambda i, j: i.look.kind == j.look.kind == TEXT and _may_be_same_text(i, j))
+    take_pairs(gone, come, _differ_by_masking)
     return PictureChange(tick, gone, come)
 
 
-def _may_be_same_text(old: Item, new: Item) -> bool:
-    return may_be_same(old.look.name, new.look.name) and old.look.source[:5] == new.look.source[:5]
+def _differ_by_masking(old: Item, new: Item) -> bool:
+    """A masked text may stand for any other in its font and colours, and so may pixels that hold one."""
+    was, now = old.look, new.look
+    if was.kind == now.kind == TEXT:
+        return may_be_same(was.name, now.name) and was.source[:5] == now.source[:5]
+    return was.kind == now.kind == PIXELS and MASK in (was.name, now.name)
 
 
 def take_pairs(

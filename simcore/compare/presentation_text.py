@@ -84,5 +84,13 @@ def _describe_altered(old: Item, new: Item) -> str:
         return f"{name_of(new)} {at}: {' → '.join(texts)}"
     if was.kind not in (TEXT, SHAPE):
         return f"{name_of(new)} {at} has other pixels"
-    parts = [f"{one} → {other}" for one, other in zip(was.source, now.source, strict=False) if one != other]
+    parts = [
+        _describe_part(*pair) for pair in zip(was.source, now.source, strict=False) if pair[0] != pair[1]
+    ]
     return f"{name_of(new)} {at}: {', '.join(parts[:3]) or 'another outline'}"
+
+
+def _describe_part(old: object, new: object) -> str:
+    """A font from a file of the game's is `PATH#HASH`. A colour only starts with that sign."""
+    was, now = (str(part).rpartition("#")[0] or part for part in (old, new))
+    return f"{was} → {now}" if was != now else f"{now} has changed"

@@ -27,6 +27,7 @@ def scene(later=SCENE, start=51):
         ([HERO, FOE], "events", 'text "Score: 10" at (12, 8) is no longer drawn'),
         ([HERO, FOE, text("Score: 10", colour="#ff0000")], "motion", "at (12, 8): #ffffff → #ff0000"),
         ([HERO, FOE, text("Score: 10", 13)], "motion", 'text "Score: 10" moves from (12, 8) to (13, 8)'),
+        ([HERO, FOE, text("Score: 10", font="ui.ttf#2b")], "motion", "at (12, 8): ui.ttf has changed"),
         ([HERO, SCORE], "motion", "foe.png at (28, 30) is no longer drawn"),
         ([*SCENE, image("coin.png", 90, 5)], "motion", "coin.png at (90, 5) is new"),
         ([HERO, image("bat.png", 28, 30), SCORE], "motion", "foe.png → bat.png at (28, 30)"),

@@ -11,8 +11,8 @@ def image(name, x, y, content=None, steps=()):
     return Look("image", name, (content or name,), steps, 16, 16), x, y, "main.py:draw"
 
 
-def text(string, x=12, y=8, colour="#ffffff"):
-    return Look("text", string, ("default", 20, "", colour, "", 60, 14), (), 60, 14), x, y, "main.py:hud"
+def text(string, x=12, y=8, colour="#ffffff", font="ui.ttf#1a"):
+    return Look("text", string, (font, 20, "", colour, "", 60, 14), (), 60, 14), x, y, "main.py:hud"
 
 
 def sound(name, event="start", volume=100, times=1, content=None):

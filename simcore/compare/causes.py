@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from simcore.compare.blame import BlamedEdit, Trials
+from simcore.compare.chance import ShiftedChance, shifted_chance
 from simcore.compare.code import CodeEdit, code_edits
 from simcore.compare.edits import Data, Edit, Edits
 from simcore.compare.exact_blame import CodeTrials, ExactBlame
@@ -120,6 +121,11 @@ class Causes:
         is_codes = self._undone or all(edit.path == "ticks" for edit in self.edits)
         trials = CodeTrials(*runs, subject, self._suspects, self._tolerance)
         return trials.blame(effect.first.tick if is_codes else subject.scenario.ticks)
+
+    @cached_property
+    def chance(self) -> ShiftedChance | None:
+        runs = as_replays(effect.a, effect.b) if (effect := self.code_effect) else None
+        return shifted_chance(*runs, self._with_old_scenario, self._tolerance) if runs else None
 
     @cached_property
     def _suspects(self) -> list[CodeEdit]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from simcore.compare.blame import BlamedEdit
+from simcore.compare.chance import ShiftedChance
 from simcore.compare.code import CodeEdit, CommandChange
 from simcore.compare.events import EventChange
 from simcore.compare.exact_blame import MAX_RUNS, ExactBlame
@@ -145,6 +146,25 @@ def describe_exact_blame(found: ExactBlame, harmless: int, is_all: bool) -> str:
     if others := found.others + (harmless if is_all else 0):
         text += f". Your other {'edit changes' if others == 1 else f'{others:,} edits change'} nothing"
     return text
+
+
+def describe_chance(found: ShiftedChance) -> Iterator[str]:
+    calls = ", ".join(truncate([f"random.{one.function} at {one.file}:{one.line}" for one in found.calls], 3))
+    which, its, verb = (
+        ("a new call", "its", "shifts") if len(found.calls) == 1 else ("new calls", "their", "shift")
+    )
+    draws = pluralize(sum(one.draws for one in found.calls), "draw")
+    yield f"tick {found.calls[0].first_tick}, {which}, {calls}, {verb} every later random value ({draws})"
+    if not (rest := found.rest):
+        return
+    if not rest.first:
+        yield f"with a stream of {its} own the run is as before, so nothing else changed"
+        return
+    effect = f"{describe_effect(rest)}, from tick {rest.first.tick}"
+    if found.only_adds:
+        yield f"with a stream of {its} own, the new code only {effect}; nothing else changed"
+    else:
+        yield f"that is not all: with a stream of {its} own, the new code still {effect}"
 
 
 def describe_motion(motion: MotionDiff, tolerance: Tolerance) -> str:

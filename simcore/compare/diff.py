@@ -1,6 +1,7 @@
 """`diff`: the verdict on two runs, with its cause and its explanation."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from simcore.compare.causes import Causes
 from simcore.compare.descriptions import describe_effect
 from simcore.compare.events import EventChange
-from simcore.compare.explanation import findings, notes
+from simcore.compare.explanation import Finding, findings, notes
 from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import SimcoreError, one_line
@@ -17,6 +18,8 @@ from simcore.probe.masking import MASK
 from simcore.replay.run import Run, VarKey
 from simcore.replay.trace_reader import load_run
 from simcore.runner.expectations import ending
+
+_BEFORE_A_FAULT = ("chance", "picture", "sound", "first", "state", "code", "blame")  # Labels.
 
 
 def diff(
@@ -101,10 +104,7 @@ class Diff:
 
     @cached_property
     def explanation(self) -> str:
-        lines = [self.summary]
-        for label, texts in findings(self._causes, self._tolerance):
-            lines += (f"  {'' if n else label:<9}{text}" for n, text in enumerate(filter(None, texts)))
-        return "\n".join(map(one_line, lines))
+        return _as_text(self.summary, findings(self._causes, self._tolerance))
 
     def to_data(self) -> dict[str, Any]:
         """Returns the data that `simcore diff --json` prints."""
@@ -126,6 +126,21 @@ class Diff:
 
     def __repr__(self) -> str:
         return f"<Diff {self.summary}>"
+
+
+def _as_text(heading: str, found: Iterable[Finding]) -> str:
+    lines = [heading]
+    for label, texts in found:
+        lines += (f"  {'' if n else label:<9}{text}" for n, text in enumerate(filter(None, texts)))
+    return "\n".join(map(one_line, lines))
+
+
+def difference_before_fault(found: Diff) -> str | None:
+    """Explains how a run that failed part-way had already differed, if it had."""
+    if not found.first or found.first.tick > found.b.ticks:
+        return None
+    lines = (one for one in findings(found._causes, found._tolerance) if one[0] in _BEFORE_A_FAULT)
+    return _as_text(f"Before that, the run differs from its golden at tick {found.first.tick}:", lines)
 
 
 def has_uncompared_variables(found: Diff) -> bool:

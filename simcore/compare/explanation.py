@@ -28,6 +28,8 @@ _NOT_REPEATED = (
 
 
 def findings(causes: Causes, tolerance: Tolerance) -> Iterator[Finding]:
+    if causes.chance:
+        yield "chance", list(descriptions.describe_chance(causes.chance))
     if causes.grade.first and ending(causes.a) != ending(causes.b):
         yield "ending", [f"{ending(causes.a)} → {ending(causes.b)}"]
     yield from _seen_and_heard(causes.grade.shown)

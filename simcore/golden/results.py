@@ -8,7 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simcore.compare.diff import Diff, exposed_secrets, has_uncompared_variables, is_only_rules_change
+from simcore.compare.diff import (
+    Diff,
+    difference_before_fault,
+    exposed_secrets,
+    has_uncompared_variables,
+    is_only_rules_change,
+)
 from simcore.compare.formatting import truncate
 from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import ReplayError, SimcoreError, one_line
@@ -205,6 +211,9 @@ def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result
         result = Result(test, golden_of(test), policy, error=str(error), partial=run_so_far(error))
         if result.partial:
             result.coverage = coverage_of(result.partial)
+            with suppress(ReplayError), interrupt_hung_handlers(timeout):
+                found = Diff(_load_golden(result.golden), result.partial, policy.tolerance)
+                result.error = "\n".join(filter(None, [result.error, difference_before_fault(found)]))
     result.seconds = time.perf_counter() - start
     return result
 

@@ -38,6 +38,7 @@ class Program(Table):
     _from_replay: bool = PrivateAttr(False)  # Then it is never run: a replay may come from anyone.
     _first_saves: dict[str, str | None] = PrivateAttr({})  # As its golden found them; None for no file.
     _old_files: dict[str, bytes | None] = PrivateAttr({})  # Earlier code and data, to lay over the game's.
+    _own_stream: list[tuple[str, int, str]] = PrivateAttr([])  # Calls of `random` that shift no others.
     _text_sizes: list[Any] = PrivateAttr([])  # As its golden measured them, in place of this machine's.
 
     @model_validator(mode="after")

@@ -60,7 +60,7 @@ def main() -> None:
 def _install_patches(session: Session) -> None:
     hook = ImportHook(session.source)
     isolation.install(session, hook)
-    randomness.install(session.source, session.job["seed"])
+    randomness.install(session)
     system_time.install(session, hook)
     threads.install(session, hook)
     ordering.install(hook)

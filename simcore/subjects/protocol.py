@@ -278,6 +278,10 @@ class Subject(ABC):
         """Returns a copy that finds these in place of the user's own files, if it can. None hides a file."""
         return None if files else self
 
+    def with_own_stream(self, calls: Sequence[tuple[str, int, str]]) -> "Subject | None":
+        """Returns a copy in which these calls of `random`, by file, line and function, shift no others."""
+        return None
+
     @abstractmethod
     def describe_difference(self, one: Any, other: Any, rewound: bool) -> str:
         """Ends a sentence on how two values from `take_changes` differ. None is a run that has ended."""

@@ -1,12 +1,13 @@
 """Blame on code and data, by undoing edits from git."""
 
+import random
 import subprocess
 
 import pytest
 from PIL import Image
 
 import simcore
-from programs.games import loop, write
+from programs.games import loop, run, write
 from simcore.compare import exact_blame
 from simcore.golden.results import Policy, run_for, run_test
 from simcore.golden.suite import group_by_cause
@@ -172,3 +173,41 @@ def test_without_git_a_variable_that_differs_before_it_is_read_is_blamed(plain):
     plain.record()
     plain.edit(("[5, 10]", "[5, 10, 20]"))
     assert plain.result().diff.blamed == ["player.py:prices"]
+
+
+def test_a_crash_comes_with_the_difference_before_it(game):
+    game.edit(HARMLESS[0], ("self.hp -= 1", "self.hp = 'none'"))
+    result = game.result()
+    assert "crashed at tick 90" in result.summary
+    assert "Before that, the run differs from its golden at tick 5" in result.explanation
+    assert "player.py:Player.attack; undoing it alone makes the test pass" in result.explanation
+
+
+WANDER = ("self.x += SPEED", "self.x += random.choice((1, 2))"), ("SPEED = 2", "import random")
+
+
+def test_a_new_call_of_random_is_named_though_the_old_one_is_renamed(plain):
+    plain.edit(*WANDER)
+    plain.record()
+    plain.edit(("import random", "\n\nimport random as dice"), ("random.", "dice."))
+    spark = "screen.set_at((random.choice((50, 60)), 50), 'white')\n    pygame.display.flip"
+    plain.edit(("import pygame", "import pygame, random"), ("pygame.display.flip", spark), file="main.py")
+    text = plain.result().explanation
+    assert (
+        "tick 0, a new call, random.choice at main.py:21, shifts every later random value (101 draws)" in text
+    )
+    assert "only changes the picture, from tick 0; nothing else changed" in text
+    plain.edit(("hp -= 1", "hp -= 2"))
+    assert (
+        "that is not all: with a stream of its own, the new code still changes" in plain.result().explanation
+    )
+
+
+def test_counting_draws_changes_no_value(tmp_path):
+    calls = "r.random(), r.gauss(0, 1), r.gauss(0, 1), r.choices(range(9), k=2)[1], Die().roll(1, b=6)"
+    source = f"class Die:\n    roll = r.randint\na, b, c, d, e = {calls}\n"
+    exec(source, expected := {"r": random.Random(7)})
+    replay = run(tmp_path, loop("import random as r\n" + source), ticks=1, seed=7)
+    assert [replay.frame(0).vars[name] for name in "abcde"] == [expected[name] for name in "abcde"]
+    counts = {row[2]: row[5] for row in replay.program_facts["draws"]}
+    assert counts == {"random": 1, "gauss": 2, "choices": 1, "randint": 1}

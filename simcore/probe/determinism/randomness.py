@@ -1,16 +1,23 @@
-"""Seeds every source of randomness that a game is likely to use."""
+"""Seeds every source of randomness that a game is likely to use, and counts the draws from `random`."""
 
 from __future__ import annotations
 
 import os
 import random
 import sys
-from typing import Any
+from types import FrameType, MethodType
+from typing import TYPE_CHECKING, Any
 
-from ..source import PROBE, GameSource
+from ..source import PROBE
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+_NOT_DRAWS = ("seed", "getstate", "setstate")
 
 
-def install(source: GameSource, seed: int) -> None:
+def install(session: Session) -> None:
+    source, seed = session.source, session.job["seed"]
     streams: dict[str, random.Random] = {}
     real_seed, real_urandom = random.Random.seed, os.urandom
 
@@ -40,8 +47,44 @@ def install(source: GameSource, seed: int) -> None:
     module._urandom = seeded_bytes  # Behind SystemRandom, secrets and numpy's unseeded generators.
     os.urandom = urandom
     random.seed(seed)
+    _count_draws(session)
     if hasattr(os, "register_at_fork"):
         _survive_forks(seed)
+
+
+def _count_draws(session: Session) -> None:
+    """Keeps the fact `draws`: `[file, line, function, first tick, last tick, count]` for each call site.
+
+    The calls that the job lists as `own_stream` draw from another generator, so they shift no other's values.
+    """
+    files, shared = session.source.files, vars(random)["_inst"]
+    apart = random.Random(f"{session.job['seed']} apart")
+    rows: list[list[Any]] = []
+
+    def counted(name: str) -> MethodType:
+        real, sites = getattr(shared, name), dict[tuple[str, int], Any]()
+
+        def draw(self: random.Random, /, *args: Any, **options: Any) -> Any:
+            frame: FrameType | None = sys._getframe().f_back
+            while frame and frame.f_code.co_filename not in files:  # A library draws for its caller.
+                frame = frame.f_back
+            if not frame:
+                return real(*args, **options)
+            if (place := (frame.f_code.co_filename, frame.f_lineno)) not in sites:
+                call = [files[place[0]].name, place[1], name]
+                rows.append([*call, session.tick, 0, 0])
+                sites[place] = rows[-1], getattr(apart, name) if call in session.job["own_stream"] else real
+            row, function = sites[place]
+            row[4:] = session.tick, row[5] + 1
+            session.facts["draws"] = rows
+            return function(*args, **options)
+
+        draw.__name__ = name
+        return MethodType(draw, shared)  # As the original is, so that it stays itself in a class.
+
+    for name in random.__all__:
+        if name not in _NOT_DRAWS and getattr(getattr(random, name), "__self__", None) is shared:
+            setattr(random, name, counted(name))
 
 
 def _survive_forks(seed: int) -> None:

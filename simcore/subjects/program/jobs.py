@@ -30,6 +30,7 @@ def job_for(scenario: Scenario) -> Job:
             {part.var for condition in conditions for _, part in condition.walk() if part.var}
         ),
         "text_sizes": program._text_sizes,
+        "own_stream": program._own_stream,
         "capture": True,
         "pictures": False,
         "play": False,

@@ -20,7 +20,7 @@ from simcore.usercode import Fingerprints, fingerprint_files
 
 T = TypeVar("T")
 
-_STORED_FACTS = ("library", "python", "window", "y_down", "offline", "capture")
+_STORED_FACTS = ("library", "python", "window", "y_down", "offline", "draws", "capture")
 _PRESENTATION = (
     "pixels",
     "drawn",

@@ -114,15 +114,21 @@ class ProgramSubject(Subject):
         return scenario
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "ProgramSubject":
-        program = self._program.model_copy()
-        program._old_files = dict(files)
-        return ProgramSubject(self.scenario.model_copy(update={"program": program}))
+        (subject := self._copy())._program._old_files = dict(files)
+        return subject
+
+    def with_own_stream(self, calls: Sequence[tuple[str, int, str]]) -> "ProgramSubject":
+        (subject := self._copy())._program._own_stream = list(calls)
+        return subject
 
     def describe_difference(self, one: Any, other: Any, rewound: bool) -> str:
         one, other = one or {"the end": True}, other or {"the end": True}
         names = sorted((name for name in one | other if one.get(name, ...) != other.get(name, ...)), key=len)
         shown = ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN])
         return f", in {shown}; a thread may be the cause, and `program.ignore` leaves a name out"
+
+    def _copy(self) -> "ProgramSubject":
+        return ProgramSubject(self.scenario.model_copy(update={"program": self._program.model_copy()}))
 
     def _starting_as(self, golden: Replay, text_sizes: list[Any]) -> "ProgramSubject":
         scenario = with_first_saves(self.scenario, golden)

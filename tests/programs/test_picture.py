@@ -270,6 +270,22 @@ def test_a_game_is_given_the_goldens_text_sizes(folder):
     assert not draws_alike(fact(given, "canary"), fact(golden, "canary"))
 
 
+def test_another_blitter_changes_the_canary_and_not_the_list(folder, monkeypatch):
+    drawing = """
+        screen.blit(filled((50, 50), (250, 130, 70, 99), SRCALPHA), (0, 0))
+        sprite = Surface((64, 32))
+        sprite.blit(transform.smoothscale(ghost, (64, 32)), (0, 0))
+        sprite.set_colorkey("black")
+        screen.blit(sprite, (30, 30))
+    """
+    golden = scenes(folder, [drawing])
+    monkeypatch.setenv("PYGAME_BLEND_ALPHA_SDL2", "1")
+    other = scenes(folder, [drawing])
+    assert lists(other) == lists(golden)
+    assert hashes(other) != hashes(golden)
+    assert not draws_alike(fact(other, "canary"), fact(golden, "canary"))
+
+
 def test_masked_text_is_not_sent_and_its_frames_are_left_to_the_list(folder, monkeypatch):
     setup = "import os; key = os.environ['GAME_API_KEY']"
     drawings = [

@@ -34,7 +34,9 @@ class Screen:
         shown: Callable[[], tuple[Any, bool]],
     ) -> None:
         self._session, self._shown = session, shown
-        self._canary, self._parts_sent = canary(pygame), 0
+        self._pygame = pygame
+        self._canary: dict[str, str] = {}
+        self._parts_sent = 0
         self._hasher, self._writer = FrameHasher(pygame), ListWriter()
         self._tracker = Tracker(pygame, origins) if session.job.get("drawn") else None
         self._sizes = TextSizes(session.job.get("text_sizes") or ())
@@ -47,6 +49,8 @@ class Screen:
             Drawing(self._tracker).install()
 
     def report(self, message: dict[str, Any]) -> None:
+        if not self._parts_sent:  # Only now, since `pygame.init` chooses the blitter.
+            self._canary.update(canary(self._pygame))
         if len(self._canary) > self._parts_sent:
             self._session.facts["canary"], self._parts_sent = self._canary, len(self._canary)
         surface, is_copy = self._shown()

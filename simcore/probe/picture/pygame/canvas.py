@@ -95,6 +95,7 @@ class Canvas:
         self.unseen_writes: str | None = (
             None  # Set while the pixels may differ from the pieces: their old hash.
         )
+        self.composed = False  # Whether it, or what it was made from, has been drawn on.
         self.shared = False  # Whether its pixels are a buffer of the game's.
         self.raw_writes = 0  # Since it was last read.
         self._mask = pygame.mask.Mask
@@ -106,7 +107,7 @@ class Canvas:
                 self.pieces = [piece]
             else:
                 self.pieces.append(piece)
-        self.views = {}
+        self.views, self.composed = {}, True
         if len(self.pieces) > 4 * self._settled + _SLACK * 8:
             self.settle()
 

@@ -109,7 +109,8 @@ class Drawing:
             try:
                 pieces = follow(result, *args, **options)
                 if result.get_parent() is None:
-                    self._tracker.assign(result, pieces)
+                    composed = self._tracker.canvas(args[0] if args else options["surface"]).composed
+                    self._tracker.assign(result, pieces).composed = composed
                 else:
                     self._tracker.overwrite(result, pieces, rect_of(result))
             except Exception:

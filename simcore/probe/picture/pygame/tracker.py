@@ -179,9 +179,12 @@ class Tracker:
         return items
 
     def _by_mask(self, canvas: Canvas, source: Any, pieces: list[Piece], manner: Any) -> list[Piece]:
-        """Sees whether a part of an image that has an alpha or a key is in fact opaque, or clear."""
+        """Sees whether a part of an image that has an alpha or a key is in fact opaque, or clear.
+
+        Only an image's own pixels are asked. Whether a blended one is just the key depends on the blitter.
+        """
         key, alpha, flags = manner
-        if len(canvas.pieces) > 2 or len(pieces) != 1 or flags or alpha not in (None, 255):
+        if canvas.composed or len(pieces) != 1 or flags or alpha not in (None, 255):
             return pieces
         look, _, _, rect, cover, _ = piece = pieces[0]
         if cover or look.kind != IMAGE or any(step[0] not in _EXACT for step in look.steps):

@@ -17,7 +17,7 @@ from pydantic import (
 
 from simcore import limits
 from simcore.model.scenario import Outcome
-from simcore.probe.picture.messages import Sound
+from simcore.probe.picture.messages import TEXT, Sound
 from simcore.usercode import Fingerprints
 
 MAGIC = "simcore-replay"
@@ -135,10 +135,20 @@ class Chunk(_Record):
         return self
 
 
+def _check_look(look: tuple[Any, ...]) -> tuple[Any, ...]:
+    kind, _, source, *_ = look
+    if kind == TEXT and not (source and isinstance(source[0], str)):
+        raise ValueError("a text has no font")
+    return look
+
+
+_Look = Annotated[tuple[str, str, _Scalars, list[_Scalars], _Int, _Int, str], AfterValidator(_check_look)]
+
+
 class DrawList(_Record):
     """A chunk's `draw_list`, unpacked."""
 
-    looks: list[tuple[_Tick, list[tuple[str, str, _Scalars, list[_Scalars], _Int, _Int, str]]]] = []
+    looks: list[tuple[_Tick, list[_Look]]] = []
     drawn: list[tuple[_Tick, list[Annotated[list[_Int], Field(min_length=3, max_length=4)]]]] = []
 
 

@@ -152,6 +152,7 @@ LOOK = [0, [["image", "a.png", ["a"], [], 1, 1, ""]]]
         deflate({"looks": [LOOK], "drawn": [[0, [[-1, 0, 0]]]]}),
         deflate({"looks": [LOOK], "drawn": [[0, [[0, 1, 0, 0]]]]}),
         deflate({"looks": [LOOK], "drawn": [[0, [[0, "x", 0]]]]}),
+        deflate({"looks": [[0, [["text", "Hi", [], [], 1, 1, ""]]]]}),
         deflate({"looks": [[0, [["image", "a.png", [["a"]], [], 1, 1, ""]]]]}),
         deflate(
             {
@@ -160,7 +161,7 @@ LOOK = [0, [["image", "a.png", ["a"], [], 1, 1, ""]]]
             }
         ),
     ],
-    ids=["zlib", "no look", "negative", "no last frame", "text", "nested", "bomb"],
+    ids=["zlib", "no look", "negative", "no last frame", "text", "no font", "nested", "bomb"],
 )
 def test_a_damaged_list_gets_a_plain_error(tmp_path, draw_list):
     head, chunk, footer = msgpack.Unpacker(io.BytesIO(bytes_of(shown(scene()))))

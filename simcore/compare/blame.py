@@ -61,9 +61,9 @@ class Trials:
             found.append(BlamedEdit(edits[n], effect))
         return sorted(found, key=lambda blamed: -blamed.severity)
 
-    def smallest_set(self) -> list[int]:
+    def smallest_set(self, may_be_one: bool) -> list[int]:
         """Returns few edits whose undoing gives the first run back. Lower numbers are the likelier."""
-        guesses = sorted(self._every)[:_MAX_GUESSES]
+        guesses = sorted(self._every)[:_MAX_GUESSES] if may_be_one else []
         for n in guesses:
             if self._accounts_for_all([n]):
                 return [n]
@@ -126,7 +126,8 @@ class Trials:
             if needed.difference(part) and self._accounts_for_all(needed.difference(part)):
                 needed.difference_update(part)
             elif len(part) > 1:
-                waiting += part[: len(part) // 2], part[len(part) // 2 :]
+                size = 1 if len(part) <= _MAX_GUESSES else -(-len(part) // 2)
+                waiting += (part[start : start + size] for start in range(0, len(part), size))
         return needed
 
     def _effect(self, number: int) -> Grade | None:

@@ -16,11 +16,13 @@ from simcore.replay.replay import Replay
 from simcore.replay.run import Run
 from simcore.subjects import subject_behind, subject_of
 from simcore.subjects.protocol import Detail, Subject
+from simcore.usercode.hangs import interrupt_hung_handlers
 from simcore.usercode.hunks import Hunk, Ties
 from simcore.usercode.originals import Originals
 
 MAX_RUNS = 32  # Each starts the user's game.
 _TICKS_PAST = 30  # How far a trial runs beyond the difference, which an edit may only put off.
+_HANG_SECONDS = 30  # A mix of old and new rules may loop for ever.
 
 _Hunks = frozenset[Hunk]
 
@@ -110,11 +112,12 @@ class CodeTrials:
             return []
         if not self._same(until, before, self._golden):
             return []
-        found = self._smallest(list(groups.values()), known, before, until)
-        return self._smallest([[hunk] for hunk in self._ties.closure(found) - undone], known, before, until)
+        found = self._smallest(list(groups.values()), known, before, until, may_be_one=True)
+        hunks = [[hunk] for hunk in self._ties.closure(found) - undone]
+        return self._smallest(hunks, known, before, until, len({hunk.owner for hunk in found}) == 1)
 
     def _smallest(
-        self, groups: list[list[Hunk]], known: list[Hunk], before: Replay, until: int
+        self, groups: list[list[Hunk]], known: list[Hunk], before: Replay, until: int, may_be_one: bool
     ) -> list[Hunk]:
         groups.sort(key=self._rank)
 
@@ -125,7 +128,7 @@ class CodeTrials:
         trials = Trials(
             len(groups), before, after, self._tolerance, run, MAX_RUNS, partial(self._same, until)
         )
-        return [hunk for number in trials.smallest_set() for hunk in groups[number]]
+        return [hunk for number in trials.smallest_set(may_be_one) for hunk in groups[number]]
 
     def _rank(self, hunks: list[Hunk]) -> tuple[object, ...]:
         """A rename comes last, and an edit that takes others with it comes after those."""
@@ -164,7 +167,7 @@ class CodeTrials:
                 return None
             self._runs += 1
             self._tried[key] = until, None
-            with suppress(SimcoreError):
+            with suppress(SimcoreError), interrupt_hung_handlers(_HANG_SECONDS):
                 if subject := self._subject.with_files(self._originals.undoing(key)):
                     self._tried[key] = until, run_beside(self._golden, self._new, subject, until)
         return self._tried[key][1]

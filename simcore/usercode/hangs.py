@@ -30,12 +30,13 @@ def interrupt_hung_handlers(limit: float | None) -> Iterator[None]:
         last_call = frame
 
     previous = signal.signal(signal.SIGALRM, check)
-    signal.setitimer(signal.ITIMER_REAL, limit * _CHECK_EVERY, limit * _CHECK_EVERY)
+    timer = signal.setitimer(signal.ITIMER_REAL, limit * _CHECK_EVERY, limit * _CHECK_EVERY)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
+        signal.setitimer(signal.ITIMER_REAL, *timer)
 
 
 def handler_call(frame: FrameType | None) -> FrameType | None:

@@ -211,3 +211,29 @@ def test_counting_draws_changes_no_value(tmp_path):
     assert [replay.frame(0).vars[name] for name in "abcde"] == [expected[name] for name in "abcde"]
     counts = {row[2]: row[5] for row in replay.program_facts["draws"]}
     assert counts == {"random": 1, "gauss": 2, "choices": 1, "randint": 1}
+
+
+RULES = """\
+import simcore
+
+game = simcore.Game()
+GAIN = 1
+
+
+@game.each_tick()
+def count(world):
+    world.vars["ticks"] += 1
+    world.vars["score"] += GAIN
+"""
+
+
+def test_game_rules_are_blamed_exactly_too(plain):
+    level = "[level]\ntiles.rows = ['#']\nvars = { ticks = 0, score = 0 }\n"
+    plain.test.write_text(f'ticks = 100\ngame = "rules.py"\n{level}')
+    write(plain.folder, RULES, "rules.py")
+    plain.commit()
+    plain.record()
+    plain.edit(("+= 1", "-= -1"), ("GAIN = 1", "GAIN = 2"), file="rules.py")
+    result = plain.result()
+    assert result.cause == "rules.py:GAIN changed at line 4"
+    assert "undoing it alone makes the test pass. Your other edit changes nothing" in result.explanation

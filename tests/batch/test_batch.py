@@ -5,9 +5,9 @@ import json
 import os
 import random
 import signal
-import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from pytest import approx
@@ -15,11 +15,12 @@ from pytest import approx
 import simcore
 from simcore.batch import jobs, running
 from simcore.batch.plan import Plan
+from simcore.batch.results import ResultsFile
 from simcore.batch.vary import parse_vary, with_params
 from simcore.engine.cache import BuildCache
 from simcore.subjects import subject_of
 from simcore.workers.local import LocalPool
-from support.batches import rows_in, started, wait_until
+from support.batches import rows_in
 from support.commands import cli, posix_only
 from support.heroes import ground, hero, press
 from support.paths import ROOT
@@ -190,37 +191,37 @@ def test_a_job_that_hangs_or_kills_its_worker_is_an_error_row_and_costs_no_other
     }
 
 
+def small_disk():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+
+def signal_after_a_write(number):
+    def write(*arguments, real=ResultsFile.write):
+        real(*arguments)
+        os.kill(os.getpid(), number)
+
+    ResultsFile.write = write
+    # A shell that runs the tests in the background has them ignore Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 @pytest.mark.slow
 @posix_only
 def test_after_ctrl_c_a_kill_or_a_full_disk_the_same_command_resumes(folder):
-    command = "batch", "catch.sim.json", "--strokes", 2500, "--workers", 2, "-o"
-    cli(*command, "whole.jsonl", cwd=folder)
+    batch = partial(cli, "batch", "catch.sim.json", "--strokes", 150, "--workers", 2, "-o", cwd=folder)
+    batch("whole.jsonl")
     output = folder / "x.jsonl"
-
-    def small_disk():
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
-    with started(
-        "simcore_cli", *command, output, cwd=folder, stderr=subprocess.PIPE, preexec_fn=small_disk
-    ) as full:
-        assert b"x.jsonl: cannot be written: file too large" in full.stderr.read()
-        assert (full.wait(), output.stat().st_size) == (2, 20_000)
+    full = batch(output, first=small_disk)
+    assert "x.jsonl: cannot be written: file too large" in full.stderr
+    assert (full.returncode, output.stat().st_size) == (2, 20_000)
     for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
-        before = output.stat().st_size
-        with started("simcore_cli", *command, output, cwd=folder, preexec_fn=hear_ctrl_c) as process:
-            wait_until(lambda before=before: output.stat().st_size > before + 1000)
-            process.send_signal(stop)
-            assert process.wait() == status
-    assert 0 < len(rows_in(output)) < 2500
-    assert json.loads(cli(*command, output, "--json", cwd=folder).stdout)["jobs"] == 2500
+        before = len(rows_in(output))
+        assert batch(output, first=partial(signal_after_a_write, stop)).returncode == status
+        assert 0 < before < len(rows_in(output)) < 150
+    assert json.loads(batch(output, "--json").stdout)["jobs"] == 150
     assert output.read_bytes() == (folder / "whole.jsonl").read_bytes()
-
-
-def hear_ctrl_c():
-    """A shell that runs the tests in the background has them ignore it."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,13 @@
 import pytest
 
 from simcore.engine import RULES_VERSION
-from support.batches import dask_scheduler, dask_worker, rows_in, started, wait_for_workers, wait_until
+from support.batches import dask_scheduler, dask_worker, rows_in, wait_for_workers
 from support.commands import cli
-from support.paths import ROOT
 
 pytestmark = pytest.mark.cluster
 
 # The workers run in an empty folder, where this path leads nowhere.
-COMMAND = "batch", "replays/meeting.sim.toml", "--strokes", 900, "--keep", "lost"
+COMMAND = "batch", "replays/meeting.sim.toml", "--strokes", 60, "--keep", "lost"
 
 
 @pytest.fixture(scope="module")
@@ -22,13 +21,13 @@ def address(tmp_path_factory):
 def test_a_cluster_that_loses_a_worker_gives_the_rows_of_local_processes(address, tmp_path):
     assert cli(*COMMAND, "-o", tmp_path / "local.jsonl").returncode == 0
     output = tmp_path / "dask.jsonl"
-    with dask_worker(address, tmp_path), dask_worker(address, tmp_path) as doomed:
+    (dies := tmp_path / "dies.py").write_text(
+        "import os, simcore.batch.jobs as jobs\njobs.run_block = lambda block: os._exit(9)\n"
+    )
+    with dask_worker(address, tmp_path), dask_worker(address, tmp_path, "--preload", dies) as doomed:
         wait_for_workers(address, 2)
-        with started("simcore_cli", *COMMAND, "-o", output, "--scheduler", address, cwd=ROOT) as batch:
-            wait_until(lambda: len(rows_in(output)) > 50)
-            doomed.kill()
-            assert len(rows_in(output)) < 900
-            assert batch.wait() == 0
+        assert cli(*COMMAND, "-o", output, "--scheduler", address).returncode == 0
+        assert doomed.wait(120) == 9
     assert output.read_bytes() == (tmp_path / "local.jsonl").read_bytes()
     local, remote = (
         {file.name: file.read_bytes() for file in (tmp_path / f"{name}-replays").iterdir()}

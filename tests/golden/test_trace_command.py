@@ -1,9 +1,9 @@
 """A trace test's `command`."""
 
 import json
+import os
 import re
 import sys
-import time
 
 import pytest
 
@@ -52,7 +52,10 @@ def test_a_bad_command_is_a_clear_error(tmp_path, command):
 
 @posix_only
 def test_a_command_that_hangs_is_ended_with_its_children(tmp_path):
-    test = write_test(tmp_path, "", "(sleep 1; touch late) & sleep 60")
-    assert "did not end within the test's limit of 0.2 s" in run_test(test, Policy(), timeout=0.2).error
-    time.sleep(1.2)
-    assert not (tmp_path / "late").exists()
+    """Each of its processes holds the pipe open, so reading it ends only once they have all ended."""
+    os.mkfifo(tmp_path / "pipe")
+    test = write_test(tmp_path, "", "exec >pipe; (sleep 60; echo late) & sleep 60")
+    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        os.set_blocking(pipe.fileno(), True)
+        assert "did not end within the test's limit of 0.2 s" in run_test(test, Policy(), timeout=0.2).error
+        assert pipe.read() == b""

@@ -13,7 +13,7 @@ import pytest
 from pytest import approx
 
 import simcore
-from simcore.batch import jobs, running
+from simcore.batch import blocks, running
 from simcore.batch.plan import Plan
 from simcore.batch.results import ResultsFile
 from simcore.batch.vary import parse_vary, with_params
@@ -175,7 +175,7 @@ def sabotaged(block):
         os._exit(9)
     if 40 in numbers:
         raise KeyError("bug")
-    return jobs.run_block(block)
+    return blocks.run_block(block)
 
 
 @pytest.mark.slow

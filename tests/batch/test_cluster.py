@@ -22,7 +22,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_rows_of_local_processes(address
     assert cli(*COMMAND, "-o", tmp_path / "local.jsonl").returncode == 0
     output = tmp_path / "dask.jsonl"
     (dies := tmp_path / "dies.py").write_text(
-        "import os, simcore.batch.jobs as jobs\njobs.run_block = lambda block: os._exit(9)\n"
+        "import os, simcore.workers.cluster as cluster\ncluster._run_isolated = lambda *job: os._exit(9)\n"
     )
     with dask_worker(address, tmp_path), dask_worker(address, tmp_path, "--preload", dies) as doomed:
         wait_for_workers(address, 2)

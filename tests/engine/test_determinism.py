@@ -4,6 +4,7 @@ import json
 import math
 import os
 from decimal import Context, Decimal
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -28,33 +29,32 @@ def run(data):
     return simcore.run(simcore.Scenario.model_validate(data))
 
 
-@pytest.fixture(scope="module")
-def tumbled():
-    return run(chaos())
+@cache
+def tumbled(ticks):
+    return run(chaos(ticks))
 
 
 @pytest.mark.slow
-def test_the_chaotic_scene_is_chaotic(tumbled):
-    last = tumbled.frame(3000).bodies
+def test_the_chaotic_scene_is_chaotic():
+    last = tumbled(1100).frame(1100).bodies
     assert len(last) == 42
-    nudged = chaos()
+    nudged = chaos(1100)
     nudged["script"][0]["stroke"][0][0] += 1e-9
-    other = run(nudged).frame(3000).bodies
+    other = run(nudged).frame(1100).bodies
     assert sum(math.dist((a.x, a.y), (other[name].x, other[name].y)) > 1 for name, a in last.items()) > 20
 
 
-def test_one_hash_twice_in_a_process(tumbled):
-    assert run(chaos()).hash == tumbled.hash
+def test_one_hash_twice_in_a_process():
+    assert run(chaos(1100)).hash == tumbled(1100).hash
 
 
+@pytest.mark.parametrize("ticks", [250, pytest.param(3000, marks=pytest.mark.release)])
 @pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.slow
-def test_one_hash_in_other_processes(tumbled, tmp_path, setting):
-    (tmp_path / "chaos.json").write_text(json.dumps(chaos()))
-    assert (
-        json.loads(cli("run", tmp_path / "chaos.json", "--json", env=SETTINGS[setting]).stdout)["hash"]
-        == tumbled.hash
-    )
+def test_one_hash_in_other_processes(tmp_path, setting, ticks):
+    (tmp_path / "chaos.json").write_text(json.dumps(chaos(ticks)))
+    done = cli("run", tmp_path / "chaos.json", "--json", env=SETTINGS[setting])
+    assert json.loads(done.stdout)["hash"] == tumbled(ticks).hash
 
 
 @pytest.mark.parametrize("setting", SETTINGS)

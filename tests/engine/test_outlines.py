@@ -140,7 +140,7 @@ def test_a_very_long_row_is_one_rectangle():
     assert region.outer == [(0, 0), (160_000, 0), (160_000, 16), (0, 16)]
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_a_maze_of_a_million_cells_is_one_region():
     draw, side = random.Random(0), 1000
     grid = [["#" if x % 2 == y % 2 == 0 else "." for x in range(side)] for y in range(side)]

@@ -28,7 +28,7 @@ def timed_touches(drawing):
         ]
 
 
-@pytest.mark.slow
+@pytest.mark.release
 @pytest.mark.parametrize(
     "file", sorted(CORPUS.glob("strokes/quickdraw/*.ndjson")), ids=lambda file: file.stem
 )

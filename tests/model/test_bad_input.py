@@ -133,7 +133,7 @@ def test_a_state_that_stops_being_finite_is_an_error_with_its_tick_and_body(monk
         simulation.step()
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_extreme_numbers_anywhere_give_a_run_or_our_own_error():
     def places(data, path=()):
         items = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()

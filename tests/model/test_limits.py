@@ -68,7 +68,7 @@ def test_each_limit_runs_and_one_more_is_refused_by_name(limit, make):
         simcore.Scenario.model_validate(make(limit + 1))
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_the_longest_run_is_recorded_and_cannot_go_on():
     simulation = simcore.Simulation(simcore.Level(gravity=(0, 0), bodies=[ball("ball", 0, 0, spin=6)]))
     simulation.advance(1_000_000)

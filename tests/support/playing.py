@@ -23,6 +23,15 @@ GAP = {
     ],
 }
 FLOOR = {"hero": {"position": [0, 15]}, "bodies": [*LANDMARKS, box("floor", -100, -20, 500, 0)]}
+_COUNT_REQUESTS = """
+window.unanswered = 0;
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (request) {
+  unanswered++;
+  this.addEventListener("message", (this.count ??= () => unanswered--));
+  send.call(this, request);
+};
+"""
 
 
 @contextmanager
@@ -38,6 +47,7 @@ def write_level(folder, level, name="level.json"):
 
 
 def open_play(page, url):
+    page.add_init_script(_COUNT_REQUESTS)
     page.goto(url)
     drawn(page, 0)
 
@@ -54,7 +64,8 @@ def pause(page):
     """Pauses, and returns the tick once the last step has come back."""
     page.keyboard.press("p")
     expect(page.locator("#banner")).to_contain_text("Paused")
-    page.wait_for_timeout(100)
+    page.wait_for_function("() => unanswered === 0")
+    page.evaluate("async () => { for (let n = 0; n < 3; n++) await new Promise(requestAnimationFrame); }")
     return shown_tick(page)
 
 

@@ -20,7 +20,7 @@ from simcore.batch.vary import parse_vary, with_params
 from simcore.engine.cache import BuildCache
 from simcore.subjects import subject_of
 from simcore.workers.local import LocalPool
-from support.batches import rows_in
+from support.batches import rows_in, started, wait_until
 from support.commands import cli, posix_only
 from support.heroes import ground, hero, press
 from support.paths import ROOT

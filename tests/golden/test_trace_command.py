@@ -55,7 +55,7 @@ def test_a_command_that_hangs_is_ended_with_its_children(tmp_path):
     """Each of its processes holds the pipe open, so reading it ends only once they have all ended."""
     os.mkfifo(tmp_path / "pipe")
     test = write_test(tmp_path, "", "exec >pipe; (sleep 60; echo late) & sleep 60")
-    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+    with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
         os.set_blocking(pipe.fileno(), True)
         assert "did not end within the test's limit of 0.2 s" in run_test(test, Policy(), timeout=0.2).error
         assert pipe.read() == b""

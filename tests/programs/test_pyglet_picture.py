@@ -146,6 +146,8 @@ ARCADE_CASES = {
     "coin": ["kept.alpha = 255; kept[0].texture = coin.texture; kept.draw()"],
     "flipped": ["sharp(hero(scale_x=-1))", "sharp(hero(image=texture.flip_left_right()))"],
     "upright": ["sharp(hero(angle=90))", "sharp(hero(texture=texture.rotate_90()))"],
+    "blurred": ["draw_sprite(hero(scale=3))"],
+    "pixelated": ["sharp(hero(scale=3))", "listed(hero(scale=3)).draw(pixelated=True)"],
     "tilted": ["draw_sprite(hero(angle=30))"],
     "over": ["listed(hero(), coin).draw()", "draw_sprite(hero()); draw_sprite(coin)"],
     "under": ["listed(coin, hero()).draw()"],
@@ -253,6 +255,7 @@ PYGLET_CASES = {
     ],
     "other text": ["label.text = 'Score 11'; words.draw()"],
     "red text": ["label.color = (*RED, 255); words.draw()"],
+    "spaced text": ["label.set_style('kerning', 2); words.draw()"],
     "raw": ["raw(50)", "raw(50)"],
     "other raw": ["raw(90)"],
 }
@@ -292,7 +295,7 @@ def test_sounds_are_heard_and_text_has_the_goldens_size(folder, python):
         "player.delete()",
         *["pass"] * 4,
     ]
-    sizes = [["default 16   12", "Hi", 60, 30, 24, -6, 1]]
+    sizes = [["default 16.0", "Hi", 60, 30, 24, -6, 1]]
     messages = play(folder, python, setup, frames, text_sizes=sizes)
     assert messages[0]["text_sizes"] == sizes
     boxes = [(item.x, item.y, item.look.width, item.look.height) for item in ListReader().read(messages[0])]

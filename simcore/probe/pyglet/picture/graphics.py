@@ -202,7 +202,7 @@ class Graphics:
         canvas = self._targets.canvases.get(texture)
         if canvas and canvas.layers:
             clip = left, -bottom - height, left + width, -bottom
-            view = pieces.View((1, 0, 0, -1), (0, 0), clip, True, "")
+            view = pieces.View((1, 0, 0, -1), (0, 0), clip, True)
             return pieces.as_pieces(Layer(pieces.as_pieces(canvas.items())).items(view, ""))
         look = None
         for image, x, y in reversed(self._targets.textures.get(texture, ())):

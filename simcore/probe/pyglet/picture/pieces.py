@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...picture.messages import FILL, PIXELS, SHAPE, TEXT, Item, Look
+from ...picture.messages import FILL, IMAGE, PIXELS, SHAPE, TEXT, Item, Look
 from ...picture.origins import digest
 from ...picture.text_sizes import masked
 
@@ -21,7 +21,7 @@ Piece = tuple[Look, float, float, float, float, float, float]
 _MODES = ("points", "lines", "line loop", "line strip", "polygon", "triangle strip", "polygon", "polygon")
 _MOST_POINTS = 200  # A shape with more is a hash of them.
 _HALF = 0.5 + 1 / 512  # Rounds a half up, whatever error 32-bit floats have left in it.
-_OPAQUE_STEPS = ("scale", "flip", "crop")
+_OPAQUE_STEPS = ("scale", "flip", "crop", "pixelated")
 _opaque_sources: set[tuple[Any, ...]] = set()
 
 
@@ -32,7 +32,8 @@ class View(NamedTuple):
     shift: tuple[float, float]
     clip: Box
     crops: bool  # Whether the clip is less than the window. The window's edge crops nothing.
-    blend: str  # Empty for the usual one.
+    blend: str = ""  # Empty for the usual one.
+    is_sharp: bool = False  # Whether a texture's pixels grow into squares.
 
 
 @lru_cache(1 << 12)
@@ -149,13 +150,13 @@ class Layer:
         self._placed_for: Any = None
 
     def items(self, view: View, by: str) -> list[Item]:
-        if self._turned_for != (view.linear, view.blend):
-            self._turned_for = view.linear, view.blend
+        if self._turned_for != (manner := (*view.linear, view.blend, view.is_sharp)):
+            self._turned_for = manner
             a, b, c, d = view.linear
             self._boxes = [
                 (look, left, top, left + look.width, top + look.height)
                 for source, x, y, *sides in self._pieces
-                if (look := _on_screen(source, *sides, a, b, c, d, view.blend))
+                if (look := _on_screen(source, *sides, manner))
                 for left, top in [(a * x + b * y - look.width / 2, c * x + d * y - look.height / 2)]
             ]
         if self._placed_for != (view, by):
@@ -185,10 +186,9 @@ def _clipped(item: Item, clip: Box) -> Item:
 
 
 @lru_cache(1 << 14)
-def _on_screen(
-    look: Look, ux: float, uy: float, vx: float, vy: float, a: float, b: float, c: float, d: float, blend: str
-) -> Look | None:
+def _on_screen(look: Look, ux: float, uy: float, vx: float, vy: float, manner: Any) -> Look | None:
     """Returns a look as it is scaled, flipped and turned on the screen, or None if it has no size."""
+    a, b, c, d, blend, is_sharp = manner
     ux, uy, vx, vy = a * ux + b * uy, -c * ux - d * uy, a * vx + b * vy, -c * vx - d * vy  # Here y runs up.
     area = ux * vy - uy * vx
     if not area or not math.isfinite(area):
@@ -200,7 +200,8 @@ def _on_screen(
         across, down, degrees = not across, True, round(degrees - math.copysign(180, degrees), 1)
     is_round = look.kind == SHAPE and look.name == "circle" and size[0] == size[1]
     if look.kind != FILL and size != (look.width, look.height):
-        look = stepped(look, "scale", *size)
+        is_blocky = is_sharp and look.kind == IMAGE and size > (look.width, look.height)
+        look = stepped(stepped(look, "pixelated") if is_blocky else look, "scale", *size)
     if (across or down) and look.kind != FILL and not is_round:
         look = stepped(look, "flip", int(across), int(down))
     if degrees and not is_round:

@@ -111,10 +111,8 @@ class RawDraws:
             value = (gl.GLfloat * 16)()
             gl.glGetUniformfv(program, location, value)
             if kind == _SAMPLER_2D:
-                active = state.integer(gl.GL_ACTIVE_TEXTURE)
-                gl.glActiveTexture(gl.GL_TEXTURE0 + int(value[0]))
-                values.append(self._texture(state.integer(gl.GL_TEXTURE_BINDING_2D)))
-                gl.glActiveTexture(active)
+                with state.texture_unit(int(value[0])):
+                    values.append(self._texture(state.integer(gl.GL_TEXTURE_BINDING_2D)))
             else:
                 values.append(digest(value))
         blocks = 0 if state.is_fixed else state.ask(gl.glGetProgramiv, program, gl.GL_ACTIVE_UNIFORM_BLOCKS)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -78,7 +80,16 @@ class State:
             blend = _BLENDS.get(factors, f"{factors[0]} {factors[1]}")
         linear, shift, is_flat = _transform(self.matrices(program), viewport)
         clip = common(clip, (0, 0, *size)) if size[0] else clip
-        return View(linear, shift, clip, crops, blend), is_flat
+        with self.texture_unit(0):
+            growth = self.ask(gl.glGetTexParameteriv, gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MAG_FILTER)
+        return View(linear, shift, clip, crops, blend, growth == gl.GL_NEAREST), is_flat
+
+    @contextmanager
+    def texture_unit(self, unit: int) -> Iterator[None]:
+        active = self.integer(self.gl.GL_ACTIVE_TEXTURE)
+        self.gl.glActiveTexture(self.gl.GL_TEXTURE0 + unit)
+        yield
+        self.gl.glActiveTexture(active)
 
     def scissor(self, box: Box, height: int, ratio: float) -> Box:
         is_on = self.gl.glIsEnabled(self.gl.GL_SCISSOR_TEST)

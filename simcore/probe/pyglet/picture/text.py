@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import weakref
 from contextlib import suppress
 from importlib import import_module
@@ -16,6 +15,8 @@ from ..following import Notes, around
 from .pieces import Piece, colour_of, quad, turned
 
 _STYLES = {"b": ("bold", "weight"), "i": ("italic",), "u": ("underline",)}
+_SPACING = ("kerning", "leading", "line_spacing", "stretch", "indent", "baseline", "tab_stops")
+_MIXED = ("font_name", "font_size", "bold", "weight", "italic", "underline", "background_color")
 _PLAIN = (None, False, "normal", "regular")
 
 
@@ -36,7 +37,7 @@ class Texts:
     def __init__(self, origins: Origins, sizes: TextSizes) -> None:
         self.making: list[Text | None] = []  # Whose vertex lists are being made. None is a caret.
         self._origins, self._sizes = origins, sizes
-        self._extents = Notes()  # Each layout's width, height, ascent, descent and number of lines.
+        self._extents = Notes()  # Each layout's measures, its font, and the steps for any other styles.
         self._asked: dict[int, Any] = {}  # The names that a game gave Arcade, by the `id` of what it found.
         self._found: dict[Any, str] = {}
         self._files: dict[str, str] = {}  # The game's own fonts, by family.
@@ -52,13 +53,13 @@ class Texts:
         document, state = layout._document, vars(layout)
         if id(layout) not in self._extents or not document.text.strip() or not state.get("_visible", True):
             return []
-        width, height, ascent, descent, lines = self._extents[id(layout)]
+        (width, height, ascent, descent, lines), (font, size, style), styled = self._extents[id(layout)]
         runs = [run[2] or (0, 0, 0) for run in document.get_style_runs("color").ranges(0, len(document.text))]
         colours, background = [colour_of(*run) for run in runs], document.get_style("background_color", 0)
         if all(colour[7:] == "00" for colour in colours):
             return []
-        font, size, style = self._font(document)
         steps: list[tuple[Any, ...]] = [("colours", *colours)] if len(set(colours)) > 1 else []
+        steps += styled
         if layout._multiline and layout._wrap_lines and layout._width:
             width, align = layout._width, document.get_style("align", 0)
             steps += [("align", align)] if align not in (None, "left") else []
@@ -80,7 +81,7 @@ class Texts:
         around(module.TextLayout, "_flow_lines", self._measure)
         around(module.TextLayout, "_create_vertex_lists", self._make_glyphs)
 
-    def _font(self, document: Any) -> tuple[str, int, str]:
+    def _font(self, document: Any) -> tuple[str, float, str]:
         """Returns the font as the game asked for it, its size in px, and its style."""
         name = document.get_style("font_name", 0)
         name = self._asked.get(id(name), name) or "default"
@@ -91,21 +92,35 @@ class Texts:
             for letter, keys in _STYLES.items()
             if any(document.get_style(key, 0) not in _PLAIN for key in keys)
         ]
-        size = round((document.get_style("font_size", 0) or 12) * 96 / 72)
+        size = round((document.get_style("font_size", 0) or 12) * 96 / 72, 1)
         return own or masked(", ".join(names).lower()), size, "".join(style)
 
+    def _other_styles(self, document: Any) -> list[tuple[str, str]]:
+        """Returns a step for each style that changes within the text, or that changes its spacing."""
+        steps = []
+        for key in (*_SPACING, *_MIXED):
+            runs = list(document.get_style_runs(key).ranges(0, len(document.text)))
+            values = [self._asked.get(id(value), value) for _, _, value in runs]
+            if values.count(values[0]) < len(values) or (key in _SPACING and values[0] not in _PLAIN):
+                steps.append((key, masked(repr([(run[0], value) for run, value in zip(runs, values)]))))
+        return steps
+
     def _measure(self, real: Any, layout: Any, lines: Any, *args: Any) -> Any:
+        """A measure is a width, a height, the first line's ascent and descent, and the number of lines."""
         result, document, state = real(layout, lines, *args), layout._document, vars(layout)
         if lines and document.text:
             keys = [key if key in state else f"_{key}" for key in ("content_width", "content_height")]
-            measured = *(state[key] for key in keys), lines[0].ascent, lines[0].descent, len(lines)
-            wrap = layout._width if layout._multiline else ""
-            font = " ".join(map(str, (*self._font(document), wrap, document.get_style("font_size", 0) or 12)))
-            whole = tuple(map(round, measured))
-            given = self._extents.put(
-                layout, self._sizes.give(re.sub(r"\.0\b|.*#", "", font), document.text, whole)
+            exact = *(state[key] for key in keys), lines[0].ascent, lines[0].descent, len(lines)
+            measured, font, steps = (
+                tuple(map(round, exact)),
+                self._font(document),
+                self._other_styles(document),
             )
-            if given != whole:
+            wrap = layout._width if layout._multiline else None
+            manner = [font[0].rpartition("#")[2], *font[1:], wrap and round(wrap), *map("".join, steps)]
+            given = self._sizes.give(" ".join(map(str, filter(None, manner))), document.text, measured)
+            self._extents.put(layout, (given, font, steps))
+            if given != measured:
                 state[keys[0]], state[keys[1]], lines[0].ascent, lines[0].descent, _ = given
         return result
 

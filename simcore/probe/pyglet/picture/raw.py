@@ -71,9 +71,10 @@ class RawDraws:
             size = count * _SIZES.get(_FORMATS.get(kind, "f"), 4)
             stride = stride or size
             parts = [(0, -(-instances // divisor))] if divisor else spans
-            yield digest(
-                b"".join(read(buffer, start + a * stride, (n - 1) * stride + size) for a, n in parts if n)
-            )
+            if ends := [(first * stride, (first + n - 1) * stride + size) for first, n in parts if n]:
+                low, high = min(ends)[0], max(end for _, end in ends)
+                data = memoryview(read(buffer, start + low, high - low))
+                yield digest(b"".join(data[first - low : end - low] for first, end in ends))
 
     def _indices(self, args: Any, is_multiple: bool) -> Iterator[list[int]]:
         state, kind = self._state, _FORMATS[args[2]]

@@ -168,6 +168,7 @@ class Targets:
             "glFramebufferTexture2D": lambda _, place, kind, texture, level: self._attach(place, texture),
             "glDeleteFramebuffers": self._delete_framebuffers,
             "glBlitFramebuffer": self._copy_framebuffer,
+            "glDispatchCompute": lambda *groups: self._contents.clear(),
         }.get(name)
 
     def _draw(self, name: str, *args: Any) -> None:

@@ -1,6 +1,7 @@
 """`simcore test` and `simcore review`."""
 
 import json
+import math
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -23,6 +24,7 @@ HEAVIER, DEADLY = {"level.hero.gravity": 2010}, {"level.hero.gravity": 6000}
 def tree(tmp_path, monkeypatch):
     """Three tests of the course, with their goldens, in the current folder."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(suite, "_POOL_THRESHOLD_SECONDS", math.inf)  # Else a busy machine starts workers.
     golden = replay_of()
     for name in ("a", "b.v2", "deep/c"):
         write_course(Path(f"{name}.sim.json"))

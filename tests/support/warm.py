@@ -2,11 +2,13 @@
 
 import gc
 import importlib
+import math
 import pkgutil
 
 import simcore
 import simcore_cli.main  # noqa: F401
 import support.commands  # noqa: F401
+from simcore.golden import suite
 from simcore.model.base import Table
 
 for name in simcore.__all__:
@@ -19,4 +21,5 @@ models = [Table]
 for model in models:  # It grows.
     model.model_rebuild()
     models += model.__subclasses__()
+suite._POOL_THRESHOLD_SECONDS = math.inf  # Else whether workers start would depend on the load.
 gc.freeze()  # Else each fork's collector would touch, and so copy, all of this.

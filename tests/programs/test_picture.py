@@ -28,6 +28,7 @@ def filled(size, colour, flags=0):
     surface.fill(colour)
     return surface
 """
+SOUNDS = "beep, boom, music = mixer.Sound('beep.wav'), mixer.Sound('boom.wav'), mixer.music\n"
 
 
 @pytest.fixture(scope="module")
@@ -45,20 +46,22 @@ def folder(tmp_path_factory):
     return folder
 
 
-def play(folder, frames, setup="", **job):
+def play(folder, frames, setup="", fork=False, **job):
     """Returns the message of each frame, whose code is given."""
     source = START + SETUP + dedent(setup)
     source += "".join(f"\n{dedent(frame)}\npygame.display.flip()\nclock.tick(50)" for frame in frames)
     game = scenario(folder, source)
     job = job_for(game) | {"pixels": True, "sound": True, "drawn": True, "capture": False} | job
-    process = GameProcess.start(game.program, job)
+    process = started = GameProcess.start(game.program, job)
     try:
         messages = [process.receive()]
+        process = process.fork() if fork else process
         process.send({"play": [], "until": len(frames)})
         while "end" not in messages[-1]:
             messages.append(process.receive())
     finally:
         process.close()
+        started.close()
     assert messages[-1]["end"] == "exit", messages[-1]
     return messages[:-1]
 
@@ -155,6 +158,8 @@ ALIKE = [
     ["screen.set_at((3, 4), 'red')", "screen.fill('red', (3, 4, 1, 1))"],
     ["pygame.surfarray.pixels3d(screen)[3, 5] = 9", "pygame.PixelArray(screen)[3, 5] = (9, 9, 9)"],
     ["pygame.surfarray.pixels3d(screen)[3, 6] = 9"],
+    ["for x in range(99): screen.set_at((x, 4), 'red')"],
+    ["for x in range(100): screen.set_at((x, 4), 'red')"],
     ["pygame.surfarray.blit_array(screen, pygame.surfarray.array3d(screen) // 2)"],
     ["screen.blit(pygame.mask.from_surface(ghost).to_surface(), (5, 6))"],
     ["screen.blit(font.render('Score: 10', True, 'red'), (5, 6))"],
@@ -244,6 +249,13 @@ def test_lists_stay_short_under_trails_and_mended_backgrounds_and_still_tell_fra
     assert [item.look.name for item in items[-1]] == ["sheet.png", "ghost.png"]
 
 
+def test_a_fork_goes_on_as_its_parent_would(folder):
+    frames = [
+        f"screen.blit(font.render('{n}', True, 'red'), ({n}, 5)); beep.stop(); beep.play()" for n in range(4)
+    ]
+    assert play(folder, frames, SOUNDS, fork=True)[1:] == play(folder, frames, SOUNDS)[1:]
+
+
 def test_padding_bytes_are_no_part_of_the_picture(folder):
     first, second, third = hashes(
         scenes(folder, ["", *(f"screen.get_buffer().write(b'x', {n})" for n in (7, 4))])
@@ -313,9 +325,6 @@ def test_a_renderer_is_judged_by_its_pixels_and_the_run_says_so(folder):
     for first, second, third in (hashes(messages), lists(messages)):
         assert first == second != third
     assert "only its pixels" in fact(messages, "unseen")[0]
-
-
-SOUNDS = "beep, boom, music = mixer.Sound('beep.wav'), mixer.Sound('boom.wav'), mixer.music\n"
 
 
 def test_sounds_and_music_start_and_stop(folder):

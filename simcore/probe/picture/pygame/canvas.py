@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 from ...masking import MASK
@@ -17,7 +18,7 @@ BLENDS, REPLACES, OPAQUE = range(3)
 FEW = 4  # A surface of so few pieces is a sprite, and one of more is a scene.
 _MOST_STEPS = 16  # For an image that is turned again and again.
 _MOST_PIECES = 50_000
-_SLACK = 256
+_SLACK = 2048  # So many pieces may be added before a canvas that nothing reads is settled.
 
 
 class Piece(NamedTuple):
@@ -108,7 +109,7 @@ class Canvas:
             else:
                 self.pieces.append(piece)
         self.views, self.composed = {}, True
-        if len(self.pieces) > 4 * self._settled + _SLACK * 8:
+        if len(self.pieces) > 4 * self._settled + _SLACK:
             self.settle()
 
     def replace(self, pieces: list[Piece]) -> None:
@@ -116,7 +117,7 @@ class Canvas:
 
     def settle(self, most: int = _MOST_PIECES) -> list[Piece]:
         if "settled" not in self.views:
-            pieces = self._without_repeats(self._uncovered()) if len(self.pieces) > 1 else self.pieces
+            pieces = _without_repeats(self._uncovered()) if len(self.pieces) > 1 else self.pieces
             if len(pieces) > most:
                 pieces = [folded(pieces[: -most // 2]), *pieces[-most // 2 :]]
             self.pieces = pieces[1:] if pieces and is_clear(pieces[0].look) else pieces
@@ -139,39 +140,34 @@ class Canvas:
             kept.append(piece)
         return kept[::-1]
 
-    def _without_repeats(self, pieces: list[Piece]) -> list[Piece]:
-        """Keeps the list short for a game that does not clear its screen."""
-        kept: list[Piece] = []
-        rects: list[Any] = []
-        earlier: dict[tuple[Look, int, int], list[Piece]] = {}
-        for piece in pieces:
-            look, rect = piece.look, piece.rect
-            twins = earlier.setdefault(piece[:3], [])
-            twin = next((one for one in twins if one.rect.contains(rect)), None) if twins else None
-            if twin or is_clear(look):
-                under = [kept[place] for place in rect.collidelistall(rects)]
-                if not under or (under[-1] is twin and (piece.cover or not _is_translucent(look))):
-                    continue  # It mends a background where nothing else is left, or clears what is clear.
-                if twin and twin.rect == rect and not piece.cover and twin in under:
-                    self._drop_twin(kept, twin)
-                    twins.remove(twin)
-                    rects = [one.rect for one in kept]
-            twins.append(piece)
-            kept.append(piece)
-            rects.append(rect)
-        return kept
 
-    def _drop_twin(self, kept: list[Piece], twin: Piece) -> None:
-        """A translucent layer darkens with each copy, so it and all that it has faded become one piece."""
-        place = kept.index(twin)
-        if _is_translucent(twin.look):
-            faded = [one for one in kept[: place + 1] if twin.rect.contains(one.rect)]
-            kept[: place + 1] = [
-                *(one for one in kept[:place] if not twin.rect.contains(one.rect)),
-                folded(faded),
-            ]
-        else:
-            del kept[place]
+def _without_repeats(pieces: list[Piece]) -> list[Piece]:
+    """Keeps the list short for a game that does not clear its screen, and draws the same things again."""
+    kept: list[Piece] = []
+    rects: list[Any] = []  # Of each piece in `kept`, or an empty one once that is dropped.
+    alike: dict[tuple[Look, int, int], list[Any]] = {}
+    nowhere = pieces[0].rect.clip(0, 0, 0, 0)
+    for piece in pieces:
+        look, rect, key = piece.look, piece.rect, piece[:3]
+        if rect.collidelist(alike.setdefault(key, [])) >= 0 or is_clear(look):
+            under = rect.collidelistall(rects)
+            if not under:
+                continue  # It clears what is clear.
+            top, translucent = kept[under[-1]], not piece.cover and _is_translucent(look)
+            if top[:3] == key and top.rect.contains(rect) and not translucent:
+                continue  # It mends a background where nothing else is left.
+            twin = next((at for at in under if rects[at] == rect and kept[at][:3] == key), None)
+            if twin is not None and translucent:  # Each copy darkens, so all that it has faded is one piece.
+                faded = [at for at in under if at <= twin and rect.contains(rects[at])]
+                kept[twin] = folded([kept[at] for at in faded])
+                for at in faded[:-1]:
+                    rects[at] = nowhere
+            elif twin is not None:
+                rects[twin] = nowhere
+        alike[key].append(rect)
+        kept.append(piece)
+        rects.append(rect)
+    return list(compress(kept, rects))
 
 
 def _is_translucent(look: Look) -> bool:

@@ -34,6 +34,7 @@ _SHAPES = {
     "aalines": ["closed", "points"],
 }
 _DOT_AREA = 256  # A surface may have a `set_at` for so many pixels. With more, it is raw pixels.
+_MOST_DOTS = 500
 
 
 def replace_function(module: Any, name: str, wrapper: Callable[..., Any]) -> None:
@@ -158,9 +159,8 @@ class Drawing:
     def set_at(self, surface: Any, place: Any, color: Any) -> None:
         canvas = self._tracker.canvas(surface)
         canvas.raw_writes += 1
-        if canvas.raw_writes * _DOT_AREA > canvas.rect.w * canvas.rect.h:
-            canvas.raw_writes += _DOT_AREA
-            self._tracker.expose(surface)
+        if canvas.raw_writes > min(canvas.rect.w * canvas.rect.h // _DOT_AREA, _MOST_DOTS):
+            canvas.unseen_writes, canvas.raw_writes = "", _MOST_DOTS
         else:
             self.fill(surface, color, (place[0], place[1], 1, 1))
 

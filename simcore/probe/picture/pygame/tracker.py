@@ -251,7 +251,7 @@ def keyed(pieces: list[Piece], key: tuple[int, ...] | None) -> list[Piece]:
     for piece in pieces:
         if piece.look == fill_of(colour):
             found += [piece._replace(look=CLEAR, cover=REPLACES)] if found else []
-        elif piece.look.kind in (IMAGE, PIXELS) or piece.look.source[:1] == (colour,):
+        elif piece.look.kind in (IMAGE, PIXELS) or colour in piece.look.source:
             found.append(piece._replace(look=stepped(piece.look, ("key", colour)), cover=BLENDS))
         else:
             found.append(piece)

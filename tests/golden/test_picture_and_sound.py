@@ -47,7 +47,7 @@ def with_golden(folder, game=GAME, keys=""):
 
 def command(*words):
     done = CliRunner().invoke(application(), list(map(str, words)))
-    return done.exit_code, done.output
+    return done.exit_code, done.stdout
 
 
 def test_a_failure_names_the_text_the_shape_and_the_sound(tmp_path, jobs):

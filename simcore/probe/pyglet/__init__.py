@@ -24,6 +24,7 @@ from .loop import PygletLibrary
 def install(session: Session, hook: ImportHook) -> None:
     hook.after("pyglet", partial(_set_options, session))
     hook.after("pyglet.lib", partial(_watch_loading, session))
+    hook.after("pyglet.graphics", _keep_order)
     origins = Origins(session.source)
     PygletLibrary(session, origins).install(hook)
     sound.install(session, hook, origins)
@@ -57,6 +58,12 @@ def _watch_loading(session: Session, module: Any) -> None:
             raise
 
     module.load_library = load_library
+
+
+def _keep_order(graphics: Any) -> None:
+    """pyglet 1.5 draws groups that have no order by their addresses. Now it draws the oldest first."""
+    if hasattr(graphics, "OrderedGroup"):
+        graphics.Group.__lt__ = lambda group, other: False
 
 
 def _refuse(session: Session, why: str) -> NoReturn:

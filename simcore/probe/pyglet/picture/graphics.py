@@ -44,7 +44,6 @@ class Graphics:
 
     def install(self, hook: ImportHook) -> None:
         hook.after("pyglet.graphics.vertexdomain", self._patch_domains)
-        hook.after("pyglet.graphics", _keep_order)
         hook.after("pyglet.image", self._patch_images)
 
     def _patch_domains(self, module: Any) -> None:
@@ -277,9 +276,3 @@ def _is_opaque(image: Any) -> bool:
     if "A" not in layout or not hasattr(image, "_current_data"):
         return "A" not in layout
     return not bytes(image._current_data)[layout.index("A") :: len(layout)].strip(b"\xff")
-
-
-def _keep_order(graphics: Any) -> None:
-    """pyglet 1.5 draws groups that have no order by their addresses. Now it draws the oldest first."""
-    if hasattr(graphics, "OrderedGroup"):
-        graphics.Group.__lt__ = lambda group, other: False

@@ -16,6 +16,7 @@ from queue import LifoQueue
 from typing import Any, Self
 
 from simcore.child.process import Child
+from simcore.child.watchdog import waits
 from simcore.workers.jobs import JobFailed, Result
 from simcore.workers.worker import STARTED, receive, send
 
@@ -80,16 +81,15 @@ class Worker:
         raise self._exit_error(process)
 
     def _wait_for_answer(self, process: Child) -> bytes:
-        expired = threading.Event()
+        answered, expired = threading.Event(), threading.Event()
 
-        def expire() -> None:
-            expired.set()
-            process.kill()
+        def watch() -> None:
+            if not any(map(answered.wait, waits(process.pid, self._timeout))):
+                expired.set()
+                process.kill()
 
-        timer = threading.Timer(self._timeout or 0.0, expire)
         if self._timeout:
-            timer.daemon = True
-            timer.start()
+            threading.Thread(target=watch, daemon=True).start()
         try:
             assert process.stdout
             return receive(process.stdout)
@@ -99,7 +99,7 @@ class Worker:
                 raise JobFailed(f"it took longer than its limit of {self._timeout:g} s", "time") from None
             raise error from None
         finally:
-            timer.cancel()
+            answered.set()
 
     def _exit_error(self, process: Child) -> JobFailed:
         process.wait(1.0)  # Its own status says more than that of our kill.
@@ -110,7 +110,7 @@ class Worker:
 class LocalPool:
     """Runs jobs in local processes. Closing it ends unfinished jobs at once.
 
-    `timeout`, in seconds, and `memory`, in bytes, apply to each job.
+    `timeout`, in seconds, and `memory`, in bytes, apply to each job. Time in line for a processor is free.
     """
 
     def __init__(self, workers: int, timeout: float | None = None, memory: int | None = None) -> None:

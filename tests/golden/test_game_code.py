@@ -38,9 +38,9 @@ def test_a_handler_that_raises_fails_alone_and_its_run_can_be_seen(tmp_path):
 @pytest.mark.slow
 def test_a_handler_that_hangs_meets_the_timeout_and_is_named(tmp_path):
     write_game(tmp_path, ("hero.vy = BOUNCE", "while hero: pass"))
-    done = cli("test", "--timeout", "8", "--json", cwd=tmp_path)
+    done = cli("test", "--timeout", "3", "--json", cwd=tmp_path)
     hung, other = json.loads(done.stdout)["results"]
-    assert other["ok"] and "limit of 8 s" in hung["error"] and "while hero: pass" in hung["error"]
+    assert other["ok"] and "limit of 3 s" in hung["error"] and "while hero: pass" in hung["error"]
 
 
 def test_a_harmless_edit_passes_and_an_update_refreshes_the_fingerprints(tmp_path):

@@ -144,7 +144,7 @@ def test_a_test_that_hangs_fails_alone():
     pile = [{"shape": {"circle": 9}, "position": [n * 20, 9], "dynamic": True} for n in range(300)]
     endless = {"ticks": 1_000_000, "level": {"gravity": [0, 0], "substeps": 64, "bodies": pile}}
     Path("slow.sim.json").write_text(json.dumps(endless))
-    found = results("a.sim.json", "slow.sim.json", "--timeout", "3")
+    found = results("a.sim.json", "slow.sim.json", "--timeout", "1.5")
     assert found["a"]["ok"]
     assert "longer than its limit" in found["slow"]["error"]
 

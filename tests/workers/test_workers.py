@@ -28,7 +28,7 @@ def test_an_endless_stream_of_jobs_is_taken_up_lazily():
 @pytest.mark.parametrize(
     ("job", "reason", "words"),
     [
-        ((time.sleep, 600), "time", "limit of 2 s"),
+        ((time.sleep, 600), "time", "limit of 0.5 s"),
         ((os._exit, 3), "died", "status 3"),
         pytest.param(
             (bytearray, 1 << 30),
@@ -39,7 +39,7 @@ def test_an_endless_stream_of_jobs_is_taken_up_lazily():
     ],
 )
 def test_a_bad_job_fails_alone(job, reason, words):
-    with LocalPool(1, timeout=2, memory=64 << 20) as pool:
+    with LocalPool(1, timeout=0.5, memory=64 << 20) as pool:
         before, bad, after = pool.submit(abs, -1), pool.submit(*job), pool.submit(abs, -2)
         with pytest.raises(JobFailed, match=words) as failure:
             bad.result()

@@ -83,7 +83,7 @@ def check(folder, python, setup, cases):
 
 
 ARCADE = """
-    import arcade, arcade.gui as gui, pyglet
+    import arcade, arcade.gui as gui, pyglet, struct
     from arcade import LBWH, XYWH, Sprite, SpriteList, Text, draw_sprite, draw_text, shape_list
     from arcade.gl.geometry import quad_2d
     window = arcade.Window(160, 120, antialiasing=False)
@@ -116,6 +116,11 @@ ARCADE = """
         vertex_shader="#version 330\\nin vec2 in_vert; void main() {gl_Position = vec4(in_vert,0,1);}",
         fragment_shader="#version 330\\nuniform float red; out vec4 c; void main() {c = vec4(red,0,0,1);}",
     )
+    crowd = window.ctx.buffer(data=bytes(8 * 9000))
+    mesh = window.ctx.geometry([arcade.gl.BufferDescription(crowd, "2f", ["in_vert"])])
+    def rewritten(x):
+        crowd.write(struct.pack("6f", 0, 0, x, 0, 0, 1))
+        mesh.render(program, mode=window.ctx.TRIANGLES)
     def shaded(red, size):
         program["red"] = red
         quad_2d((size, size)).render(program)
@@ -178,6 +183,8 @@ ARCADE_CASES = {
     "shader": ["shaded(1, 1)", "shaded(1, 1)"],
     "other uniform": ["shaded(0.5, 1)"],
     "other vertices": ["shaded(1, 0.5)"],
+    "large mesh": ["rewritten(1)", "mesh.render(program, mode=window.ctx.TRIANGLES)"],
+    "changed mesh": ["rewritten(0.5)"],
     "resource": ["draw_sprite(hero(image=':resources:images/tiles/boxCrate.png', scale=0.25))"],
 }
 

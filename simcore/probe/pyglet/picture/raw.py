@@ -14,7 +14,8 @@ from .state import State
 _FORMATS = dict(zip(range(0x1400, 0x140C), "bBhHiIf   dH"))  # From `GL_BYTE` to `GL_HALF_FLOAT`.
 _SIZES = {"b": 1, "B": 1, "h": 2, "H": 2, "d": 8}
 _FIXED_ARRAYS = ("VERTEX", "COLOR", "TEXTURE_COORD", "NORMAL")
-_SAMPLER_2D = 0x8B5E
+_SAMPLER_2D, _UNIFORM_BUFFER = 0x8B5E, 0x8A11
+_LARGE = 1 << 16  # Bytes.
 _RESTART = 2**32 - 1  # The index that starts a new strip.
 
 
@@ -24,6 +25,7 @@ class RawDraws:
         self.immediate: list[Any] = []  # The calls since `glBegin`.
         self._state, self._texture = state, texture
         self._uniforms: dict[int, list[tuple[int, int]]] = {}  # Each program's locations and types.
+        self._large: dict[int, dict[int, tuple[Any, str]]] = {}  # Hashes of parts of buffers.
 
     def note_link(self, program: Any) -> None:
         gl, state, program = self._state.gl, self._state, plain(program)
@@ -37,6 +39,15 @@ class RawDraws:
             sources.append(bare(text.value.decode(errors="replace")))
         self.sources[program] = sorted(sources)
         self._uniforms.pop(program, None)
+
+    def note_write(self, target: Any, *args: Any) -> None:
+        if self._large and plain(target) == self._state.gl.GL_ARRAY_BUFFER:
+            self._large.pop(self._state.integer(self._state.gl.GL_ARRAY_BUFFER_BINDING), None)
+        elif plain(target) != _UNIFORM_BUFFER:
+            self.forget()
+
+    def forget(self, *args: Any) -> None:
+        self._large.clear()
 
     def content(self, name: str, args: tuple[Any, ...], program: int, viewed: Any) -> str:
         gl, state, args = self._state.gl, self._state, tuple(map(plain, args))
@@ -58,7 +69,7 @@ class RawDraws:
         return digest(repr([part for part in parts if not hasattr(part, "_b_base_")]).encode())
 
     def _vertices(self, name: str, args: Any, program: int) -> Iterator[Any]:
-        read, instances = self._state.read, args[-1] if "Instanced" in name else 1
+        instances = args[-1] if "Instanced" in name else 1
         if "Elements" in name:
             runs = list(self._indices(args, "Multi" in name))
             spans = [(min(used), max(used) + 1 - min(used)) for used in runs]
@@ -72,9 +83,18 @@ class RawDraws:
             stride = stride or size
             parts = [(0, -(-instances // divisor))] if divisor else spans
             if ends := [(first * stride, (first + n - 1) * stride + size) for first, n in parts if n]:
-                low, high = min(ends)[0], max(end for _, end in ends)
-                data = memoryview(read(buffer, start + low, high - low))
-                yield digest(b"".join(data[first - low : end - low] for first, end in ends))
+                yield self._hash(buffer, start, ends)
+
+    def _hash(self, buffer: int, start: int, ends: list[tuple[int, int]]) -> str:
+        """A large buffer is read again only when it has been written."""
+        if (kept := self._large.get(buffer, {}).get(start)) and kept[0] == ends:
+            return kept[1]
+        low, high = min(ends)[0], max(end for _, end in ends)
+        data = memoryview(self._state.read(buffer, start + low, high - low))
+        content = digest(b"".join(data[first - low : end - low] for first, end in ends))
+        if buffer and high - low >= _LARGE:
+            self._large.setdefault(buffer, {})[start] = ends, content
+        return content
 
     def _indices(self, args: Any, is_multiple: bool) -> Iterator[list[int]]:
         state, kind = self._state, _FORMATS[args[2]]

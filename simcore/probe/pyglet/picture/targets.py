@@ -25,6 +25,7 @@ Lister = Callable[[int, bool], "Layer | None"]
 
 _DRAWS = re.compile(r"gl(Multi)?Draw(Range)?(Arrays|Elements|Pixels)\w*|glRect[dfis]|glEnd|glCallList")
 _IMMEDIATE = re.compile(r"glBegin|gl(Vertex|Color|TexCoord|Normal)[1-4]\w+")
+_GPU_WRITES = re.compile(r"gl((Map|Unmap|Copy|Clear)(Named)?Buffer|NamedBuffer|EndTransformFeedback)\w*")
 _MOST_LEFT_OVER = 5000  # Items of earlier frames that nothing has cleared. The oldest go first.
 _LARGE = 128 * 128  # Only an opaque item of this area is looked at for what it hides.
 _FAR = 1 << 20
@@ -159,7 +160,11 @@ class Targets:
             return partial(self._draw, name)
         if _IMMEDIATE.fullmatch(name):
             return partial(self._note_immediate, name)
+        if _GPU_WRITES.fullmatch(name):
+            return self.raw.forget
         return {
+            "glBufferData": self.raw.note_write,
+            "glBufferSubData": self.raw.note_write,
             "glClear": self._clear,
             "glLinkProgram": self.raw.note_link,
             "glTexImage2D": partial(self._write_texture, True),
@@ -168,7 +173,7 @@ class Targets:
             "glFramebufferTexture2D": lambda _, place, kind, texture, level: self._attach(place, texture),
             "glDeleteFramebuffers": self._delete_framebuffers,
             "glBlitFramebuffer": self._copy_framebuffer,
-            "glDispatchCompute": lambda *groups: self._contents.clear(),
+            "glDispatchCompute": self._compute,
         }.get(name)
 
     def _draw(self, name: str, *args: Any) -> None:
@@ -217,6 +222,10 @@ class Targets:
         if is_whole:
             self.textures.pop(texture, None)
             self.canvases.pop(texture, None)
+
+    def _compute(self, *groups: Any) -> None:
+        self._contents.clear()
+        self.raw.forget()
 
     def _attach(self, place: Any, texture: Any) -> None:
         if plain(place) != self.state.gl.GL_DEPTH_ATTACHMENT:

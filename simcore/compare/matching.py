@@ -72,13 +72,20 @@ def match(a: Replay, b: Replay, looks_same: bool) -> Matching:
                     names.add(owner_of(key) if owner_of(key) in owners else full_name(*key))
             if names:
                 found.notes.append(f"{label}, to no effect: {_listed(sorted(set(map(unnumbered, names))))}")
-    if told := [f"{one.a} → {one.b}" for one in found.renamed if MASK not in f"{one.a}{one.b}"]:
+    if told := [_arrow(str(one.a), str(one.b)) for one in found.renamed if MASK not in f"{one.a}{one.b}"]:
         found.notes.insert(0, f"renamed: {_listed(told)}")
     moved = found.renamed or hidden_after or any(name != was for name, was in things.items())
     if found.rewritten or found.notes or moved or (before, after) != (old.by_key, new.by_key):
         found.a, found.b = View(a, {}, before, hidden_before), View(b, things, after, hidden_after)
         found.rewritten = True
     return found
+
+
+def _arrow(was: str, now: str) -> str:
+    """Describes a rename by the part that changed: `game → app` for `game.hero` and `app.hero`."""
+    while _parent(was) and _parent(now) and was.rpartition(".")[2] == now.rpartition(".")[2]:
+        was, now = _parent(was), _parent(now)
+    return f"{was} → {now}"
 
 
 def _listed(texts: Iterable[str]) -> str:

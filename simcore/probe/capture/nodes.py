@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import enum
 from functools import partial
+from itertools import compress, repeat
+from operator import is_not
 from typing import Any
 
 from ..secrets import MASKER
@@ -110,7 +112,7 @@ class Node:
         if len(changed) < len(touched):
             new = self._entries = self.reader.entries(self.value)
             self._watch_whole()
-            changed += [key for key, item in new.items() if old.get(key, _ABSENT) is not item]
+            changed += compress(new, map(is_not, map(old.get, new, repeat(_ABSENT)), new.values()))
             changed += [key for key in old if key not in new] if old.keys() != new.keys() else ()
         lost, gained = [], []
         for key in dict.fromkeys(changed):

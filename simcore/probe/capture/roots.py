@@ -20,21 +20,24 @@ class Roots(Reader):
     def __init__(self, source: GameSource, note: Callable[[str, str], None]) -> None:
         self._source, self._note = source, note
         self._prefixes: dict[str, str] = {}  # For each file, what its keys start with.
-        self._keys: list[tuple[str, dict[str, str]]] = []  # Each module, and the key of each variable.
+        self._modules: list[Any] = []
+        self._globals: list[tuple[dict[str, Any], str, str]] = []  # Each one's namespace, name and key.
         # These may refer to an object in passing, so any other name for it comes first.
         self.weak: set[Key] = set()
         self.passing: set[Key] = set()  # These do, so the class of that object says nothing.
         self._temporaries: dict[Scope, set[str]] = {}
 
     def entries(self, value: Any) -> Entries:
-        found: Entries = {}
-        if len(files := self._source.files) != len(self._keys):
-            self._keys = [(file.module, self._list_keys(path, file)) for path, file in list(files.items())]
-        for module, keys in self._keys:
-            held = getattr(sys.modules.get(module), "__dict__", {})
-            for name, key in keys.items():
-                if name in held:
-                    found[key] = held[name]
+        files = dict(self._source.files)
+        modules = [sys.modules.get(file.module) for file in files.values()]
+        if modules != self._modules:
+            self._modules = modules
+            self._globals = [
+                (getattr(module, "__dict__", {}), name, key)
+                for module, (path, file) in zip(modules, files.items())
+                for name, key in self._list_keys(path, file).items()
+            ]
+        found: Entries = {key: held[name] for held, name, key in self._globals if name in held}
         for frame, scope in self._running():
             self._add_locals(found, frame.f_locals, scope)
         if "arcade" in sys.modules and (window := _arcade_window()):

@@ -8,6 +8,8 @@ import pytest
 
 BROWSER_TIMEOUT_MS = 30_000  # Only a failing test waits this long.
 FIREFOX = os.environ.get("SIMCORE_FIREFOX")  # A stock Firefox to test in, in place of Chromium.
+# The headless shell comes first, since it opens a page in a fifth of the time.
+CHROMIUMS = os.environ.get("SIMCORE_CHROMIUM", "chromium-headless-shell"), "chromium", "chromium-browser"
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Else numpy's idle threads spin, in every process.
 
@@ -25,7 +27,7 @@ def pytest_collection_modifyitems(items):
 def browser():
     from playwright.sync_api import expect, sync_playwright
 
-    program = shutil.which(os.environ.get("SIMCORE_CHROMIUM", "chromium")) or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     if not program and not FIREFOX:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH; see SIMCORE_CHROMIUM")
     expect.set_options(timeout=BROWSER_TIMEOUT_MS)

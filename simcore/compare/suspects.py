@@ -45,7 +45,7 @@ def _roles(found: Grade, tick: int, code: Sequence[Definition]) -> dict[str, str
             roles |= {sound.by: "it plays what differs", sound.name: "it is the sound that differs"}
     state = [*found.variables.changed, found.first_in_state, found.motion and found.motion.first]
     for value in (one for one in state if isinstance(one, Divergence) and one.tick == tick):
-        names = set(re.findall(r"\w+", value.field)[1:]) if value.is_variable else _POSE
+        names = _POSE if value.field in _POSE else set(re.findall(r"\w+", value.field.removeprefix("vars.")))
         for one in (one for one in code if one.writes & names):
             roles.setdefault(f"{one.file}:{one.name}", f"it sets {min(one.writes & names)}")
     return roles

@@ -120,7 +120,7 @@ class Causes:
         # If the old scenario does not run with today's code, the first difference may be the scenario's.
         is_codes = self._undone or all(edit.path == "ticks" for edit in self.edits)
         trials = CodeTrials(*runs, subject, self._suspects, self._tolerance)
-        return trials.blame(effect.first.tick if is_codes else subject.scenario.ticks)
+        return trials.blame(effect if is_codes else None)
 
     @cached_property
     def chance(self) -> ShiftedChance | None:

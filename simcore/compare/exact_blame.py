@@ -8,7 +8,7 @@ from itertools import chain
 
 from simcore.compare.blame import Trials
 from simcore.compare.code import CodeEdit
-from simcore.compare.grading import grade
+from simcore.compare.grading import Grade, grade
 from simcore.compare.verdicts import Tolerance
 from simcore.errors import SimcoreError
 from simcore.probe.picture.messages import UNJUDGED, draws_alike
@@ -83,13 +83,15 @@ class CodeTrials:
         self._tried: dict[_Hunks, tuple[int, Replay | None]] = {}  # With the tick that each was to reach.
         self._runs = 0
 
-    def blame(self, tick: int) -> ExactBlame | None:
-        """Explains the difference at a tick, then any that is left. None if the old code does not undo it."""
+    def blame(self, left: Grade | None) -> ExactBlame | None:
+        """Explains a first difference, if given, and then the rest. None if the old code does not undo it."""
         blamed: list[Hunk] = []
-        until: int | None = tick
-        while until is not None and (found := self._explain(blamed, until + _TICKS_PAST)):
+        is_whole = False
+        while not is_whole and self._originals.hunks and (found := self._explain(blamed, left)):
             blamed += found
-            until = self._first_difference(blamed)
+            trial = self._run(blamed, self._subject.scenario.ticks, last=True)
+            left = grade(self._golden, trial, self._tolerance) if trial else None
+            is_whole = left is not None and left.first is None
         if not blamed:
             return None
         edits = self._edits(blamed)
@@ -97,13 +99,11 @@ class CodeTrials:
             {h.owner for h in hunks} for hunks in (self._ties.closure(blamed), self._originals.hunks)
         )
         counts = len(undone) - len(edits), len(every - undone)
-        return ExactBlame(edits, until is None, self._runs < MAX_RUNS, *counts)
+        return ExactBlame(edits, is_whole, self._runs < MAX_RUNS, *counts)
 
-    def _explain(self, known: list[Hunk], until: int) -> list[Hunk]:
+    def _explain(self, known: list[Hunk], left: Grade | None) -> list[Hunk]:
         """Finds the definitions to undo besides the known hunks, and then the hunks within them."""
-        ticks = self._subject.scenario.ticks
-        until = ticks if until * 2 > ticks else until  # Then the last trial need not be run again.
-        undone = self._ties.closure(known)
+        until, undone = self._horizon(known, left), self._ties.closure(known)
         groups: dict[str, list[Hunk]] = {}
         for hunk in self._originals.hunks:
             if hunk not in undone and self._may_act(hunk, until):
@@ -152,12 +152,19 @@ class CodeTrials:
         first = grade(other, trial, self._tolerance).first
         return first is None or until < min(first.tick, self._subject.scenario.ticks)
 
-    def _first_difference(self, undone: list[Hunk]) -> int | None:
+    def _horizon(self, known: list[Hunk], found: Grade | None) -> int:
+        """Returns how far trials must run to show a difference.
+
+        The first may not do: a variable that only one run has counts only once the picture or sound differs.
+        """
         ticks = self._subject.scenario.ticks
-        if not (trial := self._run(undone, ticks, last=True)):
-            return ticks
-        first = grade(self._golden, trial, self._tolerance).first
-        return first.tick if first else None
+        for first in filter(None, (found.first, found.shown.first) if found else ()):
+            # Past half way, a trial to the end saves the run that would confirm it.
+            if (until := first.tick + _TICKS_PAST) * 2 <= ticks:
+                trial = self._run(known, until)
+                if not (trial and self._same(until, trial, self._golden)):
+                    return until
+        return ticks
 
     def _run(self, hunks: Collection[Hunk], until: int, last: bool = False) -> Replay | None:
         """Returns None if the game fails so, or if no runs are left."""

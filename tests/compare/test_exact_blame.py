@@ -122,6 +122,12 @@ def test_a_second_cause_that_shows_much_later_is_found_too(game):
     assert "undoing them alone makes the test pass. Your other edit changes nothing" in result.explanation
 
 
+def test_a_new_variable_is_not_blamed_for_a_picture_that_differs_much_later(game):
+    game.edit(("= 0, 9, 0", "= 0, 9, 0\n        self.combo = 7"))
+    game.edit(("100, 0)", "100, frame > 95)"), file="main.py")
+    assert game.result().diff.blamed == ["main.py:<module>"]
+
+
 def test_renames_and_a_new_parameter_are_not_blamed(game):
     game.edit(("hp", "health"), ("def move(self)", "def move(self, n)"), ("+= SPEED", "+= SPEED * n"))
     game.edit(("health -= 1", "health -= 2"))
@@ -176,7 +182,7 @@ def test_without_git_a_variable_that_differs_before_it_is_read_is_blamed(plain):
 
 
 def test_a_crash_comes_with_the_difference_before_it(game):
-    game.edit(HARMLESS[0], ("self.hp -= 1", "self.hp = 'none'"))
+    game.edit(HARMLESS[0], ("self.hp -= 1", "self.hp, self.rest = 0, None"))
     result = game.result()
     assert "crashed at tick 90" in result.summary
     assert "Before that, the run differs from its golden at tick 5" in result.explanation

@@ -170,6 +170,8 @@ def _print_results(
     for result in results:
         if result.updated:
             echo(one_line(f"wrote {result.golden}") + (f" ({result.diff.summary})" if result.diff else ""))
+            if lost := result.lost_code:
+                echo(one_line(f"warning: {result.name}: {lost}"))
         elif result.ok and result.verdict != "identical":
             echo(f"allowed {result.name}: {result.explanation if verbose else result.summary}")
         if result.holds_secret:
@@ -202,6 +204,8 @@ def _print_results(
         echo(
             f"{pluralize(moved, 'golden')} moved. {UPGRADE_ADVICE} `simcore review` takes them in one answer."
         )
+    if any(result.retiming for result in failures):
+        echo("The game's timing has changed. `simcore review` can move the scripts' inputs to match.")
     if any(result.acceptable and not result.moved_by_upgrade for result in failures):
         echo("To keep new runs as goldens, use `simcore review`, or --update for all of them.")
     if any(result.failed for result in failures):

@@ -10,6 +10,7 @@ from simcore.compare.edits import Data, Edit, Edits
 from simcore.compare.exact_blame import CodeTrials, ExactBlame
 from simcore.compare.grading import Grade, as_replays, grade, identical, same_state
 from simcore.compare.suspects import suspects
+from simcore.compare.timing import Retiming, find_retiming
 from simcore.compare.verdicts import Tolerance
 from simcore.engine import RULES_VERSION
 from simcore.errors import SimcoreError
@@ -34,6 +35,14 @@ class Causes:
         self.a, self.b, self._tolerance = a, b, tolerance
         self.replays = as_replays(a, b)
         self.grade = grade(a, b, tolerance, exact=not same_state(a, b) and self._can_be_exact())
+
+    @cached_property
+    def retiming(self) -> Retiming | None:
+        """The delays by which the second run is the first one's play, if code has changed its timing."""
+        if not (self.replays and self.has_code and self.grade.first):
+            return None
+        found = find_retiming(*self.replays)
+        return found[0] if found else None
 
     @cached_property
     def reproduced(self) -> list[Replay | None]:

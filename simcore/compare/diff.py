@@ -11,6 +11,7 @@ from simcore.compare.descriptions import describe_effect
 from simcore.compare.events import EventChange
 from simcore.compare.explanation import Finding, findings, notes
 from simcore.compare.formatting import truncate
+from simcore.compare.timing import Retiming
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import SimcoreError, one_line
 from simcore.files import FilePath
@@ -76,6 +77,11 @@ class Diff:
         return motion.apart[1] + 1 if motion and motion.apart and motion.apart[1] != motion.last else None
 
     @property
+    def shift(self) -> int | None:
+        """The ticks by which an otherwise equal play is late, in all; negative if it is early."""
+        return self._causes.retiming.shift if self._causes.retiming else None
+
+    @property
     def changed(self) -> list[str]:
         """The inputs that differ, as dotted paths, and the code that does, as in `rules.py:stomp`."""
         inputs = dict.fromkeys(path for edit in self._causes.edits for path in edit.paths)
@@ -100,6 +106,10 @@ class Diff:
         """The verdict and its main reason, in a line."""
         if self.first is None:
             return f"identical: {ending(self.b)}"
+        if retiming := self._causes.retiming:
+            return f"{self.verdict}: {retiming}" + (
+                f", from tick {retiming.delays[0].tick}" if len(retiming.delays) == 1 else ""
+            )
         return one_line(f"{self.verdict}: {describe_effect(self._grade)}, from tick {self.first.tick}")
 
     @cached_property
@@ -113,6 +123,7 @@ class Diff:
             "first": self.first and asdict(self.first),
             "noticeable": self.noticeable,
             "notes": self.notes,
+            "shift": self.shift,
             "rejoin": self.rejoin,
             "events": [asdict(change) | {"bodies": list(change.bodies)} for change in self.events],
             "changed": self.changed,
@@ -139,8 +150,16 @@ def difference_before_fault(found: Diff) -> str | None:
     """Explains how a run that failed part-way had already differed, if it had."""
     if not found.first or found.first.tick > found.b.ticks:
         return None
+    if retiming := found._causes.retiming:
+        return _as_text(
+            f"With its script retimed, it is {retiming}.", findings(found._causes, found._tolerance)
+        )
     lines = (one for one in findings(found._causes, found._tolerance) if one[0] in _BEFORE_A_FAULT)
     return _as_text(f"Before that, the run differs from its golden at tick {found.first.tick}:", lines)
+
+
+def retiming_of(found: Diff) -> Retiming | None:
+    return found._causes.retiming
 
 
 def has_uncompared_variables(found: Diff) -> bool:

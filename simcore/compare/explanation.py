@@ -28,6 +28,18 @@ _NOT_REPEATED = (
 
 
 def findings(causes: Causes, tolerance: Tolerance) -> Iterator[Finding]:
+    if retiming := causes.retiming:  # Whatever differs at one tick of both runs follows from this.
+        yield "timing", [retiming.describe_unlike()]
+    else:
+        yield from _effects(causes, tolerance)
+    yield "names", list(descriptions.describe_names(causes.grade))
+    yield "note", notes(causes.grade)
+    yield "build", [causes.build]
+    if causes.replays:
+        yield from _edits(causes, *causes.replays)
+
+
+def _effects(causes: Causes, tolerance: Tolerance) -> Iterator[Finding]:
     if causes.chance:
         yield "chance", list(descriptions.describe_chance(causes.chance))
     if causes.grade.first and ending(causes.a) != ending(causes.b):
@@ -35,11 +47,6 @@ def findings(causes: Causes, tolerance: Tolerance) -> Iterator[Finding]:
     yield from _seen_and_heard(causes.grade.shown)
     if first := causes.grade.first_in_state:
         yield from _differences(causes, first, tolerance)
-    yield "names", list(descriptions.describe_names(causes.grade))
-    yield "note", notes(causes.grade)
-    yield "build", [causes.build]
-    if causes.replays:
-        yield from _edits(causes, *causes.replays)
 
 
 def _seen_and_heard(shown: PresentationDiff) -> list[Finding]:

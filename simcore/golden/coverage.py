@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable
 
+from simcore.compare.formatting import truncate
 from simcore.errors import one_line
 from simcore.probe.capture.notes import left_out
 from simcore.replay.run import Run
 
 # By a function's file and name, its line, and its hash, which tells apart two games' files of one name.
 Coverage = dict[tuple[str, int, str], bool]
+
+_MUCH = 0.2
+_LOST_SHOWN = 3
 
 
 def coverage_of(run: Run) -> Coverage:
@@ -18,6 +22,23 @@ def coverage_of(run: Run) -> Coverage:
         for path, one in code.items()
         if one.kind == "function"
     }
+
+
+def describe_lost_code(golden: Run, new: Run) -> str | None:
+    """Counts statements, in the functions that both runs have."""
+    old, now = golden.fingerprints or {}, new.fingerprints or {}
+    sizes = {
+        path: len(one.statement_lines) + 1
+        for path, one in old.items()
+        if one.kind == "function" and one.first_tick is not None and path in now
+    }
+    lost = sorted((path for path in sizes if now[path].first_tick is None), key=lambda path: -sizes[path])
+    if not lost or (share := sum(map(sizes.__getitem__, lost)) / sum(sizes.values())) < _MUCH:
+        return None
+    return (
+        f"the new run does not reach {share:.0%} of the code that the old one did "
+        f"({', '.join(truncate(lost, _LOST_SHOWN))}), so its script has probably lost its way"
+    )
 
 
 def describe_coverage(tests: Iterable[Coverage]) -> list[str]:

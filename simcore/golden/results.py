@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,15 @@ from simcore.compare.diff import (
     exposed_secrets,
     has_uncompared_variables,
     is_only_rules_change,
+    retiming_of,
 )
 from simcore.compare.formatting import truncate
+from simcore.compare.timing import Retiming, has_script_of
 from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import ReplayError, SimcoreError, one_line
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
-from simcore.golden.coverage import Coverage, coverage_of, left_out_of
+from simcore.golden.coverage import Coverage, coverage_of, describe_lost_code, left_out_of
 from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect, Scenario
 from simcore.replay.replay import Replay, load_replay, run_so_far
@@ -56,6 +58,7 @@ class Result:
     error: str | None = None
     run: Run | None = None
     to_record: Scenario | None = None  # What to run again for a golden, if `run` is not fit to be one.
+    retiming: Retiming | None = None  # Under which the script gives the golden's play again.
     partial: Replay | None = None  # The run until the user's code failed. It never becomes a golden.
     diff: Diff | None = None
     notes: list[str] = field(default_factory=list)
@@ -93,6 +96,11 @@ class Result:
     def acceptable(self) -> bool:
         """Whether there is a new run that may become the golden."""
         return self.run is not None and not self.failed and not self.updated
+
+    @property
+    def lost_code(self) -> str | None:
+        """Says so if the new run misses much of the code that its golden ran."""
+        return describe_lost_code(self.diff.a, self.diff.b) if self.diff else None
 
     def accept(self) -> None:
         """Makes the new run the golden. If that cannot be written, this test alone fails."""
@@ -214,6 +222,7 @@ def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result
             with suppress(ReplayError), interrupt_hung_handlers(timeout):
                 found = Diff(_load_golden(result.golden), result.partial, policy.tolerance)
                 result.error = "\n".join(filter(None, [result.error, difference_before_fault(found)]))
+                result.retiming = _mending_delays(found)
     result.seconds = time.perf_counter() - start
     return result
 
@@ -244,9 +253,24 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
     # Blame and recording take runs of their own; they belong here, in the worker.
     result.diff = found
     found.explanation  # noqa: B018
+    result.retiming = _mending_delays(found)
     if result.policy.update and result.acceptable:
         result.record()
     return result
+
+
+def _mending_delays(found: Diff) -> Retiming | None:
+    scenario = found.b.live_scenario
+    return retiming_of(found) if scenario and has_script_of(found.a, scenario) else None
+
+
+def retime_test(result: Result) -> Result:
+    """Moves the ticks in a failed test's file, and runs it again."""
+    from simcore.formats.retiming import write_ticks
+
+    assert result.retiming
+    write_ticks(result.test, result.retiming.applied_to(load_scenario(result.test)))
+    return run_test(result.test, replace(result.policy, update=True))
 
 
 def _empty_trace(trace: Run) -> str:

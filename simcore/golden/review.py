@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from textwrap import indent
 
 from simcore.compare.formatting import pluralize
-from simcore.errors import one_line
-from simcore.golden.results import UPGRADE_ADVICE, Result
+from simcore.errors import SimcoreError, one_line
+from simcore.golden.results import UPGRADE_ADVICE, Result, retime_test
 
-_CHOICES = {"a": "accept", "r": "reject", "s": "skip", "o": "one by one", "q": "quit"}
+_CHOICES = {"a": "accept", "m": "mend the timing", "r": "reject", "s": "skip", "o": "one by one", "q": "quit"}
 
 
 class Review:
@@ -47,14 +47,19 @@ class Review:
 
     def _show(self, result: Result) -> None:
         self._print(f"  {result.name}\n{indent(result.explanation, '    ')}")
+        if lost := result.lost_code:
+            self._print(one_line(f"    warning: {lost}"))
 
     def _decide(self, results: Sequence[Result]) -> str:
-        choice = self._choice("arsoq" if len(results) > 1 else "arsq", len(results))
+        mend = "m" if any(result.retiming for result in results) else ""
+        choice = self._choice(f"a{mend}rs{'o' if len(results) > 1 else ''}q", len(results))
         self._quit = choice == "q"
         if choice == "r":
             self._rejected += results
         for result in results if choice == "a" else ():
             self._accept(result)
+        for result in results if choice == "m" else ():
+            self._mend(result)
         return choice
 
     def _choice(self, keys: str, count: int) -> str:
@@ -65,6 +70,20 @@ class Review:
             if typed and typed[0] in words and words[typed[0]].startswith(typed):
                 return typed[0]
         return "q"
+
+    def _mend(self, result: Result) -> None:
+        """Retimes the script in its file, and accepts the run of that."""
+        if not result.retiming:
+            self._print(f"not mended: {result.name}: it is not the same play at other times")
+            return
+        try:
+            again = retime_test(result)
+        except SimcoreError as error:
+            self._print(one_line(f"not mended: {error}"))
+            return
+        self._print(f"retimed {result.name}")
+        self._accept(again)
+        result.updated = again.updated
 
     def _accept(self, result: Result) -> None:
         if not result.acceptable:

@@ -242,6 +242,10 @@ class Subject(ABC):
         with self.start(Detail.GOLDEN) as playthrough:
             return playthrough.finish()
 
+    def starting_as(self, golden: Replay) -> "Subject":
+        """Returns the subject with all that the golden was given besides its script, such as saves."""
+        return self
+
     def run_against(self, golden: Replay) -> Replay:
         """As `run`, but to be compared with the golden, so the result may not be `fit_for_golden` itself."""
         return self.run(golden)

@@ -56,10 +56,13 @@ class ProgramSubject(Subject):
         subject = self._starting_as(golden, text_sizes=[]) if golden else self
         return subject._record(Detail.GOLDEN)
 
+    def starting_as(self, golden: Replay) -> "ProgramSubject":
+        return self._starting_as(golden, golden.presentation.text_sizes())
+
     def run_against(self, golden: Replay) -> Replay:
         """Gives the game the golden's text sizes, and lists what is drawn only if pixels cannot decide."""
         old = golden.presentation
-        subject, pixels = self._starting_as(golden, old.text_sizes()), []
+        subject, pixels = self.starting_as(golden), []
         if "picture" in old.compared and "picture" in self._program.compare:
             pixels = list(old.pixels())
         replay = None if UNJUDGED in pixels else subject._record_if_same(pixels)

@@ -158,6 +158,11 @@ def difference_before_fault(found: Diff) -> str | None:
     return _as_text(f"Before that, the run differs from its golden at tick {found.first.tick}:", lines)
 
 
+def lost_names(found: Diff) -> str | None:
+    """Says what the scenario watches that only the old run has."""
+    return found._grade.error
+
+
 def retiming_of(found: Diff) -> Retiming | None:
     return found._causes.retiming
 

@@ -33,6 +33,7 @@ class Grade:
     renamed: list[Divergence] = field(default_factory=list)
     removals: list[EventChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # On what differs and does not count, or was not compared.
+    error: str | None = None  # What the scenario needs, and the second run has lost.
     shown: PresentationDiff = field(default_factory=PresentationDiff)
     first_in_state: Divergence | None = None  # `first`, if picture and sound are left aside.
 
@@ -125,8 +126,8 @@ def _grade_state(a: Run, b: Run, tolerance: Tolerance, exact: bool, shown: Prese
         verdict = "events"
     elif a.ticks != b.ticks or (motion and motion.apart) or details or settings:
         verdict = "motion"
-    notes = matching.notes if matching else []
-    return Grade(a, b, verdict, first, motion, events, variables, renamed, removals, notes)
+    notes, error = (matching.notes, matching.error) if matching else ([], None)
+    return Grade(a, b, verdict, first, motion, events, variables, renamed, removals, notes, error)
 
 
 def _set_aside_screen(variables: VariableChanges, run: Run) -> None:

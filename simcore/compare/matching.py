@@ -35,6 +35,7 @@ class Matching:
     renamed: list[Divergence] = field(default_factory=list)  # Each with the old name and the new.
     other_class: list[Divergence] = field(default_factory=list)  # Things that are of another class now.
     notes: list[str] = field(default_factory=list)
+    error: str | None = None  # Why the new run may not become the golden.
     rewritten: bool = False  # Whether the runs' hashes differ for a reason that does not count.
 
 
@@ -45,7 +46,8 @@ def match(a: Replay, b: Replay, looks_same: bool) -> Matching:
     added = set() if "capture" in a.program_facts else new.added
     found = Matching(a, b)
     if lost := _lost_patterns(b, old, new):
-        found.notes.append(f"program.watch needs {', '.join(lost)}, which the game no longer has")
+        found.error = f"program.watch needs {', '.join(lost)}, which the game no longer has"
+        found.notes.append(found.error)
         return found
     things = _match_things(old, new, looks_same, found)
     variables = _Variables(old, new, things, looks_same, found)

@@ -14,6 +14,7 @@ from simcore.compare.diff import (
     exposed_secrets,
     has_uncompared_variables,
     is_only_rules_change,
+    lost_names,
     retiming_of,
 )
 from simcore.compare.formatting import truncate
@@ -245,6 +246,7 @@ def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Resu
         result.error = None if result.missing else str(error)
         return result
     result.verdict, result.notes = found.verdict, found.notes
+    result.failed += filter(None, [lost_names(found)])
     result.lacking = sorted(new.presentation.compared - old.presentation.compared - {"state"})
     is_stale = result.lacking or found.changed or has_uncompared_variables(found) or exposed_secrets(found)
     if found.verdict == "identical" and not is_stale:

@@ -105,11 +105,11 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     def front_page() -> Response:
-        return HTMLResponse(front_page())
+        return HTMLResponse(_front_html())
 
     @app.get("/docs", include_in_schema=False)
     def api_page() -> Response:
-        return HTMLResponse(api_page())
+        return HTMLResponse(_api_html())
 
     return app
 
@@ -132,10 +132,10 @@ async def _error_response(request: Request, error: Exception) -> Response:
 
 
 @cache
-def front_page() -> str:
+def _front_html() -> str:
     return page("Run and verify", [read_asset("service/front.html")], "service/front-page.js", live=True)
 
 
 @cache
-def api_page() -> str:
+def _api_html() -> str:
     return page("API", [read_asset("service/api.html")], "service/api-page.js", live=True)

@@ -8,6 +8,7 @@ from simcore.compare.grading import grade
 from simcore.compare.matching import match
 from simcore.compare.verdicts import Tolerance
 from simcore.model.variables import full_name
+from simcore.golden.results import Policy, Result, compare_with_golden
 from simcore.replay.change_recorder import ChangeRecorder
 from support.commands import cli
 
@@ -229,10 +230,14 @@ def test_another_class_or_text_that_the_code_already_had_is_a_change(tmp_path):
     ]
 
 
-def test_a_name_that_watch_needs_may_not_go(play):
+def test_a_name_that_watch_needs_may_not_go(play, tmp_path):
     old, new = (play(loop(*source), watch=["frame", "score"]) for source in (BEFORE, AFTER))
     found = simcore.diff(old, new)
     assert found.verdict == "events" and "program.watch needs score" in str(found)
+    old.save(tmp_path / "t.replay")
+    assert not compare_with_golden(
+        new, None, Result(tmp_path / "t", tmp_path / "t.replay", Policy())
+    ).acceptable
 
 
 def recorded(frames, **facts):

@@ -38,6 +38,10 @@ def cells(count):
     )
 
 
+def large(*values):
+    return pytest.param(*values, marks=pytest.mark.release)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "make"),
@@ -45,10 +49,10 @@ def cells(count):
         (1_000_000, lambda n: {**level(), "ticks": n}),
         (5_000, lambda n: level(bodies=[{"shape": {"circle": 1}}] * n)),
         (5_000, lambda n: level(joints=[{"type": "pivot", "bodies": ["ball", "world"]}] * n)),
-        (16_000_000, cells),
+        large(16_000_000, cells),
         (100_000, lambda n: script(stroke=[[0, 0]] * n)),
-        (100_000, lambda n: level(bodies=[{"shape": {"line": ring(n), "width": 1}}])),
-        (
+        large(100_000, lambda n: level(bodies=[{"shape": {"line": ring(n), "width": 1}}])),
+        large(
             100_000,
             lambda n: level(bodies=[{"shape": {"circle": 1}, "path": {"points": ring(n), "speed": 1}}]),
         ),

@@ -11,7 +11,7 @@ import pytest
 import simcore
 from programs.desktop import virtual_desktop
 from programs.games import ARCADE_PYTHON, changes, last, loop, needs_arcade, run, write
-from support.commands import cli
+from support.commands import cli, forbid_games
 
 WALKER = """
     SPEED = 2
@@ -64,12 +64,11 @@ def test_a_project_passes_wherever_it_is_moved_and_its_golden_runs_nothing(proje
     assert cli("test", moved / "tests").returncode == 0
     golden = moved / "tests" / "walk.replay"
     assert project.name.encode() not in golden.read_bytes()
-    write(moved, "open('ran', 'w')", "game/main.py")
+    assert cli("test", moved / "tests", first=forbid_games).returncode == 99
     for command in (["verify"], ["dump"], ["diff", golden], ["render", "-o", "picture.png"]):
-        assert cli(*command, golden, cwd=moved / "game").returncode == 0
+        assert cli(*command, golden, cwd=moved / "game", first=forbid_games).returncode == 0
     with pytest.raises(simcore.ScenarioError, match="from a replay"):
         simcore.run(simcore.load_replay(golden).scenario)
-    assert not (moved / "game" / "ran").exists()
 
 
 def test_conditions_and_expectations_use_the_games_names(tmp_path):

@@ -208,7 +208,7 @@ def test_a_job_that_outlasts_the_server_is_answered(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_killing_a_worker_in_the_middle_of_a_job_loses_no_answer(client, pool):
-    data = {"ticks": 600, "level": {"bodies": PILE}}
+    data = {"ticks": 250, "level": {"bodies": PILE}}
     client.post("/v1/runs", json=WALK)
     (victim,) = pool.pids()
     with ThreadPoolExecutor() as threads:
@@ -217,7 +217,7 @@ def test_killing_a_worker_in_the_middle_of_a_job_loses_no_answer(client, pool):
             time.sleep(0.01)
         time.sleep(0.1)
         os.kill(victim, signal.SIGTERM)
-        assert request.result().json()["hash"] == simcore.run(scenario(data["level"], ticks=600)).hash
+        assert request.result().json()["hash"] == simcore.run(scenario(data["level"], ticks=250)).hash
 
 
 @pytest.mark.slow

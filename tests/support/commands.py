@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import pytest
 
+from simcore.subjects.program.process import GameProcess
 from support.paths import ROOT
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
@@ -27,6 +28,11 @@ def cli(*arguments, env=None, cwd=ROOT, first=None):
     """
     environment = {**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})}
     return run_command(arguments, environment, cwd, fork=env is None, first=first)
+
+
+def forbid_games():
+    """As `first`, makes a command exit with 99 if it starts a game. What a game writes is hidden."""
+    GameProcess.start = lambda *_: os._exit(99)
 
 
 def run_command(arguments, environment, cwd, *, fork=True, first=None):

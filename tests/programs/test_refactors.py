@@ -7,8 +7,8 @@ from programs.games import loop, run, write
 from simcore.compare.grading import grade
 from simcore.compare.matching import match
 from simcore.compare.verdicts import Tolerance
-from simcore.model.variables import full_name
 from simcore.golden.results import Policy, Result, compare_with_golden
+from simcore.model.variables import full_name
 from simcore.replay.change_recorder import ChangeRecorder
 from support.commands import cli
 

@@ -222,7 +222,11 @@ def test_killing_a_worker_in_the_middle_of_a_job_loses_no_answer(client, pool):
 
 @pytest.mark.slow
 def test_a_job_past_its_time_fails_alone(tmp_path):
-    with LocalPool(1, timeout=1.5) as pool, serving(tmp_path, pool) as client, ThreadPoolExecutor() as threads:
+    with (
+        LocalPool(1, timeout=1.5) as pool,
+        serving(tmp_path, pool) as client,
+        ThreadPoolExecutor() as threads,
+    ):
         endless, walk = (threads.submit(client.post, "/v1/runs", json=data) for data in (ENDLESS, WALK))
         assert refusal(endless.result()) == (422, "timeout", None)
         assert walk.result().json()["outcome"] == "won"

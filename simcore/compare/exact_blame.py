@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 
 from simcore.compare.blame import Trials
 from simcore.compare.code import CodeEdit
@@ -86,12 +85,14 @@ class CodeTrials:
     def blame(self, left: Grade | None) -> ExactBlame | None:
         """Explains a first difference, if given, and then the rest. None if the old code does not undo it."""
         blamed: list[Hunk] = []
-        is_whole = False
+        is_whole, ticks = False, self._subject.scenario.ticks
         while not is_whole and self._originals.hunks and (found := self._explain(blamed, left)):
             blamed += found
-            trial = self._run(blamed, self._subject.scenario.ticks, last=True)
+            trial = self._run(blamed, ticks, last=True)
             left = grade(self._golden, trial, self._tolerance) if trial else None
             is_whole = left is not None and left.first is None
+            if trial and is_whole:  # A short trial may count what a whole run shows to be a rename.
+                blamed = self._smallest(_by_owner(blamed), [], trial, ticks, may_be_one=False)
         if not blamed:
             return None
         edits = self._edits(blamed)
@@ -104,15 +105,12 @@ class CodeTrials:
     def _explain(self, known: list[Hunk], left: Grade | None) -> list[Hunk]:
         """Finds the definitions to undo besides the known hunks, and then the hunks within them."""
         until, undone = self._horizon(known, left), self._ties.closure(known)
-        groups: dict[str, list[Hunk]] = {}
-        for hunk in self._originals.hunks:
-            if hunk not in undone and self._may_act(hunk, until):
-                groups.setdefault(hunk.owner, []).append(hunk)
-        if not groups or not (before := self._run([*known, *chain(*groups.values())], until)):
+        active = [hunk for hunk in self._originals.hunks if hunk not in undone and self._may_act(hunk, until)]
+        if not active or not (before := self._run([*known, *active], until)):
             return []
         if not self._same(until, before, self._golden):
             return []
-        found = self._smallest(list(groups.values()), known, before, until, may_be_one=True)
+        found = self._smallest(_by_owner(active), known, before, until, may_be_one=True)
         hunks = [[hunk] for hunk in self._ties.closure(found) - undone]
         return self._smallest(hunks, known, before, until, len({hunk.owner for hunk in found}) == 1)
 
@@ -188,3 +186,10 @@ class CodeTrials:
             lines = {*edit.lines, hunk.line} - {0}
             edits[hunk.owner] = replace(edit, lines=tuple(sorted(lines)))
         return list(edits.values())
+
+
+def _by_owner(hunks: list[Hunk]) -> list[list[Hunk]]:
+    groups: dict[str, list[Hunk]] = {}
+    for hunk in hunks:
+        groups.setdefault(hunk.owner, []).append(hunk)
+    return list(groups.values())

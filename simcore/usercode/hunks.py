@@ -251,5 +251,5 @@ def _is_move(one: Hunk, other: Hunk) -> bool:
         one, other = other, one
     if one.old.lines or other.new.lines or not (one.new.lines and other.old.lines):
         return False
-    is_definition = one.new.text.startswith(("FunctionDef", "ClassDef"))
-    return one.new.text == other.old.text or (is_definition and one.owner == other.owner)
+    signs = one.new.text == other.old.text, one.owner == other.owner
+    return any(signs) if one.new.text.startswith(("FunctionDef", "ClassDef")) else all(signs)

@@ -79,6 +79,12 @@ def test_like_named_locals_of_two_functions_are_not_tied():
     assert ties.closure(diff.hunks[1:2]) == set(diff.hunks[:2])
 
 
+def test_a_statement_that_left_one_function_is_not_tied_to_its_like_in_another():
+    source = "def f():\n    a()\n    {}\ndef g():\n    b()\n    {}\n"
+    diff = diff_of(source.format("beep()", ""), source.format("", "beep()"))
+    assert [Ties([diff]).closure([hunk]) for hunk in diff.hunks] == [{diff.hunks[0]}, {diff.hunks[1]}]
+
+
 def data(text):
     return Fingerprint("data", text and xxh3_64_hexdigest(text.encode()), 0, 0, b"", ())
 

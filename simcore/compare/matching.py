@@ -289,6 +289,8 @@ class _Variables:
         if not changed or not len(labels) == len(dict(labels)) == len({now for _, now in labels}):
             return False
         values = {now for _, now in labels}
+        if any(type(was) is int for was, _ in changed) and any(type(now) is int for now in values):
+            return False  # Numbers that become an enum do so all together.
         if any(is_secret(next(iter(twins)), str(was)) for was, _ in changed):
             return False
         if any(was in values or not self._is_new_label(was, now) for was, now in changed):

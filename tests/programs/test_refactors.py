@@ -9,6 +9,7 @@ from simcore.compare.matching import match
 from simcore.compare.verdicts import Tolerance
 from simcore.golden.results import Policy, Result, compare_with_golden
 from simcore.model.variables import full_name
+from simcore.probe.capture.notes import word_hash
 from simcore.replay.change_recorder import ChangeRecorder
 from support.commands import cli
 
@@ -262,6 +263,16 @@ def test_a_golden_of_release_0_2_overlooks_only_what_is_newly_captured():
         "events",
         "motion",
     )
+
+
+def test_a_number_that_turns_into_text_in_mid_run_is_no_rename():
+    def history(*values, words):
+        notes = {"word": [word_hash(word) for word in words]}
+        return recorded([({}, [], {(None, "hp"): value}) for value in values], capture=notes)
+
+    old = history(9, 8, words=["hp"])
+    assert simcore.diff(old, history("FULL", "HURT", words=["FULL", "HURT"])).verdict == "identical"
+    assert simcore.diff(old, history(9, "HURT", words=["HURT"])).verdict == "events"
 
 
 def shots(kind, field, flip, count=2000, odd=None):

@@ -40,6 +40,8 @@ from simcore.runner.verification import verify as verify
 from simcore.search.answers import SearchResult as SearchResult
 from simcore.search.audit.checks import audit as audit
 from simcore.search.audit.findings import Audit as Audit
+from simcore.search.explore.exploring import Exploration as Exploration
+from simcore.search.explore.exploring import explore as explore
 from simcore.search.repair import repair as repair
 from simcore.search.solve import solve as solve
 from simcore.subjects.game.game import Game as Game

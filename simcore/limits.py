@@ -20,5 +20,6 @@ VARIABLE_TEXT = 1_000  # Characters.
 VARIABLE_INTEGER = 2**63 - 1
 SPAWNS = 100_000  # In a whole run.
 LIVE_SNAPSHOTS = 32  # Of a program. Older ones are played again when they are restored.
+SNAPSHOT_BYTES = 2 << 30  # That a search's live snapshots may hold, for each worker.
 COMMANDS = 100_000  # That game code gives in one tick.
 DRAWN_ITEMS = 200_000  # In one frame of a program.

@@ -30,7 +30,7 @@ from simcore_cli import (
 from simcore_cli.output import BAD_INPUT, echo_error
 
 _SECTIONS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Test a pygame or Arcade game": (play.play, test.test, test.review, diff.diff, view.view),
+    "Test a pygame or Arcade game": (play.play, search.explore, test.test, test.review, diff.diff, view.view),
     "Build a game on simcore (with the commands above)": (init.init, run.run, search.repair, view.render),
     "Simulate levels": (convert.import_, search.solve, search.audit, batch.batch, batch.rerun, serve.serve),
     "Export data": (convert.export, levels.colliders, levels.path, run.dump, doctor.schema),

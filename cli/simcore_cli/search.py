@@ -1,4 +1,4 @@
-"""The `solve`, `repair` and `audit` commands."""
+"""The `explore`, `solve`, `repair` and `audit` commands."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from simcore.errors import SimcoreError
+from simcore.errors import SimcoreError, one_line
 from simcore.search import LEVEL_BUDGET, PROGRAM_BUDGET
 from simcore_cli.options import (
     Legend,
     LevelName,
+    Python,
     Report,
     RoleList,
     Scheduler,
@@ -31,6 +32,7 @@ from simcore_cli.output import (
     errors_in,
     progress,
     run_summary,
+    slow_progress,
 )
 
 if TYPE_CHECKING:
@@ -67,6 +69,54 @@ class _RepairPreference(StrEnum):
     small = "small"
 
 
+def explore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Your game's entry file, or a scenario.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FOLDER", help="Save tests here; by default, next to FILE."),
+    ] = None,
+    python: Python = None,
+    report: Report = None,
+    seed: Seed = 0,
+    budget: Ticks = None,
+    time_limit: TimeLimit = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Let simcore play your game, and write tests of what it reaches.
+
+    The folder's tests are its starting points. Ctrl-C stops it, and keeps what it has found.
+
+    Example: simcore explore main.py -o tests
+    """
+    from simcore.formats.scenarios import load_scenario
+    from simcore.search.core.budget import Budget
+    from simcore.search.explore.exploring import explore_in
+    from simcore.search.explore.report import exploration_page, summary
+    from simcore.starter.programs import is_program_file, program_scenario
+    from simcore_cli.browser import save_page
+
+    check_outputs([report], [file])
+    scenario = program_scenario(file, python) if python or is_program_file(file) else load_scenario(file)
+    with slow_progress(), Budget(budget, time_limit, workers, scheduler) as search_budget, errors_in(file):
+        result, log = explore_in(search_budget, scenario, output or file.parent, seed, workers)
+    page = report and save_page(exploration_page(file.name, result, log), report)
+    if as_json:
+        echo_json({"ok": not result.findings, **result.to_data()})
+    else:
+        for finding in result.findings:
+            echo(f"FOUND {finding.text}".replace("\n", "\n    "))
+        for line in (
+            *(f"wrote {one_line(str(test))}" for test in result.tests),
+            *result.notes,
+            *summary(result),
+        ):
+            echo(line)
+        echo(f"saved {page}" if page else "To see what it never reached, give --report X.html.")
+    raise typer.Exit(FAILED if result.findings else 0)
+
+
 def solve(
     scenario: ScenarioFile,
     output: Output = None,
@@ -92,7 +142,7 @@ def solve(
     legend: Legend = None,
     as_json: Json = False,
 ) -> None:
-    """Search for key presses, strokes or placements that win a level.
+    """Search for key presses, strokes or placements that win a level or a program.
 
     Example: simcore solve replays/lift.sim.toml -o solved.sim.json
     """
@@ -279,12 +329,12 @@ def _save_findings(audits: list["Audit"], folder: Path) -> list[Path]:
 
 
 def _print_summary(audits: list["Audit"]) -> None:
-    from simcore.search.audit.report import COLUMNS, cells, notes, puzzle_measures
+    from simcore.search.audit.report import notes, puzzle_measures, tables
 
-    rows = [COLUMNS, *map(cells, audits)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *others in rows:
-        echo("  ".join([name.ljust(widths[0]), *map(str.rjust, others, widths[1:])]))
+    for rows in tables(audits):
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for name, *others in rows:
+            echo("  ".join([name.ljust(widths[0]), *map(str.rjust, others, widths[1:])]))
     for one in audits:
         windows = [
             f"script[{w.input}], {w.key} at tick {w.tick}, wins at {w.first} to {w.last}" for w in one.windows

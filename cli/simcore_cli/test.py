@@ -47,6 +47,9 @@ def test(
     ] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Also fail if a golden has no scenario.")] = False,
     junit: Annotated[Path | None, typer.Option(metavar="X.xml", help="Write JUnit XML here.")] = None,
+    coverage: Annotated[
+        Path | None, typer.Option(metavar="X.lcov", help="Write the lines of the game that ran, as LCOV.")
+    ] = None,
     report: Report = None,
     verbose: Annotated[
         bool,
@@ -66,19 +69,29 @@ def test(
     """
     from simcore.golden.suite import group_by_cause
 
-    check_outputs([junit, report], paths or [])
+    check_outputs([junit, coverage, report], paths or [])
     results, orphans = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout, update)
     for result in results:
         if update and result.acceptable:
             result.accept()
     groups = group_by_cause(results)
     ok = not groups and not (strict and orphans)
+    covered = {}
+    if coverage:
+        from simcore.golden.lcov import write_lcov
+
+        ran, statements = write_lcov(coverage, (result.test for result in results))
+        covered["coverage"] = ran / (statements or 1)
+        if not as_json:
+            echo(f"The tests ran {covered['coverage']:.0%} of the game's {statements:,} statements.")
     if as_json:
         causes = [
             {"cause": cause, "scenarios": [str(r.test) for r in group]} for cause, group in groups.items()
         ]
         listed = [result.to_data() for result in results]
-        echo_json({"ok": ok, "results": listed, "groups": causes, "orphans": list(map(str, orphans))})
+        echo_json(
+            {"ok": ok, "results": listed, "groups": causes, "orphans": list(map(str, orphans))} | covered
+        )
     else:
         _print_results(results, groups, orphans, verbose, strict)
     if junit:

@@ -47,5 +47,7 @@ def inline_toml(value: Any) -> str:
     if isinstance(value, dict):
         keys = (key if key.isascii() and key.isidentifier() else inline_toml(key) for key in value)
         return "{ " + ", ".join(map("{} = {}".format, keys, map(inline_toml, value.values()))) + " }"
-    # TOML reads JSON's numbers, lists and text, but for surrogate pairs and a bare delete character.
+    if isinstance(value, list):
+        return f"[{', '.join(map(inline_toml, value))}]"
+    # TOML reads JSON's numbers and text, but for surrogate pairs and a bare delete character.
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -11,7 +11,7 @@ from functools import partial
 from types import FrameType
 from typing import NoReturn
 
-from . import entry, isolation, pygame, pyglet, pymunk_steps, secrets
+from . import entry, isolation, pygame, pyglet, pymunk_steps, scouting, secrets
 from .blame import NoTerminal, began_in_probe
 from .determinism import ordering, randomness, system_time, threads
 from .imports import ImportHook
@@ -66,6 +66,8 @@ def _install_patches(session: Session) -> None:
     ordering.install(hook)
     pygame.install(session, hook)
     pyglet.install(session, hook)
+    if "scout" in session.job:
+        scouting.install(session, hook)
     hook.after("pymunk", partial(pymunk_steps.install, session))
     sys.meta_path.insert(0, hook)
 

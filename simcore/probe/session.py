@@ -54,6 +54,8 @@ class Session:
         self._capture = Capture(source, job["watch"], job["ignore"]) if job["capture"] else None
         self.reporters: list[Callable[[dict[str, Any]], None]] = []  # Each adds to a frame's message.
         self._quitting = False
+        self.is_quiet: Callable[[], bool] = bool  # Whether a search has no use for this frame's state.
+        self.sign: Callable[[dict[str, Any]], object] = id  # Adds a search's keys to a frame or an end.
         self._forks = Forks(pipe, self.clock.threads)
         self._script: dict[int, list[Input]] = {}
         self._until = math.inf if self.playing else 0  # The tick after which it waits for a command.
@@ -109,7 +111,9 @@ class Session:
         self.end(reason, error=error, traceback="".join(traceback.format_list(frames)), place=place)
 
     def _report_frame(self) -> list[Input]:
-        message = self._capture.changes() if self._capture else {}
+        if (quiet := self.is_quiet()) and self.tick < self._until:
+            return self._script.pop(self.tick, [])
+        message = self._capture.changes() if self._capture and not quiet else {}
         if self.library and self.job["screen"]:
             pixels = self.library.screenshot()[2]
             message.setdefault("vars", []).append([None, "screen", f"{zlib.crc32(pixels):08x}"])
@@ -153,6 +157,7 @@ class Session:
             message["facts"], self.facts = self.facts, {}
         if ran := self.source.take_first_calls():
             message["ran"] = ran
+        self.sign(message)
         self._pipe.send(message)
 
     def _check_stall(self) -> None:

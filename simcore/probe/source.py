@@ -6,6 +6,7 @@ import ast
 import builtins
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from types import CodeType
 from typing import Any, NamedTuple
@@ -54,6 +55,7 @@ class GameSource:
         self.root = Path(root)
         self._owned: dict[str, bool] = {}  # By folder.
         self._functions: list[tuple[str, str, int]] = []
+        self.rewriters: list[Callable[[ast.Module, str], None]] = []  # Each gets a file's tree and name.
         self._calls = _Calls()
         setattr(builtins, CALLED, self._calls)
 
@@ -92,7 +94,10 @@ class GameSource:
         instrumenter = Instrumenter(register)
         tree: Any = compile(text, path, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
         ClockUses(tree).visit(tree)
-        code: CodeType = compile(instrumenter.visit(tree), path, "exec", dont_inherit=True)
+        instrumenter.visit(tree)
+        for rewrite in self.rewriters:
+            rewrite(tree, name)
+        code: CodeType = compile(tree, path, "exec", dont_inherit=True)
         self.attributes |= instrumenter.attributes
         self.files[path] = GameFile(name, module, instrumenter.scopes, instrumenter.globals)
         return code

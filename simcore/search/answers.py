@@ -33,7 +33,7 @@ class SearchResult:
 
 
 def has_goal(scenario: Scenario) -> bool:
-    """Tells whether a search can see the way to a win. It cannot look into a program."""
+    """Tells whether a search can measure the way to a win. In a program it can only explore."""
     return not scenario.program
 
 

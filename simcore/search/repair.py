@@ -94,7 +94,7 @@ class _Repairer:
                     )
         with budget.share(1 / 2 if self._units else 0):
             best = _CLIMBER.climb(budget, kept, self._breed, generations(self._seed, "repair"))[0]
-        if best.cost and _must_win(scenario) and budget.available:
+        if best.cost and scenario.expect.outcome == "won" and budget.available:
             fixed = with_changes(scenario, ticks=scenario.ticks)  # Stated, so that the search keeps to it.
             fresh = solve_in(budget, fixed, None, "robust" if prefer == "robust" else "ink", self._seed)
             if (result := self._rewritten(fresh.scenario.script)).found:

@@ -34,15 +34,20 @@ def validated(data: dict[str, Any], original: Scenario) -> Scenario:
     return Scenario.model_validate(data | {"game": original.game} if original.game else data)
 
 
-def save_scenario(scenario: Scenario, path: FilePath) -> None:
-    """Writes the scenario as JSON, with an input, a body or a row of tiles on each line."""
+def data_for_file(scenario: Scenario, folder: Path) -> dict[str, Any]:
+    """As `scenario_data`, with its paths relative to the folder."""
     data = scenario_data(scenario)
     if scenario.game:
-        data["game"] = _name_from(Path(path).parent, scenario.game)
+        data["game"] = _name_from(folder, scenario.game)
     if scenario.program:
-        data["program"] = with_relative_paths(data["program"], Path(path).parent)
+        data["program"] = with_relative_paths(data["program"], folder)
+    return data
+
+
+def save_scenario(scenario: Scenario, path: FilePath) -> None:
+    """Writes the scenario as JSON, with an input, a body or a row of tiles on each line."""
     with atomic_write(path) as file:
-        file.write(format_json(data).encode())
+        file.write(format_json(data_for_file(scenario, Path(path).parent)).encode())
 
 
 def _name_from(folder: Path, game: GameSource | str) -> str:

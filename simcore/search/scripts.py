@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from simcore.model.inputs import Curve, Hold, Input, Pen, Place, Press, Release, Stroke, meaning_of
-from simcore.model.level import Level, PenSettings
+from simcore.model.level import Level
 from simcore.model.timeline import key_of, tick_of, timeline
+from simcore.subjects.level.scout import is_drawing_level
 
 Script = list[Input]
 HERO = "hero"
@@ -46,12 +47,6 @@ def without(script: Script, *kinds: InputKind) -> Script:
 
 def before(script: Script, tick: int) -> Script:
     return [item for item in script if tick_of(item) < tick]
-
-
-def is_drawing_level(level: Level) -> bool:
-    """Tells whether the player is meant to draw. Every level has a pen, even if it is played otherwise."""
-    only_way = level.hero_start() is None and not level.place
-    return level.pen.strokes != 0 and (only_way or level.pen != PenSettings())
 
 
 def kinds_of(level: Level) -> list[InputKind]:

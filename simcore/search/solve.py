@@ -15,12 +15,12 @@ from simcore.rng import SeededRandom
 from simcore.search.answers import SearchResult, confirm, measured
 from simcore.search.attempts import Attempt, play, players_of
 from simcore.search.core.budget import Budget
+from simcore.search.explore.winning import explore_to_win
 from simcore.search.keys.best_first import KeySearch
 from simcore.search.robustness import Contender, Races, effort
 from simcore.search.scripts import DOT_WIDTHS, INPUT_TYPES, InputKind, Script, kinds_of, without
 from simcore.search.strokes.evolution import evolve
 from simcore.search.strokes.mutations import Mutator, Survey, stroke_length, survey
-from simcore.subjects.level.playback import require_level
 
 Preference = Literal["robust", "ink"]
 
@@ -51,9 +51,14 @@ def solve(
 def solve_in(
     budget: Budget, scenario: Scenario, using: str | None, prefer: Preference, seed: int
 ) -> SearchResult:
-    require_level(scenario, "solve")
     if prefer not in get_args(Preference):
         raise SimcoreError(f"prefer must be robust or ink, not {prefer!r}")
+    if scenario.program:
+        if using is not None:
+            raise SimcoreError("using is for levels; a program is searched with all the input that it reads")
+        if not scenario.program.win:
+            raise SimcoreError("program.win: a program with no `win` has nothing to search for")
+        return explore_to_win(budget, scenario, tick_limit(scenario), seed)
     solver = Solver(budget, scenario, kinds := _parse_kinds(scenario, using), seed)
     found = solver.find()
     if found.cost or prefer == "ink":
@@ -98,7 +103,7 @@ def _parse_kinds(scenario: Scenario, using: str | None) -> list[InputKind]:
 
 def tick_limit(scenario: Scenario) -> int:
     """Returns the last tick at which a win counts."""
-    stated = "ticks" in scenario.model_fields_set or scenario.level.hero_start() is None
+    stated = "ticks" in scenario.model_fields_set or not (scenario.program or scenario.level.hero_start())
     ticks, by_tick = scenario.ticks if stated else _DEFAULT_TICK_LIMIT, scenario.expect.by_tick
     return ticks if by_tick is None else min(ticks, by_tick)
 

@@ -10,6 +10,7 @@ from simcore.engine.cache import BuildCache
 from simcore.engine.snapshot import Log, Saved
 from simcore.errors import Fault, SimcoreError, SimulationError
 from simcore.geometry.maths import Box
+from simcore.model.conditions import Condition
 from simcore.model.inputs import Input
 from simcore.model.scenario import Outcome, Scenario, with_changes
 from simcore.model.timeline import tick_of
@@ -21,6 +22,8 @@ from simcore.usercode import Fingerprints
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+    from simcore.subjects.scout import Scout
 
 _INTERRUPTED = "the run has failed: it was interrupted part-way; restore a snapshot to go on"
 _CLOSED = "the simulation is closed"
@@ -225,6 +228,7 @@ class Subject(ABC):
     has_code = True  # Whether the user's code runs. Only then can a seed matter, or two runs differ.
     code_escapes_snapshots = False  # Whether that code can keep state that a snapshot does not hold.
     spawns = True  # Whether bodies can appear by themselves.
+    goal: Condition | None = None  # What wins it, if that is a matter of variables alone.
     tick_rate = 60
     start_ticks = 0  # What a start costs in a search's budget.
     folder: Path | None = None  # What the names in its fingerprints are relative to.
@@ -236,6 +240,10 @@ class Subject(ABC):
     @abstractmethod
     def start(self, detail: Detail, cache: BuildCache | None = None, pictures: bool = False) -> Playthrough:
         """Starts a play with the scenario's seed. Only with `pictures` can it give any."""
+
+    @abstractmethod
+    def scout(self, cache: BuildCache | None = None, draws: bool = False) -> "Scout":
+        """Starts a play for a search. Unless it `draws`, it may leave its picture undrawn."""
 
     def run(self, golden: Replay | None = None) -> Replay:
         """Plays the scenario's script. Given its `golden`, it starts from what the golden started from."""

@@ -53,13 +53,13 @@ def encode_screens(program: Scenario, last: int, count: int, focus: int | None) 
         ticks.update(range(max(focus - _NEAR_TICKS, 0), min(focus + _NEAR_TICKS, last)))
     images: dict[str, int] = {}  # A picture that comes again is kept once.
     shots = [
-        (tick, (images.setdefault(_as_url(image), len(images)), scroll))
+        (tick, (images.setdefault(as_url(image), len(images)), scroll))
         for tick, image, scroll in screens_of(program, ticks)
     ]
     return {"images": list(images), "shots": shots}
 
 
-def _as_url(image: "Image") -> str:
+def as_url(image: "Image") -> str:
     file = io.BytesIO()
     image.thumbnail((_MAX_WIDTH, _MAX_WIDTH))
     image.save(file, "WEBP", quality=_QUALITY, method=0)

@@ -24,7 +24,7 @@ def kinds(report):
 def test_a_sound_level_has_no_findings():
     report = audited(faulty_levels.sound())
     assert not report.findings and report.solved and report.pickups_reached == report.pickups == 1
-    assert (report.jitter_runs, report.jitter_win_rate, report.random_runs) == (100, 1.0, 30)
+    assert (report.jitter_runs, report.jitter_win_rate) == (100, 1.0) and report.random_runs >= 30
 
 
 def test_a_win_with_no_input_is_flagged():

@@ -1,6 +1,7 @@
 """Audits scenarios for free wins, luck, tight timing, unreachable pickups and bugs."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,21 +18,26 @@ from simcore.golden.cases import scenario_files
 from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.search.answers import confirm
 from simcore.search.attempts import Attempt, play
-from simcore.search.audit import bugs, measures, program_play
+from simcore.search.audit import measures
 from simcore.search.audit.findings import Audit, Finding, FindingKind
-from simcore.search.audit.random_play import Explorer, play_from_start
-from simcore.search.audit.shrinking import Observe, shrunk_bugs
 from simcore.search.core.budget import Budget
+from simcore.search.explore.archive import Archive
+from simcore.search.explore.explorer import Explorer, way_of
+from simcore.search.explore.shrinking import shrunk_bugs, unrepeatable
+from simcore.search.explore.suite import choose_tests
+from simcore.search.explore.walker import Way
 from simcore.search.robustness import effort, measure_robustness
-from simcore.search.scripts import DOT_WIDTHS, INPUT_TYPES, Script, is_drawing_level, kinds_of, without
+from simcore.search.scripts import DOT_WIDTHS, INPUT_TYPES, Script, kinds_of, without
 from simcore.search.solve import Solver, can_be_won, tick_limit
+from simcore.subjects import subject_of
+from simcore.subjects.level.scout import PICKUP, is_drawing_level
 from simcore.usercode.state import ModuleStateError
 
 _MIN_WINDOW_TICKS = 3
 _MIN_ROBUSTNESS = 0.5  # A win with less is luck.
 _ROBUSTNESS_NOISE = 0.05
 _MAX_PICKUP_SHARES = 8  # The search for a pickup gets at least one part in so many of the ticks left.
-_GAME_RUNS_TICKS = 20_000  # For random runs from the start, where snapshots will do most of the hunting.
+_PLAIN_HUNT_TICKS, _GAME_HUNT_TICKS = 18_000, 200_000  # For random play of a level, without and with code.
 _GAME_PICKUP_TICKS = 40_000  # A game's states never run out, so a search for a pickup needs an end.
 
 
@@ -55,6 +61,7 @@ def audit_files(
 ) -> Iterator[Audit]:
     """Audits each file with a budget of its own. Of several, one that is bad costs the others nothing."""
     for file in files:
+        scenario = None
         try:
             scenario = load(file)
             with in_file(str(file)):
@@ -62,36 +69,35 @@ def audit_files(
         except SimcoreError as error:
             if len(files) == 1:
                 raise
-            report = Audit(str(file), error=str(error))
+            report = Audit(str(file), is_program=bool(scenario and scenario.program), error=str(error))
         yield report
 
 
 def audit_scenario(budget: Budget, name: str, scenario: Scenario, seed: int) -> Audit:
-    report, start = Audit(name), budget.spent
+    report, start = Audit(name, is_program=bool(scenario.program)), budget.spent
     with budget.renewed_for(scenario):
         if scenario.program:  # The other checks need a level.
-            with budget.share(1 / 2):
-                plays = list(program_play.play_program(budget, scenario, seed))
-            _report_bugs(report, budget, scenario, plays, program_play.observe, seed)
+            _hunt_bugs(report, budget, scenario, seed, [way_of(scenario)])
         else:
             _LevelAuditor(report, budget, scenario, seed).run()
     report.searched, report.timed_out = budget.spent - start, budget.timed_out
     return report
 
 
-def _report_bugs(
-    report: Audit,
-    budget: Budget,
-    scenario: Scenario,
-    plays: list[bugs.Observation],
-    observe: Observe,
-    seed: int,
-) -> None:
-    report.random_runs = len(plays)
-    for bug, small in shrunk_bugs(budget, scenario, plays, observe, seed):
-        summary, newline, details = bug.text.partition("\n")
-        text = f"{summary} (after {pluralize(len(small.script), 'input')}){newline}{details}"
-        report.findings.append(Finding(bug.kind, text, small))
+def _hunt_bugs(report: Audit, budget: Budget, scenario: Scenario, seed: int, guides: list[Way]) -> Archive:
+    has_code = subject_of(scenario).has_code
+    with Explorer(budget, scenario, seed) as explorer:
+        ticks = _PLAIN_HUNT_TICKS if not has_code else _GAME_HUNT_TICKS if scenario.game else sys.maxsize
+        with budget.share(part := 1 / 2 if scenario.program else 1 / 3, ticks), budget.time_share(part):
+            report.random_runs = sum(1 for _ in explorer.walks(guides))
+        with budget.share(1 / 2 if has_code else 1), budget.time_share(1 / 2):
+            report.findings += [finding for _, finding in shrunk_bugs(budget, explorer)]
+        tests = sorted(choose_tests(explorer.archive, set()), key=lambda test: -len(test.lines))
+        ways = [*(test.way for test in tests), guides[0]]
+        if has_code and (finding := unrepeatable(budget, explorer.walker, ways)):
+            report.findings.append(finding)
+    report.coverage = explorer.archive.share if has_code else None
+    return explorer.archive
 
 
 class _LevelAuditor:
@@ -127,7 +133,7 @@ class _LevelAuditor:
                 rate = measures.random_win_rate(budget, scenario, self._seed)
             report.random_tries, report.random_win_rate = rate.runs, rate.share
             report.random_win_interval = rate.interval() if rate.runs else None
-        with budget.share(1 / 2):
+        with budget.share(3 / 4):
             self._hunt_bugs()
         with self._unless_state_is_kept():
             self._search_pickups()
@@ -196,19 +202,14 @@ class _LevelAuditor:
                 report.findings.append(Finding("tight_window", f"{text} {pluralize(window.width, 'tick')}"))
 
     def _hunt_bugs(self) -> None:
-        budget, scenario, seed = self._budget, self._scenario, self._seed
-        explores = scenario.game and scenario.level.hero_start()
-        with budget.share(1 / 8, _GAME_RUNS_TICKS) if explores else budget.share(1 / 2):
-            plays = list(play_from_start(budget, scenario, seed))
-        if explores:
-            guides = [
-                scenario.script,
-                *(win.script for win in self._wins[:1] if win.script != scenario.script),
-            ]
-            with budget.share(1 / 2):
-                plays += Explorer(budget, scenario, seed).explore(guides)
-        self._reached.update(*(one.collected for one in plays))
-        _report_bugs(self._report, budget, scenario, plays, bugs.observe, seed)
+        wins = [with_changes(self._long, script=win.script, ticks=win.ticks) for win in self._wins[:1]]
+        guides = [
+            way_of(self._scenario),
+            *(way_of(win) for win in wins if win.script != self._scenario.script),
+        ]
+        seen = _hunt_bugs(self._report, self._budget, self._scenario, self._seed, guides).groups
+        pickups = Scene(self._scenario.level, self._budget.cache).named("pickup")
+        self._reached.update(one.number for one in pickups if ("value", PICKUP.format(one.number)) in seen)
 
     def _solve(self) -> None:
         """Searches for a win, and in a puzzle for the most robust one and the one with least ink."""

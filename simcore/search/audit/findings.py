@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from simcore.model.scenario import Scenario
-from simcore.search.audit.bugs import BugKind
+from simcore.search.explore.walker import BugKind
 from simcore.search.saving import scenario_data
 
 FindingKind = Literal[
@@ -42,6 +42,13 @@ class Finding:
     text: str
     scenario: Scenario | None = None  # One that shows it.
 
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "text": self.text,
+            "scenario": self.scenario and scenario_data(self.scenario),
+        }
+
 
 @dataclass
 class Audit:
@@ -69,13 +76,12 @@ class Audit:
     pickups: int = 0
     pickups_reached: int = 0
     random_runs: int = 0
+    coverage: float | None = None  # The share of the user's statements that random play ran.
+    is_program: bool = False
     searched: int = 0
     timed_out: bool = False
     error: str | None = None
 
     def to_data(self) -> dict[str, Any]:
-        findings = [
-            {"kind": one.kind, "text": one.text, "scenario": one.scenario and scenario_data(one.scenario)}
-            for one in self.findings
-        ]
+        findings = [one.to_data() for one in self.findings]
         return {**vars(self), "findings": findings, "windows": list(map(asdict, self.windows))}

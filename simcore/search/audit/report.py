@@ -16,15 +16,26 @@ _COLUMN_MEANINGS = {
     "tightest": "The narrowest range of ticks in which one of the script's key presses must come.",
     "pickups": "How many of the pickups some run collected.",
 }
-COLUMNS = "level", *_COLUMN_MEANINGS, "findings"
+_COLUMNS = "level", *_COLUMN_MEANINGS, "findings"
+_PROGRAM_COLUMNS = "program", "statements reached", "findings"
 _GLOSSARY = _COLUMN_MEANINGS | {"-": "The measure does not apply, or the budget ran out before it."}
 _ANSWERS = {True: "wins", False: "no", None: "-"}
 
 
-def cells(audit: Audit) -> tuple[str, ...]:
-    """Returns the audit's cell for each of COLUMNS."""
+def tables(audits: Sequence[Audit]) -> list[list[Sequence[str]]]:
+    """Returns a table of the levels and one of the programs, if there are any. Headings come first."""
+    levels = [_cells(one) for one in audits if not one.is_program]
+    programs = [
+        (one.scenario, *(("-", "error") if one.error else (f"{one.coverage:.0%}", str(len(one.findings)))))
+        for one in audits
+        if one.is_program
+    ]
+    return [[heads, *rows] for heads, rows in ((_COLUMNS, levels), (_PROGRAM_COLUMNS, programs)) if rows]
+
+
+def _cells(audit: Audit) -> tuple[str, ...]:
     if audit.error:
-        return audit.scenario, *["-"] * (len(COLUMNS) - 2), "error"
+        return audit.scenario, *["-"] * (len(_COLUMNS) - 2), "error"
     tightest = min((w for w in audit.windows if w.first), key=lambda w: w.width, default=None)
     return (
         audit.scenario,
@@ -55,7 +66,7 @@ def notes(audit: Audit) -> Iterator[str]:
     """Yields what the reader should know besides the findings."""
     if audit.error:
         yield audit.error
-    if audit.no_input_wins is None and audit.random_runs:  # A program, which has no other measure.
+    if audit.is_program and audit.random_runs:
         yield f"{pluralize(audit.random_runs, 'run')} of random play, in {audit.searched:,} ticks"
     if audit.script_wins is False:
         yield "its own script does not win, so jitter and windows were not measured"
@@ -68,11 +79,13 @@ def audit_page(audits: Sequence[Audit]) -> str:
 
 
 def _sections(audits: Sequence[Audit]) -> Iterator[str]:
+    noun = "scenario" if any(audit.is_program for audit in audits) else "level"
     findings = sum(len(audit.findings) for audit in audits)
-    yield f"<h1>Audit</h1><p>{pluralize(len(audits), 'level')}, {pluralize(findings, 'finding')}.</p>"
-    yield _table(COLUMNS, list(map(cells, audits)))
+    yield f"<h1>Audit</h1><p>{pluralize(len(audits), noun)}, {pluralize(findings, 'finding')}.</p>"
+    yield from (_table(heads, rows) for heads, *rows in tables(audits))
     terms = "".join(f"<div><dt>{term}</dt><dd>{text}</dd></div>" for term, text in _GLOSSARY.items())
-    yield f'<details><summary>What the columns mean</summary><dl class="fields">{terms}</dl></details>'
+    if not all(audit.is_program for audit in audits):
+        yield f'<details><summary>What the columns mean</summary><dl class="fields">{terms}</dl></details>'
     for audit in audits:
         yield f"<h2>{escape(audit.scenario)}</h2>"
         runs = pluralize(audit.random_runs, "run")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import islice
+from math import inf
 from typing import NamedTuple, Protocol, TypeVar
 
 from simcore.batch.running import TIMEOUT, open_pool
@@ -63,16 +64,16 @@ class Budget(ExitStack):
                 raise SimcoreError(f"{name} must be more than 0, not {value}")
         self.limit, self.spent, self.timed_out, self.cache = ticks or LEVEL_BUDGET, 0, False, BuildCache()
         self.reducer_runs = self.reducer_hits = 0  # Candidates that were tried, and those already known.
-        self._given, self._time_limit, self._progress = ticks, time_limit, progress
+        self._given, self._progress = ticks, progress
         self._workers, self._scheduler, self._start = workers, scheduler, time.monotonic()
+        self._deadline = self._start + (time_limit or inf)
         self._pool: Pool | None = None
 
     @property
     def available(self) -> bool:
         """Whether another trial may start."""
-        if self._time_limit and time.monotonic() - self._start > self._time_limit:
-            self.timed_out = True
-        return self.spent < self.limit and not self.timed_out
+        self.timed_out |= (late := time.monotonic() > self._deadline)
+        return self.spent < self.limit and not late
 
     def charge(self, ticks: int) -> None:
         self.spent += max(ticks, 1)
@@ -80,11 +81,24 @@ class Budget(ExitStack):
 
     def renewed_for(self, scenario: Scenario) -> AbstractContextManager[None]:
         """Allows the block the whole budget that was given, or else this scenario's default."""
-        return self._limited_to(self._given or costs_of(scenario).default_budget)
+        return self._limited_to(self.allowance(scenario))
+
+    def allowance(self, scenario: Scenario) -> int:
+        return self._given or costs_of(scenario).default_budget
 
     def share(self, part: float = 1.0, at_most: float = sys.maxsize) -> AbstractContextManager[None]:
         """Allows the block only this part of the ticks left."""
         return self._limited_to(int(min(part * (self.limit - self.spent), at_most)))
+
+    @contextmanager
+    def time_share(self, part: float) -> Iterator[None]:
+        """Allows the block only this part of the time left."""
+        whole, now = self._deadline, time.monotonic()
+        self._deadline = now + part * (whole - now)
+        try:
+            yield
+        finally:
+            self._deadline = whole
 
     @contextmanager
     def _limited_to(self, ticks: int) -> Iterator[None]:
@@ -97,12 +111,12 @@ class Budget(ExitStack):
     @contextmanager
     def uncharged(self) -> Iterator[None]:
         """Lifts both limits while the block runs, and then forgets what it spent."""
-        saved = self.limit, self.spent, self._time_limit, self.timed_out
-        self.limit, self._time_limit, self.timed_out = sys.maxsize, None, False
+        saved = self.limit, self.spent, self._deadline, self.timed_out
+        self.limit, self._deadline, self.timed_out = sys.maxsize, inf, False
         try:
             yield
         finally:
-            self.limit, self.spent, self._time_limit, self.timed_out = saved
+            self.limit, self.spent, self._deadline, self.timed_out = saved
 
     def run(self, trial: Trial[Item, Result], scenario: Scenario, item: Item) -> Result:
         """Runs one trial in this process, even if the budget is spent."""
@@ -120,8 +134,7 @@ class Budget(ExitStack):
     def _results(
         self, trial: Trial[Item, Result], scenario: Scenario, items: Iterator[Item]
     ) -> Iterator[Result]:
-        local = isinstance(scenario.game, Game)  # Its handlers may be closures, which no worker can import.
-        while local or not (pool := self._open_pool()):
+        while not (pool := self.pool_for(scenario)):
             if not (block := list(islice(items, 1))):
                 return
             yield trial(scenario, block[0], self.cache)
@@ -137,7 +150,10 @@ class Budget(ExitStack):
             for future in out:
                 future.cancel()
 
-    def _open_pool(self) -> Pool | None:
+    def pool_for(self, scenario: Scenario) -> Pool | None:
+        """Returns the workers, if there are to be any by now."""
+        if isinstance(scenario.game, Game):  # Its handlers may be closures, which no worker can import.
+            return None
         if self._pool is None:
             long = self._workers or time.monotonic() - self._start > _POOL_AFTER_SECONDS
             if self._scheduler or (long and (self._workers or cores()) > 1):

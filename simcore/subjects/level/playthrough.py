@@ -47,9 +47,16 @@ class FrameLog:
             self._notes = []
 
     def take(self) -> list[_Frame]:
-        """Returns the frames since the last call, and forgets any notes for the next one."""
-        frames, self._frames, self._notes = self._frames, [], []
+        """Returns the frames since the last call."""
+        frames, self._frames = self._frames, []
         return frames
+
+    def snapshot(self) -> list[tuple[str, Any]]:
+        """Returns the notes that are waiting for the next frame."""
+        return list(self._notes)
+
+    def restore(self, notes: list[tuple[str, Any]]) -> None:
+        self._frames, self._notes = [], list(notes)
 
 
 class LevelPlaythrough(Playthrough):
@@ -126,7 +133,7 @@ class LevelPlaythrough(Playthrough):
         play_inputs(self.world, inputs, until, final and self.scenario.stop_at_rest)
 
     def _save(self) -> Any:
-        return self.world.snapshot(), self._recorder.snapshot(), self.world.tick
+        return self.world.snapshot(), self._recorder.snapshot(), self.world.tick, self._log.snapshot()
 
     def _restore(self, saved: Any) -> None:
         try:
@@ -142,7 +149,7 @@ class LevelPlaythrough(Playthrough):
     def _rewind(self, saved: Any) -> None:
         self._recorder.restore(saved[1])
         self.world.restore(saved[0])
-        self._log.take()
+        self._log.restore(saved[3])
 
     def _reseed(self, seed: int) -> None:
         if self._code:

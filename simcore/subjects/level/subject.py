@@ -20,6 +20,7 @@ from simcore.replay.run import Run, Summary
 from simcore.subjects.level.playback import Playback
 from simcore.subjects.level.playthrough import LevelPlaythrough
 from simcore.subjects.protocol import Detail, Subject
+from simcore.subjects.scout import Scout
 from simcore.usercode import CallTracker, Fingerprints
 
 
@@ -38,6 +39,11 @@ class LevelSubject(Subject):
         self, detail: Detail, cache: BuildCache | None = None, pictures: bool = False
     ) -> LevelPlaythrough:
         return LevelPlaythrough(self.scenario, detail, cache)
+
+    def scout(self, cache: BuildCache | None = None, draws: bool = False) -> Scout:
+        from simcore.subjects.level.scout import LevelScout
+
+        return LevelScout(self.scenario, cache)
 
     def check_inputs(self, inputs: Sequence[Input]) -> None:
         check_inputs(inputs, self._names)

@@ -130,7 +130,7 @@ class ProgramPlaythrough(Playthrough):
         self._changes = []
 
     def _reseed(self, seed: int) -> None:
-        self._span, self.recording = _Span(None, []), Recording(self._program, self._job)
+        self._span, self.recording = _Span(None, []), self._new_recording()
         self._moment = self._process = None
         self._process = self._start_game(self.recording)
 
@@ -138,6 +138,9 @@ class ProgramPlaythrough(Playthrough):
         if process := self._standing():
             self.recording.files.note_changes(process.files)
         return self.recording.replay(scenario)
+
+    def _new_recording(self) -> Recording:
+        return Recording(self._program, self._job)
 
     def _start_game(self, recording: Recording) -> GameProcess:
         process = GameProcess.start(self._program, self._job | {"seed": self.scenario.seed or 0})
@@ -160,7 +163,7 @@ class ProgramPlaythrough(Playthrough):
                 break
             later.append(span)
         else:
-            process = self._start_game(recording := Recording(self._program, self._job))
+            process = self._start_game(recording := self._new_recording())
         if later:
             recording, steps = recording.copy(), [step for span in later[::-1] for step in span.steps]
             self._advance(process, recording, steps, self.tick)

@@ -20,6 +20,7 @@ from simcore.subjects.program.jobs import program_of
 from simcore.subjects.program.playthrough import ProgramPlaythrough
 from simcore.subjects.program.recording import Recording
 from simcore.subjects.program.saves import with_first_saves
+from simcore.subjects.program.scout import ProgramScout
 from simcore.subjects.program.scratch import game_folder
 from simcore.subjects.protocol import Detail, Subject
 from simcore.usercode import Fingerprints
@@ -40,13 +41,20 @@ class ProgramSubject(Subject):
         super().__init__(scenario)
         self._program = program_of(scenario)
         self.folder = game_folder(self._program)
+        self.goal = self._program.win
 
     def start(
         self, detail: Detail, cache: BuildCache | None = None, pictures: bool = False
     ) -> ProgramPlaythrough:
+        return ProgramPlaythrough(self._runnable(), detail, pictures)
+
+    def scout(self, cache: BuildCache | None = None, draws: bool = False) -> ProgramScout:
+        return ProgramScout(self._runnable(), draws)
+
+    def _runnable(self) -> Scenario:
         if self._program._from_replay:
             raise ScenarioError("program: this scenario is from a replay, so it is not run; load its file")
-        return ProgramPlaythrough(self.scenario, detail, pictures)
+        return self.scenario
 
     def check_inputs(self, inputs: Sequence[Input]) -> None:
         check_program_inputs(inputs)

@@ -1,0 +1,134 @@
+"""Keeps the quickest known way to each piece of code and each cell, and picks where to play from next."""
+
+from bisect import bisect, bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from simcore.model.inputs import Hold, Pen, Press
+from simcore.model.timeline import tick_of
+from simcore.rng import SeededRandom
+from simcore.search.explore.walker import Bug, Cell, Sort, Walk, Way
+from simcore.search.scripts import Script
+from simcore.subjects.scout import STRIDE, Line
+
+_MAX_CELLS = 200_000
+_CELLS_OF_A_NAME = {"value": 48, "place": 4_000, "axis": 1_000, "goal": 2_000, "code": 20_000}
+_MAX_BUGS = 8  # Of one kind.
+_SIGHTINGS = 3  # For each bug, the shortest. One may fail to show it in an ordinary run.
+_HABITS = 48
+_INPUT_TICKS = 4  # What an input adds to the cost of a way.
+_REWINDS = 0, 0, 0, 10, 20, 40, 80, 160  # Ticks. A new state is often a doomed one.
+_QUICKER = 0.8  # A way to a statement is worth keeping if it takes at most this share of the ticks.
+
+
+@dataclass(slots=True)
+class Entry:
+    way: Way  # It passes through the cell,
+    tick: int  # at this tick.
+    cost: int
+    visits: int = 0
+    picks: int = 0
+
+
+def _cost(way: Way, tick: int) -> int:
+    return tick + _INPUT_TICKS * bisect_left(way.script, tick, key=tick_of)
+
+
+class Archive:
+    def __init__(self) -> None:
+        self.root = Path()
+        self.statements: dict[str, Sequence[int]] = {}
+        self.lines: dict[Line, int] = {}  # The fewest ticks in which each has been reached.
+        self.groups: dict[tuple[Sort, str], dict[Any, Entry]] = {}  # The cells, by sort and name.
+        self.cells = self.walks = 0
+        self.notable: list[Walk] = []  # Those that a suite could be made of.
+        self.habits: Script = []  # The inputs that came just before new code ran.
+        self.quitting_keys: set[str] = set()
+        self.sightings: dict[tuple[str, str], list[tuple[Way, Bug]]] = {}
+        self.troubles = Counter[str]()
+        self._most_lines = 0
+
+    @property
+    def share(self) -> float:
+        """The share of the statements that have run."""
+        return len(self.lines) / (sum(map(len, self.statements.values())) or 1)
+
+    def add(self, walk: Walk) -> bool:
+        """Takes in what a walk met, and tells whether any of it was new."""
+        known = self.cells, len(self.sightings)
+        self.walks += 1
+        self._add_lines(walk)
+        for cell, tick in walk.cells.items():
+            self._visit(cell, walk.way, tick)
+        for identity, bug in walk.bugs.items():
+            if identity in self.sightings or sum(kind == bug.kind for kind, _ in self.sightings) < _MAX_BUGS:
+                seen = [*self.sightings.get(identity, ()), (walk.way.until(bug.tick), bug)]
+                self.sightings[identity] = sorted(seen, key=lambda one: len(one[0].script))[:_SIGHTINGS]
+        self.troubles.update([walk.trouble] if walk.trouble else [])
+        if walk.quit:
+            last = [
+                item
+                for item in walk.way.script
+                if isinstance(item, Hold) and tick_of(item) >= walk.way.tick - 2
+            ]
+            self.quitting_keys.update([last[0].hold] if len(last) == 1 else [])
+        walk.cells = {}
+        return known != (self.cells, len(self.sightings))
+
+    def _add_lines(self, walk: Walk) -> None:
+        assert walk.coverage
+        self.root, statements, ran = walk.coverage
+        self.statements |= statements
+        quicker = {line: tick for line, tick in ran.items() if tick < _QUICKER * self.lines.get(line, 1e99)}
+        firsts = {tick: line for line, tick in quicker.items() if line not in self.lines}
+        self.lines |= quicker
+        for tick, line in firsts.items():
+            if tick <= walk.sound_until:
+                self.groups.setdefault(("code", ""), {})[line] = Entry(walk.way, tick, _cost(walk.way, tick))
+                self.cells += 1
+            causes = (item for item in walk.way.script if tick - 2 <= tick_of(item) < tick)
+            self.habits += [item for item in causes if isinstance(item, Hold | Press | Pen)]
+        del self.habits[:-_HABITS]
+        for known in self.groups.get(("code", ""), {}).keys() & ran.keys():
+            self._visit(("code", "", known), walk.way, ran[known])
+        if quicker or len(ran) > self._most_lines:
+            self._most_lines = max(self._most_lines, len(ran))
+            self.notable.append(walk)
+
+    def _visit(self, cell: Cell, way: Way, tick: int) -> None:
+        (sort, name, bucket), cost = cell, _cost(way, tick)
+        if not (entry := (group := self.groups.get((sort, name), {})).get(bucket)):
+            if len(group) >= _CELLS_OF_A_NAME[sort] or self.cells >= _MAX_CELLS:
+                return
+            entry = self.groups.setdefault((sort, name), group)[bucket] = Entry(way, tick, cost)
+            self.cells += 1
+        entry.visits += 1
+        if cost < entry.cost:
+            entry.way, entry.tick, entry.cost = way, tick, cost
+
+    def roamers(self) -> list[str]:
+        """Returns the bodies that have been to the most places. One with a name of its own comes first."""
+        places = {name: len(group) for (sort, name), group in self.groups.items() if sort == "place"}
+        return sorted(places, key=lambda name: -places[name] / (8 if "#" in name or "[" in name else 1))
+
+    def pick(self, rng: SeededRandom, sort: Sort, names: Sequence[str] = ()) -> Way | None:
+        """Returns the way to a cell of this sort that has seldom been seen or tried, or to just before it."""
+        names = names or [name for one, name in self.groups if one == sort]
+        if not (groups := [self.groups[sort, name] for name in names if (sort, name) in self.groups]):
+            return None
+        groups = [rng.choice(groups) for _ in range(16 if sort == "value" else 1)]
+        if sort == "goal":  # The nearest first.
+            entries = [groups[0][bucket] for bucket in sorted(groups[0])]
+            weights = [1 / (1 + rank + one.picks) ** 3 for rank, one in enumerate(entries)]
+        else:
+            entries = [entry for group in groups for entry in group.values()]
+            weights = [1 / (one.visits + one.picks + 1) ** 2 for one in entries]
+        totals = list(accumulate(weights))
+        entry = entries[bisect(totals, rng.random() * totals[-1])]
+        entry.picks += 1
+        tick = min(entry.tick + -entry.tick % STRIDE, entry.way.tick - 1) - rng.choice(_REWINDS)
+        return entry.way.until(max(tick - tick % STRIDE, 0))

@@ -1,0 +1,165 @@
+"""Makes up input: keys, clicks, drags, strokes and placements, in one style for each walk."""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from string import ascii_lowercase, digits
+from typing import Any, NamedTuple
+
+from simcore.batch.placements import MAX_PLACED
+from simcore.batch.strokes import random_drawing
+from simcore.geometry.maths import Point
+from simcore.model.inputs import Hold, Input, Pen, Place, Press, Release, Stroke
+from simcore.model.timeline import end_of, key_of, tick_of
+from simcore.rng import SeededRandom
+from simcore.search.explore.walker import Way
+from simcore.search.scripts import Script
+from simcore.subjects.protocol import Controls
+from simcore.subjects.scout import Scout
+
+_Key = tuple[str, str | None]  # Its name, and whose it is.
+
+
+class _Rhythm(NamedTuple):
+    """The ticks for which a key may be down, and then up."""
+
+    holds: Sequence[int]
+    gaps: Sequence[int]
+
+
+_STEADY = _Rhythm((40, 80, 160), (1, 1, 4, 16))
+_PULSING = _Rhythm((4, 8, 16, 24, 32), (2, 4, 8, 16, 32))
+_TAPPING = _Rhythm((1, 2, 3), (2, 4, 8, 16, 32))
+_SELDOM = _Rhythm((1, 2, 8, 24, 60), (16, 40, 80, 160))
+_RHYTHMS = _STEADY, _STEADY, _PULSING, _PULSING, _TAPPING, _SELDOM
+_RECENT = 8  # So many of a way's last inputs make their keys likelier.
+
+
+class Lore(NamedTuple):
+    """What earlier play has taught."""
+
+    habits: Sequence[Input] = ()  # Inputs that have served.
+    quitting_keys: Set[str] = frozenset()  # Those that have ended the game. Few walks press them.
+
+
+class Player:
+    """A `wide` player uses every key, and others one to four."""
+
+    def __init__(self, rng: SeededRandom, start: Way, lore: Lore, wide: bool) -> None:
+        self._rng, self._start, self._wide = rng, start, wide
+        self._habits, self._quitting_keys = lore
+        self._chords = rng.choice([0, 0.1, 0.5] if wide else [0, 0, 0.1])
+        self._rhythms: dict[_Key, _Rhythm] = {}
+        self._next: dict[_Key, int] = {}  # When each key is pressed next.
+        self._free = {_key(item): end_of(item) for item in start.script if isinstance(item, Hold)}
+        self._planned: Script = []
+        self._controls: Controls | None = None
+        self._next_gesture, self._gesture_gaps = (
+            start.tick,
+            rng.choice([(2, 4, 8), (4, 16, 32), (30, 60, 120)]),
+        )
+        self._objects = 0  # Strokes and placements left.
+
+    def inputs(self, scout: Scout, until: int) -> Script:
+        rng, tick = self._rng, scout.tick
+        if not self._controls:
+            self._controls = self._choose_style(scout)
+        for key, rhythm in self._rhythms.items():
+            while (due := max(self._next[key], tick)) < until:
+                self._press(key, due, ticks := rng.choice(rhythm.holds))
+                self._next[key] = due + ticks + rng.choice(rhythm.gaps)
+                if rng.random() < self._chords:  # Two keys in one frame meet code that expects one.
+                    self._press(rng.choice(list(self._rhythms)), due, 1)
+        while (due := max(self._next_gesture, tick)) < until:
+            gesture = list(self._gesture(scout, self._controls, due))
+            self._planned += gesture
+            self._next_gesture = max(map(tick_of, gesture), default=due) + rng.choice(self._gesture_gaps)
+        planned = self._planned
+        self._planned = [item for item in planned if tick_of(item) >= until]
+        return [item for item in planned if tick_of(item) < until]
+
+    def _choose_style(self, scout: Scout) -> Controls:
+        rng, controls, (_, script, tick) = self._rng, scout.controls(), self._start
+        known = [*((name, None) for name in controls.keys), *_keys_in(self._habits)]
+        if rng.random() < 0.8:
+            known = [key for key in known if key[0] not in self._quitting_keys]
+        if self._wide:
+            rhythms = rng.choice([[_SELDOM], [_SELDOM, _SELDOM, _TAPPING, _PULSING], [_SELDOM, *_RHYTHMS]])
+            self._rhythms = {key: rng.choice(rhythms) for key in known}
+        elif known := known + 2 * _keys_in(script[-_RECENT:]):
+            self._rhythms = {rng.choice(known): rng.choice(_RHYTHMS) for _ in range(rng.randint(1, 4))}
+        if (others := scout.leads().keys) and rng.random() < (0.15 if known or controls.mouse else 1):
+            typed = [
+                key for key in (*ascii_lowercase, *digits, "space", "return", "backspace") if key in others
+            ]
+            for _ in range(rng.choice([2, 6, 12])):
+                self._rhythms[rng.choice(rng.choice([typed, typed, others])), None] = _SELDOM._replace(
+                    holds=[1]
+                )
+        for key, rhythm in self._rhythms.items():
+            self._next[key] = max(tick + rng.randrange(rng.choice(rhythm.gaps)), self._free.get(key, 0))
+        self._let_go()
+        self._objects = rng.randint(0 if controls.keys else 1, MAX_PLACED)
+        clicks = controls.mouse or any(isinstance(item, Pen) for item in self._habits)
+        return controls._replace(mouse=clicks and (not self._rhythms or rng.random() < 0.7))
+
+    def _let_go(self) -> None:
+        """Ends what the way here has pressed, and would never release."""
+        down: dict[object, Input | None] = {}
+        for item in self._start.script:
+            if isinstance(item, Press | Release):
+                down[_key(item)] = Release(item.press, who=item.who) if isinstance(item, Press) else None
+            elif isinstance(item, Pen) and item.pen != "move":
+                up = replace(item, pen="up", by=None) if item.pen == "down" else None
+                down[item.pointer, item.button] = up
+        self._planned += [replace(item, tick=self._start.tick) for item in down.values() if item]
+
+    def _press(self, key: _Key, tick: int, ticks: int) -> None:
+        if self._free.get(key, 0) <= tick:
+            self._free[key] = tick + ticks
+            self._planned.append(Hold(key[0], ticks, tick=tick, who=key[1]))
+
+    def _gesture(self, scout: Scout, controls: Controls, tick: int) -> Iterator[Input]:
+        rng = self._rng
+        if controls.mouse and controls.window:
+            yield from self._click(scout, controls.window, tick)
+        elif self._objects and (
+            area := rng.choice([controls.pen, controls.place]) or controls.pen or controls.place
+        ):
+            self._objects -= 1
+            (points,) = random_drawing(rng.randrange(1 << 30), 0, area)
+            if area is controls.pen:
+                yield Stroke(points, tick=tick)
+            else:
+                yield Place(rng.choice(controls.prefabs), points[0], rng.randint(-179, 180), tick=tick)
+
+    def _click(self, scout: Scout, window: tuple[int, int], tick: int) -> Iterator[Input]:
+        """Yields a click or a drag. The mouse gets there first, since many buttons must be hovered over."""
+        rng, (width, height) = self._rng, window
+
+        def inside(point: Point) -> Point:
+            return float(min(max(round(point[0]), 0), width - 1)), float(
+                min(max(round(point[1]), 0), height - 1)
+            )
+
+        def somewhere() -> Point:
+            leads = [(x, y) for x, y in scout.leads().points if 0 <= x < width and 0 <= y < height]
+            habits = [item.at for item in self._habits if isinstance(item, Pen) and item.at]
+            anywhere = [(rng.uniform(0, width), rng.uniform(0, height))]
+            return inside(rng.choice(rng.choice([leads, leads, habits, anywhere]) or anywhere))
+
+        x, y = at = somewhere()
+        button: Any = rng.choice([None] * 14 + ["right"] * 3 + ["middle", "wheel_up", "wheel_down"])
+        yield Pen("move", at, tick=tick)
+        yield Pen("down", at, button=button, tick=tick + 1)
+        if rng.random() < 0.35:
+            near = inside((x + rng.uniform(-150, 150), y + rng.uniform(-150, 150)))
+            yield Pen("move", rng.choice([near, near, somewhere()]), tick=(tick := tick + rng.choice([3, 6])))
+        yield Pen("up", button=button, tick=tick + rng.choice([2, 3, 4, 12]))
+
+
+def _key(item: Hold | Press | Release) -> _Key:
+    return key_of(item), item.who
+
+
+def _keys_in(script: Sequence[Input]) -> list[_Key]:
+    return [_key(item) for item in script if isinstance(item, Hold | Press)]

@@ -1,14 +1,14 @@
 """The `explore`, `solve`, `repair` and `audit` commands."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from simcore.errors import SimcoreError, one_line
+from simcore.errors import ReplayError, SimcoreError, one_line
 from simcore.search import LEVEL_BUDGET, PROGRAM_BUDGET
 from simcore_cli.options import (
     Legend,
@@ -181,12 +181,16 @@ def repair(
     Example: simcore repair level.sim.toml -o repaired.sim.json
     """
     from simcore.formats.scenarios import load_scenario
+    from simcore.golden.cases import golden_of
+    from simcore.replay.replay import load_replay
     from simcore.search.repair import repair_in
 
     _check_output(output, scenario)
-    loaded = load_scenario(scenario)
+    loaded, golden = load_scenario(scenario), None
+    with suppress(ReplayError):  # It has none.
+        golden = load_replay(golden_of(scenario))
     with _search_budget(budget, time_limit, workers, scheduler) as search_budget, errors_in(scenario):
-        result = repair_in(search_budget, loaded, prefer.value, seed)
+        result = repair_in(search_budget, loaded, prefer.value, seed, golden)
     _print_result(result, output, as_json, result.edits or ["nothing to change: the run meets its `expect`"])
 
 

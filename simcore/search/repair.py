@@ -12,6 +12,7 @@ from simcore.geometry.maths import distance
 from simcore.model.inputs import Hold
 from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.model.timeline import tick_of
+from simcore.replay.replay import Replay
 from simcore.replay.run import Run
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
@@ -22,6 +23,7 @@ from simcore.search.core.budget import Budget
 from simcore.search.core.climb import Climber, generations, with_distinct
 from simcore.search.core.reduce import reduce
 from simcore.search.edits import Edited, apply_edit, script_of
+from simcore.search.retime import retime
 from simcore.search.robustness import Races, effort
 from simcore.search.scripts import Key, Script
 from simcore.search.solve import solve_in
@@ -46,6 +48,7 @@ class _Judged(NamedTuple):
 def repair(
     scenario: Scenario,
     *,
+    golden: Replay | None = None,
     prefer: RepairPreference = "robust",
     seed: int = 0,
     budget: int | None = None,
@@ -55,14 +58,19 @@ def repair(
 ) -> SearchResult:
     """Changes the script's keys and strokes, and nothing else, until the run meets `expect`."""
     with Budget(budget, time_limit, workers, scheduler) as search_budget:
-        return repair_in(search_budget, scenario, prefer, seed)
+        return repair_in(search_budget, scenario, prefer, seed, golden)
 
 
-def repair_in(budget: Budget, scenario: Scenario, prefer: RepairPreference, seed: int) -> SearchResult:
+def repair_in(
+    budget: Budget, scenario: Scenario, prefer: RepairPreference, seed: int, golden: Replay | None = None
+) -> SearchResult:
     if prefer not in get_args(RepairPreference):
         raise SimcoreError(f"prefer must be robust or small, not {prefer!r}")
+    if golden and (retimed := retime(budget, scenario, golden)):
+        return retimed
     if scenario.expect == Expect():
-        raise SimcoreError("expect: there is none to meet; write one, or use `simcore solve`")
+        untimed = ", and no change of timing gives the golden's play" if golden else ""
+        raise SimcoreError(f"expect: there is none to meet{untimed}; write one, or use `simcore solve`")
     try:
         if (unchanged := confirm(budget, scenario)).found:
             return measured(budget, unchanged, seed)

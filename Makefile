@@ -15,9 +15,9 @@ demo: $(VENV)/.installed
 test: $(VENV)/.dev
 	$(PYTEST)
 
-# The tests that are too slow for every change.
+# The tests that are too slow for every change. Only some: `make release TESTS=tests/project/test_manual.py`.
 release: $(VENV)/.dev
-	$(PYTEST) -m release
+	$(PYTEST) -m release $(TESTS)
 
 # Lint and the quick tests.
 check: lint

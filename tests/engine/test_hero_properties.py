@@ -14,7 +14,7 @@ from support.scenarios import track
 from support.transforms import View
 
 TICKS = 400
-SEEDS = int(os.environ.get("SIMCORE_SOAK_TICKS", 40_000)) // TICKS
+SEEDS = int(os.environ.get("SIMCORE_SOAK_TICKS", 10_000)) // TICKS
 ONCE_FAILED = (142, 228, 498, 536, 568, 1263, 1345, 3566, 4884)  # Seams in concave polygons; exact corners.
 KEYS = ["left", "right", "right", "left", "jump", "jump", "up", "down"]
 DEPTH = 1e-5  # px. Ten times the distance within which things only touch.

@@ -92,13 +92,22 @@ def is_the_export(reader, block):
     assert json.loads(reader.do("simcore export floor.txt")) == json.loads(block)
 
 
+# These take ten CPU seconds or more each. CI runs them too.
+LONG = ("batch", "search", "testing", "tutorial")
 PROPS = {"README.md": a_started_game, "traces.md": a_trace, "testing.md": a_repository}
 JSON = {"traces.md": is_a_frame, "service.md": is_the_error, "exporting.md": is_the_export}
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="the examples are written for a POSIX shell")
-@pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.release] * page.name.startswith(LONG))
+        for page in PAGES
+        if "```" in page.read_text("utf-8")
+    ],
+)
 def test_every_example_works_as_shown(page, tmp_path):
     for tool in re.findall(r"^(curl|git) ", page.read_text("utf-8"), re.MULTILINE):
         if not shutil.which(tool) and not os.environ.get("CI"):

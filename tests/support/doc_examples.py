@@ -71,7 +71,7 @@ class Reader(ExitStack):
                 self.refresh()
             elif language == "json":
                 check_json(self, block)
-            elif language != "ts":  # The recorder for Cocos Creator, of which the page says so.
+            elif language not in ("ts", "text"):  # The recorder for Cocos Creator, and samples of output.
                 getattr(self, f"_{language}")(block)
 
     def do(self, line, statuses=(0,)):

@@ -1,6 +1,7 @@
 """The `view` and `render` commands."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 def view(
     file: Annotated[Path, typer.Argument(metavar="REPLAY", help="A replay, trace, scenario or level.")],
     other: Annotated[
-        Path | None, typer.Argument(metavar="OTHER", help="A second run, drawn as a ghost over the first.")
+        Path | None, typer.Argument(metavar="OTHER", help="A second run, to compare with the first.")
     ] = None,
     output: Annotated[
         Path | None,
@@ -65,13 +66,14 @@ def view(
     how = parse_conversion(y_down, origin, scale, tick_offset, rename)
     options = parse_import_options(name, role, legend) if name or role or legend else None
     runs = open_runs(files, how, until_failure=True, options=options)
+    folder = next(filter(None, map(_folder_of, files, runs)), None)
     if not other and (golden := _golden_to_compare(file, runs[0])):
         page = comparison_page((golden_of(file).name, file.name), simcore.diff(golden, runs[0]))
     elif other:
         titles = (file.name, other.name) if file.name != other.name else (str(file), str(other))
-        page = comparison_page(titles, simcore.diff(*runs), _art_of(file, runs[0], options))
+        page = comparison_page(titles, simcore.diff(*runs), _art_of(file, runs[0], options), folder)
     else:
-        page = run_page(file.name, runs[0], _art_of(file, runs[0], options))
+        page = run_page(file.name, runs[0], _art_of(file, runs[0], options), folder)
     saved = save_page(page, output)
     echo(f"saved {saved}")
     if opens:
@@ -116,7 +118,8 @@ def render(
     if not isinstance(replay, simcore.Replay):
         raise simcore.SimcoreError(f"{file}: a trace holds no shapes to draw; `simcore view` shows one")
     ticks = (0, replay.ticks) if tick is None else _parse_tick_range(tick, replay.ticks)
-    data = render_picture(str(file), replay, kind, ticks, width, box, _golden_to_compare(file, replay))
+    golden, folder = _golden_to_compare(file, replay), _folder_of(file, replay)
+    data = render_picture(str(file), replay, kind, ticks, width, box, golden, folder)
     with atomic_write(output) as stream:
         stream.write(data)
     echo(f"saved {output}")
@@ -127,18 +130,31 @@ def _art_of(file: Path, run: "Run", options: "ImportOptions | None") -> "Art":
     from simcore.formats.importers.convert import NO_OPTIONS
     from simcore.viewer.art import load_art
 
-    if not isinstance(run, simcore.Replay) or run.scenario.program:
+    if not isinstance(run, simcore.Replay) or not run.can_resimulate:
         return None
-    sources = [file] if run.live_scenario else [file.with_suffix(f".sim.{kind}") for kind in ("toml", "json")]
-    source = next((one for one in sources if one.is_file()), None)
+    source = file if run.live_scenario else _scenario_beside(file)
     return load_art(source, run.scenario.level, options or NO_OPTIONS) if source else None
 
 
+def _folder_of(file: Path, run: "Run") -> Path | None:
+    """Returns the game's folder, for a golden's images. Only the scenario beside it may name that."""
+    from simcore.subjects import subject_of
+
+    with suppress(simcore.SimcoreError):
+        if run.presentation.has_list and not run.live_scenario and (source := _scenario_beside(file)):
+            return subject_of(simcore.load_scenario(source)).folder
+    return None
+
+
+def _scenario_beside(golden: Path) -> Path | None:
+    return next(filter(Path.is_file, (golden.with_suffix(f".sim.{kind}") for kind in ("toml", "json"))), None)
+
+
 def _golden_to_compare(file: Path, run: "Run") -> "simcore.Replay | None":
-    """Returns the golden of a program's test that has just run, if it has one that differs."""
+    """Returns the golden of a test that has just run, if it differs. A level is shown alone."""
     from simcore.golden.cases import golden_of
 
-    if not (run.live_scenario and run.live_scenario.program):
+    if not (run.live_scenario and run.program_facts):
         return None
     golden = simcore.load_replay(golden_of(file)) if golden_of(file).is_file() else None
     return golden if golden and simcore.diff(golden, run).verdict != "identical" else None

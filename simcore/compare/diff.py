@@ -11,6 +11,7 @@ from simcore.compare.descriptions import describe_effect
 from simcore.compare.events import EventChange
 from simcore.compare.explanation import Finding, findings, notes
 from simcore.compare.formatting import truncate
+from simcore.compare.presentation import PresentationDiff
 from simcore.compare.timing import Retiming
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
 from simcore.errors import SimcoreError, one_line
@@ -170,6 +171,10 @@ def retiming_of(found: Diff) -> Retiming | None:
 def has_uncompared_variables(found: Diff) -> bool:
     """Tells whether one run is a trace that lacks some of the other's variables."""
     return bool(found._grade.variables.uncompared)
+
+
+def presentation_diff(found: Diff) -> PresentationDiff:
+    return found._grade.shown
 
 
 def exposed_secrets(found: Diff) -> list[VarKey]:

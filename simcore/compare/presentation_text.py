@@ -20,14 +20,14 @@ def describe_sounds(changes: Sequence[SoundChange]) -> list[str]:
     """Gives a line to each way in which a sound differs, with the first tick at which it does."""
     ticks: dict[str, list[int]] = {}
     for change in changes:
-        ticks.setdefault(_describe_sound(change), []).append(change.tick)
+        ticks.setdefault(describe_sound(change), []).append(change.tick)
     return [
         f"tick {first}, {text}" + (f"; also at {pluralize(len(later), 'later tick')}" if later else "")
         for text, (first, *later) in ticks.items()
     ]
 
 
-def _describe_sound(change: SoundChange) -> str:
+def describe_sound(change: SoundChange) -> str:
     _, old, new, delay = change
     name, verb = change.sound.name, _SOUND_VERBS.get(change.sound.event, change.sound.event)
     if not (old and new):

@@ -263,7 +263,10 @@ class Subject(ABC):
         return self.run()
 
     def pictures(self, ticks: Iterable[int]) -> Iterator[tuple[int, "Image"]]:
-        """Plays the script, and yields the game's own picture at each of these ticks, if it has a window."""
+        """Plays the script, and yields the game's own picture at each of these ticks, if it has a window.
+
+        Masked text is painted over. `info["drawn"]` has the picture's items.
+        """
         return iter(())
 
     def typical_frames(self, first: Frame) -> list[Frame]:

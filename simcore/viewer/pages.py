@@ -1,7 +1,8 @@
 """Builds the viewer's pages: of a run, of two runs, and of a suite's failures."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,18 +12,19 @@ from simcore.errors import SimcoreError
 from simcore.formats.scenarios import load_scenario
 from simcore.replay.replay import Replay
 from simcore.replay.run import Run, VarKey
+from simcore.subjects import subject_of
 from simcore.viewer.bundle import build_page
 from simcore.viewer.encoder import RunEncoder
-from simcore.viewer.run_data import RunData
-from simcore.viewer.screens import encode_screens
+from simcore.viewer.run_data import RunData, window_of
+from simcore.viewer.screens import film_of, films_of
 
 if TYPE_CHECKING:
     from simcore.compare.diff import Diff
 
 _MAX_PLOT_POINTS = 4096
-_SCREENS = 600  # Pictures of a program in its own page,
-_REPORT_SCREENS = 60  # and in a report,
-_MAX_PICTURED_FAILURES = 12  # where only the first failures have them.
+_SHARES = (1.0, 0.5, 0.5, *[0.1] * 9)  # Of the limits on pictures, for each of a report's first failures.
+
+GOLDEN, NEW = "golden", "new run"
 
 Art = dict[str, Any] | None  # As `load_art` gives it.
 
@@ -35,15 +37,15 @@ class Failure(NamedTuple):
     golden: Run | None = None
     new: Run | None = None
     diff: "Diff | None" = None
-    test: Path | None = None  # The scenario's file. A program is run from it again, for its pictures.
+    test: Path | None = None  # The scenario's file. It is played again, for its pictures.
     cause: str = ""  # Shared by the failures that have the same reason.
     kinds: Sequence[str] = ()  # A word for each way in which it fails, such as its verdict.
 
 
-def run_page(name: str, run: Run, art: Art = None) -> str:
-    """Returns the page of one run. A program that this process has just run is run again, for pictures."""
-    case = {"title": name, "text": "", "run": _encode(name, run) | _live_screens(run) | {"art": art}}
-    return build_page(name, {"report": False, "cases": [case]})
+def run_page(name: str, run: Run, art: Art = None, folder: Path | None = None) -> str:
+    """Returns the page of one run. `folder` has the images of a game that is not to be run."""
+    encoded = _encode(name, run) | {"screens": film_of(run, folder), "art": art}
+    return build_page(name, {"report": False, "cases": [{"title": name, "text": "", "run": encoded}]})
 
 
 def runs_page(runs: Iterable[tuple[str, Run]], max_bytes: int) -> tuple[str, int]:
@@ -57,40 +59,33 @@ def runs_page(runs: Iterable[tuple[str, Run]], max_bytes: int) -> tuple[str, int
     return build_page("Runs", {"report": False, "cases": cases}), len(cases)
 
 
-def comparison_page(names: tuple[str, str], diff: "Diff", art: Art = None) -> str:
-    """Returns a page that shows one run solid and the other as its ghost.
+def comparison_page(names: tuple[str, str], diff: "Diff", art: Art = None, folder: Path | None = None) -> str:
+    """Returns a page of two runs. The first is the solid one, unless the second has pictures.
 
-    The solid run is the first, unless the second has pictures.
+    A stored run and one that has just been made are called the golden and the new run.
     """
-    title, runs = " and ".join(names), [_encode_old(names[0], diff), _encode(names[1], diff.b)]
-    focus = diff.first.tick if diff.first else None
-    if screens := _live_screens(diff.b, focus):
-        runs = [runs[1] | screens, runs[0]]
-    else:
-        runs[0] |= _live_screens(diff.a, focus)
-    runs[0]["art"] = art
-    case = {
-        "title": title,
-        "text": diff.explanation,
-        "cause": diff.cause,
-        "run": runs[0],
-        "ghost": runs[1],
-        "comparison": _comparison(diff),
-    }
+    title, is_test = " and ".join(names), diff.b.live_scenario and not diff.a.live_scenario
+    case = _encode_pair((GOLDEN, NEW) if is_test else names, diff)
+    _add_films(case, diff.a, diff.b, folder)
+    if not case["run"]["screens"]:
+        case["run"], case["ghost"] = case["ghost"], case["run"]
+    case["run"]["art"] = art
+    case |= {"title": title, "text": diff.explanation, "cause": diff.cause}
     return build_page(title, {"report": False, "cases": [case]})
 
 
 def report_page(failures: Iterable[Failure]) -> str:
-    """Returns a page that lists failures, each with its new run solid and its golden as the ghost."""
-    cases = [
-        _failure_case(failure, pictured=n < _MAX_PICTURED_FAILURES) for n, failure in enumerate(failures)
-    ]
-    return build_page("Test report", {"report": True, "cases": cases})
+    """Returns a page that lists failures, each with its new run and its golden."""
+    shares = iter(_SHARES)
+    return build_page(
+        "Test report", {"report": True, "cases": [_failure_case(one, shares) for one in failures]}
+    )
 
 
-def _failure_case(failure: Failure, pictured: bool) -> dict[str, Any]:
+def _failure_case(failure: Failure, shares: Iterator[float]) -> dict[str, Any]:
     """Encodes a failure. If its run or its pictures cannot be shown, the text says why."""
-    diff, new = failure.diff, failure.diff.b if failure.diff else failure.new
+    diff = failure.diff
+    golden, new = (diff.a, diff.b) if diff else (failure.golden, failure.new)
     case: dict[str, Any] = {
         "title": failure.title,
         "text": failure.text,
@@ -99,18 +94,28 @@ def _failure_case(failure: Failure, pictured: bool) -> dict[str, Any]:
     }
     try:
         if diff:
-            runs = {"run": _encode("new run", diff.b), "ghost": _encode_old("golden", diff)}
-            case |= {**runs, "comparison": _comparison(diff)}
-        elif only := new or failure.golden:
-            case["run"] = _encode("new run" if new else "golden", only)
-        if pictured and new and failure.test and case["run"]["program"]:
-            focus = diff.first.tick if diff and diff.first else new.ticks
-            case["run"]["screens"] = encode_screens(
-                load_scenario(failure.test), new.ticks, _REPORT_SCREENS, focus
-            )
+            case |= _encode_pair((GOLDEN, NEW), diff)
+        elif only := new or golden:
+            case["run"] = _encode(NEW if new else GOLDEN, only)
+        if new and failure.test and window_of(new).window and (share := next(shares, 0.0)):
+            subject = subject_of(load_scenario(failure.test))
+            new = copy(new)  # A run that came from a worker has lost its scenario.
+            new.live_scenario = (
+                subject.starting_as(golden) if isinstance(golden, Replay) else subject
+            ).scenario
+            if diff:
+                _add_films(case, diff.a, new, None, share)
+            else:
+                case["run"]["screens"] = film_of(new, None, new.ticks, share)
     except SimcoreError as error:
         case["text"] += f"\n\n{'Its picture' if 'run' in case else 'It'} cannot be shown: {error}"
     return case
+
+
+def _add_films(case: dict[str, Any], golden: Run, new: Run, folder: Path | None, share: float = 1.0) -> None:
+    first = case["comparison"]["first"]
+    films = films_of(golden, new, folder, first and first["tick"], share)
+    case["ghost"]["screens"], case["run"]["screens"], case["comparison"]["regions"] = films
 
 
 def _encode(name: str, run: Run, leave_out: Collection[VarKey] = ()) -> dict[str, Any]:
@@ -119,25 +124,29 @@ def _encode(name: str, run: Run, leave_out: Collection[VarKey] = ()) -> dict[str
         if isinstance(run, Replay)
         else RunData.from_frames(name, run)
     )
-    return RunEncoder(data).initial()
+    sounds = [(tick, f"{sound.event} {sound.name}") for tick, sound in run.presentation.sounds()]
+    return RunEncoder(data).initial() | {"sounds": sounds}
 
 
-def _encode_old(name: str, diff: "Diff") -> dict[str, Any]:
-    """Encodes the old run, without the secrets that a golden from before masking holds."""
-    from simcore.compare.diff import exposed_secrets
+def _encode_pair(names: tuple[str, str], diff: "Diff") -> dict[str, Any]:
+    """Leaves out of the old run the secrets that a golden from before masking holds."""
+    from simcore.compare.diff import exposed_secrets, presentation_diff
+    from simcore.compare.presentation_text import describe_sound
 
-    return _encode(name, diff.a, exposed_secrets(diff))
-
-
-def _live_screens(run: Run, focus: int | None = None) -> dict[str, Any]:
-    """Returns a program's pictures, under their key. A replay from a file has none, and runs nothing."""
-    screens = run.live_scenario and encode_screens(run.live_scenario, run.ticks, _SCREENS, focus)
-    return {"screens": screens} if screens and screens["shots"] else {}
-
-
-def _comparison(diff: "Diff") -> dict[str, Any]:
-    first = diff.first and {"tick": diff.first.tick, "body": diff.first.body, "field": diff.first.field}
-    return {"verdict": diff.verdict, "first": first, "distances": _distances(diff.a, diff.b)}
+    shown, first = presentation_diff(diff), diff.first
+    if first and shown.first and shown.first.tick > first.tick:
+        first = shown.first  # What a player would notice comes before a variable that leads to it.
+    return {
+        "run": _encode(names[1], diff.b),
+        "ghost": _encode(names[0], diff.a, exposed_secrets(diff)),
+        "comparison": {
+            "verdict": diff.verdict,
+            "first": first and {"tick": first.tick, "body": first.body, "field": first.field},
+            "distances": _distances(diff.a, diff.b),
+            "sounds": [(one.tick, one.sound.name, describe_sound(one)) for one in shown.sounds],
+            "regions": [],
+        },
+    }
 
 
 def _distances(a: Run, b: Run) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import io
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from PIL.Image import Image, Quantize
 
@@ -16,6 +17,7 @@ from simcore.viewer.drawing import Viewport
 from simcore.viewer.framing import default_view
 from simcore.viewer.program_frames import ProgramFrame, program_frames
 from simcore.viewer.run_data import RunData
+from simcore.viewer.screens import source_of
 from simcore.viewer.svg import to_svg
 
 KINDS = ("png", "svg", "gif")
@@ -36,10 +38,11 @@ def render_picture(
     width: int,
     area: Box | None = None,
     ghost: Replay | None = None,
+    folder: Path | None = None,
 ) -> bytes:
     """Returns a picture file. A GIF plays between two ticks; a still shows the last, with trails.
 
-    `ghost` is drawn only with a program.
+    `ghost` is drawn only over a game's own window. `folder` has the images of a game that is not to be run.
     """
     first, last = ticks
     if not 0 <= first <= last <= replay.ticks:
@@ -51,9 +54,9 @@ def render_picture(
     )
     shown = _gif_ticks(first, last, replay.scenario.level.tick_rate, viewport) if kind == "gif" else [last]
     if not (display_list := run.display_list):
-        return _program_picture(
-            program_frames(replay, ghost, sorted(set(shown)), viewport, scrolls=not area), kind, viewport
-        )
+        source = source_of(replay, folder)
+        frames = program_frames(replay, source, ghost, sorted(set(shown)), viewport, scrolls=not area)
+        return _program_picture(frames, kind, viewport)
     if kind == "gif":
         return _gif(_gif_frames(replay, display_list, shown, viewport))
     shapes = [

@@ -14,7 +14,8 @@ from simcore.replay.replay import Replay
 from simcore.viewer import palette
 from simcore.viewer.drawables import Polyline
 from simcore.viewer.drawing import FilledShape, Label, Viewport
-from simcore.viewer.screens import screens_of, window_of
+from simcore.viewer.run_data import window_of
+from simcore.viewer.screens import Source
 
 _LINE_RADIUS = 0.75  # px of the picture.
 _DOT = 2.5  # For a body with no size.
@@ -27,17 +28,22 @@ class ProgramFrame(NamedTuple):
 
 
 def program_frames(
-    replay: Replay, ghost: Replay | None, ticks: Sequence[int], viewport: Viewport, scrolls: bool
+    replay: Replay,
+    source: Source | None,
+    ghost: Replay | None,
+    ticks: Sequence[int],
+    viewport: Viewport,
+    scrolls: bool,
 ) -> Iterator[ProgramFrame]:
-    """Yields a frame for each tick. Only a replay that this process has just made has screens.
+    """Yields a frame for each tick.
 
     If it `scrolls`, the viewport moves with the game's own view.
     """
-    window, program = window_of(replay), replay.live_scenario
-    screens = screens_of(program, ticks) if program and window.window else iter(())
+    window, screens = window_of(replay), source.at(ticks) if source else iter(())
     frames, ghosts = _frames_at(replay, ticks), _frames_at(ghost or replay, ticks)
     for frame, other in zip(frames, ghosts, strict=True):
-        _, screen, (dx, dy) = next(screens, (0, None, (0.0, 0.0)))
+        screen = next(screens, None)
+        dx, dy = screen.info["view"] if screen else (0.0, 0.0)
         x0, y0, x1, y1 = viewport.area
         view = (
             Viewport((x0 + dx, y0 + dy, x1 + dx, y1 + dy), viewport.size, window.y_down)
@@ -55,7 +61,9 @@ def program_frames(
             FilledShape([], list(outlines.values()), palette.OUTLINE),
         ]
         if screen and (box := window.box((dx, dy))):
-            yield ProgramFrame(_placed(screen, box, view), shapes, [])
+            kind = screen.info.get("kind")
+            labels = [Label(kind, (4, view.size[1] - 3))] if kind else []
+            yield ProgramFrame(_placed(screen, box, view), shapes, labels)
         else:
             yield ProgramFrame(
                 None, shapes, [Label(name, _top_left(line.points)) for name, line in outlines.items()]

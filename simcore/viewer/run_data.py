@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from simcore.errors import ReplayError
-from simcore.geometry.maths import Point
+from simcore.geometry.maths import Box, Point
 from simcore.geometry.strokes import line_length
 from simcore.model import base
 from simcore.model.level import Level
@@ -22,12 +22,30 @@ from simcore.replay.run import Run, VarKey
 from simcore.viewer import lanes
 from simcore.viewer.display_list import DisplayList
 from simcore.viewer.history import History, Key
-from simcore.viewer.screens import ProgramWindow, window_of
 
 _CHUNK_FRAMES = 512
 _FIELDS = ("prefab", "size", "grounded", "climbing", "touching")  # Those of a BodyState that rarely change.
 
 _Notes = Sequence[tuple[int, dict[str, Any]]]
+_Side = Annotated[int, Field(ge=1, le=1 << 16)]
+
+
+class ProgramWindow(BaseModel):
+    """What a program's replay says of its window. One that uses only pymunk has none."""
+
+    window: tuple[_Side, _Side] | None = None
+    y_down: bool = False
+
+    def box(self, scroll: Point = (0.0, 0.0)) -> Box | None:
+        """Returns the part of the game's world that the window shows."""
+        return self.window and (*scroll, scroll[0] + self.window[0], scroll[1] + self.window[1])
+
+
+def window_of(run: Run) -> ProgramWindow:
+    try:
+        return ProgramWindow.model_validate(run.program_facts)
+    except ValidationError:
+        return ProgramWindow()
 
 
 class PoseChunk(NamedTuple):
@@ -71,7 +89,7 @@ class RunData:
     @classmethod
     def from_replay(cls, name: str, replay: Replay, leave_out: Collection[VarKey] = ()) -> "RunData":
         """Takes a replay's chunks as they are, so it costs little however long the run is."""
-        window = window_of(replay) if replay.scenario.program else None
+        window = None if replay.can_resimulate else window_of(replay)
         run = cls(name, None if window else replay.scenario.level)
         run.program = window
         run.ticks, run.outcome, run.complete = replay.ticks, replay.outcome, replay.complete

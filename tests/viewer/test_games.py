@@ -100,7 +100,7 @@ def test_a_comparison_gives_both_values_of_a_variable(page, file, tmp_path):
     open_page(page, comparison_page(("old", "new"), simcore.diff(old, new)), tmp_path)
     page.click("#first")
     drawn(page, 30)
-    assert variables(page)["score"] == "10 (ghost: 999)"
+    assert variables(page)["score"] == "10 (new: 999)"
 
 
 def test_pictures_show_the_tiles_as_code_has_left_them():

@@ -7,16 +7,15 @@ import pytest
 from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 
+import simcore
 from simcore.viewer import palette
-from support.commands import cli
+from support.commands import cli, forbid_games
 from support.pixels import canvas, drawn, go_to, pixels_of
 
 # The red box starts at (20, 30), is 20 px each way, and moves right. A blue band is at the window's top.
-GAME = """import pathlib
-import pygame
+GAME = """import pygame
 
 SPEED = 1
-pathlib.Path("ran").touch()
 pygame.init()
 screen, clock = pygame.display.set_mode((160, 120)), pygame.time.Clock()
 
@@ -67,16 +66,34 @@ def test_a_page_shows_the_games_picture_with_outlines_and_the_goldens_ghosts(pag
     cli(*command.split(), "page.html", cwd=folder)
     page.goto((folder / "page.html").as_uri() + "#tick=30")
     drawn(page, 30)
+    expect(page.locator("#sides dt")).to_have_text(["new run", "golden", "apart now"])
+    for name in ("Outlines", "Changes"):
+        page.get_by_role("button", name=name).click()
     assert_tick_30(canvas(page))
     page.get_by_role("button", name="Picture").click()
     assert len(pixels_of(canvas(page), "#ff0000", 60)) == 0
 
 
-def test_a_golden_alone_shows_labelled_boxes_and_runs_nothing(page, folder):
-    (folder / "ran").unlink()
-    for command in ("view a.replay --no-open -o alone.html", "render a.replay -o alone.svg --width 160"):
+def test_a_golden_alone_is_redrawn_from_its_list_and_runs_nothing(page, folder):
+    for command in ("view a.replay --no-open -o alone.html", "render a.replay -o alone.png"):
+        assert cli(*command.split(), cwd=folder, first=forbid_games).returncode == 0
+    page.goto((folder / "alone.html").as_uri())
+    go_to(page, 40)
+    expect(page.locator("#stage-caption span")).to_have_text("redrawn from its list")
+    for image in (canvas(page), Image.open(io.BytesIO((folder / "alone.png").read_bytes()))):
+        assert boxes_in(image, "#ff0000") == [pytest.approx([60, 30, 80, 50], abs=1)]
+
+
+def test_a_golden_with_no_list_shows_labelled_boxes(page, folder):
+    (folder / "state").mkdir()
+    (folder / "state/main.py").write_text(GAME)
+    (folder / "state/b.toml").write_text('ticks = 40\nprogram = { run = "main.py", compare = ["state"] }')
+    simcore.run(simcore.load_scenario(folder / "state/b.toml")).save(folder / "state/b.replay")
+    for command in (
+        "view state/b.replay --no-open -o alone.html",
+        "render state/b.replay -o alone.svg --width 160",
+    ):
         assert cli(*command.split(), cwd=folder).returncode == 0
-    assert not (folder / "ran").exists()
     (label,) = ElementTree.parse(folder / "alone.svg").iter("{http://www.w3.org/2000/svg}text")
     assert (label.text, float(label.get("x")), float(label.get("y"))) == ("player", 60, 27)
 
@@ -89,7 +106,6 @@ def test_a_golden_alone_shows_labelled_boxes_and_runs_nothing(page, folder):
     assert (image.height / 2 - top) / (bottom - top) == pytest.approx(1.5, abs=0.3)  # So y runs down.
     page.locator("#stage").click(position={"x": left + 9, "y": top + 9})
     expect(page.locator("#bodies")).to_have_value("player")
-    (folder / "ran").touch()
 
 
 def test_render_draws_the_games_picture(folder):

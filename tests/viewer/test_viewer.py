@@ -202,7 +202,7 @@ def test_a_comparison_jumps_to_a_planted_difference_and_shows_the_ghost(page, tm
     expect(page.locator("#verdict")).to_have_text("verdict: motion")
     page.click("#first")
     drawn(page, 41)
-    assert (page.input_value("#bodies"), properties(page)["from ghost"]) == ("puck", "1 px")
+    assert (page.input_value("#bodies"), properties(page)["from the other run"]) == ("puck", "1 px")
     go_to(page, 100)
     assert Chart(page).box(blend(GHOST, 0.16)) == pytest.approx([85, 195, 115, 225], abs=3)
     page.keyboard.press("x")

@@ -118,7 +118,7 @@ def test_apart_now_keeps_to_the_body_that_differs_once_it_has_left(page, show):
     go_to(page, 20)
     expect(page.locator("#sides")).to_contain_text("20 px (a)")
     go_to(page, 50)
-    expect(page.locator("#sides")).to_contain_text("a is only in the solid run")
+    expect(page.locator("#sides")).to_contain_text("a is only in a")
 
 
 def test_following_survives_a_click_and_an_estimated_velocity_is_marked(page, show):

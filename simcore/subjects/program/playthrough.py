@@ -13,6 +13,7 @@ from simcore import limits
 from simcore.model.inputs import Input
 from simcore.model.scenario import Outcome, Scenario
 from simcore.model.variables import Value, full_name
+from simcore.probe.picture.messages import ListReader
 from simcore.replay.frames import Frame
 from simcore.replay.replay import Replay
 from simcore.subjects.program.controls import find_controls
@@ -47,13 +48,19 @@ class ProgramPlaythrough(Playthrough):
     recording: Recording
     _span: _Span
 
-    def __init__(self, scenario: Scenario, detail: Detail, pictures: bool) -> None:
+    def __init__(
+        self, scenario: Scenario, detail: Detail, pictures: bool, drawn: ListReader | None = None
+    ) -> None:
+        """`drawn` follows the list of what is drawn, in a play that is never rewound."""
         super().__init__(scenario, detail)
         self._program, self._job = program_of(scenario), job_for(scenario) | {"pictures": pictures}
         if detail is Detail.OUTCOME and not self._job["deciders"]:
             self._job |= {"capture": False, "screen": False}
         elif detail in (Detail.CHANGES, Detail.TEST, Detail.GOLDEN):
             self._job |= presentation_job(self._program, with_list=detail is Detail.GOLDEN)
+        if drawn:
+            self._job["drawn"] = True
+        self._drawn = drawn
         self._changes: list[Any] = []
         self._waiting = WeakKeyDictionary[_Moment, GameProcess]()  # The least recently used first.
         self._processes = WeakSet[GameProcess]()
@@ -213,6 +220,8 @@ class ProgramPlaythrough(Playthrough):
         recording.add(message := process.receive())
         if "end" in message:
             raise failure(self._program, message, recording, process.output())
+        if self._drawn:
+            self._drawn.read(message)
         if self.detail is Detail.CHANGES and recording is self.recording:
             variables = {full_name(body, name): value for body, name, value in message.get("vars", ())}
             shown = {name: message[key] for key, name in _SHOWN_AS.items() if key in message}

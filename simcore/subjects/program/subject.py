@@ -10,7 +10,8 @@ from simcore.model.inputs import Input
 from simcore.model.program_inputs import check_program_inputs
 from simcore.model.scenario import Scenario
 from simcore.model.variables import Value
-from simcore.probe.picture.messages import UNJUDGED, draws_alike
+from simcore.probe.masking import MASK
+from simcore.probe.picture.messages import IMAGE, UNJUDGED, ListReader, draws_alike
 from simcore.replay.frames import Frame
 from simcore.replay.records import PROGRAM_RULES_VERSION
 from simcore.replay.replay import Replay
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 _NEVER_FROM_A_REPLAY = ("run", "cwd", "python", "saves", "network")
 _NAMES_SHOWN = 3
+_OVERHANG = 2  # px that a letter may reach beyond its text's box.
 _TICKS_BETWEEN_LOOKS = 120
 
 
@@ -44,9 +46,13 @@ class ProgramSubject(Subject):
         self.goal = self._program.win
 
     def start(
-        self, detail: Detail, cache: BuildCache | None = None, pictures: bool = False
+        self,
+        detail: Detail,
+        cache: BuildCache | None = None,
+        pictures: bool = False,
+        drawn: ListReader | None = None,
     ) -> ProgramPlaythrough:
-        return ProgramPlaythrough(self._runnable(), detail, pictures)
+        return ProgramPlaythrough(self._runnable(), detail, pictures, drawn)
 
     def scout(self, cache: BuildCache | None = None, draws: bool = False) -> ProgramScout:
         return ProgramScout(self._runnable(), draws)
@@ -87,10 +93,21 @@ class ProgramSubject(Subject):
         return self._record(Detail.REPLAY)
 
     def pictures(self, ticks: Iterable[int]) -> Iterator[tuple[int, "Image"]]:
-        with self.start(Detail.OUTCOME, pictures=True) as playthrough:
+        drawn = ListReader()
+        with self.start(Detail.OUTCOME, pictures=True, drawn=drawn) as playthrough:
             for tick in sorted(set(ticks)):
                 playthrough.play(self.scenario.script, tick)
                 if picture := playthrough.picture():
+                    for look, x, y, _ in drawn.items:
+                        if MASK in look.name and look.kind != IMAGE:
+                            box = (
+                                x - _OVERHANG,
+                                y - _OVERHANG,
+                                x + look.width + _OVERHANG,
+                                y + look.height + _OVERHANG,
+                            )
+                            picture.paste("gray", box)
+                    picture.info["drawn"] = drawn.items
                     yield tick, picture
 
     def typical_frames(self, first: Frame) -> list[Frame]:

@@ -8,13 +8,14 @@ import { Timeline } from "./panels/timeline.js";
 import { mountTransport } from "./panels/transport.js";
 import { mountVariables } from "./panels/variables.js";
 import { mountPointer } from "./stage/pointer.js";
+import { $ } from "./util/dom.js";
 import { Viewer } from "./viewer.js";
 
 export function createViewer() {
   const viewer = new Viewer();
   mountVariables(viewer);
   new Timeline(viewer);
-  mountPointer(viewer);
+  for (const canvas of [$("stage"), $("other")]) mountPointer(viewer, canvas);
   mountLayers(viewer);
   mountTransport(viewer);
   mountInspector(viewer);

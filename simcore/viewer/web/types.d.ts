@@ -105,10 +105,10 @@ export interface RunUpdate {
   cleared: Timed<Point>[];
 }
 
-/** See `encode_screens` in screens.py. */
+/** See film.py. A shot moves the last picture by `shift`; its `tiles` are pairs of a place in the picture and one in the sheet. */
 export interface ScreensData {
-  images: string[];
-  shots: Timed<[image: number, scroll: Point]>[];
+  clips: { first: number; size: Point; tile: number; sheet: string }[];
+  shots: Timed<{ clip: number; scroll: Point; shift: Point; tiles: number[]; kind: string }>[];
 }
 
 export interface RunData extends RunUpdate {
@@ -118,7 +118,8 @@ export interface RunData extends RunUpdate {
   level: LevelData | null;
   defaultView: Box;
   program: { window: Point | null; yDown: boolean } | null;
-  screens?: ScreensData;
+  screens?: ScreensData | null;
+  sounds?: Timed<string>[];
   art?: ArtData | null;
 }
 
@@ -126,6 +127,8 @@ export interface Comparison {
   verdict: string;
   first: { tick: number; body: string | null; field: string } | null;
   distances: { step: number; values: number[] };
+  sounds: [tick: number, name: string, change: string][];
+  regions: Timed<Box[]>[];
 }
 
 /** A run, a pair of runs or a failure. See pages.py. */
@@ -227,8 +230,8 @@ export interface TickSource {
 }
 
 /** The elements of page.html that are more than an HTMLElement, by id. */
-export type Elements = Record<"stage" | "timeline", HTMLCanvasElement> &
-  Record<"tick" | "wait" | "variable-filter" | "curve-steps" | "curve-even", HTMLInputElement> &
+export type Elements = Record<"stage" | "other" | "timeline", HTMLCanvasElement> &
+  Record<"tick" | "wipe" | "wait" | "variable-filter" | "curve-steps" | "curve-even", HTMLInputElement> &
   Record<"speed" | "bodies" | "prefab" | "curve-format" | "curve-mode" | "curve-load", HTMLSelectElement> &
   Record<"curve-text", HTMLTextAreaElement> &
   Record<"ink-meter", HTMLMeterElement> &

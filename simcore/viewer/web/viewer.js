@@ -9,7 +9,8 @@ import { Camera } from "./stage/camera.js";
 import { Follower } from "./stage/follower.js";
 import { itemAt, itemsOf } from "./stage/items.js";
 import { Painter } from "./stage/painter.js";
-import { drawProgram, screenOf } from "./stage/program.js";
+import { Panes } from "./stage/panes.js";
+import { drawProgram, scrollOf } from "./stage/program.js";
 import { drawWorld } from "./stage/world.js";
 import { $ } from "./util/dom.js";
 import { boxUnion, clamp } from "./util/maths.js";
@@ -36,6 +37,7 @@ export class Viewer {
     picture: true,
     outlines: true,
     art: true,
+    changes: true,
   };
   /** @type {Map<string, [owner: string | null, name: string]>} The variables on the timeline. */
   plotted = new Map();
@@ -45,6 +47,7 @@ export class Viewer {
   isSwapped = false;
   camera = new Camera($("stage"));
   follower = new Follower(this.camera);
+  panes = new Panes(this);
   /** @type {Art | null} */ art = null;
   /** @type {((isSameLevel: boolean) => void)[]} Called when other runs are loaded. */ onLoad = [];
   /** @type {((scene: Scene) => void)[]} Called after the stage is drawn. */ onDraw = [];
@@ -159,6 +162,7 @@ export class Viewer {
   #resetView() {
     const { hero, bodies, drawablesOf } = this.run;
     this.layers.trails = bodies.size <= MAX_BODIES_WITH_TRAILS;
+    this.layers.outlines = !this.run.screens || this.ghost?.screens === null;
     this.select(null);
     this.fit();
     const box = hero && drawablesOf.get(hero)?.[0].box;
@@ -213,12 +217,14 @@ export class Viewer {
     const items = itemsOf(frame, ghost);
     const scene = { frame, ghost, items, selected: items.filter((item) => this.#isSelected(item)) };
     this.#items = items;
-    camera.setScroll(screenOf(frame, ghost)?.scroll ?? [0, 0]);
+    this.panes.layOut();
+    camera.setScroll(scrollOf(frame, ghost));
     camera.refit();
     this.follower.update(frame);
     const painter = new Painter(camera);
     if (this.run.program) drawProgram(painter, scene, layers);
     else drawWorld(painter, scene, layers, layers.art ? art : null);
+    this.panes.draw(painter, scene);
     this.tool?.paint?.(painter);
     if (!this.playing || performance.now() - this.#lastPanelTime >= PANEL_MS) {
       this.#lastPanelTime = performance.now();

@@ -6,6 +6,7 @@
 import { Run } from "../run/run.js";
 import { $, setChip, setPath, setTerminalText, setText } from "../util/dom.js";
 import { copyText, showNotice } from "../util/messages.js";
+import { goToFirstDifference } from "./comparison.js";
 import { listFailures, markCurrentFailure } from "./failure-list.js";
 
 const URL_DELAY = 300; // ms. Browsers limit how often the URL may change.
@@ -25,6 +26,10 @@ export class Cases {
       return;
     }
     $("link").hidden = location.protocol === "blob:"; // Inside a batch report, it has no lasting address.
+    document.body.classList.toggle(
+      "pictured",
+      cases.some(({ run }) => run?.screens),
+    );
     if (isReport) listFailures(cases, (index) => this.#navigateTo(index));
     viewer.onDraw.push(() => viewer.playing || this.#writeUrlSoon());
     addEventListener("hashchange", () => this.#readUrl());
@@ -63,6 +68,7 @@ export class Cases {
     if (index === this.#current) return;
     history.replaceState(null, "", this.#fragment());
     this.#open(index);
+    goToFirstDifference(this.viewer);
     history.pushState(null, "", this.#fragment());
   }
 
@@ -89,6 +95,7 @@ export class Cases {
     const index = this.cases[asked] ? asked : 0;
     if (index !== this.#current) this.#open(index);
     if (/^\d+$/.test(tick)) this.viewer.pauseAt(Number(tick));
+    else if (!place.has("play")) goToFirstDifference(this.viewer);
     if (body !== null) this.viewer.select({ body });
     if (place.has("swap") !== this.viewer.isSwapped) this.viewer.swap();
     if (place.has("play")) this.viewer.setPlaying(true);

@@ -12,7 +12,7 @@ const UNITS = new Map([
   ["≈ spin", "°/s"],
   ["≈ vx", " px/s"],
   ["≈ vy", " px/s"],
-  ["from ghost", " px"],
+  ["from the other run", " px"],
 ]);
 
 /** @param {Viewer} viewer */
@@ -69,7 +69,7 @@ function propertiesOf({ body, drawable, pose }, { frame, ghost }) {
     Object.assign(state, { "≈ vx": rate("x"), "≈ vy": rate("y"), "≈ spin": rate("angle") });
   }
   const ghostPose = ghost?.poses.get(body);
-  if (pose && ghostPose) state["from ghost"] = Math.hypot(pose.x - ghostPose.x, pose.y - ghostPose.y);
+  if (pose && ghostPose) state["from the other run"] = Math.hypot(pose.x - ghostPose.x, pose.y - ghostPose.y);
   return {
     ...state,
     ...Object.fromEntries(frame.run.fields.tableAt(body, frame.tick)),

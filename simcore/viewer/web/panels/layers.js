@@ -3,7 +3,7 @@
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Command } from "./shortcuts.js" */
 
-import { $, buttonsIn, setPressed } from "../util/dom.js";
+import { $, buttonsIn, setPressed, setText } from "../util/dom.js";
 
 const buttons = new Map(buttonsIn($("layers")).map((button) => [button.dataset.layer ?? "", button]));
 
@@ -29,12 +29,14 @@ export function mountLayers(viewer) {
       paths: !program,
       outlines: program,
       picture: screens ?? ghost?.run.screens,
+      changes: viewer.panes.isPaired,
       art: viewer.art,
       ghost,
     };
     for (const [layer, button] of buttons) {
       setPressed(button, viewer.layers[layer]);
       button.hidden = !applies[layer];
+      if (layer === "ghost" && ghost) setText(button, ghost.run.name);
     }
   });
 }

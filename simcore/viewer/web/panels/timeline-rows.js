@@ -15,6 +15,7 @@
 import { eventColour, eventDetail } from "../run/events.js";
 import { palette } from "../util/data.js";
 import { indexAtTick, round } from "../util/maths.js";
+import { soundRows } from "./sound-rows.js";
 import { LABEL_WIDTH } from "./time-axis.js";
 import { anyVariableRow, variableRow } from "./variable-rows.js";
 
@@ -29,9 +30,11 @@ const RECORDED = "#262e3f";
 /** Returns the rows for the viewer's runs, from the top. @param {Viewer} viewer @returns {Row[]} */
 export function rowsOf(viewer) {
   const { run, ghost, comparison, plotted } = viewer;
+  const hasEvents = !(run.screens || ghost?.screens) || run.events.length || ghost?.events.length;
   return [
-    eventRow("events", run),
-    ...(ghost ? [eventRow("ghost", ghost)] : []),
+    ...(hasEvents ? [eventRow(ghost ? run.name : "events", run)] : []),
+    ...(hasEvents && ghost ? [eventRow(ghost.name, ghost)] : []),
+    ...(run.sounds.length || ghost?.sounds.length ? soundRows(run, ghost, comparison?.sounds ?? []) : []),
     ...laneNames(viewer).map((name) => laneRow(name, run, ghost)),
     ...(run.level && run.variables.owners.size && !viewer.live ? [anyVariableRow(run)] : []),
     ...[...plotted.values()].map(([owner, name]) => variableRow(owner, name, run, ghost)),

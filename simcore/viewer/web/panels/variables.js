@@ -59,15 +59,21 @@ function entriesOf(owner, { frame, ghost }) {
   const others = ghost?.run.variables.tableAt(owner, ghost.tick);
   return [...frame.run.variables.tableAt(owner, frame.tick)].map(([name, value]) => {
     const [own, other] = [formatValue(value), formatValue(others?.get(name) ?? value)];
-    return { owner, name, text: own === other ? own : `${own} (ghost: ${other})`, differs: own !== other };
+    return {
+      owner,
+      name,
+      text: own === other ? own : `${own} (${ghost?.run.name}: ${other})`,
+      differs: own !== other,
+    };
   });
 }
 
 /** Plots the variable that differs first, and those of the world that change most rarely. @param {Viewer} viewer */
-function choosePlots({ run, live, comparison, plotted }) {
+function choosePlots({ run, live, comparison, plotted, panes }) {
   const { body = null, field = "" } = comparison?.first ?? {};
   plotted.clear();
   if (field.startsWith("vars.")) plotted.set(variableName(body, field.slice(5)), [body, field.slice(5)]);
+  if (panes.isPaired) return; // Two pictures need the room.
   const changing = [...(run.variables.owners.get(null) ?? [])].filter(
     ([, { ticks }]) => live || ticks.length > 1,
   );

@@ -37,7 +37,8 @@ export class Run {
     this.level = data?.level ?? null;
     this.defaultView = data?.defaultView ?? [0, 0, 1, 1];
     this.program = data?.program ?? null;
-    this.screens = data?.screens?.shots.length ? new Screens(data.screens) : null;
+    this.screens = data?.screens ? new Screens(data.screens) : null;
+    this.sounds = data?.sounds ?? [];
     this.art = data?.art ?? null;
     this.tickRate = this.level?.tickRate ?? DEFAULT_TICK_RATE;
     this.start = data?.chunks[0].first ?? 0;

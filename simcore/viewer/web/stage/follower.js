@@ -33,7 +33,7 @@ export class Follower {
     const followed = this.body === null ? undefined : frame.poses.get(this.body);
     const hero = frame.run.hero === null ? undefined : frame.positionOf(frame.run.hero);
     if (followed) camera.centreOn(followed.x, followed.y);
-    else if (hero && frame.tick !== this.#tick) {
+    else if (hero && !frame.run.screens && frame.tick !== this.#tick) {
       if (this.#wasInView && !camera.shows(hero)) this.#margin ??= 0;
       if (this.#margin !== null) {
         this.#margin = Math.min(this.#margin + MARGIN_GROWTH * Math.abs(frame.tick - this.#tick), MAX_MARGIN);

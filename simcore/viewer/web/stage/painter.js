@@ -8,7 +8,7 @@ import { palette } from "../util/data.js";
 import { clearCanvas } from "../util/dom.js";
 import { boxesOverlap, flattenBezier, radians } from "../util/maths.js";
 import { pathsOfItem } from "./items.js";
-import { disc, polyline, rectangle } from "./paths.js";
+import { disc, polyline } from "./paths.js";
 
 export class Painter {
   /** @type {Box[]} The room that labels have taken. */ #labels = [];
@@ -63,19 +63,12 @@ export class Painter {
     });
   }
 
-  /** Writes a text at the bottom of the stage. @param {string} text */
-  caption(text) {
-    const [x0, y0, x1, y1] = this.view;
-    const [x, y] = [(x0 + x1) / 2 - 80 * this.pixel, this.up > 0 ? y0 : y1];
-    this.fill(rectangle([x, y, x + 170 * this.pixel, y + this.up * 24 * this.pixel]), palette.background);
-    this.label(text, [x, y], palette.text);
-  }
-
   /** Draws an image the right way up, over a box. @param {CanvasImageSource} image @param {Box} box */
   image(image, [x0, y0, x1, y1]) {
     this.withPose({ x: x0, y: this.up > 0 ? y1 : y0, angle: 0 }, () => {
       this.context.scale(1, -this.up);
       this.context.globalAlpha = 1;
+      this.context.imageSmoothingEnabled = this.pixel > 0.5; // Close up, each pixel is a square.
       this.context.drawImage(image, 0, 0, x1 - x0, y1 - y0);
     });
   }

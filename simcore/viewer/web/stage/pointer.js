@@ -8,17 +8,16 @@ import { distance, lerp, roundPoint } from "../util/maths.js";
 
 const DRAG_THRESHOLD = 4; // px that a pointer may move and still click.
 
-/** @param {Viewer} viewer */
-export function mountPointer(viewer) {
+/** @param {Viewer} viewer @param {HTMLCanvasElement} canvas The stage, or a pane of its size. */
+export function mountPointer(viewer, canvas) {
   const { camera } = viewer;
-  const { canvas } = camera;
   /** @type {Map<number, Point>} */ const pointers = new Map();
   /** @type {Tool | null} The tool that has this gesture. */ let tool = null;
   let travelled = 0;
 
   /** @param {MouseEvent} event @returns {Point} */
   function canvasPoint(event) {
-    const { left, top } = canvas.getBoundingClientRect();
+    const { left, top } = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
     return [event.clientX - left, event.clientY - top];
   }
 

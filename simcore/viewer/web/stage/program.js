@@ -1,7 +1,7 @@
 // Draws a frame of a program: its own picture if there is one, and its bodies as boxes.
 
 /** @import { Frame } from "../run/frame.js" */
-/** @import { Item, Scene } from "../types.js" */
+/** @import { Box, Item, Point, Scene } from "../types.js" */
 /** @import { Painter } from "./painter.js" */
 
 import { palette } from "../util/data.js";
@@ -13,12 +13,12 @@ const MIN_LABELLED_WIDTH = 14; // px on screen.
 /** @param {Painter} painter @param {Scene} scene @param {Record<string, boolean>} layers */
 export function drawProgram(painter, { frame, ghost, items, selected }, layers) {
   const [width, height] = frame.run.program?.window ?? [0, 0];
-  const screen = layers.picture ? screenOf(frame, ghost) : undefined;
-  const [left, start] = screenOf(frame, ghost)?.scroll ?? [0, 0];
+  const screen = layers.picture ? frame.run.screens?.at(frame.tick) : undefined;
+  const [left, start] = scrollOf(frame, ghost);
   if (screen?.image) painter.image(screen.image, [left, start, left + width, start + height]);
   else
     painter.stroke(rectangle([left, start, left + width, start + height]), palette.guide, { dash: [6, 5] });
-  if (ghost && layers.ghost) {
+  if (ghost && layers.ghost && (layers.outlines || !screen || !ghost.run.screens)) {
     const moved = itemsOf(ghost, frame).filter((item) => !isAlsoIn(frame, item));
     painter.forEachVisible(moved, ({ outline }) => {
       painter.fill(outline, palette.ghost, 0.16);
@@ -34,12 +34,23 @@ export function drawProgram(painter, { frame, ghost, items, selected }, layers) 
     if (!screen) for (const item of items) drawLabel(painter, item, palette.joint);
   }
   painter.forEachVisible(selected, ({ outline }) => painter.stroke(outline, palette.selected, { width: 2 }));
-  if (screen && screen.tick !== frame.tick) painter.caption(`The picture is of tick ${screen.tick}`);
 }
 
-/** Returns the picture for a frame, from whichever run has them. @param {Frame} frame @param {Frame} [ghost] */
-export const screenOf = (frame, ghost) =>
-  frame.run.screens?.at(frame.tick) ?? ghost?.run.screens?.at(ghost.tick);
+/** Marks parts of a frame's window, given in px from its top left. @param {Painter} painter @param {Frame} frame @param {Box[]} regions */
+export function drawRegions(painter, frame, regions) {
+  const [[x, y], height] = [scrollOf(frame), frame.run.program?.window?.[1] ?? 0];
+  const margin = 3 * painter.pixel;
+  for (const [left, top, right, bottom] of regions) {
+    const [y0, y1] = painter.up > 0 ? [height - bottom, height - top] : [top, bottom];
+    const path = rectangle([x + left - margin, y + y0 - margin, x + right + margin, y + y1 + margin]);
+    painter.stroke(path, palette.background, { width: 4 });
+    painter.stroke(path, palette.warning, { width: 2 });
+  }
+}
+
+/** Returns how far the game has scrolled. A run with no pictures goes by the other. @param {Frame} frame @param {Frame} [ghost] @returns {Point} */
+export const scrollOf = (frame, ghost) =>
+  (frame.run.screens?.at(frame.tick) ?? ghost?.run.screens?.at(ghost.tick))?.scroll ?? [0, 0];
 
 /** Tells whether a frame has the same body, in the same place. @param {Frame} frame @param {Item} item */
 function isAlsoIn(frame, { body, pose, size }) {

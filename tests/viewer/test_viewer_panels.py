@@ -27,7 +27,7 @@ def run(level, script=(), ticks=60):
 def show(page, tmp_path):
     def show(*runs):
         html = comparison_page(("a", "b"), simcore.diff(*runs)) if runs[1:] else run_page("run", runs[0])
-        open_page(page, html, tmp_path)
+        open_page(page, html, tmp_path, "#tick=0")
         drawn(page, 0)
 
     return show
@@ -102,7 +102,7 @@ def test_first_difference_comes_into_view_and_the_link_keeps_the_swap(page, show
     page.goto("about:blank")
     page.goto(link)
     drawn(page, 21)
-    expect(page.locator("#sides dd").first).to_contain_text("b: ")
+    expect(page.locator("#sides dt").first).to_have_text("b")
 
 
 def test_apart_now_keeps_to_the_body_that_differs_once_it_has_left(page, show):
@@ -197,7 +197,7 @@ def report(tmp_path_factory):
 
 def test_a_report_leads_with_the_cause_groups_by_it_and_goes_back(page, report):
     page.goto(report)
-    drawn(page, 0)
+    drawn(page, 13)  # The first difference.
     expect(page.locator("#cases h3").first).to_have_text(re.compile(r"2 tests: .*max_speed.*400.*300"))
     expect(page.locator("#cause")).to_contain_text("max_speed")
     expect(page.locator("#cause")).to_be_in_viewport()

@@ -6,7 +6,7 @@ import pytest
 
 import simcore
 from programs.games import START, changes, last, loop, pictures, run, scenario, series, write
-from simcore.viewer.screens import window_of
+from simcore.viewer.run_data import window_of
 
 
 def test_bodies_and_variables_have_the_names_in_the_games_code(tmp_path):

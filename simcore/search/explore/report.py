@@ -8,8 +8,7 @@ from simcore.search.explore.archive import Archive
 from simcore.search.explore.exploring import Exploration, Log
 from simcore.search.explore.parts import Parts
 from simcore.search.explore.walker import GRID
-from simcore.viewer.html_page import page, table
-from simcore.viewer.screens import as_url
+from simcore.viewer.html_page import as_url, page, table
 
 _PARTS_SHOWN = 20
 _STYLE = """<style>

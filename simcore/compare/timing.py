@@ -146,6 +146,8 @@ def find_retiming(
     is_whole = best.run.outcome == golden.outcome and best.run.ticks == best.retiming.at(golden.ticks)
     if best is first or best.miss > min(1 - _SAME, first.miss / 3) or (scenario and not is_whole):
         return None
+    if [name for name, share in best.shares.items() if share > first.shares.get(name, 0)] == ["the sound"]:
+        return None  # A sound that is late by itself is no late play.
     unlike = sorted((name for name, share in best.shares.items() if share < _SAME), key=lambda n: (len(n), n))
     return replace(best.retiming, unlike=tuple(unlike)), best.run
 

@@ -97,7 +97,7 @@ def pixels_of(picture: Image.Image) -> Pixels:
 def changed_cells(a: Pixels, b: Pixels, side: int) -> NDArray[np.bool_]:
     """Tells for each square of a grid whether any pixel in it differs."""
     differs = np.pad(a != b, [(0, -length % side) for length in a.shape])
-    rows = differs.reshape(-1, side, differs.shape[1]).any(axis=1)
+    rows = np.asarray(differs.reshape(-1, side, differs.shape[1]).any(axis=1))
     return np.asarray(rows.reshape(len(rows), -1, side).any(axis=2))
 
 

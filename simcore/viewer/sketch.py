@@ -146,7 +146,7 @@ class Sketcher:
             image if look.source[0] == _digest(data) or look.source[0] == _digest(image.tobytes()) else None
         )
 
-    def _text(self, text: str, font: str, size: float, _: str, colour: str, *more: Any) -> Image.Image:
+    def _text(self, text: str, font: str, size: float, style: str, colour: str, *more: Any) -> Image.Image:
         """In the game's font, or else a plain one, stretched to the size that the text had."""
         background, width, height = more
         name, _, content = font.rpartition("#")
@@ -154,7 +154,7 @@ class Sketcher:
         is_own = data and _digest(data) == content
         face = ImageFont.truetype(io.BytesIO(data), size) if is_own else ImageFont.load_default(size)
         text = "\n".join(map(printable, text.split("\n")))
-        _, _, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, face)
+        right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, face)[2:]
         line = sum(face.getmetrics()) if isinstance(face, ImageFont.FreeTypeFont) else 0
         image = Image.new("RGBA", _checked(right, max(bottom, line)), background or colour[:7] + "00")
         ImageDraw.Draw(image).text((0, 0), text, colour, face)

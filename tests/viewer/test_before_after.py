@@ -184,6 +184,17 @@ def test_the_first_difference_of_a_game_that_has_scrolled_is_in_view(page, tmp_p
             assert list(player) == pytest.approx([150, y, 170, y + 30], abs=2.5)  # A rect is in whole px.
 
 
+def test_code_that_no_longer_makes_the_goldens_run_is_not_shown_as_the_golden(tmp_path, monkeypatch):
+    (tmp_path / "main.py").write_text("import os\n" + FOE.replace('"red"', 'os.environ.get("FOE", "red")'))
+    (tmp_path / "t.sim.toml").write_text(FOE_TEST)
+    test = simcore.load_scenario(tmp_path / "t.sim.toml")
+    simcore.run(test).save(tmp_path / "t.replay")
+    monkeypatch.setenv("FOE", "blue")
+    source = screens.golden_source(simcore.load_replay(tmp_path / "t.replay"), simcore.run(test), until=5)
+    (picture,) = source.at([3])
+    assert (has(picture, RED), has(picture, BLUE)) == (True, False)
+
+
 # Its ground is noise, which scrolls by 3 px a tick.
 NOISE = """import os, random, pygame
 pygame.init()

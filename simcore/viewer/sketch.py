@@ -69,7 +69,8 @@ class Sketcher:
             if box[0] >= right or box[1] >= bottom or self._allowance < 0:
                 continue
             self._allowance -= (right - box[0]) * (bottom - box[1]) + _ITEM_COST
-            if not (image := self._image(look)):
+            image = self._image(look)
+            if not image or -x >= image.width or -y >= image.height:  # The look's size may be untrue.
                 boxes += 1
                 _draw_box(picture, box, name_of(Item(look, x, y, by)))
                 continue

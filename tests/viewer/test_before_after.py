@@ -248,8 +248,8 @@ def test_masked_text_is_in_no_picture(noise, monkeypatch, name, is_shown):
     assert [has(picture, "#00ff00") for picture in pictures] == [is_shown, is_shown]
 
 
-def sketch(folder, *looks):
-    shown = Shown("", [Item(look, 0, 0, "") for look in looks])
+def sketch(folder, *looks, x=0):
+    shown = Shown("", [Item(look, x, 0, "") for look in looks])
     run = SimpleNamespace(
         presentation=SimpleNamespace(pictures=lambda: [shown]), frames=lambda: [SimpleNamespace(bodies={})]
     )
@@ -298,3 +298,8 @@ def test_an_images_steps_are_done_in_order(tmp_path):
 )
 def test_a_look_that_cannot_be_drawn_is_a_box(look):
     assert "boxes" in sketch(None, look).info["kind"]
+
+
+def test_a_look_that_is_smaller_than_it_says_is_a_box():
+    look = Look(SHAPE, "rect", (RED, 0, 5, 5), (), 10**15, 9)
+    assert "boxes" in sketch(None, look, x=-(10**14)).info["kind"]

@@ -130,10 +130,10 @@ def _art_of(file: Path, run: "Run", options: "ImportOptions | None") -> "Art":
     from simcore.formats.importers.convert import NO_OPTIONS
     from simcore.viewer.art import load_art
 
-    if not isinstance(run, simcore.Replay) or not run.can_resimulate:
+    if not run.level:
         return None
     source = file if run.live_scenario else _scenario_beside(file)
-    return load_art(source, run.scenario.level, options or NO_OPTIONS) if source else None
+    return load_art(source, run.level, options or NO_OPTIONS) if source else None
 
 
 def _folder_of(file: Path, run: "Run") -> Path | None:

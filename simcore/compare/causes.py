@@ -217,9 +217,8 @@ class Causes:
 
     def _run(self, data: Data) -> Replay | None:
         """Runs a variant of the second scenario. The only code that it may run is what just made `b`."""
-        assert isinstance(self.b, Replay)
         subject = subject_behind(self.b)
-        if not subject and _has_code(self.b):
+        if not subject and self.replays and _has_code(self.replays[1]):
             return None
         try:
             plain = {**data, "game": None, "program": None}

@@ -10,6 +10,7 @@ from typing import Any
 from simcore.engine.frames import Command
 from simcore.errors import ReplayError, ScenarioError
 from simcore.files import FilePath, atomic_write, os_errors_as
+from simcore.model.level import Level
 from simcore.model.scenario import Outcome, Scenario
 from simcore.replay.frames import Event, Frame
 from simcore.replay.poses import FIELDS, STEPS, TickWindow, empty_windows
@@ -75,6 +76,10 @@ class Replay(Run):
         """Whether the file is enough to make the run again. A program's is not: that takes the program."""
         footer = self.reader.footer
         return not self.reader.header.scenario.get("program") and (not footer or footer.program is None)
+
+    @property
+    def level(self) -> Level | None:
+        return self.scenario.level if self.can_resimulate else None
 
     @cached_property
     def scenario(self) -> Scenario:
@@ -158,8 +163,8 @@ class Replay(Run):
 
 def run_so_far(error: Exception) -> Replay | None:
     """Returns the run until the user's code failed, if the error has one."""
-    found = getattr(error, "replay", None)
-    return found if isinstance(found, Replay) else None
+    found: Replay | None = getattr(error, "replay", None)
+    return found
 
 
 def bytes_of(replay: Replay) -> bytes:

@@ -8,6 +8,7 @@ from typing import Any
 from simcore.engine.frames import Command
 from simcore.errors import ReplayError
 from simcore.files import FilePath
+from simcore.model.level import Level
 from simcore.model.scenario import Expect, Outcome, Scenario
 from simcore.model.variables import Value, full_name
 from simcore.replay.frames import Event, Frame
@@ -76,6 +77,11 @@ class Run(ABC):
     def program_facts(self) -> dict[str, Any]:
         """What a program's run says of its Python, its library, its window and its saves."""
         return {}
+
+    @property
+    def level(self) -> Level | None:
+        """The level that it was played on, if it holds one."""
+        return None
 
     @property
     def fingerprints(self) -> Fingerprints | None:

@@ -32,7 +32,7 @@ class RunEncoder:
             "complete": run.complete,
             "hero": run.hero,
             "level": display_list and _encode_level(display_list),
-            "program": run.program and {"window": run.program.window, "yDown": run.program.y_down},
+            "program": run.window and {"window": run.window.size, "yDown": run.window.y_down},
             "defaultView": default_view(run, start, start + _FRAMED_TICKS),
             **self.update(compressed=True),
         }

@@ -18,7 +18,7 @@ def default_view(run: RunData, first: int, last: int) -> Box:
 
     For a program it is the window.
     """
-    if window := run.program and run.program.box():
+    if window := run.window and run.window.box():
         return window
     shapes: dict[str, list[Box]] = {}
     for drawable in run.display_list.drawables if run.display_list else ():

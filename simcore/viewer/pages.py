@@ -97,7 +97,7 @@ def _failure_case(failure: Failure, shares: Iterator[float]) -> dict[str, Any]:
             case |= _encode_pair((GOLDEN, NEW), diff)
         elif only := new or golden:
             case["run"] = _encode(NEW if new else GOLDEN, only)
-        if new and failure.test and window_of(new).window and (share := next(shares, 0.0)):
+        if new and failure.test and window_of(new).size and (share := next(shares, 0.0)):
             subject = subject_of(load_scenario(failure.test))
             new = copy(new)  # A run that came from a worker has lost its scenario.
             new.live_scenario = (

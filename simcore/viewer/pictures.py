@@ -50,7 +50,7 @@ def render_picture(
         raise ReplayError(f"{name}: there is no tick {wrong}; it runs from 0 to {replay.ticks}")
     run = RunData.from_replay(name, replay)
     viewport = _viewport(
-        area or default_view(run, first, last), width, bool(run.program and run.program.y_down)
+        area or default_view(run, first, last), width, bool(run.window and run.window.y_down)
     )
     shown = _gif_ticks(first, last, replay.scenario.level.tick_rate, viewport) if kind == "gif" else [last]
     if not (display_list := run.display_list):

@@ -30,22 +30,22 @@ _Notes = Sequence[tuple[int, dict[str, Any]]]
 _Side = Annotated[int, Field(ge=1, le=1 << 16)]
 
 
-class ProgramWindow(BaseModel):
+class Window(BaseModel):
     """What a program's replay says of its window. One that uses only pymunk has none."""
 
-    window: tuple[_Side, _Side] | None = None
+    size: tuple[_Side, _Side] | None = Field(None, alias="window")
     y_down: bool = False
 
     def box(self, scroll: Point = (0.0, 0.0)) -> Box | None:
         """Returns the part of the game's world that the window shows."""
-        return self.window and (*scroll, scroll[0] + self.window[0], scroll[1] + self.window[1])
+        return self.size and (*scroll, scroll[0] + self.size[0], scroll[1] + self.size[1])
 
 
-def window_of(run: Run) -> ProgramWindow:
+def window_of(run: Run) -> Window:
     try:
-        return ProgramWindow.model_validate(run.program_facts)
+        return Window.model_validate(run.program_facts)
     except ValidationError:
-        return ProgramWindow()
+        return Window()
 
 
 class PoseChunk(NamedTuple):
@@ -73,7 +73,7 @@ class RunData:
     def __init__(self, name: str, level: Level | None) -> None:
         self.name = name
         self.display_list = DisplayList(level) if level else None
-        self.program: ProgramWindow | None = None
+        self.window: Window | None = None
         self.ticks = 0
         self.outcome = "undecided"
         self.complete = True
@@ -89,9 +89,8 @@ class RunData:
     @classmethod
     def from_replay(cls, name: str, replay: Replay, leave_out: Collection[VarKey] = ()) -> "RunData":
         """Takes a replay's chunks as they are, so it costs little however long the run is."""
-        window = None if replay.can_resimulate else window_of(replay)
-        run = cls(name, None if window else replay.scenario.level)
-        run.program = window
+        run = cls(name, replay.level)
+        window = run.window = None if run.display_list else window_of(replay)
         run.ticks, run.outcome, run.complete = replay.ticks, replay.outcome, replay.complete
         run.lane_events = [
             event

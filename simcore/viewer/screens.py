@@ -49,12 +49,12 @@ class Source(NamedTuple):
 def source_of(run: Run, folder: Path | None = None) -> Source | None:
     """A run that this process has just made is played again. Any other is redrawn, with `folder`'s images."""
     facts = window_of(run)
-    if not facts.window:
+    if not facts.size:
         return None
     if subject := subject_behind(run):
         return Source(subject.pictures, "the game's own picture")
-    if run.presentation.has_list and math.prod(facts.window) <= _MAX_SKETCHED:
-        return Source(Sketcher(run, facts.window, facts.y_down, folder).pictures)
+    if run.presentation.has_list and math.prod(facts.size) <= _MAX_SKETCHED:
+        return Source(Sketcher(run, facts.size, facts.y_down, folder).pictures)
     return None
 
 
@@ -65,7 +65,7 @@ def golden_source(golden: Run, new: Run, until: int, folder: Path | None = None)
     from simcore.compare.verdicts import Tolerance
 
     subject = subject_behind(new)
-    if subject and window_of(golden).window and isinstance(golden, Replay) and isinstance(new, Replay):
+    if subject and window_of(golden).size and isinstance(golden, Replay) and isinstance(new, Replay):
         with suppress(SimcoreError):
             if not golden.live_scenario and (old := as_recorded(golden, new)):
                 first = grade(golden, run_beside(golden, new, old, until), Tolerance()).first
@@ -117,7 +117,7 @@ def films_of(golden: Run, new: Run, folder: Path | None, focus: int | None, shar
 
 
 def _ticks(run: Run, last: int, focus: int | None, share: float) -> list[int]:
-    count = share * min(_MAX_PIXELS / math.prod(window_of(run).window or (1, 1)), _MAX_PICTURES)
+    count = share * min(_MAX_PIXELS / math.prod(window_of(run).size or (1, 1)), _MAX_PICTURES)
     ticks = {*range(0, last, max(math.ceil(last / count), 1 if last <= _SHORT_TICKS else 2)), last}
     if focus is not None:
         for reach, step in ((_NEAR_TICKS, 1), (round(_SMOOTH_TICKS * share), 2)):

@@ -13,7 +13,7 @@ from simcore.compare.diff import exposed_secrets
 from simcore.golden.results import Policy, run_test
 from simcore.probe.masking import MASK, Masker, is_secret, may_be_same
 from simcore.replay.change_recorder import ChangeRecorder
-from simcore.viewer.pages import _encode, _encode_old
+from simcore.viewer.pages import _encode, _encode_pair
 
 TOKEN = "tk-51c0ffee7e57"
 ONLINE = loop("""
@@ -91,7 +91,7 @@ def test_an_old_golden_passes_and_is_rewritten_without_its_secret(tmp_path, monk
     assert result.ok, result.explanation
     assert {name for _, name in exposed_secrets(result.diff)} == {"link", f"seen.{TOKEN}", "token"}
     assert TOKEN in json.dumps(_encode("golden", result.diff.a), default=str)
-    assert TOKEN not in result.explanation + json.dumps(_encode_old("golden", result.diff), default=str)
+    assert TOKEN not in result.explanation + json.dumps(_encode_pair(("a", "b"), result.diff), default=str)
     result.accept()
     assert TOKEN not in json.dumps(last(simcore.load_replay(result.golden)).vars)
     assert not run_test(test, Policy()).acceptable

@@ -11,6 +11,7 @@ from typing import Any
 from simcore.compare.verdicts import Divergence
 from simcore.model.variables import full_name
 from simcore.probe.masking import MASK, fits, is_secret, may_be_same
+from simcore.replay.replay import Replay
 from simcore.replay.run import Run, VarChanges, VarKey
 from simcore.replay.tables import same_value
 
@@ -38,7 +39,7 @@ def compare_variables(a: Run, b: Run, tolerance: float, renames: Mapping[str, st
     changed: dict[VarKey, Divergence] = {}
     drifted: dict[VarKey, Divergence] = {}
     masked: dict[VarKey, Divergence] = {}
-    masks = bool(a.program_facts or b.program_facts)  # Only the probe masks text.
+    masks = any(isinstance(run, Replay) and not run.can_resimulate for run in (a, b))  # Only a program does.
     for tick, shared, *updates in _ticks(a, b, renames):
         for side, update in zip(values, updates, strict=True):
             side.update(update)

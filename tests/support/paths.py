@@ -8,7 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted((ROOT / "replays").glob("*.sim.*"))
 GAME_EXAMPLES = sorted((ROOT / "replays").glob("*/*.sim.*"))
-CORPUS = Path(os.environ.get("SIMCORE_CORPUS", ROOT.parent / "shared" / "corpus"))
+CORPUS = Path(os.environ.get("SIMCORE_CORPUS") or ROOT / "corpus")
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="no corpus of real files; see SIMCORE_CORPUS")
 
 

@@ -180,13 +180,13 @@ class Playthrough(ABC):
 
     def restart(self, seed: int) -> None:
         """Goes to frame 0 of a play with this seed. The first call must come at frame 0."""
-        if self._start:
-            self.restore(self._start)
+        self.restore(start := self._start or self.snapshot())
         if seed != (self.scenario.seed or 0):
             self._unusable, self.scenario = _INTERRUPTED, with_changes(self.scenario, seed=seed or None)
-            self._reseed(seed)
-            self._unusable = self._start = None
-        self._start = self._start or self.snapshot()
+            started_anew = self._reseed(seed)
+            self._unusable = None
+            start = self.snapshot() if started_anew else start
+        self._start = start
 
     def check_usable(self) -> None:
         if self._unusable:
@@ -215,8 +215,8 @@ class Playthrough(ABC):
     def _restore(self, saved: Any) -> None: ...
 
     @abstractmethod
-    def _reseed(self, seed: int) -> None:
-        """Makes frame 0 that of another seed."""
+    def _reseed(self, seed: int) -> bool:
+        """Makes frame 0 that of another seed. Returns whether that took a new start."""
 
     @abstractmethod
     def _replay(self, scenario: Scenario) -> Replay: ...

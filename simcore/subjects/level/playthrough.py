@@ -151,9 +151,10 @@ class LevelPlaythrough(Playthrough):
         self.world.restore(saved[0])
         self._log.restore(saved[3])
 
-    def _reseed(self, seed: int) -> None:
+    def _reseed(self, seed: int) -> bool:
         if self._code:
             self._code.random.state = SeededRandom(seed).state
+        return False
 
     def _replay(self, scenario: Scenario) -> Replay:
         game, start = self.world.game, header(scenario, RULES_VERSION, ENGINE, canary())

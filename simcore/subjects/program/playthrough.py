@@ -136,10 +136,11 @@ class ProgramPlaythrough(Playthrough):
             self._moment, self._process = saved, None
         self._changes = []
 
-    def _reseed(self, seed: int) -> None:
+    def _reseed(self, seed: int) -> bool:
         self._span, self.recording = _Span(None, []), self._new_recording()
         self._moment = self._process = None
         self._process = self._start_game(self.recording)
+        return True
 
     def _replay(self, scenario: Scenario) -> Replay:
         if process := self._standing():

@@ -11,7 +11,7 @@ from simcore.subjects.protocol import Playthrough
 
 Line = tuple[str, int]  # A statement of the user's code, by its file and first line.
 
-STRIDE = 10  # Ticks between two looks at the state, unless something must be judged at each.
+STRIDE = 20  # Ticks between two looks at the state, unless something must be judged at each.
 
 
 class Coverage(NamedTuple):

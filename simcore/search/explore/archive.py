@@ -2,7 +2,7 @@
 
 from bisect import bisect, bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from simcore.model.inputs import Hold, Pen, Press
 from simcore.model.timeline import tick_of
 from simcore.rng import SeededRandom
+from simcore.search.explore.player import Style
 from simcore.search.explore.walker import Bug, Cell, Sort, Walk, Way
 from simcore.search.scripts import Script
 from simcore.subjects.scout import STRIDE, Line
@@ -19,9 +20,10 @@ _MAX_CELLS = 200_000
 _CELLS_OF_A_NAME = {"value": 48, "place": 4_000, "axis": 1_000, "goal": 2_000, "code": 20_000}
 _MAX_BUGS = 8  # Of one kind.
 _SIGHTINGS = 3  # For each bug, the shortest. One may fail to show it in an ordinary run.
-_HABITS = 48
+_HABITS, _STYLES = 48, 60
+_EDGE_CELLS = 5
 _INPUT_TICKS = 4  # What an input adds to the cost of a way.
-_REWINDS = 0, 0, 0, 10, 20, 40, 80, 160  # Ticks. A new state is often a doomed one.
+_REWINDS = 0, 0, 0, 20, 20, 40, 80, 160  # Ticks. A new state is often a doomed one.
 _QUICKER = 0.8  # A way to a statement is worth keeping if it takes at most this share of the ticks.
 
 
@@ -34,8 +36,29 @@ class Entry:
     picks: int = 0
 
 
+def _is_unique(name: str) -> bool:
+    """Tells a body with a name of its own from the members of a collection."""
+    return "#" not in name and "[" not in name
+
+
 def _cost(way: Way, tick: int) -> int:
     return tick + _INPUT_TICKS * bisect_left(way.script, tick, key=tick_of)
+
+
+def _edges(group: dict[Any, Entry]) -> Iterator[tuple[Entry, float]]:
+    """Yields the outermost columns and rows of a body, weighted by how far they are from where it began."""
+    least_unmet = min(bucket[2] for bucket in group)
+    for axis in (0, 1):
+        line = {
+            key[axis]: one for key, one in group.items() if key[axis] is not None and key[2] == least_unmet
+        }
+        first = min(line, key=lambda at: line[at].tick, default=0)
+        for outermost_first in (sorted(line), sorted(line, reverse=True)):
+            for rank, at in enumerate(outermost_first[:_EDGE_CELLS]):
+                yield (
+                    line[at],
+                    (1 + abs(at - first)) ** 2 / (1 + rank) / (4 + line[at].visits + line[at].picks),
+                )
 
 
 class Archive:
@@ -47,6 +70,7 @@ class Archive:
         self.cells = self.walks = 0
         self.notable: list[Walk] = []  # Those that a suite could be made of.
         self.habits: Script = []  # The inputs that came just before new code ran.
+        self.styles: list[Style] = []  # Once for each new place that it led to.
         self.quitting_keys: set[str] = set()
         self.sightings: dict[tuple[str, str], list[tuple[Way, Bug]]] = {}
         self.troubles = Counter[str]()
@@ -63,7 +87,10 @@ class Archive:
         self.walks += 1
         self._add_lines(walk)
         for cell, tick in walk.cells.items():
+            cells = self.cells
             self._visit(cell, walk.way, tick)
+            if self.cells > cells and walk.style and cell[0] in ("axis", "goal") and _is_unique(cell[1]):
+                self.styles = [*self.styles[-_STYLES:], walk.style]
         for identity, bug in walk.bugs.items():
             if identity in self.sightings or sum(kind == bug.kind for kind, _ in self.sightings) < _MAX_BUGS:
                 seen = [*self.sightings.get(identity, ()), (walk.way.until(bug.tick), bug)]
@@ -113,7 +140,7 @@ class Archive:
     def roamers(self) -> list[str]:
         """Returns the bodies that have been to the most places. One with a name of its own comes first."""
         places = {name: len(group) for (sort, name), group in self.groups.items() if sort == "place"}
-        return sorted(places, key=lambda name: -places[name] / (8 if "#" in name or "[" in name else 1))
+        return sorted(places, key=lambda name: -places[name] / (1 if _is_unique(name) else 8))
 
     def pick(self, rng: SeededRandom, sort: Sort, names: Sequence[str] = ()) -> Way | None:
         """Returns the way to a cell of this sort that has seldom been seen or tried, or to just before it."""
@@ -121,9 +148,13 @@ class Archive:
         if not (groups := [self.groups[sort, name] for name in names if (sort, name) in self.groups]):
             return None
         groups = [rng.choice(groups) for _ in range(16 if sort == "value" else 1)]
+        entries: Sequence[Entry]
+        weights: Sequence[float]
         if sort == "goal":  # The nearest first.
             entries = [groups[0][bucket] for bucket in sorted(groups[0])]
             weights = [1 / (1 + rank + one.picks) ** 3 for rank, one in enumerate(entries)]
+        elif sort == "axis" and rng.random() < 0.8:
+            entries, weights = zip(*_edges(groups[0]), strict=True)
         else:
             entries = [entry for group in groups for entry in group.values()]
             weights = [1 / (one.visits + one.picks + 1) ** 2 for one in entries]

@@ -30,9 +30,10 @@ from simcore.workers.jobs import Pool
 MAX_TICK = 36_000  # Exploring may go on past the scenario's own `ticks`, as a player would.
 _TRIP_TICKS = 120, 500  # The least and the most. A small budget has short trips.
 _FEWEST_TRIPS = 30
-_WALK_TICKS = 60, 120, 120, 240
+_WALK_TICKS = 100, 160, 260, 400
 _IDLE_TICKS = 700
 _IDLE_TRIP = 3  # This one waits at the start. Others do by chance.
+_LOADING_TICKS = 3  # Many games show a first frame and then load, which few trips should wait for.
 _GUIDE_HABITS = 40  # Inputs.
 _SEEDS = 4  # Of the game. Each takes a process.
 _PATIENCE = 60  # Trips that find nothing, after which it ends; or as many as it took to find the last thing.
@@ -111,8 +112,8 @@ class Explorer(ExitStack):
                 else []
             )
             named = [body for body in archive.roamers() if any(one.startswith(f"{body}.") for one in names)]
-            roamers, sorts = named or roamers, sorts + ["axis"] * 14 + ["place"] * 3
-            sorts += ["goal"] * (10 if len(archive.groups.get(("goal", ""), ())) > 2 else 1)
+            roamers, sorts = named or roamers, sorts + ["axis"] * 28 + ["place"] * 2
+            sorts += ["goal"] * (20 if len(archive.groups.get(("goal", ""), ())) > 2 else 1)
         if sort := rng.choice(sorts):
             start = archive.pick(
                 rng, sort, [rng.biased_choice(roamers)] if sort in ("axis", "place") and roamers else []
@@ -121,14 +122,14 @@ class Explorer(ExitStack):
         if guide and not start:  # Just after one of its inputs, which may have led past a menu.
             start = guide.until(min(tick_of(rng.choice(guide.script)) + rng.randint(1, 60), guide.tick))
         if not start or (not sort and rng.random() < 0.5):
-            varies = self._to_win is None and self._subject.has_code and number > 1
+            varies = self._to_win is None and self._subject.has_code and number > _IDLE_TRIP
             start = Way((own + rng.randrange(_SEEDS if varies else 1)) % 2**63, [], 0)
-        wide = rng.random() < (0.15 if sort in ("axis", "place", "goal") else 0.6)
+        if start.tick < _LOADING_TICKS and self._subject.start_ticks and rng.random() < 0.97:
+            start = start._replace(tick=_LOADING_TICKS)
+        wide = rng.random() < (0.1 if sort in ("axis", "place", "goal") else 0.6)
         style = "idle" if number == _IDLE_TRIP or rng.random() < 0.04 else "wide" if wide else "narrow"
-        lore = Lore(
-            [*(guide.script[:_GUIDE_HABITS] if guide else ()), *archive.habits],
-            frozenset(archive.quitting_keys),
-        )
+        habits = [*(guide.script[:_GUIDE_HABITS] if guide else ()), *archive.habits]
+        lore = Lore(habits, archive.styles, frozenset(archive.quitting_keys))
         horizon = MAX_TICK if self._to_win is None else self._to_win
         return _Trip(start, style, (self._seed, number), lore, horizon, self._trip_ticks)
 
@@ -147,7 +148,9 @@ def _take(walker: Walker, trip: _Trip) -> list[Walk]:
     while sum(walk.ticks for walk in walks) < trip.ticks:
         rng, wide = SeededRandom(trip.seed, len(walks)), trip.style == "wide"
         end = min(start.tick + (trip.ticks if wide else rng.choice(_WALK_TICKS)), trip.horizon)
-        walks.append(walker.walk(start, end, Player(rng, start, trip.lore, wide).inputs))
+        player = Player(rng, start, trip.lore, wide)
+        walks.append(walker.walk(start, end, player.inputs))
+        walks[-1].style = player.style
     return walks
 
 

@@ -26,6 +26,8 @@ class _Rhythm(NamedTuple):
     gaps: Sequence[int]
 
 
+Style = dict[_Key, _Rhythm]
+
 _STEADY = _Rhythm((40, 80, 160), (1, 1, 4, 16))
 _PULSING = _Rhythm((4, 8, 16, 24, 32), (2, 4, 8, 16, 32))
 _TAPPING = _Rhythm((1, 2, 3), (2, 4, 8, 16, 32))
@@ -38,17 +40,19 @@ class Lore(NamedTuple):
     """What earlier play has taught."""
 
     habits: Sequence[Input] = ()  # Inputs that have served.
+    styles: Sequence[Style] = ()  # Those that have led to new places.
     quitting_keys: Set[str] = frozenset()  # Those that have ended the game. Few walks press them.
 
 
 class Player:
-    """A `wide` player uses every key, and others one to four."""
+    """A `wide` player uses most keys, and others a few."""
 
     def __init__(self, rng: SeededRandom, start: Way, lore: Lore, wide: bool) -> None:
         self._rng, self._start, self._wide = rng, start, wide
-        self._habits, self._quitting_keys = lore
+        self._habits, self._styles, self._quitting_keys = lore
+        self.style: Style = {}
         self._chords = rng.choice([0, 0.1, 0.5] if wide else [0, 0, 0.1])
-        self._rhythms: dict[_Key, _Rhythm] = {}
+        self._rhythms: Style = {}
         self._next: dict[_Key, int] = {}  # When each key is pressed next.
         self._free = {_key(item): end_of(item) for item in start.script if isinstance(item, Hold)}
         self._planned: Script = []
@@ -82,11 +86,16 @@ class Player:
         known = [*((name, None) for name in controls.keys), *_keys_in(self._habits)]
         if rng.random() < 0.8:
             known = [key for key in known if key[0] not in self._quitting_keys]
-        if self._wide:
-            rhythms = rng.choice([[_SELDOM], [_SELDOM, _SELDOM, _TAPPING, _PULSING], [_SELDOM, *_RHYTHMS]])
-            self._rhythms = {key: rng.choice(rhythms) for key in known}
-        elif known := known + 2 * _keys_in(script[-_RECENT:]):
-            self._rhythms = {rng.choice(known): rng.choice(_RHYTHMS) for _ in range(rng.randint(1, 4))}
+        likely = known + _keys_in(script[-_RECENT:])
+        if self._wide:  # Without some of the keys, the others get further: one may undo what another does.
+            rhythms, share = rng.choice([[_SELDOM], [_TAPPING], _RHYTHMS]), rng.choice([0.5, 0.7, 1])
+            self._rhythms = {key: rng.choice(rhythms) for key in dict.fromkeys(known) if rng.random() < share}
+        elif likely:
+            kept = rng.choice(self._styles) if self._styles and rng.random() < 0.75 else {}
+            self._rhythms = {key: rhythm for key, rhythm in kept.items() if rng.random() < 0.9}
+            for _ in range(rng.choice([0, 1, 1, 2]) if self._rhythms else rng.randint(1, 4)):
+                self._rhythms[rng.choice(likely)] = rng.choice(_RHYTHMS)
+        self.style = dict(self._rhythms)
         if (others := scout.leads().keys) and rng.random() < (0.15 if known or controls.mouse else 1):
             typed = [
                 key for key in (*ascii_lowercase, *digits, "space", "return", "backspace") if key in others

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import isfinite
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from simcore import limits
 from simcore.engine.cache import BuildCache
@@ -81,6 +81,7 @@ class Walk:
     coverage: Coverage | None = None  # Of the whole way.
     cells: dict[Cell, int] = field(default_factory=dict)  # Each with its first tick.
     bugs: dict[tuple[str, str], Bug] = field(default_factory=dict)
+    style: Any = None  # The player's, if it made the input up.
     trouble: str = ""  # What stopped it, if that is no fault of the game's.
 
     @property

@@ -23,7 +23,16 @@ _SIGHTINGS = 3  # For each bug, the shortest. One may fail to show it in an ordi
 _HABITS, _STYLES = 48, 60
 _EDGE_CELLS = 5
 _INPUT_TICKS = 4  # What an input adds to the cost of a way.
-_REWINDS = 0, 0, 0, 20, 20, 40, 80, 160  # Ticks. A new state is often a doomed one.
+_REWINDS = (
+    0,
+    0,
+    0,
+    20,
+    20,
+    40,
+    80,
+    160,
+)  # Ticks. A new state is often doomed; one that stays new, the more so.
 _QUICKER = 0.8  # A way to a statement is worth keeping if it takes at most this share of the ticks.
 
 
@@ -161,5 +170,7 @@ class Archive:
         totals = list(accumulate(weights))
         entry = entries[bisect(totals, rng.random() * totals[-1])]
         entry.picks += 1
-        tick = min(entry.tick + -entry.tick % STRIDE, entry.way.tick - 1) - rng.choice(_REWINDS)
+        tick = min(entry.tick + -entry.tick % STRIDE, entry.way.tick - 1) - rng.choice(_REWINDS) * (
+            1 + entry.picks // 4
+        )
         return entry.way.until(max(tick - tick % STRIDE, 0))

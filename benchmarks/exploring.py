@@ -44,7 +44,7 @@ class Stopwatch:
 
 
 def random_walks(explorer: Explorer, seed: int) -> Iterator[Walk]:
-    """The same player, cheap drawing and forks, but always from the start, and learning only which keys quit."""
+    """The same player, cheap drawing and forks, but always from the start. It learns only which keys quit."""
     start = Way(explorer.scenario.seed or 0, [], 0)
     for number in count():
         player = Player(

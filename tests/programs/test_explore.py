@@ -44,7 +44,7 @@ SHOP = loop(
 
 
 def explored(folder, *options, status=1):
-    done = cli("explore", "main.py", "-o", "tests", "--budget", 9000, "--json", *options, cwd=folder)
+    done = cli("explore", "main.py", "-o", "tests", "--budget", 16_000, "--json", *options, cwd=folder)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)
 
@@ -90,7 +90,7 @@ def test_two_workers_write_the_same_suite_and_a_second_run_adds_only_new_code(sh
     explored(tmp_path, "--workers", 2)
     assert texts(tmp_path) == (old := texts(shop[0]))
     write(tmp_path, SHOP.replace("    if shop:", "    if pygame.K_c in keys:\n        cheat()\n    if shop:"))
-    result = explored(tmp_path, "--workers", 1, "--budget", 4000)
+    result = explored(tmp_path, "--workers", 1, "--budget", 8000)
     assert [name for name in result["tests"] if "crash" not in name] == [str(Path("tests/cheat.sim.toml"))]
     assert old.items() <= texts(tmp_path).items()
     assert [item["hold"] for item in tomllib.loads(texts(tmp_path)["cheat.sim.toml"])["script"]] == ["c"]

@@ -112,7 +112,8 @@ def explore_in(
                 raise
             result.interrupted, budget.limit = True, budget.spent + _TICKS_AFTER_INTERRUPT
         covered = {line for walk in known for line, tick in walk.lines.items() if tick <= walk.sound_until}
-        bugs, drafts = list(shrunk_bugs(budget, explorer)), choose_tests(archive, covered)
+        with budget.share(2 / 3), budget.time_share(0.9):
+            bugs, drafts = list(shrunk_bugs(budget, explorer)), choose_tests(archive, covered)
         try:
             tidy(budget, explorer.walker, [] if result.interrupted else drafts, covered)
         except KeyboardInterrupt:

@@ -41,7 +41,8 @@ def shortened(
         budget.charge(walk.ticks)
         return arrives(walk)
 
-    return _reduced(budget, way, arrival, thorough)
+    way = _reduced(budget, way, arrival, thorough=False)
+    return _reduced(budget, way, arrival, thorough=True) if thorough else way
 
 
 def _reduced(budget: Budget, best: Way, arrival: Callable[[Way, Way], int | None], thorough: bool) -> Way:

@@ -97,7 +97,7 @@ def describe(draft: Draft, parts: Parts) -> tuple[str, str]:
     played = [line for line in draft.own if draft.lines[line]] or draft.own  # Any test would load the game.
     largest = parts.grouped(played)
     shown = ", ".join(f"{part.name} ({part.file}:{part.line})" for part in largest[:_PARTS_SHOWN])
-    rest = f", and {len(largest) - _PARTS_SHOWN} more places" if len(largest) > _PARTS_SHOWN else ""
+    rest = f", and {len(largest) - _PARTS_SHOWN} more" if len(largest) > _PARTS_SHOWN else ""
     comment = (
         f"When it was written, only this test ran {pluralize(len(draft.own), 'statement')}: in {shown}{rest}."
     )

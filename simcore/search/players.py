@@ -8,12 +8,10 @@ from simcore.errors import SimulationError
 from simcore.model.inputs import KeyInput, meaning_of
 from simcore.model.level import Level
 from simcore.model.scenario import Scenario
-from simcore.rng import SeededRandom
-from simcore.search.scripts import HERO, Key, Keys, Move
+from simcore.search.scripts import HERO, Key, Keys
 from simcore.subjects.game.loading import handlers_of
 
 _UPRIGHT_KEYS = "jump", "up", "down"
-_MOVE_TICKS = 2, 4, 8, 8, 16, 16, 32, 64
 
 
 class Players:
@@ -26,7 +24,6 @@ class Players:
     def __init__(self, scenario: Scenario, world: World) -> None:
         self.handlers = handlers_of(scenario.game) if scenario.game else []
         scene = world.scene
-        self._climbs = any(collider.role in ("ladder", "one_way") for collider in scene.colliders)
         names = {body.id: body.collider.names for body in scene.characters}
         needed, scripted = set(_needed_names(scenario.level)), scripted_characters(scenario)
         others = {who for who in names if names[who] & needed} - {HERO}
@@ -53,24 +50,6 @@ class Players:
                     for names in useful:
                         found[tuple(sorted({*others, *(Key(who, name) for name in names + extra)}))] = None
         return sorted(found, key=lambda keys: (len(set(held) - set(keys)), len(set(keys) - set(held))))
-
-    def random_moves(self, rng: SeededRandom, held: Keys, ticks: int) -> list[Move]:
-        """Returns moves that last at least so long. Directions tend to stay, and other keys are tapped."""
-        tappable = ["jump", "jump", *self._extra_keys, *(("up", "down") if self._climbs else ())]
-        moves: list[Move] = []
-        while ticks > 0 and self.names:
-            who, length = rng.choice(self.names), rng.choice(_MOVE_TICKS)
-            directions = [key for key in held if key.name in ("left", "right")]
-            if rng.random() < 0.4 or not directions:
-                directions = [key for key in directions if key.who != who]
-                directions += [
-                    Key(who, name) for name in rng.choice([["left"], ["right"], ["right"], ["left"], []])
-                ]
-            taps = [Key(who, rng.choice(tappable)) for _ in range(rng.choice([0, 0, 1, 1, 1, 2]))]
-            held = tuple(sorted({*directions, *(key for key in taps if key not in held)}))
-            moves.append((held, length))
-            ticks -= length
-        return moves
 
 
 def scripted_characters(scenario: Scenario) -> set[str]:

@@ -1,12 +1,11 @@
 """Filters and builds scripts."""
 
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from simcore.model.inputs import Curve, Hold, Input, Pen, Place, Press, Release, Stroke, meaning_of
+from simcore.model.inputs import Curve, Hold, Input, Pen, Place, Press, Release, Stroke
 from simcore.model.level import Level
-from simcore.model.timeline import key_of, tick_of, timeline
+from simcore.model.timeline import tick_of
 from simcore.subjects.level.scout import is_drawing_level
 
 Script = list[Input]
@@ -65,17 +64,3 @@ def moves_to_holds(moves: Iterable[Move]) -> Script:
         since |= {key: tick for key in keys if key not in since}
         tick += ticks
     return [Hold(key.name, end - start, tick=start, who=key.addressee) for start, key, end in sorted(spans)]
-
-
-def holds_to_moves(script: Script, longest: int) -> Iterator[Move]:
-    """Yields the moves that hold what a script holds, up to its last input. None is longer than given."""
-    changes: dict[int, dict[Key, bool]] = {0: {}}
-    for item in timeline(script):
-        if isinstance(item, Press | Release):
-            key = Key(item.who or HERO, meaning_of(key_of(item)))
-            changes.setdefault(tick_of(item), {})[key] = isinstance(item, Press)
-    held: dict[Key, bool] = {}
-    for start, end in pairwise([*sorted(changes), max(changes) + longest]):
-        held.update(changes[start])
-        keys = tuple(sorted(key for key, down in held.items() if down))
-        yield from ((keys, min(longest, end - tick)) for tick in range(start, end, longest))

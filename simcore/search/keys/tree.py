@@ -1,10 +1,8 @@
 """Branches one world from snapshots, so that a search never simulates the same past twice."""
 
 from collections import OrderedDict
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from simcore.engine.frames import FrameSink
 from simcore.engine.snapshot import Saved
 from simcore.errors import SimulationError
 from simcore.model.inputs import Press, Release
@@ -49,15 +47,13 @@ class SearchTree:
     Only the snapshots used last are kept. A node that has lost its own is reached from an ancestor's.
     """
 
-    def __init__(self, scenario: Scenario, budget: Budget, sink: FrameSink | None = None) -> None:
-        self.world = build_world(scenario, sink or InkSink(), budget.cache)
+    def __init__(self, scenario: Scenario, budget: Budget) -> None:
+        self.world = build_world(scenario, InkSink(), budget.cache)
         self.root = Node(None, (), 0)
         self.tick_limit = scenario.ticks
         self._budget = budget
         self._feed = ScriptFeed(scenario.script)
         self.last_input = max(self._feed.ticks, default=-1)
-        self.after_tick: Callable[[], None] | None = None
-        self.on_failure: Callable[[SimulationError], None] = lambda error: None
         self._start = self.world.snapshot()
         self._snapshots = OrderedDict[Node, Saved]()
         self._current: Node | None = self.root
@@ -66,9 +62,8 @@ class SearchTree:
         """Holds the keys from the parent on, and leaves the world there. Returns None if the run breaks."""
         try:
             self.go_to(parent)
-            self._play(parent.keys, keys, min(parent.tick + ticks, self.tick_limit), self.after_tick)
-        except SimulationError as error:
-            self.on_failure(error)
+            self._play(parent.keys, keys, min(parent.tick + ticks, self.tick_limit))
+        except SimulationError:
             return None
         self._current = Node(parent, keys, self.world.tick)
         return self._current
@@ -94,11 +89,11 @@ class SearchTree:
         self.world.restore(self._snapshots.get(kept, self._start))
         self._current = kept
         for child in reversed(missing):
-            self._play(kept.keys, child.keys, child.tick, None)
+            self._play(kept.keys, child.keys, child.tick)
             kept = self._current = child
             self.keep()
 
-    def _play(self, held: Keys, keys: Keys, end: int, after_tick: Callable[[], None] | None) -> None:
+    def _play(self, held: Keys, keys: Keys, end: int) -> None:
         world, start, self._current = self.world, self.world.tick, None
         try:
             for key in held:
@@ -107,9 +102,6 @@ class SearchTree:
             for key in keys:
                 if key not in held:
                     world.apply(Press(key.name, who=key.addressee))
-            while after_tick and world.tick < end and not world.over:
-                self._feed.play(world, world.tick + 1)
-                after_tick()
             self._feed.play(world, end)
         finally:
             self._budget.charge(world.tick - start)

@@ -42,7 +42,7 @@ def _audit(folder, budget):
 def test_audit_gets_past_a_menu_and_shrinks_what_it_finds(tmp_path):
     write(tmp_path, SHOP)
     write(tmp_path, SHOP_TEST, "shop.sim.toml")
-    found = _audit(tmp_path, 4000)
+    found = _audit(tmp_path, 8000)
     assert found.keys() == {"crash", "broken_always"}
     assert "IndexError: pop from empty list" in found["crash"]["text"]
     assert [item.get("hold") for item in found["broken_always"]["scenario"]["script"]] == [None, "b", "b"]

@@ -162,7 +162,9 @@ class Archive:
         if sort == "goal":  # The nearest first.
             entries = [groups[0][bucket] for bucket in sorted(groups[0])]
             weights = [1 / (1 + rank + one.picks) ** 3 for rank, one in enumerate(entries)]
-        elif sort == "axis" and rng.random() < 0.8:
+        elif (
+            sort == "axis" and all(map(_is_unique, names)) and rng.random() < 0.8
+        ):  # A shot may fly for ever.
             entries, weights = zip(*_edges(groups[0]), strict=True)
         else:
             entries = [entry for group in groups for entry in group.values()]
@@ -170,7 +172,6 @@ class Archive:
         totals = list(accumulate(weights))
         entry = entries[bisect(totals, rng.random() * totals[-1])]
         entry.picks += 1
-        tick = min(entry.tick + -entry.tick % STRIDE, entry.way.tick - 1) - rng.choice(_REWINDS) * (
-            1 + entry.picks // 4
-        )
-        return entry.way.until(max(tick - tick % STRIDE, 0))
+        tick = min(entry.tick + -entry.tick % STRIDE, entry.way.tick - 1)
+        rewind = rng.choice(_REWINDS) * (1 + entry.picks // 4) if sort != "code" or rng.random() < 0.4 else 0
+        return entry.way.until(max(tick - rewind if rewind < tick else tick, 0))

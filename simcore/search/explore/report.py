@@ -70,6 +70,8 @@ def _curve(history: list[tuple[int, int]], statements: int) -> Iterator[str]:
 def _map(archive: Archive, y_down: bool) -> Iterator[str]:
     for name in archive.roamers()[:1]:
         visits = {bucket[:2]: entry.visits for bucket, entry in archive.groups["place", name].items()}
+        if "#" in name:  # One of many may have flown far off.
+            visits = {at: times for at, times in visits.items() if times > 1} or visits
         (left, right), (top, bottom) = ((min(axis), max(axis)) for axis in zip(*visits, strict=True))
         most = max(visits.values())
         squares = "".join(

@@ -170,3 +170,11 @@ def test_bugs_planted_in_the_example_are_found_and_shrunk(tmp_path):
     assert found.keys() == BUGS.keys()
     for finding, file in found.values():
         assert len(finding["scenario"]["script"]) < 10 and cli("run", file).returncode != 0
+
+
+def test_explore_writes_a_passing_test_of_a_handler(tmp_path):
+    file = written(tmp_path, press_handler("world.vars['n'] += 1"), CORRIDOR, actions=["use"], vars={"n": 0})
+    result = simcore.explore(simcore.load_scenario(file), tmp_path / "tests", budget=2_000, workers=1)
+    assert [test.name for test in result.tests] == ["use.sim.toml"] and result.coverage == 1
+    assert simcore.run(simcore.load_scenario(result.tests[0])).final_vars()["n"] > 0
+    assert not simcore.explore(simcore.load_scenario(file), tmp_path / "tests", budget=500, workers=1).tests

@@ -131,7 +131,7 @@ def _to_its_newest_code(budget: Budget, walker: Walker, way: Way) -> Way:
     if not (lines := walker.follow(way).lines):
         return way
     newest = max(reversed(lines), key=lines.__getitem__)
-    with budget.share(2 / 3):
+    with budget.share(0.9):
         way = way.until(lines[newest])
         return shortened(budget, walker, way, lambda walk: walk.lines.get(newest), thorough=True)
 

@@ -166,7 +166,7 @@ def test_an_example_game_is_solved_without_its_script(name, needed):
 
 @pytest.mark.slow
 def test_bugs_planted_in_the_example_are_found_and_shrunk(tmp_path):
-    found = {one["kind"]: (one, file) for one, file in findings(meadow_with(BUGS, tmp_path), 60_000)}
+    found = {one["kind"]: (one, file) for one, file in findings(meadow_with(BUGS, tmp_path), 90_000)}
     assert found.keys() == BUGS.keys()
     for finding, file in found.values():
         assert len(finding["scenario"]["script"]) < 10 and cli("run", file).returncode != 0

@@ -90,7 +90,7 @@ def _hunt_bugs(report: Audit, budget: Budget, scenario: Scenario, seed: int, gui
         ticks = _PLAIN_HUNT_TICKS if not has_code else _GAME_HUNT_TICKS if scenario.game else sys.maxsize
         with budget.share(part := 1 / 2 if scenario.program else 1 / 3, ticks), budget.time_share(part):
             report.random_runs = sum(1 for _ in explorer.walks(guides))
-        with budget.share(2 / 3 if has_code else 1), budget.time_share(2 / 3):
+        with budget.share(1 / 2 if has_code else 1), budget.time_share(1 / 2):
             report.findings += [finding for _, finding in shrunk_bugs(budget, explorer)]
         tests = sorted(choose_tests(explorer.archive, set()), key=lambda test: -len(test.lines))
         ways = [*(test.way for test in tests), guides[0]]

@@ -90,7 +90,7 @@ class Player:
         if self._wide:  # Without some of the keys, the others get further: one may undo what another does.
             rhythms, share = rng.choice([[_SELDOM], [_TAPPING], _RHYTHMS]), rng.choice([0.5, 0.7, 1])
             self._rhythms = {key: rng.choice(rhythms) for key in dict.fromkeys(known) if rng.random() < share}
-        elif likely:
+        if likely and not self._rhythms:
             kept = rng.choice(self._styles) if self._styles and rng.random() < 0.75 else {}
             self._rhythms = {key: rhythm for key, rhythm in kept.items() if rng.random() < 0.9}
             for _ in range(rng.choice([0, 1, 1, 2]) if self._rhythms else rng.randint(1, 4)):

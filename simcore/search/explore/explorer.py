@@ -33,7 +33,7 @@ _FEWEST_TRIPS = 30
 _WALK_TICKS = 100, 160, 260, 400
 _IDLE_TICKS = 700
 _IDLE_TRIP = 3  # This one waits at the start. Others do by chance.
-_NEW_SEED_TRIPS = 5, 9, 13  # Each of these is the first with another seed, unless chance came sooner.
+_OPENINGS = _IDLE_TRIP, 5, 9, 13  # These play a program from its start, one with each seed.
 _LOADING_TICKS = 3  # Many games show a first frame and then load, which few trips should wait for.
 _GUIDE_HABITS = 40  # Inputs.
 _SEEDS = 4  # Of the game. Each takes a process.
@@ -125,8 +125,8 @@ class Explorer(ExitStack):
         if not start or (not sort and rng.random() < 0.5):
             varies = self._to_win is None and self._subject.has_code and number > _IDLE_TRIP
             start = Way((own + rng.randrange(_SEEDS if varies else 1)) % 2**63, [], 0)
-        if number in _NEW_SEED_TRIPS and self._to_win is None and self._subject.start_ticks:
-            start = Way((own + 1 + _NEW_SEED_TRIPS.index(number)) % 2**63, [], 0)
+        if number in _OPENINGS and self._to_win is None and self._subject.start_ticks:
+            start = Way((own + _OPENINGS.index(number)) % 2**63, [], 0)
         if start.tick < _LOADING_TICKS and self._subject.start_ticks and rng.random() < 0.97:
             start = start._replace(tick=_LOADING_TICKS)
         wide = rng.random() < (0.1 if sort in ("axis", "place", "goal") else 0.6)

@@ -32,7 +32,9 @@ class Scope:
 
     def __init__(self, name: str, body: list[ast.stmt]) -> None:
         self.name, self.body = name, body
-        self.words: set[str] = set()  # Of a module: its short texts, and what its classes and it define.
+        # Of a module: its short texts, and what its classes and it define. Never empty, since a run with no
+        # words is one that did not record them.
+        self.words = {"__name__"}
         self.parameters: set[str] = set()
         self.outside_loops: set[str] = set()
         self.inside_loops: set[str] = set()
@@ -108,6 +110,12 @@ class Instrumenter(ast.NodeTransformer):
         if isinstance(node.value, str) and len(node.value) <= _LONGEST_WORD:
             self.globals.words.add(node.value)
         return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if last_name(node).endswith(("Enum", "Flag")):  # `Enum("State", "IDLE RUN")` defines each name.
+            for names in (part.value for part in node.args[1:2] if isinstance(part, ast.Constant)):
+                self.globals.words.update(str(names).replace(",", " ").split())
+        return self.generic_visit(node)
 
     def visit_alias(self, node: ast.alias) -> ast.AST:
         if node.asname:

@@ -149,8 +149,7 @@ AFTER = """
     import enum, options
     class State(enum.Enum):
         IDLE, MOVING = "idle", "walk"
-    class Phase(enum.Enum):
-        DAY, NIGHT = 0, 1
+    Phase = enum.Enum("Phase", "DAY, NIGHT", start=0)
     class Block(pygame.sprite.Sprite):
         def __init__(self, x):
             super().__init__()
@@ -229,6 +228,11 @@ def test_another_class_or_text_that_the_code_already_had_is_a_change(tmp_path):
     assert [(one.body, one.a, one.b) for one in match(old, new, True).other_class] == [
         ("Coin#1", "Coin", "Bomb")
     ]
+
+
+def test_a_computed_text_is_no_rename_in_code_that_has_no_texts(tmp_path):
+    old, new = (run(tmp_path, loop(f"wall = str({length})"), 2) for length in (50, 100))
+    assert changed(old, new) == {"wall": ("50", "100")}
 
 
 def test_a_name_that_watch_needs_may_not_go(play, tmp_path):

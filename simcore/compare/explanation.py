@@ -32,7 +32,7 @@ def findings(causes: Causes, tolerance: Tolerance) -> Iterator[Finding]:
         yield "timing", [retiming.describe_unlike()]
     else:
         yield from _effects(causes, tolerance)
-    yield "names", list(descriptions.describe_names(causes.grade))
+        yield "names", list(descriptions.describe_names(causes.grade))
     yield "note", notes(causes.grade)
     yield "build", [causes.build]
     if causes.replays:

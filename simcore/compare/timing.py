@@ -37,6 +37,7 @@ _MAX_DELAYS = 8
 _ROUND_DELAYS = (60, 120, 30, 300)  # For a wait that nothing shows.
 _SAME = 0.85  # The share of a play that must be in line, and so must a name's changes.
 _NAMES_SHOWN = 4
+_PICTURE = "the picture"
 _NUMBERING = re.compile(r"#\d+")
 
 
@@ -110,6 +111,13 @@ class _Fit(NamedTuple):
     def miss(self) -> float:
         return 1.0 - sum(self.shares.values()) / len(self.shares) if self.shares else 1.0
 
+    def improves_on(self, other: "_Fit") -> bool:
+        """Among many names, a delay may mend only the picture, and put a few timers out by a rounding."""
+        unseen, before = (1.0 - fit.shares.get(_PICTURE, 1.0) for fit in (self, other))
+        return self.miss < 0.8 * other.miss or (
+            unseen < before / 2 and self.miss <= max(other.miss, 1 - _SAME)
+        )
+
 
 def find_retiming(
     golden: Run, new: Replay, guess: bool = False, charge: Callable[[int], object] = lambda ticks: None
@@ -140,7 +148,7 @@ def find_retiming(
         if guess and scenario and best.miss > 1 - _SAME:
             tries += _guessed_delays(old, best, scenario)
         fits = (fit(best.retiming.with_delay(*one)) for one in tries)
-        if not (better := next((one for one in fits if one.miss < 0.8 * best.miss), None)):
+        if not (better := next((one for one in fits if one.improves_on(best)), None)):
             break
         best = better
     is_whole = best.run.outcome == golden.outcome and best.run.ticks == best.retiming.at(golden.ticks)
@@ -208,7 +216,7 @@ def _seen_and_heard(run: Run, senses: frozenset[str]) -> Iterator[tuple[str, Has
     if "picture" in senses:
         for tick, (before, pixels) in enumerate(pairwise([UNJUDGED, *run.presentation.pixels()])):
             if pixels not in (before, UNJUDGED):
-                yield "the picture", pixels, tick
+                yield _PICTURE, pixels, tick
     if "sound" in senses:
         yield from (("the sound", sound.identity, tick) for tick, sound in run.presentation.sounds())
 
@@ -233,31 +241,41 @@ def _shares(old: _Landmarks, new: _Landmarks, retiming: Retiming, last: int) -> 
     return {name: found[name] / count for name, count in wanted.items()}
 
 
-def _strays(old: _Landmarks, fit: _Fit) -> Iterator[tuple[int, set[int], float]]:
-    """Yields each rare landmark that is out of line: its tick, where the run has it instead, and its vote."""
+def _strays(old: _Landmarks, fit: _Fit) -> Iterator[tuple[str, int, set[int], float]]:
+    """Yields each rare landmark that is out of line: its name and tick, where it is now, and its vote."""
     for key, ticks in old.items():
         there = fit.landmarks.get(key, set())
         if len(ticks) <= _RARE and len(there) <= _RARE:
             spare = there.difference(map(fit.retiming.at, ticks))
             for tick in ticks:
                 if not _in_line(tick, there, fit.retiming):
-                    yield tick, spare, 1 / (len(ticks) * max(len(there), 1))
+                    yield key[0], tick, spare, 1 / (len(ticks) * max(len(there), 1))
 
 
 def _voted_delays(old: _Landmarks, fit: _Fit) -> list[tuple[int, int]]:
-    """Returns the likeliest further delays, each with its first tick, and the earliest first."""
+    """Returns the likeliest further delays, each with its first tick, and the earliest first.
+
+    A script with a beat, such as a tap every 18 ticks, starts the play a beat late, and a few busy names then
+    outvote the true delay. So the delay that most names agree on is always among them.
+    """
     votes, since = defaultdict[int, float](float), dict[int, int]()
-    for tick, spare, vote in _strays(old, fit):
+    voters = defaultdict[int, set[str]](set)
+    for name, tick, spare, vote in _strays(old, fit):
         for more in (there - fit.retiming.at(tick) for there in spare):
             votes[more] += vote
+            voters[more].add(name)
             since[more] = min(tick, since.get(more, tick))
-    least = max(_LEAST_VOTES, max(votes.values(), default=0.0) / 5)
-    likely = sorted((since[more], -votes[more], more) for more in votes if votes[more] >= least)
-    return [(tick, more) for tick, _, more in likely[:_TRIED]]
+    least = max(votes.values(), default=0.0) / 5
+    ranked = sorted(
+        (more for more in votes if votes[more] >= _LEAST_VOTES), key=lambda more: (since[more], -votes[more])
+    )
+    likely = [more for more in ranked if votes[more] >= least][:_TRIED]
+    agreed = max(ranked, key=lambda more: (len(voters[more]), votes[more]), default=None)
+    return [(since[more], more) for more in ranked if more in likely or more == agreed]
 
 
 def _guessed_delays(old: _Landmarks, fit: _Fit, scenario: Scenario) -> list[tuple[int, int]]:
     """The game may have ignored the last input before the first landmark that is missing."""
-    missed = min((tick for tick, spare, _ in _strays(old, fit) if not spare), default=0)
+    missed = min((tick for _, tick, spare, _ in _strays(old, fit) if not spare), default=0)
     ignored = max((tick for tick in map(tick_of, scenario.script) if tick < missed), default=None)
     return [] if ignored is None else [(ignored, more) for more in _ROUND_DELAYS]

@@ -6,7 +6,7 @@ import pytest
 
 import simcore
 from programs.games import START, loop, write
-from simcore.compare.timing import Delay, Retiming
+from simcore.compare.timing import Delay, Retiming, find_retiming
 from simcore.golden.results import Policy, run_test
 from simcore.golden.review import Review
 from support.commands import cli
@@ -158,6 +158,34 @@ def test_repair_finds_a_wait_that_nothing_shows(tmp_path):
     result = simcore.repair(scenario, golden=golden)
     assert result.found
     assert [item.tick for item in result.scenario.script] == [item["tick"] + 60 for item in script]
+
+
+TAPPING = """
+import random, types
+def show(x=0):
+    screen.fill("black"); screen.fill("white", (x, 0, 9, 9))
+    pygame.display.flip(); clock.tick(60)
+    return pygame.event.get(pygame.KEYDOWN)
+for _ in range({logo}): show()
+options = types.SimpleNamespace(**{{f"option{{n}}": n for n in range(40)}})
+while not show(): pass
+a = b = c = d = e = pygame.time.get_ticks()
+foes = [pygame.Rect(0, 0, 5, 5) for _ in range(20)]
+for _ in range(30):
+    for foe in foes: foe.move_ip(random.randint(1, 9), random.randint(1, 9))
+    show()
+for x in [*range(1, 20), *[19] * {pause}, *range(20, 150)]: show(x)
+"""
+
+
+def test_a_script_with_a_beat_and_a_wait_that_only_the_picture_shows(tmp_path):
+    script = [{"tick": tick, "hold": "space", "ticks": 2} for tick in (20, 38, 56)]
+    main = write(tmp_path, START + TAPPING.format(logo=1, pause=0))
+    scenario = simcore.Scenario(program={"run": main}, ticks=90, script=script)
+    golden = simcore.run(scenario)
+    write(tmp_path, START + TAPPING.format(logo=31, pause=7))
+    retiming, _ = find_retiming(golden, simcore.run(scenario))
+    assert [delay.ticks for delay in retiming.delays] == [30, 37]
 
 
 def test_a_wait_that_is_cut_short_keeps_the_order_of_inputs():

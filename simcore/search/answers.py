@@ -11,6 +11,7 @@ from simcore.runner.simulation import run
 from simcore.search.core.budget import Budget
 from simcore.search.robustness import RUNS, effort, measure_robustness
 from simcore.search.saving import save_scenario, scenario_data, validated
+from simcore.subjects import subject_of
 
 _MIN_RUNS = 20  # A script that is costly to run gets fewer jittered runs, down to this.
 
@@ -32,11 +33,6 @@ class SearchResult:
         save_scenario(self.scenario, path)
 
 
-def has_goal(scenario: Scenario) -> bool:
-    """Tells whether a search can measure the way to a win. In a program it can only explore."""
-    return not scenario.program
-
-
 def confirm(budget: Budget, scenario: Scenario, edits: Sequence[str] = ()) -> SearchResult:
     """Checks a search's answer by an ordinary run of the data that would be saved."""
     scenario = validated(scenario_data(scenario), scenario)
@@ -46,7 +42,7 @@ def confirm(budget: Budget, scenario: Scenario, edits: Sequence[str] = ()) -> Se
 
 def measured(budget: Budget, result: SearchResult, seed: int) -> SearchResult:
     """Adds a win's robustness. Like the run that confirms an answer, this is not charged to the budget."""
-    if not (result.found and result.replay.outcome == "won" and has_goal(result.scenario)):
+    if not (result.found and result.replay.outcome == "won" and subject_of(result.scenario).has_level):
         return result
     runs = min(max(effort(result.scenario) // (4 * max(result.replay.ticks, 1)), _MIN_RUNS), RUNS)
     with budget.uncharged():

@@ -17,7 +17,7 @@ from simcore.replay.run import Run
 from simcore.rng import SeededRandom
 from simcore.runner.expectations import check
 from simcore.search import edits
-from simcore.search.answers import SearchResult, confirm, has_goal, measured
+from simcore.search.answers import SearchResult, confirm, measured
 from simcore.search.attempts import attempt, players_of
 from simcore.search.core.budget import Budget
 from simcore.search.core.climb import Climber, generations, with_distinct
@@ -176,7 +176,7 @@ class _Repairer:
 
 
 def _must_win(scenario: Scenario) -> bool:
-    return scenario.expect.outcome == "won" and has_goal(scenario)
+    return scenario.expect.outcome == "won" and subject_of(scenario).has_level
 
 
 def judge(scenario: Scenario, edited: Edited, cache: BuildCache) -> _Judged:

@@ -21,6 +21,7 @@ from simcore.search.robustness import Contender, Races, effort
 from simcore.search.scripts import DOT_WIDTHS, INPUT_TYPES, InputKind, Script, kinds_of, without
 from simcore.search.strokes.evolution import evolve
 from simcore.search.strokes.mutations import Mutator, Survey, stroke_length, survey
+from simcore.subjects import subject_of
 
 Preference = Literal["robust", "ink"]
 
@@ -53,10 +54,10 @@ def solve_in(
 ) -> SearchResult:
     if prefer not in get_args(Preference):
         raise SimcoreError(f"prefer must be robust or ink, not {prefer!r}")
-    if scenario.program:
+    if not (subject := subject_of(scenario)).has_level:
         if using is not None:
             raise SimcoreError("using is for levels; a program is searched with all the input that it reads")
-        if not scenario.program.win:
+        if not subject.goal:
             raise SimcoreError("program.win: a program with no `win` has nothing to search for")
         return explore_to_win(budget, scenario, tick_limit(scenario), seed)
     solver = Solver(budget, scenario, kinds := _parse_kinds(scenario, using), seed)
@@ -103,7 +104,8 @@ def _parse_kinds(scenario: Scenario, using: str | None) -> list[InputKind]:
 
 def tick_limit(scenario: Scenario) -> int:
     """Returns the last tick at which a win counts."""
-    stated = "ticks" in scenario.model_fields_set or not (scenario.program or scenario.level.hero_start())
+    is_played = not subject_of(scenario).has_level or scenario.level.hero_start()
+    stated = "ticks" in scenario.model_fields_set or not is_played
     ticks, by_tick = scenario.ticks if stated else _DEFAULT_TICK_LIMIT, scenario.expect.by_tick
     return ticks if by_tick is None else min(ticks, by_tick)
 

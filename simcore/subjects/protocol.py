@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from simcore.engine.cache import BuildCache
 from simcore.engine.snapshot import Log, Saved
 from simcore.errors import Fault, SimcoreError, SimulationError
-from simcore.geometry.maths import Box
+from simcore.geometry.maths import Box, Point
 from simcore.model.conditions import Condition
 from simcore.model.inputs import Input
 from simcore.model.scenario import Outcome, Scenario, with_changes
@@ -23,12 +23,14 @@ from simcore.usercode import Fingerprints
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from simcore.subjects.scout import Scout
-
 _INTERRUPTED = "the run has failed: it was interrupted part-way; restore a snapshot to go on"
 _CLOSED = "the simulation is closed"
 
 Motion = tuple[float, float, float, float, float, float]  # x, y, angle, vx, vy and spin, in px and degrees.
+
+Line = tuple[str, int]  # A statement of the user's code, by its file and first line.
+
+STRIDE = 20  # Ticks between two looks at the state, unless something must be judged at each.
 
 
 class Detail(Enum):
@@ -222,9 +224,51 @@ class Playthrough(ABC):
     def _replay(self, scenario: Scenario) -> Replay: ...
 
 
+class Coverage(NamedTuple):
+    root: Path  # What the files' names are relative to.
+    statements: Mapping[str, Sequence[int]]  # Of each file that has been loaded.
+    ran: Mapping[Line, int]  # The tick at which each first ran.
+
+
+class Leads(NamedTuple):
+    """What may be worth trying now, besides the `controls`."""
+
+    points: Sequence[Point] = ()  # Where a button seems to be.
+    keys: Sequence[str] = ()  # Those that it takes, though its code does not name them.
+
+
+class Scout(Playthrough):
+    """A playthrough that is made for speed. Its state is sure to be current only at every `stride`th tick.
+
+    It has no frames and no replay, and may stray from an ordinary run, which alone proves anything.
+    """
+
+    stride = 1
+
+    @property
+    def y_down(self) -> bool:
+        return False
+
+    @abstractmethod
+    def coverage(self) -> Coverage:
+        """Returns the statements that have run on the way here, even after a Fault."""
+
+    @abstractmethod
+    def take_news(self) -> tuple[Mapping[str, Point], Mapping[str, Value | None]]:
+        """Returns the bodies and the variables: at least those that changed since this call or a restore."""
+
+    def leads(self) -> Leads:
+        return Leads()
+
+    def overlaps(self) -> Iterable[tuple[str, str]]:
+        """Yields, for each body that is inside a solid, their two kinds and their two names, as text."""
+        return ()
+
+
 class Subject(ABC):
     """What a scenario plays. `subject_of` makes one, which costs nothing until it is started."""
 
+    has_level = False  # Whether it is a world of simcore's own, in which a search can measure the way.
     has_code = True  # Whether the user's code runs. Only then can a seed matter, or two runs differ.
     code_escapes_snapshots = False  # Whether that code can keep state that a snapshot does not hold.
     spawns = True  # Whether bodies can appear by themselves.
@@ -242,7 +286,7 @@ class Subject(ABC):
         """Starts a play with the scenario's seed. Only with `pictures` can it give any."""
 
     @abstractmethod
-    def scout(self, cache: BuildCache | None = None, draws: bool = False) -> "Scout":
+    def scout(self, cache: BuildCache | None = None, draws: bool = False) -> Scout:
         """Starts a play for a search. Unless it `draws`, it may leave its picture undrawn."""
 
     def run(self, golden: Replay | None = None) -> Replay:
@@ -272,6 +316,10 @@ class Subject(ABC):
     def typical_frames(self, first: Frame) -> list[Frame]:
         """Returns frames that between them have the bodies and variables that a play is likely to have."""
         return [first]
+
+    @abstractmethod
+    def identity(self) -> object:
+        """Returns a value that is equal for subjects in which the same input gives the same play."""
 
     @abstractmethod
     def check_inputs(self, inputs: Sequence[Input]) -> None:

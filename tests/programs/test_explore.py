@@ -1,16 +1,21 @@
 """`explore` gives a program a suite, and `solve` wins it."""
 
+import io
 import json
+import re
 import tomllib
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import simcore
 from programs.games import loop, scenario, write
 from simcore.search.core.budget import Budget
 from simcore.search.explore.explorer import Explorer
 from simcore.search.explore.exploring import explore_in
+from simcore.search.explore.report import exploration_page
 from simcore.subjects import subject_of
 from support.commands import cli
 
@@ -148,6 +153,18 @@ def test_an_interrupt_keeps_what_was_found(tmp_path):
         result, _ = explore_in(budget, scenario(tmp_path, loop()), tmp_path / "tests", 0, 1)
     assert result.interrupted and result.searched < 3000
     assert [test.with_suffix("").with_suffix(".replay").exists() for test in result.tests] == [True]
+
+
+@pytest.mark.parametrize(("text", "legible"), [("'sk-0987'", True), ("os.environ['GAME_API_KEY']", False)])
+def test_a_report_paints_over_a_secret(text, legible, tmp_path, monkeypatch):
+    monkeypatch.setenv("GAME_API_KEY", "sk-1234567890")
+    each = f"screen.fill('black'); screen.blit(font.render({text}, False, 'red'), (5, 5))"
+    game = scenario(tmp_path, loop("import os\nfont = pygame.font.Font(None, 30)", each))
+    with Budget(100, workers=1) as budget:
+        page = exploration_page("main.py", *explore_in(budget, game, tmp_path / "tests", 0, 1))
+    [data] = re.findall(r'webp;base64,([^"]+)', page)
+    colours = Image.open(io.BytesIO(b64decode(data))).convert("RGB").getcolors(160 * 120)
+    assert any(red > green + 80 for _, (red, green, _) in colours) == legible and "1234567" not in page
 
 
 def test_solve_heads_for_the_win_and_repair_falls_back_on_it(tmp_path):

@@ -11,7 +11,7 @@ from simcore.search.core.reduce import reduce
 
 
 @pytest.mark.parametrize(
-    ("given", "for_level", "for_program"), [(None, 2_000_000, 60_000), *((n, n, n) for n in (5, 2_000_000))]
+    ("given", "for_level", "for_program"), [(None, 2_000_000, 200_000), *((n, n, n) for n in (5, 2_000_000))]
 )
 def test_a_budget_that_is_given_holds_for_any_subject(given, for_level, for_program):
     level, program = simcore.Scenario(level={}), simcore.Scenario(program={"run": "main.py"})

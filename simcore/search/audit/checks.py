@@ -69,14 +69,15 @@ def audit_files(
         except SimcoreError as error:
             if len(files) == 1:
                 raise
-            report = Audit(str(file), is_program=bool(scenario and scenario.program), error=str(error))
+            is_program = bool(scenario and not subject_of(scenario).has_level)
+            report = Audit(str(file), is_program=is_program, error=str(error))
         yield report
 
 
 def audit_scenario(budget: Budget, name: str, scenario: Scenario, seed: int) -> Audit:
-    report, start = Audit(name, is_program=bool(scenario.program)), budget.spent
+    report, start = Audit(name, is_program=not subject_of(scenario).has_level), budget.spent
     with budget.renewed_for(scenario):
-        if scenario.program:  # The other checks need a level.
+        if report.is_program:  # The other checks need a level.
             _hunt_bugs(report, budget, scenario, seed, [way_of(scenario)])
         else:
             _LevelAuditor(report, budget, scenario, seed).run()
@@ -87,8 +88,9 @@ def audit_scenario(budget: Budget, name: str, scenario: Scenario, seed: int) -> 
 def _hunt_bugs(report: Audit, budget: Budget, scenario: Scenario, seed: int, guides: list[Way]) -> Archive:
     has_code = subject_of(scenario).has_code
     with Explorer(budget, scenario, seed) as explorer:
-        ticks = _PLAIN_HUNT_TICKS if not has_code else _GAME_HUNT_TICKS if scenario.game else sys.maxsize
-        with budget.share(part := 1 / 2 if scenario.program else 1 / 3, ticks), budget.time_share(part):
+        level_ticks = _GAME_HUNT_TICKS if has_code else _PLAIN_HUNT_TICKS
+        part, ticks = (1 / 2, sys.maxsize) if report.is_program else (1 / 3, level_ticks)
+        with budget.share(part, ticks), budget.time_share(part):
             report.random_runs = sum(1 for _ in explorer.walks(guides))
         with budget.share(1 / 2 if has_code else 1), budget.time_share(1 / 2):
             report.findings += [finding for _, finding in shrunk_bugs(budget, explorer)]

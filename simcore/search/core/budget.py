@@ -8,16 +8,18 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import islice
 from math import inf
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from simcore.batch.running import TIMEOUT, open_pool
 from simcore.engine.cache import BuildCache
 from simcore.errors import SimcoreError
 from simcore.model.scenario import Scenario
 from simcore.search import LEVEL_BUDGET, PROGRAM_BUDGET
+from simcore.subjects import subject_of
 from simcore.subjects.game.game import Game
 from simcore.workers.jobs import Pool, cores
 
+_BLOCK = 8  # Trials that are handed to a worker together, if they cost nothing to start.
 _POOL_AFTER_SECONDS = 2.0  # A search that ends sooner is not worth starting processes for.
 
 
@@ -32,16 +34,6 @@ Result = TypeVar("Result", bound=_HasTicks)
 Trial = Callable[[Scenario, Item, BuildCache], Result]
 
 _worker_cache = BuildCache()
-
-
-class Costs(NamedTuple):
-    default_budget: int
-    start_ticks: int  # Charged for each trial, so that short runs cannot make a search endless.
-    block: int  # Trials handed to a worker together.
-
-
-def costs_of(scenario: Scenario) -> Costs:
-    return Costs(PROGRAM_BUDGET, 100, 1) if scenario.program else Costs(LEVEL_BUDGET, 0, 8)
 
 
 class Budget(ExitStack):
@@ -84,7 +76,7 @@ class Budget(ExitStack):
         return self._limited_to(self.allowance(scenario))
 
     def allowance(self, scenario: Scenario) -> int:
-        return self._given or costs_of(scenario).default_budget
+        return self._given or (LEVEL_BUDGET if subject_of(scenario).has_level else PROGRAM_BUDGET)
 
     def share(self, part: float = 1.0, at_most: float = sys.maxsize) -> AbstractContextManager[None]:
         """Allows the block only this part of the ticks left."""
@@ -121,14 +113,14 @@ class Budget(ExitStack):
     def run(self, trial: Trial[Item, Result], scenario: Scenario, item: Item) -> Result:
         """Runs one trial in this process, even if the budget is spent."""
         result = trial(scenario, item, self.cache)
-        self.charge(result.ticks + costs_of(scenario).start_ticks)
+        self.charge(result.ticks + subject_of(scenario).start_ticks)
         return result
 
     def map(self, trial: Trial[Item, Result], scenario: Scenario, items: Iterable[Item]) -> Iterator[Result]:
         """Yields each item's result in order, while the budget lasts. Items may be made ahead of need."""
         results = self._results(trial, scenario, iter(items))
         while self.available and (result := next(results, None)):
-            self.charge(result.ticks + costs_of(scenario).start_ticks)
+            self.charge(result.ticks + subject_of(scenario).start_ticks)
             yield result
 
     def _results(
@@ -138,7 +130,7 @@ class Budget(ExitStack):
             if not (block := list(islice(items, 1))):
                 return
             yield trial(scenario, block[0], self.cache)
-        out, size = deque[Future[list[Result]]](), costs_of(scenario).block
+        out, size = deque[Future[list[Result]]](), 1 if subject_of(scenario).start_ticks else _BLOCK
         try:
             while True:
                 while len(out) < 2 * pool.workers and (block := list(islice(items, size))):

@@ -14,7 +14,7 @@ from simcore.rng import SeededRandom
 from simcore.search.explore.player import Style
 from simcore.search.explore.walker import Bug, Cell, Sort, Walk, Way
 from simcore.search.scripts import Script
-from simcore.subjects.scout import STRIDE, Line
+from simcore.subjects.protocol import STRIDE, Line
 
 _MAX_CELLS = 200_000
 _CELLS_OF_A_NAME = {"value": 48, "place": 4_000, "axis": 1_000, "goal": 2_000, "code": 20_000}

@@ -5,12 +5,12 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simcore.errors import SimcoreError, SimulationError
 from simcore.files import FilePath, os_errors_as
 from simcore.formats.scenarios import load_scenario
-from simcore.golden.cases import is_test, is_trace_test
+from simcore.golden.cases import is_test
 from simcore.model.scenario import Expect, Scenario, with_changes
 from simcore.search.audit.findings import Finding
 from simcore.search.core.budget import Budget
@@ -27,12 +27,9 @@ from simcore.search.explore.suite import (
     tidy,
     write_test,
 )
-from simcore.search.explore.walker import Walk, Walker
+from simcore.search.explore.walker import Walk
 from simcore.subjects import subject_of
-from simcore.subjects.scout import Line
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from simcore.subjects.protocol import Line
 
 _EXPLORING = 0.75  # Its share of the ticks and of the time. The rest is for shrinking.
 _TICKS_AFTER_INTERRUPT = 5_000
@@ -69,7 +66,7 @@ class Log:
     history: list[tuple[int, int]]
     y_down: bool
     comments: dict[Path, str] = field(default_factory=dict)
-    pictures: dict[Path, "Image | None"] = field(default_factory=dict)
+    moments: dict[Path, Scenario] = field(default_factory=dict)  # Each test, up to what only it reaches.
 
 
 def explore(
@@ -143,20 +140,10 @@ def explore_in(
 
 def _tests_of(scenario: Scenario, folder: Path) -> Iterator[Scenario]:
     """Yields the folder's tests that start the same game in the same way."""
-
-    def start(one: Scenario) -> object:
-        if program := one.program:
-            places = [path and Path(path).resolve() for path in (program.run, program.cwd, program.saves)]
-            return places, program.module, program.args
-        return one.level, getattr(one.game, "source", None) or getattr(one.game, "name", one.game)
-
+    identity = subject_of(scenario).identity()
     for file in sorted(folder.rglob("*.sim.*")):
         with suppress(SimcoreError):  # `test` will say what is wrong with it.
-            if (
-                is_test(file)
-                and not is_trace_test(file)
-                and start(test := load_scenario(file)) == start(scenario)
-            ):
+            if is_test(file) and subject_of(test := load_scenario(file)).identity() == identity:
                 yield test
 
 
@@ -170,16 +157,12 @@ def _write_suite(
     workers: int | None,
 ) -> set[Line]:
     """Writes the drafts that hold with drawing on, and returns the statements that they run."""
-    pictures, parts, written = {}, Parts(log.archive.root), dict[Path, Draft]()
+    parts, written = Parts(log.archive.root), dict[Path, Draft]()
     for number, draft in enumerate(drafts):
         progress(f"checking test {number + 1} of {len(drafts)}")
-        own = only_in(draft, drafts, covered)
-        shown = max((draft.lines[line] for line in own), default=0) + 2
-        with Walker(draft.way.scenario(subject), draws=True) as walker, suppress(SimulationError):
-            walker.scout.play(draft.way.script, min(shown, draft.way.tick))
-            pictures[draft] = walker.scout.picture()
-            walker.scout.play(draft.way.script, draft.way.tick)
-        draft.lines = dict(walker.scout.coverage().ran)
+        with subject_of(draft.way.scenario(subject)).scout(draws=True) as scout, suppress(SimulationError):
+            scout.play(draft.way.script, draft.way.tick)
+        draft.lines = dict(scout.coverage().ran)
     for draft in drafts[::-1]:
         if not only_in(draft, drafts, covered):
             drafts.remove(draft)
@@ -187,7 +170,8 @@ def _write_suite(
         draft.own = only_in(draft, drafts, covered)
         title, comment = describe(draft, parts)
         written[path := write_test(draft.way.scenario(subject), folder, title, comment)] = draft
-        log.comments[path], log.pictures[path] = comment, pictures.get(draft)
+        shown = min(max(draft.lines[line] for line in draft.own) + 2, draft.way.tick)
+        log.comments[path], log.moments[path] = comment, draft.way.until(shown).scenario(subject)
     for path, why in record_goldens(list(written), workers):
         del written[path]
         result.notes.append(f"{path.name} was not kept, since {why}")

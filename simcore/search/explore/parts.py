@@ -7,7 +7,7 @@ from keyword import iskeyword
 from pathlib import Path
 from typing import NamedTuple
 
-from simcore.subjects.scout import Line
+from simcore.subjects.protocol import Line
 from simcore.usercode.definitions import Definition, parse_definitions
 
 

@@ -13,8 +13,7 @@ from simcore.model.timeline import end_of, key_of, tick_of
 from simcore.rng import SeededRandom
 from simcore.search.explore.walker import Way
 from simcore.search.scripts import Script
-from simcore.subjects.protocol import Controls
-from simcore.subjects.scout import Scout
+from simcore.subjects.protocol import Controls, Scout
 
 _Key = tuple[str, str | None]  # Its name, and whose it is.
 

@@ -8,6 +8,7 @@ from simcore.search.explore.archive import Archive
 from simcore.search.explore.exploring import Exploration, Log
 from simcore.search.explore.parts import Parts
 from simcore.search.explore.walker import GRID
+from simcore.subjects import subject_of
 from simcore.viewer.html_page import as_url, page, table
 
 _PARTS_SHOWN = 20
@@ -47,8 +48,9 @@ def _sections(name: str, result: Exploration, log: Log) -> Iterator[str]:
     yield from _curve(log.history, result.statements)
     yield '<h2>Tests</h2><div class="tests">' if result.tests else "<div>"
     for test in result.tests:
-        picture, comment = log.pictures.get(test), escape(log.comments[test])
-        image = f'<img src="{as_url(picture)}" alt="The game during this test">' if picture else ""
+        moment, comment = log.moments.get(test), escape(log.comments[test])
+        pictures = subject_of(moment).pictures([moment.ticks]) if moment else ()  # These hide masked text.
+        image = "".join(f'<img src="{as_url(one)}" alt="The game during this test">' for _, one in pictures)
         yield f'<div class="card">{image}<h3>{escape(test.name)}</h3><p>{comment}</p></div>'
     yield "</div>"
     yield from _map(log.archive, log.y_down)

@@ -14,13 +14,14 @@ from simcore.model.timeline import end_of, tick_of
 from simcore.rng import SeededRandom
 from simcore.runner.repeatability import check_repeatability
 from simcore.search.audit.findings import Finding
-from simcore.search.core.budget import Budget, costs_of
+from simcore.search.core.budget import Budget
 from simcore.search.core.reduce import Pass, reduce
 from simcore.search.edits import apply_edit, gestures, unit_edits
 from simcore.search.explore.explorer import Explorer, progress, way_of
 from simcore.search.explore.walker import Bug, Walk, Walker, Way
 from simcore.search.saving import scenario_data, validated
 from simcore.search.scripts import OPPOSITE_KEYS, Script, before
+from simcore.subjects import subject_of
 
 _SLACK_TICKS = 90  # A smaller script may take this much longer to get there.
 _SHORT_PAUSE = 16  # Ticks.
@@ -112,7 +113,7 @@ def unrepeatable(budget: Budget, walker: Walker, ways: Sequence[Way]) -> Finding
     def differs_at(way: Way, _: object = None) -> int | None:
         nonlocal text
         ticks, difference = check_repeatability(way.scenario(subject), budget.cache)
-        budget.charge(ticks + 2 * costs_of(subject).start_ticks)
+        budget.charge(ticks + 2 * subject_of(subject).start_ticks)
         text = difference.text if difference else text
         return difference and difference.tick
 

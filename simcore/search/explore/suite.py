@@ -24,7 +24,7 @@ from simcore.search.explore.parts import Parts
 from simcore.search.explore.shrinking import shortened
 from simcore.search.explore.walker import Walk, Walker, Way
 from simcore.search.saving import data_for_file
-from simcore.subjects.scout import Line
+from simcore.subjects.protocol import Line
 
 MAX_TESTS = 12
 _SUITE_TICKS = 7_000  # So that the suite runs in seconds.

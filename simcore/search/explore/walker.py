@@ -19,8 +19,7 @@ from simcore.model.variables import Value
 from simcore.runner.expectations import breaches_at
 from simcore.search.scripts import Script, before
 from simcore.subjects import subject_of
-from simcore.subjects.protocol import Snapshot
-from simcore.subjects.scout import STRIDE, Coverage, Line, Scout
+from simcore.subjects.protocol import STRIDE, Coverage, Line, Scout, Snapshot
 
 BugKind = Literal["crash", "broken_always", "unrepeatable", "inside_solid"]
 Sort = Literal["place", "axis", "value", "goal", "code"]

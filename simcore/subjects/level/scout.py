@@ -19,8 +19,7 @@ from simcore.model.scenario import Scenario
 from simcore.model.variables import Value, full_name
 from simcore.probe.coverage import counts, suites
 from simcore.subjects.level.playthrough import LevelPlaythrough
-from simcore.subjects.protocol import Controls, Detail
-from simcore.subjects.scout import Coverage, Line, Scout
+from simcore.subjects.protocol import Controls, Coverage, Detail, Line, Scout
 from simcore.usercode import CallTracker, GameCode
 
 T = TypeVar("T")

@@ -19,12 +19,13 @@ from simcore.replay.recorder import Recorder, RecorderSnapshot
 from simcore.replay.run import Run, Summary
 from simcore.subjects.level.playback import Playback
 from simcore.subjects.level.playthrough import LevelPlaythrough
-from simcore.subjects.protocol import Detail, Subject
-from simcore.subjects.scout import Scout
+from simcore.subjects.protocol import Detail, Scout, Subject
 from simcore.usercode import CallTracker, Fingerprints
 
 
 class LevelSubject(Subject):
+    has_level = True
+
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
         self.has_code = self.code_escapes_snapshots = scenario.game is not None
@@ -44,6 +45,10 @@ class LevelSubject(Subject):
         from simcore.subjects.level.scout import LevelScout
 
         return LevelScout(self.scenario, cache)
+
+    def identity(self) -> object:
+        game = self.scenario.game  # A file is known by its text, and a module by its name.
+        return self.scenario.level, getattr(game, "source", None) or getattr(game, "name", game)
 
     def check_inputs(self, inputs: Sequence[Input]) -> None:
         check_inputs(inputs, self._names)

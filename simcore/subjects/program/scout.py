@@ -19,8 +19,7 @@ from simcore.subjects.program.outcome import OutcomeTracker
 from simcore.subjects.program.playthrough import ProgramPlaythrough
 from simcore.subjects.program.process import GameProcess, Message
 from simcore.subjects.program.recording import Recording
-from simcore.subjects.protocol import Controls, Detail
-from simcore.subjects.scout import STRIDE, Coverage, Leads, Line, Scout
+from simcore.subjects.protocol import STRIDE, Controls, Coverage, Detail, Leads, Line, Scout
 
 _controls_in = lru_cache(maxsize=8)(lambda files, scout: find_controls(files))
 

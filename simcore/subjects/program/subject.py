@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import eq
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simcore.engine.cache import BuildCache
@@ -61,6 +62,11 @@ class ProgramSubject(Subject):
         if self._program._from_replay:
             raise ScenarioError("program: this scenario is from a replay, so it is not run; load its file")
         return self.scenario
+
+    def identity(self) -> object:
+        program = self._program
+        places = [path and Path(path).resolve() for path in (program.run, program.cwd, program.saves)]
+        return places, program.module, program.args
 
     def check_inputs(self, inputs: Sequence[Input]) -> None:
         check_program_inputs(inputs)

@@ -59,8 +59,9 @@ def _picture_lines(change: PictureChange) -> Iterator[str]:
     altered = take_pairs(gone, come, lambda old, new: old.look.kind == new.look.kind and old[1:3] == new[1:3])
     altered += take_pairs(gone, come, lambda old, new: old.look.kind == new.look.kind and old.overlaps(new))
     lines = [(old, _describe_altered(old, new)) for old, new in altered]
-    lines += [(item, f"{with_place(item)} is no longer drawn") for item in gone]
-    lines += [(item, f"{with_place(item)} is new") for item in come]
+    # The shorter side comes first, since few lines are shown, and one new fill may be what hides the rest.
+    for side, verb in sorted([(gone, "is no longer drawn"), (come, "is new")], key=lambda one: len(one[0])):
+        lines += [(item, f"{with_place(item)} {verb}") for item in side]
     yield from (text for _, text in sorted(lines, key=lambda line: line[0].look.kind != TEXT))
     shifts: dict[tuple[int, int], list[Item]] = {}
     for old, new in moved:

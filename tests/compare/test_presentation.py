@@ -47,6 +47,12 @@ def test_a_changed_picture_is_told_in_the_games_terms_on_any_machine(later, verd
     assert found.to_data()["noticeable"] is True
 
 
+def test_one_new_thing_is_told_before_the_many_that_it_hides():
+    crowd = [image("foe.png", 20 * n, 30) for n in range(9)]
+    found = simcore.diff(shown(lambda _: crowd), shown(lambda _: [image("curtain.png", 0, 200)]))
+    assert "  picture  tick 0, curtain.png at (0, 200) is new" in str(found).splitlines()
+
+
 def test_text_that_differs_only_after_other_things_do_is_still_events():
     def draw(tick):
         return SCENE if tick < 10 else [HERO, SCORE if tick < 40 else text("Score: 0")]

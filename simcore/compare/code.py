@@ -74,11 +74,11 @@ def code_edits(a: Replay, b: Replay) -> list[CodeEdit]:
         return []
     old, new = a.fingerprints or {}, b.fingerprints or {}
     # A file joins a game only by an edit to another. Without one, it is simcore that lists more or fewer.
-    shared = _files(old) & _files(new)
+    shared, code = _files(old) & _files(new), [_files(side, "data") for side in (old, new)]
     hashes = [
         {path: one.hash for path, one in side.items() if file_of(path, one) in shared} for side in (old, new)
     ]
-    if shared and hashes[0] == hashes[1]:
+    if shared and hashes[0] == hashes[1] and (code[0] <= code[1] or code[1] <= code[0]):  # Else code moved.
         return []
     edits = []
     for path in new | old:
@@ -88,8 +88,8 @@ def code_edits(a: Replay, b: Replay) -> list[CodeEdit]:
     return edits
 
 
-def _files(fingerprints: Fingerprints) -> set[str]:
-    return {file_of(path, one) for path, one in fingerprints.items()}
+def _files(fingerprints: Fingerprints, but_kind: str = "") -> set[str]:
+    return {file_of(path, one) for path, one in fingerprints.items() if one.kind != but_kind}
 
 
 def is_reordered(a: Replay, b: Replay) -> bool:

@@ -11,6 +11,7 @@ from simcore.compare.formatting import (
     format_pair,
     format_size,
     format_value,
+    from_difference,
     pluralize,
     spell_number,
     truncate,
@@ -32,11 +33,27 @@ def describe_effect(found: Grade) -> str:
         return "changes nothing"
     if found.verdict == "outcome":
         return f"turns {found.a.outcome} into {found.b.outcome}"
-    parts = [_describe_state_effect(found, found.first_in_state)] if found.first_in_state else []
+    return ", ".join(text for text, _ in _effects(found))
+
+
+def describe_effect_and_start(found: Grade) -> str:
+    """The same, with when it starts. What the player notices comes first, if the state differs sooner."""
+    assert found.first
+    if found.verdict == "outcome" or not found.shown.first or found.shown.first.tick == found.first.tick:
+        return f"{describe_effect(found)}, from tick {found.first.tick}"
+    effects = _effects(found)[::-1]
+    if found.first_in_state in found.variables.one_sided:  # A new name is no news beside that.
+        del effects[1:]
+    return "; ".join(f"{text}, from tick {tick}" for text, tick in effects)
+
+
+def _effects(found: Grade) -> list[tuple[str, int]]:
+    state, shown = found.first_in_state, found.shown.first
+    parts = [(_describe_state_effect(found, state), state.tick)] if state else []
     senses = {"the picture": found.shown.pictures, "the sound": found.shown.sounds}
-    if found.shown.differs:
-        parts.append("changes " + " and ".join(sense for sense, changes in senses.items() if changes))
-    return ", ".join(parts)
+    if shown:
+        parts.append(("changes " + " and ".join(sense for sense in senses if senses[sense]), shown.tick))
+    return parts
 
 
 def _describe_state_effect(found: Grade, first: Divergence) -> str:
@@ -76,6 +93,8 @@ def describe_first_difference(first: Divergence) -> str:
     if isinstance(a, float) and isinstance(b, float):
         gap = f" (by {format_size(abs(a - b))}{_UNITS[first.field]})" if first.field in _UNITS else ""
         return f"{at}, {first.subject} {' → '.join(format_pair(a, b))}{gap}"
+    if isinstance(a, str) and isinstance(b, str):
+        a, b = from_difference(a, b)
     missing = "not set" if first.field.startswith("settings.") else "absent"
     values = " → ".join(missing if value is None else format_value(value) for value in (a, b))
     return f"{at}, " + {
@@ -132,20 +151,30 @@ def describe_code_edit(edit: CodeEdit) -> str:
     return f"{edit}; it {'first ran' if edit.is_function else 'is first used'} at tick {edit.first_tick}"
 
 
-def describe_exact_blame(found: ExactBlame, harmless: int, is_all: bool) -> str:
+def describe_exact_blame(found: ExactBlame, harmless: int, is_all: bool) -> list[str]:
     """`harmless` counts edits to the scenario, and `is_all` says that none of those matters."""
-    names = ", ".join(truncate([edit.path for edit in found.edits], _MAX_BLAMED_SHOWN))
-    which = "it" if len(found.edits) == 1 else "them"
-    tied = f", with {pluralize(found.tied, 'edit')} that cannot be undone apart," if found.tied else " alone"
-    if not found.is_whole:
-        return f"{names}; undoing {which}{tied} undoes the first difference, but not every later one"
-    result = "makes the test pass" if is_all else "leaves only what the scenario's edits do"
-    text = f"{names}; undoing {which}{tied} {result}"
+
+    def undoing(edits: list[CodeEdit]) -> str:
+        names = ", ".join(truncate([edit.path for edit in edits], _MAX_BLAMED_SHOWN))
+        return f"{names}; undoing {'it' if len(edits) == 1 else 'them'}"
+
+    seen, rest = found.edits[: found.noticeable], found.edits[found.noticeable :]
+    lines = [f"{undoing(seen)} gives back the picture and the sound"] if seen and rest else []
+    tied = f", with {pluralize(found.tied, 'edit')} that cannot be undone apart," if found.tied else ""
+    text = f"{undoing(rest)} too{tied}" if lines else f"{undoing(found.edits)}{tied or ' alone'}"
+    if found.is_whole:
+        text += " makes the test pass" if is_all else " leaves only what the scenario's edits do"
+    elif found.stops_fault:
+        text += " lets the game run on, though not as it did"
+    elif seen and not rest:
+        text += " gives back the picture and the sound, but not all the state"
+    else:
+        text += f" undoes {'another' if lines else 'the first'} difference, but not every later one"
     if not found.is_smallest:
-        text += f", and fewer may do: the search stopped at {MAX_RUNS} runs"
-    if others := found.others + (harmless if is_all else 0):
+        text += f"{', and fewer may do' if found.is_whole else ''}: the search stopped at {MAX_RUNS} runs"
+    if found.is_whole and (others := found.others + (harmless if is_all else 0)):
         text += f". Your other {'edit changes' if others == 1 else f'{others:,} edits change'} nothing"
-    return text
+    return [*lines, text]
 
 
 def describe_chance(found: ShiftedChance) -> Iterator[str]:

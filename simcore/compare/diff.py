@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from simcore.compare.causes import Causes
-from simcore.compare.descriptions import describe_effect
+from simcore.compare.descriptions import describe_effect_and_start
 from simcore.compare.events import EventChange
 from simcore.compare.explanation import Finding, findings, notes
 from simcore.compare.formatting import truncate
@@ -99,7 +99,8 @@ class Diff:
         """The edits or the change of build that do the most, in a line; None if nothing says."""
         edits = self._causes.blamed_edits or []
         worst = [str(blamed.edit) for blamed in edits if blamed.severity == edits[0].severity]
-        code = sorted(map(str, self._causes.blamed_code))
+        exact = self._causes.exact_blame
+        code = sorted(map(str, self._causes.blamed_code[: (exact and exact.noticeable) or None]))
         return one_line("; ".join(filter(None, [self._causes.build, *truncate([*code, *worst], 3)]))) or None
 
     @property
@@ -111,7 +112,7 @@ class Diff:
             return f"{self.verdict}: {retiming}" + (
                 f", from tick {retiming.delays[0].tick}" if len(retiming.delays) == 1 else ""
             )
-        return one_line(f"{self.verdict}: {describe_effect(self._grade)}, from tick {self.first.tick}")
+        return one_line(f"{self.verdict}: {describe_effect_and_start(self._grade)}")
 
     @cached_property
     def explanation(self) -> str:

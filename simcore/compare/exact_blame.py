@@ -4,10 +4,12 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 from simcore.compare.blame import Trials
 from simcore.compare.code import CodeEdit
 from simcore.compare.grading import Grade, grade
+from simcore.compare.presentation import compare_presentation
 from simcore.compare.verdicts import Tolerance
 from simcore.errors import SimcoreError
 from simcore.probe.picture.messages import UNJUDGED, draws_alike
@@ -24,6 +26,7 @@ _TICKS_PAST = 30  # How far a trial runs beyond the difference, which an edit ma
 _HANG_SECONDS = 30  # A mix of old and new rules may loop for ever.
 
 _Hunks = frozenset[Hunk]
+_Goal = Literal["fault", "senses", "state"]  # Trials must get past a fault, look and sound right, or pass.
 
 
 def as_recorded(golden: Replay, new: Run) -> Subject | None:
@@ -60,6 +63,8 @@ class ExactBlame:
     is_smallest: bool  # Unless the trials ran out.
     tied: int  # How many other definitions had to be undone with them,
     others: int  # and how many definitions and files did not.
+    noticeable: int  # Undoing so many of the first edits gives back the picture and sound. 0 if none do.
+    stops_fault: bool  # Whether the edits are only those that made the run fail part-way.
 
 
 class CodeTrials:
@@ -81,26 +86,39 @@ class CodeTrials:
         self._ranks = {edit.path: rank for rank, edit in enumerate(suspects)}
         self._tried: dict[_Hunks, tuple[int, Replay | None]] = {}  # With the tick that each was to reach.
         self._runs = 0
+        self._goal: _Goal = "state"
 
     def blame(self, left: Grade | None) -> ExactBlame | None:
-        """Explains a first difference, if given, and then the rest. None if the old code does not undo it."""
-        blamed: list[Hunk] = []
-        is_whole, ticks = False, self._subject.scenario.ticks
-        while not is_whole and self._originals.hunks and (found := self._explain(blamed, left)):
-            blamed += found
-            trial = self._run(blamed, ticks, last=True)
+        """Explains a first difference, if given, and then the rest. None if the old code does not undo it.
+
+        What the player can notice is explained first, since a feature also brings many edits to mere state.
+        Of a run that failed part-way, only that is explained.
+        """
+        ticks = self._subject.scenario.ticks
+        seen: list[Hunk] = []
+        unseen: list[Hunk] = []
+        is_whole = False
+        is_cut = self._new.outcome == "undecided" and self._new.ticks < min(ticks, self._golden.ticks)
+        while not is_whole and self._originals.hunks and not (is_cut and seen):
+            is_noticed = not unseen and left is not None and left.shown.differs
+            self._goal = "fault" if is_cut else "senses" if is_noticed else "state"
+            if not (found := self._explain(seen + unseen, left)):
+                break
+            (unseen if self._goal == "state" else seen).extend(found)
+            trial = self._run(seen + unseen, ticks, last=True)
             left = grade(self._golden, trial, self._tolerance) if trial else None
             is_whole = left is not None and left.first is None
-            if trial and is_whole:  # A short trial may count what a whole run shows to be a rename.
-                blamed = self._smallest(_by_owner(blamed), [], trial, ticks, may_be_one=False)
-        if not blamed:
+            if trial and is_whole and unseen:  # A short trial may count what a whole run shows is a rename.
+                unseen = self._smallest(_by_owner(unseen), seen, trial, ticks, may_be_one=False)
+        if not (edits := self._edits(seen + unseen)):
             return None
-        edits = self._edits(blamed)
         undone, every = (
-            {h.owner for h in hunks} for hunks in (self._ties.closure(blamed), self._originals.hunks)
+            {h.owner for h in hunks} for hunks in (self._ties.closure(seen + unseen), self._originals.hunks)
         )
         counts = len(undone) - len(edits), len(every - undone)
-        return ExactBlame(edits, is_whole, self._runs < MAX_RUNS, *counts)
+        looks_same = left is not None and not left.shown.differs
+        noticeable = sum(edit.path in {hunk.owner for hunk in seen} for edit in edits) if looks_same else 0
+        return ExactBlame(edits, is_whole, self._runs < MAX_RUNS, *counts, noticeable, is_cut)
 
     def _explain(self, known: list[Hunk], left: Grade | None) -> list[Hunk]:
         """Finds the definitions to undo besides the known hunks, and then the hunks within them."""
@@ -147,21 +165,26 @@ class CodeTrials:
         return not hunk.in_body or any(tick is not None and tick <= until for tick in ticks)
 
     def _same(self, until: int, trial: Replay, other: Replay) -> bool:
-        first = grade(other, trial, self._tolerance).first
+        is_long = min(trial.ticks, other.ticks) >= min(until, self._golden.ticks)
+        if self._goal == "fault":
+            return is_long
+        if self._goal == "senses" and is_long:
+            first = compare_presentation(other, trial).first
+        else:
+            first = grade(other, trial, self._tolerance).first
         return first is None or until < min(first.tick, self._subject.scenario.ticks)
 
     def _horizon(self, known: list[Hunk], found: Grade | None) -> int:
-        """Returns how far trials must run to show a difference.
-
-        The first may not do: a variable that only one run has counts only once the picture or sound differs.
-        """
+        """Returns how far trials must run to show a difference."""
         ticks = self._subject.scenario.ticks
-        for first in filter(None, (found.first, found.shown.first) if found else ()):
-            # Past half way, a trial to the end saves the run that would confirm it.
-            if (until := first.tick + _TICKS_PAST) * 2 <= ticks:
-                trial = self._run(known, until)
-                if not (trial and self._same(until, trial, self._golden)):
-                    return until
+        if self._goal == "fault":
+            return min(self._new.ticks + _TICKS_PAST, ticks)
+        first = found and (found.shown.first if self._goal == "senses" else found.first)
+        # Past half way, a trial to the end saves the run that would confirm it.
+        if first and (until := first.tick + _TICKS_PAST) * 2 <= ticks:
+            trial = self._run(known, until) if known or self._goal == "state" else self._new
+            if not (trial and self._same(until, trial, self._golden)):
+                return until
         return ticks
 
     def _run(self, hunks: Collection[Hunk], until: int, last: bool = False) -> Replay | None:

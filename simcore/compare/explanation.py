@@ -148,7 +148,7 @@ def _edits(causes: Causes, a: Replay, b: Replay) -> Iterator[Finding]:
         return
     lines = truncate([descriptions.describe_code_edit(edit) for edit in causes.blamed_code], _MAX_LINES)
     if exact:
-        lines = [descriptions.describe_exact_blame(exact, tried, not blamed)]
+        lines = descriptions.describe_exact_blame(exact, tried, not blamed)
     elif causes.code_effect and not (lines or blamed or causes.build):
         lines = ["functions or assignments are in another order" if is_reordered(a, b) else _NOT_REPEATED]
     if blamed:

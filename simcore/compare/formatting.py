@@ -17,6 +17,15 @@ def format_value(value: Any) -> str:
     return text if len(text) <= _MAX_LENGTH else text[: _MAX_LENGTH - 1] + "…"
 
 
+def from_difference(a: str, b: str) -> tuple[str, str]:
+    """Cuts the start that two texts share, if they would else be shortened to before they differ."""
+    shared = next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+    if max(len(a), len(b)) + 2 <= _MAX_LENGTH or shared <= _MAX_LENGTH // 2:
+        return a, b
+    start = shared - _MAX_LENGTH // 4
+    return f"…{a[start:]}", f"…{b[start:]}"
+
+
 def _to_toml(value: Any) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {_to_toml(item)}" for key, item in value.items()) + " }"

@@ -270,7 +270,9 @@ class _Variables:
         parents |= {_parent(name): _parent(was) for name, was in pairs.found.items() if _parent(was) in gone}
         pairs.join(both(parent, own_name))
         pairs.join(both(whole, parent))
-        pairs.join(whole)
+        # Constants with another name in another place are equal by chance, and need no pair to pass.
+        changing = summed_up(lambda history: history if len(history) > 1 else None)
+        pairs.join(changing if self._looks_same else whole)
         temporaries = self._old.temporaries | self._new.temporaries
         for part in (_telling_start, _rhythm):
             for place in (parent, own_name):

@@ -45,7 +45,8 @@ class MotionDiff:
         self.last: int | None = None  # The last tick that both have.
         self.unmatched: Divergence | None = None  # The first frame that only one has.
         for one, other in pairs:
-            progress.info("comparing tick %d", one.first)
+            if one.first:
+                progress.info("comparing tick %d", one.first)
             self._compare_windows(one, other)
 
     def _compare_windows(self, one: TickWindow, other: TickWindow) -> None:

@@ -102,9 +102,10 @@ class Originals:
                 self.diffs.append(FileDiff(name, text, name, self._read(name), is_code=False))
             else:
                 self._always[name] = text
-        for name in new:
-            if name not in old and is_listed(name) and (text := self._read(name)) is not None:
-                self.diffs.append(FileDiff(name, None, name, text, is_code=False))
+        added = {name for name in new if name not in old and is_listed(name)}
+        for name in sorted(added):  # A new folder is one edit, with all that is in it.
+            if added.isdisjoint(map(str, PurePosixPath(name).parents)) and new[name] != ABSENT:
+                self.diffs.append(FileDiff(name, None, name, self._read(name), is_code=False))
         self.missing += [name for name in folders if not any(is_listed(diff.name) for diff in self.diffs)]
 
     def _read(self, name: str) -> bytes | None:

@@ -9,6 +9,8 @@ from PIL import Image
 import simcore
 from programs.games import loop, run, write
 from simcore.compare import exact_blame
+from simcore.compare.descriptions import describe_first_difference
+from simcore.compare.verdicts import Divergence
 from simcore.golden.results import Policy, run_for, run_test
 from simcore.golden.suite import group_by_cause
 
@@ -118,8 +120,36 @@ def test_the_one_line_that_matters_is_named_and_nothing_of_the_users_changes(gam
 def test_a_second_cause_that_shows_much_later_is_found_too(game):
     game.edit(HARMLESS[0], ("return 10", "return 11"), ("self.hp + 1", "self.hp + 2"))
     result = game.result()
-    assert result.diff.blamed == ["player.py:bonus", "player.py:Player.rest"]
-    assert "undoing them alone makes the test pass. Your other edit changes nothing" in result.explanation
+    assert result.diff.blamed == ["player.py:Player.rest", "player.py:bonus"]
+    assert result.cause == "player.py:Player.rest changed at line 20"
+    for told in (
+        "changes the picture, from tick 90; changes vars.hero.score, vars.hero.x, from tick 5",
+        "player.py:Player.rest; undoing it gives back the picture and the sound",
+        "player.py:bonus; undoing it too makes the test pass. Your other edit changes nothing",
+    ):
+        assert told in result.explanation
+
+
+def test_a_new_folder_of_images_is_one_edit(plain):
+    listing = "import os\nfound = sorted(os.walk('art'))\ncount = len(found)\n"
+    loading = "for top, _, names in found:\n    [pygame.image.load(f'{top}/{name}') for name in names]\n"
+    plain.edit(("hero = Player()", f"{listing}{loading}hero = Player()"), file="main.py")
+    plain.commit()
+    plain.record()
+    (plain.folder / "art" / "boss").mkdir()
+    for number in range(3):
+        Image.new("RGB", (4, 4)).save(plain.folder / "art" / "boss" / f"{number}.png")
+    result = plain.result()
+    assert result.cause == "art/boss added" and "alone makes the test pass" in result.explanation
+
+
+def test_code_that_moves_to_other_files_refreshes_the_golden(game):
+    game.git("mv", "main.py", "game.py")
+    (game.folder / "main.py").symlink_to("game.py")
+    game.git("mv", "player.py", "hero.py")
+    game.edit(("from player", "from hero"), file="game.py")
+    result = game.result()
+    assert result.ok and "hero.py:Player.attack" in result.diff.changed
 
 
 def test_a_new_variable_is_not_blamed_for_a_picture_that_differs_much_later(game):
@@ -187,6 +217,19 @@ def test_a_crash_comes_with_the_difference_before_it(game):
     assert "crashed at tick 90" in result.summary
     assert "Before that, the run differs from its golden at tick 5" in result.explanation
     assert "player.py:Player.attack; undoing it alone makes the test pass" in result.explanation
+
+
+def test_of_a_crash_only_its_cause_is_blamed(game):
+    game.edit(("return 10", "return 11"), ("self.hp + 1", "self.hp + None"))
+    assert (
+        "  player.py:Player.rest; undoing it alone lets the game run on" in game.result().explanation
+    )
+
+
+def test_long_texts_are_shown_from_where_they_differ():
+    cards = [f"card_{number}" for number in range(20)]
+    found = Divergence(0, None, "vars.cards", str(cards), str([*cards, "joker"]))
+    assert describe_first_difference(found).endswith("'card_19', 'joker']\"")
 
 
 WANDER = ("self.x += SPEED", "self.x += random.choice((1, 2))"), ("SPEED = 2", "import random")

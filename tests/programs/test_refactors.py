@@ -294,3 +294,8 @@ def test_thousands_of_spawns_are_matched_across_a_rename_and_a_new_order():
     old = recorded(shots("Shot", "power", False))
     assert simcore.diff(old, recorded(shots("Bullet", "damage", True))).verdict == "identical"
     assert changed(old, recorded(shots("Bullet", "power", True, odd=700))) == {"Shot#701.power": (2, 3)}
+
+
+def test_constants_that_are_equal_by_chance_are_not_called_a_rename():
+    old, new = (recorded([({}, [], {(None, name): 0})] * 2) for name in ("tile.solid", "hero.lives"))
+    assert match(old, new, True).notes == ["gone, to no effect: tile.solid", "new, to no effect: hero.lives"]

@@ -221,9 +221,7 @@ def test_a_crash_comes_with_the_difference_before_it(game):
 
 def test_of_a_crash_only_its_cause_is_blamed(game):
     game.edit(("return 10", "return 11"), ("self.hp + 1", "self.hp + None"))
-    assert (
-        "  player.py:Player.rest; undoing it alone lets the game run on" in game.result().explanation
-    )
+    assert "  player.py:Player.rest; undoing it alone lets the game run on" in game.result().explanation
 
 
 def test_long_texts_are_shown_from_where_they_differ():

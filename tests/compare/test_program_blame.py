@@ -19,7 +19,7 @@ def test_edits_to_a_programs_scenario_are_undone_one_at_a_time(tmp_path):
         ["script[0].tick"],
     )
     found = simcore.diff(old, run(tmp_path, GAME, script=[{"tick": 3, "press": "a"}], ignore=["lives"]))
-    assert found.blamed == ["program.ignore"] and "only in the first run: vars.lives" in str(found)
+    assert (found.verdict, found.notes) == ("identical", ["gone, to no effect: lives"])
 
 
 def test_a_golden_never_chooses_a_programs_arguments_or_network(tmp_path, monkeypatch):

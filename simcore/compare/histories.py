@@ -28,6 +28,7 @@ class Thing:
     """A body, or a numbered object that is not one."""
 
     start: tuple[int, ...] | None = None  # Its first tick and pose.
+    end: int | None = None  # One past its last tick.
     size: object = None  # Its first.
     motion: int | None = None  # A hash of all its poses.
     variables: dict[str, History] = field(default_factory=dict)  # By what each adds to its name.
@@ -115,6 +116,7 @@ def _bodies(run: Replay, last: int) -> dict[str, Thing]:
                 ends[name] = first + track.shape[1]
     for name, thing in things.items():
         thing.motion = hashes[name].intdigest() if name in ends else None
+        thing.end = ends.get(name)
     for _, name, key, size in run.property_changes():
         if key == "size" and name in things and things[name].size is None:
             things[name].size = tuple(size or ())

@@ -5,14 +5,14 @@ from the surest key to the weakest. The weak ones pair what was renamed and also
 comparison that follows fails on the change.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
 from simcore.compare.formatting import truncate
-from simcore.compare.histories import Changes, Histories, History, View, class_of, owner_of
+from simcore.compare.histories import Changes, Histories, History, Thing, View, class_of, owner_of
 from simcore.compare.verdicts import Divergence
 from simcore.model.variables import full_name
 from simcore.probe.capture.changes import Patterns
@@ -63,6 +63,11 @@ def match(a: Replay, b: Replay, looks_same: bool) -> Matching:
         gone, come = old.things.keys() - things.values(), set(things.values()) - old.things.keys()
         hidden_before |= dict.fromkeys(gone, inf)
         hidden_after |= {name: inf for name, was in things.items() if was in come}
+        extra = [(name, new.things[name], 1) for name, was in things.items() if was in come]
+        counts = _counts([*extra, *((name, old.things[name], -1) for name in gone)], last)
+        for key in before.keys() & after.keys() if counts else ():
+            if key[1].endswith("length") and _steps_apart(before[key], after[key], last) in counts:
+                after[key] = before[key]  # It only counts the bodies that do not count.
         lonely = [before.keys() - after.keys(), after.keys() - before.keys()]
         for label, history, keys, owners in zip(
             ("gone", "new"), (before, after), lonely, (gone, come), strict=True
@@ -81,6 +86,29 @@ def match(a: Replay, b: Replay, looks_same: bool) -> Matching:
         found.a, found.b = View(a, {}, before, hidden_before), View(b, things, after, hidden_after)
         found.rewritten = True
     return found
+
+
+def _counts(bodies: Iterable[tuple[str, Thing, int]], last: int) -> list[Counter[int]]:
+    """Returns the steps by tick in how many more of these the new run has: of each class, and of all."""
+    steps = defaultdict[str | None, Counter[int]](Counter)
+    for name, thing, sign in bodies:
+        for group in (class_of(name), None) if thing.start and thing.end else ():
+            steps[group][thing.first_tick] += sign
+            steps[group][thing.end or 0] -= sign
+    return [Counter({tick: n for tick, n in each.items() if tick <= last}) for each in steps.values()]
+
+
+def _steps_apart(before: Changes, after: Changes, last: int) -> Counter[int]:
+    """Returns the steps by tick in how much greater a count is in the new run."""
+    steps = Counter[int]()
+    for sign, changes in ((-1, before), (1, after)):
+        previous = 0
+        for tick, value in changes:
+            count = value if isinstance(value, int) else 0
+            if tick <= last:
+                steps[tick] += sign * (count - previous)
+            previous = count
+    return steps
 
 
 def _arrow(was: str, now: str) -> str:

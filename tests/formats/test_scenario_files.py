@@ -1,10 +1,12 @@
 """Scenario files as people save them, and the files that they name."""
 
 import json
+import tomllib
 
 import pytest
 
 import simcore
+from simcore.formats.writing import inline_toml
 from support.paths import ROOT
 from support.scenarios import ball, box
 
@@ -115,3 +117,8 @@ def test_a_bad_file_is_named_with_the_place_and_cause(write, name, content, word
     write("bad.json", {"substeps": 0})
     with pytest.raises(simcore.ScenarioError, match=words):
         simcore.load_scenario(write(name, content))
+
+
+def test_a_list_of_tables_is_written_as_toml():
+    value = [{"all": [{"var": "score", "at_least": 1}]}, {"var": "name", "is": "Zoë"}]
+    assert tomllib.loads(f"always = {inline_toml(value)}") == {"always": value}

@@ -173,3 +173,11 @@ def test_expect_checks_variables_at_the_end_and_on_every_tick():
     first, second = simcore.check(replay, {"vars": {"name": "Bo"}, "always": always})
     assert first.startswith("expect.always[1]: broken at tick 6, where hero.health is -0.04999")
     assert second == 'expect.vars.name: expected "Bo", but found "Ann"'
+
+
+def test_a_rewind_to_the_end_of_a_lifetime_is_repeatable():
+    game = once_at(1, lambda world: world.spawn("dart", (0, 0)))
+    for lifetime in range(2, 7):  # One of these ends between the tick that is rewound to and the next.
+        level = {"prefabs": {"dart": {"shape": {"circle": 3}, "role": "zone", "lifetime": lifetime}}}
+        scenario = simcore.Scenario(level=level, game=game, ticks=8, expect={"repeatable": True})
+        assert simcore.check(simcore.run(scenario)) == []

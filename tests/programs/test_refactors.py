@@ -245,6 +245,18 @@ def test_a_name_that_watch_needs_may_not_go(play, tmp_path):
     ).acceptable
 
 
+def test_a_body_that_nobody_sees_may_lengthen_its_list_and_nothing_else(play):
+    setup = "bricks, queue = [pygame.Rect(5, 5, 9, 9)], [1]"
+    draw = "screen.fill('black')\nfor brick in bricks: screen.fill('red', brick.move(frame, 0))\n"
+    spawn = "if frame == 2: bricks.append(pygame.Rect(900, 5, 9, 9))\nif frame == 4: bricks.pop()\n"
+    old = play(loop(setup, draw))
+    found = simcore.diff(old, play(loop(setup, draw + spawn)))
+    assert (found.verdict, found.notes[0][:17]) == ("identical", "new, to no effect")
+    found = simcore.diff(old, play(loop(setup, draw + spawn + "if frame == 3: queue.append(1)")))
+    assert "queue.length" in found.explanation
+    assert "bricks.length" not in found.explanation
+
+
 def recorded(frames, **facts):
     """Makes a run of frames that are each (poses, gone, variables)."""
     recorder = ChangeRecorder()

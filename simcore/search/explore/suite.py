@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from itertools import count
+from math import sqrt
 from pathlib import Path
 from textwrap import wrap
 
@@ -54,7 +55,7 @@ def choose_tests(archive: Archive, covered: Set[Line]) -> list[Draft]:
             for tick, lines in sorted(Counter(new.values()).items()):
                 if tick <= min(walk.sound_until, left) and walk.sound_until > 0:
                     gain += lines
-                    best = max(best, (gain / (tick + _TEST_TICKS) ** 0.5, -number, tick))
+                    best = max(best, (gain / sqrt(tick + _TEST_TICKS), -number, tick))
         if not best[0]:
             break
         walk, new = offers[-best[1]]

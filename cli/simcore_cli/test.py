@@ -45,6 +45,10 @@ def test(
     update: Annotated[
         bool, typer.Option("--update", help="Write the goldens that are missing or have changed.")
     ] = False,
+    changed: Annotated[
+        bool,
+        typer.Option("--changed", help="Skip each test whose code and files are as when it last passed."),
+    ] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Also fail if a golden has no scenario.")] = False,
     junit: Annotated[Path | None, typer.Option(metavar="X.xml", help="Write JUnit XML here.")] = None,
     coverage: Annotated[
@@ -70,7 +74,7 @@ def test(
     from simcore.golden.suite import group_by_cause
 
     check_outputs([junit, coverage, report], paths or [])
-    results, orphans = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout, update)
+    results, orphans = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout, update, changed)
     for result in results:
         if update and result.acceptable:
             result.accept()
@@ -152,6 +156,7 @@ def _run(
     workers: int | None,
     timeout: float | None,
     update: bool = False,
+    changed: bool = False,
 ) -> tuple[list["Result"], list[Path]]:
     from simcore.compare import verdicts
     from simcore.golden.cases import discover
@@ -162,7 +167,7 @@ def _run(
     tests, orphans = discover(paths or [Path()])
     results = []
     with slow_progress() as report:
-        for result in run_suite(tests, policy, workers, timeout):
+        for result in run_suite(tests, policy, workers, timeout, changed):
             results.append(result)
             report(f"{len(results):,} of {len(tests):,} tests")
     return sorted(results, key=lambda result: result.test), orphans
@@ -185,7 +190,7 @@ def _print_results(
             echo(one_line(f"wrote {result.golden}") + (f" ({result.diff.summary})" if result.diff else ""))
             if lost := result.lost_code:
                 echo(one_line(f"warning: {result.name}: {lost}"))
-        elif result.ok and result.verdict != "identical":
+        elif result.ok and not result.skipped and result.verdict != "identical":
             echo(f"allowed {result.name}: {result.explanation if verbose else result.summary}")
         if result.holds_secret:
             held, step = ("held", "") if result.updated else ("holds", "Run `simcore test --update`. ")
@@ -206,7 +211,8 @@ def _print_results(
         echo("")
     for orphan in orphans:
         echo(("FAILED " if strict else "") + one_line(f"orphaned {orphan}: {ORPHANED}"))
-    for line in describe_coverage(result.coverage for result in results) if verbose else ():
+    skipped = sum(result.skipped for result in results)
+    for line in describe_coverage(result.coverage for result in results) if verbose and not skipped else ():
         echo(line)
     for line in describe_left_out(result.left_out for result in results) if verbose else ():
         echo(line)
@@ -228,9 +234,6 @@ def _print_results(
     if lacking := describe_lacking(results):
         echo(lacking)
     counts = Counter("updated" if r.updated else "passed" if r.ok else "failed" for r in results)
-    counts["orphaned"] = len(orphans)
-    echo(
-        ", ".join(
-            f"{counts[key]:,} {key}" for key in ("passed", "updated", "failed", "orphaned") if counts[key]
-        )
-    )
+    counts.update(passed=-skipped, skipped=skipped, orphaned=len(orphans))
+    keys = "passed", "updated", "failed", "skipped", "orphaned"
+    echo(", ".join(f"{counts[key]:,} {key}" for key in keys if counts[key]))

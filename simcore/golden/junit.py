@@ -26,7 +26,9 @@ def write_junit(
         "time": f"{sum(result.seconds for result in results):.3f}",
     }
     root = Element("testsuites", totals)
-    suite = SubElement(root, "testsuite", totals, name="simcore", skipped="0")
+    suite = SubElement(
+        root, "testsuite", totals, name="simcore", skipped=str(sum(r.skipped for r in results))
+    )
     suite.extend(map(_case, results))
     if orphans:
         SubElement(suite, "system-out").text = _escape("\n".join(f"orphaned golden: {o}" for o in orphans))
@@ -45,6 +47,8 @@ def _case(result: Result) -> Element:
         kind = str(result.verdict) if result.differs else "expect" if result.failed else "missing"
         tag, kind = ("error", "broken") if result.error else ("failure", kind)
         SubElement(case, tag, type=kind, message=_escape(result.summary)).text = _escape(result.explanation)
+    elif result.skipped:
+        SubElement(case, "skipped", message="nothing that it depends on has changed")
     elif result.diff:
         SubElement(case, "system-out").text = _escape(result.explanation)
     return case

@@ -21,9 +21,11 @@ from simcore.compare.formatting import truncate
 from simcore.compare.timing import Retiming, has_script_of
 from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import ReplayError, SimcoreError, one_line
+from simcore.files import watching_reads
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
 from simcore.golden.coverage import Coverage, coverage_of, describe_lost_code, left_out_of
+from simcore.golden.passes import forget_pass, remember_pass
 from simcore.golden.trace_tests import load_trace_test
 from simcore.model.scenario import Expect, Scenario
 from simcore.replay.replay import Replay, load_replay, run_so_far
@@ -32,6 +34,7 @@ from simcore.replay.trace_reader import load_trace
 from simcore.runner.expectations import check
 from simcore.subjects import subject_of
 from simcore.subjects.program.failures import OFFLINE
+from simcore.usercode.dependencies import Dependencies
 from simcore.usercode.hangs import interrupt_hung_handlers
 
 UPGRADE_ADVICE = "The cause is this version of simcore, and no edit of yours."
@@ -44,6 +47,10 @@ class Policy:
     allow: Verdict = "identical"
     tolerance: Tolerance = field(default_factory=Tolerance)
     update: bool = False
+
+    def options(self, timeout: float | None) -> object:
+        """Returns all the options on which a pass depends."""
+        return self.allow, self.tolerance, timeout
 
 
 @dataclass
@@ -67,6 +74,7 @@ class Result:
     coverage: Coverage = field(default_factory=dict)
     left_out: dict[str, list[str]] = field(default_factory=dict)
     updated: bool = False
+    skipped: bool = False  # Since nothing that it depends on has changed.
     seconds: float = 0.0
 
     @property
@@ -188,6 +196,7 @@ class Result:
             "verdict": self.verdict,
             "ok": self.ok,
             "updated": self.updated,
+            "skipped": self.skipped,
             "missing": self.missing,
             "notes": self.notes,
             "failed": self.failed,
@@ -212,10 +221,15 @@ def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result
 
     `timeout` stops only a handler or a trace's command. To stop anything else, end the process.
     """
-    start = time.perf_counter()
+    start, since, read = time.perf_counter(), time.time_ns(), {golden_of(test)}
+    forget_pass(test)
     try:
         with interrupt_hung_handlers(timeout):
-            result = compare_with_golden(*_new_run(test, timeout), Result(test, golden_of(test), policy))
+            with watching_reads(read.add):
+                new, expect = _new_run(test, timeout)
+            result = compare_with_golden(new, expect, Result(test, golden_of(test), policy))
+        if result.ok and new.live_scenario and (used := _dependencies(new, read, result)):
+            remember_pass(test, new.live_scenario, policy.options(timeout), used, since)
     except SimcoreError as error:
         result = Result(test, golden_of(test), policy, error=str(error), partial=run_so_far(error))
         if result.partial:
@@ -226,6 +240,17 @@ def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result
                 result.retiming = _mending_delays(found)
     result.seconds = time.perf_counter() - start
     return result
+
+
+def _dependencies(run: Run, read: set[Path], result: Result) -> Dependencies | None:
+    """Adds what this process read. Runs that differ are matched by the words of all their code."""
+    if not (used := run.dependencies):
+        return None
+    code = used.code if result.verdict == "identical" and not result.notes else {}
+    known = {*used.code, *(path for use, path in used.paths if use == "found")}  # Fingerprinting reads these.
+    files = {str(file.absolute()) for file in read if str(file.resolve()) not in known}
+    files |= used.code.keys() - code
+    return Dependencies({*used.paths, *(("read", file) for file in files)}, code, used.libraries)
 
 
 def compare_with_golden(new: Run, expect: Expect | None, result: Result) -> Result:

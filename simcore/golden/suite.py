@@ -7,6 +7,7 @@ from pathlib import Path
 
 from simcore.compare.verdicts import severity
 from simcore.golden.cases import golden_of
+from simcore.golden.passes import unchanged
 from simcore.golden.results import Policy, Result, run_test
 from simcore.workers.jobs import JobFailed, cores, run_jobs
 from simcore.workers.local import LocalPool
@@ -18,9 +19,16 @@ _POOL_THRESHOLD_SECONDS = (
 
 
 def run_suite(
-    tests: Sequence[Path], policy: Policy, workers: int | None = None, timeout: float | None = None
+    tests: Sequence[Path],
+    policy: Policy,
+    workers: int | None = None,
+    timeout: float | None = None,
+    only_changed: bool = False,
 ) -> Iterator[Result]:
     """Yields each result as its test ends. Unless given a count, it starts workers only if they pay."""
+    skipped = set(unchanged(tests, policy.options(timeout)) if only_changed and not policy.update else ())
+    yield from (Result(test, golden_of(test), policy, skipped=True) for test in skipped)
+    tests = [test for test in tests if test not in skipped]
     count, done = workers or cores(), 0
     if timeout is None and (workers is None or count == 1):
         for result in _run_in_process(tests, policy, to_the_end=count == 1):

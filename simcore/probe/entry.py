@@ -47,4 +47,4 @@ def run(source: GameSource, file: str | None, module: str, args: list[str]) -> N
     loader = SourceFileLoader("__main__", file)
     vars(main).update(__file__=file, __builtins__=builtins, __loader__=loader, __cached__=None)
     sys.modules["__main__"], sys.argv = main, [file, *args]
-    exec(source.compile(Path(file).read_bytes(), file, "__main__"), vars(main))
+    exec(source.compile(loader.get_data(file), file, "__main__"), vars(main))

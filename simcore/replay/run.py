@@ -16,6 +16,7 @@ from simcore.replay.poses import TickWindow, empty_windows
 from simcore.replay.presentation import Presentation
 from simcore.replay.tables import same_value
 from simcore.usercode import Fingerprints
+from simcore.usercode.dependencies import Dependencies
 
 VarKey = tuple[str | None, str]  # A body's id, or None for the world, and the variable's name.
 VarChanges = dict[VarKey, Value | None]
@@ -27,6 +28,7 @@ class Run(ABC):
     label = "the run"  # For messages; a file's path, if it came from one.
     exhaustive = False  # Whether it holds all that happened, so that what it lacks did not happen.
     live_scenario: Scenario | None = None  # If this process has just run one to make it.
+    dependencies: Dependencies | None = None  # Of such a run, if its subject can say all of them.
     fit_for_golden = True  # False for one that was made only to be compared with a certain golden.
     pose_step = 0.0  # What its poses are rounded to, in px and degrees.
     pose_error = 0.0  # How far converting its units may have moved a value.

@@ -27,7 +27,7 @@ class GameCode:
         handlers = list(handlers)
         functions = [function for handler in handlers if (function := function_of(handler))]
         self._relative: dict[str, str | None] = {}  # By a code object's file name.
-        self._files: dict[Path, str] = {}
+        self.files: dict[Path, str] = {}  # With the name that fingerprints give each.
         definitions: list[Definition] = []
         roots = []
         for function in functions:
@@ -45,7 +45,7 @@ class GameCode:
             for handler in handlers
             if isinstance(handler, FunctionType)
         }
-        watch_files(self._files)
+        watch_files(self.files)
 
     def helpers_of(self, handler: Callable[..., Any]) -> frozenset[Definition]:
         """Returns the helpers that a handler might run."""
@@ -55,7 +55,7 @@ class GameCode:
     def relative(self, filename: str) -> str | None:
         """Returns the name that fingerprints give a code object's file, or None if it is not the game's."""
         if filename not in self._relative:
-            self._relative[filename] = self._files.get(Path(filename).resolve())
+            self._relative[filename] = self.files.get(Path(filename).resolve())
         return self._relative[filename]
 
     def key(self, code: CodeType) -> FunctionKey | None:
@@ -92,9 +92,9 @@ class GameCode:
 
     def _read(self, path: Path, root: Path) -> Iterator[Definition]:
         """Yields the definitions of a file, and of those under `root` that it imports."""
-        if path.resolve() in self._files:
+        if path.resolve() in self.files:
             return
-        name = self._files[path.resolve()] = Path(os.path.relpath(path, root)).as_posix()
+        name = self.files[path.resolve()] = Path(os.path.relpath(path, root)).as_posix()
         linecache.checkcache(str(path))
         definitions = parse_definitions(name, "".join(linecache.getlines(str(path))))
         yield from definitions

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import stat
 import sys
-from contextlib import suppress
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, Protocol
 
+from ..cache import cache_folder
 from ..determinism.clock import Clock, start_date
 from ..imports import ImportHook
 from ..secrets import MASKER
@@ -18,6 +17,7 @@ from . import children, databases, dates, files, forking, landlock, libraries, n
 from .overlay import Overlay
 
 _SYSTEM_FOLDERS = ("/dev", "/proc")
+_UNNAMED = {"read": "unnamed", "found": "import", "wrote": "import"}
 
 active: Isolation  # Once it is installed.
 
@@ -71,13 +71,17 @@ def install(session: _Session, hook: ImportHook) -> None:
             seen.add((use, path))
             name = path.removeprefix(root) if path.startswith(root) else os.path.basename(path)
             is_library = path.startswith(installed) and not path.startswith(package or ())
-            if not is_library and MASKER.mask(name) == name:  # A golden will hold the name.
+            if use in _UNNAMED and MASKER.mask(name) != name:  # A golden would hold the name.
+                use = _UNNAMED[use]
+            if not is_library:
                 session.facts.setdefault("uses", []).append((use, path))
+
+    session.facts["uses"] = [("interpreter", sys.executable), *(("library", path) for path in installed)]
 
     writable = [os.path.dirname(job["layer"]), *_SYSTEM_FOLDERS, *installed]
     if job["play"] and "XDG_RUNTIME_DIR" in os.environ:  # The display's and the sound server's.
         writable.append(os.environ["XDG_RUNTIME_DIR"])
-    if cache := _driver_cache():
+    if sys.platform == "linux" and (cache := cache_folder()):  # Else each run compiles its shaders.
         writable.append(cache)
         os.environ["XDG_CACHE_HOME"] = cache
     settings = {"layer": job["layer"], "network": job["network"], "confined": landlock.confine(writable)}
@@ -91,15 +95,3 @@ def join() -> None:
     hook, settings = ImportHook(no_source), json.loads(os.environ[children.SETTINGS])
     Isolation(settings, hook, Overlay(settings["layer"], lambda use, path: None, files.library_folders()))
     sys.meta_path.insert(0, hook)
-
-
-def _driver_cache() -> str | None:
-    """Returns a lasting folder for the caches of C libraries. Without one, each run compiles its shaders."""
-    if sys.platform == "linux":
-        folder = f"/var/tmp/simcore-cache-{os.getuid()}"
-        with suppress(OSError):
-            os.makedirs(folder, 0o700, exist_ok=True)
-            status = os.lstat(folder)
-            if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid():
-                return folder
-    return None

@@ -8,6 +8,8 @@ from __future__ import annotations
 import json
 import os
 import site
+import sys
+import traceback
 from functools import partial
 from typing import Any
 
@@ -24,6 +26,7 @@ if os.name == "nt":
     _FOLDERS |= {"APPDATA": rf"{HOME}\AppData\Roaming", "LOCALAPPDATA": rf"{HOME}\AppData\Local"}
 _XDG_FOLDERS = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 _FONT_TOOLS = ("fc-list", "fc-match")
+_ASK_ABOUT_THE_SYSTEM = {"ctypes.util", "platform", "pygame.sysfont"}  # The programs that these modules run.
 
 
 def install(overlay: Overlay, hook: ImportHook, settings: dict[str, Any]) -> None:
@@ -39,6 +42,10 @@ def install(overlay: Overlay, hook: ImportHook, settings: dict[str, Any]) -> Non
     announce(settings)
     hook.after("subprocess", partial(_patch_subprocess, overlay, settings, own))
     os.system = _system
+    for way in ("fork", "forkserver", "spawn_posix", "spawn_win32"):
+        hook.after(f"multiprocessing.popen_{way}", lambda _: overlay.note("unseen", ""))
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_parent=partial(overlay.note, "unseen", ""))
 
 
 def announce(settings: dict[str, Any]) -> None:
@@ -88,6 +95,9 @@ def _patch_subprocess(
         env: Any,
         *rest: Any,
     ) -> Any:
+        callers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(sys._getframe()))
+        if _ASK_ABOUT_THE_SYSTEM.isdisjoint(callers):
+            overlay.note("unseen", "")
         single = isinstance(args, (str, bytes, os.PathLike))
         words = [outside(word) for word in ([args] if single else args)]
         program = os.path.basename(words[0])

@@ -165,6 +165,8 @@ def _os_functions(overlay: Overlay) -> dict[str, Callable[..., Any]]:
         place = overlay.find(path)
         if not place.mode or _is_for_game(overlay.libraries):
             overlay.note("read", place.path)
+        else:
+            overlay.note("import" if place.path in sys.path else "unnamed", place.path)
         return place
 
     def listdir(path: Any = None) -> list[Any]:
@@ -222,6 +224,7 @@ def _is_for_game(libraries: tuple[str, ...]) -> bool:
 def working_folder(overlay: Overlay, path: Any) -> str:
     """Returns the real folder if there is one, so that C code still finds the game's assets."""
     place = overlay.find(path)
+    overlay.note("import", place.path)
     return place.path if place.shows_through and stat.S_ISDIR(mode_of(place.path)) else place.actual
 
 
@@ -270,7 +273,11 @@ def _patch_imports(overlay: Overlay) -> None:
     get_data, set_data = machinery.FileLoader.get_data, machinery.SourceFileLoader.set_data
 
     def actual(path: str) -> str:
-        return path if overlay.is_untouched(path) else overlay.find(path).actual
+        if overlay.is_untouched(path):
+            return path
+        place = overlay.find(path)
+        overlay.note("import", place.path)
+        return place.actual
 
     def read(self: Any, path: Any) -> Any:
         is_code = os.fspath(path).endswith((".py", ".pyc"))  # `pkgutil.get_data` comes here too.

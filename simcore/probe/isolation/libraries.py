@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 from functools import partial, wraps
+from importlib.machinery import ExtensionFileLoader
 from typing import Any
 
 from ..imports import ImportHook
@@ -14,6 +15,8 @@ from .overlay import HOME, Overlay, real
 
 _DBM_SUFFIXES = (".db", ".dir", ".pag")
 _FILE_OPTIONS = ("file", "filename")
+# Compiled packages that open files only through Python, or through what is patched here.
+_KNOWN = {"pygame", "pymunk", "_cffi_backend", "numpy", "PIL", "yaml", "pydantic_core", "xxhash", "simcore"}
 _DATA_FOLDERS = {"darwin": "Library/Application Support", "win32": "AppData/Roaming"}
 
 
@@ -24,6 +27,15 @@ def install(overlay: Overlay, hook: ImportHook) -> None:
     hook.after("ctypes", lambda module: _patch(module, "_dlopen", 0, partial(_library, overlay)))
     for name in ("dbm.gnu", "dbm.ndbm"):
         hook.after(name, lambda module: _patch(module, "open", 0, partial(_dbm_file, overlay)))
+    create = ExtensionFileLoader.create_module
+
+    def create_module(loader: Any, spec: Any) -> Any:
+        is_standard = os.path.basename(os.path.dirname(loader.path)) in ("lib-dynload", "DLLs")
+        if not is_standard and spec.name.partition(".")[0] not in _KNOWN:
+            overlay.note("unseen", "")
+        return create(loader, spec)
+
+    ExtensionFileLoader.create_module = create_module  # type: ignore[method-assign, assignment]
 
 
 def _redirected(function: Any, position: int, locate: Callable[[Any], Any]) -> Any:
@@ -64,7 +76,11 @@ def _readable(overlay: Overlay, file: Any) -> Any:
 
 
 def _library(overlay: Overlay, name: Any) -> Any:
-    return _readable(overlay, name) if os.sep in os.fsdecode(name) else name
+    if os.sep not in os.fsdecode(name):
+        return name
+    if overlay.find(name).mode and not os.path.realpath(name).startswith((*overlay.libraries, "/usr/")):
+        overlay.note("unseen", "")  # The game's own C code.
+    return _readable(overlay, name)
 
 
 def _dbm_file(overlay: Overlay, file: Any) -> str:

@@ -50,6 +50,7 @@ def _unknown(socket: Any) -> OSError:
 
 def _patch_sockets(overlay: Overlay, refused: Callable[[str], None] | None, socket: Any) -> None:
     def local(family: int, address: Any, binding: bool) -> Any:
+        overlay.note("unseen", "")
         if family == getattr(socket, "AF_UNIX", None):
             if os.fsdecode(address)[:1] in ("", "\0"):  # It is no file.
                 return address

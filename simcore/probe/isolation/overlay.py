@@ -96,6 +96,8 @@ class Overlay:
         dates: Dates | None = None,
     ) -> None:
         """`note` is told each use of a path: `read`, `found` or `wrote`. A vain search counts as a read.
+        Three more are kept out of goldens: `import` for a module or a place on the way to one, `unnamed` for
+        any other read, and `unseen` if something may be read past the overlay.
 
         `libraries` are the folders of installed code, and `package` is the game's if it is among them.
         A process that runs in real time has no `dates`.
@@ -268,6 +270,7 @@ class Overlay:
             return place
         if not links:
             raise _error(errno.ELOOP)
+        self.note("import", place.path)
         return self._resolve(os.path.join(parent.path, real.readlink(place.actual)), True, links - 1)
 
     def _place(self, path: str, shows_through: bool) -> Place:

@@ -17,11 +17,13 @@ from simcore.model.level import names_in
 from simcore.replay.frames import Event
 from simcore.rng import SeededRandom
 from simcore.subjects.game.actions import ACTIONS, WATCH, known_key
+from simcore.subjects.game.dependencies import dependencies_of
 from simcore.subjects.game.errors import game_error
 from simcore.subjects.game.game import Game, Handler, Trigger
 from simcore.subjects.game.touches import Side, TouchTracker
 from simcore.subjects.game.views import Body, Contact, World, view_of
 from simcore.usercode import CallTracker, Fingerprints, GameCode
+from simcore.usercode.dependencies import Dependencies
 from simcore.usercode.state import ModuleState
 
 
@@ -99,6 +101,9 @@ class LiveGame:
 
     def fingerprints(self) -> Fingerprints | None:
         return self.calls.fingerprints() | self._game._data_fingerprints() if self.calls else None
+
+    def dependencies(self, fingerprints: Fingerprints | None) -> Dependencies | None:
+        return dependencies_of(self._game, fingerprints) if fingerprints and self._game._source else None
 
     def next_due(self, tick: int) -> float:
         if self._touch_tracker.on_tiles or self.world.commands.key_changes:

@@ -19,6 +19,7 @@ from simcore.rng import SeededRandom
 from simcore.subjects.level.canary import canary
 from simcore.subjects.level.playback import ScriptFeed, StoredCommands, build_world, play_inputs
 from simcore.subjects.protocol import Controls, Detail, Motion, Playthrough
+from simcore.usercode.dependencies import Dependencies
 from simcore.usercode.state import ModuleStateError
 
 if TYPE_CHECKING:
@@ -158,6 +159,8 @@ class LevelPlaythrough(Playthrough):
 
     def _replay(self, scenario: Scenario) -> Replay:
         game, start = self.world.game, header(scenario, RULES_VERSION, ENGINE, canary())
-        replay = self._recorder.replay(start, self.outcome, game.fingerprints() if game else None)
+        code = game.fingerprints() if game else None
+        replay = self._recorder.replay(start, self.outcome, code)
+        replay.dependencies = self._code.dependencies(code) if self._code else Dependencies()
         replay.scenario, replay.live_scenario = scenario, scenario if self._live else None
         return replay

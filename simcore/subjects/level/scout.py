@@ -41,7 +41,7 @@ class _LineTracker(CallTracker):
         super().__init__(code)
         self.root, self.statements, self.ran = Path(), dict[str, list[int]](), dict[Line, int]()
         self._starts: dict[Line, Line] = {}  # The statement that each line is part of.
-        for path, file in code._files.items():
+        for path, file in code.files.items():
             self.root = path.parents[file.count("/")]
             tree = ast.parse("".join(linecache.getlines(str(path))))
             found = [one for node, name in suites(tree) for one in getattr(node, name) if counts(one)]

@@ -115,6 +115,7 @@ class Recording:
             _without_paths(scenario), self.outcome, self.fingerprints(), facts, self._presentation()
         )
         replay.scenario = replay.live_scenario = scenario
+        replay.dependencies = self.files.dependencies(Path(self.facts["root"]), self._ran)
         return replay
 
     def _presentation(self) -> dict[str, Any] | None:

@@ -7,6 +7,8 @@ found it, and the test starts from that again. Any other file is read as it is, 
 import getpass
 import os
 import re
+import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -24,13 +26,15 @@ from simcore.probe.secrets import learn_this_machine
 from simcore.replay.replay import Replay
 from simcore.subjects.program.scratch import Scratch, game_folder
 from simcore.subjects.program.written_names import written_names
-from simcore.usercode.fingerprints import ABSENT, Fingerprint, Fingerprints, hash_file
+from simcore.usercode.dependencies import Dependencies, Use
+from simcore.usercode.fingerprints import ABSENT, Fingerprint, Fingerprints, FunctionKey, hash_file
 
 Saves = dict[str, str | None]  # The text of each file by its name; None if there was no such file.
 
 _FOUND = "found"  # In place of the hash of a file that the game looked for, but never opened.
 _WHOLE_BYTES, _SAMPLES, _SAMPLE_BYTES = 8 << 20, 256, 4096
 _SAVE_BYTES = 4096
+_SYSTEM_CACHES = ("/etc/ld.so.cache", "/var/cache/fontconfig")  # They change with the C libraries and fonts.
 _MAYBE_SECRET = re.compile(r"(?i)token|passw|secret|auth|api.?key|credential|[\w+-]{20}|[/\\@\x00]")
 
 
@@ -44,11 +48,14 @@ class FileUses:
         self._read: set[str] = set()
         self._wrote: set[str] = set()
         self._changed: set[str] = set()
+        self._others: set[tuple[str, str]] = set()  # Uses that no golden holds.
 
     def add(self, uses: Iterable[tuple[str, str]], tick: int) -> None:
         for use, path in uses:
             if use == "wrote":
                 self._wrote.add(path)
+            elif use not in ("read", "found"):
+                self._others.add((use, path))
             elif path not in self._wrote:
                 self._first_ticks.setdefault(path, tick)
                 if use == "read":
@@ -79,6 +86,38 @@ class FileUses:
                 hash = _hash(self._files.original(Path(path)))
             found[name] = Fingerprint("data", hash, self._first_ticks[path], 0, b"", ())
         return {name: found[name] for name in sorted(found.keys() - code)}
+
+    def dependencies(self, root: Path, ran: Iterable[FunctionKey]) -> Dependencies | None:
+        """Returns None unless the probe saw all that the game read. A launcher could start any Python."""
+        program, others = self._program, self._others
+        command = program.python or sys.executable
+        python = Path(shutil.which(command) or "").absolute()
+        if ("interpreter", str(python)) not in others or ("unseen", "") in others:
+            return None
+        code: dict[str, set[str]] = {}
+        for file, function, _ in ran:
+            code.setdefault(os.path.normpath(root / file), set()).add(function)
+        # Which of these count as saves depends on the text of all the code.
+        if any(text is None and os.path.lexists(root / name) for name, text in program._first_saves.items()):
+            code = {}
+        saves = [Path(program.saves), *Path(program.saves).rglob("*")] if program.saves else []
+        found: list[str | Path] = [*self._first_ticks, *self._wrote]
+        found += [Path(path).parent for path in self._wrote]
+        found += [Path(folder, command).absolute() for folder in os.get_exec_path()]
+        found += [Path(place) for place in (program.cwd, program.run) if place and place not in code]
+        libraries = [*(path for use, path in others if use == "library"), str(python), *_SYSTEM_CACHES]
+        uses: dict[Use, Iterable[str | Path]] = {
+            "read": [
+                *self._read,
+                *(path for use, path in others if use == "unnamed"),
+                *saves,
+                python.parents[1] / "pyvenv.cfg",
+            ],
+            "found": [*found, *libraries],
+            "import": [path for use, path in others if use == "import"],
+        }
+        paths = {(use, str(path)) for use in uses for path in uses[use] if use == "read" or path not in code}
+        return Dependencies(paths, code, [path for path in libraries if Path(path).exists()])
 
     def saves(self, root: Path) -> Saves:
         found: Saves = {}

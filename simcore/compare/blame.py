@@ -10,7 +10,6 @@ from simcore.compare.verdicts import Tolerance, severity
 from simcore.replay.replay import Replay
 
 _MAX_TRIED_SINGLY = 16  # More edits than this are undone in halves first, to clear many at once.
-_MAX_GUESSES = 8  # For the smallest set, so many of the likeliest edits are first undone alone.
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,9 @@ class Trials:
         tolerance: Tolerance,
         run: Callable[[frozenset[int]], Replay | None],
         max_runs: int,
-        same: Callable[[Replay, Replay], bool] = identical,
     ) -> None:
         self._before, self._after, self._tolerance = before, after, tolerance
-        self._run, self._max_runs, self._same = run, max_runs, same
+        self._run, self._max_runs = run, max_runs
         self._every = frozenset(range(count))
         self._runs: dict[frozenset[int], Replay | None] = {frozenset(): after, self._every: before}
 
@@ -60,16 +58,6 @@ class Trials:
             effect = grade(undone, self._after, self._tolerance) if undone and self._after else None
             found.append(BlamedEdit(edits[n], effect))
         return sorted(found, key=lambda blamed: -blamed.severity)
-
-    def smallest_set(self, may_be_one: bool) -> list[int]:
-        """Returns few edits whose undoing gives the first run back. Lower numbers are the likelier."""
-        guesses = sorted(self._every)[:_MAX_GUESSES] if may_be_one else []
-        for n in guesses:
-            if self._accounts_for_all([n]):
-                return [n]
-        quiet = {n for n in guesses if self._harmless([n], undo=True)}
-        bound = {n for n in guesses if not self._run_without([n])}  # Such as a parameter and its argument.
-        return sorted(self._minimal_set([quiet | bound, quiet, bound]))
 
     def _effects(self) -> dict[int, Grade | None]:
         numbers = sorted(self._every)
@@ -106,27 +94,24 @@ class Trials:
         """Tells whether undoing these edits, or else making only these, changes nothing."""
         trial = self._run_without(numbers if undo else self._every.difference(numbers))
         other = self._after if undo else self._before
-        return trial is not None and other is not None and self._same(trial, other)
+        return trial is not None and other is not None and identical(trial, other)
 
     def _accounts_for_all(self, suspects: Collection[int]) -> bool:
         return self._harmless(self._every.difference(suspects), undo=False)
 
-    def _minimal_set(self, hints: Sequence[set[int]] = ()) -> set[int]:
+    def _minimal_set(self) -> set[int]:
         """Returns a minimal set of edits that must all be undone to get the first run back.
 
-        It tries to do without each of the `hints`, and then without halves of the rest, down to single edits.
+        It tries to do without halves of them, down to single edits.
         """
         needed = set(self._every)
-        for hint in hints:
-            if hint & needed and self._accounts_for_all(needed - hint):
-                needed -= hint
         waiting = [sorted(needed)]
         while waiting:
             part = waiting.pop()
             if needed.difference(part) and self._accounts_for_all(needed.difference(part)):
                 needed.difference_update(part)
             elif len(part) > 1:
-                size = 1 if len(part) <= _MAX_GUESSES else -(-len(part) // 2)
+                size = 1 if len(part) <= _MAX_TRIED_SINGLY // 2 else -(-len(part) // 2)
                 waiting += (part[start : start + size] for start in range(0, len(part), size))
         return needed
 

@@ -11,7 +11,7 @@ from simcore.compare.exact_blame import CodeTrials, ExactBlame
 from simcore.compare.grading import Grade, as_replays, grade, identical, same_state
 from simcore.compare.suspects import suspects
 from simcore.compare.timing import Retiming, find_retiming
-from simcore.compare.verdicts import Tolerance
+from simcore.compare.verdicts import Divergence, Tolerance
 from simcore.engine import RULES_VERSION
 from simcore.errors import SimcoreError
 from simcore.model.scenario import Scenario
@@ -128,7 +128,9 @@ class Causes:
             return None
         # If the old scenario does not run with today's code, the first difference may be the scenario's.
         is_codes = self._undone or all(edit.path == "ticks" for edit in self.edits)
-        trials = CodeTrials(*runs, subject, self._suspects, self._tolerance)
+        trials = CodeTrials(
+            *runs, subject, self._suspects_at(effect.shown.first or effect.first), self._tolerance
+        )
         return trials.blame(effect if is_codes else None)
 
     @cached_property
@@ -138,11 +140,20 @@ class Causes:
 
     @cached_property
     def _suspects(self) -> list[CodeEdit]:
-        if not (self.code_effect and self.replays and self.code_edits):
+        if not (effect := self.code_effect):
+            return []
+        # What only one run has would pass, if nothing else differed.
+        is_name = effect.first in effect.variables.one_sided or (
+            effect.first and effect.first.field == "present"
+        )
+        return self._suspects_at((is_name and effect.shown.first) or effect.first)
+
+    def _suspects_at(self, first: Divergence | None) -> list[CodeEdit]:
+        if not (first and self.code_effect and self.replays and self.code_edits):
             return []
         folder = subject.folder if (subject := subject_behind(self.b)) else None
         code = definitions_in(folder, self.replays[1].fingerprints or {}) if folder else []
-        return suspects(self.code_edits, self.code_effect, code)
+        return suspects(self.code_edits, self.code_effect, first.tick, code)
 
     @property
     def _with_old_scenario(self) -> Subject | None:

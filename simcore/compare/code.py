@@ -41,6 +41,11 @@ class CodeEdit:
         return any(one and one.kind in ("function", "module") for one in (self.old, self.new))
 
     @property
+    def is_minor(self) -> bool:
+        """Whether it is an import or has been removed, so that some other edit likely says more."""
+        return not self.new or self.new.kind == "import"
+
+    @property
     def line(self) -> int | None:
         """The line of the first statement that differs, in the new code."""
         if not self.old or not self.new or not self.new.statement_lines:

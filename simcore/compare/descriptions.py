@@ -6,7 +6,7 @@ from simcore.compare.blame import BlamedEdit
 from simcore.compare.chance import ShiftedChance
 from simcore.compare.code import CodeEdit, CommandChange
 from simcore.compare.events import EventChange
-from simcore.compare.exact_blame import MAX_RUNS, ExactBlame
+from simcore.compare.exact_blame import LIKELIEST, MAX_RUNS, ExactBlame
 from simcore.compare.formatting import (
     format_pair,
     format_size,
@@ -151,30 +151,48 @@ def describe_code_edit(edit: CodeEdit) -> str:
     return f"{edit}; it {'first ran' if edit.is_function else 'is first used'} at tick {edit.first_tick}"
 
 
-def describe_exact_blame(found: ExactBlame, harmless: int, is_all: bool) -> list[str]:
+def describe_exact_blame(found: ExactBlame, harmless: int = 0, is_all: bool = True) -> list[str]:
     """`harmless` counts edits to the scenario, and `is_all` says that none of those matters."""
-
-    def undoing(edits: list[CodeEdit]) -> str:
-        names = ", ".join(truncate([edit.path for edit in edits], _MAX_BLAMED_SHOWN))
-        return f"{names}; undoing {'it' if len(edits) == 1 else 'them'}"
-
-    seen, rest = found.edits[: found.noticeable], found.edits[found.noticeable :]
-    lines = [f"{undoing(seen)} gives back the picture and the sound"] if seen and rest else []
-    tied = f", with {pluralize(found.tied, 'edit')} that cannot be undone apart," if found.tied else ""
-    text = f"{undoing(rest)} too{tied}" if lines else f"{undoing(found.edits)}{tied or ' alone'}"
-    if found.is_whole:
-        text += " makes the test pass" if is_all else " leaves only what the scenario's edits do"
-    elif found.stops_fault:
-        text += " lets the game run on, though not as it did"
-    elif seen and not rest:
-        text += " gives back the picture and the sound, but not all the state"
+    left, unseen = found.left, found.edits[len(found.noticed) :]
+    is_whole = left is not None and left.first is None
+    looks_same = left is not None and not left.shown.differs
+    if is_whole:
+        effect = "makes the test pass" if is_all else "leaves only what the scenario's edits do"
+    elif found.goal == "fault":
+        effect = (
+            "lets the game run on, though not as it did"
+            if left
+            else "gets the game past that, though it fails later"
+        )
+    elif found.goal == "senses" and looks_same and not unseen:
+        effect = "gives back the picture and the sound. Other edits still change the state"
     else:
-        text += f" undoes {'another' if lines else 'the first'} difference, but not every later one"
-    if not found.is_smallest:
-        text += f"{', and fewer may do' if found.is_whole else ''}: the search stopped at {MAX_RUNS} runs"
-    if found.is_whole and (others := found.others + (harmless if is_all else 0)):
-        text += f". Your other {'edit changes' if others == 1 else f'{others:,} edits change'} nothing"
-    return [*lines, text]
+        later = left and (left.shown.first or left.first)
+        effect = "removes the first difference"
+        effect += f". Other edits make one at tick {later.tick}" if later else ", but not every later one"
+    if is_whole and (others := found.others + (harmless if is_all else 0)):
+        effect += f". Your other {'edit changes' if others == 1 else f'{others:,} edits change'} nothing"
+    names, it = _paths(found.noticed), "it" if len(found.noticed) == 1 else "them"
+    if found.is_guess:
+        count = len(found.edits) + len(found.companions)
+        return [
+            f"{names}; the likeliest of {count:,} edits that {MAX_RUNS} runs could not tell apart",
+            f"undoing them all {effect}",
+        ]
+    if unseen:
+        lines = [
+            f"{names}; undoing {it} gives back the picture and the sound",
+            f"{_paths(unseen)}; undoing {'it' if len(unseen) == 1 else 'them'} too {effect}",
+        ]
+    else:
+        lines = [f"{names}; undoing {it}{'' if found.companions else ' alone'} {effect}"]
+    if found.companions:
+        lines.append(f"what goes with {'them' if unseen else it}: {_paths(found.companions, LIKELIEST)}")
+    return lines
+
+
+def _paths(edits: list[CodeEdit], most: int = _MAX_BLAMED_SHOWN) -> str:
+    return ", ".join(truncate([edit.path + (f" ({edit.role})" if edit.role else "") for edit in edits], most))
 
 
 def describe_chance(found: ShiftedChance) -> Iterator[str]:

@@ -7,21 +7,26 @@ from functools import cached_property
 from typing import Any
 
 from simcore.compare.causes import Causes
-from simcore.compare.descriptions import describe_effect_and_start
+from simcore.compare.descriptions import describe_effect_and_start, describe_exact_blame
 from simcore.compare.events import EventChange
+from simcore.compare.exact_blame import LIKELIEST, CodeTrials
 from simcore.compare.explanation import Finding, findings, notes
 from simcore.compare.formatting import truncate
 from simcore.compare.presentation import PresentationDiff
 from simcore.compare.timing import Retiming
 from simcore.compare.verdicts import Divergence, Tolerance, Verdict
-from simcore.errors import SimcoreError, one_line
+from simcore.errors import Fault, SimcoreError, one_line
 from simcore.files import FilePath
 from simcore.probe.masking import MASK
+from simcore.replay.replay import Replay, run_so_far
 from simcore.replay.run import Run, VarKey
 from simcore.replay.trace_reader import load_run
 from simcore.runner.expectations import ending
+from simcore.subjects.protocol import Subject
 
 _BEFORE_A_FAULT = ("chance", "picture", "sound", "first", "state", "code", "blame")  # Labels.
+_ON_EDITS = ("changed", "blame")
+_SLOW_FAULTS = ("hang", "stall", "TimeoutError")  # Every trial might wait as long.
 
 
 def diff(
@@ -100,7 +105,8 @@ class Diff:
         edits = self._causes.blamed_edits or []
         worst = [str(blamed.edit) for blamed in edits if blamed.severity == edits[0].severity]
         exact = self._causes.exact_blame
-        code = sorted(map(str, self._causes.blamed_code[: (exact and exact.noticeable) or None]))
+        code = list(map(str, exact.noticed if exact else self._causes.blamed_code))
+        code[:LIKELIEST] = sorted(code[:LIKELIEST])  # Tests with one cause may meet its edits in any order.
         return one_line("; ".join(filter(None, [self._causes.build, *truncate([*code, *worst], 3)]))) or None
 
     @property
@@ -148,16 +154,25 @@ def _as_text(heading: str, found: Iterable[Finding]) -> str:
     return "\n".join(map(one_line, lines))
 
 
-def difference_before_fault(found: Diff) -> str | None:
-    """Explains how a run that failed part-way had already differed, if it had."""
-    if not found.first or found.first.tick > found.b.ticks:
-        return None
-    if retiming := found._causes.retiming:
-        return _as_text(
-            f"With its script retimed, it is {retiming}.", findings(found._causes, found._tolerance)
-        )
-    lines = (one for one in findings(found._causes, found._tolerance) if one[0] in _BEFORE_A_FAULT)
-    return _as_text(f"Before that, the run differs from its golden at tick {found.first.tick}:", lines)
+def explain_fault(
+    fault: Fault, golden: Run, subject: Subject, tolerance: Tolerance
+) -> tuple[list[str], Diff | None]:
+    """Says how a run that failed had already differed, and which edit made it fail. Returns that Diff too."""
+    so_far, exact, parts = run_so_far(fault), None, []
+    if isinstance(golden, Replay) and subject.folder and not fault.cause.startswith(_SLOW_FAULTS):
+        exact = CodeTrials(golden, so_far, subject.starting_as(golden), [], tolerance, fault).blame(None)
+    found = Diff(golden, so_far, tolerance, try_code=False) if so_far else None
+    if found and found.first and found.first.tick <= found.b.ticks:
+        lines = [one for one in findings(found._causes, tolerance) if not (exact and one[0] in _ON_EDITS)]
+        if retiming := retiming_of(found):
+            parts.append(_as_text(f"With its script retimed, it is {retiming}.", lines))
+        else:
+            heading = f"Before that, the run differs from its golden at tick {found.first.tick}:"
+            parts.append(_as_text(heading, (one for one in lines if one[0] in _BEFORE_A_FAULT)))
+    if exact:
+        lines = [("changed", list(map(str, exact.edits))), ("blame", describe_exact_blame(exact))]
+        parts.append(_as_text("The golden's code does not fail so:", lines))
+    return parts, found
 
 
 def lost_names(found: Diff) -> str | None:

@@ -1,17 +1,19 @@
 """Finds which edits to code and data make a test fail, by running the game with some of them undone."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from math import inf
 from typing import Literal
 
-from simcore.compare.blame import Trials
 from simcore.compare.code import CodeEdit
+from simcore.compare.formatting import progress
 from simcore.compare.grading import Grade, grade
 from simcore.compare.presentation import compare_presentation
+from simcore.compare.suspects import near_fault
 from simcore.compare.verdicts import Tolerance
-from simcore.errors import SimcoreError
+from simcore.errors import Fault, SimcoreError
 from simcore.probe.picture.messages import UNJUDGED, draws_alike
 from simcore.replay.replay import Replay
 from simcore.replay.run import Run
@@ -19,13 +21,15 @@ from simcore.subjects import subject_behind, subject_of
 from simcore.subjects.protocol import Detail, Subject
 from simcore.usercode.hangs import interrupt_hung_handlers
 from simcore.usercode.hunks import Hunk, Ties
-from simcore.usercode.originals import Originals
+from simcore.usercode.originals import Originals, fingerprints_now
 
-MAX_RUNS = 32  # Each starts the user's game.
+MAX_RUNS = 24  # Each starts the user's game.
+LIKELIEST = 3  # So many edits are tried alone first, and are named if the search cannot tell.
+_FEW = 6  # With no more edits left than this, later differences are explained too.
 _TICKS_PAST = 30  # How far a trial runs beyond the difference, which an edit may only put off.
 _HANG_SECONDS = 30  # A mix of old and new rules may loop for ever.
 
-_Hunks = frozenset[Hunk]
+_Edit = list[Hunk]  # All those of one definition or file, or a single one.
 _Goal = Literal["fault", "senses", "state"]  # Trials must get past a fault, look and sound right, or pass.
 
 
@@ -45,10 +49,10 @@ def as_recorded(golden: Replay, new: Run) -> Subject | None:
     return None if originals.missing else subject.with_files(originals.undoing(originals.hunks))
 
 
-def run_beside(golden: Replay, new: Replay, subject: Subject, until: int) -> Replay:
+def run_beside(golden: Replay, new: Replay | None, subject: Subject, until: int) -> Replay:
     """Runs a variant of `new` up to a tick. It lists what is drawn only if pixels cannot decide."""
     old = golden.presentation
-    by_pixels = draws_alike(old.canary, new.presentation.canary) and UNJUDGED not in old.pixels()
+    by_pixels = new and draws_alike(old.canary, new.presentation.canary) and UNJUDGED not in old.pixels()
     with subject.start(Detail.TEST if by_pixels else Detail.GOLDEN) as playthrough:
         if until >= subject.scenario.ticks:
             return playthrough.finish()
@@ -58,152 +62,233 @@ def run_beside(golden: Replay, new: Replay, subject: Subject, until: int) -> Rep
 
 @dataclass(frozen=True)
 class ExactBlame:
-    edits: list[CodeEdit]  # Undoing these undoes the first difference,
-    is_whole: bool  # and every other.
-    is_smallest: bool  # Unless the trials ran out.
-    tied: int  # How many other definitions had to be undone with them,
-    others: int  # and how many definitions and files did not.
-    noticeable: int  # Undoing so many of the first edits gives back the picture and sound. 0 if none do.
-    stops_fault: bool  # Whether the edits are only those that made the run fail part-way.
+    edits: list[CodeEdit]  # Each makes a difference. That of the first is noticed soonest.
+    companions: list[CodeEdit]  # The game does not run unless these are undone too, or only `edits` use them.
+    others: int  # How many other definitions and files differ.
+    left: Grade | None  # What still differs once all those are undone. None if the game then fails later.
+    goal: _Goal  # What undoing the first of them achieves.
+    unseen: int  # So many of the last edits change only the state, though others change more.
+    is_guess: bool  # Whether the trials ran out, so that `edits` are only the likeliest of both lists.
+
+    @property
+    def noticed(self) -> list[CodeEdit]:
+        return self.edits[: len(self.edits) - self.unseen]
+
+
+class _OutOfRuns(Exception):
+    pass
 
 
 class CodeTrials:
-    """`new` is a run of the golden's own scenario, by `subject`. `suspects` come likeliest first."""
+    """`new` is a run by `subject`, up to any `fault`. `suspects` come likeliest first."""
 
     def __init__(
         self,
         golden: Replay,
-        new: Replay,
+        new: Replay | None,
         subject: Subject,
         suspects: Sequence[CodeEdit],
         tolerance: Tolerance,
+        fault: Fault | None = None,
     ) -> None:
         assert subject.folder
         self._golden, self._new, self._subject, self._tolerance = golden, new, subject, tolerance
-        self._fingerprints = golden.fingerprints or {}, new.fingerprints or {}
+        self._fault = fault
+        old = golden.fingerprints or {}
+        self._fingerprints = old, (new.fingerprints or {}) if new else fingerprints_now(subject.folder, old)
         self._originals = Originals(subject.folder, *self._fingerprints)
         self._ties = Ties(self._originals.diffs)
+        suspects = near_fault(self._edits(self._originals.hunks), fault) if fault else suspects
         self._ranks = {edit.path: rank for rank, edit in enumerate(suspects)}
-        self._tried: dict[_Hunks, tuple[int, Replay | None]] = {}  # With the tick that each was to reach.
+        self._roles = {edit.path: edit.role for edit in suspects if edit.role}
+        self._ticks = subject.scenario.ticks
+        self._tried: dict[tuple[frozenset[Hunk], bool], tuple[int, Replay | SimcoreError | None]] = {}
         self._runs = 0
         self._goal: _Goal = "state"
+        self._until = 0  # How far the trials of one difference run.
+        self._undone: list[Hunk] = []  # In every further trial.
+        self._enough: list[_Edit] = []  # The fewest edits so far whose undoing ends this difference.
 
     def blame(self, left: Grade | None) -> ExactBlame | None:
-        """Explains a first difference, if given, and then the rest. None if the old code does not undo it.
+        """Explains the first difference of a grade, or of all. None if the old code does not undo it.
 
-        What the player can notice is explained first, since a feature also brings many edits to mere state.
+        What the player can notice comes first, since a feature also brings many edits to mere state.
         Of a run that failed part-way, only that is explained.
         """
-        ticks = self._subject.scenario.ticks
-        seen: list[Hunk] = []
-        unseen: list[Hunk] = []
-        is_whole = False
-        is_cut = self._new.outcome == "undecided" and self._new.ticks < min(ticks, self._golden.ticks)
-        while not is_whole and self._originals.hunks and not (is_cut and seen):
-            is_noticed = not unseen and left is not None and left.shown.differs
-            self._goal = "fault" if is_cut else "senses" if is_noticed else "state"
-            if not (found := self._explain(seen + unseen, left)):
+        goals, is_cut = list[_Goal](), self._fault is not None
+        causes: dict[Hunk, _Goal] = {}
+        is_guess = False
+        while not goals or (left and left.first and not (is_cut or is_guess) and len(self._rest()) <= _FEW):
+            is_noticed = "state" not in goals and left and left.shown.differs
+            goals.append("fault" if is_cut else "senses" if is_noticed else "state")
+            self._goal, self._enough = goals[-1], []
+            try:
+                found = self._explain(left)
+            except _OutOfRuns:
+                if causes or not self._enough:
+                    break
+                likeliest = sorted(self._enough, key=lambda edit: self._suspicion(edit[0].owner))
+                found, is_guess = _hunks(likeliest[:LIKELIEST]), True
+            if not found:
                 break
-            (unseen if self._goal == "state" else seen).extend(found)
-            trial = self._run(seen + unseen, ticks, last=True)
-            left = grade(self._golden, trial, self._tolerance) if trial else None
-            is_whole = left is not None and left.first is None
-            if trial and is_whole and unseen:  # A short trial may count what a whole run shows is a rename.
-                unseen = self._smallest(_by_owner(unseen), seen, trial, ticks, may_be_one=False)
-        if not (edits := self._edits(seen + unseen)):
+            causes |= dict.fromkeys(found, self._goal)
+            self._undone += _hunks(self._enough)
+            trial = self._run(self._undone, self._ticks, with_state=True)
+            left = grade(self._golden, trial, self._tolerance) if isinstance(trial, Replay) else None
+        if not causes:
             return None
-        undone, every = (
-            {h.owner for h in hunks} for hunks in (self._ties.closure(seen + unseen), self._originals.hunks)
-        )
-        counts = len(undone) - len(edits), len(every - undone)
-        looks_same = left is not None and not left.shown.differs
-        noticeable = sum(edit.path in {hunk.owner for hunk in seen} for edit in edits) if looks_same else 0
-        return ExactBlame(edits, is_whole, self._runs < MAX_RUNS, *counts, noticeable, is_cut)
+        edits, companions = self._sorted_out(list(causes))
+        noticed = {hunk.owner for hunk, goal in causes.items() if goal != "state"}
+        unseen = sum(edit.path not in noticed for edit in edits) if noticed and "state" in goals else 0
+        others = {hunk.owner for hunk in _hunks(self._rest())} - {edit.path for edit in edits + companions}
+        return ExactBlame(edits, companions, len(others), left, goals[0], unseen, is_guess)
 
-    def _explain(self, known: list[Hunk], left: Grade | None) -> list[Hunk]:
-        """Finds the definitions to undo besides the known hunks, and then the hunks within them."""
-        until, undone = self._horizon(known, left), self._ties.closure(known)
-        active = [hunk for hunk in self._originals.hunks if hunk not in undone and self._may_act(hunk, until)]
-        if not active or not (before := self._run([*known, *active], until)):
+    def _explain(self, left: Grade | None) -> list[Hunk]:
+        """Finds the definitions to undo, then those of them that are causes, and then their hunks."""
+        self._set_horizon(left)
+        active = [acting for edit in self._rest() if (acting := list(filter(self._may_act, edit)))]
+        if not active or not self._suffices(active):
             return []
-        if not self._same(until, before, self._golden):
-            return []
-        found = self._smallest(_by_owner(active), known, before, until, may_be_one=True)
-        hunks = [[hunk] for hunk in self._ties.closure(found) - undone]
-        return self._smallest(hunks, known, before, until, len({hunk.owner for hunk in found}) == 1)
+        needed = self._fewest(active, [])
+        if self._goal == "state" and len(needed) > 1 and self._until < self._ticks:
+            until, self._until = self._until, self._ticks  # A whole run may show that one is a rename.
+            if self._suffices(needed):
+                needed = self._fewest(needed, [])
+            else:
+                self._until = until
+        # An edit is a cause if the run differs when it alone stays, and bound to others if the game fails.
+        starts = [(self._first_difference(_without(needed, edit)), edit) for edit in needed]
+        timed = sorted((pair for pair in starts if pair[0] is not None), key=lambda pair: pair[0] or 0)
+        causes = [edit for _, edit in timed]
+        bound = sorted(_without(needed, *causes), key=lambda edit: self._suspicion(edit[0].owner))
+        if not causes:
+            causes, bound = bound, []
+        with suppress(_OutOfRuns):  # Whole definitions will do then.
+            if bound and (tick := self._first_difference(causes)) is not None:  # They run, all together.
+                causes, bound = (causes, []) if tick == inf else (causes + bound[:1], bound[1:])
+            self._enough = causes + bound
+            hunks = self._ties.closure(_hunks(causes)) - self._ties.closure(self._undone + _hunks(bound))
+            places = {edit[0].owner: place for place, edit in enumerate(causes)}
+            causes = self._fewest([[hunk] for hunk in hunks], bound)
+            causes.sort(key=lambda edit: places.get(edit[0].owner, len(places)))
+        return _hunks(causes)
 
-    def _smallest(
-        self, groups: list[list[Hunk]], known: list[Hunk], before: Replay, until: int, may_be_one: bool
-    ) -> list[Hunk]:
-        groups.sort(key=self._rank)
+    def _fewest(self, edits: list[_Edit], beside: list[_Edit]) -> list[_Edit]:
+        """Returns those of `edits` that must be undone with `beside`, given that undoing all is enough.
 
-        def run(numbers: Collection[int]) -> Replay | None:
-            return self._run([*known, *(hunk for number in numbers for hunk in groups[number])], until)
+        The shortest start of the list that is enough ends in one that is needed. So it goes on, by bisection.
+        """
+        edits, needed = sorted(edits, key=self._rank), list[_Edit]()
 
-        after = self._run(known, until) if known else self._new
-        trials = Trials(
-            len(groups), before, after, self._tolerance, run, MAX_RUNS, partial(self._same, until)
-        )
-        return [hunk for number in trials.smallest_set(may_be_one) for hunk in groups[number]]
+        def suffices(some: list[_Edit]) -> bool:
+            if found := self._suffices(some + beside):
+                self._enough = some + beside
+            return found
 
-    def _rank(self, hunks: list[Hunk]) -> tuple[object, ...]:
+        self._enough = edits + beside
+        for edit in edits[:LIKELIEST]:
+            if suffices([edit]):
+                return [edit]
+        while edits and not (needed and suffices(needed)):
+            low, high = 0, len(edits)
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (low, middle) if suffices(edits[:middle] + needed) else (middle, high)
+            edits, needed = edits[:low], [edits[low], *needed]
+        for edit in needed[:]:  # Half of a refactor does harm, so a cut through it makes both halves needed.
+            if len(needed) > 1 and suffices(fewer := _without(needed, edit)):
+                needed = fewer
+        return needed
+
+    def _rest(self) -> list[_Edit]:
+        """Returns the edits that are not yet undone."""
+        undone, edits = self._ties.closure(self._undone), dict[str, _Edit]()
+        for hunk in self._originals.hunks:
+            if hunk not in undone:
+                edits.setdefault(hunk.owner, []).append(hunk)
+        return list(edits.values())
+
+    def _rank(self, edit: _Edit) -> tuple[object, ...]:
         """A rename comes last, and an edit that takes others with it comes after those."""
-        first, taken = hunks[0], len(self._ties.closure(hunks)) - len(hunks)
-        suspicion = self._ranks.get(first.owner, len(self._ranks))
-        return (
-            all(map(self._ties.is_rename, hunks)),
-            taken,
-            suspicion,
-            first.owner,
-            first.line,
-            first.old.lines,
-        )
+        first, taken = edit[0], len(self._ties.closure(edit)) - len(edit)
+        is_rename = all(map(self._ties.is_rename, edit))
+        return is_rename, taken, self._suspicion(first.owner), first.line, first.old.lines
 
-    def _may_act(self, hunk: Hunk, until: int) -> bool:
+    def _suspicion(self, path: str) -> tuple[int, str]:
+        return self._ranks.get(path, len(self._ranks)), path
+
+    def _may_act(self, hunk: Hunk) -> bool:
         sides = zip(self._fingerprints, (hunk.old.owner or hunk.owner, hunk.owner), strict=True)
         ticks = [side[owner].first_tick for side, owner in sides if owner in side]
-        return not hunk.in_body or any(tick is not None and tick <= until for tick in ticks)
+        is_known = self._new is not None
+        return not (hunk.in_body and is_known) or any(t is not None and t <= self._until for t in ticks)
 
-    def _same(self, until: int, trial: Replay, other: Replay) -> bool:
-        is_long = min(trial.ticks, other.ticks) >= min(until, self._golden.ticks)
-        if self._goal == "fault":
-            return is_long
-        if self._goal == "senses" and is_long:
-            first = compare_presentation(other, trial).first
-        else:
-            first = grade(other, trial, self._tolerance).first
-        return first is None or until < min(first.tick, self._subject.scenario.ticks)
-
-    def _horizon(self, known: list[Hunk], found: Grade | None) -> int:
-        """Returns how far trials must run to show a difference."""
-        ticks = self._subject.scenario.ticks
-        if self._goal == "fault":
-            return min(self._new.ticks + _TICKS_PAST, ticks)
+    def _set_horizon(self, found: Grade | None) -> None:
         first = found and (found.shown.first if self._goal == "senses" else found.first)
-        # Past half way, a trial to the end saves the run that would confirm it.
-        if first and (until := first.tick + _TICKS_PAST) * 2 <= ticks:
-            trial = self._run(known, until) if known or self._goal == "state" else self._new
-            if not (trial and self._same(until, trial, self._golden)):
-                return until
-        return ticks
+        tick = (self._fault.tick or 0) if self._fault else first.tick if first else inf
+        self._until = int(min(tick + _TICKS_PAST, self._ticks))
+        # Past half way, a trial to the end saves the run that would confirm it. A short run may also pass,
+        # since state is matched by what it does over the whole run.
+        if self._goal == "state" and (self._until * 2 > self._ticks or self._suffices([])):
+            self._until = self._ticks
 
-    def _run(self, hunks: Collection[Hunk], until: int, last: bool = False) -> Replay | None:
-        """Returns None if the game fails so, or if no runs are left."""
-        key = self._ties.closure(hunks)
+    def _suffices(self, edits: list[_Edit]) -> bool:
+        return self._first_difference(edits) == inf
+
+    def _first_difference(self, edits: list[_Edit]) -> float | None:
+        """Returns its tick with these undone: infinity if past the horizon, or None if the game fails."""
+        until = self._until
+        if self._runs >= MAX_RUNS:
+            raise _OutOfRuns
+        trial = self._run(self._undone + _hunks(edits), until, self._goal == "state")
+        if not isinstance(trial, Replay):
+            return inf if self._fault and _is_further(trial, self._fault) else None
+        if self._goal == "state":
+            first = grade(self._golden, trial, self._tolerance).first
+        elif trial.ticks < min(until, self._golden.ticks):
+            return trial.ticks
+        else:
+            first = compare_presentation(self._golden, trial).first if self._goal == "senses" else None
+        return first.tick if first and min(first.tick, self._ticks) <= until else inf
+
+    def _run(self, hunks: Collection[Hunk], until: int, with_state: bool) -> Replay | SimcoreError | None:
+        key = self._ties.closure(hunks), with_state
         if self._tried.get(key, (-1, None))[0] < until:
-            if self._runs >= MAX_RUNS and not last:
-                return None
             self._runs += 1
-            self._tried[key] = until, None
-            with suppress(SimcoreError), interrupt_hung_handlers(_HANG_SECONDS):
-                if subject := self._subject.with_files(self._originals.undoing(key)):
-                    self._tried[key] = until, run_beside(self._golden, self._new, subject, until)
+            progress.info("finding the edit to blame: run %d of at most %d", self._runs, MAX_RUNS + 1)
+            try:
+                with interrupt_hung_handlers(_HANG_SECONDS):
+                    base = self._subject if with_state else _without_state(self._subject)
+                    subject = base.with_files(self._originals.undoing(key[0]))
+                    trial = run_beside(self._golden, self._new, subject, until) if subject else None
+                    self._tried[key] = until, trial
+            except SimcoreError as error:
+                self._tried[key] = until, error
         return self._tried[key][1]
 
-    def _edits(self, hunks: list[Hunk]) -> list[CodeEdit]:
+    def _sorted_out(self, causes: list[Hunk]) -> tuple[list[CodeEdit], list[CodeEdit]]:
+        """Returns the edits to blame, and those that go with them."""
+        old, new = self._fingerprints
+        edits = self._edits([hunk for hunk in causes if not self._ties.is_rename(hunk)] or causes)
+        tied = self._edits(
+            hunk for hunk in self._ties.closure(self._undone) if not self._ties.is_rename(hunk)
+        )
+        added = [CodeEdit(path, None, new[path]) for path in self._roles if path in new and path not in old]
+        paths = {edit.path for edit in edits}
+        rest = {edit.path: edit for edit in added + tied if edit.path not in paths}
+        companions = [
+            replace(rest[path], role=self._roles.get(path, "")) for path in sorted(rest, key=self._suspicion)
+        ]
+        if len(companions) > _FEW and companions[0].role and len(edits) < LIKELIEST:
+            edits.append(
+                companions.pop(0)
+            )  # In a rewrite, the edit that was undone may only call the new code.
+        return edits, companions
+
+    def _edits(self, hunks: Iterable[Hunk]) -> list[CodeEdit]:
         old, new = self._fingerprints
         edits: dict[str, CodeEdit] = {}
-        for hunk in [hunk for hunk in hunks if not self._ties.is_rename(hunk)] or hunks:
+        for hunk in hunks:
             edit = CodeEdit(hunk.owner, old.get(hunk.old.owner or hunk.owner), new.get(hunk.owner))
             edit = edits.get(hunk.owner, edit)
             lines = {*edit.lines, hunk.line} - {0}
@@ -211,8 +296,25 @@ class CodeTrials:
         return list(edits.values())
 
 
-def _by_owner(hunks: list[Hunk]) -> list[list[Hunk]]:
-    groups: dict[str, list[Hunk]] = {}
-    for hunk in hunks:
-        groups.setdefault(hunk.owner, []).append(hunk)
-    return list(groups.values())
+def _hunks(edits: list[_Edit]) -> list[Hunk]:
+    return [hunk for edit in edits for hunk in edit]
+
+
+def _without(edits: list[_Edit], *some: _Edit) -> list[_Edit]:
+    return [edit for edit in edits if edit not in some]
+
+
+def _is_further(error: SimcoreError | None, fault: Fault) -> bool:
+    """Tells whether a trial failed later, and in another way. Undoing edits moves lines."""
+    if not isinstance(error, Fault) or (error.tick or 0) <= (fault.tick or 0):
+        return False
+    return len({re.sub(r":\d+", "", one.cause) for one in (error, fault)}) > 1
+
+
+def _without_state(subject: Subject) -> Subject:
+    """Reading a program's state takes much of a trial's time, and only `win` and `lose` depend on it."""
+    scenario = subject.scenario
+    if not (program := scenario.program) or program.win or program.lose:
+        return subject
+    blind = program.model_copy(update={"ignore": ["*"], "watch": []})
+    return subject_of(scenario.model_copy(update={"program": blind}))

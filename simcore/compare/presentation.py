@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from simcore.compare.events import pair_ticks
-from simcore.compare.formatting import format_value
+from simcore.compare.formatting import format_value, pluralize
 from simcore.compare.verdicts import Divergence, Verdict
 from simcore.probe.masking import MASK, may_be_same
 from simcore.probe.picture import messages
@@ -101,7 +101,7 @@ def compare_presentation(a: Run, b: Run) -> PresentationDiff:
         _compare_pictures(old, new, found)
     if "sound" in found.compared:
         last = min(a.ticks, b.ticks)
-        found.sounds = _sound_changes(*([s for s in side.sounds() if s[0] <= last] for side in (old, new)))
+        _compare_sounds([[one for one in side.sounds() if one[0] <= last] for side in (old, new)], found)
     return found
 
 
@@ -109,8 +109,8 @@ def _compare_pictures(old: Presentation, new: Presentation, found: PresentationD
     hashes = set(zip(old.pixels(), new.pixels(), strict=False))
     if all(was == now != UNJUDGED for was, now in hashes):
         return
-    if not found.pixels_comparable and any(UNJUDGED not in pair for pair in hashes):
-        parts = ", ".join(part for part, hash in old.canary.items() if new.canary.get(part, hash) != hash)
+    parts = ", ".join(part for part, hash in old.canary.items() if new.canary.get(part, hash) != hash)
+    if parts and any(UNJUDGED not in pair for pair in hashes):
         found.notes.append(
             f"the two runs' machines draw differently ({parts}), so the picture is compared by what is "
             "drawn where, and not by its pixels. That check is weaker"
@@ -163,6 +163,20 @@ def take_pairs(
             gone.remove(old)
             come.remove(new)
     return pairs
+
+
+def _compare_sounds(sides: list[list[tuple[int, Sound]]], found: PresentationDiff) -> None:
+    """A loop's later rounds count only if the game now asks for others, since decoders differ in length."""
+    old, new = ({(tick, one.identity): one for tick, one in side if one.times} for side in sides)
+    recounted = {
+        new[key].content: (one, new[key]) for key, one in old.items() if new.get(key, one).times != one.times
+    }
+    found.sounds = _sound_changes(
+        *([one for one in side if not one[1].is_repeat or one[1].content in recounted] for side in sides)
+    )
+    for pair in () if found.sounds else recounted.values():
+        times = " → ".join("for ever" if one.times < 0 else pluralize(one.times, "time") for one in pair)
+        found.notes.append(f"{pair[1].name} is to play {times}, but this play is too short to hear that")
 
 
 def _sound_changes(old: list[tuple[int, Sound]], new: list[tuple[int, Sound]]) -> list[SoundChange]:

@@ -30,6 +30,8 @@ def describe_sounds(changes: Sequence[SoundChange]) -> list[str]:
 def describe_sound(change: SoundChange) -> str:
     _, old, new, delay = change
     name, verb = change.sound.name, _SOUND_VERBS.get(change.sound.event, change.sound.event)
+    if change.sound.is_repeat:
+        verb = "repeats"
     if not (old and new):
         word = "no longer" if old else "now"
         return f"{name} is {word} {verb[3:]}" if verb.startswith("is ") else f"{name} {word} {verb}"
@@ -37,10 +39,7 @@ def describe_sound(change: SoundChange) -> str:
         return f"{name} {verb} {pluralize(abs(delay), 'tick')} {'later' if delay > 0 else 'sooner'}"
     if old.content != new.content:
         return f"{name} sounds different"
-    if old.volume != new.volume:
-        return f"{name} has volume {old.volume}% → {new.volume}%"
-    times = ("for ever" if one.times < 0 else pluralize(one.times, "time") for one in (old, new))
-    return f"{name} plays {' → '.join(times)}"
+    return f"{name} has volume {old.volume}% → {new.volume}%"
 
 
 def describe_picture(change: PictureChange) -> list[str]:

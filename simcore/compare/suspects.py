@@ -7,21 +7,26 @@ from dataclasses import replace
 from simcore.compare.code import CodeEdit
 from simcore.compare.grading import Grade
 from simcore.compare.verdicts import Divergence
-from simcore.usercode.definitions import Definition
+from simcore.errors import Fault
+from simcore.usercode.definitions import Definition, last_name
 
+_SETS = "it sets"
 _POSE = {"rect", "pos", "position", "x", "y", "center", "left", "right", "top", "bottom", "angle"}
 
 
-def suspects(edits: Sequence[CodeEdit], found: Grade, code: Sequence[Definition]) -> list[CodeEdit]:
-    """Returns the edits that ran by the first difference, the latest to do so first.
+def suspects(
+    edits: Sequence[CodeEdit], found: Grade, tick: int, code: Sequence[Definition]
+) -> list[CodeEdit]:
+    """Returns the edits that ran by a difference's tick, the latest to do so first.
 
     If some are near what wrote that value or drew that item, as far as `code` shows, only those count.
     """
-    assert found.first
-    tick, roles = found.first.tick, _roles(found, found.first.tick, code)
+    roles = _roles(found, tick, code)
     edits = [replace(edit, role=roles.get(edit.path, "")) for edit in edits]
     ran = [edit for edit in edits if edit.has_acted(tick)]
-    ran.sort(key=lambda edit: (not edit.role, -(edit.first_tick or 0)))
+    ran.sort(
+        key=lambda edit: (not edit.role, edit.role.startswith(_SETS), edit.is_minor, -(edit.first_tick or 0))
+    )
     by_path = {f"{one.file}:{one.name}": one for one in code}
     actors = [by_path[path] for path in roles if path in by_path]
     used = {name for one in actors for name in one.names | one.attributes}
@@ -32,6 +37,21 @@ def suspects(edits: Sequence[CodeEdit], found: Grade, code: Sequence[Definition]
         return one.last_name in used or any(actor.last_name in one.calls for actor in actors)
 
     return list(filter(is_near, ran)) if any(edit.role for edit in ran) and code else ran
+
+
+def near_fault(edits: Sequence[CodeEdit], fault: Fault) -> list[CodeEdit]:
+    """Returns the edits that a failure's traceback goes through or names, the innermost first."""
+    text = str(fault)
+
+    def place(edit: CodeEdit) -> int:
+        file, _, name = edit.path.rpartition(":")
+        name = re.escape(last_name(name) if file else name)
+        pattern = rf'{re.escape(file)}", line \d+, in {name}$' if edit.is_function else rf"\b{name}\b"
+        return max((found.start() for found in re.finditer(pattern, text, re.MULTILINE)), default=-1)
+
+    return sorted(
+        (edit for edit in edits if place(edit) >= 0), key=lambda edit: (edit.is_minor, -place(edit))
+    )
 
 
 def _roles(found: Grade, tick: int, code: Sequence[Definition]) -> dict[str, str]:
@@ -47,5 +67,5 @@ def _roles(found: Grade, tick: int, code: Sequence[Definition]) -> dict[str, str
     for value in (one for one in state if isinstance(one, Divergence) and one.tick == tick):
         names = _POSE if value.field in _POSE else set(re.findall(r"\w+", value.field.removeprefix("vars.")))
         for one in (one for one in code if one.writes & names):
-            roles.setdefault(f"{one.file}:{one.name}", f"it sets {min(one.writes & names)}")
+            roles.setdefault(f"{one.file}:{one.name}", f"{_SETS} {min(one.writes & names)}")
     return roles

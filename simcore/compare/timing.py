@@ -218,7 +218,11 @@ def _seen_and_heard(run: Run, senses: frozenset[str]) -> Iterator[tuple[str, Has
             if pixels not in (before, UNJUDGED):
                 yield _PICTURE, pixels, tick
     if "sound" in senses:
-        yield from (("the sound", sound.identity, tick) for tick, sound in run.presentation.sounds())
+        yield from (
+            ("the sound", sound.identity, tick)
+            for tick, sound in run.presentation.sounds()
+            if not sound.is_repeat
+        )
 
 
 def _in_line(tick: int, ticks: set[int], retiming: Retiming) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from simcore.compare.diff import (
     Diff,
-    difference_before_fault,
+    explain_fault,
     exposed_secrets,
     has_uncompared_variables,
     is_only_rules_change,
@@ -20,7 +20,7 @@ from simcore.compare.diff import (
 from simcore.compare.formatting import truncate
 from simcore.compare.timing import Retiming, has_script_of
 from simcore.compare.verdicts import Tolerance, Verdict, severity
-from simcore.errors import ReplayError, SimcoreError, one_line
+from simcore.errors import Fault, ReplayError, SimcoreError, one_line
 from simcore.files import watching_reads
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
@@ -234,10 +234,12 @@ def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result
         result = Result(test, golden_of(test), policy, error=str(error), partial=run_so_far(error))
         if result.partial:
             result.coverage = coverage_of(result.partial)
-            with suppress(ReplayError), interrupt_hung_handlers(timeout):
-                found = Diff(_load_golden(result.golden), result.partial, policy.tolerance)
-                result.error = "\n".join(filter(None, [result.error, difference_before_fault(found)]))
-                result.retiming = _mending_delays(found)
+        if isinstance(error, Fault):
+            with suppress(SimcoreError), interrupt_hung_handlers(timeout):
+                golden, subject = _load_golden(result.golden), subject_of(load_scenario(test))
+                told, found = explain_fault(error, golden, subject, policy.tolerance)
+                result.error = "\n".join([str(error), *told])
+                result.retiming = _mending_delays(found) if found else None
     result.seconds = time.perf_counter() - start
     return result
 

@@ -38,14 +38,18 @@ class Originals:
         for diff in self.diffs:
             if diff.old_name != diff.name or any(hunk in hunks for hunk in diff.hunks):
                 files |= dict.fromkeys((diff.old_name, diff.name), diff.undoing(hunks))
+        if all(hunk in hunks for hunk in self.hunks):  # A new package would hide the module that it replaces.
+            old, new = self._code
+            packages = {f"{name.removesuffix('.py')}/__init__.py" for name in old}
+            files |= dict.fromkeys(packages & new.keys() - old.keys())
         return files
 
     def _find_code(self, name: str) -> None:
-        wanted, now = self._code[0][name], self._read(name)
+        wanted, now = self._code[0][name], _read(self._history, name)
         if _hashes(wanted) == _hashes(self._code[1].get(name) or _fingerprints(name, now)):
             return
         new_name = name if now is not None else self._renamed(name)
-        now = self._read(new_name)
+        now = _read(self._history, new_name)
         text = self._original(name, new_name, wanted, now) if self._history else None
         if text is None or dict(_hashes(_fingerprints(name, text))) != dict(_hashes(wanted)):
             self.missing.append(name)
@@ -99,20 +103,34 @@ class Originals:
             if text is None and old[name] != ABSENT:
                 self.missing.append(name)
             elif name in new or is_listed(name) or text is None:
-                self.diffs.append(FileDiff(name, text, name, self._read(name), is_code=False))
+                self.diffs.append(FileDiff(name, text, name, _read(self._history, name), is_code=False))
             else:
                 self._always[name] = text
         added = {name for name in new if name not in old and is_listed(name)}
         for name in sorted(added):  # A new folder is one edit, with all that is in it.
             if added.isdisjoint(map(str, PurePosixPath(name).parents)) and new[name] != ABSENT:
-                self.diffs.append(FileDiff(name, None, name, self._read(name), is_code=False))
+                self.diffs.append(FileDiff(name, None, name, _read(self._history, name), is_code=False))
         self.missing += [name for name in folders if not any(is_listed(diff.name) for diff in self.diffs)]
 
-    def _read(self, name: str) -> bytes | None:
-        with suppress(OSError):
-            if (path := self._history.path(name)) and path.is_file():
-                return path.read_bytes()
-        return None
+
+def fingerprints_now(folder: Path, old: Fingerprints) -> Fingerprints:
+    """Returns what a run would find in an old run's files today, for a game that does not start."""
+    history, found = History(folder), dict(old)
+    for name, one in old.items():
+        if one.kind != "data":
+            del found[name]
+        elif path := history.path(name):
+            found[name] = one._replace(hash=hash_file(path))
+    for name in _by_file(old):
+        found |= _fingerprints(name, _read(history, name))
+    return found
+
+
+def _read(history: History, name: str) -> bytes | None:
+    with suppress(OSError):
+        if (path := history.path(name)) and path.is_file():
+            return path.read_bytes()
+    return None
 
 
 def definitions_in(folder: Path, fingerprints: Fingerprints) -> list[Definition]:

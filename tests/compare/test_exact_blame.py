@@ -224,6 +224,34 @@ def test_of_a_crash_only_its_cause_is_blamed(game):
     assert "  player.py:Player.rest; undoing it alone lets the game run on" in game.result().explanation
 
 
+def test_a_crash_is_blamed_with_no_difference_before_it_and_before_the_first_frame(game):
+    game.edit(*HARMLESS, ("self.hp + 1", "self.hp + None"))
+    assert "  player.py:Player.rest; undoing it alone makes the test pass" in game.result().explanation
+    game.edit(("hp + None", "hp + 1"))
+    (game.folder / "art" / "hero.png").unlink()
+    told = game.result().explanation
+    assert "before its first frame" in told and "  art/hero.png; undoing it alone makes the test pass" in told
+
+
+def test_of_a_feature_the_edit_that_shows_is_blamed_and_the_rest_go_with_it(game):
+    spare = "".join(f"price_{n} = {n}\n" for n in range(7))
+    game.edit(("SPEED = 2\n", f"SPEED = 2\n{spare}"), ("return 10", "return 11"))
+    game.edit(("def move(self)", "def move(self, n)"), ("+= SPEED", "+= SPEED + n"))
+    game.edit(("move()", "move(1)"), file="main.py")
+    game.paint("blue")
+    result = game.result()
+    goes_with = {"main.py:<module>", "player.py:Player.move"}.difference(result.diff.blamed)
+    assert result.diff.blamed[0] == "art/hero.png" and len(result.diff.blamed) == 2
+    assert "gives back the picture and the sound. Other edits still change the state" in result.explanation
+    assert f"what goes with them: {goes_with.pop()}" in result.explanation
+
+
+def test_a_search_that_runs_out_says_that_it_guesses(game, monkeypatch):
+    monkeypatch.setattr(exact_blame, "MAX_RUNS", 1)
+    game.edit(*HARMLESS, ("hp -= 1", "hp -= 2"), ("self.hp + 1", "1 + self.hp"))
+    assert "; the likeliest of 4 edits" in game.result().explanation
+
+
 def test_long_texts_are_shown_from_where_they_differ():
     cards = [f"card_{number}" for number in range(20)]
     found = Divergence(0, None, "vars.cards", str(cards), str([*cards, "joker"]))

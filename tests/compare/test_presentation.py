@@ -14,6 +14,7 @@ from support.shown import image, shown, sound, text
 HERO, FOE, SCORE = image("hero.png", 20, 30), image("foe.png", 28, 30), text("Score: 10")
 SCENE = [HERO, FOE, SCORE]
 SWORD = sound("sword.wav")
+AGAIN = sound("sword.wav", times=0)
 
 
 def scene(later=SCENE, start=51):
@@ -71,7 +72,7 @@ def test_text_that_differs_only_after_other_things_do_is_still_events():
         ({42: [SWORD]}, 42, "sword.wav plays 1 tick sooner"),
         ({43: [SWORD], 44: [sound("sword.wav", "stop")]}, 44, "sword.wav is now stopped"),
         ({43: [sound("sword.wav", volume=50)]}, 43, "sword.wav has volume 100% → 50%"),
-        ({43: [sound("sword.wav", times=-1)]}, 43, "sword.wav plays 1 time → for ever"),
+        ({43: [sound("sword.wav", times=-1)], 47: [AGAIN]}, 47, "sword.wav now repeats"),
         ({43: [sound("sword.wav", content="other")]}, 43, "sword.wav sounds different"),
     ],
 )
@@ -79,6 +80,14 @@ def test_a_changed_sound_is_events(sounds, tick, line):
     found = simcore.diff(shown(scene(), {43: [SWORD]}), shown(scene(), sounds))
     assert (found.verdict, found.first.tick, found.first.field) == ("events", tick, "sound")
     assert f"  sound    tick {tick}, {line}" in str(found).splitlines()
+
+
+def test_a_loop_counts_only_once_it_is_heard_and_its_length_may_follow_the_decoder():
+    looped = {43: [sound("sword.wav", times=-1)]}
+    found = simcore.diff(shown(scene(), {43: [SWORD]}), shown(scene(), looped))
+    assert found.verdict == "identical" and "1 time → for ever, but this play is too short" in found.notes[0]
+    found = simcore.diff(*(shown(scene(), looped | {tick: [AGAIN]}) for tick in (47, 48)))
+    assert (found.verdict, found.notes) == ("identical", [])
 
 
 def test_renamed_files_and_another_way_to_the_same_pixels_pass():

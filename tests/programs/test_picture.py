@@ -337,7 +337,10 @@ def test_sounds_and_music_start_and_stop(folder):
     frames[10] = "mixer.Channel(3).play(beep); mixer.Channel(3).queue(boom)"
     frames[21] = "music.rewind()"
     frames[22] = "mixer.quit()"
-    assert sounds(play(folder, frames, SOUNDS)) == [
+    heard = sounds(play(folder, frames, SOUNDS))
+    repeats = [one for one in heard if one[1] == "start" and not one[4]]
+    assert [(tick, name) for tick, _, name, *_ in repeats] == [(tick, "boom.wav") for tick in (6, 11, 16, 21)]
+    assert [one for one in heard if one not in repeats] == [
         (0, "start", "boom.wav", 50, -1),
         (1, "start", "beep.wav", 100, 1),
         (3, "pause", "boom.wav", 50, 0),

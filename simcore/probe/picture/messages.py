@@ -30,6 +30,7 @@ from typing import Any, NamedTuple
 UNJUDGED = ""  # The hash of a frame that only its list can judge, such as one that shows masked text.
 
 IMAGE, TEXT, SHAPE, FILL, PIXELS = KINDS = "image", "text", "shape", "fill", "pixels"
+BY_LIST = "list"  # A part of the canary: the hashes are of the list, so only equal ones decide.
 START, STOP, PAUSE, RESUME, VOLUME = SOUND_EVENTS = "start", "stop", "pause", "resume", "volume"
 
 
@@ -99,13 +100,17 @@ class Sound(NamedTuple):
     name: str  # Its file's path, or `sound 1a2b3c4d` if it has none.
     content: str  # A hash, so that its file may be renamed.
     volume: int  # Of 100, at the end of the tick. Nothing is said of a sound while it is silent.
-    times: int  # How often a `START` plays it, or -1 for ever. Otherwise 0.
+    times: int  # How often a `START` is to play it, or -1 for ever. Each later round is a `START` with 0.
     by: str  # As for an item.
+
+    @property
+    def is_repeat(self) -> bool:
+        return self.event == START and not self.times
 
     @property
     def identity(self) -> tuple[Any, ...]:
         """What is compared. A tick's sounds are sorted by it."""
-        return self.event, self.content, self.volume, self.times
+        return self.event, self.content, self.volume
 
 
 def draws_alike(canary: Mapping[str, str], other: Mapping[str, str]) -> bool:
@@ -113,6 +118,8 @@ def draws_alike(canary: Mapping[str, str], other: Mapping[str, str]) -> bool:
 
     A font that only one run used is a change in the game, and not in the machine.
     """
+    if BY_LIST in canary or BY_LIST in other:
+        return False
     return all(canary[part] == other[part] for part in canary.keys() & other.keys())
 
 

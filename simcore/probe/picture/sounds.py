@@ -52,6 +52,11 @@ class Listener:
             if voice.told_volume and not (voice.told_paused or voice.over()):
                 self._tell(voice, STOP, 0, self.origins.function())
 
+    def repeat(self, voice: Voice) -> None:
+        """Notes that a loop comes round."""
+        if voice.told_volume:
+            self._tell(voice, START, voice.told_volume)
+
     def report(self, message: dict[str, Any]) -> None:
         for voice in self._voices:
             self._listen(voice)

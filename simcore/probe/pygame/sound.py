@@ -40,6 +40,7 @@ class _Playback:
         self._clock, self._events, self._fields = session.clock, events, fields
         self._started = self._skipped = 0.0
         self._times: float = 1
+        self._round = 1
         self._limit = math.inf
         self._paused_at: float | None = None
         session.clock.listeners.append(self._check_end)
@@ -64,7 +65,7 @@ class _Playback:
         self._end(announce=False)
         self.item = self.latest = item
         self._times, self._limit = math.inf if times < 0 else times, limit
-        self._started, self._skipped, self._paused_at = self._clock.now, start, None
+        self._started, self._skipped, self._paused_at, self._round = self._clock.now, start, None, 1
         self._start_voice(start, fade_ms)
 
     def seek(self, position: float) -> None:
@@ -107,11 +108,15 @@ class _Playback:
             self._voice.paused = False
 
     def _is_over(self) -> bool:
-        """Whether the item has played to its own end. Music is not decoded while it cannot have."""
+        """Whether the item has played to its own end."""
+        return self._times != math.inf and self._has_played(self._times)
+
+    def _has_played(self, rounds: float) -> bool:
+        """Music is not decoded, to measure it, while it cannot have."""
         played = min(self.elapsed, self._limit) + self._skipped
-        if self._times == math.inf or (isinstance(self.item, _Track) and played < self.item.shortest):
+        if isinstance(self.item, _Track) and played < self.item.shortest:
             return False
-        return bool(played >= round(self.item.get_length(), 2) * self._times)
+        return bool(played >= round(self.item.get_length(), 2) * rounds)
 
     def _start_voice(self, start: float, fade_ms: int = 0) -> None:
         if self._listener:
@@ -143,6 +148,9 @@ class _Playback:
         """Measuring music means decoding it, so that waits until the game can tell."""
         if self.elapsed >= self._limit:
             self._silence()
+        if self._listener and self._voice and self._round < self._times and self._has_played(self._round):
+            self._listener.repeat(self._voice)
+            self._round += 1
         while self.item is not None and (asked or self.end_event or self.queued):
             late = self.elapsed - self._length()
             if late < 0:

@@ -56,7 +56,11 @@ def compare(folder: Path, steps: int, damping: float, stop_at_rest: bool) -> Non
     for name, results in (("simcore", rows), ("plain", read_rows(folder / "plain.jsonl"))):
         won, ticks = sum(row["outcome"] == "won" for row in results), sum(row["ticks"] for row in results)
         print(f"  {name}: {STROKES / times[name].median:.0f} runs a CPU second, {won} won, {ticks:,} ticks")
-    report("plain / simcore", times["plain"] / times["simcore"], at_least=1.5)
+    report(
+        "plain / simcore",
+        times["plain"] / times["simcore"],
+        at_least=1.7 if steps == 4 and not damping else 2.5,
+    )
     if stop_at_rest:
         full = run_simcore(folder, puzzle.scenario(steps, damping))
         changed = sum(a["outcome"] != b["outcome"] for a, b in zip(rows, full, strict=True))

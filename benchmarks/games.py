@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import simcore
-from timing import ROUNDS, Samples, measure, report
+from timing import against_release, measure, report, timed
 
 MEADOW = simcore.load_scenario(Path(__file__).parent.parent / "replays" / "meadow" / "quick.sim.toml")
 MINUTE = 3600
@@ -55,16 +55,21 @@ def patrolling_game() -> simcore.Game:
     return game
 
 
+def meadow_seconds() -> float:
+    scenario = a_busy_minute()
+    assert simcore.run(scenario).ticks == MINUTE
+    return timed(lambda: simcore.run(scenario))
+
+
 if __name__ == "__main__":
-    scenarios = {"meadow": a_busy_minute(), "no game": pacing(None), "idle": pacing(idle_game())}
+    old, new = against_release(meadow_seconds)
+    print(f"a busy minute of the meadow takes {new:.2f} s")
+    report("release 0.2 / now", old / new, at_least=2.5)
+    scenarios = {"no game": pacing(None), "idle": pacing(idle_game())}
     scenarios |= {f"{count} slimes": pacing(patrolling_game(), count) for count in (10, 100)}
-    replay = simcore.run(scenarios["meadow"])
-    assert replay.ticks == MINUTE
     with tempfile.TemporaryDirectory() as folder:
-        replay.save(path := Path(folder) / "minute.replay")
+        simcore.run(a_busy_minute()).save(path := Path(folder) / "minute.replay")
         report("a minute of the meadow, in kB", path.stat().st_size / 1000, at_most=60)
     times = measure({name: lambda s=scenario: simcore.run(s) for name, scenario in scenarios.items()})
-    minute = Samples([60.0] * ROUNDS)
-    report("real time over the meadow's", minute / times["meadow"], at_least=50)
     report("a game that never fires over no game", times["idle"] / times["no game"], at_most=1.1)
     report("100 slimes over 10", times["100 slimes"] / times["10 slimes"], at_most=12)

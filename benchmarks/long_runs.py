@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgpack
 
-import drum
+import heaps
 import simcore
 from timing import measure, peak_memory, report
 
@@ -14,11 +14,11 @@ TICKS = 3000
 
 
 def churned(count: int, ticks: int) -> simcore.Scenario:
-    return simcore.Scenario.model_validate(drum.scenario(count, ticks, 4, drum.SPINS["churned"]))
+    return simcore.Scenario.model_validate(heaps.drum(count, ticks, 4, heaps.SPINS["churned"]))
 
 
 def size(name: str, count: int, folder: Path) -> None:
-    replay = simcore.run(simcore.Scenario.model_validate(drum.scenario(count, TICKS, 4, drum.SPINS[name])))
+    replay = simcore.run(simcore.Scenario.model_validate(heaps.drum(count, TICKS, 4, heaps.SPINS[name])))
     replay.save(folder / "size.replay")
     frames = [
         [value for b in frame.bodies.values() for value in (b.x, b.y, b.angle)] for frame in replay.frames()
@@ -47,7 +47,7 @@ def memory_growth(folder: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for name in drum.SPINS:
+        for name in heaps.SPINS:
             for count in (10, 50):
                 size(name, count, Path(folder))
         time_growth()

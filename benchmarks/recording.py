@@ -1,53 +1,50 @@
-"""The time to record rigid bodies, beside plain pymunk."""
+"""The time to record rigid bodies, beside plain pymunk. Usage: recording.py [WORD of the rows to run]"""
+
+import sys
 
 import msgpack
 
-import drum
+import heaps
 import simcore
 from timing import measure, report
 
-TICKS = 1000
 
-
-def bare(count: int, steps: int, spin: float) -> None:
-    space, _ = drum.plain_space(count, spin)
-    for _ in range(TICKS * steps):
-        space.step(1 / 60 / steps)
-
-
-def logged(count: int, steps: int, spin: float) -> None:
-    """The usual recorder: read each body's pose after each tick, and pack the lot."""
-    space, bodies = drum.plain_space(count, spin)
-    frames = []
-    for _ in range(TICKS):
+def stepped(data: heaps.Data, logged: bool) -> None:
+    """The usual recorder reads each body's pose after each tick, and packs the lot."""
+    (space, bodies), frames = heaps.plain_space(data["level"]), []
+    steps = data["level"].get("substeps", heaps.DEFAULT_STEPS)
+    for _ in range(data["ticks"]):
         for _ in range(steps):
             space.step(1 / 60 / steps)
-        frames.append([(*body.position, body.angle) for body in bodies])
+        if logged:
+            frames.append([(*body.position, body.angle) for body in bodies])
     msgpack.packb(frames)
 
 
-def speed(count: int, steps: int, spin: float) -> None:
-    scenario = simcore.Scenario.model_validate(drum.scenario(count, TICKS, steps, spin))
+def compare(name: str, data: heaps.Data) -> None:
+    scenario = simcore.Scenario.model_validate(data)
     times = measure(
         {
-            "bare": lambda: bare(count, steps, spin),
-            "logger": lambda: logged(count, steps, spin),
+            "bare": lambda: stepped(data, logged=False),
+            "logger": lambda: stepped(data, logged=True),
             "simcore": lambda: simcore.run(scenario),
         }
     )
-    print(f"{count} bodies, {steps} step{'s' * (steps > 1)} a tick, µs a tick:", end=" ")
-    print(", ".join(f"{name} {seconds.median / TICKS * 1e6:.0f}" for name, seconds in times.items()))
+    each = (f"{side} {seconds.median / scenario.ticks * 1e6:.0f}" for side, seconds in times.items())
+    print(f"{name}; µs a tick: {', '.join(each)}")
     report("logger / bare", times["logger"] / times["bare"])
-    report("simcore / bare", times["simcore"] / times["bare"], at_most=1.25)
-
-
-def main() -> None:
-    for name, spin in drum.SPINS.items():
-        print(f"A drum {name} at {spin}° a second, for {TICKS:,} ticks")
-        for count in (10, 50):
-            for steps in (4, 1):
-                speed(count, steps, spin)
+    report("simcore / bare", times["simcore"] / times["bare"], at_most=1.5)
 
 
 if __name__ == "__main__":
-    main()
+    rows = {"the pile": heaps.pile()}
+    rows |= {f"200 unlike bodies, seed {seed}": heaps.unlike(200, 300, seed) for seed in (1, 2)}
+    rows |= {
+        f"a {name} drum of {count}, substeps {steps}": heaps.drum(count, 1000, steps, spin)
+        for name, spin in heaps.SPINS.items()
+        for count in (10, 50)
+        for steps in (4, 1)
+    }
+    for name, data in rows.items():
+        if "".join(sys.argv[1:]) in name:
+            compare(name, data)

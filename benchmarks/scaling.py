@@ -1,6 +1,10 @@
-"""How `simcore batch` scales with workers and with jobs. It needs two idle cores."""
+"""How `simcore batch` scales with workers and with jobs. Elapsed times need two idle cores.
+
+Usage: scaling.py [workers]
+"""
 
 import json
+import subprocess
 import sys
 import tempfile
 import time
@@ -25,20 +29,39 @@ def run_batch(scenario: Path, output: Path, strokes: int, resume: bool = False, 
     assert not simcore.run_batch(scenario, output, strokes=strokes, **options).total.errors
 
 
-def workers(folder: Path) -> None:
-    """Measures elapsed time, since more workers do not save CPU time."""
-    (folder / "puzzle.json").write_text(json.dumps(puzzle.scenario(4)))
+def side_by_side(scenario: Path, processes: int, workers: int) -> None:
+    """Shares the strokes among so many `simcore batch` commands at once."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "simcore_cli", "batch", scenario, "--workers", str(workers)]
+        command += ["--strokes", str(STROKES // processes), "--json"]
+        outputs = [Path(folder, f"{number}.jsonl") for number in range(processes)]
+        running = [
+            subprocess.Popen([*command, "-o", output], stdout=subprocess.DEVNULL) for output in outputs
+        ]
+        assert not any([process.wait() for process in running])  # noqa: C419
+
+
+def workers(scenario: Path) -> None:
+    """Two separate commands show what this machine's two cores can give."""
+    ways = {"one": (1, 1), "two": (1, 2), "apart": (2, 1)}
+    times = measure(
+        {name: partial(side_by_side, scenario, *way) for name, way in ways.items()}, time.perf_counter
+    )
+    print("runs a second:", ", ".join(f"{name} {STROKES / s.median:.0f}" for name, s in times.items()))
+    report("one worker / two", times["one"] / times["two"], at_least=1.9)
+    report("or else two workers / two commands", times["two"] / times["apart"], at_most=1.03)
+
+
+def dask(folder: Path) -> None:
     with dask_scheduler(folder) as address, dask_worker(address, folder), dask_worker(address, folder):
         wait_for_workers(address, 2)
-        pools = {"one": {"workers": 1}, "two": {"workers": 2}, "dask": {"scheduler": address}}
+        pools = {"two": {"workers": 2}, "dask": {"scheduler": address}}
         sides = {
             name: partial(run_batch, folder / "puzzle.json", folder / f"{name}.jsonl", STROKES, **options)
             for name, options in pools.items()
         }
         times = measure(sides, clock=time.perf_counter)
-    assert rows_in(folder / "one.jsonl") == rows_in(folder / "two.jsonl") == rows_in(folder / "dask.jsonl")
-    print("runs a second:", ", ".join(f"{name} {STROKES / s.median:.0f}" for name, s in times.items()))
-    report("one worker / two", times["one"] / times["two"], at_least=1.9)
+    assert rows_in(folder / "two.jsonl") == rows_in(folder / "dask.jsonl")
     report("two on Dask / two local", times["dask"] / times["two"], at_most=1.5)
 
 
@@ -65,7 +88,11 @@ def memory(scenario: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        workers(Path(name))
+        (scenario := Path(name, "puzzle.json")).write_text(json.dumps(puzzle.scenario(4)))
+        workers(scenario)
+        if sys.argv[1:] == ["workers"]:
+            return
+        dask(Path(name))
         short = Path(name, "short.json")
         short.write_text(json.dumps({**puzzle.scenario(4), "ticks": 20}))
         row_writer(short)

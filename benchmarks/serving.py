@@ -14,7 +14,7 @@ from typing import Any
 
 import httpx
 
-import drum
+import heaps
 import simcore
 from simcore.service.api import create_app
 from simcore.service.server import Server
@@ -29,7 +29,7 @@ KILLS = 5
 
 def scenario(number: int) -> dict[str, Any]:
     """Each has its own result, so an answer that reached the wrong client would show."""
-    return drum.scenario(10, 600, 4, 10 + number / 1000)
+    return heaps.drum(10, 600, 4, 10 + number / 1000)
 
 
 def post(url: str, first: int, until: float) -> dict[int, Any]:

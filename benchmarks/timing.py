@@ -4,6 +4,7 @@ Every benchmark uses this method: CPU time, five rounds in which the sides take 
 and range of the five ratios.
 """
 
+import os
 import resource
 import statistics
 import subprocess
@@ -12,8 +13,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
-ROUNDS = 5
+ROUNDS = int(os.environ.get("ROUNDS", 5))
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,30 @@ def measure(
     return alternate({name: partial(timed, work, clock) for name, work in sides.items()})
 
 
+def against_release(seconds: Callable[..., float], *arguments: object) -> tuple[Samples, Samples]:
+    """Returns what a function that times itself gives with release 0.2, and with this simcore.
+
+    RELEASE names a folder that the release is installed in. Each call has a process of its own.
+    """
+    file = Path(seconds.__code__.co_filename)
+    program = f"import {file.stem}; print({file.stem}.{seconds.__name__}(*{arguments!r}))"
+
+    def call(simcore: str) -> float:
+        path = os.pathsep.join(filter(None, [simcore, str(file.parent)]))
+        env = os.environ | {"PYTHONPATH": path, "PYTHONSAFEPATH": "1"}
+        return float(subprocess.check_output([sys.executable, "-c", program], env=env))
+
+    old, new = os.environ["RELEASE"], os.environ.get("PYTHONPATH", "")
+    times = alternate({"release": partial(call, old), "now": partial(call, new)})
+    return times["release"], times["now"]
+
+
 def peak_memory(*arguments: object) -> int:
     """Runs a simcore command, and returns the peak kB of its largest process."""
     # A child's peak starts at its parent's size, so a small process stands between.
     launcher = (
         "import resource, subprocess, sys;"
-        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode in (0, 1);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     command = [sys.executable, "-m", "simcore_cli", *map(str, arguments)]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-import drum
+import heaps
 import simcore
 from timing import Samples, measure, report
 
@@ -50,7 +50,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         files = {name: Path(folder, f"{ticks}.replay") for name, ticks in TICKS.items()}
         for name, file in files.items():
-            scenario = drum.scenario(BODIES, TICKS[name], 4, drum.SPINS["churned"])
+            scenario = heaps.drum(BODIES, TICKS[name], 4, heaps.SPINS["churned"])
             replay = simcore.run(simcore.Scenario.model_validate(scenario))
             assert len(replay.frame(TICKS[name]).bodies) == BODIES + 1, "a body has left the drum"
             replay.save(file)

@@ -1,9 +1,9 @@
-"""How much faster than real time 200 drops of water run, recorded."""
+"""The time to record 200 drops of water, against release 0.2."""
 
 from typing import Any
 
 import simcore
-from timing import Samples, measure, report
+from timing import against_release, report, timed
 
 TICKS = 900
 
@@ -29,11 +29,14 @@ def pouring(**others: Any) -> simcore.Scenario:
     return simcore.Scenario.model_validate({"ticks": TICKS, "level": level})
 
 
+def seconds(loose: bool) -> float:
+    scenario = pouring(dynamic=loose)
+    simcore.run(scenario.model_copy(update={"ticks": 5}))
+    return timed(lambda: simcore.run(scenario))
+
+
 if __name__ == "__main__":
-    fixed, loose = pouring(), pouring(dynamic=True)
-    times = measure(
-        {"a fixed glass": lambda: simcore.run(fixed), "a loose glass": lambda: simcore.run(loose)}
-    )
-    print(f"200 drops for {TICKS // 60} s, as a multiple of real time")
-    for name, seconds in times.items():
-        report(name, Samples([TICKS / 60 / value for value in seconds.values]), at_least=10)
+    for glass in ("fixed", "loose"):
+        old, new = against_release(seconds, glass == "loose")
+        print(f"{TICKS // 60} s of 200 drops in a {glass} glass take {new:.2f} s")
+        report("release 0.2 / now", old / new, at_least=1.5)

@@ -56,7 +56,7 @@ class Marks(dict[int, None]):
                     if not goes_on:
                         number = ast.Constant(len(self._blocks))
                         mark = ast.Expr(ast.Subscript(ast.Name(_MARK, ast.Load()), number, ast.Load()))
-                        marked.append(ast.copy_location(mark, statement))
+                        marked.append(ast.fix_missing_locations(ast.copy_location(mark, statement)))
                         self._blocks.append((file, []))
                     self._blocks[-1][1].append(statement.lineno)
                     goes_on = _is_plain(statement) and not isinstance(node, (ast.Try, ast.With))

@@ -24,40 +24,35 @@ _CANVAS_PIXELS = 50_000
 _CANVAS_TICKS = 3  # A large surface that is drawn on in so many ticks in a row is only there to be shown.
 _READERS = {"get_at", "get_at_mapped", "get_clip", "get_view", "get_buffer", "get_bounding_rect"}
 _READING_MODULES = {"surfarray", "mask"}
+_MAKERS = {"font": ("Font", "SysFont"), "image": ("load",), "transform": ("scale", "smoothscale", "rotozoom")}
 
 
-class _Spies(ast.NodeTransformer):
-    """Passes the operands of some calls through `_Drawing`. The game still makes the call itself."""
-
-    def __init__(self) -> None:
-        self._discarded: ast.AST | None = None  # The latest call whose result is not used.
-
-    def visit_Expr(self, node: ast.Expr) -> ast.AST:
-        self._discarded = node.value
-        return self.generic_visit(node)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        is_used, function = node is not self._discarded, node.func
-        self.generic_visit(node)
-        if not isinstance(function, ast.Attribute):
-            return node
-        method, owner = function.attr, last_name(function.value)
-        is_plain = node.args and not any(isinstance(argument, ast.Starred) for argument in node.args)
-        if is_plain and (owner in _READING_MODULES or (owner == "draw" and is_used)):
-            node.args[0] = _spy("read", node.args[0])
-        elif method in _READERS or (method in ("blit", "fill") and is_used):  # The result is clipped too.
-            function.value = _spy("read", function.value)
-        elif method in ("blit", "fill"):
-            function.value = _spy("drawn_on", function.value)
-        elif method == "collidepoint":
-            function.value = _spy("tested", function.value)
-        if method == "blit" and is_plain and len(node.args) > 1:
-            node.args = [ast.Starred(_spy("placed", *node.args), ast.Load())]
-        return node
+def _insert_spies(tree: ast.Module) -> None:
+    """Passes the operands of some calls through `_Drawing`."""
+    discarded = set()  # The calls whose results are not used.
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr):
+            discarded.add(node.value)
+        elif isinstance(node, ast.Call) and isinstance(function := node.func, ast.Attribute):
+            method, owner, is_used = function.attr, last_name(function.value), node not in discarded
+            is_plain = node.args and not any(isinstance(argument, ast.Starred) for argument in node.args)
+            if is_plain and (owner in _READING_MODULES or (owner == "draw" and is_used)):
+                node.args[0] = _spy("read", node.args[0])
+            elif method in _READERS or (method in ("blit", "fill") and is_used):  # The result is clipped too.
+                function.value = _spy("read", function.value)
+            elif method in ("blit", "fill"):
+                function.value = _spy("drawn_on", function.value)
+            elif method == "collidepoint":
+                function.value = _spy("tested", function.value)
+            elif method in _MAKERS.get(owner, ()):
+                node.func = _spy("reusing", function)
+            if method == "blit" and is_plain and len(node.args) > 1:
+                node.args = [ast.copy_location(ast.Starred(_spy("placed", *node.args), ast.Load()), node)]
 
 
 def _spy(name: str, *operands: ast.expr) -> ast.expr:
-    return ast.Call(ast.Name(_SPY.format(name), ast.Load()), list(operands), [])
+    spy = ast.copy_location(ast.Name(_SPY.format(name), ast.Load()), operands[0])
+    return ast.copy_location(ast.Call(spy, list(operands), []), operands[0])
 
 
 class _Drawing:
@@ -71,7 +66,9 @@ class _Drawing:
         self._blank, self._read = WeakSet[Any](), WeakSet[Any]()
         self._placed: dict[int, tuple[Any, ...]] = {}  # The last blit of each image.
         self._tested: dict[tuple[int, ...], None] = {}
-        for spy in (self.read, self.drawn_on, self.tested, self.placed):
+        self._made: dict[object, Any] = {}  # Each of this tick's costly calls: its result, and its operands.
+        self._made_before: dict[object, Any] = {}
+        for spy in (self.read, self.drawn_on, self.tested, self.placed, self.reusing):
             setattr(builtins, _SPY.format(spy.__name__), spy)
 
     def read(self, surface: Any) -> Any:
@@ -97,7 +94,35 @@ class _Drawing:
             self._placed[id(arguments[0])] = arguments
         return arguments
 
+    def reusing(self, make: Any) -> Any:
+        """Many games open a font, or load or scale a whole backdrop, on every frame. Once will do."""
+        if not self.pygame or not getattr(make, "__module__", "").startswith("pygame."):
+            return make
+        surface = self.pygame.Surface
+
+        def call(*args: Any, **options: Any) -> Any:
+            operands = (id(one) if isinstance(one, surface) else repr(one) for one in (*args, options))
+            known = self._made_before.get(key := (make, *operands))
+            result = known[0] if known and known[0] not in self._read else make(*args, **options)
+            if not isinstance(result, surface) or _is_canvas(result):
+                self._made[key] = result, args
+            return result
+
+        return call
+
+    def watch_widgets(self, module: Any) -> None:
+        """pygame_gui tests the mouse against its widgets in its own code, where there are no spies."""
+        real_check = module.UIElement.check_hover
+
+        def check_hover(widget: Any, *args: Any, **options: Any) -> Any:
+            if self.looking and widget.is_enabled and widget.can_hover():
+                self.tested(widget.rect)
+            return real_check(widget, *args, **options)
+
+        module.UIElement.check_hover = check_hover
+
     def blank(self) -> None:
+        self._made_before, self._made = self._made, {}
         drawn_on, self._drawn_on = self._drawn_on, {}
         self._streaks = {key: self._streaks.get(key, 0) + 1 for key in drawn_on}
         if not self.pygame:
@@ -106,7 +131,7 @@ class _Drawing:
         for surface in (self.pygame.display.get_surface(), *steady):
             if isinstance(surface, self.pygame.Surface) and surface not in self._read:
                 with suppress(self.pygame.error):  # Its window has gone.
-                    if surface.get_width() * surface.get_height() >= _CANVAS_PIXELS:
+                    if _is_canvas(surface):
                         surface.set_clip((0, 0, 0, 0))
                         self._blank.add(surface)
 
@@ -122,13 +147,18 @@ class _Drawing:
             message["leads"] = [(x + width // 2, y + height // 2) for x, y, width, height in boxes]
 
 
+def _is_canvas(surface: Any) -> bool:
+    return bool(surface.get_width() * surface.get_height() >= _CANVAS_PIXELS)
+
+
 def install(session: Session, hook: ImportHook) -> None:
     stride, marks = session.job["scout"]["stride"], Marks()
     drawing = None if session.job["scout"]["draws"] else _Drawing()
 
     def rewrite(tree: ast.Module, file: str) -> None:
-        marks.insert(_Spies().visit(tree) if drawing else tree, file)
-        ast.fix_missing_locations(tree)
+        if drawing:
+            _insert_spies(tree)
+        marks.insert(tree, file)
 
     def is_quiet() -> bool:
         if drawing:
@@ -147,3 +177,4 @@ def install(session: Session, hook: ImportHook) -> None:
     session.is_quiet, session.sign = is_quiet, sign
     if drawing:
         hook.after("pygame", lambda pygame: setattr(drawing, "pygame", pygame))
+        hook.after("pygame_gui.core.ui_element", drawing.watch_widgets)

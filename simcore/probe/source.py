@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 import builtins
+import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import CodeType
 from typing import Any, NamedTuple
@@ -48,6 +50,18 @@ class _Calls(dict[int, None]):
         self.new.append(number)
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A syntax tree is many objects and no garbage. Searching them would take a third of a game's start."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class GameSource:
     def __init__(self, root: str) -> None:
         self.files: dict[str, GameFile] = {}  # By path.
@@ -84,6 +98,7 @@ class GameSource:
             for file in self.files.values()
         )
 
+    @_no_collection()
     def compile(self, text: bytes, path: str, module: str) -> CodeType:
         name = Path(os.path.relpath(Path(path).resolve(), self.root)).as_posix()
 

@@ -73,9 +73,12 @@ def _statuses() -> dict[int, os.stat_result]:
 
 
 def _has_peer_or_port(status: os.stat_result) -> bool:
-    """Tells an internet socket from a local pair, such as asyncio's or the probe's own."""
-    with real.open_file("/proc/self/net/unix", errors="replace") as table:
-        return all(line.split()[6] != str(status.st_ino) for line in table)
+    """Tells an internet socket from a local pair, such as asyncio's, and from SDL's watch for new devices."""
+    for family, column in (("unix", 6), ("netlink", -1)):
+        with real.open_file(f"/proc/self/net/{family}", errors="replace") as table:
+            if any(line.split()[column] == str(status.st_ino) for line in table):
+                return False
+    return True
 
 
 def _open_files(old: str, new: str) -> list[_OpenFile]:

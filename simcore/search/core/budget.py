@@ -67,6 +67,10 @@ class Budget(ExitStack):
         self.timed_out |= (late := time.monotonic() > self._deadline)
         return self.spent < self.limit and not late
 
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
     def charge(self, ticks: int) -> None:
         self.spent += max(ticks, 1)
         self._progress(self.spent)

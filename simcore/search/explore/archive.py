@@ -4,35 +4,27 @@ from bisect import bisect, bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, product
+from math import sqrt
 from pathlib import Path
 from typing import Any
 
 from simcore.model.inputs import Hold, Pen, Press
 from simcore.model.timeline import tick_of
 from simcore.rng import SeededRandom
-from simcore.search.explore.player import Style
+from simcore.search.explore.player import Heading, Style
 from simcore.search.explore.walker import Bug, Cell, Sort, Walk, Way
 from simcore.search.scripts import Script
 from simcore.subjects.protocol import STRIDE, Line
 
 _MAX_CELLS = 200_000
-_CELLS_OF_A_NAME = {"value": 48, "place": 4_000, "axis": 1_000, "goal": 2_000, "code": 20_000}
+_CELLS_OF_A_NAME = {"value": 80, "place": 4_000, "axis": 1_000, "goal": 2_000, "code": 20_000}
 _MAX_BUGS = 8  # Of one kind.
 _SIGHTINGS = 3  # For each bug, the shortest. One may fail to show it in an ordinary run.
 _HABITS, _STYLES = 48, 60
 _EDGE_CELLS = 5
 _INPUT_TICKS = 4  # What an input adds to the cost of a way.
-_REWINDS = (
-    0,
-    0,
-    0,
-    20,
-    20,
-    40,
-    80,
-    160,
-)  # Ticks. A new state is often doomed; one that stays new, the more so.
+_REWINDS = 0, 0, 0, 20, 20, 40, 80, 160  # Ticks. A new state is often doomed.
 _QUICKER = 0.8  # A way to a statement is worth keeping if it takes at most this share of the ticks.
 
 
@@ -43,6 +35,7 @@ class Entry:
     cost: int
     visits: int = 0
     picks: int = 0
+    worth: float = 1.0
 
 
 def _is_unique(name: str) -> bool:
@@ -54,20 +47,17 @@ def _cost(way: Way, tick: int) -> int:
     return tick + _INPUT_TICKS * bisect_left(way.script, tick, key=tick_of)
 
 
-def _edges(group: dict[Any, Entry]) -> Iterator[tuple[Entry, float]]:
-    """Yields the outermost columns and rows of a body, weighted by how far they are from where it began."""
+def _edges(name: str, group: dict[Any, Entry]) -> Iterator[tuple[Entry, float, Heading | None]]:
+    """Yields a body's outermost columns and rows: more weight for far ones, and less for those long tried."""
     least_unmet = min(bucket[2] for bucket in group)
-    for axis in (0, 1):
-        line = {
-            key[axis]: one for key, one in group.items() if key[axis] is not None and key[2] == least_unmet
-        }
+    for axis, sign in product((0, 1), (-1, 1)):
+        line = {at[axis]: one for at, one in group.items() if at[axis] is not None and at[2] == least_unmet}
         first = min(line, key=lambda at: line[at].tick, default=0)
-        for outermost_first in (sorted(line), sorted(line, reverse=True)):
-            for rank, at in enumerate(outermost_first[:_EDGE_CELLS]):
-                yield (
-                    line[at],
-                    (1 + abs(at - first)) ** 2 / (1 + rank) / (4 + line[at].visits + line[at].picks),
-                )
+        edge = sorted(line, reverse=sign > 0)[:_EDGE_CELLS]
+        tries = 4 + sum(line[at].picks for at in edge)
+        for rank, at in enumerate(edge):
+            heading = Heading((-least_unmet, sign * at), name, axis, sign)
+            yield line[at], (1 + abs(at - first)) ** 2 / (1 + rank) / tries, heading
 
 
 class Archive:
@@ -80,7 +70,7 @@ class Archive:
         self.notable: list[Walk] = []  # Those that a suite could be made of.
         self.habits: Script = []  # The inputs that came just before new code ran.
         self.styles: list[Style] = []  # Once for each new place that it led to.
-        self.quitting_keys: set[str] = set()
+        self.quitting_keys = {"escape"}  # Where it does not end the game, it most often leads back.
         self.sightings: dict[tuple[str, str], list[tuple[Way, Bug]]] = {}
         self.troubles = Counter[str]()
         self._most_lines = 0
@@ -120,11 +110,14 @@ class Archive:
         self.root, statements, ran = walk.coverage
         self.statements |= statements
         quicker = {line: tick for line, tick in ran.items() if tick < _QUICKER * self.lines.get(line, 1e99)}
-        firsts = {tick: line for line, tick in quicker.items() if line not in self.lines}
+        firsts: dict[int, list[Line]] = {}
+        for line in (line for line in quicker if line not in self.lines):
+            firsts.setdefault(ran[line], []).append(line)
         self.lines |= quicker
-        for tick, line in firsts.items():
-            if tick <= walk.sound_until:
-                self.groups.setdefault(("code", ""), {})[line] = Entry(walk.way, tick, _cost(walk.way, tick))
+        for tick, lines in firsts.items():
+            if tick <= walk.sound_until:  # Much new code at once is a new screen, with more behind it.
+                entry = Entry(walk.way, tick, _cost(walk.way, tick), worth=sqrt(len(lines)))
+                self.groups.setdefault(("code", ""), {})[lines[-1]] = entry
                 self.cells += 1
             causes = (item for item in walk.way.script if tick - 2 <= tick_of(item) < tick)
             self.habits += [item for item in causes if isinstance(item, Hold | Press | Pen)]
@@ -151,27 +144,28 @@ class Archive:
         places = {name: len(group) for (sort, name), group in self.groups.items() if sort == "place"}
         return sorted(places, key=lambda name: -places[name] / (1 if _is_unique(name) else 8))
 
-    def pick(self, rng: SeededRandom, sort: Sort, names: Sequence[str] = ()) -> Way | None:
-        """Returns the way to a cell of this sort that has seldom been seen or tried, or to just before it."""
-        names = names or [name for one, name in self.groups if one == sort]
-        if not (groups := [self.groups[sort, name] for name in names if (sort, name) in self.groups]):
+    def pick(
+        self, rng: SeededRandom, sort: Sort, names: Sequence[str] = ()
+    ) -> tuple[Way, Heading | None] | None:
+        """Returns the way to a seldom seen or tried cell of this sort, or to just before it, and a heading."""
+        if not (names := [name for one, name in self.groups if one == sort and (not names or name in names)]):
             return None
-        groups = [rng.choice(groups) for _ in range(16 if sort == "value" else 1)]
-        entries: Sequence[Entry]
-        weights: Sequence[float]
+        names = [rng.choice(names) for _ in range(16 if sort == "value" else 1)]
+        group = self.groups[sort, names[0]]
+        offers: list[tuple[Entry, float, Heading | None]]
         if sort == "goal":  # The nearest first.
-            entries = [groups[0][bucket] for bucket in sorted(groups[0])]
-            weights = [1 / (1 + rank + one.picks) ** 3 for rank, one in enumerate(entries)]
-        elif (
-            sort == "axis" and all(map(_is_unique, names)) and rng.random() < 0.8
-        ):  # A shot may fly for ever.
-            entries, weights = zip(*_edges(groups[0]), strict=True)
+            offers = [
+                (group[at], 1 / (1 + rank + group[at].picks) ** 3, Heading((-at[0], -at[1])))
+                for rank, at in enumerate(sorted(group))
+            ]
+        elif sort == "axis" and _is_unique(names[0]) and rng.random() < 0.9:  # A shot may fly for ever.
+            offers = list(_edges(names[0], group))
         else:
-            entries = [entry for group in groups for entry in group.values()]
-            weights = [1 / (one.visits + one.picks + 1) ** 2 for one in entries]
-        totals = list(accumulate(weights))
-        entry = entries[bisect(totals, rng.random() * totals[-1])]
+            every = (entry for name in names for entry in self.groups[sort, name].values())
+            offers = [(one, one.worth / (one.visits + one.picks + 1) ** 2, None) for one in every]
+        totals = list(accumulate(weight for _, weight, _ in offers))
+        entry, _, heading = offers[bisect(totals, rng.random() * totals[-1])]
         entry.picks += 1
         tick = min(entry.tick + -entry.tick % STRIDE, entry.way.tick - 1)
         rewind = rng.choice(_REWINDS) * (1 + entry.picks // 4) if sort != "code" or rng.random() < 0.4 else 0
-        return entry.way.until(max(tick - rewind if rewind < tick else tick, 0))
+        return entry.way.until(max(tick - rewind if rewind < tick else tick, 0)), heading

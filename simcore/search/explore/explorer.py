@@ -9,9 +9,10 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Set
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -21,22 +22,24 @@ from simcore.model.timeline import tick_of
 from simcore.rng import SeededRandom
 from simcore.search.core.budget import Budget
 from simcore.search.explore.archive import Archive
-from simcore.search.explore.player import Lore, Player
+from simcore.search.explore.player import Heading, Lore, Player
 from simcore.search.explore.walker import Sort, Walk, Walker, Way, kind_of
 from simcore.search.scripts import before
 from simcore.subjects import subject_of
+from simcore.subjects.protocol import STRIDE, Line, Scout
 from simcore.workers.jobs import Pool
 
 MAX_TICK = 36_000  # Exploring may go on past the scenario's own `ticks`, as a player would.
 _TRIP_TICKS = 120, 500  # The least and the most. A small budget has short trips.
 _FEWEST_TRIPS = 30
-_WALK_TICKS = 100, 160, 260, 400
+_WALK_TICKS = 100, 160, 260, 400  # For which a walk goes on with nothing gained,
+_PUSH_TICKS = 40, 60, 80  # and one with a heading.
+_AFTER_NEW_CODE = 200  # Ticks, at the least. A scene may be playing.
 _IDLE_TICKS = 700
 _IDLE_TRIP = 3  # This one waits at the start. Others do by chance.
-_OPENINGS = _IDLE_TRIP, 5, 9, 13  # These play a program from its start, one with each seed.
+_OPENINGS = _IDLE_TRIP, 12, 60, 200  # Each starts a program with another seed, which is dear.
 _LOADING_TICKS = 3  # Many games show a first frame and then load, which few trips should wait for.
 _GUIDE_HABITS = 40  # Inputs.
-_SEEDS = 4  # Of the game. Each takes a process.
 _PATIENCE = 60  # Trips that find nothing, after which it ends; or as many as it took to find the last thing.
 _FIRST_AHEAD, _MOST_AHEAD, _TRIPS_PER_STEP = 4, 256, 24  # A longer search has more trips under way at once.
 _IDLE_SECONDS = 5.0  # After so long without a trip, a worker ends its games.
@@ -51,6 +54,8 @@ class _Trip(NamedTuple):
     lore: Lore = Lore()
     horizon: int = MAX_TICK
     ticks: int = 0
+    heading: Heading | None = None
+    known: Set[Line] = frozenset()  # The statements that had been reached.
 
 
 class Explorer(ExitStack):
@@ -84,12 +89,13 @@ class Explorer(ExitStack):
                 ahead = min(_FIRST_AHEAD + number // _TRIPS_PER_STEP, _MOST_AHEAD)
                 while number >= given and len(planned) + len(under_way) < ahead:
                     planned.append(next(plans))
+                left = budget.seconds_left
                 while planned and (pool := budget.pool_for(self.scenario)):
                     under_way.append(
-                        pool.submit(_take_in_worker, self._name, self.scenario, planned.popleft())
+                        pool.submit(_in_worker, self._name, self.scenario, planned.popleft(), left)
                     )
                 for walk in (
-                    under_way.popleft().result() if under_way else _take(self.walker, planned.popleft())
+                    under_way.popleft().result() if under_way else _take(self.walker, planned.popleft(), left)
                 ):
                     budget.charge(walk.ticks)
                     last_find = number if archive.add(walk) else last_find
@@ -104,7 +110,7 @@ class Explorer(ExitStack):
 
     def _plan(self, number: int) -> _Trip:
         rng, archive, own = SeededRandom(self._seed, "explore", number), self.archive, self.scenario.seed or 0
-        roamers, start = archive.roamers()[:3], None
+        roamers, start, heading = archive.roamers()[:3], None, None
         sorts: list[Sort | None] = [None, "code", "code", "code", "axis", "axis", "place", "value", "value"]
         if self._to_win is not None:
             names = (
@@ -113,28 +119,35 @@ class Explorer(ExitStack):
                 else []
             )
             named = [body for body in archive.roamers() if any(one.startswith(f"{body}.") for one in names)]
-            roamers, sorts = named or roamers, sorts + ["axis"] * 28 + ["place"] * 2
+            roamers, sorts = named or roamers, sorts + ["axis"] * 40 + ["place"] * 2
             sorts += ["goal"] * (20 if len(archive.groups.get(("goal", ""), ())) > 2 else 1)
         if sort := rng.choice(sorts):
-            start = archive.pick(
-                rng, sort, [rng.biased_choice(roamers)] if sort in ("axis", "place") and roamers else []
-            )
+            bodies = [rng.biased_choice(roamers)] if sort in ("axis", "place") and roamers else []
+            start, heading = archive.pick(rng, sort, bodies) or (None, None)
         guide = rng.choice(self._guides) if self._guides else None
         if guide and not start:  # Just after one of its inputs, which may have led past a menu.
             start = guide.until(min(tick_of(rng.choice(guide.script)) + rng.randint(1, 60), guide.tick))
+        varies, is_dear = self._to_win is None and self._subject.has_code, bool(self._subject.start_ticks)
         if not start or (not sort and rng.random() < 0.5):
-            varies = self._to_win is None and self._subject.has_code and number > _IDLE_TRIP
-            start = Way((own + rng.randrange(_SEEDS if varies else 1)) % 2**63, [], 0)
-        if number in _OPENINGS and self._to_win is None and self._subject.start_ticks:
-            start = Way((own + _OPENINGS.index(number)) % 2**63, [], 0)
-        if start.tick < _LOADING_TICKS and self._subject.start_ticks and rng.random() < 0.97:
+            seeds = sum(number > one or not is_dear for one in _OPENINGS) if varies else 1
+            start = Way((own + rng.randrange(seeds)) % 2**63, [], 0)
+        if varies and is_dear and number in _OPENINGS:
+            start, heading = Way((own + _OPENINGS.index(number)) % 2**63, [], 0), None
+        if start.tick < _LOADING_TICKS and is_dear and rng.random() < 0.97:
             start = start._replace(tick=_LOADING_TICKS)
         wide = rng.random() < (0.1 if sort in ("axis", "place", "goal") else 0.6)
-        style = "idle" if number == _IDLE_TRIP or rng.random() < 0.04 else "wide" if wide else "narrow"
+        style = (
+            "idle"
+            if number == _IDLE_TRIP or (rng.random() < 0.04 and not heading)
+            else "wide"
+            if wide
+            else "narrow"
+        )
         habits = [*(guide.script[:_GUIDE_HABITS] if guide else ()), *archive.habits]
         lore = Lore(habits, archive.styles, frozenset(archive.quitting_keys))
         horizon = MAX_TICK if self._to_win is None else self._to_win
-        return _Trip(start, style, (self._seed, number), lore, horizon, self._trip_ticks)
+        known = frozenset(archive.lines)
+        return _Trip(start, style, (self._seed, number), lore, horizon, self._trip_ticks, heading, known)
 
 
 def way_of(scenario: Scenario) -> Way:
@@ -142,18 +155,54 @@ def way_of(scenario: Scenario) -> Way:
     return Way(scenario.seed or 0, script, scenario.ticks)
 
 
-def _take(walker: Walker, trip: _Trip) -> list[Walk]:
-    start, walks = trip.start, list[Walk]()
+class _Gains:
+    """Follows a trip's new code, and how far it gets along its heading."""
+
+    def __init__(self, trip: _Trip, seconds: float) -> None:
+        self._heading, self._known, self._counted = trip.heading, set(trip.known), 0
+        self.code_tick, self._deadline = 0, time.monotonic() + seconds
+
+    @property
+    def is_late(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    def goes_on(self, patience: int, walk: Walk, scout: Scout) -> bool:
+        if len(ran := scout.coverage().ran) != self._counted:
+            new, self._counted = ran.keys() - self._known, len(ran)
+            self._known |= new
+            self.code_tick = max((ran[line] for line in new), default=self.code_tick)
+        pushed = self._heading.farthest(walk)[1] if self._heading else 0
+        end = max(walk.start, pushed) + patience
+        end = max(end, self.code_tick + max(patience, _AFTER_NEW_CODE)) if self.code_tick else end
+        return scout.tick < end and not self.is_late
+
+
+def _take(walker: Walker, trip: _Trip, seconds: float) -> list[Walk]:
+    """A walk goes on while it gains. With a heading, the next starts near the farthest point so far."""
+    start, walks, gains = trip.start, list[Walk](), _Gains(trip, seconds)
     if trip.style == "given":
         return [walker.follow(start, notes_cells=True)]
     if trip.style == "idle":
         return [walker.walk(start, min(start.tick + _IDLE_TICKS, trip.horizon), lambda scout, until: ())]
-    while sum(walk.ticks for walk in walks) < trip.ticks:
+    heading, misses = trip.heading, 0
+    while sum(walk.ticks for walk in walks) < trip.ticks and not gains.is_late:
         rng, wide = SeededRandom(trip.seed, len(walks)), trip.style == "wide"
-        end = min(start.tick + (trip.ticks if wide else rng.choice(_WALK_TICKS)), trip.horizon)
-        player = Player(rng, start, trip.lore, wide)
-        walks.append(walker.walk(start, end, player.inputs))
-        walks[-1].style = player.style
+        patience = rng.choice(_PUSH_TICKS if heading else [trip.ticks] if wide else _WALK_TICKS)
+        back = STRIDE * rng.randint(0, misses)
+        way = start.until(start.tick - back) if back < start.tick else start
+        player, end = Player(rng, way, trip.lore, wide, heading), min(way.tick + 2 * trip.ticks, trip.horizon)
+        gains.code_tick = 0
+        walks.append(walk := walker.walk(way, end, player.inputs, True, partial(gains.goes_on, patience)))
+        walk.style = player.style
+        if heading:
+            reach, tick = heading.farthest(walk)
+            if reach > heading.record:
+                heading, start, misses = (
+                    heading._replace(record=reach),
+                    walk.way.until(min(tick, walk.sound_until)),
+                    1,
+                )
+            misses += 1
     return walks
 
 
@@ -174,14 +223,14 @@ class _Station:
 _station = _Station()
 
 
-def _take_in_worker(name: str, scenario: Scenario, trip: _Trip) -> list[Walk]:
+def _in_worker(name: str, scenario: Scenario, trip: _Trip, seconds: float) -> list[Walk]:
     _station.timer.cancel()
     with _station.lock:
         if name != _station.name or not _station.walker:
             _station.close()
             _station.name, _station.walker = name, Walker(scenario)
         try:
-            return _take(_station.walker, trip)
+            return _take(_station.walker, trip, seconds)
         finally:  # A cluster's worker outlives the search, and may never be told that it is over.
             _station.timer = threading.Timer(_IDLE_SECONDS, _station.close)
             _station.timer.daemon = True

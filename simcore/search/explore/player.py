@@ -11,7 +11,7 @@ from simcore.geometry.maths import Point
 from simcore.model.inputs import Hold, Input, Pen, Place, Press, Release, Stroke
 from simcore.model.timeline import end_of, key_of, tick_of
 from simcore.rng import SeededRandom
-from simcore.search.explore.walker import Way
+from simcore.search.explore.walker import Walk, Way
 from simcore.search.scripts import Script
 from simcore.subjects.protocol import Controls, Scout
 
@@ -27,12 +27,35 @@ class _Rhythm(NamedTuple):
 
 Style = dict[_Key, _Rhythm]
 
-_STEADY = _Rhythm((40, 80, 160), (1, 1, 4, 16))
-_PULSING = _Rhythm((4, 8, 16, 24, 32), (2, 4, 8, 16, 32))
+_STEADY = _Rhythm((40, 60, 120), (1, 1, 4, 16))
+_PULSING = _Rhythm((4, 10, 20, 30, 45), (2, 4, 8, 16, 24))
 _TAPPING = _Rhythm((1, 2, 3), (2, 4, 8, 16, 32))
 _SELDOM = _Rhythm((1, 2, 8, 24, 60), (16, 40, 80, 160))
 _RHYTHMS = _STEADY, _STEADY, _PULSING, _PULSING, _TAPPING, _SELDOM
+# The usual keys for each axis: the way that it falls, and the way that it rises.
+_STEERING = (("left", "a"), ("right", "d")), (("down", "s"), ("up", "w"))
 _RECENT = 8  # So many of a way's last inputs make their keys likelier.
+
+
+class Heading(NamedTuple):
+    """A way to push on: a body along an axis, or with no name, the variables towards the goal."""
+
+    record: tuple[float, ...]  # How far it has got.
+    name: str = ""
+    axis: int = 0
+    sign: int = 1
+
+    def farthest(self, walk: Walk) -> tuple[tuple[float, ...], int]:
+        """Returns how far a walk gets, and at which tick."""
+        group = "axis" if self.name else "goal", self.name
+        cells: list[tuple[Any, int]] = [
+            (one[2], tick) for one, tick in walk.cells.items() if one[:2] == group
+        ]
+        if self.name:
+            reach = [((-at[2], self.sign * at[self.axis]), t) for at, t in cells if at[self.axis] is not None]
+        else:
+            reach = [((-unmet, -gap), tick) for (unmet, gap), tick in cells]
+        return max(reach, default=((), 0))
 
 
 class Lore(NamedTuple):
@@ -46,8 +69,10 @@ class Lore(NamedTuple):
 class Player:
     """A `wide` player uses most keys, and others a few."""
 
-    def __init__(self, rng: SeededRandom, start: Way, lore: Lore, wide: bool) -> None:
-        self._rng, self._start, self._wide = rng, start, wide
+    def __init__(
+        self, rng: SeededRandom, start: Way, lore: Lore, wide: bool, heading: Heading | None = None
+    ) -> None:
+        self._rng, self._start, self._wide, self._heading = rng, start, wide, heading
         self._habits, self._styles, self._quitting_keys = lore
         self.style: Style = {}
         self._chords = rng.choice([0, 0.1, 0.5] if wide else [0, 0, 0.1])
@@ -82,20 +107,36 @@ class Player:
 
     def _choose_style(self, scout: Scout) -> Controls:
         rng, controls, (_, script, tick) = self._rng, scout.controls(), self._start
-        known = [*((name, None) for name in controls.keys), *_keys_in(self._habits)]
+        known: list[_Key] = [(name, None) for name in controls.keys]
+        if not known or rng.random() < 0.3:  # Most keys that the code does not name served by mere chance.
+            known += _keys_in(self._habits)
         if rng.random() < 0.8:
             known = [key for key in known if key[0] not in self._quitting_keys]
-        likely = known + _keys_in(script[-_RECENT:])
+        likely = known + [key for key in _keys_in(script[-_RECENT:]) if key in known or key[1]]
         if self._wide:  # Without some of the keys, the others get further: one may undo what another does.
             rhythms, share = rng.choice([[_SELDOM], [_TAPPING], _RHYTHMS]), rng.choice([0.5, 0.7, 1])
             self._rhythms = {key: rng.choice(rhythms) for key in dict.fromkeys(known) if rng.random() < share}
+        elif self._heading and rng.random() < 0.6:  # One of these may jump or dash over what is in the way.
+            self._rhythms = {key: _PULSING for key in known if rng.random() < 0.7}
         if likely and not self._rhythms:
             kept = rng.choice(self._styles) if self._styles and rng.random() < 0.75 else {}
-            self._rhythms = {key: rhythm for key, rhythm in kept.items() if rng.random() < 0.9}
-            for _ in range(rng.choice([0, 1, 1, 2]) if self._rhythms else rng.randint(1, 4)):
+            self._rhythms = {
+                key: rhythm for key, rhythm in kept.items() if key in likely and rng.random() < 0.85
+            }
+            for _ in range(rng.randint(0, 3) if self._rhythms else rng.randint(1, 5)):
                 self._rhythms[rng.choice(likely)] = rng.choice(_RHYTHMS)
+        if (heading := self._heading) and heading.name and rng.random() < 0.8:
+            rises = (heading.sign > 0) != (heading.axis == 1 and scout.y_down)
+            pairs = zip(*_STEERING[heading.axis][:: 1 if rises else -1], strict=True)
+            for back, ahead in (pair for pair in pairs if set(pair) <= set(controls.keys)):
+                self._rhythms.pop((back, None), None)
+                self._rhythms[ahead, None] = _STEADY
         self.style = dict(self._rhythms)
-        if (others := scout.leads().keys) and rng.random() < (0.15 if known or controls.mouse else 1):
+        if (
+            (others := scout.leads().keys)
+            and rng.random() < (0.15 if known or controls.mouse else 1)
+            and not heading
+        ):
             typed = [
                 key for key in (*ascii_lowercase, *digits, "space", "return", "backspace") if key in others
             ]

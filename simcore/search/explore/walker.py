@@ -5,12 +5,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from math import isfinite
+from math import inf, isfinite
 from typing import Any, Literal, NamedTuple, Self
 
 from simcore import limits
 from simcore.engine.cache import BuildCache
 from simcore.errors import Fault, SimulationError
+from simcore.geometry.maths import Point
 from simcore.model.conditions import Condition, accepts
 from simcore.model.inputs import Input
 from simcore.model.scenario import Scenario, with_changes
@@ -27,6 +28,8 @@ Sort = Literal["place", "axis", "value", "goal", "code"]
 Cell = tuple[Sort, str, Hashable]
 
 GRID = 48  # px.
+_FALL, _FLIGHT = 3 * GRID, 8 * GRID  # Between two looks, down or sideways. No player steers such a body.
+_MENU_CELLS = 16
 _BRANCH_TICKS = 20  # What a restore is charged.
 _HANG_TICKS = 20_000  # Likewise for waiting out a hang.
 _LONG_REPLAY = 200  # Ticks. A longer one leaves a snapshot halfway too.
@@ -116,21 +119,30 @@ class Walker:
 
         return self.walk(way.until(start), way.tick, inputs, notes_cells)
 
-    def walk(self, start: Way, end: int, inputs: Inputs, notes_cells: bool = True) -> Walk:
+    def walk(
+        self,
+        start: Way,
+        end: int,
+        inputs: Inputs,
+        notes_cells: bool = True,
+        goes_on: Callable[[Walk, Scout], bool] = lambda walk, scout: True,
+    ) -> Walk:
         """Goes to a state, and plays on from there until `end`, or until the game is over."""
         scout, script, walk = self.scout, list(start.script), Walk(start, start.tick)
         tick = start.tick
         try:
             self._go(start)
+            is_look = notes_cells and not start.tick % STRIDE
+            places = {name: motion[:2] for name, motion in scout.bodies().items()} if is_look else {}
             self._watch(walk)
-            while (tick := scout.tick) < end and not scout.over:
+            while (tick := scout.tick) < end and not scout.over and goes_on(walk, scout):
                 until = min(tick - tick % STRIDE + STRIDE, end)
                 script += (due := sorted(inputs(scout, until), key=tick_of))
                 while scout.tick < until and not scout.over:
                     scout.play(due, min(scout.tick + scout.stride, until))
                     self._watch(walk)
                 if notes_cells:
-                    for cell in self._cells():
+                    for cell in self._cells(places):
                         walk.cells.setdefault(cell, scout.tick)
             walk.sound_until, walk.won = tick, scout.outcome == "won"
         except SimulationError as error:
@@ -163,12 +175,12 @@ class Walker:
         if nearest := max(usable, key=lambda one: one[0].tick, default=None):
             self._kept = [*(one for one in self._kept if one is not nearest), nearest]
         scout.restore(nearest[1] if nearest else self._starts[way.seed])
+        del self._kept[: len(self._starts) + 2 - limits.LIVE_SNAPSHOTS]  # Two more may follow.
         halfway = [(scout.tick + way.tick) // 2] if way.tick - scout.tick > _LONG_REPLAY else []
         for tick in (*halfway, way.tick):
             if scout.tick < tick and not scout.over:
                 scout.play(way.script, tick)
                 self._kept.append((way.until(tick), scout.snapshot()))
-        del self._kept[: len(self._starts) - limits.LIVE_SNAPSHOTS]
         scout.take_news()
 
     def _watch(self, walk: Walk) -> None:
@@ -180,22 +192,25 @@ class Walker:
             bug = Bug("inside_solid", place, tick, f"{text} at tick {tick}")
             walk.bugs.setdefault(bug.identity, bug)
 
-    def _cells(self) -> Iterator[Cell]:
-        """A body's place counts anew with each part of the goal that is met."""
+    def _cells(self, places: dict[str, Point]) -> Iterator[Cell]:
+        """A body's place counts anew with each part of the goal that is met, and not while it falls or flies."""
         bodies, values = self.scout.take_news()
         gaps = [_gap(goal, self.scout.variable(goal.var or "")) for goal in self._goals]
         unmet = sum(gap != 0 for gap in gaps)
         if gaps:
             yield "goal", "", (unmet, float(f"{sum(gaps):.2g}"))
         for name, (x, y) in bodies.items():
-            if isinstance(x, int | float) and isfinite(x + y):
+            if not (isinstance(x, int | float) and isfinite(x + y)):
+                continue
+            (last_x, last_y), places[name] = places.get(name, (inf, inf)), (x, y)
+            if abs(x - last_x) < _FLIGHT and (y - last_y if self.scout.y_down else last_y - y) < _FALL:
                 kind, column, row = kind_of(name), int(x // GRID), int(y // GRID)
                 yield "place", kind, (column, row, unmet)
                 yield "axis", kind, (column, None, unmet)
                 yield "axis", kind, (None, row, unmet)
         for name, value in values.items():
-            if not isinstance(value, tuple | None) and not _is_clock(name):
-                yield "value", kind_of(name), _bucket(value)
+            if value is not None and not _is_clock(name) and (bucket := _bucket(value)) is not None:
+                yield "value", kind_of(name), bucket
 
 
 @lru_cache(maxsize=65_536)
@@ -209,8 +224,10 @@ def _is_clock(name: str) -> bool:
     return bool(_CLOCK.search(name.rpartition(".")[2]))
 
 
-def _bucket(value: str | float) -> Hashable:
-    """Small numbers count exactly, and large ones by half octaves."""
+def _bucket(value: Value) -> Hashable:
+    """Small numbers count exactly, and large ones by half octaves. A pair counts if it is a place in a grid."""
+    if isinstance(value, tuple):
+        return value if all(one in range(_MENU_CELLS) for one in value) else None
     if isinstance(value, str) or not abs(value) < 1e18:
         return str(value)
     return round(value) if abs(value) <= 8 else (value > 0, int(value * value).bit_length())

@@ -1,6 +1,5 @@
 """Plays a program for a search. `probe/scouting.py` is the other end."""
 
-import mmap
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
@@ -70,6 +69,9 @@ class _Sketch(Recording):
         twin.news = {}, {}
         return twin
 
+    def poses(self) -> dict[str, tuple[float, float, float]]:
+        return {name: (x, y, 0.0) for name, (x, y) in self.places.items()}
+
     def variable(self, name: str) -> Value | None:
         return self.values.get(name)
 
@@ -80,6 +82,7 @@ class ProgramScout(ProgramPlaythrough, Scout):
     def __init__(self, scenario: Scenario, draws: bool) -> None:
         self.stride = 1 if scenario.expect.always else STRIDE
         self._asked = {"scout": {"stride": self.stride, "draws": draws}, "screen": False}
+        self._room = limits.SNAPSHOT_BYTES  # At least so much is left.
         super().__init__(scenario, Detail.STATE, pictures=draws)
 
     @property
@@ -111,18 +114,29 @@ class ProgramScout(ProgramPlaythrough, Scout):
         self._job |= self._asked
         return super()._start_game(recording)
 
+    def _running(self) -> GameProcess:
+        """A snapshot that has lost its process gets one again, so that it is played up to only once."""
+        if self._moment and not self._standing() and self._forks_work is not False:
+            super()._running()
+            self._save()
+        return super()._running()
+
     def _save(self) -> Any:
-        """Lets the oldest waiting games go while together they may hold more than the limit."""
-        moment = super()._save()
-        sizes = [_memory(process) for process in self._waiting.values()]
-        while len(sizes) > 2 and sum(sizes) > limits.SNAPSHOT_BYTES:
-            del self._waiting[next(iter(self._waiting))], sizes[0]
-        return moment
+        """Lets waiting games go while they hold more than the limit: the oldest first, but a start last."""
+        saved = super()._save()
+        self._room -= _memory(self._waiting.get(saved), "Anonymous")
+        if self._room < 0:  # That counted shared pages in full, since to measure every game is slow.
+            sizes = {moment: _memory(process, "Pss_Anon") for moment, process in self._waiting.items()}
+            for moment in sorted(sizes, key=lambda one: one is saved or not one.span.previous):
+                if len(sizes) > 2 and sum(sizes.values()) > limits.SNAPSHOT_BYTES:
+                    del self._waiting[moment], sizes[moment]
+            self._room = limits.SNAPSHOT_BYTES - sum(sizes.values())
+        return saved
 
 
-def _memory(process: GameProcess) -> int:
-    """Returns a process's size, less the files that it maps. Forks share pages, so their sum is a bound."""
-    with suppress(OSError):
-        _, resident, files, *_ = map(int, Path(f"/proc/{process.pid}/statm").read_bytes().split())
-        return (resident - files) * mmap.PAGESIZE
+def _memory(process: GameProcess | None, measure: str) -> int:
+    """Returns one of Linux's measures of a process's size, in bytes."""
+    with suppress(OSError, ValueError):
+        words = Path(f"/proc/{process.pid}/smaps_rollup").read_text().split() if process else []
+        return int(words[words.index(f"{measure}:") + 1]) * 1024
     return 0

@@ -70,7 +70,7 @@ class Archive:
         self.notable: list[Walk] = []  # Those that a suite could be made of.
         self.habits: Script = []  # The inputs that came just before new code ran.
         self.styles: list[Style] = []  # Once for each new place that it led to.
-        self.quitting_keys = {"escape"}  # Where it does not end the game, it most often leads back.
+        self.quitting_keys: set[str] = set()
         self.sightings: dict[tuple[str, str], list[tuple[Way, Bug]]] = {}
         self.troubles = Counter[str]()
         self._most_lines = 0
@@ -147,7 +147,7 @@ class Archive:
     def pick(
         self, rng: SeededRandom, sort: Sort, names: Sequence[str] = ()
     ) -> tuple[Way, Heading | None] | None:
-        """Returns the way to a seldom seen or tried cell of this sort, or to just before it, and a heading."""
+        """Returns the way to a little-known cell of this sort, or to just before it, and any heading."""
         if not (names := [name for one, name in self.groups if one == sort and (not names or name in names)]):
             return None
         names = [rng.choice(names) for _ in range(16 if sort == "value" else 1)]

@@ -110,8 +110,9 @@ class Player:
         known: list[_Key] = [(name, None) for name in controls.keys]
         if not known or rng.random() < 0.3:  # Most keys that the code does not name served by mere chance.
             known += _keys_in(self._habits)
-        if rng.random() < 0.8:
-            known = [key for key in known if key[0] not in self._quitting_keys]
+        if (caution := rng.random()) < 0.8:  # Where Escape does not end the game, it most often leads back.
+            shunned = {*self._quitting_keys, *(["escape"] if caution < 0.4 else [])}
+            known = [key for key in known if key[0] not in shunned]
         likely = known + [key for key in _keys_in(script[-_RECENT:]) if key in known or key[1]]
         if self._wide:  # Without some of the keys, the others get further: one may undo what another does.
             rhythms, share = rng.choice([[_SELDOM], [_TAPPING], _RHYTHMS]), rng.choice([0.5, 0.7, 1])

@@ -1,6 +1,6 @@
 """Shrinks a way to the few inputs that matter, and each bug to a small scenario that shows it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -24,6 +24,7 @@ from simcore.search.scripts import OPPOSITE_KEYS, Script, before
 from simcore.subjects import subject_of
 
 _SLACK_TICKS = 90  # A smaller script may take this much longer to get there.
+_LEAD_TICKS = 2, 12  # How long an input may take to show.
 _SHORT_PAUSE = 16  # Ticks.
 _FEW_INPUTS = 6  # With more than these left, random edits look for another way to a bug.
 _RANDOM_TRIES = 150
@@ -42,22 +43,29 @@ def shortened(
         budget.charge(walk.ticks)
         return arrives(walk)
 
-    way = _reduced(budget, way, arrival, thorough=False)
-    return _reduced(budget, way, arrival, thorough=True) if thorough else way
+    firsts = {*walker.follow(way, max(way.tick - 1, 0)).lines.values(), way.tick}
+    way = _reduced(budget, way, arrival, [partial(_keep_causes, way.script, firsts)])
+    way = _reduced(budget, way, arrival, _PASSES)
+    return _reduced(budget, way, arrival, [*_PASSES, _drop_and_retime], _SLACK_TICKS) if thorough else way
 
 
-def _reduced(budget: Budget, best: Way, arrival: Callable[[Way, Way], int | None], thorough: bool) -> Way:
+def _reduced(
+    budget: Budget,
+    best: Way,
+    arrival: Callable[[Way, Way], int | None],
+    passes: list[Pass[Script]],
+    slack: int = 0,
+) -> Way:
     def test(script: Script) -> Script | None:
         nonlocal best
-        end = best.tick + (_SLACK_TICKS if thorough else 0)
+        end = best.tick + slack
         candidate = Way(best.seed, sorted(before(script, end), key=tick_of), end)
         if (tick := arrival(candidate, best)) is None:
             return None
         best = candidate.until(tick)
         return best.script
 
-    passes: list[Pass[Script]] = [_drop_gestures, _drop_moves, _shorten_pauses, _join_holds]
-    reduce(budget, best.script, passes + ([_drop_and_retime] if thorough else []), partial(map, test))
+    reduce(budget, best.script, passes, partial(map, test))
     return best
 
 
@@ -122,7 +130,7 @@ def unrepeatable(budget: Budget, walker: Walker, ways: Sequence[Way]) -> Finding
         if (budget.available or number < 2) and (tick := differs_at(way)) is not None:
             short = _to_its_newest_code(budget, walker, way := way.until(tick))
             way = short if short != way and differs_at(short) is not None else way
-            way = _reduced(budget, way, differs_at, thorough=False)
+            way = _reduced(budget, way, differs_at, _PASSES)
             return _finding(Bug("unrepeatable", "", way.tick, text), way.scenario(subject))
     return None
 
@@ -143,6 +151,18 @@ def _finding(bug: Bug, scenario: Scenario) -> Finding:
     return Finding(
         bug.kind, f"{summary} (after {pluralize(len(scenario.script), 'input')}){newline}{details}", scenario
     )
+
+
+def _keep_causes(whole: Script, firsts: Set[int], script: Script) -> Iterator[Script]:
+    """Keeps only the gestures that came just before some code first ran, or before the end."""
+    for lead in _LEAD_TICKS if script == whole else ():
+        ticks = {first - back for first in firsts for back in range(1, lead + 1)}
+        idle = [items for items in gestures(script) if ticks.isdisjoint(tick_of(script[n]) for n in items)]
+        if idle:
+            rest = _without_gestures(script, idle)
+            for start, end in _pauses(hasty := rest):
+                hasty = _without_ticks(hasty, start, end)
+            yield from (hasty, rest)
 
 
 def _drop_gestures(script: Script) -> Iterator[Script]:
@@ -167,9 +187,14 @@ def _drop_moves(script: Script) -> Iterator[Script]:
 
 def _shorten_pauses(script: Script) -> Iterator[Script]:
     """Cuts most of each long pause between inputs."""
+    return (_without_ticks(script, start, end) for start, end in _pauses(script))
+
+
+def _pauses(script: Script) -> Iterator[tuple[int, int]]:
+    """Yields all but the start of each long pause, the last first."""
     for end, start in pairwise(sorted({0, *map(tick_of, script)}, reverse=True)):
         if end - start > 2 * _SHORT_PAUSE:
-            yield _without_ticks(script, start + _SHORT_PAUSE, end)
+            yield start + _SHORT_PAUSE, end
 
 
 def _join_holds(script: Script) -> Iterator[Script]:
@@ -183,6 +208,9 @@ def _join_holds(script: Script) -> Iterator[Script]:
                     end = end_of(later[count - 1]) + (_SLACK_TICKS if count == len(later) else 0)
                     joined = replace(first, ticks=end - tick_of(first))
                     yield [*script[:number], joined, *(item for item in rest if item not in later[:count])]
+
+
+_PASSES: list[Pass[Script]] = [_drop_gestures, _drop_moves, _shorten_pauses, _join_holds]
 
 
 def _drop_and_retime(script: Script) -> Iterator[Script]:

@@ -193,7 +193,7 @@ class Walker:
             walk.bugs.setdefault(bug.identity, bug)
 
     def _cells(self, places: dict[str, Point]) -> Iterator[Cell]:
-        """A body's place counts anew with each part of the goal that is met, and not while it falls or flies."""
+        """A body's place counts anew with each part of the goal that is met, and not in a fall or flight."""
         bodies, values = self.scout.take_news()
         gaps = [_gap(goal, self.scout.variable(goal.var or "")) for goal in self._goals]
         unmet = sum(gap != 0 for gap in gaps)
@@ -225,7 +225,7 @@ def _is_clock(name: str) -> bool:
 
 
 def _bucket(value: Value) -> Hashable:
-    """Small numbers count exactly, and large ones by half octaves. A pair counts if it is a place in a grid."""
+    """Small numbers count exactly, and large ones by half octaves. A pair counts if it may index a menu."""
     if isinstance(value, tuple):
         return value if all(one in range(_MENU_CELLS) for one in value) else None
     if isinstance(value, str) or not abs(value) < 1e18:

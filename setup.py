@@ -15,16 +15,18 @@ TICK_LIBRARY = "simcore._tick"
 # docs/architecture.md lists the ways in which compiled code behaves differently.
 COMPILED = {
     "geometry": "boxes convex mass maths strokes sweeps",
-    "engine": "bodies commands frame_writer motion movers pen rest scene snapshot world",
+    "engine": "bodies commands frame_writer motion movers pen raycast rest scene snapshot world",
     "engine/character": "[!_]*",
     "engine/rules": "[!_]*",
-    "replay": "encoder recorder",
+    "replay": "decoder encoder recorder tables",
+    "subjects/game": "touches",
 }
 # The solver's small functions must be inlined. Vectors slow it, since it rereads what it has just written.
 LOOP_FLAGS = ["-O3", "-finline-limit=400", "-fno-tree-vectorize"]
 # mypyc's C is long: -O2 takes twice the time for no gain, and unused labels give many warnings.
 TICK_FLAGS = ["-O1", "-Wno-unused"]
-TYPED = [f"{package}/**/*.py" for package in ("geometry", "model", "engine", "replay")] + ["limits.py"]
+TYPED = [f"{package}/**/*.py" for package in ("geometry", "model", "engine", "replay")]
+TYPED += ["limits.py", "subjects/game/touches.py"]
 
 
 def sources(patterns: list[str]) -> list[str]:

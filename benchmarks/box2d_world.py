@@ -73,7 +73,7 @@ class Box2DRun:
 
     def _add_body(self, body, spec) -> None:
         made = self.bodies[body.id] = self.world.CreateStaticBody(
-            position=metres(body.start), angle=body.start_angle
+            position=metres(body.start.position), angle=body.start_angle
         )
         for collider in body.colliders:
             solid = collider.blocks or (body.dynamic and collider in body.main_colliders())

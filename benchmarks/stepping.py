@@ -53,7 +53,7 @@ def game_snapshot_seconds() -> float:
 
 def stepping_seconds(balls: int, one_by_one: bool) -> float:
     """A hero runs away from a row of balls. Each frame is read for the hero, as a game's loop would."""
-    bodies = [{"shape": {"box": (30000, 20)}, "position": (0, -10)}]
+    bodies = [{"shape": {"box": (60000, 20)}, "position": (0, -10)}]
     bodies += [{"shape": {"circle": 8}, "dynamic": True, "position": (-50 - 20 * n, 8)} for n in range(balls)]
     sim = simcore.Simulation(simcore.Level(bodies=bodies, hero={"position": (0, 17)}))
     sim.step([simcore.Press("right")])

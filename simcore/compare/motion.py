@@ -12,6 +12,7 @@ from simcore.compare.verdicts import Divergence, Tolerance
 from simcore.engine.frames import Note
 from simcore.errors import ReplayError
 from simcore.geometry.maths import DEGREES
+from simcore.replay.encoder import Span, stays_of
 from simcore.replay.poses import FIELDS, STEPS, Table, TickWindow, empty_windows
 from simcore.replay.replay import Replay
 from simcore.replay.run import Run
@@ -152,23 +153,21 @@ def _exact_windows(run: Run, last: int) -> Iterator[TickWindow]:
 
 class _WindowSink:
     def __init__(self) -> None:
-        self._runs: list[tuple[Sequence[str], list[bytes], list[int]]] = []
+        self._ids: Sequence[str] = ()
+        self._spans: list[Span] = []
+        self._tick = 0
 
     def set_bodies(self, ids: Sequence[str]) -> None:
-        self._runs.append((ids, [], []))
+        self._ids = ids
 
     def note(self, kind: Note, value: Any) -> None:
         """Ignores the note, which the replay already has."""
 
     def frames(self, states: bytes, count: int) -> None:
-        self._runs[-1][1].append(states)
-        self._runs[-1][2].append(count)
+        self._spans.append(Span(self._ids, self._tick, self._tick + count, states))
+        self._tick += count
 
     def drain_into(self, window: TickWindow) -> None:
-        tick = window.first
-        for ids, states, counts in self._runs:
-            rows = np.frombuffer(b"".join(states), "<f8").reshape(sum(counts), len(ids), 6) * _UNITS
-            for number, name in enumerate(ids):
-                window.put(name, tick, rows[:, number])
-            tick += len(rows)
-        self._runs = [(self._runs[-1][0], [], [])]
+        for name, first, states in stays_of(self._spans):
+            window.put(name, first, states * _UNITS)
+        self._spans = []

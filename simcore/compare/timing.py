@@ -38,6 +38,7 @@ _ROUND_DELAYS = (60, 120, 30, 300)  # For a wait that nothing shows.
 _SAME = 0.85  # The share of a play that must be in line, and so must a name's changes.
 _NAMES_SHOWN = 4
 _PICTURE = "the picture"
+_LATE_COPY = re.compile(r"-\d{3,}$")  # Of a prefab's many copies, one in a hundred is evidence enough.
 _NUMBERING = re.compile(r"#\d+")
 
 
@@ -205,6 +206,8 @@ def _moves(run: Run) -> Iterator[tuple[str, Hashable, int]]:
     last: dict[str, Any] = {}
     for window in run.pose_windows(run.ticks):
         for body, table in window.bodies.items():
+            if (copy := _LATE_COPY.search(body)) and not copy[0].endswith("00"):
+                continue
             places = np.nan_to_num(table[:, :2].round(), nan=np.inf)
             before = np.vstack([last.get(body, (np.inf, np.inf)), places[:-1]])
             name, last[body] = _NUMBERING.sub("#", body), places[-1]

@@ -31,9 +31,8 @@ class ForceField(NamedTuple):
     affects: Sequence[str] | None  # Everything, if None.
 
     def placed(self, pose: Pose) -> "ForceField":
-        return self._replace(
-            force=pose._replace(x=0.0, y=0.0).to_world(self.force), centre=pose.to_world(self.centre)
-        )
+        turn = Pose(0.0, 0.0, pose.cos, pose.sin)
+        return self._replace(force=turn.to_world(self.force), centre=pose.to_world(self.centre))
 
     def acceleration_at(self, point: Point) -> Point:
         x, y = direction(point, self.centre)
@@ -172,7 +171,7 @@ class Body:
 
     def track(self) -> Track:
         """Returns the way that it took in the last tick."""
-        x, y, _, _ = self.start
+        x, y = self.start.position
         return (0.0, x, y, self.start_angle), (1.0, x, y, self.start_angle)
 
     def world_centre(self) -> Point:
@@ -201,8 +200,8 @@ class MovingBody(Body):
         pose, radius = self.pose, self.radius
         if not boxes_meet(box, (pose.x - radius, pose.y - radius, pose.x + radius, pose.y + radius)):
             return []
-        local = box_around(map(pose.to_local, corners(box)))
-        placed = ((self.colliders[number], piece.placed(pose)) for number, piece in self._index.near(local))
+        local = box_around([pose.to_local(corner) for corner in corners(box)])
+        placed = [(self.colliders[number], piece.placed(pose)) for number, piece in self._index.near(local)]
         return [
             (collider, piece)
             for collider, piece in placed
@@ -252,12 +251,18 @@ class DynamicBody(MovingBody):
         self.spin = self.damping = self.spin_damping = 0.0
         self.gravity_scale = 1.0
         self.slots: Any = None  # The cpBody as doubles; see physics/layout.py.
+        self._cache: Pose | None = None  # Its pose, which is slow to read from the slots.
 
     def save(self) -> Saved:
         return self.waiting, self.vars, self.before, self.velocity
 
     def restore(self, saved: Saved) -> None:
         self.waiting, self.vars, self.before, self.velocity = saved
+        self._cache = None
+
+    def note_moved(self) -> None:
+        """Is to be called whenever the physics has changed its pose."""
+        self._cache = None
 
     def current_velocity(self) -> Point:
         return self.velocity if self.waiting else (self.slots[VX], self.slots[VY])
@@ -269,8 +274,11 @@ class DynamicBody(MovingBody):
 
     @property
     def pose(self) -> Pose:
-        slots = self.slots
-        return Pose(slots[TX], slots[TY], slots[COS], slots[SIN]) if slots else self.start
+        if self._cache is None:
+            if (slots := self.slots) is None:
+                return self.start
+            self._cache = Pose(slots[TX], slots[TY], slots[COS], slots[SIN])
+        return self._cache
 
     def state(self) -> State:
         slots = self.slots

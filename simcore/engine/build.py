@@ -13,7 +13,6 @@ from simcore.geometry.maths import RADIANS, Point, sincos_degrees
 from simcore.model import bodies as schema
 from simcore.model.base import each
 from simcore.model.level import Hero, Level, PenSettings
-from simcore.model.prefabs import resolved
 
 
 def build_body(spec: schema.Body, tick_rate: int, slop: float = 0.0) -> Body:
@@ -56,11 +55,6 @@ def build_body(spec: schema.Body, tick_rate: int, slop: float = 0.0) -> Body:
     if isinstance(body, MovingBody):
         body.index_pieces()
     return body
-
-
-def build_copy(level: Level, copy: schema.Body, slop: float = 0.0) -> Body:
-    """Builds a copy of one of the level's prefabs."""
-    return build_body(resolved(copy, level.prefabs or {}), level.tick_rate, slop)
 
 
 def build_hero(level: Level, position: Point, slop: float) -> CharacterBody:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from simcore import limits
 from simcore.engine.bodies import Body, Collider, DynamicBody
-from simcore.engine.build import build_copy, build_stroke
+from simcore.engine.build import build_body, build_stroke
 from simcore.engine.character.body import CharacterBody
 from simcore.engine.frame_writer import FrameWriter
 from simcore.engine.frames import Event
@@ -21,12 +21,11 @@ from simcore.errors import SimulationError
 from simcore.geometry.boxes import grown
 from simcore.geometry.convex import Pose, gap
 from simcore.geometry.maths import RADIANS, TOUCH, Box, Point, sincos
-from simcore.model import bodies as schema
 from simcore.model import inputs
 from simcore.model.bodies import Emitter
 from simcore.model.character import Hero
 from simcore.model.level import Level
-from simcore.model.prefabs import copy_id
+from simcore.model.prefabs import copy_id, copy_of
 from simcore.model.scenario import Outcome
 from simcore.model.variables import Value
 
@@ -108,12 +107,12 @@ class Commands:
         """Carries out one input of a script. One on a body that is not there does nothing."""
         self._note_change()
         match item:
-            case inputs.Press(press=key) | inputs.Release(release=key):
-                character = self._scene.bodies.get(item.who or "hero")
-                if isinstance(character, CharacterBody) and not character.gone:
-                    self.set_key(character, key, isinstance(item, inputs.Press))
+            case inputs.Press():
+                self._give_key(item.who, item.press, True)
+            case inputs.Release():
+                self._give_key(item.who, item.release, False)
             case inputs.Hold():
-                self.apply(inputs.Press(item.hold, who=item.who))
+                self._give_key(item.who, item.hold, True)
                 self._schedule(item.ticks, inputs.Release(item.hold, who=item.who))
             case inputs.Pen():
                 self._draw(self._pen.sample(item))
@@ -249,6 +248,11 @@ class Commands:
         character.keys.steer(direction)
         self._note_change()
 
+    def _give_key(self, who: str | None, key: str, down: bool) -> None:
+        character = self._scene.bodies.get(who or "hero")
+        if isinstance(character, CharacterBody) and not character.gone:
+            self.set_key(character, key, down)
+
     def _draw(self, result: PenResult) -> None:
         if isinstance(result, DrawnLine):
             name, line, length = result
@@ -295,10 +299,9 @@ class Commands:
             self.emit({"type": "placed", "body": self.spawn(item.place, keys).id, "prefab": item.place})
 
     def _build_copy(self, prefab: str, keys: Mapping[str, Any], counts: dict[str, int]) -> Body:
-        copy = schema.Body.model_construct(
-            id=copy_id(prefab, counts, self._scene.bodies), prefab=prefab, **keys
-        )
-        return build_copy(self._level, copy, self._scene.slop)
+        level = self._level
+        own = {**keys, "id": copy_id(prefab, counts, self._scene.bodies), "prefab": prefab}
+        return build_body(copy_of(level.prefabs or {}, own), level.tick_rate, self._scene.slop)
 
     def _schedule(self, ticks: int, item: _Scheduled) -> None:
         self._scheduled[self.frame + ticks] = (*self._scheduled.get(self.frame + ticks, ()), item)

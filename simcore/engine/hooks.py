@@ -20,6 +20,8 @@ class Phase(IntEnum):
 class GameHooks(Part, Protocol):
     """A game as the engine sees it: live handlers, or the commands that a replay holds."""
 
+    is_busy: bool  # If not, it acts only on keys, contacts and events, and is not asked in other ticks.
+
     @property
     def touches(self) -> Sequence[tuple[str, str]]:
         """The pairs of names whose contacts it must be told of."""

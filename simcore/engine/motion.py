@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from simcore.engine.bodies import Body, Collider, Contact
+from simcore.engine.bodies import Body, Collider, Contact, DynamicBody
 from simcore.engine.character.body import CharacterBody
 from simcore.engine.character.character import Character, add_overlaps, check_not_inside_solid
 from simcore.engine.frame_writer import FrameWriter
@@ -84,6 +84,9 @@ class Motion:
         ticks, states = physics.run(tick, most, rechecks if most > 1 else (), rest)
         for mover in scene.movers:
             mover.advance(ticks)
+        for body in scene.moving:
+            if isinstance(body, DynamicBody):
+                body.note_moved()
         last = len(states) - len(states) // ticks
         if ticks > 1:
             self._frames.sink.frames(states[:last], ticks - 1)
@@ -127,7 +130,7 @@ class Motion:
                 out.append(character)
         if self.physics is None or self.physics.out_of_bounds:
             for body in scene.moving:
-                place = body.world_centre() if body.dynamic else body.pose
+                place = body.world_centre() if body.dynamic else body.pose.position
                 if not (left <= place[0] <= right and bottom <= place[1] <= top):
                     out.append(body)
         return out

@@ -19,12 +19,12 @@ def raycast(scene: Scene, start: Point, end: Point, name: str | None) -> tuple[C
     (x0, y0), (x1, y1) = start, end
     hits: list[tuple[float, int, Point]] = []
     around_start: list[Body] = []
-    for collider, piece in scene.near((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))):
-        if name in collider.names if name else collider.blocks:
-            hit = (_hit_round if piece.radius else _hit_polygon)(start, end, piece)
-            if hit is _INSIDE and collider.body.kind is not Kind.TILES:
+    for collider, piece in scene.near((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), name or None):
+        if name or collider.blocks:
+            hit = _hit_round(start, end, piece) if piece.radius else _hit_polygon(start, end, piece)
+            if hit == _INSIDE and collider.body.kind is not Kind.TILES:
                 around_start.append(collider.body)
-            elif hit and hit is not _INSIDE:
+            elif hit and hit != _INSIDE:
                 hits.append((hit[0], collider.number, hit[1]))
     for share, number, normal in sorted(hits):
         if scene.colliders[number].body not in around_start:

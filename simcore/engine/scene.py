@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Final
 
-from simcore.engine.bodies import Body, Collider, Kind, MovingBody
+from simcore.engine.bodies import Body, Collider, Kind, MovingBody, State
 from simcore.engine.build import build_body
 from simcore.engine.cache import BuildCache
 from simcore.engine.character.body import CharacterBody
@@ -13,7 +13,7 @@ from simcore.engine.snapshot import Log, Saved, restore_all, save_all
 from simcore.engine.tiles import build_tiles
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_meet, grown
 from simcore.geometry.convex import Convex
-from simcore.geometry.maths import Box
+from simcore.geometry.maths import DEGREES, Box
 from simcore.model import bodies as schema
 from simcore.model.base import each
 from simcore.model.level import Hero, Level, bodies_in
@@ -182,6 +182,16 @@ class Scene:
         body = self.bodies.get(owner)
         return body.vars.get(own) if body and not body.gone else None
 
+    def motions(self, first: dict[Body, None]) -> dict[str, State]:
+        """Returns the states, in degrees, of these bodies if they are here, and then of later ones by age."""
+        later = [body for body in [*self.characters, *self.recorded] if body not in first]
+        found = {}
+        for body in [*first, *sorted(later, key=_age)] if later else list(first):
+            if not body.gone:
+                x, y, angle, vx, vy, spin = body.state()
+                found[body.id] = x, y, angle * DEGREES, vx, vy, spin * DEGREES
+        return found
+
     def set_filters(self, body: Body) -> None:
         for collider in body.colliders:
             collider.category = self.category({*collider.names, body.group})
@@ -196,15 +206,15 @@ class Scene:
 
     def named(self, name: str) -> list[Collider]:
         later = [c for body in self._later for c in body.colliders if name in c.names]
-        return [collider for collider in (*self._named.get(name, ()), *later) if not collider.gone]
+        return [collider for collider in self._named.get(name, []) + later if not collider.gone]
 
     def bodies_named(self, name: str) -> list[Body]:
-        return list(dict.fromkeys(collider.body for collider in self.named(name)))
+        return _bodies_of(self.named(name))
 
     def moving_named(self, name: str) -> list[Body]:
         """Returns the bodies with this name that move, without walking through those that do not."""
         later = [c for body in self._later if body.moves for c in body.colliders if name in c.names]
-        return list(dict.fromkeys(c.body for c in (*self._named_moving.get(name, ()), *later) if not c.gone))
+        return _bodies_of([c for c in self._named_moving.get(name, []) + later if not c.gone])
 
     def static_near(self, box: Box) -> list[tuple[Collider, Convex]]:
         """Returns the pieces of tiles and static bodies whose boxes meet this one."""
@@ -217,17 +227,19 @@ class Scene:
         ]
         return [(c, piece) for c, piece in found if not (c.gone or (c.cut and piece in c.cut))]
 
-    def near(self, box: Box) -> list[tuple[Collider, Convex]]:
-        """Returns the pieces of all bodies whose boxes meet this one, where they are now."""
+    def near(self, box: Box, name: str | None = None) -> list[tuple[Collider, Convex]]:
+        """Returns the pieces whose boxes meet this one, where they are now. They may be limited to a name."""
         x0, y0, x1, y1 = box
         found = self._static_near_often(box)
         for body in self.moving:
-            found += body.pieces_near(box)
+            if name is None or any(name in collider.names for collider in body.colliders):
+                found += body.pieces_near(box)
         for character in self.characters:
             width, height, _ = character.box
             if x0 - width <= character.x <= x1 + width and y0 - height <= character.y <= y1 + height:
-                found += [(character.collider, piece) for piece in character.collider.placed()]
-        return found
+                if name is None or name in character.collider.names:
+                    found += [(character.collider, piece) for piece in character.collider.placed()]
+        return found if name is None else [entry for entry in found if name in entry[0].names]
 
     def _static_near_often(self, box: Box) -> list[tuple[Collider, Convex]]:
         """As `static_near`, for the small boxes that rays and shots ask about in tick after tick."""
@@ -270,6 +282,15 @@ class Scene:
             boxes.append((*start, *start))
         boxes += filter(None, (level.pen.area, level.place.area if level.place else None))
         return box_of_boxes(boxes or [(0.0, 0.0, 0.0, 0.0)])
+
+
+def _age(body: Body) -> int:
+    return body.colliders[0].number
+
+
+def _bodies_of(colliders: list[Collider]) -> list[Body]:
+    """A body's colliders are always listed together."""
+    return [c.body for n, c in enumerate(colliders) if n == 0 or c.body is not colliders[n - 1].body]
 
 
 def _mark_cut(cuts: Iterable[tuple[Collider, Convex]]) -> None:

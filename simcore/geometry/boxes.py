@@ -1,7 +1,7 @@
 """Axis-aligned boxes, and an index that finds those near a place."""
 
-from collections.abc import Iterable
-from math import floor, frexp, ldexp, sqrt
+from collections.abc import Iterable, Sequence
+from math import floor, frexp, inf, ldexp, sqrt
 from typing import Generic, TypeVar
 
 from simcore.geometry.maths import Box, Point
@@ -9,9 +9,12 @@ from simcore.geometry.maths import Box, Point
 T = TypeVar("T")
 
 
-def box_around(points: Iterable[Point], margin: float = 0.0) -> Box:
-    xs, ys = zip(*points, strict=True)
-    return min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin
+def box_around(points: Iterable[Sequence[float]], margin: float = 0.0) -> Box:
+    x0, y0, x1, y1 = inf, inf, -inf, -inf
+    for point in points:
+        x, y = point[0], point[1]
+        x0, y0, x1, y1 = min(x0, x), min(y0, y), max(x1, x), max(y1, y)
+    return x0 - margin, y0 - margin, x1 + margin, y1 + margin
 
 
 def box_of_boxes(boxes: Iterable[Box]) -> Box:

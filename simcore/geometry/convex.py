@@ -11,22 +11,30 @@ from simcore.geometry.maths import TOUCH, Box, Point, distance, norm, orientatio
 T = TypeVar("T")
 
 
-class Pose(NamedTuple):
-    """A body's position and rotation."""
+class Pose:
+    """A body's position and rotation. It is never altered, but is no named tuple, as those compile badly."""
 
-    x: float = 0.0
-    y: float = 0.0
-    cos: float = 1.0
-    sin: float = 0.0
+    __slots__ = ("cos", "sin", "x", "y")
+
+    def __init__(self, x: float = 0.0, y: float = 0.0, cos: float = 1.0, sin: float = 0.0) -> None:
+        self.x, self.y, self.cos, self.sin = x, y, cos, sin
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Pose):
+            return False
+        return self.x == other.x and self.y == other.y and self.cos == other.cos and self.sin == other.sin
+
+    @property
+    def position(self) -> Point:
+        return self.x, self.y
 
     def to_world(self, point: Point) -> Point:
-        x, y, cos, sin = self
-        return x + (point[0] * cos - point[1] * sin), y + (point[0] * sin + point[1] * cos)
+        (x, y), cos, sin = point, self.cos, self.sin
+        return self.x + (x * cos - y * sin), self.y + (x * sin + y * cos)
 
     def to_local(self, point: Point) -> Point:
-        x, y, cos, sin = self
-        dx, dy = point[0] - x, point[1] - y
-        return dx * cos + dy * sin, dy * cos - dx * sin
+        dx, dy = point[0] - self.x, point[1] - self.y
+        return dx * self.cos + dy * self.sin, dy * self.cos - dx * self.sin
 
 
 class Convex(NamedTuple):
@@ -42,10 +50,10 @@ class Convex(NamedTuple):
         return not self.radius and self.points == corners(self.box)
 
     def placed(self, pose: Pose) -> "Convex":
-        return convex(map(pose.to_world, self.points), self.radius, self.seams)
+        return convex([pose.to_world(point) for point in self.points], self.radius, self.seams)
 
     def unplaced(self, pose: Pose) -> "Convex":
-        return convex(map(pose.to_local, self.points), self.radius, self.seams)
+        return convex([pose.to_local(point) for point in self.points], self.radius, self.seams)
 
     def tops(self) -> list[tuple[Point, Point]]:
         """Returns a polygon's edges that face upward and are not seams, each from right to left."""

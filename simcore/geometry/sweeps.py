@@ -9,7 +9,7 @@ from functools import cache
 from math import inf
 from typing import Final, Generic, NamedTuple, TypeVar
 
-from simcore.geometry.convex import Convex, convex, edges
+from simcore.geometry.convex import Convex, convex
 from simcore.geometry.maths import TOUCH, Point, distance, sincos_degrees
 
 T = TypeVar("T")
@@ -61,17 +61,15 @@ class Obstacle(Generic[T]):
         half_width, half_height, floor_normal = box
         radius = self.piece.radius
         faces = _faces(self.piece)
-        ends = [
-            (x + (half_width if nx + mx > 0.0 else -half_width), y + half_height)
-            for (nx, _, _, _), (mx, _, _, _), (x, y) in _face_ends(faces, radius)
-        ]
-        for number, (nx, ny, x, y) in enumerate(faces):
+        for number in range(len(faces)):
+            nx, ny, x, y = faces[number]
             self.planes.append(
                 (nx, ny, nx * x + ny * y + radius + half_width * abs(nx) + half_height * abs(ny))
             )
             if ny >= floor_normal:
-                (left, height), (right, _) = ends[number], ends[number - 1]
-                self.floors.append((left, right, height, -nx / ny))
+                left, height = _corner(faces, number, radius, half_width)
+                right, _ = _corner(faces, number - 1, radius, half_width)
+                self.floors.append((left, right, height + half_height, -nx / ny))
 
     def nearest_plane(self, x: float, y: float) -> tuple[float, Plane]:
         """Returns a point's separation, negative within, and the plane that it is farthest outside."""
@@ -176,7 +174,8 @@ def faceted(piece: Convex) -> Convex:
     """Returns a polygon that fits closely round a piece."""
     if not piece.radius:
         return piece
-    return convex(end for _, _, end in _face_ends(_faces(piece), piece.radius))
+    faces = _faces(piece)
+    return convex([_corner(faces, number, piece.radius) for number in range(len(faces))])
 
 
 _Face = tuple[float, float, float, float]  # An outward normal, and the core's point at the face's far end.
@@ -185,25 +184,28 @@ _Face = tuple[float, float, float, float]  # An outward normal, and the core's p
 def _faces(piece: Convex) -> list[_Face]:
     """Returns the faces for the piece's own edges and a fan of fixed directions, counter-clockwise."""
     normals: dict[float, tuple[Point, Point | None]] = dict(_fan(_fan_size(piece.radius)))
-    for a, b in edges(piece.points):
+    a, point = piece.points[0], piece.points[0]
+    for b in (*piece.points[1:], a):
         if length := distance(a, b):
             normal = (b[1] - a[1]) / length, (a[0] - b[0]) / length
             normals[_pseudo_angle(normal)] = normal, b
+        a = b
     ordered = [normals[angle] for angle in sorted(normals)]
-    point = next((end for _, end in reversed(ordered) if end), piece.points[0])
-    faces = []
-    for normal, end in ordered:
+    for _, end in ordered:
         point = end or point
-        faces.append((*normal, *point))
+    faces = []
+    for (nx, ny), end in ordered:
+        point = end or point
+        faces.append((nx, ny, point[0], point[1]))
     return faces
 
 
-def _face_ends(faces: list[_Face], radius: float) -> Iterable[tuple[_Face, _Face, Point]]:
-    """Yields each face with the next, and the corner between them."""
-    for face, following in zip(faces, [*faces[1:], faces[0]], strict=True):
-        (nx, ny, x, y), (mx, my, _, _) = face, following
-        out = radius / (1.0 + nx * mx + ny * my)
-        yield face, following, (x + (nx + mx) * out, y + (ny + my) * out)
+def _corner(faces: list[_Face], number: int, radius: float, half_width: float = 0.0) -> Point:
+    """Returns where a face meets the next, moved outwards by a half width."""
+    (nx, ny, x, y), (mx, my, _, _) = faces[number], faces[(number + 1) % len(faces)]
+    out = radius / (1.0 + nx * mx + ny * my)
+    x += (nx + mx) * out
+    return (x + (half_width if nx + mx > 0.0 else -half_width) if half_width else x), y + (ny + my) * out
 
 
 def _fan_size(radius: float) -> int:
@@ -217,7 +219,7 @@ def _fan_size(radius: float) -> int:
 def _fan(size: int) -> dict[float, tuple[Point, None]]:
     quarter = [sincos_degrees(360.0 * step / size) for step in range(size // 4 + 1)]
     normals = [(sx * cos + 0.0, sy * sin + 0.0) for sin, cos in quarter for sx in (1, -1) for sy in (1, -1)]
-    return {_pseudo_angle(normal): (normal, None) for normal in normals}
+    return {_pseudo_angle(normal): (normal, None) for normal in sorted(normals, key=_pseudo_angle)}
 
 
 def _pseudo_angle(normal: Point) -> float:

@@ -1,6 +1,7 @@
 """Turns an agent's actions into a script's inputs."""
 
 from collections.abc import Sequence
+from math import isfinite
 from typing import Any, Protocol
 
 import numpy as np
@@ -33,10 +34,9 @@ class KeyActions:
         self.turns: int | None = None
 
     def inputs(self, action: Any, tick: int) -> list[Input]:
-        wanted = zip(self.names, _numbers(action, self.names), strict=True)
-        holds = self._playthrough.holds
+        wanted, holds = zip(self.names, _numbers(action, self.names), strict=True), self._playthrough.holds
         return [
-            (Press if down else Release)(key, tick=tick) for key, down in wanted if bool(down) != holds(key)
+            (Press if down else Release)(key, tick=tick) for key, down in wanted if (down != 0) != holds(key)
         ]
 
 
@@ -52,7 +52,7 @@ class StrokeActions:
         self.turns: int | None = controls.strokes or 1
 
     def inputs(self, action: Any, tick: int) -> list[Input]:
-        numbers = _numbers(action, self.names)
+        numbers = _clipped(action, self.names)
         return [
             Stroke(
                 [_within(self._area, x, y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)],
@@ -73,17 +73,21 @@ class PlaceActions:
         self.turns: int | None = controls.placements or 1
 
     def inputs(self, action: Any, tick: int) -> list[Input]:
-        x, y, angle, choice = _numbers(action, self.names)
+        x, y, angle, choice = _clipped(action, self.names)
         prefab = self._prefabs[min(int((choice + 1.0) / 2.0 * len(self._prefabs)), len(self._prefabs) - 1)]
         return [Place(prefab, _within(self._area, x, y), 180.0 * angle, tick=tick)]
 
 
 def _numbers(action: Any, names: list[str]) -> list[float]:
-    """Returns an action's numbers, clipped to ±1."""
-    numbers = np.asarray(action, np.float64)
-    if numbers.shape != (len(names),) or not np.isfinite(numbers).all():
+    array = np.asarray(action, np.float64)
+    numbers: list[float] = array.tolist()
+    if array.shape != (len(names),) or not all(map(isfinite, numbers)):
         raise SimcoreError(f"an action is {len(names)} finite numbers ({', '.join(names)}), not {action!r}")
-    return [max(-1.0, min(number, 1.0)) for number in numbers.tolist()]
+    return numbers
+
+
+def _clipped(action: Any, names: list[str]) -> list[float]:
+    return [max(-1.0, min(number, 1.0)) for number in _numbers(action, names)]
 
 
 def _within(area: Box, x: float, y: float) -> Point:

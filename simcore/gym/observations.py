@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from simcore.engine.bodies import Collider, Kind
+from simcore.engine.cache import BuildCache
 from simcore.engine.world import World
 from simcore.errors import SimcoreError
+from simcore.geometry.convex import Convex
 from simcore.geometry.maths import Box
 from simcore.model.variables import Value, full_name
 from simcore.replay.frames import Frame
@@ -55,7 +57,7 @@ class StateObservations:
     def observe(self) -> NDArray[np.float32]:
         playthrough = self._playthrough
         present, numbers = playthrough.bodies(), [float(playthrough.tick)]
-        later = [name for name in present if name not in self._bodies][: self._slots]
+        later = [name for name in present if name not in self._bodies][: self._slots] if self._slots else []
         for name in (*self._bodies, *later):
             numbers += (1.0, *present[name]) if name in present else _ABSENT
         numbers += _ABSENT * (self._slots - len(later))
@@ -102,20 +104,16 @@ class LevelObservations:
 
     def __init__(self, world: World, size: tuple[int, int]) -> None:
         self._scene, self._size, self._blank = world.scene, size, raster.blank_image(size)
+        self._cache = BuildCache()
         self.names: list[str] = []
         self.space: spaces.Space[Any] = spaces.Box(0, 255, (size[1], size[0], 3), np.uint8)
 
     def observe(self) -> NDArray[np.uint8]:
         viewport = Viewport(self._area(), self._size)
-        shapes: dict[Collider, tuple[list[Any], list[Polyline]]] = {}
-        for collider, piece in self._scene.near(viewport.area):
-            loops, lines = shapes.setdefault(collider, ([], []))
-            if piece.radius:
-                lines.append(Polyline(viewport.points(piece.points), piece.radius * viewport.scale))
-            else:
-                loops.append(viewport.points(piece.points))
-        filled = (FilledShape(*shapes[c], _colour(c), 1.0 if c.blocks else 0.6) for c in shapes)
-        return np.array(raster.paint(self._blank, filled))
+        pieces = self._scene.near(viewport.area)
+        static = [entry for entry in pieces if not entry[0].body.moves]  # They come first.
+        ground = self._cache.get("", (viewport, static), lambda: _paint(self._blank, static, viewport))
+        return np.array(_paint(ground, pieces[len(static) :], viewport))
 
     def _area(self) -> Box:
         """Returns an area with the picture's own proportions."""
@@ -124,6 +122,18 @@ class LevelObservations:
         if hero and height > (near := _VIEW_HEIGHT * hero.settings.size[1]):
             x, y, height = hero.x, hero.y, near
         return x - height * aspect / 2.0, y - height / 2.0, x + height * aspect / 2.0, y + height / 2.0
+
+
+def _paint(image: Image.Image, pieces: list[tuple[Collider, Convex]], viewport: Viewport) -> Image.Image:
+    shapes: dict[Collider, tuple[list[Any], list[Polyline]]] = {}
+    for collider, piece in pieces:
+        loops, lines = shapes.setdefault(collider, ([], []))
+        if piece.radius:
+            lines.append(Polyline(viewport.points(piece.points), piece.radius * viewport.scale))
+        else:
+            loops.append(viewport.points(piece.points))
+    filled = (FilledShape(*shapes[c], _colour(c), 1.0 if c.blocks else 0.6) for c in shapes)
+    return raster.paint(image, filled)
 
 
 def _colour(collider: Collider) -> str:

@@ -26,15 +26,17 @@ def resolved(body: Body, prefabs: Prefabs) -> Body:
     """Returns a prefab's copy with the prefab's keys under its own, or any other body as it is."""
     if not body.prefab:
         return body
-    prefab = prefabs[body.prefab]
-    own: dict[str, Any] = {
-        key: value for key, value in body if key in body.model_fields_set and value is not None
-    }
-    own["tags"] = list(dict.fromkeys([body.prefab, *prefab.tags, *body.tags]))
-    if prefab.vars and body.vars:
-        own["vars"] = prefab.vars | body.vars
-    if prefab.character and body.character:
-        own["character"] = prefab.character.model_copy(update=body.character.model_dump(exclude_unset=True))
+    return copy_of(prefabs, {key: getattr(body, key) for key in body.model_fields_set})
+
+
+def copy_of(prefabs: Prefabs, keys: Mapping[str, Any]) -> Body:
+    """Returns the prefab that a body's valid keys name, with those keys over its own."""
+    prefab, own = prefabs[keys["prefab"]], {key: value for key, value in keys.items() if value is not None}
+    own["tags"] = list(dict.fromkeys([own["prefab"], *prefab.tags, *own.get("tags", ())]))
+    if prefab.vars and own.get("vars"):
+        own["vars"] = prefab.vars | own["vars"]
+    if prefab.character and (character := own.get("character")):
+        own["character"] = prefab.character.model_copy(update=character.model_dump(exclude_unset=True))
     return prefab.model_copy(update=own)
 
 

@@ -1,6 +1,7 @@
 """Hashes the frames of one chunk, and encodes them as its record."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
 from struct import pack
 from typing import Any, Final, NamedTuple
 
@@ -76,10 +77,28 @@ def _canonical(value: Any) -> Any:
     return [_canonical(part) for part in value] if type(value) is tuple else value
 
 
-def tracks_of(spans: Sequence[Span]) -> Iterator[NamedTrack]:
-    for ids, first, end, states in spans:
-        table = np.frombuffer(states, "<f8").reshape(end - first, len(ids), 6)
-        yield from ((body, first, track) for body, track in zip(ids, poses.quantize(table), strict=True))
+def stays_of(spans: Sequence[Span]) -> list[tuple[str, int, poses.Table]]:
+    """Returns each unbroken stay of a body: its id, its first tick and its states.
+
+    All are sorted out at once, since a game that spawns has a span for nearly every tick.
+    """
+    starts: list[tuple[str, int]] = []
+    numbers: dict[str, int] = {}  # Of the last span's stays.
+    owners = array("I")  # The stay of each state.
+    for ids, first, end, _ in spans:
+        before, numbers = numbers, {}
+        for body in ids:
+            if body not in before:
+                starts.append((body, first))
+            numbers[body] = before.get(body, len(starts) - 1)
+        owners += array("I", numbers.values()) * (end - first)
+    states = np.frombuffer(b"".join([span.states for span in spans]), "<f8").reshape(-1, 6)
+    states, edges = states[np.argsort(owners, kind="stable")], [0, *np.bincount(owners).cumsum().tolist()]
+    return [(body, first, states[edges[n] : edges[n + 1]]) for n, (body, first) in enumerate(starts)]
+
+
+def tracks_of(spans: Sequence[Span]) -> list[NamedTrack]:
+    return [(body, first, poses.quantize(states[:, None])[0]) for body, first, states in stays_of(spans)]
 
 
 def encode_chunk(first: int, hashes: Sequence[int], tracks: Iterable[NamedTrack], notes: Notes) -> bytes:

@@ -17,7 +17,7 @@ class Event(dict[str, Any]):
         raise AttributeError(key)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class BodyState:
     """A body in one frame, in px and degrees. Stored frames lack velocities; characters have contacts."""
 
@@ -35,7 +35,7 @@ class BodyState:
     vars: Mapping[str, Value] = field(default_factory=dict, hash=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Frame:
     """The world at one tick."""
 

@@ -8,9 +8,9 @@ from typing import Any, Final, NewType
 from simcore.engine.frames import STATE, Note
 from simcore.geometry.maths import DEGREES, Point
 from simcore.model.scenario import Outcome
-from simcore.replay.decoder import extra_fields
+from simcore.replay.decoder import assembled, body_state
 from simcore.replay.encoder import Notes, Span, encode_chunk, tick_hashes, tracks_of
-from simcore.replay.frames import BodyState, Event, Frame, apply_drawing_change
+from simcore.replay.frames import Event, Frame, apply_drawing_change
 from simcore.replay.history import CHUNK_TICKS, ClosedChunk, build_replay
 from simcore.replay.history import header as header
 from simcore.replay.replay import Replay
@@ -86,19 +86,23 @@ class Recorder:
         assert self._batch
         _, ids, first, states, notes = self._batch
         tick = self._next_tick - 1
-        rows = STATE.iter_unpack(states[-STATE.size * len(ids) :])
-        lasting = self._contacts, self._properties, self._vars
-        bodies = {
-            name: BodyState(x, y, a * DEGREES, vx, vy, w * DEGREES, **extra_fields(name, *lasting))
-            for name, (x, y, a, vx, vy, w) in zip(ids, rows, strict=True)
+        bodies, start = {}, len(states) - STATE.size * len(ids)
+        for name in ids:
+            x, y, angle, vx, vy, spin = STATE.unpack_from(states, start)
+            motion = {"x": x, "y": y, "angle": angle * DEGREES, "vx": vx, "vy": vy, "spin": spin * DEGREES}
+            bodies[name] = body_state(name, motion, self._contacts, self._properties, self._vars)
+            start += STATE.size
+        notes = notes if first == tick else ()
+        fields = {
+            "tick": tick,
+            "bodies": bodies,
+            "events": [Event(value) for kind, value in notes if kind == "events"],
+            "drawing": self._drawing,
+            "removed": [dict(value) for kind, value in notes if kind == "removed"],
+            "vars": dict(self._vars[None]) if None in self._vars else {},
+            "tiles": [dict(value) for kind, value in notes if kind == "tiles"],
         }
-        variables = dict(self._vars.get(None, ()))
-        if first != tick or not notes:
-            return Frame(tick, bodies, [], self._drawing, [], variables, [])
-        events = [Event(value) for kind, value in notes if kind == "events"]
-        removed = [dict(value) for kind, value in notes if kind == "removed"]
-        tiles = [dict(value) for kind, value in notes if kind == "tiles"]
-        return Frame(tick, bodies, events, self._drawing, removed, variables, tiles)
+        return assembled(Frame, fields)
 
     def hash(self) -> str:
         """Returns the hash of all that is recorded so far."""

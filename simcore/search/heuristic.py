@@ -175,7 +175,7 @@ class Heuristic:
         player, targets = scene.bodies.get(subgoal.who), subgoal.targets
         if not (player and self._grid and targets):
             return 0.0
-        at = player.pose[:2]
+        at = player.pose.position
         ways = [max(0.0, point_gap(at, p)) for one in targets if one.body.moves for p in one.placed()]
         if fixed := [collider for collider in targets if not collider.body.moves]:
             key = tuple(collider.number for collider in fixed)

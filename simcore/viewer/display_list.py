@@ -16,7 +16,7 @@ from simcore.geometry.maths import Box, Point
 from simcore.model import bodies as schema
 from simcore.model.base import each
 from simcore.model.level import Level, bodies_in
-from simcore.model.prefabs import resolved
+from simcore.model.prefabs import copy_of
 from simcore.viewer.drawables import Drawable, JointDrawable, make_drawable
 from simcore.viewer.styles import Styles
 from simcore.viewer.symbols import rail
@@ -82,7 +82,7 @@ class DisplayList:
         return [make_drawable(-1, [one], self._styles.of(one), True, 0, spec) for one in colliders]
 
     def _copy_of(self, prefab: str, name: str) -> schema.Body:
-        return resolved(schema.Body.model_construct(id=name, prefab=prefab), self.level.prefabs or {})
+        return copy_of(self.level.prefabs or {}, {"id": name, "prefab": prefab})
 
     def remove(self, tick: int, address: Mapping[str, Any]) -> None:
         """Records that a collider or a joint has left the world."""

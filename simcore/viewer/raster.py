@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from PIL import Image, ImageColor, ImageDraw
 
@@ -17,6 +18,13 @@ from simcore.viewer.drawing import FilledShape, Label, circle_polygon, printable
 _SUPERSAMPLING = 3  # Samples to the pixel, each way.
 _MIN_ROUND_RADIUS = 1.0  # px. A line with a smaller radius needs no round joins.
 _SHADES = 7  # Of each colour in a GIF, from the background to itself.
+_SMALL_MASK = 64 * 64  # Pixels.
+
+
+class _Mark(NamedTuple):
+    points: tuple[tuple[int, int], ...]
+    fill: int
+    line_width: int | None = None  # None for a polygon.
 
 
 def blank_image(size: tuple[int, int]) -> Image.Image:
@@ -51,22 +59,30 @@ def to_gif_palette(image: Image.Image) -> Image.Image:
 
 
 def _mask(shape: FilledShape, left: int, top: int, width: int, height: int) -> Image.Image:
-    mask = Image.new("L", (width * _SUPERSAMPLING, height * _SUPERSAMPLING))
-    draw, full = ImageDraw.Draw(mask), round(255 * shape.opacity)
-
-    def to_mask(points: Sequence[Point]) -> list[Point]:
-        return [((x - left) * _SUPERSAMPLING, (y - top) * _SUPERSAMPLING) for x, y in points]
+    def to_mask(points: Sequence[Point]) -> tuple[tuple[int, int], ...]:  # Pillow too drops the fractions.
+        return tuple((int((x - left) * _SUPERSAMPLING), int((y - top) * _SUPERSAMPLING)) for x, y in points)
 
     # The largest first, so that an island in a hole comes after the hole. y runs down, so holes are positive.
-    for area, loop in sorted(((signed_area(loop), loop) for loop in shape.loops), key=lambda e: -abs(e[0])):
-        draw.polygon(to_mask(loop), fill=0 if area > 0.0 else full)
+    loops = sorted(((signed_area(loop), loop) for loop in shape.loops), key=lambda e: -abs(e[0]))
+    full = round(255 * shape.opacity)
+    marks = [_Mark(to_mask(loop), 0 if area > 0.0 else full) for area, loop in loops]
     for line in shape.lines:
         if line.radius < _MIN_ROUND_RADIUS and len(line.points) > 1:
-            draw.line(to_mask(line.points), fill=full, width=round(2 * line.radius * _SUPERSAMPLING))
+            marks.append(_Mark(to_mask(line.points), full, round(2 * line.radius * _SUPERSAMPLING)))
         else:
-            for loop in _line_polygons(line):
-                draw.polygon(to_mask(loop), fill=full)
+            marks += (_Mark(to_mask(loop), full) for loop in _line_polygons(line))
+    return (_drawn_often if width * height <= _SMALL_MASK else _drawn)(width, height, *marks)
+
+
+def _drawn(width: int, height: int, *marks: _Mark) -> Image.Image:
+    mask = Image.new("L", (width * _SUPERSAMPLING, height * _SUPERSAMPLING))
+    draw = ImageDraw.Draw(mask)
+    for points, fill, line_width in marks:
+        draw.polygon(points, fill) if line_width is None else draw.line(points, fill, line_width)
     return mask.reduce(_SUPERSAMPLING)
+
+
+_drawn_often = lru_cache(maxsize=256)(_drawn)  # A small body has few looks, and a resting one has one.
 
 
 def _line_polygons(line: Polyline) -> Iterator[list[Point]]:

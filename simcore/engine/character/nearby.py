@@ -86,16 +86,17 @@ class NearbyObstacles:
         size = character.box.half_width + character.box.half_height
         travels, push = [], 0.0
         for body in self._scene.moving:
-            travel = norm(*body.shift_at((x, y))) + body.swing() * size
+            dx, dy = body.shift_at((x, y))
+            travel = norm(dx, dy) + body.swing() * size
             travels.append(travel)
             if travel > push and norm(body.pose.x - x, body.pose.y - y) <= body.radius + size + 3.0 * travel:
                 push = travel
         reach += 2.0 * push * (1.0 + character.max_gradient) + size / 2.0
         found = []
-        for body, travel in zip(self._scene.moving, travels, strict=True):
+        for number, body in enumerate(self._scene.moving):
             # If it has turned far, its poses do not tell where it was.
             turned = 2.0 * body.radius if abs(body.turn()) > _QUARTER_TURN else 0.0
-            found += body.pieces_near(self._hull(grown((x, y, x, y), reach + travel + turned)))
+            found += body.pieces_near(self._hull(grown((x, y, x, y), reach + travels[number] + turned)))
         return found, reach
 
     def _obstacle(self, collider: Collider, piece: Convex) -> Obstacle[Collider]:

@@ -135,6 +135,7 @@ class Physics:
         sin, cos = sincos(angle)
         set_pose(slots, *Pose(*position, cos, sin).to_world(body.centre), angle)
         record[at.SAFE_X], record[at.SAFE_Y] = probe(slots, record)
+        body.note_moved()
         body.before = body.pose
 
     def reshape_proxy(self, character: CharacterBody) -> None:

@@ -4,7 +4,7 @@ Chipmunk reports the contacts of dynamic bodies, and characters find their own. 
 static bodies against each other, is measured here, so a world with no dynamic body needs no Chipmunk.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Final
 
 from simcore.engine.bodies import Body, Collider, Contact, Kind
@@ -70,9 +70,9 @@ class ContactTracker:
             self._choose_sides()
         elif not self.any_moving:
             return self._found
-        self._found = [
-            contact for colliders, name in self._measured for contact in self._touching(colliders, name)
-        ]
+        self._found = []
+        for colliders, name in self._measured:
+            self._add_touching(colliders, name)
         return self._found
 
     def _choose_sides(self) -> None:
@@ -89,15 +89,17 @@ class ContactTracker:
                 )
                 self.any_moving = self.any_moving or any(collider.body.moves for collider in first + second)
 
-    def _touching(self, colliders: list[Collider], name: str) -> Iterator[Contact]:
-        others = max(map(_travel, self._scene.moving_named(name)), default=0.0)
+    def _add_touching(self, colliders: list[Collider], name: str) -> None:
+        others = 0.0
+        for body in self._scene.moving_named(name):
+            others = max(others, _travel(body))
         for collider in colliders:
             travel = _travel(collider.body) + others
             for piece in collider.placed():
-                for other, near in self._scene.near(grown(piece.box, TOUCH + travel)):
-                    if name in other.names and other.body is not collider.body and _is_measured(other):
+                for other, near in self._scene.near(grown(piece.box, TOUCH + travel), name):
+                    if other.body is not collider.body and _is_measured(other):
                         if collider.meets(other) and _have_met(collider.body, piece, other.body, near):
-                            yield collider, other
+                            self._found.append((collider, other))
 
     def update(self, contacts: list[Contact]) -> tuple[dict[Pair, int], list[tuple[Pair, Pair]]]:
         """Returns how many bodies of each pair's first name touch, and the ids and names of new contacts."""
@@ -127,7 +129,7 @@ def _travel(body: Body) -> float:
     """Returns the farthest that the last tick has moved any point of a mover."""
     if not isinstance(body, Mover):
         return 0.0
-    return distance(body.before[:2], body.pose[:2]) + min(abs(body.turn()), 2.0) * body.radius
+    return distance(body.before.position, body.pose.position) + min(abs(body.turn()), 2.0) * body.radius
 
 
 def _have_met(body: Body, piece: Convex, other: Body, other_piece: Convex) -> bool:

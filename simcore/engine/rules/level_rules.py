@@ -56,7 +56,7 @@ class LevelRules:
         """Judges the tick, unless nothing that a condition looks at can have changed."""
         context, game = self.context, self._game
         due = commands.changed or tick >= self._due or bool(commands.events or context.rechecks)
-        due = due or (game is not None and game.must_judge(tick))
+        due = due or (game is not None and game.is_busy and game.must_judge(tick))
         if uneventful and not due:
             return "undecided"
         contacts, out = motion.contacts(), motion.out_of_bounds()
@@ -75,7 +75,7 @@ class LevelRules:
         for body in out:
             if not body.gone:
                 commands.emit({"type": "out", "body": body.id})
-        if game:
+        if game and (commands.events or game.is_busy):
             game.run_phase(Phase.EVENT, tick)
             out = [body for body in motion.out_of_bounds() if body in out] if out else out
         if out:

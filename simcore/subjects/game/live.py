@@ -26,6 +26,8 @@ from simcore.usercode import CallTracker, Fingerprints, GameCode
 from simcore.usercode.dependencies import Dependencies
 from simcore.usercode.state import ModuleState
 
+_INPUT, _TOUCH = Phase.INPUT, Phase.TOUCH  # Looking up an enum's member is slow.
+
 
 class LiveGame:
     """One run of a game's handlers. With `record_code`, it also records all that a replay needs of them."""
@@ -46,6 +48,7 @@ class LiveGame:
         self.calls = CallTracker(self._code) if self._code else None
         self._module_state = ModuleState([handler.function for handler in game._handlers])
         self._each_tick, self._on_touch = self._with("each_tick"), self._with("on_touch")
+        self.is_busy = bool(self._each_tick)
         self._on_event, self._on_key = self._with("on_event"), self._with("on_press", "on_release")
 
     def _with(self, *triggers: Trigger) -> list[Handler]:
@@ -72,6 +75,7 @@ class LiveGame:
         if self.checks_module_state:
             self._module_state.check(marks)
         restore_all(parts)
+        self.tick, self.is_busy = 0, bool(self._each_tick or self._touch_tracker.on_tiles)
         if self.calls:
             self.calls.restore(calls)
 
@@ -114,14 +118,15 @@ class LiveGame:
         return self._touch_tracker.on_tiles
 
     def run_phase(self, phase: Phase, tick: int, contacts: Sequence[bodies.Contact] = ()) -> None:
-        self.tick, self._phase = tick, phase
-        if phase is Phase.INPUT:
-            self._commands_given = self._events_handled = 0
+        if tick != self.tick:
+            self.tick, self._commands_given, self._events_handled = tick, 0, 0
+        self._phase = phase
+        if phase is _INPUT:
             if self.world.commands.key_changes:
                 self._handle_keys()
             if self._each_tick:
                 self._handle_tick()
-        elif phase is Phase.TOUCH:
+        elif phase is _TOUCH:
             if self._on_touch:
                 self._handle_touches(contacts)
         elif self._on_event:
@@ -167,7 +172,7 @@ class LiveGame:
 
     def _handle_touches(self, contacts: Sequence[bodies.Contact]) -> None:
         begun = self._touch_tracker.update(contacts)
-        tiles = self.world.tiles.edits
+        tiles, self.is_busy = self.world.tiles.edits, bool(self._each_tick or self._touch_tracker.on_tiles)
         for handler in self._on_touch if begun else ():
             for first, second, normal in begun.get((handler.names[0], handler.names[1]), ()):
                 if not (self._has_gone(first, tiles) or self._has_gone(second, tiles)):

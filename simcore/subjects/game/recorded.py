@@ -16,6 +16,8 @@ from simcore.subjects.game.actions import ACTIONS, WATCH
 class RecordedGame:
     """Gives each stored command again, at its tick and phase. They are read as the run reaches them."""
 
+    is_busy = True
+
     def __init__(self, commands: Iterable[tuple[int, Command]]) -> None:
         self._commands = iter(commands)
         self._watches: list[Command] = []

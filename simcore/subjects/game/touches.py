@@ -54,16 +54,14 @@ class TouchTracker:
             if self._names.isdisjoint(one.names) or self._names.isdisjoint(other.names):
                 continue
             for pair in self._pairs:
-                for a, b in ((one, other), (other, one)):
-                    if pair[0] in a.names and pair[1] in b.names:
-                        for first, second in self._sides(a, b):
-                            now.setdefault(
-                                (pair, frozenset(map(_identity, (first, second)))), (pair, first, second)
-                            )
-                        break
+                forward = pair[0] in one.names and pair[1] in other.names
+                if forward or (pair[0] in other.names and pair[1] in one.names):
+                    for first, second in self._sides(one, other) if forward else self._sides(other, one):
+                        key = pair, frozenset((_identity(first), _identity(second)))
+                        now.setdefault(key, (pair, first, second))
         begun: dict[Pair, list[Touch]] = {}
         if now or self._touching:
-            new = [found for key, found in now.items() if key not in self._touching]
+            new = [found for known, found in now.items() if known not in self._touching]
             for pair, first, second in sorted(
                 new, key=lambda f: (f[1].collider.number, f[2].collider.number)
             ):
@@ -113,7 +111,7 @@ def _shift(body: Body) -> Point:
     """Returns how far a body has moved in this tick. A rigid body may have bounced, so its counts as none."""
     if isinstance(body, CharacterBody):
         return body.x - body.previous[0], body.y - body.previous[1]
-    return body.shift_at(body.before[:2]) if isinstance(body, Mover) else (0.0, 0.0)
+    return body.shift_at(body.before.position) if isinstance(body, Mover) else (0.0, 0.0)
 
 
 def _normal(first: Side, second: Side) -> Point:

@@ -8,7 +8,6 @@ from simcore.engine.cache import BuildCache
 from simcore.engine.frames import Note
 from simcore.engine.physics.chipmunk import ENGINE
 from simcore.geometry.boxes import grown
-from simcore.geometry.maths import DEGREES
 from simcore.model.inputs import KEY_MEANINGS, Input
 from simcore.model.scenario import Outcome, Scenario
 from simcore.model.variables import Value
@@ -111,14 +110,7 @@ class LevelPlaythrough(Playthrough):
         return self._recorder.last_frame()
 
     def bodies(self) -> Mapping[str, Motion]:
-        scene, first = self.world.scene, self._first_bodies
-        later = [body for body in (*scene.characters, *scene.recorded) if body not in first]
-        found = {}
-        for body in (*first, *sorted(later, key=lambda body: body.colliders[0].number)):
-            if not body.gone:
-                x, y, angle, vx, vy, spin = body.state()
-                found[body.id] = x, y, angle * DEGREES, vx, vy, spin * DEGREES
-        return found
+        return self.world.scene.motions(self._first_bodies)
 
     def variable(self, name: str) -> Value | None:
         return self.world.scene.variable(name)

@@ -12,7 +12,7 @@ demo: $(VENV)/.installed
 	$(BIN)/simcore run replays/bridge.sim.toml -o demo.replay
 	$(BIN)/simcore verify demo.replay
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev $(if $(shell command -v npm),node_modules/.installed)
 	$(PYTEST)
 
 # The tests that are too slow for every change. Only some: `make release TESTS=tests/project/test_manual.py`.
@@ -93,7 +93,7 @@ $(VENV)/.box2d: $(VENV)/.installed
 	$(@D)/bin/python -m pip install --quiet --requirement $<
 	touch $@
 
-# The linter and the type checker of the viewer's JavaScript.
+# The JavaScript's linter and type checker, and the engines that tests/web uses.
 node_modules/.installed: package.json
 	npm install --no-package-lock --no-audit --no-fund --silent
 	touch $@

@@ -33,7 +33,7 @@ def init(
     ] = False,
     program: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Start from your pygame, Arcade or pymunk game's main file."),
+        typer.Option(metavar="FILE", help="Start from your game's main Python or HTML file."),
     ] = None,
     python: Python = None,
     name: LevelName = None,

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 def play(
     level: Annotated[
-        Path, typer.Argument(metavar="FILE", help="Your game's main Python file, a level or a scenario.")
+        Path,
+        typer.Argument(metavar="FILE", help="Your game's main Python or HTML file, a level or a scenario."),
     ],
     output: Annotated[
         Path | None,
@@ -37,19 +38,21 @@ def play(
 ) -> None:
     """Play a game or a level, and save your play as a test.
 
-    A pygame, Arcade or pymunk game opens in its own window; close the window to save the test. A level or a
+    A Python game or a web page opens in its own window; close the window to save the test. A level or a
     scenario opens in the browser; click "Save as test" there.
 
     Example: simcore play main.py -o tests
     """
-    from simcore.starter.programs import is_program_file
+    from simcore.starter.programs import address_of, is_program_file
 
     if output and output.exists() and not output.is_dir():
         raise SimcoreError(f"{output}: is not a folder")
     if is_program_file(level):
         if name or role or legend:
             raise SimcoreError(f"--name, --role and --legend are for a level, and {level} is a program")
-        _play_program(level, output or level.parent, python, saves, keep_saves)
+        _play_program(
+            level, output or (Path() if address_of(level) else level.parent), python, saves, keep_saves
+        )
     elif python or saves or keep_saves:
         option = "--python" if python else "--saves" if saves else "--keep-saves"
         raise SimcoreError(f"{option} is for a program, and {level} is not one")

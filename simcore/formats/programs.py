@@ -1,5 +1,6 @@
 """Reads and writes the paths of a scenario's `program`, which a file gives relative to itself."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 from simcore.formats.documents import relative_path, resolve_path
 from simcore.formats.overlay import lowercase_keys
 from simcore.formats.writing import inline_toml, toml_script
+from simcore.model.program import is_address
 from simcore.model.scenario import Scenario
 
-_PATH_KEYS = ("run", "cwd", "python", "saves")
+_PATH_KEYS = ("run", "page", "cwd", "python", "saves")
 
 
 def with_absolute_paths(program: Any, file: Path) -> Any:
@@ -17,18 +19,22 @@ def with_absolute_paths(program: Any, file: Path) -> Any:
     if not isinstance(program, dict):
         return program
     table = lowercase_keys(program)
-    if "module" in table:
+    if "module" in table or is_address(str(table.get("page"))):
         table.setdefault("cwd", ".")
-    return table | {key: str(resolve_path(file, table[key]).absolute()) for key in _paths_in(table)}
+    return _with_paths(table, lambda path: str(resolve_path(file, path).absolute()))
 
 
 def with_relative_paths(program: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Returns a `program` table for a scenario file in this folder."""
-    table = dict(program)
-    for key in _paths_in(table):
+
+    def relative(path: str) -> str:
         with suppress(ValueError):  # It is on another drive.
-            path = relative_path(folder, Path(table[key]))
-            table[key] = f"./{path}" if key == "python" and "/" not in path else path
+            return relative_path(folder, Path(path))
+        return path
+
+    table = _with_paths(program, relative)
+    if table.get("python") != program.get("python") and "/" not in table["python"]:
+        table["python"] = f"./{table['python']}"
     return table
 
 
@@ -49,7 +55,16 @@ def _in_whole_pixels(item: dict[str, Any]) -> dict[str, Any]:
     return item | {"at": [round(part) for part in item["at"]]} if "at" in item else item
 
 
-def _paths_in(table: dict[str, Any]) -> list[str]:
-    """Returns the keys that hold a path. An interpreter with no folder is a command, found on PATH."""
-    texts = (key for key in _PATH_KEYS if isinstance(table.get(key), str) and table[key])
-    return [key for key in texts if key != "python" or "/" in table[key] or "\\" in table[key]]
+def _with_paths(table: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    """Changes each path. An interpreter with no folder is a command, found on PATH."""
+
+    def changed(value: Any) -> Any:
+        return change(value) if isinstance(value, str) and value and not is_address(value) else value
+
+    is_command = Path(str(table.get("python")).replace("\\", "/")).name == table.get("python")
+    new = {
+        key: changed(table[key]) for key in _PATH_KEYS if key in table and (key != "python" or not is_command)
+    }
+    if isinstance(table.get("routes"), dict):
+        new["routes"] = {address: changed(path) for address, path in table["routes"].items()}
+    return table | new

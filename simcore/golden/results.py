@@ -33,7 +33,7 @@ from simcore.replay.run import Run
 from simcore.replay.trace_reader import load_trace
 from simcore.runner.expectations import check
 from simcore.subjects import subject_of
-from simcore.subjects.program.failures import OFFLINE
+from simcore.subjects.program.failures import offline_advice
 from simcore.usercode.dependencies import Dependencies
 from simcore.usercode.hangs import interrupt_hung_handlers
 
@@ -181,7 +181,7 @@ class Result:
     @property
     def explanation(self) -> str:
         missing = one_line(f"there is no golden {self.golden}") if self.missing else None
-        offline = OFFLINE if self.run and self.run.program_facts.get("offline") else None
+        offline = offline_advice(self.run.program_facts) if self.run else None
         return "\n".join(filter(None, [self.error, missing, str(self.diff or ""), *self.failed, offline]))
 
     @property

@@ -17,6 +17,7 @@ from simcore.formats.overlay import lowercase_keys
 from simcore.formats.programs import format_program_scenario
 from simcore.formats.scenarios import load_scenario
 from simcore.golden.cases import golden_of
+from simcore.model.program import is_address
 from simcore.model.scenario import Expect, Scenario
 from simcore.probe.isolation.overlay import TEMP
 from simcore.replay.replay import Replay
@@ -30,7 +31,7 @@ from simcore.subjects.program.scratch import Scratch, check_free, game_folder
 from simcore.subjects.program.subject import ProgramSubject
 from simcore.subjects.protocol import Detail
 
-_ENTRY_SUFFIXES = (".py", ".pyw")
+_ENTRY_KEYS = {".py": "run", ".pyw": "run", ".html": "page", ".htm": "page"}
 _FIRST_TICKS = 600
 _FILES_SHOWN = 12
 _HOLD_TICKS = 30
@@ -51,19 +52,29 @@ def is_program_file(file: Path) -> bool:
     with suppress(ScenarioError):  # It is not a scenario, or a fault in it is reported when it is loaded.
         if isinstance(data := read_document(file), dict) and "program" in lowercase_keys(data):
             return True
-    return file.suffix.lower() in _ENTRY_SUFFIXES
+    return file.suffix.lower() in _ENTRY_KEYS or bool(address_of(file))
+
+
+def address_of(file: Path) -> str | None:
+    """Returns the dev server's address that was given in place of a file, if one was."""
+    address = re.sub(r"^(https?:)/", r"\1//", file.as_posix())  # A path drops one of the slashes.
+    return address + "/" * (address.count("/") == 2) if is_address(address) else None
 
 
 def program_scenario(file: Path, python: str | None, saves: Path | None = None) -> Scenario:
     """Returns a scenario with no script for a game's entry file, or loads a program's scenario."""
-    if file.suffix.lower() in _ENTRY_SUFFIXES:
+    if address := address_of(file):
+        scenario = Scenario(program={"page": address, "cwd": str(Path.cwd())})
+    elif key := _ENTRY_KEYS.get(file.suffix.lower()):
         with os_errors_as(file, "read"), file.open("rb"):
-            scenario = Scenario(program={"run": str(file.absolute())})
+            scenario = Scenario(program={key: str(file.absolute())})
     else:
         scenario = load_scenario(file)
     if not scenario.program:
-        raise SimcoreError(f"{file}: this is neither a Python file nor a scenario with `program`")
+        raise SimcoreError(f"{file}: this is neither a Python file, a page, nor a scenario with `program`")
     given = {"saves": str(saves.absolute())} if saves else {}
+    if python and scenario.program.page:
+        raise SimcoreError(f"--python is for a Python game, and {file} is a page")
     if python:
         given["python"] = str(Path(python).absolute()) if os.sep in python or "/" in python else python
     return scenario.model_copy(update={"program": scenario.program.model_copy(update=given)})
@@ -169,6 +180,8 @@ def _describe_difference(played: Replay, again: Replay) -> str:
 
 def name_for(source: Path) -> str:
     """Returns what to call the tests of an entry file, or of another test."""
+    if address_of(source):
+        return "game"
     name = source.absolute().parent.name if source.stem == "__main__" else source.name
     return re.sub(r"-\d+$", "", name.lstrip(".").partition(".")[0]) or "game"
 

@@ -5,6 +5,7 @@ the text is the same on every version of Python.
 """
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -45,9 +46,18 @@ def last_name(name: str) -> str:
     return name.rpartition(".")[2].partition("#")[0]
 
 
+def is_script(file: str) -> bool:
+    """Whether a file of code is a web page's, and not Python."""
+    return re.search(r"\.([cm]?[jt]sx?|html?)$", file) is not None
+
+
 @lru_cache(maxsize=256)
 def parse_definitions(file: str, source: str | bytes) -> list[Definition]:
     """Returns a file's definitions, the module first. One that this Python cannot parse is all module."""
+    if is_script(file):
+        from simcore.usercode.javascript import read_script, text_of_script
+
+        return read_script(file, source if isinstance(source, str) else text_of_script(source)).definitions
     with suppress(RecursionError):
         if tree := parse(source):
             return _Splitter(file, tree).definitions

@@ -86,11 +86,14 @@ class CodeIndex:
         self._by_last_name: dict[str, list[Definition]] = {}
         for one in definitions:
             self._by_last_name.setdefault(one.last_name, []).append(one)
+        self._by_key = {(one.file, one.name, one.line): one for one in definitions}
         self._untimed = {one: _fingerprint(one) for one in definitions}
 
     def find(self, key: FunctionKey) -> Definition | None:
         """Returns the function that a code object is, or the innermost definition around a lambda."""
         file, name, line = key
+        if (exact := self._by_key.get(key)) and exact.kind == "function":  # Minified code has but one line.
+            return exact
         if (name := last_name(name)) == "<lambda>":
             around = [one for one in self.definitions if one.file == file and line in one.span]
             return around[-1] if around else self.find((file, MODULE, 0))

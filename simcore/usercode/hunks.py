@@ -1,6 +1,7 @@
 """Splits the difference between two versions of a file into hunks, any set of which can be undone.
 
-Python is compared by its syntax, so layout, comments and docstrings make no hunk. Any other file is one hunk.
+Python is compared by its syntax, so layout, comments and docstrings make no hunk. JavaScript is compared by
+its text, and any other file is one hunk.
 """
 
 import ast
@@ -12,7 +13,15 @@ from difflib import SequenceMatcher
 from operator import itemgetter
 from typing import Any
 
-from simcore.usercode.definitions import BLOCKS, MODULE, does_nothing, parse, parse_definitions, text_of
+from simcore.usercode.definitions import (
+    BLOCKS,
+    MODULE,
+    does_nothing,
+    is_script,
+    parse,
+    parse_definitions,
+    text_of,
+)
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SIMILAR = (
@@ -54,11 +63,16 @@ class FileDiff:
         self.old_name, self.name, self._old, self._new = old_name, name, old, new
         self.hunks: list[Hunk] = []
         self.names: tuple[set[str], set[str]] = set(), set()  # All those of each version.
+        self._text: Callable[[Collection[Hunk]], str]
         trees = [parse(text) if is_code and name.endswith(".py") and text else None for text in (old, new)]
         if old and new and trees[0] and trees[1]:
             self._versions = _Version(old_name, old, trees[0]), _Version(name, new, trees[1])
             self.names = self._versions[0].names, self._versions[1].names
-            self._module = self._pair(trees[0], trees[1], ("", ""))
+            module = self._pair(trees[0], trees[1], ("", ""))
+            self._text = lambda undone: ast.unparse(module(undone)[0])
+        elif old and new and is_code and is_script(name):
+            pieces = list(self._script_pieces(old, new))
+            self._text = lambda undone: "".join(text for piece in pieces for text in piece(undone))
         else:
             owner = f"{name}:{MODULE}" if is_code else name
             self.hunks.append(Hunk(Side(owner), Side(owner)))
@@ -67,7 +81,36 @@ class FileDiff:
         undone = [hunk in hunks for hunk in self.hunks]
         if all(undone) or not any(undone):
             return self._old if any(undone) else self._new
-        return ast.unparse(self._module(hunks)[0]).encode()
+        return self._text(hunks).encode()
+
+    def _script_pieces(self, *sources: bytes) -> Iterator[_Piece]:
+        """Cuts the text wherever a statement may end. A rebuild that changes most of it gives no hunks."""
+        from simcore.usercode.javascript import read_script, text_of_script, utf16
+
+        names, texts = (self.old_name, self.name), list(map(text_of_script, sources))
+        old, new = (re.split(r"(?<=[;{}\n])", text) for text in texts)
+
+        def side(which: int, parts: list[str], start: int, end: int) -> Side:
+            text = "".join(parts[start:end])
+            before = "".join(parts[:start]) + text[: len(text) - len(text.lstrip())]
+            owner = read_script(names[which], texts[which]).owner_at(
+                len(utf16(before + text.strip())) // 2 - 1
+            )
+            lines = [before.count("\n") + 1]
+            return Side(f"{names[which]}:{owner.name}", lines, text) if text.strip() else Side()
+
+        if len(set(old) ^ set(new)) > _MAX_PAIRS:
+            return
+        for kind, i, end_i, j, end_j in SequenceMatcher(None, old, new).get_opcodes():
+            hunk = (
+                Hunk(side(0, old, i, end_i), side(1, new, j, end_j))
+                if kind != "equal"
+                else Hunk(Side(), Side())
+            )
+            if hunk.owner:
+                hunk.line = "".join(new[:j]).count("\n") + 1 if not hunk.new.lines else hunk.new.lines[0]
+                self.hunks.append(hunk)
+            yield from (_only(old[i:end_i], hunk, True), _only(new[j:end_j], hunk, False))
 
     def _pair(self, old: Any, new: Any, scopes: tuple[str, str]) -> _Piece:
         """Takes two statements of one kind. What is not in their blocks is a hunk of its own."""

@@ -117,6 +117,7 @@ def films_of(golden: Run, new: Run, folder: Path | None, focus: int | None, shar
 
 
 def _ticks(run: Run, last: int, focus: int | None, share: float) -> list[int]:
+    share *= subject.pictures_share if (subject := subject_behind(run)) else 1
     count = share * min(_MAX_PIXELS / math.prod(window_of(run).size or (1, 1)), _MAX_PICTURES)
     ticks = {*range(0, last, max(math.ceil(last / count), 1 if last <= _SHORT_TICKS else 2)), last}
     if focus is not None:

@@ -143,6 +143,9 @@ class Reader(ExitStack):
             replay = simcore.run(simcore.load_scenario(file))
             assert replay.frame(1).bodies and not simcore.check(replay)
 
+    def _html(self, block):
+        write(self.folder, block.split()[1], block)
+
     def _python(self, block):
         """One that names its file is saved for later blocks. Any other is run."""
         if named := re.match(r"# (\S+\.py)\n", block):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ..masking import MASK, fits
+from ..masking import MASK, Masker, fits
 from ..secrets import MASKER
 
 Numbers = tuple[int, ...]
@@ -13,15 +13,15 @@ Numbers = tuple[int, ...]
 _TELLING = 4  # So many characters of a secret give something away.
 
 
-def masked(text: str) -> str:
+def masked(text: str, masker: Masker = MASKER) -> str:
     """Masks a piece of a secret too, since games type text out, wrap it and measure it bit by bit."""
-    if MASKER.hides("", text):
+    if masker.hides("", text):
         return MASK
-    text = MASKER.mask(text)
-    for secret in (known for known, always in MASKER.known.items() if always):
+    text = masker.mask(text)
+    for secret in (known for known, always in masker.known.items() if always):
         start = text.find(secret[:_TELLING])
         is_start = start >= 0 and secret.startswith(text[start:])
-        if (is_start or (len(text) >= _TELLING and text in secret)) and not MASKER.is_literal(text):
+        if (is_start or (len(text) >= _TELLING and text in secret)) and not masker.is_literal(text):
             return text[:start] + MASK if is_start else MASK
     return text
 

@@ -20,7 +20,7 @@ _KEY_BY_CONSTANT = {
     },
 }
 _CONSTANT = re.compile(r"\b(?:K_|(?:key|keys|keyboard)\.)\w+")
-_MOUSE = re.compile(r"MOUSE(BUTTON|MOTION)|mouse\.get_|on_mouse_|arcade\.gui")
+_MOUSE = re.compile(r"MOUSE(BUTTON|MOTION)|mouse\.get_|on_mouse_|arcade\.gui|pygame_gui|pygame_menu")
 
 
 def find_controls(files: Iterable[Path]) -> Controls:

@@ -1,17 +1,20 @@
 """The ways in which a program's run fails, and what is said of each."""
 
+import json
 import re
 import signal
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from simcore.errors import Fault
 from simcore.model.program import Program
 from simcore.subjects.program.process import Message
 from simcore.subjects.program.recording import Recording
 
-Reason = Literal["crash", "exit", "hang", "stall", "died", "probe", "unsupported", "empty"]
+Reason = Literal["crash", "exit", "hang", "stall", "blank", "load", "died", "probe", "unsupported", "empty"]
 
-OFFLINE = "The game tried to use the network, which is off in a run. `program.network = true` allows it."
+_ROUTES_SHOWN = 4
+_OFFLINE = "The game tried to use the network, which is off in a run. `program.network = true` allows it."
 _NO_FRAME = (
     "A frame ends at pygame.display.flip() or update(), at a turn of arcade.run(), or at Space.step()."
 )
@@ -27,11 +30,11 @@ class ProgramError(Fault):
 
 def failure(program: Program, end: Message, recording: Recording, output: str) -> ProgramError:
     """Describes a run that ended too soon, from the probe's last message and what the game printed."""
-    place, tick, offline = end.get("place"), recording.frames, "offline" in recording.facts
+    place, tick = end.get("place"), recording.frames
     where = f", in {place[0]}:{place[1]} ({place[2]})" if place else ""
     when = f"at tick {tick}" if tick else "before its first frame"
     cause = end.get("error", "")
-    advice = _NO_FRAME if not tick else ""
+    advice = "" if tick or program.page else _NO_FRAME
     match end["end"]:
         case "crash":
             summary = f"the game crashed {when}{where}: {_last_line(cause)}"
@@ -44,6 +47,11 @@ def failure(program: Program, end: Message, recording: Recording, output: str) -
             advice = advice or "If it is only slow, raise `program.timeout`."
         case "stall":
             summary = f"the game went on waiting {when}{where}, and drew nothing for ten minutes of its time"
+        case "blank":
+            summary = "the page never drew: no canvas or text showed anything for ten seconds of its time"
+        case "load":
+            summary = f"a load failed {when}: {cause}"
+            advice = "If the game can do without a file, add its name to `program.ignore`."
         case "died":
             summary, advice = f"the game's process ended {when}, {_status(end['status'])}", ""
         case "unsupported":
@@ -61,7 +69,7 @@ def failure(program: Program, end: Message, recording: Recording, output: str) -
     parts = (
         summary,
         advice,
-        OFFLINE if offline else "",
+        offline_advice(recording.facts),
         trace.rstrip(),
         output and f"The game printed:\n{output}",
     )
@@ -72,6 +80,18 @@ def failure(program: Program, end: Message, recording: Recording, output: str) -
         kind = _last_line(cause).partition(":")[0]
         error.cause = f"{kind}{where}" if error.reason == "crash" else error.reason
     return error
+
+
+def offline_advice(facts: Mapping[str, Any]) -> str:
+    """Says so if the game was refused the network. For a page, that fact lists the addresses."""
+    if not isinstance(refused := facts.get("offline"), list):
+        return _OFFLINE if refused else ""
+    files = {url: f"vendor/{url.rstrip('/').rpartition('/')[2]}" for url in map(str, refused[:_ROUTES_SHOWN])}
+    routes = ", ".join(f"{json.dumps(url)} = {json.dumps(file)}" for url, file in files.items())
+    advice = (
+        "The page asked for files on other machines, which a run refuses. To serve your own copies, add to"
+    )
+    return f"{advice} [program]:\n  routes = {{ {routes} }}"
 
 
 def _last_line(cause: str) -> str:

@@ -11,8 +11,7 @@ from simcore.model.scenario import Scenario
 from simcore.replay.replay import Replay
 from simcore.subjects.program.failures import ProgramError, failure
 from simcore.subjects.program.jobs import job_for, program_of, with_holds
-from simcore.subjects.program.process import GameProcess
-from simcore.subjects.program.recording import Recording
+from simcore.subjects.program.runtime import runtime_of
 from simcore.subjects.program.scratch import Scratch
 
 
@@ -63,13 +62,14 @@ class _StopSignals:
 def play_program(scenario: Scenario, scratch: Scratch | None = None) -> Played:
     """Opens the game's window, and returns once it is closed, the game ends, or simcore is told to stop."""
     steps: list[dict[str, Any]] = []
-    job = job_for(scenario) | {"play": True}
-    recording, crash = Recording(program_of(scenario), job), None
+    program, job = program_of(scenario), job_for(scenario) | {"play": True}
+    runtime = runtime_of(program)
+    recording, crash = runtime.recording(program, job), None
     try:
         with (
             suppress(KeyboardInterrupt),
             _StopSignals() as stop,
-            closing(GameProcess.start(program_of(scenario), job, scratch)) as game,
+            closing(runtime.start(program, job, scratch)) as game,
         ):
             while recording.outcome == "undecided" and recording.frames < limits.TICKS:
                 message = game.receive()
@@ -81,7 +81,7 @@ def play_program(scenario: Scenario, scratch: Scratch | None = None) -> Played:
                         pass
                     break
                 if "end" in message:
-                    raise failure(program_of(scenario), message, recording, game.output())
+                    raise failure(program, message, recording, game.output())
     except ProgramError as error:
         if not recording.frames:
             raise

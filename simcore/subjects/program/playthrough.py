@@ -16,11 +16,11 @@ from simcore.model.variables import Value, full_name
 from simcore.probe.picture.messages import ListReader
 from simcore.replay.frames import Frame
 from simcore.replay.replay import Replay
-from simcore.subjects.program.controls import find_controls
 from simcore.subjects.program.failures import ProgramError, failure
 from simcore.subjects.program.jobs import Step, job_for, presentation_job, program_of, steps_of
-from simcore.subjects.program.process import GameProcess, Message
+from simcore.subjects.program.process import Message
 from simcore.subjects.program.recording import Recording
+from simcore.subjects.program.runtime import Process, runtime_of
 from simcore.subjects.protocol import Controls, Detail, Motion, Playthrough
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ class ProgramPlaythrough(Playthrough):
         """`drawn` follows the list of what is drawn, in a play that is never rewound."""
         super().__init__(scenario, detail)
         self._program, self._job = program_of(scenario), job_for(scenario) | {"pictures": pictures}
+        self._runtime = runtime_of(self._program)
         if detail is Detail.OUTCOME and not self._job["deciders"]:
             self._job |= {"capture": False, "screen": False}
         elif detail in (Detail.CHANGES, Detail.TEST, Detail.GOLDEN):
@@ -62,11 +63,11 @@ class ProgramPlaythrough(Playthrough):
             self._job["drawn"] = True
         self._drawn = drawn
         self._changes: list[Any] = []
-        self._waiting = WeakKeyDictionary[_Moment, GameProcess]()  # The least recently used first.
-        self._processes = WeakSet[GameProcess]()
+        self._waiting = WeakKeyDictionary[_Moment, Process]()  # The least recently used first.
+        self._processes = WeakSet[Process]()
         self._forks_work: bool | None = None  # None until one has been tried.
         self._moment: _Moment | None = None  # This very one, if it has been saved.
-        self._process: GameProcess | None = None  # The game as it is now, unless a saved moment has it.
+        self._process: Process | None = None  # The game as it is now, unless a saved moment has it.
         self._reseed(scenario.seed or 0)
 
     @property
@@ -79,7 +80,9 @@ class ProgramPlaythrough(Playthrough):
 
     def controls(self) -> Controls:
         window = self.recording.facts.get("window")
-        return find_controls(self.recording.code_files())._replace(window=window and tuple(window))
+        return self._runtime.find_controls(self.recording.code_files())._replace(
+            window=window and tuple(window)
+        )
 
     def frame(self) -> Frame:
         return self.recording.frame()
@@ -148,19 +151,19 @@ class ProgramPlaythrough(Playthrough):
         return self.recording.replay(scenario)
 
     def _new_recording(self) -> Recording:
-        return Recording(self._program, self._job)
+        return self._runtime.recording(self._program, self._job)
 
-    def _start_game(self, recording: Recording) -> GameProcess:
-        process = GameProcess.start(self._program, self._job | {"seed": self.scenario.seed or 0})
+    def _start_game(self, recording: Recording) -> Process:
+        process = self._runtime.start(self._program, self._job | {"seed": self.scenario.seed or 0}, None)
         self._processes.add(process)
         self._receive(process, recording)
         return process
 
-    def _standing(self) -> GameProcess | None:
+    def _standing(self) -> Process | None:
         """Returns any process that is at this moment, to look at."""
         return self._process or (self._waiting.get(self._moment) if self._moment else None)
 
-    def _running(self) -> GameProcess:
+    def _running(self) -> Process:
         """Returns a process that is at this moment, and that no snapshot needs."""
         if self._process:
             return self._process
@@ -180,7 +183,7 @@ class ProgramPlaythrough(Playthrough):
         self._process = process
         return process
 
-    def _branch(self, moment: _Moment) -> GameProcess | None:
+    def _branch(self, moment: _Moment) -> Process | None:
         """Returns a fork of a moment's process. Failing that, the moment gives up the process itself."""
         process = self._waiting.pop(moment)
         if self._forks_work is False or not (twin := self._fork(process)):
@@ -195,12 +198,12 @@ class ProgramPlaythrough(Playthrough):
         self._waiting[moment] = process
         return twin
 
-    def _fork(self, process: GameProcess) -> GameProcess | None:
+    def _fork(self, process: Process) -> Process | None:
         if twin := process.fork():
             self._processes.add(twin)
         return twin
 
-    def _idle(self, process: GameProcess, moment: _Moment) -> tuple[int, object]:
+    def _idle(self, process: Process, moment: _Moment) -> tuple[int, object]:
         """Plays on from a moment with no input, and returns what came of it."""
         recording = moment.recording.copy()
         try:
@@ -209,7 +212,7 @@ class ProgramPlaythrough(Playthrough):
             return recording.hash, error.reason
         return recording.hash, process.picture()
 
-    def _advance(self, process: GameProcess, recording: Recording, steps: list[Step], until: int) -> None:
+    def _advance(self, process: Process, recording: Recording, steps: list[Step], until: int) -> None:
         """The probe waits at `until`, and wherever the game may be won or lost."""
         waiting = True
         while recording.frames <= until and recording.outcome == "undecided":
@@ -217,7 +220,7 @@ class ProgramPlaythrough(Playthrough):
                 process.send({"play": steps, "until": until})
             waiting, steps = "waiting" in self._receive(process, recording), []
 
-    def _receive(self, process: GameProcess, recording: Recording) -> Message:
+    def _receive(self, process: Process, recording: Recording) -> Message:
         recording.add(message := process.receive())
         if "end" in message:
             raise failure(self._program, message, recording, process.output())

@@ -116,6 +116,13 @@ class GameProcess:
     def is_fork(self) -> bool:
         return self._started is not None
 
+    def memory(self, measure: str) -> int:
+        """Returns one of Linux's measures of its size, in bytes."""
+        with suppress(OSError, ValueError):
+            words = Path(f"/proc/{self.pid}/smaps_rollup").read_text().split()
+            return int(words[words.index(f"{measure}:") + 1]) * 1024
+        return 0
+
     def picture(self) -> Message:
         """Returns the waiting game's `size` and `view`, and its RGB `bytes` if it has a window."""
         self.send({"picture": True})

@@ -144,9 +144,6 @@ def _with_own_containers(original: T) -> T:
 def _without_paths(scenario: Scenario) -> Scenario:
     """Returns the scenario as a replay stores it: the same on any machine, with no path of this one."""
     program = program_of(scenario)
-    run = program.run and Path(program.run).name
-    return scenario.model_copy(
-        update={
-            "program": program.model_copy(update={"run": run, "cwd": None, "python": None, "saves": None})
-        }
-    )
+    names = {key: Path(path).name or "/" for key in ("run", "page") if (path := getattr(program, key))}
+    places = dict.fromkeys(["cwd", "python", "saves", "routes"])
+    return scenario.model_copy(update={"program": program.model_copy(update=names | places)})

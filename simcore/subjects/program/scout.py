@@ -1,7 +1,6 @@
 """Plays a program for a search. `probe/scouting.py` is the other end."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from copy import copy
 from functools import lru_cache
 from pathlib import Path
@@ -13,14 +12,14 @@ from simcore.model.program import Program
 from simcore.model.scenario import Scenario
 from simcore.model.variables import Value, full_name
 from simcore.probe.keys import KEYS
-from simcore.subjects.program.controls import find_controls
 from simcore.subjects.program.outcome import OutcomeTracker
 from simcore.subjects.program.playthrough import ProgramPlaythrough
-from simcore.subjects.program.process import GameProcess, Message
+from simcore.subjects.program.process import Message
 from simcore.subjects.program.recording import Recording
+from simcore.subjects.program.runtime import Process
 from simcore.subjects.protocol import STRIDE, Controls, Coverage, Detail, Leads, Line, Scout
 
-_controls_in = lru_cache(maxsize=8)(lambda files, scout: find_controls(files))
+_controls_in = lru_cache(maxsize=8)(lambda find, files, scout: find(files))
 
 
 class _Sketch(Recording):
@@ -101,7 +100,8 @@ class ProgramScout(ProgramPlaythrough, Scout):
     def controls(self) -> Controls:
         root, files, _ = self.coverage()
         window = self.recording.facts.get("window")
-        found: Controls = _controls_in(tuple(filter(Path.is_file, map(root.joinpath, files))), self._identity)
+        paths = tuple(filter(Path.is_file, map(root.joinpath, files)))
+        found: Controls = _controls_in(self._runtime.find_controls, paths, self._identity)
         return found._replace(window=window and tuple(window))
 
     def leads(self) -> Leads:
@@ -110,11 +110,11 @@ class ProgramScout(ProgramPlaythrough, Scout):
     def _new_recording(self) -> _Sketch:
         return _Sketch(self._program)
 
-    def _start_game(self, recording: Recording) -> GameProcess:
+    def _start_game(self, recording: Recording) -> Process:
         self._job |= self._asked
         return super()._start_game(recording)
 
-    def _running(self) -> GameProcess:
+    def _running(self) -> Process:
         """A snapshot that has lost its process gets one again, so that it is played up to only once."""
         if self._moment and not self._standing() and self._forks_work is not False:
             super()._running()
@@ -124,19 +124,11 @@ class ProgramScout(ProgramPlaythrough, Scout):
     def _save(self) -> Any:
         """Lets waiting games go while they hold more than the limit: the oldest first, but a start last."""
         saved = super()._save()
-        self._room -= _memory(self._waiting.get(saved), "Anonymous")
+        self._room -= process.memory("Anonymous") if (process := self._waiting.get(saved)) else 0
         if self._room < 0:  # That counted shared pages in full, since to measure every game is slow.
-            sizes = {moment: _memory(process, "Pss_Anon") for moment, process in self._waiting.items()}
+            sizes = {moment: process.memory("Pss_Anon") for moment, process in self._waiting.items()}
             for moment in sorted(sizes, key=lambda one: one is saved or not one.span.previous):
                 if len(sizes) > 2 and sum(sizes.values()) > limits.SNAPSHOT_BYTES:
                     del self._waiting[moment], sizes[moment]
             self._room = limits.SNAPSHOT_BYTES - sum(sizes.values())
         return saved
-
-
-def _memory(process: GameProcess | None, measure: str) -> int:
-    """Returns one of Linux's measures of a process's size, in bytes."""
-    with suppress(OSError, ValueError):
-        words = Path(f"/proc/{process.pid}/smaps_rollup").read_text().split() if process else []
-        return int(words[words.index(f"{measure}:") + 1]) * 1024
-    return 0

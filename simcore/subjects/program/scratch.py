@@ -13,7 +13,7 @@ from typing import Self
 
 from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import os_errors_as
-from simcore.model.program import Program
+from simcore.model.program import Program, is_address
 from simcore.probe.isolation.overlay import HOME, WHITEOUT, from_layer, in_layer, whiteout_of
 
 _PREFIX = "simcore-run-"
@@ -23,7 +23,18 @@ _ABANDONED_SECONDS = 60  # By then a live run has long since locked its folder.
 
 def game_folder(program: Program) -> Path:
     """Returns the folder that the game imports from, and that the names of its files are relative to."""
-    return Path(program.run).resolve().parent if program.run else Path(program.cwd or ".").resolve()
+    entry = program.run or (
+        not program.cwd and program.page and not is_address(program.page) and program.page
+    )
+    return Path(entry).resolve().parent if entry else Path(program.cwd or ".").resolve()
+
+
+def temporary_folder(stack: ExitStack) -> str:
+    """Makes a folder that goes when the stack closes; or if this process is killed, at a later run."""
+    _remove_abandoned()
+    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True))
+    _lock(folder, stack)
+    return folder
 
 
 class Scratch:
@@ -36,13 +47,8 @@ class Scratch:
         self._root = root
 
     def __enter__(self) -> Self:
-        _remove_abandoned()
         with ExitStack() as stack, os_errors_as(tempfile.gettempdir(), "used for the game's files"):
-            folder = stack.enter_context(
-                tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True)
-            )
-            _lock(folder, stack)
-            self.layer = str(Path(folder, "0").resolve())
+            self.layer = str(Path(temporary_folder(stack), "0").resolve())
             Path(self.layer).mkdir()
             self._lay_saves()
             self._stack = stack.pop_all()

@@ -21,6 +21,7 @@ from simcore.subjects.program.failures import ProgramError
 from simcore.subjects.program.jobs import program_of
 from simcore.subjects.program.playthrough import ProgramPlaythrough
 from simcore.subjects.program.recording import Recording
+from simcore.subjects.program.runtime import runtime_of
 from simcore.subjects.program.saves import with_first_saves
 from simcore.subjects.program.scout import ProgramScout
 from simcore.subjects.program.scratch import game_folder
@@ -30,7 +31,7 @@ from simcore.usercode import Fingerprints
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_NEVER_FROM_A_REPLAY = ("run", "cwd", "python", "saves", "network")
+_NEVER_FROM_A_REPLAY = ("run", "page", "routes", "cwd", "python", "saves", "network")
 _NAMES_SHOWN = 3
 _OVERHANG = 2  # px that a letter may reach beyond its text's box.
 _TICKS_BETWEEN_LOOKS = 120
@@ -38,13 +39,14 @@ _TICKS_BETWEEN_LOOKS = 120
 
 class ProgramSubject(Subject):
     rules = f"{PROGRAM_RULES_VERSION}/"
-    start_ticks = 100
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
         self._program = program_of(scenario)
         self.folder = game_folder(self._program)
         self.goal = self._program.win
+        runtime = runtime_of(self._program)
+        self.start_ticks, self.pictures_share = runtime.start_ticks, runtime.pictures_share
 
     def start(
         self,
@@ -66,7 +68,7 @@ class ProgramSubject(Subject):
     def identity(self) -> object:
         program = self._program
         places = [path and Path(path).resolve() for path in (program.run, program.cwd, program.saves)]
-        return places, program.module, program.args
+        return places, program.module, program.args, program.page, program.size, program.touch, program.routes
 
     def check_inputs(self, inputs: Sequence[Input]) -> None:
         check_program_inputs(inputs)

@@ -19,6 +19,7 @@ cdef double contact_error(Arbiter arbiter, int channel) noexcept nogil
 cdef Row normal_row(Arbiter arbiter, Doubles contact) noexcept nogil
 cdef double _solve_normal(Row row, int channel) noexcept nogil
 cdef double _solve_friction(Row row) noexcept nogil
+cdef double _apply_change(Row row, double change, int channel, double mass) noexcept nogil
 cdef double _normal_change(Row row, int channel) noexcept nogil
 cdef double _relative_speed(Row row, int channel) noexcept nogil
 cdef void apply_impulse(Row row, double impulse, int channel) noexcept nogil

@@ -199,8 +199,7 @@ def _solve_normal(row: Row, channel: int) -> float:
     """Stops a contact from closing, and returns twice the energy of the change."""
     change = _normal_change(row, channel)
     row.contact[_slots(channel)[3]] += change
-    apply_impulse(row, change, channel)
-    return change * change / row.contact[at.NORMAL_MASS]
+    return _apply_change(row, change, channel, row.contact[at.NORMAL_MASS])
 
 
 def _solve_friction(row: Row) -> float:
@@ -209,8 +208,18 @@ def _solve_friction(row: Row) -> float:
     most, old = row.friction * contact[at.NORMAL_IMPULSE], contact[at.TANGENT_IMPULSE]
     new = min(max(old - _relative_speed(row, at.VELOCITY) * contact[at.TANGENT_MASS], -most), most)
     contact[at.TANGENT_IMPULSE], change = new, new - old
-    apply_impulse(row, change, at.VELOCITY)
-    return change * change / contact[at.TANGENT_MASS]
+    return _apply_change(row, change, at.VELOCITY, contact[at.TANGENT_MASS])
+
+
+def _apply_change(row: Row, change: float, channel: int, mass: float) -> float:
+    """Many rows of a heap are slack, and passing them over lets the processor go on to the next.
+
+    That keeps the bits. Adding a zero alters only a -0.0, and Chipmunk's step has left no velocity so.
+    """
+    if not change:
+        return 0.0
+    apply_impulse(row, change, channel)
+    return change * change / mass
 
 
 def _normal_change(row: Row, channel: int) -> float:

@@ -159,7 +159,8 @@ def explain_fault(
 ) -> tuple[list[str], Diff | None]:
     """Says how a run that failed had already differed, and which edit made it fail. Returns that Diff too."""
     so_far, exact, parts = run_so_far(fault), None, []
-    if isinstance(golden, Replay) and subject.folder and not fault.cause.startswith(_SLOW_FAULTS):
+    is_games = fault.quit or (fault.cause and not fault.cause.startswith(_SLOW_FAULTS))
+    if isinstance(golden, Replay) and subject.folder and is_games:
         exact = CodeTrials(golden, so_far, subject.starting_as(golden), [], tolerance, fault).blame(None)
     found = Diff(golden, so_far, tolerance, try_code=False) if so_far else None
     if found and found.first and found.first.tick <= found.b.ticks:

@@ -11,7 +11,7 @@ from simcore.compare.code import CodeEdit
 from simcore.compare.formatting import progress
 from simcore.compare.grading import Grade, grade
 from simcore.compare.presentation import compare_presentation
-from simcore.compare.suspects import near_fault
+from simcore.compare.suspects import is_presenter, near_fault
 from simcore.compare.verdicts import Tolerance
 from simcore.errors import Fault, SimcoreError
 from simcore.probe.picture.messages import UNJUDGED, draws_alike
@@ -100,7 +100,7 @@ class CodeTrials:
         self._ties = Ties(self._originals.diffs)
         suspects = near_fault(self._edits(self._originals.hunks), fault) if fault else suspects
         self._ranks = {edit.path: rank for rank, edit in enumerate(suspects)}
-        self._roles = {edit.path: edit.role for edit in suspects if edit.role}
+        self._roles = {edit.path: edit.role for edit in suspects if is_presenter(edit)}
         self._ticks = subject.scenario.ticks
         self._tried: dict[tuple[frozenset[Hunk], bool], tuple[int, Replay | SimcoreError | None]] = {}
         self._runs = 0

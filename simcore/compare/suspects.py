@@ -24,9 +24,7 @@ def suspects(
     roles = _roles(found, tick, code)
     edits = [replace(edit, role=roles.get(edit.path, "")) for edit in edits]
     ran = [edit for edit in edits if edit.has_acted(tick)]
-    ran.sort(
-        key=lambda edit: (not edit.role, edit.role.startswith(_SETS), edit.is_minor, -(edit.first_tick or 0))
-    )
+    ran.sort(key=lambda edit: (not edit.role, not is_presenter(edit), edit.is_minor, -(edit.first_tick or 0)))
     by_path = {f"{one.file}:{one.name}": one for one in code}
     actors = [by_path[path] for path in roles if path in by_path]
     used = {name for one in actors for name in one.names | one.attributes}
@@ -37,6 +35,11 @@ def suspects(
         return one.last_name in used or any(actor.last_name in one.calls for actor in actors)
 
     return list(filter(is_near, ran)) if any(edit.role for edit in ran) and code else ran
+
+
+def is_presenter(edit: CodeEdit) -> bool:
+    """Tells whether it draws or plays what differs. That is recorded, while who sets a value is a guess."""
+    return bool(edit.role) and not edit.role.startswith(_SETS)
 
 
 def near_fault(edits: Sequence[CodeEdit], fault: Fault) -> list[CodeEdit]:

@@ -75,6 +75,10 @@ class Session:
         may_wait = self.tick == self._until or bool(self._deciders)
         return self.playing or self.job["screen"] or (self.job["pictures"] and may_wait)
 
+    def release_dropped(self) -> None:
+        if self._capture and self.tick:
+            self._capture.release()
+
     def end_tick(self) -> None:
         """Reports the frame, then gives the game the inputs that lead to the next."""
         try:

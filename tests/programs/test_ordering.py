@@ -14,6 +14,8 @@ def test_sets_and_folders_have_the_same_order_everywhere(tmp_path):
         cells = [Cell(x) for x in range(5)]
         slotted = "".join(str(cell.x) for cell in set(reversed(cells)))
         kept = set(cells)
+        kinds = {type(name, (), {}) for name in "dbeacgf"}
+        named = "".join(kind.__name__ for kind in [*tuple(kinds), kinds.pop()])
         for x in range(10_000): hash(Cell(x))
         still_found = all(cell in kept for cell in cells)
         none, moves = hash(None), " ".join(str(move[0]) for move in {(x, None) for x in range(8)})
@@ -33,6 +35,7 @@ def test_sets_and_folders_have_the_same_order_everywhere(tmp_path):
         " ".join(["abcde"] * 4),
     )
     assert (found["none"], found["moves"]) == (0xFCA86420, "7 2 3 5 6 1 4 0")  # As Python 3.12 gives them.
+    assert found["named"] == "abcdefga"
     assert found["old_sets_work"]  # Those of modules that were imported before the probe started.
 
 

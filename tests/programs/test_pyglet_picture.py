@@ -284,6 +284,15 @@ def test_pyglet_lists_a_picture_alike_however_it_is_drawn(folder, python):
 
 
 @each_pyglet
+def test_a_shape_that_the_game_drops_is_gone_at_once_though_its_state_is_read(folder, python):
+    setup = dedent(PYGLET) + "\nown, held = pyglet.graphics.Batch(), []"
+    code = "held[:] = [pyglet.shapes.Rectangle({}, 0, 4, 4, batch=own)]; window.clear(); own.draw()"
+    messages = play(folder, python, setup, [code.format(x) for x in (0, 10, 20)], capture=True)
+    lists = map(ListReader().read, messages)
+    assert [[item.x for item in items if item.look.width == 4] for items in lists] == [[0], [10], [20]]
+
+
+@each_pyglet
 def test_sounds_are_heard_and_text_has_the_goldens_size(folder, python):
     setup = """
         import pyglet

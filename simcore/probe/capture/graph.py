@@ -44,6 +44,16 @@ class Capture:
 
     def changes(self) -> dict[str, Any]:
         """Returns what has changed since the last call."""
+        self._roots.is_mid_tick = False
+        self._update()
+        return self._changes.take()
+
+    def release(self) -> None:
+        """Lets go, within a tick, of what the game has dropped, so that its finalizers run."""
+        self._roots.is_mid_tick = True
+        self._update()
+
+    def _update(self) -> None:
         secrets = len(MASKER.known)
         touched: dict[Node, list[Key]] = {self._root: [Part.VIEW]}
         for node, key in self._watcher.changed():
@@ -69,7 +79,6 @@ class Capture:
             for node in (self._root, *self._nodes.values()):
                 if node.name is not None:
                     node.publish_all()
-        return self._changes.take()
 
     def _new_node(self, value: Any, reader: Reader) -> Node:
         return Node(value, reader, self._kinds, self._watcher, self._changes)

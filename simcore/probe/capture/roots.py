@@ -25,6 +25,8 @@ class Roots(Reader):
         # These may refer to an object in passing, so any other name for it comes first.
         self.weak: set[Key] = set()
         self.passing: set[Key] = set()  # These do, so the class of that object says nothing.
+        self.is_mid_tick = False  # Then only the functions count that were running as the last tick ended.
+        self._lasting: set[Scope] = set()
         self._temporaries: dict[Scope, set[str]] = {}
 
     def entries(self, value: Any) -> Entries:
@@ -38,8 +40,12 @@ class Roots(Reader):
                 for name, key in self._list_keys(path, file).items()
             ]
         found: Entries = {key: held[name] for held, name, key in self._globals if name in held}
-        for frame, scope in self._running():
-            self._add_locals(found, frame.f_locals, scope)
+        running = self._running()
+        if not self.is_mid_tick:
+            self._lasting = {scope for _, scope in running}
+        for frame, scope in running:
+            if scope in self._lasting:
+                self._add_locals(found, frame.f_locals, scope)
         if "arcade" in sys.modules and (window := _arcade_window()):
             for active in filter(None, (window, window.current_view)):
                 self._add_by_class(found, active)

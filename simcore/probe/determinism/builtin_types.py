@@ -8,7 +8,8 @@ from types import CodeType, FunctionType
 from typing import Any
 
 _NONE_HASH = 0xFCA86420  # As from Python 3.12 on.
-_TYPE_SLOT, _HASH_SLOT = 1, 15  # The places of `ob_type` and `tp_hash` in pointers, in CPython 3.9 to 3.11.
+# The places of `ob_type`, `tp_hash` and `tp_iter`, in pointers, in a CPython that has a GIL.
+_TYPE_SLOT, _HASH_SLOT, _ITER_SLOT = 1, 15, 27
 
 _replaced: list[Any] = []  # The interpreter's caches may still point at these.
 
@@ -20,26 +21,31 @@ def replace_method(kind: type, name: str, method: Any) -> None:
     getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
 
 
+def replace_iter(kind: type, method: Any) -> None:
+    calls_the_method = _slot(type("", (), {"__iter__": id}), _ITER_SLOT).value
+    if calls_the_method and not _slot(type("", (), {}), _ITER_SLOT).value:  # Else the layout is another.
+        replace_method(kind, "__iter__", method)
+        _slot(kind, _ITER_SLOT).value = calls_the_method
+
+
+def _slot(item: object, place: int) -> Any:
+    import ctypes
+
+    return ctypes.c_void_p.from_address(id(item) + place * ctypes.sizeof(ctypes.c_void_p))
+
+
 def fix_hash_of_none() -> None:
     """Gives `None` a constant hash. Before Python 3.12 it is an address, which orders sets of tuples."""
-    try:
-        import ctypes
-    except ImportError:
-        return
-
-    def slot(item: object, place: int) -> Any:
-        return ctypes.c_void_p.from_address(id(item) + place * ctypes.sizeof(ctypes.c_void_p))
-
+    calls_the_method = _slot(type("", (), {"__hash__": id}), _HASH_SLOT).value
     stale = [(table, list(table.items() if type(table) is dict else table)) for table in _tables_with_none()]
     replace_method(type(None), "__hash__", _NONE_HASH.__int__)
-    calls_the_method = slot(type("", (), {"__hash__": id}), _HASH_SLOT).value
-    slot(type(None), _HASH_SLOT).value = calls_the_method
+    _slot(type(None), _HASH_SLOT).value = calls_the_method
     for table, items in stale:
         kind = type(table)
-        slot(table, _TYPE_SLOT).value = id(dict if kind is dict else set)  # Thaws a frozen set.
+        _slot(table, _TYPE_SLOT).value = id(dict if kind is dict else set)  # Thaws a frozen set.
         table.clear()
         table.update(items)
-        slot(table, _TYPE_SLOT).value = id(kind)
+        _slot(table, _TYPE_SLOT).value = id(kind)
 
 
 def _tables_with_none() -> list[Any]:

@@ -6,12 +6,15 @@ import builtins
 import itertools
 import sys
 import weakref
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from types import FunctionType
 from typing import Any
 
 from ..imports import ImportHook
 from ..instrument import STABLE_HASH
-from .builtin_types import fix_hash_of_none
+from .builtin_types import fix_hash_of_none, replace_iter, replace_method
 
 _LIBRARY_CLASSES = {
     "pygame.sprite": ("Sprite", "AbstractGroup"),
@@ -20,6 +23,7 @@ _LIBRARY_CLASSES = {
 }
 
 _HASH = "__hash__"
+_NAMED, _REAL_POP = (type, FunctionType), set.pop
 _SWEEP_EVERY = 4096  # New objects in `_slotted`.
 
 _numbers: dict[int, int] = {}  # By the object's id.
@@ -36,8 +40,36 @@ def install(hook: ImportHook) -> None:
     for module, names in _LIBRARY_CLASSES.items():
         hook.after(module, partial(_patch_classes, names))
     hook.after("glob", _sort_glob)
-    if sys.version_info < (3, 12):
-        fix_hash_of_none()
+    with suppress(ImportError):  # A Python may lack ctypes.
+        if sys.version_info < (3, 12):
+            fix_hash_of_none()
+        for kind in (set, frozenset):
+            replace_iter(kind, _in_order_of_names(kind.__iter__))
+        replace_method(set, "pop", _pop)
+
+
+def _in_order_of_names(real: Callable[[Any], Iterator[Any]]) -> Callable[[Any], Iterator[Any]]:
+    """A class or function is hashed by its address, and another hash would slow every look-up of a type."""
+
+    def __iter__(self: Any) -> Iterator[Any]:
+        if issubclass(type(next(real(self), None)), _NAMED):
+            if all(issubclass(type(item), _NAMED) for item in real(self)):
+                return iter(sorted(real(self), key=_name_and_line))
+        return real(self)
+
+    return __iter__
+
+
+def _name_and_line(item: Any) -> tuple[str, int]:
+    return item.__qualname__, item.__code__.co_firstlineno if type(item) is FunctionType else 0
+
+
+def _pop(self: set[Any]) -> Any:
+    item = _REAL_POP(self)
+    if issubclass(type(item), _NAMED):
+        set.add(self, item)
+        set.remove(self, item := next(set.__iter__(self)))
+    return item
 
 
 def _stable_hash(self: object) -> int:

@@ -18,6 +18,7 @@ from ..imports import ImportHook
 from ..picture.origins import Origins
 from ..session import Session
 from . import sound
+from .following import around
 from .loop import PygletLibrary
 
 
@@ -25,6 +26,7 @@ def install(session: Session, hook: ImportHook) -> None:
     hook.after("pyglet", partial(_set_options, session))
     hook.after("pyglet.lib", partial(_watch_loading, session))
     hook.after("pyglet.graphics", _keep_order)
+    hook.after("pyglet.graphics", partial(_release_before_drawing, session))
     origins = Origins(session.source)
     PygletLibrary(session, origins).install(hook)
     sound.install(session, hook, origins)
@@ -64,6 +66,21 @@ def _keep_order(graphics: Any) -> None:
     """pyglet 1.5 draws groups that have no order by their addresses. Now it draws the oldest first."""
     if hasattr(graphics, "OrderedGroup"):
         graphics.Group.__lt__ = lambda group, other: False
+
+
+def _release_before_drawing(session: Session, graphics: Any) -> None:
+    """A sprite or shape leaves its batch when nothing refers to it, so the capture must not."""
+    first = (-1, 0)  # A tick, and the id of its first batch. A tick may draw its picture several times.
+
+    def draw(real: Any, batch: Any) -> None:
+        nonlocal first
+        if sys._getframe(2).f_code.co_filename in session.source.files:
+            if first[0] != session.tick or first[1] == id(batch):
+                first = session.tick, id(batch)
+                session.release_dropped()
+        real(batch)
+
+    around(graphics.Batch, "draw", draw)
 
 
 def _refuse(session: Session, why: str) -> NoReturn:

@@ -271,6 +271,8 @@ class Ties:
         found = list(hunks)
         for hunk in found:
             needed, lost = hunk.old.names & self._gone, hunk.new.binds & self._fresh
+            if lost:  # A name stays for as long as any hunk that binds it does.
+                lost -= {name for other in self._hunks if other not in found for name in other.new.binds}
             found += [
                 other
                 for other in self._hunks

@@ -246,6 +246,12 @@ def test_of_a_feature_the_edit_that_shows_is_blamed_and_the_rest_go_with_it(game
     assert f"what goes with them: {goes_with.pop()}" in result.explanation
 
 
+def test_the_use_of_a_new_attribute_is_blamed_and_not_its_first_value(game):
+    game.edit(("= 0, 9, 0", "= 0, 9, 0\n        self.boost = 0"))
+    game.edit(("self.x += SPEED", "self.boost += 1\n        self.x += SPEED + self.boost"))
+    assert game.result().diff.blamed == ["player.py:Player.move"]
+
+
 def test_a_search_that_runs_out_says_that_it_guesses(game, monkeypatch):
     monkeypatch.setattr(exact_blame, "MAX_RUNS", 1)
     game.edit(*HARMLESS, ("hp -= 1", "hp -= 2"), ("self.hp + 1", "1 + self.hp"))

@@ -12,7 +12,7 @@ from simcore.engine.snapshot import Saved
 from simcore.geometry.boxes import BoxIndex, box_around, box_of_boxes, boxes_meet, corners
 from simcore.geometry.convex import Convex, Pose
 from simcore.geometry.impact import Track
-from simcore.geometry.maths import RADIANS, Box, Point, direction, heading, norm
+from simcore.geometry.maths import DEGREES, RADIANS, Box, Point, direction, heading, norm
 from simcore.model.base import BLOCKING
 from simcore.model.bodies import Emitter
 from simcore.model.variables import Value
@@ -169,6 +169,10 @@ class Body:
         _, _, _, vx, vy, _ = self.state()
         return vx, vy
 
+    def current_spin(self) -> float:
+        """Returns the spin with which it goes into the next tick, in degrees a second."""
+        return self.state()[5] * DEGREES
+
     def track(self) -> Track:
         """Returns the way that it took in the last tick."""
         x, y = self.start.position
@@ -254,10 +258,10 @@ class DynamicBody(MovingBody):
         self._cache: Pose | None = None  # Its pose, which is slow to read from the slots.
 
     def save(self) -> Saved:
-        return self.waiting, self.vars, self.before, self.velocity
+        return self.waiting, self.vars, self.before, self.velocity, self.spin
 
     def restore(self, saved: Saved) -> None:
-        self.waiting, self.vars, self.before, self.velocity = saved
+        self.waiting, self.vars, self.before, self.velocity, self.spin = saved
         self._cache = None
 
     def note_moved(self) -> None:
@@ -271,6 +275,14 @@ class DynamicBody(MovingBody):
         self.velocity = velocity
         if not self.waiting:
             self.slots[VX], self.slots[VY] = velocity
+
+    def current_spin(self) -> float:
+        return (self.spin if self.waiting else self.state()[5]) * DEGREES
+
+    def set_spin(self, degrees: float) -> None:
+        self.spin = degrees * RADIANS
+        if not self.waiting:
+            self.slots[SPIN] = self.spin
 
     @property
     def pose(self) -> Pose:

@@ -47,8 +47,9 @@ def build_body(spec: schema.Body, tick_rate: int, slop: float = 0.0) -> Body:
     mass = mass_of(piece for collider in body.main_colliders() for piece in collider.pieces)
     body.centre = mass.centre
     if isinstance(body, DynamicBody):
-        body.mass = mass.area * spec.density
-        body.inertia = inf if spec.fixed_angle else mass.inertia * spec.density
+        density = spec.mass / mass.area if spec.mass else spec.density
+        body.mass = spec.mass or mass.area * density
+        body.inertia = inf if spec.fixed_angle else mass.inertia * density
         body.velocity, body.spin = spec.velocity, spec.spin * RADIANS
         body.damping, body.spin_damping = spec.damping, spec.spin_damping
         body.gravity_scale = spec.gravity_scale

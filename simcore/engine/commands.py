@@ -56,9 +56,12 @@ _Scheduled = inputs.Release | Body | _Emission  # The end of a hold or of a life
 
 
 class KeyChange(NamedTuple):
-    character: CharacterBody
+    character: CharacterBody | None  # None in a level with no hero.
     key: str
     down: bool
+
+
+PenInput = inputs.Pen | inputs.Stroke | inputs.Curve
 
 
 class Commands:
@@ -73,8 +76,11 @@ class Commands:
         self.frame = 0  # The one being made, which is the first to show a change made now.
         self.changed = True  # Whether anything has been changed since the rules last cleared this.
         self.declared: Outcome = "undecided"  # By game code.
-        self.keeps_key_changes = False  # For a game with handlers of keys to set, as it starts.
-        self.key_changes: tuple[KeyChange, ...] = ()  # Since a game last took them.
+        self.queues_inputs = False  # For a game with handlers of keys or of the pen to set, as it starts.
+        self.queued: tuple[KeyChange | PenInput, ...] = ()  # Since the game last took them.
+        self.pen_only_points = False  # For a game to set, if it takes a pen that may draw nothing.
+        self._hero = scene.hero
+        self._held: tuple[str, ...] = ()  # The player's keys, in a level with no hero.
         self._scheduled: dict[int, tuple[_Scheduled, ...]] = {}  # By the frame that shows it.
         self._placed = 0
         self._copies: dict[str, int] = {}  # The number of each prefab's newest copy.
@@ -82,11 +88,12 @@ class Commands:
             self._start_timers(body)
 
     def save(self) -> Saved:
-        plain = self.frame, self.changed, self.declared, self.key_changes, self._placed
+        plain = self.frame, self.changed, self.declared, self.queued, self._held, self._placed
         return plain, self._scheduled.copy(), self._copies.copy()
 
     def restore(self, saved: Saved) -> None:
-        (self.frame, self.changed, self.declared, self.key_changes, self._placed), scheduled, copies = saved
+        plain, scheduled, copies = saved
+        self.frame, self.changed, self.declared, self.queued, self._held, self._placed = plain
         self._scheduled, self._copies = scheduled.copy(), copies.copy()
 
     def next_due(self) -> float:
@@ -115,11 +122,11 @@ class Commands:
                 self._give_key(item.who, item.hold, True)
                 self._schedule(item.ticks, inputs.Release(item.hold, who=item.who))
             case inputs.Pen():
-                self._draw(self._pen.sample(item))
+                self._draw(item, self._pen.sample(item))
             case inputs.Stroke():
-                self._draw(self._pen.stroke(item.stroke))
+                self._draw(item, self._pen.stroke(item.stroke))
             case inputs.Curve():
-                self._draw(self._pen.curve(item.curve))
+                self._draw(item, self._pen.curve(item.curve))
             case inputs.Place():
                 self._place(item)
             case inputs.Set():
@@ -213,6 +220,10 @@ class Commands:
         body.set_velocity(velocity)
         self._note_change()
 
+    def set_spin(self, body: DynamicBody | Mover, degrees: float) -> None:
+        body.set_spin(degrees)
+        self._note_change()
+
     def set_pose(self, body: CharacterBody | DynamicBody | Mover, position: Point, degrees: float) -> None:
         """Puts a body somewhere else at once. A character stays upright, and is no longer crushed."""
         if isinstance(body, CharacterBody):
@@ -239,10 +250,16 @@ class Commands:
         """Presses or releases a key, and tells whether that changed anything."""
         changed = character.keys.press(key) if down else character.keys.release(key)
         if changed:
-            if self.keeps_key_changes:
-                self.key_changes += (KeyChange(character, inputs.meaning_of(key), down),)
+            if self.queues_inputs:
+                self.queued += (KeyChange(character, inputs.meaning_of(key), down),)
             self._note_change()
         return changed
+
+    def holds(self, meaning: str) -> bool:
+        """Tells whether the player holds a key with this meaning: for the hero, if the level has one."""
+        if self._hero is not None:
+            return meaning in self._hero.keys.meanings
+        return any(inputs.meaning_of(key) == meaning for key in self._held)
 
     def steer(self, character: CharacterBody, direction: int) -> None:
         character.keys.steer(direction)
@@ -252,8 +269,14 @@ class Commands:
         character = self._scene.bodies.get(who or "hero")
         if isinstance(character, CharacterBody) and not character.gone:
             self.set_key(character, key, down)
+        elif self._hero is None and who is None and down != (key in self._held):
+            self._held = (*self._held, key) if down else tuple(held for held in self._held if held != key)
+            if self.queues_inputs:
+                self.queued += (KeyChange(None, inputs.meaning_of(key), down),)
 
-    def _draw(self, result: PenResult) -> None:
+    def _draw(self, item: PenInput, result: PenResult) -> None:
+        if self.queues_inputs:
+            self.queued += (item,)
         if isinstance(result, DrawnLine):
             name, line, length = result
             pen = self._pen.settings
@@ -262,7 +285,7 @@ class Commands:
             self.emit(
                 {"type": "stroke_added", "body": name, "points": points, "length": length, "mass": mass}
             )
-        elif result:
+        elif result and not self.pen_only_points:
             self.emit({"type": "stroke_refused", "reason": result})
 
     def _start_timers(self, body: Body) -> None:

@@ -20,7 +20,7 @@ class Phase(IntEnum):
 class GameHooks(Part, Protocol):
     """A game as the engine sees it: live handlers, or the commands that a replay holds."""
 
-    is_busy: bool  # If not, it acts only on keys, contacts and events, and is not asked in other ticks.
+    is_busy: bool  # If not, it acts only on inputs, contacts and events, and is not asked otherwise.
 
     @property
     def touches(self) -> Sequence[tuple[str, str]]:

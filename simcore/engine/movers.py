@@ -30,7 +30,7 @@ class Mover(MovingBody):
             if abs(self._duration - round(self._duration)) < _ON_TIME * self._duration:
                 self._duration = float(round(self._duration))
             self._jumps_back = spec.path.repeat == "loop" and curves[0][0] != curves[-1][-1]
-        self._origin = spec.position, spec.angle, spec.velocity  # As of tick 0 of its own clock.
+        self._origin = spec.position, spec.angle, spec.velocity, spec.spin  # As of tick 0 of its own clock.
         self._heading = 0.0
         self._planned_to = 0  # The last tick, by its own clock, whose place is worked out.
         self._plan: list[tuple[Place, Place]] = []
@@ -79,16 +79,24 @@ class Mover(MovingBody):
     def set_velocity(self, velocity: Point) -> None:
         """Sends it on from where it is. Not for one that follows a path."""
         x, y, angle = self._move[1]
-        self._restart(((x, y), angle * DEGREES, velocity))
+        self._restart(((x, y), angle * DEGREES, velocity, self._origin[3]))
+
+    def current_spin(self) -> float:
+        return super().current_spin() if self._route else self._origin[3]
+
+    def set_spin(self, degrees: float) -> None:
+        """Turns it on from where it is. Not for one that follows a path."""
+        x, y, angle = self._move[1]
+        self._restart(((x, y), angle * DEGREES, self._origin[2], degrees))
 
     def set_pose(self, position: Point, degrees: float) -> None:
         """Puts it somewhere else at once. Not for one that follows a path."""
-        self._restart((position, degrees, self._origin[2]))
+        self._restart((position, degrees, self._origin[2], self._origin[3]))
         sin, cos = sincos_degrees(degrees)
         self._move = self._last, self._last
         self.before = self._pose = Pose(*position, cos, sin)
 
-    def _restart(self, origin: tuple[Point, float, Point]) -> None:
+    def _restart(self, origin: tuple[Point, float, Point, float]) -> None:
         self._origin, self._planned_to, self._plan = origin, 0, []
         self._last = self._place(0)
 
@@ -119,8 +127,8 @@ class Mover(MovingBody):
             self.before = self._pose
 
     def _place(self, tick: int) -> Place:
-        spec, path, seconds = self._spec, self._spec.path, tick / self._rate
-        position, angle, velocity = self._origin
+        path, seconds = self._spec.path, tick / self._rate
+        position, angle, velocity, spin = self._origin
         x, y = position[0] + velocity[0] * seconds, position[1] + velocity[1] * seconds
         if path and self._route:
             curve, t = self._route.locate(self._progress(tick, path.repeat), path.pace == "distance")
@@ -128,7 +136,7 @@ class Mover(MovingBody):
             if path.face:  # Whole turns are added so that the angle never leaps at 180°.
                 heading = curve.heading(t)
                 self._heading = heading + 360.0 * round((self._heading - heading) / 360.0)
-        return x, y, (angle + self._heading + spec.spin * seconds) * RADIANS
+        return x, y, (angle + self._heading + spin * seconds) * RADIANS
 
     def _progress(self, tick: int, repeat: str) -> float:
         duration = self._duration

@@ -72,7 +72,7 @@ class World:
     def _tick(self, end: int) -> None:
         """Runs one tick. With no character, quiet ticks up to `end` may go before it, in the step loop."""
         motion, rules, commands = self.motion, self.rules, self.commands
-        if self.game is not None and (self.game.is_busy or commands.key_changes):
+        if self.game is not None and (self.game.is_busy or commands.queued):
             self.game.run_phase(Phase.INPUT, self.tick + 1)
         motion.steer_characters()
         most = 1 if motion.characters else self._quiet_ticks(end)

@@ -26,9 +26,7 @@ class KeyActions:
 
     def __init__(self, playthrough: Playthrough, keys: Sequence[str]) -> None:
         if not keys:
-            raise SimcoreError(
-                'actions="keys" needs a hero, or a program that names its keys, and there is neither'
-            )
+            raise SimcoreError('actions="keys" needs a hero, or code that reads keys, and there is neither')
         self._playthrough, self.names = playthrough, list(keys)
         self.space: spaces.Space[Any] = spaces.MultiBinary(len(self.names))
         self.turns: int | None = None
@@ -49,7 +47,7 @@ class StrokeActions:
         self._area = controls.pen
         self.names = [f"{axis}{number}" for number in range(points) for axis in "xy"]
         self.space: spaces.Space[Any] = spaces.Box(-1.0, 1.0, (len(self.names),), np.float32)
-        self.turns: int | None = controls.strokes or 1
+        self.turns = None if controls.strokes == 0 else controls.strokes or 1  # With 0, code takes each.
 
     def inputs(self, action: Any, tick: int) -> list[Input]:
         numbers = _clipped(action, self.names)

@@ -1,7 +1,7 @@
 """The Gymnasium environment."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
@@ -25,6 +25,7 @@ from simcore.subjects.level.playthrough import LevelPlaythrough
 from simcore.subjects.protocol import Detail
 
 _OUTCOME_REWARDS = {"won": 1.0, "lost": -1.0, "undecided": 0.0}
+_REFUSALS = "stroke_refused", "place_refused"
 
 
 class Environment(gymnasium.Env[NDArray[Any], Any]):
@@ -110,10 +111,13 @@ class Environment(gymnasium.Env[NDArray[Any], Any]):
         play, before = self._play, self._score()
         inputs = self._actions.inputs(action, play.tick)
         self._turns += 1
-        last_turn = self._turns == self._actions.turns
+        last_turn, refusals = self._turns == self._actions.turns, []
         try:
             if not (play.over or self._has_quit):
                 until = self._ticks if last_turn else min(self._ticks, play.tick + self._ticks_per_step)
+                if not isinstance(self._actions, KeyActions):
+                    play.play(inputs, min(play.tick + 1, until))
+                    refusals = [one.reason for one in play.frame().events if one.type in _REFUSALS]
                 play.play(inputs, until, final=last_turn)
         except Fault as fault:
             if not fault.quit:
@@ -123,7 +127,8 @@ class Environment(gymnasium.Env[NDArray[Any], Any]):
         reward = 0.0 if before is None or after is None else after - before
         self._seen = self._seen.copy() if self._has_quit else self._observations.observe()
         terminated = play.over or self._has_quit
-        return self._seen, reward, terminated, not terminated and play.tick >= self._ticks, self._info()
+        info = self._info() | ({"refused": refusals[0]} if refusals else {})
+        return self._seen, reward, terminated, not terminated and play.tick >= self._ticks, info
 
     def render(self) -> Any:
         return self._pixels.observe() if self.render_mode else None
@@ -135,6 +140,12 @@ class Environment(gymnasium.Env[NDArray[Any], Any]):
 
     def close(self) -> None:
         self._play.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise SimcoreError(
+            "an environment cannot be copied or pickled, since it holds a running game; "
+            "make another with `gymnasium.make(env.spec)`, and give it the same seed and actions"
+        )
 
     def _score(self) -> float | None:
         if self._reward == "outcome":

@@ -14,6 +14,7 @@ from simcore.model.base import (
     Flag,
     Friction,
     Large,
+    Mass,
     Name,
     OneOrMany,
     OwnName,
@@ -67,6 +68,7 @@ class Body(Table):
     velocity: Point = Field((0.0, 0.0), description="In px/s.")
     spin: Coordinate = Field(0.0, description="Degrees a second, counter-clockwise.")
     density: Density = 1.0
+    mass: Mass | None = Field(None, description="Of a dynamic body; its area × `density` if absent.")
     friction: Friction = 0.2
     bounce: Bounce = 0.0
     damping: Amount = Field(0.0, description="The rate, per second, at which it loses speed.")
@@ -107,6 +109,9 @@ class Body(Table):
             raise Problem("is required", "shape")
         if self.kinematic and self.dynamic:
             raise Problem("a body cannot be both kinematic and dynamic; drop one of the two", "kinematic")
+        if self.mass and not self.dynamic:
+            where = "belongs inside `character`" if self.character else "needs `dynamic = true`"
+            raise Problem(where, "mass")
         if self.path and self.dynamic:
             raise Problem("a dynamic body cannot follow a path; drop one of the two", "path")
         for key in ("position", "velocity"):

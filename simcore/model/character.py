@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from simcore.model.base import Amount, Count, Large, Pair, Point, Size, Table, Tick
+from simcore.model.base import Amount, Count, Mass, Pair, Point, Size, Table, Tick
 from simcore.model.variables import Variables
 
 
@@ -23,7 +23,7 @@ class Hero(Table):
     jump_buffer_ticks: Tick = Field(0, description="For how long a press in the air waits for a floor.")
     jump_cut: Annotated[Amount, Field(le=1)] = Field(1.0, description="The rising speed kept on release.")
     max_slope: Annotated[Amount, Field(lt=90)] = Field(50.0, description="The steepest floor, in degrees.")
-    mass: Annotated[Large, Field(ge=1e-9)] | None = Field(None, description="Its area if absent.")
+    mass: Mass | None = Field(None, description="Its area if absent.")
     air_jumps: Count | None = Field(None, description="How many more jumps it has in the air.")
     air_acceleration: Amount | None = Field(None, description="`acceleration` if absent.")
     wall_slide_speed: Amount | None = Field(None, description="The fastest fall while pushing at a wall.")

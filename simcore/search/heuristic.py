@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator
 from functools import partial
 from math import copysign, fsum
-from types import CodeType
 from typing import NamedTuple
 
 from simcore.engine.bodies import Collider, Kind
@@ -18,7 +17,6 @@ from simcore.model.variables import Value
 from simcore.search.distance_field import DistanceField, Grid
 from simcore.search.players import Players
 from simcore.search.scripts import HERO
-from simcore.subjects.game.game import Handler
 
 _PX_PER_DEGREE = 3.0
 _PUSH_WEIGHT = 0.25  # How much it counts that the hero is near a body which has to be moved.
@@ -130,7 +128,7 @@ class Heuristic:
     def _touched_for(self, word: str) -> list[str]:
         """Returns the names of what must be touched for the handlers to run that mention this word."""
         handlers = [one for one in self._players.handlers if one.trigger == "on_touch"]
-        names = {name for one in handlers if _mentions(one, word) for name in one.names}
+        names = {name for one in handlers if one.mentions(word) for name in one.names}
         return sorted(names - {"solid", *self._players.names})
 
     def _named(self, scene: Scene, word: str) -> list[Collider]:
@@ -198,14 +196,6 @@ class Heuristic:
                     return length
                 detours.append(distance(at, behind) + _CRATE_WEIGHT * short + grid.path_length(field, (x, y)))
         return min(detours, default=length)
-
-
-def _mentions(handler: Handler, word: str) -> bool:
-    """Tells whether a handler, or a function beside it that it calls, has this text or attribute in it."""
-    code, known = getattr(handler.function, "__code__", None), getattr(handler.function, "__globals__", {})
-    called = [getattr(known.get(name), "__code__", None) for name in code.co_names] if code else []
-    codes = [one for one in (code, *called) if isinstance(one, CodeType)]
-    return any(word in (*one.co_consts, *one.co_names) for one in codes)
 
 
 def _miss(condition: Condition, value: Value | None) -> float:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from simcore.model.inputs import Curve, Hold, Input, Pen, Place, Press, Release, Stroke
-from simcore.model.level import Level
+from simcore.model.scenario import Scenario
 from simcore.model.timeline import tick_of
-from simcore.subjects.level.scout import is_drawing_level
+from simcore.subjects.level.controls import uses_keys, uses_pen
 
 Script = list[Input]
 HERO = "hero"
@@ -48,9 +48,9 @@ def before(script: Script, tick: int) -> Script:
     return [item for item in script if tick_of(item) < tick]
 
 
-def kinds_of(level: Level) -> list[InputKind]:
+def kinds_of(scenario: Scenario) -> list[InputKind]:
     """Returns the kinds of input that a level is played with."""
-    used = {"keys": level.hero_start(), "pen": is_drawing_level(level), "place": level.place}
+    used = {"keys": uses_keys(scenario), "pen": uses_pen(scenario), "place": scenario.level.place}
     return [kind for kind in INPUT_TYPES if used[kind]] or ["pen"]
 
 

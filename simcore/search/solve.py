@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from math import inf
 from typing import Literal, get_args
 
 from simcore.engine.scene import Scene
 from simcore.errors import SimcoreError
 from simcore.model.inputs import Hold
 from simcore.model.scenario import Expect, Scenario, with_changes
-from simcore.model.timeline import end_of, tick_of
+from simcore.model.timeline import end_of, key_of, tick_of
 from simcore.rng import SeededRandom
 from simcore.search.answers import SearchResult, confirm, measured
 from simcore.search.attempts import Attempt, play, players_of
 from simcore.search.core.budget import Budget
+from simcore.search.explore.explorer import Explorer
 from simcore.search.explore.winning import explore_to_win
 from simcore.search.keys.best_first import KeySearch
 from simcore.search.robustness import Contender, Races, effort
@@ -22,10 +24,12 @@ from simcore.search.scripts import DOT_WIDTHS, INPUT_TYPES, InputKind, Script, k
 from simcore.search.strokes.evolution import evolve
 from simcore.search.strokes.mutations import Mutator, Survey, stroke_length, survey
 from simcore.subjects import subject_of
+from simcore.subjects.level.controls import uses_keys
+from simcore.subjects.level.scout import PICKUP
 
 Preference = Literal["robust", "ink"]
 
-_DEFAULT_TICK_LIMIT = 36_000  # The most ticks that a hero may take, in a scenario that does not give `ticks`.
+_DEFAULT_TICK_LIMIT = 36_000  # The most ticks that keys may take, in a scenario that does not give `ticks`.
 _FIRST_TURN = 3_000  # Ticks for keys when they take turns with strokes. Each turn is longer than the last.
 _TURN_GROWTH = 1.3
 _FOLLOW_THROUGH = 30  # Ticks for which a key that is down at the end stays down.
@@ -93,18 +97,18 @@ def _parse_kinds(scenario: Scenario, using: str | None) -> list[InputKind]:
     words = [] if using is None else [word.strip().lower() for word in str(using).split(",")]
     if not set(words) <= INPUT_TYPES.keys():
         raise SimcoreError(f"using must be keys, pen or place, or several with commas between, not {using!r}")
-    if "keys" in words and not scenario.level.hero_start():
-        raise SimcoreError("the level has no hero for keys to move; give it one, or search using the pen")
+    if "keys" in words and not uses_keys(scenario):
+        raise SimcoreError("the level has no hero for keys to move, nor code that reads them; use the pen")
     if "place" in words and not scenario.level.place:
         raise SimcoreError("level.place: the level has nothing to place")
     if not can_be_won(scenario):
         raise SimcoreError("level.win: a level with no hero and no `win` has nothing to search for")
-    return [kind for kind in INPUT_TYPES if kind in words] or kinds_of(scenario.level)
+    return [kind for kind in INPUT_TYPES if kind in words] or kinds_of(scenario)
 
 
 def tick_limit(scenario: Scenario) -> int:
     """Returns the last tick at which a win counts."""
-    is_played = not subject_of(scenario).has_level or scenario.level.hero_start()
+    is_played = not subject_of(scenario).has_level or uses_keys(scenario)
     stated = "ticks" in scenario.model_fields_set or not is_played
     ticks, by_tick = scenario.ticks if stated else _DEFAULT_TICK_LIMIT, scenario.expect.by_tick
     return ticks if by_tick is None else min(ticks, by_tick)
@@ -133,6 +137,8 @@ class Solver:
 
     def find(self, pickup: int | None = None, restart: int = 0) -> Attempt:
         """Returns the first script to win, or to reach the pickup with this number; or else the closest."""
+        if "keys" in self._kinds and not self._scene.hero:
+            return self._explore_to_win() if pickup is None else self._explore_to(pickup)
         if not self._objects:
             return self._search_keys(self._setting.script, pickup)
         if "keys" not in self._kinds:
@@ -187,6 +193,23 @@ class Solver:
         return KeySearch(
             self._budget, with_changes(self._setting, script=script), self._players, pickup
         ).run()
+
+    def _explore_to_win(self) -> Attempt:
+        """Searches as in a program, since with no hero only the code knows what a key does."""
+        budget, short = self._budget, with_changes(self._setting, ticks=self._short_ticks)
+        result = explore_to_win(budget, short, self._setting.ticks, self._seed)
+        script = result.scenario.script
+        for key in dict.fromkeys(key_of(one) for one in script if isinstance(one, Hold) and result.found):
+            fewer = [one for one in script if not (isinstance(one, Hold) and key_of(one) == key)]
+            script = fewer if budget.run(play, result.scenario, fewer).won else script
+        return Attempt(script, 0.0 if result.found else inf)
+
+    def _explore_to(self, pickup: int) -> Attempt:
+        with Explorer(self._budget, self._setting, self._seed) as explorer:
+            for walk in explorer.walks():
+                if ("value", PICKUP.format(pickup)) in explorer.archive.groups:
+                    return Attempt(walk.way.script, 0.0, frozenset([pickup]))
+        return Attempt([])
 
     def _search_objects(self, script: Script, pickup: int | None, restart: object) -> Attempt:
         ticks = min(max([self._short_ticks, *map(end_of, script)]), self._setting.ticks)

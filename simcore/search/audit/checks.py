@@ -30,7 +30,8 @@ from simcore.search.robustness import effort, measure_robustness
 from simcore.search.scripts import DOT_WIDTHS, INPUT_TYPES, Script, kinds_of, without
 from simcore.search.solve import Solver, can_be_won, tick_limit
 from simcore.subjects import subject_of
-from simcore.subjects.level.scout import PICKUP, is_drawing_level
+from simcore.subjects.level.controls import is_drawing_level
+from simcore.subjects.level.scout import PICKUP
 from simcore.usercode.state import ModuleStateError
 
 _MIN_WINDOW_TICKS = 3
@@ -109,8 +110,8 @@ class _LevelAuditor:
         self._report, self._budget, self._scenario, self._seed = report, budget, scenario, seed
         # A win that a search finds may take longer than the scenario's own `ticks`.
         self._long = with_changes(scenario, ticks=max(scenario.ticks, tick_limit(scenario)))
-        self._kinds = kinds_of(scenario.level) if can_be_won(scenario) else []
-        self._is_puzzle = bool(set(self._kinds) - {"keys"})
+        self._kinds = kinds_of(scenario) if can_be_won(scenario) else []
+        self._is_puzzle, self._draws = bool(set(self._kinds) - {"keys"}), is_drawing_level(scenario)
         self._reached: set[int] = set()  # Pickups.
         self._wins: list[Attempt] = []
         self._kept_state: str | None = None  # What says why the game cannot be rewound.
@@ -122,7 +123,7 @@ class _LevelAuditor:
         report.no_input_wins = self._play(scenario, idle).won
         if report.no_input_wins:
             self._report_idle_win(idle)
-        elif "pen" in self._kinds:
+        elif self._kinds and self._draws:
             self._try_lazy_stroke()
         if idle != scenario.script:
             with budget.share(1 / 2):
@@ -157,9 +158,7 @@ class _LevelAuditor:
         if result.won:
             self._wins.append(result)
             self._report.solved = True
-            self._report.least_ink = (
-                round(self._leanest().ink, 3) if is_drawing_level(scenario.level) else None
-            )
+            self._report.least_ink = round(self._leanest().ink, 3) if self._draws else None
         return result
 
     def _leanest(self) -> Attempt:
@@ -255,7 +254,7 @@ class _LevelAuditor:
         if report.best_margin < _MIN_ROBUSTNESS:
             after = f"; it wins {report.best_margin:.0%} of jittered runs"
             self._report_win("fragile", "it takes luck: the best answer found wins", script, after)
-        elif "pen" in self._kinds:
+        elif self._draws:
             report.least_ink_with_margin = round(play(self._long, script, budget.cache).ink, 3)
 
     def _search_pickups(self) -> None:
@@ -267,9 +266,7 @@ class _LevelAuditor:
         ]:
             start, part = budget.spent, 1 / min(len(left), _MAX_PICKUP_SHARES)
             with budget.share(part, _GAME_PICKUP_TICKS) if scenario.game else budget.share(part):
-                reached |= (
-                    Solver(budget, scenario, kinds_of(scenario.level), self._seed).find(left[0]).collected
-                )
+                reached |= Solver(budget, scenario, kinds_of(scenario), self._seed).find(left[0]).collected
             spent[left[0]] = budget.spent - start
         missed = [one for one in pickups if one.number not in reached]
         report.pickups, report.pickups_reached = len(pickups), len(pickups) - len(missed)

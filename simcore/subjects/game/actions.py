@@ -5,6 +5,7 @@ in the replay, or None if it changed nothing.
 """
 
 from collections.abc import Callable, Collection, Mapping
+from math import inf
 from typing import Any
 
 from simcore import limits
@@ -90,8 +91,10 @@ def _movable(body: Body) -> CharacterBody | DynamicBody | Mover:
 
 
 def _set_field(world: World, target: Body, field: str, value: object) -> float | Point | None:
-    """Sets x, y, position, angle, vx or vy."""
+    """Sets x, y, position, angle, vx, vy or spin."""
     body = _movable(target)
+    if field == "spin":
+        return _set_spin(world, body, number(value, field))
     new = point(value, field) if field == "position" else number(value, field)
     (x, y, radians, *_), (vx, vy) = body.state(), body.current_velocity()
     fields: dict[str, Any] = {
@@ -115,9 +118,25 @@ def _set_field(world: World, target: Body, field: str, value: object) -> float |
     return new
 
 
-def _push(world: World, body: Body, _: None, impulse: Any) -> Point | None:
+def _set_spin(world: World, body: CharacterBody | DynamicBody | Mover, spin: float) -> float | None:
+    if spin == body.current_spin():
+        return None
+    if isinstance(body, CharacterBody):
+        raise TypeError(f"{body.id!r} is a character, and stays upright")
+    if isinstance(body, DynamicBody) and body.inertia == inf:
+        raise TypeError(f"{body.id!r} has `fixed_angle`, so it cannot spin")
+    world.commands.set_spin(body, spin)
+    return spin
+
+
+def massive(body: Body) -> CharacterBody | DynamicBody:
     if not isinstance(body, CharacterBody | DynamicBody):
         raise TypeError(f"{body.id!r} has no mass; only a dynamic body or a character can be pushed")
+    return body
+
+
+def _push(world: World, target: Body, _: None, impulse: Any) -> Point | None:
+    body = massive(target)
     (x, y), (vx, vy) = point(impulse, "the impulse", limits.COORDINATE * body.mass), body.current_velocity()
     if not (x or y):
         return None
@@ -231,3 +250,4 @@ ACTIONS: dict[str, Action] = {  # Replays store these names.
     "end": _declare,
 }
 WATCH = "watch"  # Stored at frame 0 for each `on_touch`: a watched pair has shapes of its own in the physics.
+POINT = "point"  # Stored before those, if the game takes a pen that may draw nothing.

@@ -1,9 +1,11 @@
 """The `Game`, on which a user's rules register their handlers."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from inspect import getattr_static
 from pathlib import Path
+from types import CodeType, FunctionType, MethodType
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from simcore.model.game import GameSource
@@ -11,18 +13,37 @@ from simcore.usercode import Fingerprints, GameCode, fingerprint_data
 
 F = TypeVar("F", bound=Callable[..., object])
 
-Trigger = Literal["on_press", "on_release", "each_tick", "on_touch", "on_event"]
+Trigger = Literal["on_press", "on_release", "on_pen", "each_tick", "on_touch", "on_event"]
+
+_CALL_DEPTH = 3
 
 
 class Handler(NamedTuple):
     trigger: Trigger
-    names: tuple[str, ...]  # The key, the event's type, or the bodies' names.
+    names: tuple[str, ...]  # The key, the pen's action, the event's type, or the bodies' names.
     every: int
     function: Callable[..., object]
 
     @property
     def name(self) -> str:
         return getattr(self.function, "__name__", type(self.function).__name__)
+
+    def mentions(self, word: str) -> bool:
+        """Tells whether it has this text or attribute in it, or a function does that it seems to call."""
+        return word in _words_in(self.function, _CALL_DEPTH)
+
+
+def _words_in(function: object, depth: int) -> Iterator[object]:
+    function = function.__func__ if isinstance(function, MethodType | staticmethod) else function
+    if not isinstance(function, FunctionType):
+        return
+    codes = [function.__code__]
+    for code in codes:  # Lambdas and comprehensions join the list.
+        codes += (one for one in code.co_consts if isinstance(one, CodeType))
+        yield from (one for one in (*code.co_consts, *code.co_names) if isinstance(one, str))
+        for owner in map(function.__globals__.get, code.co_names if depth else ()):
+            for called in (owner, *(getattr_static(owner, name, None) for name in code.co_names)):
+                yield from _words_in(called, depth - 1)
 
 
 class Origin(Protocol):
@@ -48,12 +69,18 @@ class Game(GameSource):
         self._handlers: list[Handler] = []
 
     def on_press(self, key: str) -> Callable[[F], F]:
-        """Calls `handler(world, character)` when a character's key goes down, before anything moves."""
+        """Calls `handler(world, character)` when a key goes down. With no hero, the character is None."""
         return self._decorator("on_press", key)
 
     def on_release(self, key: str) -> Callable[[F], F]:
-        """Calls `handler(world, character)` when a character's key comes up, before anything moves."""
+        """Calls `handler(world, character)` when a key comes up. With no hero, the character is None."""
         return self._decorator("on_release", key)
+
+    def on_pen(self, action: Literal["down", "move", "up"]) -> Callable[[F], F]:
+        """Calls `handler(world, point)` when the mouse or a finger does this, before anything moves."""
+        if isinstance(action, str) and action not in ("down", "move", "up"):
+            raise ValueError(f'on_pen takes "down", "move" or "up", not {action!r}')
+        return self._decorator("on_pen", action)
 
     def each_tick(self, name: str | None = None, every: int = 1) -> Callable[[F], F]:
         """Calls `handler(world)`, or `handler(world, body)` for each body with the name, before they move."""

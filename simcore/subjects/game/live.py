@@ -8,15 +8,18 @@ from typing import Any
 
 from simcore import limits
 from simcore.engine import bodies, world
+from simcore.engine.commands import KeyChange, PenInput
 from simcore.engine.frames import Command, Source
 from simcore.engine.hooks import Phase
 from simcore.engine.snapshot import Saved, restore_all, save_all
 from simcore.errors import ScenarioError, SimulationError, closest_match
-from simcore.model.inputs import meaning_of
+from simcore.geometry.bezier import flatten
+from simcore.geometry.maths import Point
+from simcore.model.inputs import Curve, Pen, meaning_of
 from simcore.model.level import names_in
 from simcore.replay.frames import Event
 from simcore.rng import SeededRandom
-from simcore.subjects.game.actions import ACTIONS, WATCH, known_key
+from simcore.subjects.game.actions import ACTIONS, POINT, WATCH, known_key
 from simcore.subjects.game.dependencies import dependencies_of
 from simcore.subjects.game.errors import game_error
 from simcore.subjects.game.game import Game, Handler, Trigger
@@ -27,6 +30,7 @@ from simcore.usercode.dependencies import Dependencies
 from simcore.usercode.state import ModuleState
 
 _INPUT, _TOUCH = Phase.INPUT, Phase.TOUCH  # Looking up an enum's member is slow.
+_CURVE_TOLERANCE = 0.5  # px, within which `on_pen` follows a curve.
 
 
 class LiveGame:
@@ -38,6 +42,7 @@ class LiveGame:
         self.checks_module_state = True  # Whether `restore` refuses to leave such state as it is.
         self._take_handlers(game)
         self.touches = list(dict.fromkeys((h.names[0], h.names[1]) for h in self._on_touch))
+        self._pointers: dict[int, Point] = {}  # Where those that are down are. Replaced, never altered.
         # These last for a tick at most, so a snapshot needs none of them.
         self.tick, self._phase = 0, Phase.INPUT
         self._running: Handler | None = None
@@ -50,6 +55,7 @@ class LiveGame:
         self._each_tick, self._on_touch = self._with("each_tick"), self._with("on_touch")
         self.is_busy = bool(self._each_tick)
         self._on_event, self._on_key = self._with("on_event"), self._with("on_press", "on_release")
+        self._on_pen = self._with("on_pen")
 
     def _with(self, *triggers: Trigger) -> list[Handler]:
         return [handler for handler in self._game._handlers if handler.trigger in triggers]
@@ -65,13 +71,14 @@ class LiveGame:
         removed = [self.hero] if self.hero and self.hero is not self.world.scene.hero else []
         return (
             self.random.state,
+            self._pointers,
             save_all([self._touch_tracker, *removed]),
             self.calls and self.calls.snapshot(),
             self._module_state.marks(),
         )
 
     def restore(self, saved: Saved) -> None:
-        self.random.state, parts, calls, marks = saved
+        self.random.state, self._pointers, parts, calls, marks = saved
         if self.checks_module_state:
             self._module_state.check(marks)
         restore_all(parts)
@@ -82,7 +89,8 @@ class LiveGame:
     def start(self, world: world.World) -> None:
         self.world, self.hero = world, world.scene.hero
         self._view = World(self)
-        world.commands.keeps_key_changes = bool(self._on_key)
+        world.commands.queues_inputs = bool(self._on_key or self._on_pen)
+        world.commands.pen_only_points = bool(self._on_pen) and world.level.pen.strokes == 0
         self.names = world.scene.cache.get("names", world.level, lambda: names_in(world.level))
         self._touch_tracker = TouchTracker(self.touches, world.tiles)
         for handler in self._on_key:
@@ -92,6 +100,8 @@ class LiveGame:
                 raise ScenarioError(f"game: the handler `{handler.name}`: {error}") from None
         if self._code:
             self._warn_of_typos()
+            if world.commands.pen_only_points:
+                world.sink.note("commands", Command(Phase.INPUT.value, None, POINT, None, None, True))
             for a, b in self.touches:
                 world.sink.note("commands", Command(Phase.INPUT.value, None, WATCH, None, a, b))
 
@@ -110,7 +120,7 @@ class LiveGame:
         return dependencies_of(self._game, fingerprints) if fingerprints and self._game._source else None
 
     def next_due(self, tick: int) -> float:
-        if self._touch_tracker.on_tiles or self.world.commands.key_changes:
+        if self._touch_tracker.on_tiles or self.world.commands.queued:
             return tick + 1
         return min((tick + 1 + -(tick + 2) % handler.every for handler in self._each_tick), default=inf)
 
@@ -122,8 +132,8 @@ class LiveGame:
             self.tick, self._commands_given, self._events_handled = tick, 0, 0
         self._phase = phase
         if phase is _INPUT:
-            if self.world.commands.key_changes:
-                self._handle_keys()
+            if self.world.commands.queued:
+                self._handle_inputs()
             if self._each_tick:
                 self._handle_tick()
         elif phase is _TOUCH:
@@ -150,14 +160,38 @@ class LiveGame:
             )
             self.world.sink.note("commands", command)
 
-    def _handle_keys(self) -> None:
+    def _handle_inputs(self) -> None:
         commands = self.world.commands
-        changes, commands.key_changes = commands.key_changes, ()
-        for character, key, down in changes:
-            for handler in self._on_key:
-                if (handler.trigger == "on_press") == down and meaning_of(handler.names[0].lower()) == key:
-                    if not character.gone:
-                        self._call(handler, view_of(self, character))
+        queued, commands.queued = commands.queued, ()
+        for item in queued:
+            if isinstance(item, KeyChange):
+                self._handle_key(*item)
+            elif self._on_pen:
+                for action, point in self._pen_actions(item):
+                    for handler in self._on_pen:
+                        if handler.names[0] == action:
+                            self._call(handler, point)
+
+    def _handle_key(self, character: bodies.Body | None, key: str, down: bool) -> None:
+        for handler in self._on_key:
+            if (handler.trigger == "on_press") == down and meaning_of(handler.names[0].lower()) == key:
+                if not (character and character.gone):
+                    self._call(handler, character and view_of(self, character))
+
+    def _pen_actions(self, item: PenInput) -> list[tuple[str, Point]]:
+        """Returns what an input means to `on_pen`. Only a pointer that is down can come up."""
+        if not isinstance(item, Pen):
+            first, *rest = points = (
+                flatten(item.curve, _CURVE_TOLERANCE) if isinstance(item, Curve) else item.stroke
+            )
+            return [("down", first), *(("move", point) for point in rest), ("up", points[-1])]
+        pointers = self._pointers = self._pointers.copy()
+        last = pointers.pop(item.pointer, None)
+        if item.at and item.pen in ("down", "move"):
+            if last or item.pen == "down":
+                pointers[item.pointer] = item.at
+            return [("move" if last else item.pen, item.at)]
+        return [("up", item.at or last)] if last and item.pen != "abort" else []
 
     def _handle_tick(self) -> None:
         for handler in self._each_tick:

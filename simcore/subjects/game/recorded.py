@@ -10,7 +10,7 @@ from simcore.engine.hooks import Phase
 from simcore.engine.snapshot import Saved
 from simcore.engine.world import World
 from simcore.errors import SimulationError
-from simcore.subjects.game.actions import ACTIONS, WATCH
+from simcore.subjects.game.actions import ACTIONS, POINT, WATCH
 
 
 class RecordedGame:
@@ -22,10 +22,10 @@ class RecordedGame:
         self._commands = iter(commands)
         self._watches: list[Command] = []
         self._next = next(self._commands, None)
-        while self._next and self._next[1].action == WATCH:
+        while self._next and self._next[1].action in (POINT, WATCH):
             self._watches.append(self._next[1])
             self._next = next(self._commands, None)
-        self.touches = [(str(command.key), str(command.value)) for command in self._watches]
+        self.touches = [(str(one.key), str(one.value)) for one in self._watches if one.action == WATCH]
 
     def save(self) -> Saved:
         raise SimulationError("a run from a replay's stored commands cannot be rewound")
@@ -36,6 +36,7 @@ class RecordedGame:
     def start(self, world: World) -> None:
         self._world = world
         for command in self._watches:
+            world.commands.pen_only_points |= command.action == POINT
             world.sink.note("commands", command)
 
     def fingerprints(self) -> None:

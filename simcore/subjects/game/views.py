@@ -12,7 +12,7 @@ from simcore.model.inputs import meaning_of
 from simcore.model.names import LevelNames
 from simcore.model.variables import Value
 from simcore.rng import SeededRandom
-from simcore.subjects.game.actions import check_declared, known_key, point
+from simcore.subjects.game.actions import check_declared, known_key, massive, point
 
 
 class Running(Protocol):
@@ -186,6 +186,20 @@ class Body:
     def angle(self, angle: float) -> None:
         self._game.give("set", self._body, "angle", angle)
 
+    @property
+    def spin(self) -> float:
+        """In degrees a second, counter-clockwise."""
+        return self._body.current_spin()
+
+    @spin.setter
+    def spin(self, spin: float) -> None:
+        self._game.give("set", self._body, "spin", spin)
+
+    @property
+    def mass(self) -> float:
+        """Of a dynamic body or a character."""
+        return massive(self._body).mass
+
     def push(self, impulse: Point) -> None:
         """Changes its velocity by the impulse over its mass."""
         self._game.give("push", self._body, None, impulse)
@@ -307,6 +321,11 @@ class World:
         if (hero := self._game.hero) is None:
             raise LookupError("the level has no hero")
         return Character(self._game, hero, hero.collider, None)
+
+    def holds(self, key: str) -> bool:
+        """Tells whether the player holds a key. In a level with a hero, that is `hero.holds`."""
+        world = self._game.world
+        return world.commands.holds(meaning_of(known_key(world, key)))
 
     def body(self, id: str) -> Body | None:
         """Returns the body with this id, or None if it has been removed or is yet to come."""

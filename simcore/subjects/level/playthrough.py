@@ -16,6 +16,7 @@ from simcore.replay.recorder import Recorder, header
 from simcore.replay.replay import Replay
 from simcore.rng import SeededRandom
 from simcore.subjects.level.canary import canary
+from simcore.subjects.level.controls import uses_keys
 from simcore.subjects.level.playback import ScriptFeed, StoredCommands, build_world, play_inputs
 from simcore.subjects.protocol import Controls, Detail, Motion, Playthrough
 from simcore.usercode.dependencies import Dependencies
@@ -99,9 +100,10 @@ class LevelPlaythrough(Playthrough):
 
     def controls(self) -> Controls:
         level, scene = self.scenario.level, self.world.scene
-        keys = [*dict.fromkeys([*KEY_MEANINGS.values(), *(level.actions or ())])] if scene.hero else []
+        keys = [*KEY_MEANINGS.values(), *(level.actions or ())] if uses_keys(self.scenario) else []
         area = level.pen.area or scene.extent
-        controls = Controls(keys, pen=grown(area, -level.pen.width / 2.0), strokes=level.pen.strokes)
+        pen = grown(area, -level.pen.width / 2.0)
+        controls = Controls([*dict.fromkeys(keys)], pen=pen, strokes=level.pen.strokes)
         if place := level.place:
             return controls._replace(place=place.area or area, prefabs=place.prefabs, placements=place.count)
         return controls
@@ -116,8 +118,7 @@ class LevelPlaythrough(Playthrough):
         return self.world.scene.variable(name)
 
     def holds(self, key: str) -> bool:
-        hero = self.world.scene.hero
-        return hero is not None and key in hero.keys.meanings
+        return self.world.commands.holds(key)
 
     def take_changes(self) -> list[Any]:
         return self._log.take()

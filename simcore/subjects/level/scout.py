@@ -14,10 +14,10 @@ from simcore.engine.character.body import CharacterBody
 from simcore.engine.scene import Scene
 from simcore.geometry.convex import gap, middle, point_gap
 from simcore.geometry.maths import Point
-from simcore.model.level import Level, PenSettings
 from simcore.model.scenario import Scenario
 from simcore.model.variables import Value, full_name
 from simcore.probe.coverage import counts, suites
+from simcore.subjects.level.controls import uses_pen
 from simcore.subjects.level.playthrough import LevelPlaythrough
 from simcore.subjects.protocol import Controls, Coverage, Detail, Line, Scout
 from simcore.usercode import CallTracker, GameCode
@@ -26,12 +26,6 @@ T = TypeVar("T")
 
 PICKUP = "pickup {}"  # The name under which a scout's news tells that this collider was collected.
 _CHARACTER_DEPTH = 1.0  # px, beyond which a character is inside a solid.
-
-
-def is_drawing_level(level: Level) -> bool:
-    """Tells whether the player is meant to draw. Every level has a pen, even if it is played otherwise."""
-    only_way = level.hero_start() is None and not level.place
-    return level.pen.strokes != 0 and (only_way or level.pen != PenSettings())
 
 
 class _LineTracker(CallTracker):
@@ -79,7 +73,8 @@ class LevelScout(LevelPlaythrough, Scout):
     def __init__(self, scenario: Scenario, cache: BuildCache | None) -> None:
         super().__init__(scenario, Detail.STATE, cache)
         self._joined = {frozenset(joint.bodies) for joint in scenario.level.joints if not joint.collide}
-        self._lines = None
+        controls, self._lines = super().controls(), None
+        self._controls = controls if uses_pen(scenario) else controls._replace(pen=None)
         if code := self._code:  # State of its own may mislead a search, but cannot pass an ordinary run.
             code.checks_module_state = False
             code.calls = self._lines = _LineTracker(code._game._code)
@@ -96,8 +91,7 @@ class LevelScout(LevelPlaythrough, Scout):
         return {body.id: body.state()[:2] for body in bodies}, {**values, **scene.vars}
 
     def controls(self) -> Controls:
-        controls = super().controls()
-        return controls if is_drawing_level(self.scenario.level) else controls._replace(pen=None)
+        return self._controls
 
     def overlaps(self) -> Iterator[tuple[str, str]]:
         for body, solid in _overlaps(self.world.scene) if self.tick else ():

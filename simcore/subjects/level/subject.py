@@ -31,6 +31,8 @@ class LevelSubject(Subject):
         self.has_code = self.code_escapes_snapshots = scenario.game is not None
         self.tick_rate, self.spawns = scenario.level.tick_rate, bool(scenario.level.prefabs)
         self.folder = getattr(scenario.game, "folder", None)
+        if scenario.game and scenario.level.win and not scenario.level.hero_start():
+            self.goal = scenario.level.win  # With no hero to lead there, exploring heads for its variables.
 
     @cached_property
     def _names(self) -> LevelNames:

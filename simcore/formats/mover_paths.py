@@ -81,33 +81,54 @@ def _with_sampled_path(body: dict[str, Any], path: dict[str, Any], data: Any) ->
         path = {"ticks": len(samples) - 1, "pace": "parameter", **path}
     if path.get("face") is not False and len({sample.rotate for sample in samples}) > 1:
         exact = path.get("ticks") == len(samples) - 1 and path.get("pace") == "parameter"
-        return {**body, "path": {**path, "bezier": _rotating_curves(samples, exact), "face": True}}
+        headings = samples if exact or _first_stray(samples) is None else _facing_forwards(samples)
+        body = _turned(body, headings[0].rotate - samples[0].rotate)
+        return {**body, "path": {**path, "bezier": _rotating_curves(headings), "face": True}}
     points = [[samples[0].x, samples[0].y]]
     for before, sample in pairwise(samples):
         paused = (before.x, before.y) == (sample.x, sample.y) and "face" not in path
         points.append([sample.x + (_PAUSE_LENGTH if paused and points[-1][0] == sample.x else 0.0), sample.y])
-    angle = body.get("angle", 0.0)
-    if "face" not in path and samples[0].rotate and type(angle) in (int, float):
-        body = {**body, "angle": angle + samples[0].rotate}
+    body = body if "face" in path else _turned(body, samples[0].rotate)
     return {**body, "path": {**path, "points": points}}
 
 
-def _rotating_curves(samples: list[Sample], exact: bool) -> list[list[list[float]]]:
+def _turned(body: dict[str, Any], degrees: float) -> dict[str, Any]:
+    angle = body.get("angle", 0.0)
+    return {**body, "angle": angle + degrees} if degrees and type(angle) in (int, float) else body
+
+
+def _first_stray(samples: list[Sample]) -> int | None:
+    """Returns the number of the first sample whose `rotate` does not follow the path."""
+    for number, (a, b) in enumerate(pairwise(samples)):
+        error = a.rotate + wrap(b.rotate - a.rotate, 180.0) / 2.0 - heading(b.x - a.x, b.y - a.y)
+        if (a.x, a.y) != (b.x, b.y) and abs(wrap(error, 180.0)) > _MAX_HEADING_ERROR:
+            return number
+    return None
+
+
+def _facing_forwards(samples: list[Sample]) -> list[Sample]:
+    """Turns each `rotate` that points back by half a turn: editors write atan(dy/dx), which loses that."""
+    turned = []
+    for before, one, after in zip([samples[0], *samples], samples, [*samples[1:], samples[-1]], strict=False):
+        is_back = abs(wrap(one.rotate - heading(after.x - before.x, after.y - before.y), 180.0)) > 90.0
+        turned.append(one.model_copy(update={"rotate": one.rotate + 180.0}) if is_back else one)
+    if (number := _first_stray(turned)) is not None:
+        raise ScenarioError(
+            f"[{number}]: `rotate` does not follow the path, so it plays only at a sample a tick; "
+            "drop `speed`, `ticks` and `pace`, or set face = false"
+        )
+    return turned
+
+
+def _rotating_curves(samples: list[Sample]) -> list[list[list[float]]]:
     """Returns cubic curves whose heading at each sample is its `rotate`, for a body that faces its path."""
     if len(samples) > _MAX_ROTATING_SAMPLES:
         raise ScenarioError(
             f"has too many samples that turn; the limit is {_MAX_ROTATING_SAMPLES:,}, or set face = false"
         )
     curves = []
-    for number, (a, b) in enumerate(pairwise(samples)):
-        way, length = heading(b.x - a.x, b.y - a.y), distance((a.x, a.y), (b.x, b.y))
-        between = a.rotate + wrap(b.rotate - a.rotate, 180.0) / 2.0
-        if not exact and length and abs(wrap(between - way, 180.0)) > _MAX_HEADING_ERROR:
-            raise ScenarioError(
-                f"[{number}]: `rotate` does not follow the path, so it plays only at a sample a tick; "
-                "drop `speed`, `ticks` and `pace`, or set face = false"
-            )
-        reach = max(length / 3.0, 0.001)
+    for a, b in pairwise(samples):
+        reach = max(distance((a.x, a.y), (b.x, b.y)) / 3.0, 0.001)
         (sin_a, cos_a), (sin_b, cos_b) = sincos_degrees(a.rotate), sincos_degrees(b.rotate)
         handles = [a.x + reach * cos_a, a.y + reach * sin_a], [b.x - reach * cos_b, b.y - reach * sin_b]
         curves.append([[a.x, a.y], *handles, [b.x, b.y]])

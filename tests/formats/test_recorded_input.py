@@ -220,3 +220,23 @@ def test_use_draws_a_copy(tmp_path, use, ends):
 def test_a_use_that_cannot_be_drawn_is_refused(tmp_path, content, message):
     with pytest.raises(simcore.ScenarioError, match=message):
         read_svg(write(tmp_path, "a.svg", f"<svg>{content}</svg>"))
+
+
+@pytest.mark.parametrize("sense", [1, -1])
+def test_a_rotate_written_as_atan_plays_at_any_pace(tmp_path, sense):
+    """Half a circle from its bottom, either way round. atan(dy/dx) leaps by 180° halfway."""
+    turns = [math.radians(9 * step) for step in range(21)]
+    points = [
+        {
+            "x": sense * 100 * math.sin(t),
+            "y": -100 * math.cos(t),
+            "rotate": math.degrees(math.atan(sense * math.tan(t))),
+        }
+        for t in turns
+    ]
+    body = {"id": "lift", "shape": {"box": [64, 8]}, "path": {"points": points, "ticks": 120}}
+    simulation = simcore.Simulation(simcore.load_level(write(tmp_path, "a.json", {"bodies": [body]})))
+    for degrees in (45, 90, 135):
+        lift = simulation.advance(30).bodies["lift"]
+        assert (lift.angle - sense * degrees + 180) % 360 - 180 == pytest.approx(0, abs=0.5)
+        assert lift.y == pytest.approx(-100 * math.cos(math.radians(degrees)), abs=0.5)

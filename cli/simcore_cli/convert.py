@@ -16,9 +16,25 @@ class Format(StrEnum):
     TILED = "tiled"
     POLYGONS = "polygons"
     SCRIPT = "script"
+    COCOS2 = "cocos2"
+    COCOS3 = "cocos3"
 
 
-_FORMATS = {".tmx": Format.TILED, ".tmj": Format.TILED, ".toml": Format.SCRIPT}
+_PREFABS = [Format.COCOS3, Format.COCOS2]
+_FORMATS = {".tmx": [Format.TILED], ".tmj": [Format.TILED], ".toml": [Format.SCRIPT], ".prefab": _PREFABS}
+
+
+def _choose_format(output: Path | None, asked: Format | None) -> Format:
+    """Returns the format asked for, or else that of the file's suffix and, for a prefab, of its project."""
+    from simcore.formats.importers.cocos.settings import is_in_2x_project
+
+    if output is None or not (allowed := _FORMATS.get(output.suffix.lower())):
+        return asked or Format.POLYGONS
+    if asked and asked not in allowed:
+        raise simcore.SimcoreError(
+            f"{output}: the {asked} format cannot be saved as {output.suffix}; use .json"
+        )
+    return asked or (Format.COCOS2 if allowed is _PREFABS and is_in_2x_project(output) else allowed[0])
 
 
 def _write(text: str, output: Path) -> None:
@@ -86,7 +102,8 @@ def export(
         typer.Option(
             "--format",
             case_sensitive=False,
-            help="By default: tiled for .tmx and .tmj, script for .toml, otherwise polygons.",
+            help="By default: tiled for .tmx and .tmj, script for .toml, cocos3 for .prefab "
+            "(cocos2 in a Creator 2.x project), otherwise polygons.",
         ),
     ] = None,
     name: LevelName = None,
@@ -99,14 +116,13 @@ def export(
     Example: simcore export map.tmx -o colliders.tmx
     """
     from simcore.formats import exports
+    from simcore.formats.cocos_export import cocos_prefab
     from simcore.formats.scenarios import open_level
     from simcore.formats.writing import format_json, format_script
     from simcore.replay.trace_reader import is_replay
 
     suffix = output.suffix.lower() if output else ""
-    form = form or _FORMATS.get(suffix, Format.POLYGONS)
-    if _FORMATS.get(suffix, form) != form:
-        raise simcore.SimcoreError(f"{output}: the {form} format cannot be saved as {suffix}; use .json")
+    form = _choose_format(output, form)
     replay = scenario = imported = None
     inputs = [source, legend]
     if is_replay(source):
@@ -117,7 +133,7 @@ def export(
     else:
         level, _, loader = open_level(source, parse_import_options(name, role, legend))
         imported, inputs = loader.imported, inputs + loader.files + loader.prefab_files
-        if loader.has_script and form != Format.TILED:
+        if loader.has_script and form in (Format.POLYGONS, Format.SCRIPT):
             scenario = simcore.load_scenario(source).model_copy(update={"level": level})
         else:
             loader.warn()
@@ -132,6 +148,8 @@ def export(
     elif form == Format.TILED:
         tiled = exports.tiled_map(level, imported)
         text = exports.as_tmx(tiled) if suffix == ".tmx" else format_json(tiled)
+    elif form in _PREFABS:
+        text = format_json(cocos_prefab(level, (output or source).stem, is_3x=form == Format.COCOS3))
     else:
         replay = replay or (simcore.run(scenario) if scenario else None)
         text = format_json(exports.convex_polygons(level, replay))
@@ -143,4 +161,4 @@ def export(
     if as_json:
         echo_json({"saved": str(output)})
     else:
-        echo(f"saved {output}")
+        echo(f"saved {output}" + (f", for Cocos Creator {form[-1]}.x" if form in _PREFABS else ""))

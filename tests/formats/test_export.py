@@ -155,3 +155,26 @@ def test_no_polygon_has_corners_that_box2d_would_weld(seed):
     assert all(shapely.minimum_clearance(shapely.MultiPoint(piece)) > 0.13 for piece in pieces)
     assert not any(shapely.Polygon(piece).buffer(-0.04).is_empty for piece in pieces)
     assert checked(pieces).symmetric_difference(area_of(level)).buffer(-0.2).is_empty
+
+
+@pytest.mark.parametrize(
+    ("project", "flags", "body"),
+    [
+        ({}, [], "cc.RigidBody2D"),
+        ({"project.json": {"engine": "cocos2d-html5"}}, [], "cc.RigidBody"),
+        ({}, ["--format", "cocos2"], "cc.RigidBody"),
+    ],
+)
+def test_a_prefab_suits_its_project_and_imports_as_the_same_level(tmp_path, project, flags, body):
+    for name, content in project.items():
+        write(tmp_path, name, content)
+    level = simcore.load_level(write(tmp_path, "assets/level.json", LEVEL))
+    done = cli("export", "assets/level.json", "-o", "assets/a.prefab", *flags, cwd=tmp_path)
+    assert f"Cocos Creator {3 if body.endswith('2D') else 2}.x" in done.stdout
+    records = json.loads((tmp_path / "assets/a.prefab").read_text())
+    assert {record["__type__"] for record in records if "Rigid" in record["__type__"]} == {body}
+    ids = [record["fileId"] for record in records if "fileId" in record]
+    assert len(set(ids)) == len(ids)
+    again = simcore.load_level(tmp_path / "assets/a.prefab")
+    for role in ("solid", "one_way", "hazard"):
+        assert same(area_of(again, role), area_of(level, role), within=1.0)

@@ -33,6 +33,12 @@ def read_version(scene: Path) -> tuple[int, ...]:
     return ()
 
 
+def is_in_2x_project(file: Path) -> bool:
+    """Tells whether a file is among the assets of a 2.x project, which has a project.json beside them."""
+    assets = (folder for folder in file.absolute().parents if folder.name == "assets")
+    return any(folder.with_name("project.json").is_file() for folder in assets) and not read_version(file)
+
+
 class Groups:
     """The project's collision groups, and which of them meet."""
 

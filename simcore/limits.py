@@ -10,6 +10,7 @@ STROKE_POINTS = 100_000
 CONTROL_POINTS = 64
 POLYGON_POINTS = 2_000
 COORDINATE = 10_000_000
+BOUNCE = 100
 SMALLEST = 0.001  # px.
 SUBSTEPS = 64
 MASS_RATIO = 1_000  # A level past this gets a warning, and still runs.

@@ -35,6 +35,13 @@ def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return _merge(level, changes)
 
 
+def joined(base: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    """Returns a level with the tiles, bodies and joints of both. In all else `other` is laid over `base`."""
+    base, other = lowercase_keys(base), lowercase_keys(other)
+    keys = (key for key in ("tiles", "bodies", "joints", "collision_groups") if key in base and key in other)
+    return _merge(base, other) | {key: [*each(base[key]), *each(other[key])] for key in keys}
+
+
 def without_file_keys(level: dict[str, Any]) -> dict[str, Any]:
     """Applies and drops the keys that only a file may hold, once all its sources are merged."""
     return without_unused_groups(_with_hero_defaults(level))

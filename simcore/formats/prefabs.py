@@ -31,7 +31,9 @@ def prefab_from(level: Data, origin: Point, chosen: Any) -> Data:
         bodies = [bodies[ids.index(chosen)]]
     if not bodies:
         if not isinstance(hero := level.get("hero"), dict):
-            raise ScenarioError("holds no body to make a prefab of")
+            raise ScenarioError(
+                "holds no body to make a prefab of; to join its tiles, list it in `level.source`"
+            )
         return {"character": {key: value for key, value in hero.items() if key != "position"}}
     first = {key: value for key, value in bodies[0].items() if key not in _PLACE_KEYS}
     if len(bodies) == 1:

@@ -34,7 +34,7 @@ def scenario_schema() -> dict[str, Any]:
         "type": "object",
         "description": "A level file, with changes laid over it.",
         "properties": {
-            "source": path,
+            "source": {"anyOf": [path, {"type": "array", "items": path, "minItems": 1}]},
             **SourceKeys.model_json_schema()["properties"],
             "remove": {"type": ["array", "string"], "description": "Ids of bodies and joints to leave out."},
             **{key: {} for key in definitions["Level"]["properties"]},

@@ -1,6 +1,7 @@
 """Loads a level's data, following `source` from file to file."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,21 @@ from pydantic import Field
 from simcore.errors import ScenarioError
 from simcore.files import read_text
 from simcore.formats.documents import in_file, resolve_path
-from simcore.formats.importers.convert import NO_OPTIONS, ImportedLevel, ImportOptions, convert, identify
+from simcore.formats.importers.convert import (
+    NO_OPTIONS,
+    ImportedLevel,
+    ImportOptions,
+    ParsedFile,
+    convert,
+    identify,
+)
 from simcore.formats.mover_paths import with_mover_paths
-from simcore.formats.overlay import lowercase_keys, overlay
+from simcore.formats.overlay import joined, lowercase_keys, overlay
 from simcore.model.base import Name, Table, each
 from simcore.model.problems import Problem, explained
 from simcore.model.scenario import check_format
 
-_MAX_SOURCE_DEPTH = 16  # In a chain of files that each name the next.
+_MAX_SOURCES = 16  # Files in one level.
 
 
 class SourceKeys(Table):
@@ -47,6 +55,12 @@ def top_table(data: Any) -> dict[str, Any]:
     return table
 
 
+def _parsed(file: Path) -> ParsedFile:
+    text = read_text(file)
+    with in_file(file):
+        return identify(text, file.suffix.lower())
+
+
 @dataclass
 class LevelLoader:
     """Loads one level, and remembers which files it read."""
@@ -57,16 +71,19 @@ class LevelLoader:
     has_script: bool = False  # Whether the first file is a scenario with one.
 
     def level_in(self, file: Path, options: ImportOptions, changes: dict[str, Any]) -> Any:
-        text = read_text(file)
-        with in_file(file):
-            content = identify(text, file.suffix.lower())
-            table = top_table(content.data) if content.format == "own" else None
-        if table is None:
+        return self._level({file: _parsed(file)}, options, changes)
+
+    def _level(self, files: dict[Path, ParsedFile], options: ImportOptions, changes: dict[str, Any]) -> Any:
+        """Returns the level of one file, or of several editors' files."""
+        file, content = next(iter(files.items()))
+        if content.format != "own":
             with in_file(file):
-                options.check(content.format)
+                options.check([one.format for one in files.values()])
                 options = options.with_checked_roles(*(["level"] if self.files else []))
-            self.imported = convert(content, file, options, changes)
+            self.imported = convert(files, options, changes)
             return self.imported.level
+        with in_file(file):
+            table = top_table(content.data)
         if "program" in table:
             raise ScenarioError(f"{file}: this is the scenario of a program, which has no level")
         self.has_script |= not self.files and "script" in table
@@ -88,7 +105,7 @@ class LevelLoader:
             if "source" not in changes:
                 if given:
                     raise Problem("goes with `source`, and there is none", next(iter(given)))
-                outer.check("own")
+                outer.check(["own"])
                 return changes
             keys = SourceKeys.model_validate(given)
             legend = outer.legend or (resolve_path(file, keys.legend) if keys.legend else None)
@@ -122,19 +139,36 @@ class LevelLoader:
         self.prefab_files += [*loader.files[len(self.files) :], *loader.prefab_files]
         return overlay({"prefabs": {name: base}}, {"prefabs": {name: own}})["prefabs"][name]
 
-    def _base(self, name: Any, file: Path, options: ImportOptions, changes: dict[str, Any]) -> dict[str, Any]:
-        if not isinstance(name, str):
-            raise ScenarioError("must be the path of a level file")
-        source = resolve_path(file, name)
-        if source in self.files or len(self.files) == _MAX_SOURCE_DEPTH:
-            raise ScenarioError(
-                f"level files name each other in a ring, or more than {_MAX_SOURCE_DEPTH} deep"
-            )
-        self.files.append(source)
-        base = self.level_in(source, options, changes)
-        if not isinstance(base, dict):
-            raise ScenarioError(f"{source}: its level must be a table")
-        return base
+    def _base(
+        self, names: Any, file: Path, options: ImportOptions, changes: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Returns the level that a `source` names, or that the files which it lists make together."""
+        if not names or not all(isinstance(name, str) for name in each(names)):
+            raise ScenarioError("must be the path of a level file, or a list of them")
+        files = {}
+        for source in (resolve_path(file, name) for name in each(names)):
+            if source in self.files or len(self.files) == _MAX_SOURCES:
+                raise ScenarioError(
+                    f"level files name each other in a ring, or one twice, or more than {_MAX_SOURCES} in all"
+                )
+            self.files.append(source)
+            files[source] = _parsed(source)
+        # Editors' files are imported together: each helps to say what the others' layers are.
+        edited = {source: one for source, one in files.items() if one.format not in ("own", "grid")}
+        parts = [{source: one} for source, one in files.items() if source not in edited]
+        parts += [edited] if edited else []
+        if parts[1:]:
+            options.check([one.format for one in files.values()])
+        levels = []
+        for part in parts:
+            source, content = next(iter(part.items()))
+            own = options.only_for(content.format, bool(edited)) if parts[1:] else options
+            levels.append(self._level(part, own, changes))
+            if not isinstance(levels[-1], dict):
+                raise ScenarioError(f"{source}: its level must be a table")
+        if parts[1:] and self.imported:
+            self.imported.report.warning = None  # Another part may hold the ground.
+        return reduce(joined, levels)
 
     def warn(self) -> None:
         """Logs the importer's warning. With no handler set up, Python writes it to standard error."""

@@ -1,14 +1,22 @@
-"""Finds what looks wrong in an imported level, and the `--role` that would mend it."""
+"""Finds what looks wrong in an imported level, and the `--role` that would mend it.
+
+A warning names a flag only where a name or the layout speaks for it, as a wrong flag makes a level worse.
+"""
 
 import re
 from collections.abc import Iterator
+from math import inf
 
+from simcore.engine.scene import Scene
 from simcore.formats.importers.builder import LevelBuilder
 from simcore.formats.importers.roles import role_flag
+from simcore.formats.importers.shapes import rounded_pair
 from simcore.formats.importers.structure import collision_layers
 from simcore.formats.importers.vocabulary import meaning_of, words_of
 from simcore.formats.scenarios import LoadedLevel
-from simcore.geometry.maths import Point, distance
+from simcore.geometry.convex import gap, rectangle
+from simcore.geometry.maths import TOUCH, Box, Point, distance
+from simcore.geometry.sweeps import faceted
 from simcore.model.base import each
 from simcore.model.bodies import Body
 from simcore.model.level import Level, bodies_in
@@ -19,6 +27,12 @@ from simcore.starter.start_doubts import start_doubts
 _MAX_GOAL_CELLS = 8
 _MIN_WALL_CELLS = 3
 _MAX_BLOCK_CELLS = 4
+_MAX_PROBES = 200  # Of a feature's boxes.
+_MAX_NAMED = 7
+_FLAT_SHARE = 0.75
+_START_SHARE = 0.25  # Of the level's width.
+_MIN_GROUND_SHARE = 0.25  # Of the map's width.
+_ENDS = frozenset({"castle", "teleport", "teleporter", "trophy", "warp"})
 _MOVERS = frozenset({"lift", "elevator", "moving"})
 _DOORS = ("door", "portal")
 _ROLE_BY_VALUE = {
@@ -38,22 +52,25 @@ def find_doubts(loaded: LoadedLevel) -> list[str]:
     imported, level = loaded.loader.imported, loaded.level
     if imported is None:
         return []
-    if imported.report.warning:
-        return [*imported.builder.doubts, imported.report.warning]
-    builder, start = imported.builder, level.hero_start()
+    builder, start, scene = imported.builder, level.hero_start(), Scene(level)
     features = find_features(builder, level)
-    doubts = start_doubts(builder, features, level, start) if start else []
-    doubts += [_no_start(features)] if lacks_hero(loaded) else []
-    doubts += *builder.doubts, *_doubtful_solids(features), *_unexplained(builder, features)
+    has_player = start or level.win or any(body.character for body in level.bodies)
+    no_start = [] if has_player else [_no_start(features, level)]
+    if imported.report.warning:
+        return [*builder.doubts, imported.report.warning, *no_start]
+    doubts = start_doubts(builder, features, level, start) if start else no_start
+    doubts += *builder.doubts, *_doubtful_solids(features), *_unexplained(builder, features, scene)
     doubts += (
+        *_no_ground(builder, scene),
         *_contrary_properties(features),
         *_pickups_set_in_solids(features),
         *_invisible_blocks(builder, features),
         *_still_movers(features, level),
     )
-    if (start or lacks_hero(loaded)) and not level.win and not _has_goal(level):
-        doubts.append(_no_goal(features, start))
-    if doors := [f for f in with_role(features, "empty") if f.decision.meaning == "door"]:
+    doors = [f for f in with_role(features, "empty") if f.decision.meaning == "door"]
+    if not level.win and not _has_goal(level):
+        doubts += [_no_goal(features, start)] if start or lacks_hero(loaded) else []
+    elif doors := [door for door in doors if any(_plugs_a_gap(scene, box) for box in door.boxes)]:
         doubts.append(f"{doors[0].name} is left out. If it blocks the way: {offer(doors, 'solid')}")
     return list(dict.fromkeys(doubts))
 
@@ -72,13 +89,31 @@ def lacks_hero(loaded: LoadedLevel) -> bool:
     return bool(imported.builder.tiles) or not any(body.dynamic for body in level.bodies)
 
 
-def _no_start(features: list[Feature]) -> str:
-    text = "nothing marks the start. In a scenario, give `hero.position`"
-    lone = (feature for feature in with_role(features, "empty") if len(feature.objects) == 1)
-    single = [feature for feature in lone if feature.decision.meaning in ("", *_DOORS)]
+def _no_start(features: list[Feature], level: Level) -> str:
+    """Offers an object with the player's property, the one upright body, or the one object at the left."""
+    text = "nothing marks the start, so there is no hero. For one, give `hero.position` in a scenario"
+    lone = [f for f in features if len(f.objects) == 1 and not (f.decision.given or f.decision.meaning)]
+    upright = [list(body.position) for body in level.bodies if body.dynamic and body.fixed_angle]
+    found = [f for f in lone if _has_player_property(f)]
+    if len(upright) == 1:
+        found += [f for f in lone if f.decision.dynamic and rounded_pair(f.objects[0].position) in upright]
+    xs = [x for feature in features for box in feature.boxes for x in box[::2]]
     # Most levels run from left to right.
-    single.sort(key=lambda feature: (not _has_player_property(feature), feature.boxes[0][0]))
-    return f"{text}; or if it is {single[0].name}: {offer(single, 'spawn')}" if single else text
+    early = [
+        f for f in with_role(lone, "empty") if f.boxes[0][2] < min(xs) + _START_SHARE * (max(xs) - min(xs))
+    ]
+    found = found or (early if len(early) == 1 else [])
+    return f"{text}; or if it is {found[0].name}: {offer(found, 'spawn')}" if found else text
+
+
+def _no_ground(builder: LevelBuilder, scene: Scene) -> Iterator[str]:
+    """Doubts a level in which nothing fixed is solid, or whose solids span little of its map."""
+    blocks = (part for part in scene.colliders if part.blocks and not part.body.dynamic)
+    covered, reached = 0.0, -inf
+    for left, right in sorted(piece.box[::2] for part in blocks for piece in part.placed()):
+        covered, reached = covered + max(right - max(left, reached), 0.0), max(reached, right)
+    if not covered or (builder.size and covered < _MIN_GROUND_SHARE * builder.size[0]):
+        yield "there is little or no ground. Give what the hero should stand on the role `solid`"
 
 
 def _has_player_property(feature: Feature) -> bool:
@@ -114,11 +149,46 @@ def _doubtful_solids(features: list[Feature]) -> Iterator[str]:
             yield f"{text}, in layer {feature.layer!r}. If it is art: {offer([feature], 'empty')}"
         elif not feature.objects and "slope" in words_of(feature.what):
             yield f"{feature.name} fills whole cells. In a scenario, give it a `shape` in `tiles.legend`"
-        elif "platform" in words_of(feature.decision.why):
+        elif "platform" in words_of(feature.decision.why) and _is_flat(feature):
             yield f"{text}. If the hero can jump up through it: {offer([feature], 'one_way')}"
 
 
-def _unexplained(builder: LevelBuilder, features: list[Feature]) -> Iterator[str]:
+def _is_solid_at(scene: Scene, x: float, y: float) -> bool:
+    spot = rectangle((x - TOUCH, y - TOUCH, x + TOUCH, y + TOUCH))
+    near = scene.near(spot.box)
+    return any(
+        part.blocks and not part.body.dynamic and gap(spot, faceted(piece)) <= 0.0 for part, piece in near
+    )
+
+
+def _plugs_a_gap(scene: Scene, box: Box) -> bool:
+    """Tells whether a box is clear of the solids, and has them on two opposite sides."""
+    (x0, y0, x1, y1), (x, y) = box, centre_of(box)
+    sides = ((x0 - 1.0, y), (x1 + 1.0, y)), ((x, y0 - 1.0), (x, y1 + 1.0))
+    is_held = any(all(_is_solid_at(scene, *point) for point in pair) for pair in sides)
+    return is_held and not _is_solid_at(scene, x, y)
+
+
+def _looks_solid(feature: Feature, scene: Scene) -> bool:
+    """Tells whether it plugs gaps, or makes ledges. Scenery is tall, or stands on the ground."""
+    boxes = feature.boxes[:_MAX_PROBES]
+    return all(_plugs_a_gap(scene, box) for box in boxes) or (
+        _is_flat(feature)
+        and not any(_is_solid_at(scene, (x0 + x1) / 2.0, y0 - 1.0) for x0, y0, x1, _ in boxes)
+    )
+
+
+def _is_flat(feature: Feature) -> bool:
+    """Tells whether most of it is wider than tall, and has no more of itself on top."""
+    boxes = feature.boxes[:_MAX_PROBES]
+    flat = [
+        x1 - x0 > y1 - y0 and not any(b[1] == y1 and b[0] < x1 and x0 < b[2] for b in boxes)
+        for x0, y0, x1, y1 in boxes
+    ]
+    return sum(flat) > _FLAT_SHARE * len(flat)
+
+
+def _unexplained(builder: LevelBuilder, features: list[Feature], scene: Scene) -> Iterator[str]:
     """Doubts what is left out though it could be solid: whole tile layers and wide objects."""
     used = {feature.layer for feature in features if feature.decision.role != "empty"}
     left_out = [f for f in with_role(features, "empty") if not f.decision.given]
@@ -130,9 +200,12 @@ def _unexplained(builder: LevelBuilder, features: list[Feature]) -> Iterator[str
         if feature.objects or feature.count >= _MIN_WALL_CELLS
     ]
     declared = collision_layers(builder)
-    if unknown and not declared:
-        mend = offer(unknown, "solid")
-        yield f"nothing says what {unknown[0].name} is, so it is left out. If it is solid: {mend}"
+    unknown = [] if declared else unknown
+    if likely := [feature for feature in unknown if _looks_solid(feature, scene)]:
+        mend = offer(likely, "solid")
+        yield f"nothing says what {likely[0].name} is, so it is left out. If it is solid: {mend}"
+    if rest := [feature.name for feature in unknown if feature not in likely]:
+        yield f"left out as scenery, by a guess: {', '.join(rest[:_MAX_NAMED])}. See `import --report`"
     if odd := [
         f for f in left_out if f.layer in declared and f.decision.meaning == "decor" and not f.objects
     ]:
@@ -190,26 +263,15 @@ def _has_wide_object(feature: Feature, builder: LevelBuilder) -> bool:
     return any(x1 - x0 >= 1.5 * builder.cell[0] or x1 - x0 > 2.0 * (y1 - y0) for x0, y0, x1, y1 in boxes)
 
 
-def _may_be_a_goal(feature: Feature) -> bool:
-    if feature.decision.meaning not in ("", "zone"):
-        return False
-    if feature.objects:
-        return feature.decision.role in ("empty", "zone")
-    return feature.decision.role == "empty" and feature.count <= _MAX_GOAL_CELLS
-
-
 def _no_goal(features: list[Feature], start: Point | None) -> str:
+    """Offers only what is named as a way out or a prize: an unknown object is more often an enemy."""
     text = "nothing is a goal, so the level cannot be won. In a scenario, give `win`"
-    candidates = [
+    found = [
         feature
         for feature in features
-        if not feature.decision.given
-        if feature.decision.meaning in _DOORS or _may_be_a_goal(feature)
+        if not feature.decision.given and feature.count <= _MAX_GOAL_CELLS
+        if feature.decision.meaning in _DOORS
+        or (feature.decision.role in ("empty", "zone") and not _ENDS.isdisjoint(words_of(feature.key)))
     ]
-
-    def rank(feature: Feature) -> tuple[bool, int, float]:
-        far = distance(centre_of(feature.boxes[0]), start or (0.0, 0.0))
-        return feature.decision.meaning not in _DOORS, feature.count, -far
-
-    candidates.sort(key=rank)
-    return f"{text}; or if it is {candidates[0].name}: {offer(candidates, 'goal')}" if candidates else text
+    found.sort(key=lambda f: (f.count, -distance(centre_of(f.boxes[0]), start or (0.0, 0.0))))
+    return f"{text}; or if it is {found[0].name}: {offer(found, 'goal')}" if found else text

@@ -9,7 +9,6 @@ from simcore.geometry.boxes import box_around
 from simcore.geometry.convex import edges
 from simcore.geometry.maths import Box, Point, distance
 from simcore.geometry.polygons import signed_area
-from simcore.model.base import BLOCKING
 from simcore.model.character import Hero
 from simcore.model.level import Level
 from simcore.runner.simulation import Simulation
@@ -17,6 +16,7 @@ from simcore.starter.features import Feature, centre_of, offer, with_role
 
 _SETTLE_SECONDS = 5  # For which the hero is left alone, to see where it lands.
 _MIN_ROOM = 12.0  # In the hero's own areas. With less it is walled in.
+_MAY_BE_GROUND = ("", "decor", "foreground", "art", "empty", "route")  # Not an enemy or a door.
 
 
 def start_doubts(builder: LevelBuilder, features: list[Feature], level: Level, start: Point) -> list[str]:
@@ -45,12 +45,12 @@ def _start_inside_solid(builder: LevelBuilder, features: list[Feature], level: L
     mark = centre_of(marker.box)
     covering = [f for f in with_role(features, "solid") if any(_encloses(loop, mark) for loop in f.loops)]
     if covering and distance(mark, start) > 2.0 * max(level.hero.size[1], marker.box[3] - marker.box[1]):
-        return (
-            f"the start lies deep in {covering[0].name}, so the hero was moved far from it. "
-            f"If that is not solid: {offer(covering, 'empty')}"
-        )
+        text = f"the start lies deep in {covering[0].name}, so the hero was moved far from it"
+        is_all = covering == with_role(features, "solid")
+        return text if is_all else f"{text}. If that is not solid: {offer(covering, 'empty')}"
     if marker.decision.meaning == "spawner":
-        others = [f for f in features if f.objects and f.decision.meaning in ("", "spawn", "door", "portal")]
+        others = [f for f in features if len(f.objects) == 1 and f.decision.meaning in ("", "spawn")]
+        others = sorted(with_role(others, "empty"), key=lambda other: other.boxes[0][0])
         mend = f"If it starts elsewhere: {offer(others, 'spawn')}" if others else ""
         return f"the hero starts at {marker.what}, which may spawn something else. {mend}".strip()
     return None
@@ -75,14 +75,16 @@ def _falls(features: list[Feature], level: Level) -> str | None:
     tops = [
         (max(below), number)
         for number, feature in enumerate(features)
-        if feature.decision.role not in (*BLOCKING, "spawn")
+        if feature.decision.role == "empty"
+        and feature.decision.meaning in _MAY_BE_GROUND
+        and not feature.decision.given
         and not any(_holds(b, place) for b in feature.boxes)
         if (below := [y1 for x0, _, x1, y1 in feature.boxes if x0 <= first.x <= x1 and y1 <= first.y])
     ]
     if under := [features[number] for _, number in sorted(tops, key=lambda top: -top[0])]:
         return f"the hero falls from its start. If {under[0].name} under it is solid: {offer(under, 'solid')}"
     return (
-        "the hero falls from its start, and nothing lies under it. "
+        "the hero falls from its start, and no ground lies under it. "
         "In a scenario, give `hero.position`, or a floor in `bodies`. The hero cannot play a top-down game"
     )
 
@@ -111,4 +113,6 @@ def _walled_in(features: list[Feature], level: Level, start: Point) -> str | Non
         if any(x0 <= right and left <= x1 and y0 <= top and bottom <= y1 for x0, y0, x1, y1 in feature.boxes)
     ]
     walls.sort(key=lambda feature: (feature.decision.meaning != "door", feature.count))
-    return f"{fault}. If {walls[0].name} does not block it: {offer(walls, 'empty')}" if walls[1:] else fault
+    return (
+        f"{fault}. If {walls[0].name} does not block it: {offer(walls[:-1], 'empty')}" if walls[1:] else fault
+    )

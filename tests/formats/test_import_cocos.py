@@ -10,8 +10,23 @@ import shapely
 import simcore
 from simcore.formats.scenarios import open_level
 from simcore.formats.schema import scenario_schema
+from simcore.starter.doubts import find_doubts
 from support.commands import cli
-from support.editor_files import area_of, by_id, points, report_of, same, sourced, write, xy
+from support.editor_files import (
+    area_of,
+    by_id,
+    object_layer,
+    points,
+    rect,
+    report_of,
+    same,
+    shaped,
+    sourced,
+    tile_layer,
+    tiled,
+    write,
+    xy,
+)
 from support.scenarios import play
 
 
@@ -444,4 +459,121 @@ def test_a_script_named_one_way_makes_its_node_one_way(tmp_path, scene):
 
 def test_a_scene_whose_only_ground_is_a_tiled_map_says_so_first(scene):
     done = cli("import", scene(node("Camera"), node("Map", part("TiledMap"))))
-    assert "import the .tmx file" in done.stderr.partition("\n")[0]
+    assert "list this scene and the .tmx file" in done.stderr.partition("\n")[0]
+
+
+FLOOR = node("Ground", part("RigidBody", _type=0), box(800, 20))
+
+
+def test_a_plain_collider_blocks_a_player_only_if_box2d_does_not_move_it(scene):
+    rope = node("Rope", box(4, 100, "BoxCollider"), **trs(0, 60))
+    moved = node("Hero", part("RigidBody", _type=2), box(24, 40), **trs(0, 100))
+    level = simcore.load_level(scene(FLOOR, moved, rope))
+    assert (level.hero.position, by_id(level)["Rope"].role) == ((0, 100), "zone")
+    scripted, crate = (
+        node("Hero", box(24, 40, "BoxCollider"), **trs(50, 100)),
+        node("Crate", part("RigidBody"), box()),
+    )
+    assert by_id(simcore.load_level(scene(FLOOR, scripted, rope, crate)))["Rope"].role == "solid"
+
+
+@pytest.mark.parametrize(("upright", "offered"), [(["Bob"], True), (["Bob", "Gun"], False), ([], False)])
+def test_a_scene_with_no_hero_is_warned_of_and_its_one_upright_body_offered(scene, upright, offered):
+    bodies = [
+        node(name, part("RigidBody", _fixedRotation=name in upright), box(24, 32), **trs(x, 26))
+        for name, x in (("Bob", -300), ("Gun", 0))
+    ]
+    (doubt,) = find_doubts(open_level(scene(FLOOR, *bodies)))
+    assert ("there is no hero" in doubt, "--role" in doubt, doubt.endswith("Bob=spawn")) == (
+        True,
+        offered,
+        offered,
+    )
+
+
+def test_a_scene_of_loose_bodies_is_warned_of_having_no_ground(scene):
+    doubts = find_doubts(open_level(scene(node("Crate", part("RigidBody"), box()))))
+    assert any("no ground" in doubt for doubt in doubts)
+
+
+def test_a_material_that_the_editor_allows_is_not_refused(scene):
+    """Box2D mixes 50,000 and 0.2 to 100, which holds a box on a slope of 80°."""
+    slope = node("Slope", part("RigidBody", _type=0), box(400, 20, _friction=50_000), **trs(angle=80))
+    sin, cos = math.sin(math.radians(80)), math.cos(math.radians(80))
+    slab = node("Slab", part("RigidBody"), box(100, 4), **trs(-12 * sin, 12 * cos, 80))
+    spring = node("Spring", part("RigidBody", _type=0), box(_restitution=500, _friction=-1), **trs(900))
+    level = simcore.load_level(file := scene(slope, slab, spring))
+    bodies = by_id(level)
+    assert (bodies["Slope"].friction, bodies["Spring"].friction, bodies["Spring"].bounce) == (50_000, 0, 100)
+    assert any("bounce 100" in line for line in report_of(file).guessed)
+    assert simcore.Simulation(level).advance(30).bodies["Slab"].y == pytest.approx(12 * cos, abs=1)
+
+
+def map_node(name="Map", uuid="u", **values):
+    return node(name, part("TiledMap", _tmxFile={"__uuid__": uuid}), **values)
+
+
+@pytest.fixture
+def with_map(tmp_path):
+    """Joins a scene to a map of 64 × 32 px: a floor whose last tile is half high, a wall and an exit."""
+    things = object_layer("Things", rect(0, 0, 8, 16, name="Ground"), rect(48, 0, 16, 16, name="Exit"))
+    floor = tile_layer("Rock", [[0] * 4, [1, 1, 1, 2]], properties=[{"name": "solid", "value": True}])
+    write(tmp_path, "assets/m.tmj", tiled(floor, things, size=(4, 2), tiles=[shaped(1, rect(0, 8, 16, 8))]))
+    return lambda file, **changes: sourced(file, source=["m.tmj", file.name], **changes)
+
+
+def test_a_map_is_joined_to_its_scene_where_its_node_shows_it(scene, with_map):
+    hero = node("Hero", part("RigidBody"), box(24, 40), **trs(100, 515))
+    file = scene(FLOOR, hero, node("Canvas", map_node(**trs(100, 0, scale=(2, 3))), **trs(0, 500)))
+    level = with_map(file)
+    left, bottom = 100 - 64, 500 - 48
+    expected = [(0, 0, 96, 48), (96, 0, 128, 24), (0, 48, 16, 96)]
+    boxes = [shapely.box(left + x0, bottom + y0, left + x1, bottom + y1) for x0, y0, x1, y1 in expected]
+    assert same(area_of(level), shapely.union_all([*boxes, shapely.box(-400, -10, 400, 10)]))
+    assert same(area_of(level, "goal"), shapely.box(left + 96, bottom + 48, left + 128, bottom + 96))
+    assert (level.hero.position, list(by_id(level))) == ((100, 520), ["Ground", "Things-1", "Exit"])
+    assert find_doubts(open_level(file.with_name("x.sim.json"))) == []
+    jsonschema.validate({"level": {"source": ["m.tmj", file.name]}}, scenario_schema())
+
+
+def test_roles_reach_every_joined_file_and_a_map_with_no_node_stays_put(scene, with_map):
+    level = with_map(scene(FLOOR), roles={"Rock": "hazard", "scene=1": "ladder"})
+    assert area_of(level, "hazard").bounds == (0, 0, 64, 16)
+    assert area_of(level, "ladder").bounds == (-400, -10, 400, 10)
+
+
+def test_a_map_finds_its_node_by_its_uuid_and_is_refused_if_it_cannot_be_placed(scene, with_map, tmp_path):
+    file = scene(map_node("A", "a"), map_node("B", "b", _anchorPoint=xy(0, 0), **trs(7, 9)))
+    with pytest.raises(simcore.ScenarioError, match=r"m\.tmj\.meta; it could be 'A', 'B'"):
+        with_map(file)
+    write(tmp_path, "assets/m.tmj.meta", {"uuid": "b"})
+    assert area_of(with_map(file)).bounds == (7, 9, 71, 41)
+    with pytest.raises(simcore.ScenarioError, match="node 'Map' turns or mirrors this map"):
+        with_map(scene(map_node(**trs(angle=30))))
+
+
+def test_grids_and_our_own_files_join_too(scene, tmp_path):
+    write(tmp_path, "assets/a.txt", "@..x\n####")
+    write(tmp_path, "assets/legend.toml", 'x = "goal"')
+    write(
+        tmp_path,
+        "assets/b.json",
+        {"bodies": [{"id": "post", "shape": {"box": [2, 2]}}], "tiles": {"rows": ["^"]}},
+    )
+    file = scene(FLOOR)
+    level = sourced(
+        file, source=["a.txt", file.name, "b.json"], legend="legend.toml", roles={"Ground": "zone"}
+    )
+    assert {body.id: body.role for body in level.bodies} == {"post": "solid", "Ground": "zone"}
+    assert (level.hero_start()[0], len(level.tiles), area_of(level, "goal").bounds) == (
+        16,
+        2,
+        (96, 32, 128, 64),
+    )
+    for source, words in (
+        ([], "or a list of them"),
+        (["a.txt", 3], "or a list of them"),
+        (["b.json"] * 2, "one twice"),
+    ):
+        with pytest.raises(simcore.ScenarioError, match=words):
+            sourced(file, source=source)

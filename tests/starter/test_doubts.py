@@ -49,9 +49,9 @@ CASES = {
     "may spawn something else": [GROUND, things(thing("Bat spawn", 5, 1), thing("Mario", 1, 1), EXIT)],
     "nothing is a goal": [GROUND, things(PLAYER, thing("Sign", 11, 1), thing("Door", 10, 1))],
     "nothing says what layer 'Rock' is": [GROUND, layer("Rock", "  #########", "", ""), things(PLAYER, EXIT)],
-    "If it blocks the way": [GROUND, things(PLAYER, EXIT, thing("Door", 5, 1))],
+    "If it blocks the way": [GROUND, things(PLAYER, EXIT, thing("Door", 5, 1), thing("Wall", 5, 2))],
     "can jump up through it": [GROUND, things(PLAYER, EXIT, thing("Platform", 4, 3, 3))],
-    "what layer 'Edge' is": [GROUND, layer("Edge", *["           #"] * 3, ""), things(PLAYER, EXIT)],
+    "what object 'Slab' is": [layer("Ground", "####  ######"), things(PLAYER, EXIT, thing("Slab", 4, 0, 2))],
     "if it is layer 'Portal'": [GROUND, layer("Portal", "          #", ""), things(PLAYER)],
     "if it is object 'Castle'": [GROUND, things(PLAYER, thing("Coin", 11, 1), thing("Castle", 9, 1))],
     "if it is layer 'Door'": [GROUND, layer("Door", "          #", ""), things(PLAYER)],
@@ -80,6 +80,51 @@ def test_the_flag_in_the_first_warning_clears_every_warning(tmp_path, words):
     flag = re.search(r"--role ((?:'[^']*'|\"'\")+|[^\s,]+)", first)[1]
     name, _, role = shlex.split(flag)[0].rpartition("=")
     assert doubts_of(tmp_path, CASES[words], {name: role}) == []
+
+
+TURTLES = object_layer("Turtles", *(thing("", column, 1) for column in (4, 6, 8)))
+TREE = layer("Arbre", "   ###", "   ###", "    #", "")
+PIT = layer("Walls", "      ######")
+NO_FLAG = {
+    "enemies are no goal": ("nothing is a goal", [GROUND, things(PLAYER), TURTLES]),
+    "a sign is no goal": ("nothing is a goal", [GROUND, things(PLAYER, thing("Sign", 11, 1))]),
+    "the far end is no start": ("nothing marks the start", [GROUND, things(thing("Tent", 10, 1), EXIT)]),
+    "a tree is no wall": ("as scenery, by a guess: layer 'Arbre'", [GROUND, TREE, things(PLAYER, EXIT)]),
+    "a lever is no wall": ("object 'Lever'", [GROUND, things(PLAYER, EXIT, thing("Lever", 4, 1, 2))]),
+    "spikes are no floor": ("the hero falls", [PIT, things(PLAYER, EXIT, thing("Spikes", 1, 0))]),
+    "the only ground stays": ("only by its shapes", [things(PLAYER, EXIT), object_layer(
+        "A", thing("", 0, 0, 6), thing("", 6, 0, 6))]),
+    "the ground is named as art": ("little or no ground", [layer("Background", "#" * 12), things(
+        thing("Player", 1, 2), thing("Block", 1, 1), EXIT)]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", NO_FLAG)
+def test_a_warning_names_no_flag_that_nothing_speaks_for(tmp_path, case):
+    words, layers = NO_FLAG[case]
+    doubts = doubts_of(tmp_path, layers)
+    assert any(words in doubt for doubt in doubts)
+    assert not any("--role" in doubt for doubt in doubts)
+
+
+def test_a_door_is_offered_as_the_goal_or_as_a_wall_and_not_as_both(tmp_path):
+    (doubt,) = doubts_of(tmp_path, [GROUND, things(PLAYER, thing("Door", 5, 1), thing("Wall", 5, 2))])
+    assert doubt.endswith("--role Door=goal")
+
+
+def test_with_no_ground_and_no_start_both_are_warned_of_and_no_layer_is_picked_by_a_whisker(tmp_path):
+    ground, start = doubts_of(tmp_path, [layer("A", "#" * 12), layer("B", "#" * 9, "", "")])
+    assert ("--role NAME=solid" in ground, "nothing marks the start" in start) == (True, True)
+
+
+def test_a_birth_point_is_the_start_and_land_is_solid(tmp_path):
+    marks = things(thing("others", 1, 1, type="BirthPoint"), thing("finalpoint", 10, 1))
+    file = write(
+        tmp_path, "m.json", tiled(layer("land", "#" * 12), layer("block", "  #", "", ""), marks, size=(12, 6))
+    )
+    loaded = open_level(file)
+    assert (loaded.level.hero.position, find_doubts(loaded)) == ((24, 16 + 15 / 2), [])
+    assert (len(loaded.level.tiles), [body.role for body in loaded.level.bodies]) == (2, ["goal"])
 
 
 def test_a_sound_level_gets_no_warning(tmp_path):

@@ -103,6 +103,15 @@ class SourceObject:
         )
 
 
+class MapNode(NamedTuple):
+    """A node of a Cocos scene that shows a Tiled map."""
+
+    name: str
+    uuid: str
+    anchor: Point  # As a share of the map's size.
+    world: Affine
+
+
 @dataclass
 class LevelBuilder:
     roles: Roles
@@ -123,8 +132,13 @@ class LevelBuilder:
     missing_tilesets: dict[str, str] = field(default_factory=dict)  # By a layer that uses one.
     doubts: list[str] = field(default_factory=list)
     has_solid: bool = False
-    sprites: Callable[[], Iterable[Sprite]] = tuple  # Lists the art. Only the viewer asks for it.
+    map_nodes: list[MapNode] = field(default_factory=list)  # Those whose map has not been read.
+    art: list[Callable[[], Iterable[Sprite]]] = field(default_factory=list)  # For each file.
     _ids: set[str] = field(default_factory=set)
+
+    def sprites(self) -> Iterator[Sprite]:
+        """Lists the art. Only the viewer asks for it."""
+        return chain.from_iterable(sprites() for sprites in self.art)
 
     def add_cells(self, layer: CellLayer) -> None:
         """Adds a tile layer. Its roles may change until `finish`, but its loose cells are bodies now."""
@@ -202,7 +216,8 @@ class LevelBuilder:
 
     def _id(self, label: ObjectName, role: str, avoid: Collection[str]) -> str:
         name = label.name
-        if self.names[name] != 1 or name in avoid or not (name == role or valid_tags([name])):
+        is_taken = self.names[name] != 1 or name in avoid or name in self._ids
+        if is_taken or not (name == role or valid_tags([name])):
             stem = label.layer[:_LONGEST_NAME] or "object"
             name = f"{'_' if is_reserved(f'{stem}-') else ''}{stem}-{label.number}"
             while self.names[name] or name in self._ids:

@@ -1,12 +1,13 @@
 """Detects a level file's format, and converts it. Each importer is loaded only when it is needed."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simcore.errors import ScenarioError, closest_match, suggest
-from simcore.formats.documents import in_file, is_xml, parse_document, relative_path
+from simcore.formats.documents import in_file, is_xml, parse_document, read_json, relative_path
 from simcore.formats.overlay import lowercase_keys
 from simcore.formats.writing import inline_toml
 from simcore.geometry.maths import Point
@@ -15,7 +16,7 @@ from simcore.model.level import Level
 from simcore.model.scenario import Scenario
 
 if TYPE_CHECKING:
-    from simcore.formats.importers.builder import LevelBuilder
+    from simcore.formats.importers.builder import LevelBuilder, MapNode
     from simcore.formats.importers.report import ImportReport
 
 _JSON_SUFFIXES = {
@@ -63,15 +64,23 @@ class ImportOptions:
             hint += ", or a prefab that a scenario declares in `level.prefabs`"
         raise ScenarioError(f"{'.'.join(place)}: unknown value {role!r}{hint}")
 
-    def check(self, kind: str) -> None:
+    def only_for(self, kind: str, has_editors: bool) -> "ImportOptions":
+        """Returns those for one part of a joined level. Its grids get `roles` if no editor's file does."""
+        if kind == "own":
+            return ImportOptions(prefabs=self.prefabs)
+        if kind == "grid":
+            return replace(self, name=None, roles=None if has_editors else self.roles)
+        return replace(self, legend=None)
+
+    def check(self, kinds: Collection[str]) -> None:
+        """Refuses an option that is for none of these formats."""
         for key, formats in (("name", ["ldtk"]), ("roles", list(_NAMES)), ("legend", ["grid"])):
-            if getattr(self, key) and kind not in formats:
+            if getattr(self, key) and set(kinds).isdisjoint(formats):
                 wanted = (
                     _NAMES[formats[0]] if len(formats) == 1 else "a level from another editor or a text grid"
                 )
-                raise ScenarioError(
-                    f"`{key}` is for {wanted}, and this is {_NAMES.get(kind, 'a simcore file')}"
-                )
+                found = " and ".join(dict.fromkeys(_NAMES.get(kind, "a simcore file") for kind in kinds))
+                raise ScenarioError(f"`{key}` is for {wanted}, and this is {found}")
 
 
 NO_OPTIONS = ImportOptions()
@@ -124,17 +133,21 @@ def _listed(names: list[str]) -> str:
     return ", ".join(map(repr, names[:_MAX_LISTED])) + (", …" if len(names) > _MAX_LISTED else "")
 
 
-def convert(
-    content: ParsedFile, file: Path, options: ImportOptions, changes: dict[str, Any]
-) -> ImportedLevel:
-    """Imports a level. `changes` will be merged into the result, so the hero is fitted to its sizes."""
+def convert(files: dict[Path, ParsedFile], options: ImportOptions, changes: dict[str, Any]) -> ImportedLevel:
+    """Imports a text grid, or any number of editors' files as one level.
+
+    `changes` will be merged into the result, so the hero is fitted to its sizes.
+    """
     from simcore.formats.importers.builder import LevelBuilder
     from simcore.formats.importers.roles import Roles
     from simcore.formats.importers.structure import revise_roles
 
+    content, names = next(iter(files.values())), ", ".join(map(str, files))
     builder = LevelBuilder(Roles(options.roles or {}, is_grid=content.format == "grid"))
-    with in_file(file):
-        _read(content, file, options, changes, builder)
+    for file in sorted(files, key=lambda file: files[file].format != "cocos"):  # A scene places its maps.
+        with in_file(file):
+            _read(files[file], file, options, changes, builder)
+    with in_file(names):
         builder.roles.check_used()
         revise_roles(builder)
         builder.finish()
@@ -151,7 +164,7 @@ def convert(
             "joints": builder.joints,
         }
     if not builder.has_solid and not changes.keys() & {"tiles", "bodies"}:
-        builder.report.warning = f"{file}: {_nothing_solid(builder, content.format)}"
+        builder.report.warning = f"{names}: {_nothing_solid(builder, content.format)}"
     return ImportedLevel({key: value for key, value in parts.items() if value}, builder)
 
 
@@ -161,7 +174,7 @@ def _read(
     if content.format == "tiled":
         from simcore.formats.importers.tiled.maps import read_tiled
 
-        read_tiled(content.data, file, builder)
+        read_tiled(content.data, file, builder, _map_node(file, builder))
     elif content.format == "ldtk":
         from simcore.formats.importers.ldtk import read_ldtk
 
@@ -182,6 +195,23 @@ def _read(
             options.known_role,
             added if isinstance(added, dict) else {},
         )
+
+
+def _map_node(file: Path, builder: "LevelBuilder") -> "MapNode | None":
+    """Takes the Cocos node that shows this map: by the uuid in its `.meta` file, or else the only one."""
+    if not (nodes := builder.map_nodes):
+        return None
+    meta = file.with_name(f"{file.name}.meta")
+    data = read_json(meta) if meta.is_file() else None
+    showing = [node for node in nodes if isinstance(data, dict) and node.uuid == data.get("uuid")]
+    node, *others = showing or nodes
+    if others:
+        raise ScenarioError(
+            f"must be shown by one node of the scene, by the uuid in {meta.name}; "
+            f"it could be {_listed([node.name, *(other.name for other in others)])}"
+        )
+    nodes.remove(node)
+    return node
 
 
 def _changed(changes: dict[str, Any], table: str, key: str) -> Any:
@@ -221,7 +251,7 @@ def _nothing_solid(builder: "LevelBuilder", kind: str) -> str:
     )
     if not names:
         return f"nothing solid was found, and it has no {noun}"
-    name = likeliest_ground(builder) or names[0]
+    name = likeliest_ground(builder) or ("NAME" if names[1:] else names[0])
     return (
         f"nothing solid was found. Its {noun} are {_listed(names)}. Say which is solid with "
         f'{role_flag(name, "solid")}, or in a scenario with roles = {{ {inline_toml(name)} = "solid" }}'

@@ -140,8 +140,8 @@ def read_ldtk(data: Any, file: Path, builder: LevelBuilder, name: str | None) ->
     builder.cell, builder.size = (step, step), (level.px_wid, level.px_hei)
     builder.names.update(_name(entity) for layer in layers for entity in layer.entity_instances)
     builder.roles.offer(_defined_names(project.defs))
-    builder.sprites = lambda: ldtk_sprites(
-        level.layer_instances or [], _images(project.defs, owner), level.px_hei
+    builder.art.append(
+        lambda: ldtk_sprites(level.layer_instances or [], _images(project.defs, owner), level.px_hei)
     )
     for layer in layers:
         builder.layers.append(layer.identifier)

@@ -90,6 +90,15 @@ def line(points: Sequence[Point], place: Affine) -> list[Data]:
     return [{"line": [list(p) for p in placed], "width": LINE_WIDTH, "offset": [0.0, -LINE_WIDTH / 2.0]}]
 
 
+def scaled(shape: Data, x: float, y: float) -> Data:
+    """Returns a shape stretched along each axis. A circle stays round, and a line keeps its width."""
+    place = Affine().scaled(x, y)
+    changed: Data = {key: rounded_pair(place(shape[key])) for key in ("box", "offset") if key in shape}
+    for key in shape.keys() & {"polygon", "line"}:
+        changed[key] = list(map(rounded_pair, place.each(shape[key])))
+    return shape | changed | ({"circle": rounded(shape["circle"] * x)} if "circle" in shape else {})
+
+
 def extent(shapes: Iterable[Data]) -> Box:
     points: list[Point] = []
     for shape in shapes:

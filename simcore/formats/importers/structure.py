@@ -17,12 +17,18 @@ from simcore.formats.importers.vocabulary import declares_collision, words_of
 from simcore.model.base import BLOCKING
 
 _MIN_BACKDROP = 8  # Cells each way.
-_MIN_BARE_SHAPES = 2  # Times as many as any other layer has.
+_MIN_LEAD = 2  # To be the ground, a layer has this many times the shapes or the floor of any other.
 _MIN_OVERLAP = 0.25  # Of the smaller of two layers, for one to be the picture of the other.
 
 
 def revise_roles(builder: LevelBuilder) -> None:
     """Applies the rules that look at more than one layer, and scales the hero by the solid ones."""
+    for node in builder.map_nodes:
+        builder.report.leave_out("", f"node {node.name!r}", "its Tiled map, which `source` does not list")
+        builder.doubts.append(
+            f"node {node.name!r} holds a Tiled map, which is left out. If a script makes colliders of it, "
+            "list this scene and the .tmx file as a scenario's `source`"
+        )
     if declared := collision_layers(builder):
         _leave_out_art(builder, declared)
     elif not _solid_layers(builder) and _has_few_solid_objects(builder):
@@ -166,7 +172,7 @@ def _choose_bare_shapes(builder: LevelBuilder) -> bool:
         if not item.label.tags:
             layers.setdefault(item.label.layer, []).append(item)
     ranked = sorted(layers.values(), key=len, reverse=True)
-    if not ranked or len(items := ranked[0]) < _MIN_BARE_SHAPES * max(map(len, ranked[1:]), default=1):
+    if not ranked or len(items := ranked[0]) < _MIN_LEAD * max(map(len, ranked[1:]), default=1):
         return False
     name = items[0].label.layer
     for item in unexplained:  # The named shapes among them are walls too.
@@ -174,7 +180,7 @@ def _choose_bare_shapes(builder: LevelBuilder) -> bool:
             item.decision = RoleDecision("solid", "being in the main layer of bare shapes", meaning="solid")
             builder.make_body(item)
     builder.doubts.append(
-        f"layer {name!r} is solid only by its shapes. If it is not: {role_flag(name, 'empty')}"
+        f"layer {name!r} is solid only by its shapes. If another is the ground, give that the role `solid`"
     )
     return True
 
@@ -214,11 +220,13 @@ def _check_tilesets(builder: LevelBuilder) -> None:
 
 
 def likeliest_ground(builder: LevelBuilder) -> str | None:
-    """Returns the tile layer that looks most like ground: not decoration, and with most to stand on."""
+    """Returns the tile layer, other than decoration, that has by far the most floor to stand on."""
 
-    def rank(layer: CellLayer) -> tuple[bool, int]:
+    def floor(layer: CellLayer) -> int:
         filled = layer.mask(layer.with_role("empty"))
-        return bool(_guessed(layer, "", "foreground")), int((filled[1:] & ~filled[:-1]).sum())
+        return int((filled[1:] & ~filled[:-1]).sum())
 
-    best = max(builder.cell_layers, key=rank, default=None)
-    return best.name if best else None
+    layers = [layer for layer in builder.cell_layers if _guessed(layer, "", "foreground")]
+    ranked = sorted(((floor(layer), layer.name) for layer in layers or builder.cell_layers), reverse=True)
+    is_clear = ranked and all(ranked[0][0] >= _MIN_LEAD * other for other, _ in ranked[1:])
+    return ranked[0][1] if is_clear else None

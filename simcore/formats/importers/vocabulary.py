@@ -25,12 +25,13 @@ _VOCABULARY = {
     "dynamic": "dynamic pushable movable moveable crate",
     "pickup": "pickup pickupable coin gem collectible collectable item star diamond key gold fruit "
     "treasure loot powerup",
-    "goal": "goal exit finish end success win winner victory flag celebration levelentity nextlevel",
+    "goal": "goal exit finish end success win winner victory flag celebration levelentity nextlevel "
+    "finalpoint",
     "collision": "collision collide collider collidable colliding solid blocking blocked blocker barrier "
     "bound boundary boundarie border impassable",
     "solid": "platform ground wall block terrain obstacle floor ceiling slope ramp brick surface "
-    "lift elevator pipe",
-    "player": "player hero",
+    "lift elevator pipe land",
+    "player": "player hero birthpoint",
     "spawn": "spawn spawnpoint start starting begin",
     "entrance": "entrance enter entry maindoor",
     "door": "door doorway gate",
@@ -54,7 +55,7 @@ def words_of(name: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> str | None:
     words = words_of(name)
-    terms = {*words, *(a + b for a, b in pairwise(words))}
+    terms = {*words, *(a + b for a, b in pairwise(words)), *(word.removesuffix("point") for word in words)}
     found = [meaning for meaning, known in _WORDS.items() if not known.isdisjoint(terms)]
     if "collision" in found:  # "Foreground Collision"
         found = [meaning for meaning in found if meaning not in ("decor", "scenery", "foreground")]

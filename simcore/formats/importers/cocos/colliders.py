@@ -1,15 +1,23 @@
 """Places nodes and their colliders in the world, as each of Cocos's collision systems does."""
 
+import re
 from collections.abc import Iterator
 from math import copysign
 from typing import NamedTuple
 
 from simcore.formats.importers import shapes
 from simcore.formats.importers.cocos.graph import Component, Node
-from simcore.formats.importers.cocos.schema import Collider, NodeData
+from simcore.formats.importers.cocos.schema import Collider, NodeData, NodeRect
 from simcore.formats.importers.shapes import LINE_WIDTH, Data, rounded
 from simcore.geometry.affine import Affine
 from simcore.geometry.maths import Point, norm
+
+COLLIDER = re.compile(r"cc\.(?:Physics)?(Box|Circle|Polygon|Chain)Collider(?:2D)?")
+
+
+def is_physics(kind: str) -> bool:
+    """Tells Box2D's colliders from the plain ones of 2.x, which only report overlaps to scripts."""
+    return kind.startswith("cc.Physics") or kind.endswith("2D")
 
 
 class PlacedNode(NamedTuple):
@@ -35,6 +43,15 @@ class PlacedNode(NamedTuple):
     @property
     def components(self) -> list[Component]:
         return [component for component in self.node.components if component.values.get("enabled", True)]
+
+    @property
+    def colliders(self) -> list[tuple[str, Data]]:
+        return [(part.kind, part.values) for part in self.components if COLLIDER.fullmatch(part.kind)]
+
+    @property
+    def rect(self) -> NodeRect:
+        frame = next((part for part in self.components if part.kind == "cc.UITransform"), None)
+        return NodeRect.read(frame.values, self.what) if frame else self.own
 
     @property
     def _has_2x_physics(self) -> bool:
@@ -81,9 +98,8 @@ def place_nodes(nodes: list[Node], parent: PlacedNode, names: tuple[str, ...] = 
 
 def collider_shapes(kind: str, collider: Collider, placed: PlacedNode) -> list[Data]:
     """Returns the shapes of a collider component, about its body."""
-    is_physics = kind.startswith("cc.Physics") or kind.endswith("2D")
-    local = Affine().scaled(*placed.physics_scale) if is_physics else placed.local
-    if is_physics and ("Box" in kind or "Circle" in kind):  # Only polygons and chains are mirrored.
+    local = Affine().scaled(*placed.physics_scale) if is_physics(kind) else placed.local
+    if is_physics(kind) and ("Box" in kind or "Circle" in kind):  # Only polygons and chains are mirrored.
         local = Affine().scaled(abs(local.a), abs(local.d))
     points = [(point.x, point.y) for point in collider.points]
     if "Chain" in kind:  # It ignores its offset.
@@ -96,7 +112,7 @@ def collider_shapes(kind: str, collider: Collider, placed: PlacedNode) -> list[D
         radius = collider.radius * norm(local.a, local.b)
         return shapes.ellipse((-radius, -radius, radius, radius), centre)
     x, y = collider.size.width / 2.0, collider.size.height / 2.0
-    if is_physics:
+    if is_physics(kind):
         x, y, place = x * local.a, y * local.d, centre
         if bool(x) != bool(y):  # Box2D keeps a box with no thickness, and its skin blocks.
             x, y = x or LINE_WIDTH / 2.0, y or LINE_WIDTH / 2.0

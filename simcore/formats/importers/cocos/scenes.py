@@ -6,20 +6,28 @@ from math import pi
 from pathlib import Path
 from typing import Any
 
+from simcore import limits
 from simcore.formats.importers import shapes
-from simcore.formats.importers.builder import LevelBuilder, ObjectName, SourceObject
-from simcore.formats.importers.cocos.colliders import PlacedNode, collider_shapes, place_nodes
+from simcore.formats.importers.builder import LevelBuilder, MapNode, ObjectName, SourceObject
+from simcore.formats.importers.cocos.colliders import (
+    COLLIDER,
+    PlacedNode,
+    collider_shapes,
+    is_physics,
+    place_nodes,
+)
 from simcore.formats.importers.cocos.graph import Component, Project, SceneFile
 from simcore.formats.importers.cocos.joints import METRE, JointEnd, add_joint
-from simcore.formats.importers.cocos.schema import Collider, NodeData, NodeRect, RigidBody
+from simcore.formats.importers.cocos.schema import Collider, NodeData, RigidBody, TiledMap
 from simcore.formats.importers.cocos.settings import Groups, read_settings, read_version
 from simcore.formats.importers.roles import Metadata, RoleDecision
 from simcore.formats.importers.shapes import Data, rounded, rounded_pair
+from simcore.formats.importers.vocabulary import meaning_of
 from simcore.model.base import BLOCKING
 
-_COLLIDER = re.compile(r"cc\.(?:Physics)?(Box|Circle|Polygon|Chain)Collider(?:2D)?")
 _MARKER = re.compile(r"player|hero|(player|hero)?[ _-]?(spawn([ _-]?point)?|start[ _-]?point)", re.IGNORECASE)
 _FIRST_WITH_RADIANS = (3, 8, 3)
+_RIGID = ("cc.RigidBody", "cc.RigidBody2D")
 _STATIC, _DYNAMIC = 0, 2
 _TRIGGERS = ("hazard", "goal", "pickup", "ladder", "zone", "no_draw")
 
@@ -39,6 +47,7 @@ def read_cocos(data: Any, file: Path, builder: LevelBuilder) -> None:
     if gravity := settings.physics.gravity:
         builder.settings["gravity"] = rounded_pair((gravity.x * METRE, gravity.y * METRE))
     scene = _SceneImporter(builder, Groups(settings), file, project.one_way_scripts)
+    scene.has_physics = _has_physics_player(nodes, builder)
     for placed in nodes:
         scene.add(placed)
     scene.groups.apply(scene.grouped, scene.hero_group, builder)
@@ -46,21 +55,43 @@ def read_cocos(data: Any, file: Path, builder: LevelBuilder) -> None:
         scene.add_joints(placed)
 
 
+def _jumps(placed: PlacedNode) -> bool:
+    return any(key in part.values for part in placed.components for key in ("jumpspeed", "jumpheight"))
+
+
+def _has_physics_player(nodes: list[PlacedNode], builder: LevelBuilder) -> bool:
+    """Tells whether Box2D moves the player, or with no player anything. It never meets a plain collider."""
+
+    def is_player(placed: PlacedNode) -> bool:
+        given = builder.roles.named([placed.own.name])
+        return given.role == "spawn" if given else _jumps(placed) or meaning_of(placed.own.name) == "player"
+
+    active = [placed for placed in nodes if placed.active and placed.colliders]
+    return any(
+        is_physics(kind)
+        for placed in list(filter(is_player, active)) or active
+        if any(
+            part.kind in _RIGID and part.values.get("type", _DYNAMIC) == _DYNAMIC
+            for part in placed.components
+        )
+        for kind, _ in placed.colliders
+    )
+
+
 class _SceneImporter:
     def __init__(self, builder: LevelBuilder, groups: Groups, file: Path, one_way: dict[str, str]) -> None:
         self.builder, self.groups, self._file, self._one_way_scripts = builder, groups, file, one_way
         self.grouped: list[tuple[Data, int]] = []
         self.hero_group: int | None = None
+        self.has_physics = False
         self._ends: dict[Component | None, JointEnd] = {}
         self._counts: Counter[str] = Counter()
 
     def add(self, placed: PlacedNode) -> None:
         report, parts = self.builder.report, placed.components
-        colliders = [
-            (part.kind, Collider.read(part.values, placed.what, part.kind))
-            for part in parts
-            if _COLLIDER.fullmatch(part.kind)
-        ]
+        colliders = [(kind, Collider.read(values, placed.what, kind)) for kind, values in placed.colliders]
+        for kind, collider in colliders:
+            collider.sensor |= self.has_physics and not is_physics(kind)
         if not placed.active:
             if colliders:
                 report.leave_out(placed.where, placed.what, "it is not active")
@@ -69,20 +100,23 @@ class _SceneImporter:
             if not part.kind.startswith(("cc.", "sp.", "dragonBones.")):
                 report.leave_out(placed.where, placed.what, "what its script does")
             elif part.kind == "cc.TiledMap":
-                report.leave_out(placed.where, placed.what, "its Tiled map; import that file itself")
-                self.builder.doubts.append(
-                    f"{placed.what} holds a Tiled map, which is left out. If a script makes colliders of it, "
-                    "import the .tmx file in place of this scene"
-                )
-            elif "Collider" in part.kind and not (part in parts and _COLLIDER.fullmatch(part.kind)):
+                uuid = TiledMap.read(part.values, placed.what, part.kind).tmx_file.uuid
+                anchor = placed.rect.anchor_point
+                node = MapNode(placed.own.name, uuid, (anchor.x, anchor.y), placed.world)
+                self.builder.map_nodes.append(node)
+            elif "Collider" in part.kind and not (part in parts and COLLIDER.fullmatch(part.kind)):
                 report.leave_out(
                     placed.where, placed.what, f"its {part.kind}, which is not enabled or not 2D"
                 )
-        motion = next((part for part in parts if part.kind in ("cc.RigidBody", "cc.RigidBody2D")), None)
+        motion = next((part for part in parts if part.kind in _RIGID), None)
         rigid = RigidBody.read(motion.values, placed.what, motion.kind) if motion else None
         body = self._add_body(placed, colliders, rigid) if colliders else self._add_rectangle(placed)
         if body and colliders:
             body |= self._material(placed, [collider for _, collider in colliders], rigid)
+            if any(collider.restitution > limits.BOUNCE for _, collider in colliders):
+                report.guess(
+                    placed.where, placed.what, f"bounce {limits.BOUNCE}, the most that simcore takes"
+                )
         if motion and rigid:
             if body and rigid.type != _STATIC:
                 body |= _motion(rigid, *self._motion_units(placed, motion, rigid))
@@ -144,9 +178,7 @@ class _SceneImporter:
             own, Metadata(placed.parents)
         ):
             return given._replace(dynamic=dynamic)
-        if not sensor and any(
-            key in part.values for part in placed.components for key in ("jumpspeed", "jumpheight")
-        ):
+        if not sensor and _jumps(placed):
             return RoleDecision("spawn", "the jump in its script", meaning="player")
         for part in () if sensor or dynamic else placed.components:
             if script := self._one_way_scripts.get(part.kind):
@@ -176,7 +208,7 @@ class _SceneImporter:
         """Adds a node without a collider by its rectangle, if the user names it or it marks the start."""
         name = placed.own.name
         decision = self.builder.roles.named([name])
-        if any(_COLLIDER.fullmatch(part.kind) for node in placed.node.walk() for part in node.components):
+        if any(COLLIDER.fullmatch(part.kind) for node in placed.node.walk() for part in node.components):
             return None
         if not decision and _MARKER.fullmatch(name):
             decision = RoleDecision("spawn", f"name {name!r}", meaning="spawn")
@@ -184,12 +216,7 @@ class _SceneImporter:
             if any(part.kind == "cc.Sprite" for part in placed.components):
                 self.builder.report.leave_out(placed.where, placed.what, "a sprite with no collider")
             return None
-        frames = (
-            NodeRect.read(part.values, placed.what)
-            for part in placed.components
-            if part.kind == "cc.UITransform"
-        )
-        frame = next(frames, placed.own)
+        frame = placed.rect
         width, height = frame.content_size.width, frame.content_size.height
         x, y = -frame.anchor_point.x * width, -frame.anchor_point.y * height
         outline = shapes.rectangle((x, y, x + width, y + height), placed.local)
@@ -226,7 +253,10 @@ def _main_collider(colliders: list[Collider]) -> Collider:
 
 
 def _surface(collider: Collider) -> Data:
-    return {"friction": collider.friction, "bounce": collider.restitution}
+    return {
+        "friction": max(collider.friction, 0.0),
+        "bounce": min(max(collider.restitution, 0.0), limits.BOUNCE),
+    }
 
 
 def _motion(rigid: RigidBody, speed_unit: float, spin_unit: float) -> Data:

@@ -102,6 +102,14 @@ class RigidBody(Record):
     fixed_rotation: bool = False
 
 
+class _Asset(Record):
+    uuid: str = ""
+
+
+class TiledMap(Record):
+    tmx_file: _Asset = Field(default_factory=_Asset)
+
+
 class Joint(Record):
     anchor: Vector = Field(default_factory=Vector)
     connected_anchor: Vector = Field(default_factory=Vector)

@@ -14,13 +14,14 @@ from simcore.formats.importers.builder import (
     CellLayer,
     CellType,
     LevelBuilder,
+    MapNode,
     ObjectName,
     SourceObject,
     count_codes,
 )
 from simcore.formats.importers.properties import apply_properties, material, numbers
 from simcore.formats.importers.roles import Guess, LayerContext, Metadata, RoleDecision
-from simcore.formats.importers.shapes import Data, rounded
+from simcore.formats.importers.shapes import Data, rounded, scaled
 from simcore.formats.importers.tiled.cells import ID_BITS, check_size, read_cells
 from simcore.formats.importers.tiled.classes import Classes
 from simcore.formats.importers.tiled.schema import Layer, Map, Object
@@ -48,7 +49,8 @@ class _PlacedLayer(NamedTuple):
 
     layer: Layer
     metadata: Metadata
-    corner: Point  # Where its own (0, 0) is in the level.
+    corner: Point  # Where its own (0, 0) is in the map, with y up.
+    frame: Affine  # From the map to the level.
     visible: bool = True
     parallax: bool = False
 
@@ -56,21 +58,27 @@ class _PlacedLayer(NamedTuple):
     def where(self) -> str:
         return f"layer {self.layer.name!r}"
 
+    def scaled(self, shapes: list[Data]) -> list[Data]:
+        scale = self.frame.a, self.frame.d
+        return shapes if scale == (1.0, 1.0) else [scaled(shape, *scale) for shape in shapes]
 
-def read_tiled(data: Any, file: Path, builder: LevelBuilder) -> None:
+
+def read_tiled(data: Any, file: Path, builder: LevelBuilder, node: MapNode | None) -> None:
     tiled_map = Map.read(data)
     if tiled_map.orientation != "orthogonal":
         raise ScenarioError(f"the map is {tiled_map.orientation}; only orthogonal maps can be imported")
-    builder.cell = tiled_map.tilewidth, tiled_map.tileheight
-    builder.size = tiled_map.width * tiled_map.tilewidth, tiled_map.height * tiled_map.tileheight
+    cell = tiled_map.tilewidth, tiled_map.tileheight
+    width, height = tiled_map.width * cell[0], tiled_map.height * cell[1]
+    frame = _frame(node, width, height) if node else Affine()
+    builder.cell, builder.size = Affine(a=frame.a, d=frame.d).each([cell, (width, height)])
     classes = Classes(file)
     tilesets = Tilesets(tiled_map.tilesets, file, classes)
     builder.roles.offer(tilesets.names())
     for source in tilesets.missing:
         builder.report.leave_out("", f"tileset {source!r}", "its file was not found")
-    to_level = _Y_UP.moved(0.0, builder.size[1])
-    builder.sprites = partial(tiled_sprites, tiled_map.layers, tilesets, file, builder.cell, to_level)
-    root = _PlacedLayer(Layer(), Metadata(), (0.0, builder.size[1]))
+    to_level = _Y_UP.moved(0.0, height).then(frame)
+    builder.art.append(partial(tiled_sprites, tiled_map.layers, tilesets, file, cell, to_level))
+    root = _PlacedLayer(Layer(), Metadata(), (0.0, height), frame)
     layers = list(_flattened(tiled_map.layers, root, classes))
     check_size([placed.layer for placed in layers if placed.layer.type == "tilelayer"])
     objects = [[tilesets.resolve(item) for item in placed.layer.objects] for placed in layers]
@@ -84,7 +92,15 @@ def read_tiled(data: Any, file: Path, builder: LevelBuilder) -> None:
         if placed.layer.type == "tilelayer":
             _add_tiles(placed, tiled_map, tilesets, builder)
         else:
-            _add_objects(placed, found, builder)
+            _add_objects(placed, found, cell, builder)
+
+
+def _frame(node: MapNode, width: float, height: float) -> Affine:
+    """Returns the transform from a map to the scene whose node shows it."""
+    a, b, c, d, x, y = map(rounded, node.world)
+    if b or c or min(a, d) <= 0.0:
+        raise ScenarioError(f"node {node.name!r} turns or mirrors this map, so its tiles cannot be placed")
+    return Affine().moved(-node.anchor[0] * width, -node.anchor[1] * height).scaled(a, d).moved(x, y)
 
 
 def _flattened(layers: list[Layer], group: _PlacedLayer, classes: Classes) -> Iterator[_PlacedLayer]:
@@ -95,6 +111,7 @@ def _flattened(layers: list[Layer], group: _PlacedLayer, classes: Classes) -> It
             layer,
             Metadata(names, {**group.metadata.properties, **properties}),
             (group.corner[0] + layer.offsetx, group.corner[1] - layer.offsety),
+            group.frame,
             group.visible and layer.visible,
             group.parallax or (layer.parallaxx, layer.parallaxy) != (1.0, 1.0),
         )
@@ -109,7 +126,7 @@ def _layer_context(placed: _PlacedLayer, items: list[Metadata]) -> LayerContext:
 
 
 def _add_tiles(placed: _PlacedLayer, tiled_map: Map, tilesets: Tilesets, builder: LevelBuilder) -> None:
-    name, cell = placed.layer.name, builder.cell
+    name, cell = placed.layer.name, (tiled_map.tilewidth, tiled_map.tileheight)
     with in_file(placed.where):
         codes, column, row = read_cells(placed.layer)
         instances = {gid: tilesets.instance(gid) for gid in count_codes(codes) if gid}
@@ -135,11 +152,11 @@ def _add_tiles(placed: _PlacedLayer, tiled_map: Map, tilesets: Tilesets, builder
             builder.missing_tilesets[name] = instance.tileset.source
         if not own and size != cell and decision.role != "empty":
             builder.report.guess(placed.where, "", "tiles of another size fill just their cell", 0)
-        shapes = _with_roles(own, decision, placed.where, builder)
+        shapes = placed.scaled(_with_roles(own, decision, placed.where, builder))
         cell_types[gid] = CellType("tile", name, decision, shapes or None, instance.metadata.names, key)
     origin = placed.corner[0] + column * cell[0], placed.corner[1] - (row + len(codes)) * cell[1]
     surface = {key: value for key, value in material(placed.metadata.properties).items() if key != "density"}
-    builder.add_cells(CellLayer(name, codes, cell_types, origin, cell, surface))
+    builder.add_cells(CellLayer(name, codes, cell_types, placed.frame(origin), builder.cell, surface))
     if any(material(instance.metadata.properties) for instance in instances.values()):
         builder.report.leave_out(placed.where, "", "the materials of single tiles; set them on the layer")
 
@@ -172,21 +189,23 @@ def _with_roles(
     return shapes
 
 
-def _add_objects(placed: _PlacedLayer, objects: list[ResolvedObject], builder: LevelBuilder) -> None:
+def _add_objects(
+    placed: _PlacedLayer, objects: list[ResolvedObject], cell: Point, builder: LevelBuilder
+) -> None:
     name, context = placed.layer.name, _layer_context(placed, [metadata for _, _, metadata in objects])
     for number, (item, instance, metadata) in enumerate(objects, 1):
         label = ObjectName(item.name, name, item.id or number, metadata.names)
         decision = builder.roles.named([label.numbered]) or builder.roles.decide(
             metadata, context, placed=True
         )
-        decision = _apply_conventions(decision, item, metadata, context, builder.cell)
+        decision = _apply_conventions(decision, item, metadata, context, cell)
         if instance and instance.tileset.source and not decision.given and decision.meaning != "decor":
             builder.missing_tilesets[name] = instance.tileset.source
         origin = placed.corner[0] + item.x, placed.corner[1] - item.y
-        own, whole, centre, angle = _outline(item, instance, builder.cell)
-        shapes = _with_roles(own, decision, placed.where, builder) or whole
+        own, whole, centre, angle = _outline(item, instance, cell)
+        shapes = placed.scaled(_with_roles(own, decision, placed.where, builder) or whole)
         what = f"object {metadata.names[0]!r}" if metadata.names else "object"
-        position = origin[0] + centre[0], origin[1] + centre[1]
+        position = placed.frame((origin[0] + centre[0], origin[1] + centre[1]))
         source = SourceObject(
             label, what, decision, shapes, position, angle, metadata.properties, bool(instance)
         )

@@ -137,7 +137,7 @@ class Solver:
 
     def find(self, pickup: int | None = None, restart: int = 0) -> Attempt:
         """Returns the first script to win, or to reach the pickup with this number; or else the closest."""
-        if "keys" in self._kinds and not self._scene.hero:
+        if "keys" in self._kinds and not self._players.names:
             return self._explore_to_win() if pickup is None else self._explore_to(pickup)
         if not self._objects:
             return self._search_keys(self._setting.script, pickup)

@@ -48,4 +48,4 @@ def page(browser):
     page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
     yield page
     page.context.close()
-    assert [fault for fault in faults if not re.search("^data:|/live$", str(fault))] == []
+    assert [fault for fault in faults if not re.search("^data:|/live($|[?])", str(fault))] == []

@@ -35,6 +35,17 @@ Port = Annotated[
     int, typer.Option(min=0, max=65535, metavar="N", help="The port to listen on; 0 picks a free one.")
 ]
 
+Host = Annotated[
+    str,
+    typer.Option(
+        metavar="ADDRESS", help="The address to listen on. Unless it is loopback, --token is required."
+    ),
+]
+
+Token = Annotated[
+    str | None, typer.Option(envvar="SIMCORE_TOKEN", help="Require this secret with every request.")
+]
+
 YDown = Annotated[bool, typer.Option("--y-down", help="The trace's y axis points down.")]
 Origin = Annotated[str, typer.Option(metavar="X,Y", help="The point in the trace that maps to (0, 0).")]
 Scale = Annotated[float, typer.Option(metavar="PX", help="Pixels per unit of the trace.")]

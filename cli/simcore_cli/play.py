@@ -1,5 +1,6 @@
 """The `play` command."""
 
+from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from simcore.errors import SimcoreError
 from simcore_cli.browser import Open, open_browser
-from simcore_cli.options import Legend, LevelName, Port, Python, RoleList, parse_import_options
+from simcore_cli.options import Host, Legend, LevelName, Port, Python, RoleList, Token, parse_import_options
 from simcore_cli.output import FAILED, echo, echo_now
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ def play(
         Path | None, typer.Option(metavar="FOLDER", help="Keep the files that the game writes, for --saves.")
     ] = None,
     port: Port = 0,
+    host: Host = "127.0.0.1",
+    token: Token = None,
     opens: Open = True,
     name: LevelName = None,
     role: RoleList = None,
@@ -48,8 +51,10 @@ def play(
     if output and output.exists() and not output.is_dir():
         raise SimcoreError(f"{output}: is not a folder")
     if is_program_file(level):
-        if name or role or legend:
-            raise SimcoreError(f"--name, --role and --legend are for a level, and {level} is a program")
+        if name or role or legend or host != "127.0.0.1":
+            raise SimcoreError(
+                f"--name, --role, --legend and --host are for a level, and {level} is a program"
+            )
         _play_program(
             level, output or (Path() if address_of(level) else level.parent), python, saves, keep_saves
         )
@@ -57,7 +62,7 @@ def play(
         option = "--python" if python else "--saves" if saves else "--keep-saves"
         raise SimcoreError(f"{option} is for a program, and {level} is not one")
     else:
-        _play_level(level, output, port, opens, parse_import_options(name, role, legend))
+        _play_level(level, output, host, port, token, opens, parse_import_options(name, role, legend))
 
 
 def _play_program(
@@ -75,7 +80,15 @@ def _play_program(
         raise typer.Exit(FAILED)
 
 
-def _play_level(level: Path, output: Path | None, port: int, opens: bool, options: "ImportOptions") -> None:
+def _play_level(
+    level: Path,
+    output: Path | None,
+    host: str,
+    port: int,
+    token: str | None,
+    opens: bool,
+    options: "ImportOptions",
+) -> None:
     from simcore.play.app import create_play_app
     from simcore.service.server import Server
     from simcore_cli.level_files import check_import
@@ -84,8 +97,14 @@ def _play_level(level: Path, output: Path | None, port: int, opens: bool, option
     app = create_play_app(
         level, output or level.parent, lambda *files: echo_now("saved {} and {}".format(*files)), options
     )
-    server = Server(port=port)
+    server = Server(host, port, token, token_in_link=True)
     echo_now(f"playing {level} at {server.url} (Ctrl-C stops)")
-    if opens:
+    if server.is_public:
+        import segno
+
+        code = StringIO()
+        segno.make_qr(server.url).terminal(code, compact=True)
+        echo_now(f"{code.getvalue()}scan this with a phone on the same network")
+    if opens and not token:  # The machine's other users could read it in the browser's command line.
         open_browser(server.url, wait=False)
     server.run(app)

@@ -6,9 +6,11 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from simcore.formats.documents import in_file, read_document
+from simcore.formats.mover_paths import MAX_ROTATING_SAMPLES
 from simcore.formats.overlay import lowercase_keys
 from simcore.geometry.bezier import Route
 from simcore.geometry.maths import Point
+from simcore.model import shapes
 from simcore.model.base import Controls
 from simcore.model.problems import Problem, explained
 
@@ -32,12 +34,18 @@ def _pair(item: Any, number: int) -> Any:
 
 def sample_curve(controls: list[Point], steps: int, even: bool) -> list[dict[str, float]]:
     """Returns `steps` + 1 samples, evenly spaced by distance if `even` and else by parameter."""
-    return sample_path([controls], steps, even)
+    return _samples(Route([controls]), steps, even)
 
 
-def sample_path(curves: list[list[Point]], steps: int, even: bool) -> list[dict[str, float]]:
-    """As `sample_curve`, for curves that are joined end to end."""
-    route = Route(curves)
+def sample_mover_path(path: shapes.Path, tick_rate: int) -> list[dict[str, float]]:
+    """Returns a sample for each tick of one way along the path, or as many as a mover can load."""
+    route = Route(path.curves())
+    ticks = path.ticks or round(route.length / (path.speed or 1.0) * tick_rate) or 1
+    samples = _samples(route, min(ticks, MAX_ROTATING_SAMPLES - 1), path.pace == "distance")
+    return samples if path.face else [{**sample, "rotate": 0.0} for sample in samples]
+
+
+def _samples(route: Route, steps: int, even: bool) -> list[dict[str, float]]:
     places = (route.locate(step / steps, even) for step in range(steps + 1))
     return [
         dict(zip(("x", "y", "rotate"), (*curve.point(t), curve.heading(t)), strict=True))

@@ -1,4 +1,4 @@
-"""Reads movers' paths from recorded `{x, y, rotate}` samples and from SVG files."""
+"""Reads movers' paths from recorded `{x, y, rotate}` samples, from files of one path, and from SVG files."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -10,12 +10,11 @@ from simcore.errors import ScenarioError
 from simcore.formats.documents import in_file, read_document, resolve_path
 from simcore.formats.overlay import lowercase_keys
 from simcore.geometry.maths import distance, heading, sincos_degrees, wrap
+from simcore.model import shapes
 from simcore.model.base import Coordinate, Table
 from simcore.model.problems import dotted, explained
 
-_MAX_ROTATING_SAMPLES = (
-    5_000  # Samples. Each stretch between two that turn is a curve with a table of its own.
-)
+MAX_ROTATING_SAMPLES = 5_000  # Each stretch between two that turn is a curve with a table of its own.
 _PAUSE_LENGTH = 1e-7  # px. A path passes over a stretch of no length, so a pause is given this much.
 _MAX_HEADING_ERROR = 30.0  # Degrees. A `rotate` this near the way that it travels follows the path.
 
@@ -60,6 +59,8 @@ def _with_loaded_path(body: dict[str, Any], path: dict[str, Any], file: Path) ->
     if source.suffix.lower() != ".svg":
         data = read_document(source)
         with in_file(source):
+            if isinstance(data, dict):
+                return {**body, "path": _merged_path(data, path)}
             return _with_sampled_path(body, path, data)
     from simcore.formats.svg import read_svg
 
@@ -67,6 +68,15 @@ def _with_loaded_path(body: dict[str, Any], path: dict[str, Any], file: Path) ->
     if others:
         raise ScenarioError(f"{source}: holds {len(others) + 1} separate lines, and a mover follows one")
     return {**body, "path": {**path, "bezier": [[list(point) for point in curve] for curve in first]}}
+
+
+def _merged_path(data: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Returns the path that a file holds, by itself or under `path`, with the keys from beside `source`."""
+    table = lowercase_keys(data).get("path", data)
+    with explained(table):
+        path = shapes.Path.model_validate(table)
+    replaced = {"speed", "ticks"} if changes.keys() & {"speed", "ticks"} else None
+    return {**path.model_dump(mode="json", exclude=replaced, exclude_unset=True), **changes}
 
 
 def _with_sampled_path(body: dict[str, Any], path: dict[str, Any], data: Any) -> dict[str, Any]:
@@ -122,9 +132,9 @@ def _facing_forwards(samples: list[Sample]) -> list[Sample]:
 
 def _rotating_curves(samples: list[Sample]) -> list[list[list[float]]]:
     """Returns cubic curves whose heading at each sample is its `rotate`, for a body that faces its path."""
-    if len(samples) > _MAX_ROTATING_SAMPLES:
+    if len(samples) > MAX_ROTATING_SAMPLES:
         raise ScenarioError(
-            f"has too many samples that turn; the limit is {_MAX_ROTATING_SAMPLES:,}, or set face = false"
+            f"has too many samples that turn; the limit is {MAX_ROTATING_SAMPLES:,}, or set face = false"
         )
     curves = []
     for a, b in pairwise(samples):

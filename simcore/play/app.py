@@ -1,15 +1,10 @@
 """Serves live play. The page keeps the clock: it asks for ticks, with their input, and gets the frames."""
 
 import asyncio
-import ctypes
-import sys
-import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import TypeVar
 
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -18,13 +13,9 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from simcore.formats.importers.convert import NO_OPTIONS, ImportOptions
+from simcore.play.hangs import run_watched
 from simcore.play.session import OnSave, Session
-from simcore.usercode.hangs import handler_call
 from simcore.viewer.bundle import build_page, to_json
-
-T = TypeVar("T")
-
-_CHECK_SECONDS = 2.0
 
 
 def create_play_app(
@@ -32,7 +23,7 @@ def create_play_app(
 ) -> Starlette:
     """Serves the level in `file`. Plays are saved in `folder`."""
     first = Session(file, folder, on_save, options)
-    first.load()  # So that a bad level is reported now, on the terminal.
+    run_watched(first.load).result()  # So that a bad level is reported now, on the terminal.
     identity = sha256(bytes(file.resolve())).hexdigest()  # The page keeps its unsaved plays under this.
 
     def page(request: Request) -> HTMLResponse:
@@ -42,27 +33,19 @@ def create_play_app(
     async def live(socket: WebSocket) -> None:
         await socket.accept()
         session = Session(file, folder, on_save, options, first.watcher.files)
-        with suppress(WebSocketDisconnect):
+        requests = asyncio.Queue[str]()
+
+        async def answer() -> None:
+            with suppress(WebSocketDisconnect):
+                while True:
+                    reply = run_watched(partial(session.reply, await requests.get()))
+                    await socket.send_text(to_json(await asyncio.wrap_future(reply)))
+
+        # Reading goes on during an answer, so that a server that is told to stop waits for none.
+        async with asyncio.TaskGroup() as tasks:
+            answering = tasks.create_task(answer())
             while (message := await socket.receive())["type"] == "websocket.receive":
-                reply = await run_in_thread(partial(session.reply, message.get("text") or ""))
-                await socket.send_text(to_json(reply))
+                requests.put_nowait(message.get("text") or "")
+            answering.cancel()
 
     return Starlette(routes=[Route("/", page), WebSocketRoute("/live", live)])
-
-
-async def run_in_thread(work: Callable[[], T]) -> T:
-    """Runs work on a thread. A handler that two checks find in the same call gets a TimeoutError."""
-    thread, last_call = 0, None
-
-    def run() -> T:
-        nonlocal thread
-        thread = threading.get_ident()
-        return work()
-
-    task = asyncio.ensure_future(asyncio.to_thread(run))
-    while not (await asyncio.wait([task], timeout=_CHECK_SECONDS))[0]:
-        call = handler_call(sys._current_frames().get(thread))
-        if call and call is last_call:  # A signal would reach only the main thread.
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(TimeoutError))
-        last_call = call
-    return task.result()

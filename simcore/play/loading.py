@@ -1,24 +1,26 @@
 """Loads what is played: a level, or a scenario's level and game."""
 
+import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from simcore.errors import SimcoreError
+from simcore.errors import ScenarioError, SimcoreError
 from simcore.files import watching_reads
-from simcore.formats.documents import in_file
 from simcore.formats.importers.convert import ImportOptions
 from simcore.formats.overlay import overlay, without_file_keys
 from simcore.formats.scenarios import load_scenario_or_level, open_level
 from simcore.geometry.maths import Point
 from simcore.model import inputs
+from simcore.model.character import Hero
 from simcore.model.level import Level, bodies_in
 from simcore.model.scenario import Scenario
 from simcore.play.watcher import FileWatcher
 from simcore.runner.simulation import Simulation
 from simcore.subjects.game.game import Game
-from simcore.subjects.game.loading import GameModule
+from simcore.subjects.game.loading import GameModule, handlers_of
 from simcore.viewer.art import load_art
 
 _MOVES = ("left", "right", "up", "down", "jump")
@@ -27,6 +29,8 @@ _ARROWS = ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Space")
 _LETTERS = ("KeyA", "KeyD", "KeyW", "KeyS", "KeyQ")
 _ACTIONS = ("KeyX", "KeyZ", "KeyV", "KeyN", "KeyM", "Digit6", "Digit7", "Digit8", "Digit9")
 _SECOND_ACTIONS = ("KeyE", "Digit1", "Digit2", "Digit3", "Digit4", "Digit5")
+# Where a hero is tried, in halves of its size from the click. The second has its feet there.
+_HERO_SHIFTS = ((0, 0), (0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,20 @@ class LoadedLevel:
             "controls": bind_controls(players, level.actions or []),
             "canPlaceHero": bool(self.placed_hero or self.options.start or not level.hero_start()),
             "needsHero": not players and not is_puzzle,
+            "takesPen": "on_pen" in self._triggers(),
+            "paths": [
+                {
+                    "body": body.id,
+                    "curves": body.path.curves(),
+                    "path": body.path.model_dump(mode="json", exclude_unset=True, exclude_none=True),
+                }
+                for body in level.bodies
+                if body.path
+            ],
         }
+
+    def _triggers(self) -> set[str]:
+        return {handler.trigger for handler in handlers_of(self.game)} if self.game else set()
 
     def _players(self) -> list[str | None]:
         """Returns the hero, as None, and each other character that the scenario's script gives keys to."""
@@ -70,19 +87,27 @@ def load_for_play(
     with watching_reads(lambda read: watcher.watch([read])):
         scenario = load_scenario_or_level(file, options)
     hero = None if scenario.level.hero_start() and not options.start else hero
-    if hero:
-        scenario = scenario.model_copy(update={"level": load_level_with_hero(file, options, hero)})
+    if placed := hero and fit_hero(file, options, hero):
+        scenario = scenario.model_copy(update={"level": placed})
+    elif hero:
+        logging.getLogger("simcore").warning("warning: the hero that you placed no longer has room")
     game = _load_game(scenario.game, watcher) if isinstance(scenario.game, GameModule) else None
-    return LoadedLevel(file, options, scenario, game, hero, load_art(file, scenario.level, options))
+    return LoadedLevel(
+        file, options, scenario, game, placed and placed.hero_start(), load_art(file, scenario.level, options)
+    )
 
 
-def load_level_with_hero(file: Path, options: ImportOptions, hero: Point | None) -> Level:
-    """Reads a file's level, and puts a hero in it as a scenario's `hero.position` would."""
+def fit_hero(file: Path, options: ImportOptions, at: Point) -> Level | None:
+    """Returns a file's level with a hero at a point or just beside it, or None if there is no room."""
     level, data, _ = open_level(file, options)
-    if hero is None:
-        return level
-    with in_file(file):
-        return Level.model_validate(without_file_keys(overlay(data, {"hero": {"position": hero}})))
+    width, height = (level.hero or Hero.model_validate(data.get("hero_defaults", {}))).size
+    for dx, dy in _HERO_SHIFTS:
+        position = round(at[0] + dx * width / 2.0, 3), round(at[1] + dy * height / 2.0, 3)
+        with suppress(ScenarioError):
+            level = Level.model_validate(without_file_keys(overlay(data, {"hero": {"position": position}})))
+            Simulation(level).close()
+            return level
+    return None
 
 
 def _load_game(source: GameModule, watcher: FileWatcher) -> Game:
@@ -110,5 +135,8 @@ def bind_controls(players: Sequence[str | None], actions: Sequence[str]) -> list
     for who in players:
         layout = iter(layouts.pop(0) if layouts else [])
         for key in (*_MOVES, *actions):
-            controls.append({"key": key, "who": who, "codes": next(layout, []), "isAction": key in actions})
+            codes = next(layout, [])
+            # Two keys for one move keep their own names, so that each is held separately.
+            names = [code if inputs.meaning_of(code.lower()) == key else key for code in codes]
+            controls.append({"key": key, "who": who, "codes": codes, "names": names})
     return controls

@@ -52,8 +52,18 @@ class SampleCurve(BaseModel):
     path: Path
 
 
+class FitHero(BaseModel):
+    """Asks for a place, at or beside a point, where a hero has room to start."""
+
+    type: Literal["hero"]
+    at: Point
+
+
 class Save(BaseModel):
+    """Saves the play up to a tick, and by default all of it."""
+
     type: Literal["save"]
+    tick: Tick = limits.TICKS
 
 
 class CheckFiles(BaseModel):
@@ -62,7 +72,7 @@ class CheckFiles(BaseModel):
     type: Literal["check"]
 
 
-Request = Start | Step | Rewind | Preview | SampleCurve | Save | CheckFiles
+Request = Start | Step | Rewind | Preview | SampleCurve | FitHero | Save | CheckFiles
 
 _ADAPTER = TypeAdapter[Request](Annotated[Request, Field(discriminator="type")])
 

@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from simcore import limits
 from simcore.compare.diff import diff
 from simcore.errors import SimcoreError
-from simcore.files import atomic_write, os_errors_as
+from simcore.files import atomic_write, os_errors_as, read_text
 from simcore.formats.documents import relative_path
 from simcore.formats.writing import format_json
 from simcore.model.scenario import Scenario
-from simcore.play.loading import LoadedLevel, load_level_with_hero
-from simcore.replay.replay import Replay
+from simcore.play.loading import LoadedLevel
+from simcore.replay.replay import Replay, load_replay
 from simcore.runner.simulation import run
 from simcore.subjects.game.loading import GameFile, GameModule
 
@@ -26,8 +26,17 @@ _UNCOUNTED_EVENTS = {"land", "touch", "won", "lost"}
 _MAX_CHECKPOINTS = 8
 
 
-def save_play(played: Replay, loaded: LoadedLevel, folder: Path) -> tuple[Path, Path]:
-    """Writes `NAME-N.sim.json` and `NAME-N.replay`, for the first N that is free."""
+class SavedTest(NamedTuple):
+    scenario: Path
+    golden: Path
+    is_new: bool
+
+
+def save_play(played: Replay, loaded: LoadedLevel, folder: Path) -> SavedTest:
+    """Writes `NAME-N.sim.json` and `NAME-N.replay` for the first free N, unless the folder has this test.
+
+    The scenario names the level's file, so that must be as it was when it was loaded.
+    """
     level, data = played.scenario.level, _scenario_data(played)
     game = loaded.source and _named_from(folder, loaded.source)
     code = {"game": game, "seed": loaded.scenario.seed} if game else {}
@@ -36,28 +45,28 @@ def save_play(played: Replay, loaded: LoadedLevel, folder: Path) -> tuple[Path, 
         raise SimcoreError(
             f"the play is not saved, since its script gives another run:\n{diff(played, golden)}"
         )
+    hero = {"hero": {"position": loaded.placed_hero}} if loaded.placed_hero else {}
+    source, keys = relative_path(folder, loaded.file), {**loaded.options.source_keys(folder), **hero}
     data = {**golden.scenario.model_dump(mode="json", include=set(code), exclude_none=True), **data}
+    text = format_json({"level": {"source": source, **keys} if keys else source, **data})
     with os_errors_as(folder, "used as a folder"):
         folder.mkdir(parents=True, exist_ok=True)
-        taken = {file.name.partition(".")[0].lower() for file in folder.iterdir()}
-    stem = loaded.file.name.lstrip(".").partition(".")[0]
-    name = next(name for n in count(1) if (name := f"{stem}-{n}").lower() not in taken)
-    files = folder / f"{name}.sim.json", folder / f"{name}.replay"
+        names = sorted({file.name.partition(".")[0] for file in folder.iterdir()})
 
-    # Naming the level makes the test watch it. If it has changed since the play began, a copy must do.
-    source: str | dict[str, Any] | None = None
-    with suppress(SimcoreError):
-        if load_level_with_hero(loaded.file, loaded.options, loaded.placed_hero) == level:
-            hero = {"hero": {"position": loaded.placed_hero}} if loaded.placed_hero else {}
-            source, keys = (
-                relative_path(folder, loaded.file),
-                {**loaded.options.source_keys(folder), **hero},
-            )
-            source = {"source": source, **keys} if keys else source
+    def files_of(name: str) -> tuple[Path, Path]:
+        return folder / f"{name}.sim.json", folder / f"{name}.replay"
+
+    stem = loaded.file.name.lstrip(".").partition(".")[0]
+    for files in (files_of(name) for name in names if name.startswith(f"{stem}-")):
+        with suppress(SimcoreError):
+            if read_text(files[0]) == text and load_replay(files[1]).hash == golden.hash:
+                return SavedTest(*files, is_new=False)
+    taken = {name.lower() for name in names}
+    files = files_of(next(name for n in count(1) if (name := f"{stem}-{n}").lower() not in taken))
     with atomic_write(files[0]) as file:
-        file.write(format_json({"level": source or level.to_data(), **data}).encode())
+        file.write(text.encode())
         golden.save(files[1])
-    return files
+    return SavedTest(*files, is_new=True)
 
 
 def _named_from(folder: Path, game: GameModule) -> GameModule:

@@ -1,14 +1,17 @@
 """Answers the requests of one play page."""
 
-from collections.abc import Callable, Iterable
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from simcore.errors import SimcoreError, SimulationError
-from simcore.formats.curves import sample_path
+from simcore.formats.curves import sample_mover_path
 from simcore.formats.importers.convert import ImportOptions
 from simcore.play import messages
-from simcore.play.loading import LoadedLevel, load_for_play
+from simcore.play.loading import LoadedLevel, fit_hero, load_for_play
 from simcore.play.saving import save_play
 from simcore.play.take import Take
 from simcore.play.watcher import FileWatcher
@@ -29,7 +32,7 @@ class Session:
         self.watcher = FileWatcher(known_files)
         self._file, self._folder, self._on_save, self._options = file, folder, on_save, options
         self._playing: tuple[LoadedLevel, Take] | None = None
-        self._saved: dict[tuple[str, str], tuple[Path, Path]] = {}  # By the scenario and hash of the play.
+        self._file_error: str | None = None  # Why the files failed to load, the last time.
 
     def reply(self, text: str) -> dict[str, Any]:
         try:
@@ -47,10 +50,9 @@ class Session:
         match request:
             case messages.CheckFiles():
                 return {"changed": self.watcher.has_changed()}
-            case messages.SampleCurve(path=path):
-                return {"samples": sample_path(path.curves(), path.ticks or 1, path.pace == "distance")}
             case messages.Start():
-                return self._start(request)
+                with _collecting_warnings() as warnings:
+                    return {**self._start(request), "fileError": self._file_error, "warnings": warnings}
         if self._playing is None:
             raise SimulationError("no play has started")
         loaded, take = self._playing
@@ -61,32 +63,50 @@ class Session:
                 return take.rewind(request.tick)
             case messages.Preview():
                 return {"events": take.preview(request.tick, request.inputs)}
+            case messages.SampleCurve():
+                return {"samples": sample_mover_path(request.path, loaded.scenario.level.tick_rate)}
+            case messages.FitHero():
+                level = fit_hero(self._file, self._options, request.at)
+                return {"at": level and level.hero_start()}
             case messages.Save():
-                return self._save(loaded, take)
+                return self._save(loaded, take, request.tick)
 
     def _start(self, request: messages.Start) -> dict[str, Any]:
         try:
-            loaded, take = self._playing = self.load(request.hero)
+            self._playing, self._file_error = self.load(request.hero), None
         except SimcoreError as error:
+            self._file_error = str(error)
             if self._playing is None:
-                return {"fileError": str(error)}
+                return {}
             loaded, _ = self._playing  # The last files that loaded are played on.
-            take = Take(self._file.name, loaded.simulation())
-            self._playing = loaded, take
-            return {**self._play(loaded, take, request), "fileError": str(error)}
-        return self._play(loaded, take, request)
-
-    @staticmethod
-    def _play(loaded: LoadedLevel, take: Take, request: messages.Start) -> dict[str, Any]:
+            self._playing = loaded, Take(self._file.name, loaded.simulation())
+        loaded, take = self._playing
         reply = take.play(request.script, request.ticks)
         return {**reply, "run": {**reply["run"], "art": loaded.art}, "setup": loaded.setup()}
 
-    def _save(self, loaded: LoadedLevel, take: Take) -> dict[str, Any]:
-        """Saves the play, unless this very play has been saved and is still there."""
-        replay = take.replay()
-        key = replay.scenario.model_dump_json(), replay.hash
-        if key not in self._saved or not all(file.exists() for file in self._saved[key]):
-            self._saved[key] = save_play(replay, loaded, self._folder)
-            self._on_save(*self._saved[key])
-        scenario, golden = self._saved[key]
-        return {"scenario": str(scenario), "golden": str(golden)}
+    def _save(self, loaded: LoadedLevel, take: Take, tick: int) -> dict[str, Any]:
+        if self.watcher.has_changed():
+            raise SimcoreError("Not saved: the files have just changed. Look at the play, and save again.")
+        if self._file_error:
+            raise SimcoreError("Not saved: a test needs files that load. Fix them, and save again.")
+        scenario, golden, is_new = save_play(take.replay(tick), loaded, self._folder)
+        if is_new:
+            self._on_save(scenario, golden)
+        return {"scenario": str(scenario), "golden": str(golden), "isNew": is_new}
+
+
+@contextmanager
+def _collecting_warnings() -> Iterator[list[str]]:
+    """Lists what this thread warns of in the block. As a filter, it leaves the terminal its copy."""
+    logger, thread, warnings = logging.getLogger("simcore"), threading.get_ident(), list[str]()
+
+    def collect(record: logging.LogRecord) -> bool:
+        if record.thread == thread and record.getMessage() not in warnings:
+            warnings.append(record.getMessage())
+        return True
+
+    logger.addFilter(collect)
+    try:
+        yield warnings
+    finally:
+        logger.removeFilter(collect)

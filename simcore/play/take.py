@@ -1,8 +1,8 @@
 """One try at a level, which can be rewound to any tick."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import groupby
 from typing import Any
 
@@ -30,8 +30,10 @@ class Take:
         self._snapshots: list[Snapshot] = [simulation.snapshot()]
         self._show_anew()
 
-    def replay(self) -> Replay:
-        return self._simulation.replay()
+    def replay(self, tick: int) -> Replay:
+        """Returns the play up to a tick."""
+        with self._visiting(tick):
+            return self._simulation.replay()
 
     def play(self, script: Sequence[RawInput], ticks: int) -> dict[str, Any]:
         """Plays a script from tick 0, as far as it will go. Returns the run, and the error that ended it."""
@@ -74,11 +76,17 @@ class Take:
 
     def preview(self, tick: int, inputs: list[RawInput]) -> list[Event]:
         """Returns the events that some inputs would give at a tick."""
+        with self._visiting(tick):
+            return self._simulation.step([{"pen": "abort"}, *inputs]).events
+
+    @contextmanager
+    def _visiting(self, tick: int) -> Iterator[None]:
+        """Goes back to a tick for as long as the block lasts."""
         present = self._simulation.snapshot()
         try:
             if tick < present.tick:
                 self._go_back_to(tick)
-            return self._simulation.step([{"pen": "abort"}, *inputs]).events
+            yield
         finally:
             self._simulation.restore(present)
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, QueryParams
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -21,18 +21,24 @@ def is_loopback(host: str) -> bool:
 
 
 class AuthMiddleware:
-    """Checks Host, Origin and the token. `any_host` is for a server that other machines reach."""
+    """Checks Host, Origin and the token. `any_host` is for a server that other machines reach.
 
-    def __init__(self, app: ASGIApp, token: str | None = None, any_host: bool = False) -> None:
-        self._app, self._token, self._any_host = app, token, any_host
+    With `token_in_link`, the token may also come as `?token=`, which is all that a QR code can carry.
+    """
+
+    def __init__(
+        self, app: ASGIApp, token: str | None = None, any_host: bool = False, token_in_link: bool = False
+    ) -> None:
+        self._app, self._token, self._any_host, self._token_in_link = app, token, any_host, token_in_link
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app
-        if scope["type"] != "lifespan" and (error := self._check(Headers(scope=scope))):
+        if scope["type"] != "lifespan" and (error := self._check(scope)):
             answer = error.response() if scope["type"] == "http" else WebSocketClose(1008)
         await answer(scope, receive, send)
 
-    def _check(self, headers: Headers) -> ApiError | None:
+    def _check(self, scope: Scope) -> ApiError | None:
+        headers = Headers(scope=scope)
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         if not self._any_host and not is_loopback(_hostname(host)):
             return ApiError(
@@ -40,7 +46,9 @@ class AuthMiddleware:
             )
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             return ApiError("bad_origin", "Origin: pages from other sites may not call this server", "Origin")
-        if self._token and not secrets.compare_digest(_given_token(headers), self._token.encode()):
+        linked = QueryParams(scope["query_string"]).get("token", "") if self._token_in_link else ""
+        given = linked.encode() or _given_token(headers)
+        if self._token and not secrets.compare_digest(given, self._token.encode()):
             message = (
                 "Authorization: the token is missing or wrong; send `Authorization: Bearer TOKEN`, "
                 "or in a browser give it as the password"

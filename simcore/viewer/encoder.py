@@ -4,9 +4,7 @@ import zlib
 from base64 import b64encode
 from typing import Any
 
-from simcore.geometry.bezier import Route
 from simcore.model.base import each
-from simcore.model.shapes import Path
 from simcore.viewer.display_list import DisplayList
 from simcore.viewer.framing import default_view
 from simcore.viewer.history import as_series
@@ -99,12 +97,7 @@ def _encode_level(display_list: DisplayList) -> dict[str, Any]:
             "strokes": pen.strokes,
             "strokeInk": pen.stroke_ink,
         },
-        "paths": [_encode_path(body.id, body.path, level.tick_rate) for body in level.bodies if body.path],
+        "paths": [body.path.curves() for body in level.bodies if body.path],
         "joints": [vars(joint) for joint in display_list.joints],
         "place": _encode_place(display_list),
     }
-
-
-def _encode_path(body: str | None, path: Path, tick_rate: int) -> dict[str, Any]:
-    ticks = path.ticks or round(Route(path.curves()).length / (path.speed or 1.0) * tick_rate) or 1
-    return {"body": body, "curves": path.curves(), "ticks": ticks, "evenSpeed": path.pace == "distance"}

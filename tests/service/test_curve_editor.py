@@ -8,24 +8,21 @@ import pytest
 from playwright.sync_api import expect
 
 import simcore
+from simcore.model.shapes import Path
 from simcore.viewer import palette
 from support.pixels import LANDMARKS, Chart, drawn
 from support.playing import drag, open_play, serving, write_level
 from support.scenarios import play
 
 ARCH = [[0, 0], [0, 100], [100, 100], [100, 0]]
-LEVEL = {
-    "pen": {"dynamic": False},
-    "bodies": [
-        *LANDMARKS,
-        {
-            "id": "lift",
-            "role": "zone",
-            "shape": {"circle": 2},
-            "path": {"bezier": [ARCH, [[100, 0], [400, 0]]], "speed": 100},
-        },
-    ],
+PATHS = {
+    "lift": {"bezier": [ARCH, [[100, 0], [400, 0]]], "speed": 100},
+    "beetle": {"points": [[0, 50.125], [70, 50], [70, 90]], "speed": 33, "repeat": "ping_pong"},
+    "bat": {"bezier": [*ARCH, [150, 9], [0, 0]], "ticks": 6000, "pace": "parameter", "repeat": "loop"},
+    "arrow": {"bezier": ARCH[:3], "ticks": 7, "face": True},
 }
+MOVERS = [{"id": name, "role": "zone", "shape": {"circle": 2}, "path": path} for name, path in PATHS.items()]
+LEVEL = {"pen": {"dynamic": False}, "bodies": [*LANDMARKS, *MOVERS]}
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +114,10 @@ def test_handles_corners_inserting_deleting_and_undo(page, chart):
     assert halves[0][:2] == close_to([a, [(a[n] + b[n]) / 2 for n in (0, 1)]])
     assert halves[1][::3] == close_to([middle, d])
 
-    page.keyboard.press("Delete")
+    for key in ("Delete", "Control+z"):
+        page.keyboard.press(key)
+    page.mouse.click(*chart.spot(*middle))
+    page.keyboard.press("Backspace")
     assert len(curves(page)) == 2
     for key in ("z", "z", "z", "y"):
         page.keyboard.press(f"Control+{key}")
@@ -133,15 +133,34 @@ def test_handles_corners_inserting_deleting_and_undo(page, chart):
     assert curves(page) == cornered
 
 
-def test_a_movers_path_is_loaded_with_its_shape_and_its_pace(page, chart):
-    page.select_option("#curve-load", "lift")
-    straight = [[100, 0], [200, 0], [300, 0], [400, 0]]
-    assert json.loads(exported(page)) == {
-        "bezier": [ARCH, straight],
-        "ticks": 300,
-        "pace": "distance",
-        "face": True,
-    }
+def test_a_movers_path_comes_back_unchanged_but_for_what_is_edited(page, chart, tmp_path):
+    def loaded(file, **keys):
+        (tmp_path / file).write_text(exported(page))
+        level = {"bodies": [{"shape": {"circle": 2}, "path": {"source": file, **keys}}]}
+        return simcore.load_level(write_level(tmp_path, level)).bodies[0].path
+
+    for name, path in PATHS.items():
+        page.select_option("#curve-load", name)
+        assert json.loads(exported(page)) == path
+        assert loaded("path.json") == Path.model_validate(path)
+    page.select_option("#curve-format", "samples")
+    page.select_option("#curve-load", "beetle")
+    assert loaded("path.toml", ticks=9) == Path(points=PATHS["beetle"]["points"], ticks=9, repeat="ping_pong")
+
+    page.select_option("#curve-format", "samples")
+    assert not loaded("curve.json").face
+    assert page.input_value("#curve-steps") == "200"  # 110 px at 33 px/s.
+    page.select_option("#curve-format", "pathJson")
+    drag(page, chart, (70, 90), (70, 150))
+    edited = json.loads(exported(page))
+    assert edited.pop("bezier")[1][3] == pytest.approx([70, 150], abs=1.5)
+    assert edited == {"speed": 33, "repeat": "ping_pong"}
+    page.keyboard.press("Control+z")
+    page.fill("#curve-steps", "5")
+    page.check("#curve-face")
+    page.select_option("#curve-repeat", "loop")
+    changes = {"ticks": 5, "face": True, "repeat": "loop"}
+    assert json.loads(exported(page)) == {"points": PATHS["beetle"]["points"], **changes}
 
 
 @pytest.mark.chromium_only

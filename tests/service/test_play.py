@@ -1,15 +1,21 @@
 """Live play: in a real browser, and over the socket alone."""
 
+import io
 import json
+import time
+from contextlib import ExitStack, redirect_stdout
+from unittest.mock import MagicMock
 
 import httpx
 import pytest
+import segno
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import simcore
 from simcore.viewer import palette
+from simcore_cli.play import play
 from support.commands import cli
 from support.pixels import Chart, drawn
 from support.playing import GAP, drag, serving
@@ -43,7 +49,13 @@ def ask(url):
 
 
 def test_a_play_by_mouse_and_keys_is_saved_as_a_test_that_passes(page, level, tmp_path):
-    with started("play", level.name, "-o", "tests", "--no-open", cwd=tmp_path) as url:
+    private = "--host", "localhost", "--token", "se&same", "--no-open"
+    with started("play", level.name, "-o", "tests", *private, cwd=tmp_path) as url:
+        assert url.endswith("/?token=se%26same")
+        for stranger in (url.partition("token")[0], url[:-1]):
+            assert httpx.get(stranger, trust_env=False).status_code == 401
+            with pytest.raises(InvalidStatus, match="403"):
+                connect(stranger.replace("http", "ws").replace("/?", "/live?"), proxy=None)
         page.goto(url)
         drawn(page, 0)
         page.keyboard.down("ArrowRight")
@@ -97,16 +109,18 @@ def test_input_is_stamped_with_the_tick_that_consumed_it(ask, tmp_path):
     assert [checkpoint["body"] for checkpoint in saved["expect"]["at"]] == ["hero"]
 
 
-def test_saving_replaces_nothing_and_outlives_an_edit_of_the_level(ask, level, tmp_path):
+def test_saving_replaces_nothing_and_is_refused_until_an_edit_has_been_played(ask, level, tmp_path):
     plays = tmp_path / "plays"
     plays.mkdir()
     (plays / "gap-1.replay").write_text("mine")
     ask("step", ticks=20, inputs=[{"press": "left"}])
     level.write_text(json.dumps({**GAP, "hero": {"position": [-20, 45]}}))
+    assert "the files have just changed" in ask("save")["error"]
+    ask("start", script=[{"tick": 0, "press": "left"}], ticks=20)
     assert ask("save")["golden"] == str(plays / "gap-2.replay")
     assert (plays / "gap-1.replay").read_text() == "mine"
     again = simcore.run(simcore.load_scenario(plays / "gap-2.sim.json"))
-    assert again.frame(0).bodies["hero"].x == -60
+    assert again.frame(0).bodies["hero"].x == -20
     assert again.hash == simcore.load_replay(plays / "gap-2.replay").hash
     assert simcore.check(again) == []
 
@@ -117,8 +131,10 @@ def test_a_fault_is_answered_and_the_play_goes_on(ask, level, tmp_path):
     assert "error" in ask("dance")
     level.write_text("{")
     assert "gap.json: not valid JSON" in ask("start")["fileError"]
-    (tmp_path / "plays").write_text("a file")
     assert ask("step", ticks=5)["update"]["ticks"] == 5
+    level.write_text(json.dumps(GAP))
+    ask("start", ticks=5)
+    (tmp_path / "plays").write_text("a file")
     assert "plays: cannot be used as a folder" in ask("save")["error"]
 
 
@@ -151,6 +167,46 @@ def test_pages_of_other_sites_cannot_play(url):
     with pytest.raises(InvalidStatus, match="403"):
         connect(url.replace("http", "ws") + "/live", origin="http://other.example", proxy=None)
     assert httpx.get(url, headers={"Host": "other.example"}, trust_env=False).status_code == 403
+
+
+def test_a_server_that_a_phone_can_reach_needs_a_token_and_prints_its_link_as_a_qr_code(level, monkeypatch):
+    """The socket is a stand-in, so nothing listens."""
+    stand_in = MagicMock()
+    stand_in.getsockname.return_value = "0.0.0.0", 8123
+    stand_in.__enter__().getsockname.return_value = "192.168.1.7", 50000
+    monkeypatch.setattr("socket.socket", lambda *arguments: stand_in)
+    monkeypatch.setattr("simcore.service.server.Server.run", lambda self, app: None)
+    monkeypatch.setattr("simcore_cli.play.open_browser", lambda *_, **__: pytest.fail("it shows the token"))
+    with pytest.raises(simcore.SimcoreError, match="needs a token"):
+        play(level, host="0.0.0.0")
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as output:
+        play(level, host="0.0.0.0", token="sesame")
+    first, *code, _ = output.buffer.getvalue().decode().splitlines()
+    link = "http://192.168.1.7:8123/?token=sesame"
+    assert link in first
+    dark = [[int(block in blocks) for block in line] for line in code for blocks in (" ▄", " ▀")]
+    assert dark[:-1] == [list(row) for row in segno.make_qr(link).matrix_iter()]
+
+
+ENDLESS = """from pathlib import Path
+Path(__file__).with_name("entered").touch()
+while True:
+    try:
+        __import__("time").sleep(600)
+    except BaseException:
+        pass
+"""
+
+
+def test_the_server_stops_when_told_though_game_code_never_returns(level, tmp_path):
+    (tmp_path / "a.sim.toml").write_text('level = "gap.json"\ngame = "rules.py"')
+    (tmp_path / "rules.py").write_text("import simcore\ngame = simcore.Game()")
+    with ExitStack() as later, started("play", "a.sim.toml", "--no-open", cwd=tmp_path) as url:
+        socket = later.enter_context(connect(url.replace("http", "ws") + "/live", proxy=None))
+        (tmp_path / "rules.py").write_text(ENDLESS)
+        socket.send('{"type": "start"}')
+        while not (tmp_path / "entered").exists():
+            time.sleep(0.02)
 
 
 def test_a_bad_level_is_reported_before_anything_is_served(tmp_path):

@@ -1,5 +1,6 @@
 """The play page in a real browser: rewinding, drawing, touch, edits, and losing nothing."""
 
+import shutil
 from contextlib import ExitStack
 
 import pytest
@@ -149,9 +150,12 @@ def test_an_edit_replays_the_input_at_the_same_tick_and_a_typo_stays_until_it_is
     assert properties(page)["≈ vx"] == "400 px/s"
     write_level(tmp_path, {**FLOOR, "hero": {"position": [0, 15], "max_sped": 100}})
     expect(page.locator("#problem")).to_contain_text("did you mean 'max_speed'")
+    page.click("#save")
+    expect(page.locator("#toast")).to_contain_text("Not saved: a test needs files that load")
     write_level(tmp_path, {**FLOOR, "hero": {"position": [0, 15], "max_speed": 100}})
     expect(page.locator("#problem")).to_be_hidden()
     assert (properties(page)["≈ vx"], shown_tick(page)) == ("100 px/s", 25)
+    assert save(page, tmp_path)["level"] == "../a.sim.toml"
 
     (tmp_path / "level.json").write_text("{")
     page.reload()
@@ -172,15 +176,17 @@ def test_an_unsaved_play_outlasts_a_restart_a_reload_and_the_server(page, tmp_pa
         page.click("#recover")
         drawn(page, end)
     port = int(url.rpartition(":")[2])
-    expect(page.locator("#problem")).to_contain_text(
-        f"The server has stopped. To continue this play, start it again with --port {port}"
-    )
+    expect(page.locator("#problem")).to_contain_text(f"start it again with --port {port}")
     expect(page.locator("#save")).to_be_disabled()
     with serving(file, port):
         page.reload()
         drawn(page, end)
         page.dblclick("#save")
         assert save(page, tmp_path)["ticks"] == end
+        page.reload()
+        drawn(page, end)
+        page.click("#save")
+        expect(page.locator("#toast")).to_contain_text("already")
         assert sorted(file.name for file in (tmp_path / "plays").iterdir()) == [
             "level-1.replay",
             "level-1.sim.json",
@@ -188,14 +194,28 @@ def test_an_unsaved_play_outlasts_a_restart_a_reload_and_the_server(page, tmp_pa
 
 
 def test_a_click_places_the_hero_in_a_map_with_no_spawn(page, start, tmp_path):
-    start({"tiles": {"origin": [-100, 0], "rows": ["#" * 19]}, "bodies": LANDMARKS})
+    bodies = [*LANDMARKS, box("rock", 300, 50, 450, 200)]
+    start({"tiles": {"origin": [-100, 0], "size": 32, "rows": ["#" * 19]}, "bodies": bodies})
     expect(page.locator("#banner")).to_contain_text("marks no start for the hero")
+    chart, jump = Chart(page), page.get_by_role("button", name="jump", exact=True)
+    page.mouse.click(*chart.spot(375, 125))
+    expect(page.locator("#callout")).to_have_text("There is no room for the hero here")
+    page.mouse.click(*chart.spot(0, 35))  # Just above the floor.
+    expect(jump).to_be_visible()
+    page.reload()
+    expect(jump).to_be_visible()
+    expect(page.locator("#problem")).to_be_hidden()
+    page.get_by_role("button", name="Remove hero").click()
+    expect(jump).to_be_hidden()
+    page.get_by_role("button", name="Hero", exact=True).click()
     page.mouse.click(*Chart(page).spot(100, 150))
-    expect(page.get_by_role("button", name="jump", exact=True)).to_be_visible()
+    expect(jump).to_be_visible()
     run_right(page, 5)
     level = save(page, tmp_path)["level"]
     assert (level["source"], level["hero"]["position"]) == ("../level.json", pytest.approx([100, 150], abs=2))
     assert cli("test", "plays", cwd=tmp_path).returncode == 0
+    write_level(tmp_path, {"bodies": [box("rock", 0, 50, 200, 250)]})
+    expect(page.locator("#problem")).to_contain_text("the hero that you placed no longer has room")
 
 
 def test_the_view_keeps_up_with_a_hero_that_would_leave_it(page, start):
@@ -216,3 +236,68 @@ def test_the_help_lists_the_movement_keys_and_shift_with_an_arrow_pans(page, sta
     assert shown_tick(page) == 0
     page.keyboard.press("?")
     expect(page.locator("#shortcuts")).to_contain_text("←AHero: left→DHero: right")
+
+
+def test_the_help_and_the_speed_list_give_the_keys_back_to_both_players(page, start, tmp_path):
+    shutil.copytree(ROOT / "replays" / "relay", tmp_path, dirs_exist_ok=True)
+    start(tmp_path / "relay.sim.toml")
+    page.click("#help")
+    page.get_by_role("button", name="Close").click()
+    page.keyboard.press("Space")
+    expect(page.locator("#events")).to_contain_text("jump")
+    expect(page.locator("#shortcuts")).to_be_hidden()
+    page.locator("#speed").dispatch_event("pointerdown")  # As a list is left that closed with no change.
+    page.focus("#speed")
+    for key in ("ArrowDown", "q", "a"):
+        page.keyboard.press(key)
+    wait_for_tick(page, shown_tick(page) + 5)
+    pause(page)
+    assert page.input_value("#speed") == "1"
+    presses = [(item["press"], item.get("who")) for item in save(page, tmp_path)["script"] if "press" in item]
+    assert presses == [("space", None), ("arrowdown", None), ("jump", "friend"), ("keya", "friend")]
+
+
+def test_a_win_outlasts_stray_input_while_rewound_and_save_takes_the_ticks_in_view(page, start, tmp_path):
+    flag, beetle = box("flag", 100, 0, 120, 50, role="goal"), box("beetle", 300, 0, 380, 80, role="hazard")
+    start({**FLOOR, "bodies": [*FLOOR["bodies"], flag, beetle, box("rock", 200, 100, 280, 180)]})
+    chart, banner = Chart(page), page.locator("#banner")
+    page.keyboard.down("ArrowRight")
+    expect(banner).to_contain_text("Won at tick")
+    page.keyboard.up("ArrowRight")
+    end = int(page.input_value("#tick"))
+    go_to(page, 4)
+    page.mouse.click(*chart.spot(340, 40))
+    expect(page.locator("#bodies")).to_have_value("beetle")
+    drag(page, chart, (240, 140), (240, 250))
+    expect(page.locator("#callout")).to_have_text("Something is in the way")
+    expect(banner).to_contain_text(f"Tick 4 of {end}")
+
+    expect(page.locator("#save")).to_have_text("Save to tick 4")
+    saved = save(page, tmp_path)
+    assert (saved["ticks"], saved["expect"]["outcome"]) == (4, "undecided")
+    expect(page.locator("#toast")).to_contain_text(f"the first 4 of {end} ticks")
+
+    drag(page, chart, (0, 200), (100, 200))
+    expect(page.locator("#events")).to_contain_text("stroke_added")
+    page.click("#recover")
+    expect(banner).to_contain_text(f"Won at tick {end}")
+    page.click("#save")
+    expect(page.locator("#toast")).to_contain_text(f"Saved the play, won at tick {end}")
+
+
+def test_a_misspelt_name_and_an_endless_loop_in_the_rules_are_shown(page, start, tmp_path, monkeypatch):
+    monkeypatch.setattr("simcore.play.hangs._CHECK_SECONDS", 0.3)
+    rules = "import simcore\ngame = simcore.Game()\n@game.on_touch('hero', 'flor')\ndef land(*_): pass\n"
+    write_level(tmp_path, FLOOR)
+    (tmp_path / "rules.py").write_text(rules)
+    (tmp_path / "a.sim.toml").write_text('level = "level.json"\ngame = "rules.py"')
+    start(tmp_path / "a.sim.toml")
+    problem = page.locator("#problem")
+    expect(problem).to_contain_text("nothing is named 'flor'; did you mean 'floor'?")
+    problem.click()
+    expect(problem).to_be_hidden()
+    (tmp_path / "rules.py").write_text("import time\nwhile True: time.sleep(0.01)\n" + rules)
+    expect(problem).to_contain_text("rules.py failed to load: TimeoutError")
+    expect(problem).to_contain_text("line 2")
+    (tmp_path / "rules.py").write_text(rules.replace("flor", "floor"))
+    expect(problem).to_be_hidden()

@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import simcore
+from simcore.model.inputs import meaning_of
 from simcore.play.loading import bind_controls
 from simcore.viewer import palette
 from simcore.viewer.pages import comparison_page, run_page
@@ -183,7 +184,7 @@ def test_play_shows_each_actions_key_saves_a_test_of_the_game_and_restarts_on_ne
 def test_play_notices_an_edit_of_a_module_that_the_game_imports(
     page, file, tmp_path, monkeypatch, slip, shown
 ):
-    monkeypatch.setattr("simcore.play.app._CHECK_SECONDS", 0.3)
+    monkeypatch.setattr("simcore.play.hangs._CHECK_SECONDS", 0.3)
     (tmp_path / "rules.py").write_text("from prizes import prize\n" + RULES.replace("+= 10", "+= prize()"))
     prizes = tmp_path / "prizes.py"
     prizes.write_text("def prize():\n    return 10\n")
@@ -207,3 +208,4 @@ def test_no_key_does_two_things(players):
     codes = [code for control in controls for code in control["codes"]]
     assert len(controls) == 17 * len(players)
     assert len(codes) == len(set(codes)) > 12
+    assert all(meaning_of(name.lower()) == one["key"] for one in controls for name in one["names"])

@@ -27,5 +27,6 @@ bindCommands(viewer, [
   { keys: ["r"], label: "Restart", button: $("restart"), run: () => play.restart() },
   ...timeCommands(viewer),
   ...viewCommands(viewer),
-  { keys: ["Ctrl+Z", "Ctrl+Y", "Delete"], label: "In the curve editor: undo, redo, delete the point" },
+  { keys: ["Ctrl+Z", "Ctrl+Y"], label: "In the curve editor: undo, redo" },
+  { keys: ["Delete", "Backspace"], label: "In the curve editor: delete the point" },
 ]);

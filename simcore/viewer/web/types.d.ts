@@ -62,7 +62,7 @@ export interface LevelData {
     "ink" | "strokes" | "strokeInk",
     number | null
   >;
-  paths: { body: string; curves: Point[][]; ticks: number; evenSpeed: boolean }[];
+  paths: Point[][][];
   joints: JointDrawable[];
   place: {
     prefabs: { name: string; angle: number; drawables: Drawable[] }[];
@@ -201,7 +201,8 @@ export interface GameKey {
 /** See simcore/play/loading.py. */
 export interface Control extends GameKey {
   codes: string[];
-  isAction: boolean;
+  /** What the game is told for each of `codes`. */
+  names: string[];
 }
 
 /** What the server says of a live play, besides its run. */
@@ -209,6 +210,20 @@ export interface PlaySetup {
   controls: Control[];
   canPlaceHero: boolean;
   needsHero: boolean;
+  /** Whether the game's code handles the pen. */
+  takesPen: boolean;
+  paths: { body: string; curves: Point[][]; path: MoverPath }[];
+}
+
+/** A mover's `path`, as a level's file has it. */
+export interface MoverPath {
+  bezier?: Point[] | Point[][];
+  points?: Point[];
+  speed?: number;
+  ticks?: number;
+  pace?: string;
+  repeat?: string;
+  face?: boolean;
 }
 
 /** One of a script's inputs. */
@@ -231,8 +246,14 @@ export interface TickSource {
 
 /** The elements of page.html that are more than an HTMLElement, by id. */
 export type Elements = Record<"stage" | "other" | "timeline", HTMLCanvasElement> &
-  Record<"tick" | "wipe" | "wait" | "variable-filter" | "curve-steps" | "curve-even", HTMLInputElement> &
-  Record<"speed" | "bodies" | "prefab" | "curve-format" | "curve-mode" | "curve-load", HTMLSelectElement> &
+  Record<
+    "tick" | "wipe" | "wait" | "variable-filter" | `curve-${"steps" | "even" | "face"}`,
+    HTMLInputElement
+  > &
+  Record<
+    "speed" | "bodies" | "prefab" | `curve-${"format" | "mode" | "load" | "repeat"}`,
+    HTMLSelectElement
+  > &
   Record<"curve-text", HTMLTextAreaElement> &
   Record<"ink-meter", HTMLMeterElement> &
   Record<"shortcuts", HTMLDialogElement>;

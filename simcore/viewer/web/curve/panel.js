@@ -1,12 +1,14 @@
 // The curve editor's panel. The server checks and samples the curve, so that what is exported loads.
 
 /** @import { LivePlay } from "../play/live.js" */
-/** @import { MoverPath, Sample } from "./export.js" */
+/** @import { PenTool } from "../play/pen-tool.js" */
+/** @import { MoverPath } from "../types.js" */
+/** @import { Sample } from "./export.js" */
 
 import { $, element, isTyping, setDisabled, setPressed, setText } from "../util/dom.js";
 import { clamp, flattenBezier, roundPoint } from "../util/maths.js";
 import { copyText } from "../util/messages.js";
-import { exportText, FILE_NAMES, moverPath } from "./export.js";
+import { exportText, FILE_NAMES } from "./export.js";
 import { CurveModel } from "./model.js";
 import { CurvePreview } from "./preview.js";
 import { CurveTool } from "./tool.js";
@@ -25,9 +27,10 @@ export class CurvePanel {
   #sampling = false;
   #isStale = false;
 
-  /** @param {LivePlay} play */
-  constructor(play) {
+  /** @param {LivePlay} play @param {PenTool} pen */
+  constructor(play, pen) {
     this.play = play;
+    this.pen = pen;
     this.preview = new CurvePreview(play.viewer);
     this.tool = new CurveTool(this.#model, play.viewer.camera, this.preview);
     this.#bindButtons();
@@ -64,18 +67,24 @@ export class CurvePanel {
   }
 
   #bindFields() {
-    for (const id of ["curve-steps", "curve-even"]) $(id).oninput = () => this.#sample();
+    const model = this.#model;
+    /** @param {MoverPath} change */
+    const setMotion = (change) => model.edit({ motion: { ...model.state.motion, ...change } });
+    $("curve-steps").oninput = () =>
+      setMotion({ speed: undefined, ticks: clamp(Math.round(Number($("curve-steps").value)), 1, MAX_STEPS) });
+    $("curve-even").oninput = () => setMotion({ pace: $("curve-even").checked ? "distance" : "parameter" });
+    $("curve-face").oninput = () => setMotion({ face: $("curve-face").checked });
+    $("curve-repeat").onchange = () => setMotion({ repeat: $("curve-repeat").value });
     $("curve-format").onchange = () => this.#update();
     $("curve-mode").onchange = () => {
-      this.#model.edit({ mode: $("curve-mode").value === "single" ? "single" : "spline" }, -1);
+      model.edit({ mode: $("curve-mode").value === "single" ? "single" : "spline" }, -1);
     };
     $("curve-load").onchange = () => {
-      const path = this.play.viewer.run.level?.paths[$("curve-load").selectedIndex - 1];
+      const mover = this.play.setup.paths[$("curve-load").selectedIndex - 1];
       $("curve-load").selectedIndex = 0;
-      if (!path) return;
-      $("curve-steps").value = String(Math.min(path.ticks, MAX_STEPS));
-      $("curve-even").checked = path.evenSpeed;
-      this.#model.load(path.curves);
+      if (!mover) return;
+      if ($("curve-format").value === "samples") $("curve-format").value = "path"; // Samples cannot repeat.
+      model.load(mover);
     };
   }
 
@@ -85,13 +94,13 @@ export class CurvePanel {
     const chord = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
     if (chord === "y" || (chord === "z" && event.shiftKey)) this.#model.redo();
     else if (chord === "z") this.#model.undo();
-    else if (event.key === "Delete") this.tool.deleteSelected();
+    else if (event.key === "Delete" || event.key === "Backspace") this.tool.deleteSelected();
     else return;
     event.preventDefault();
   }
 
   #listPaths() {
-    const paths = this.play.viewer.run.level?.paths ?? [];
+    const { paths } = this.play.setup;
     const options = paths.map(({ body }) => element("option", {}, body));
     $("curve-load").replaceChildren(element("option", {}, "Load a mover's path…"), ...options);
     $("curve-load").hidden = !paths.length;
@@ -100,9 +109,9 @@ export class CurvePanel {
   #drawInGame() {
     const { curves } = this.#model;
     const points = curves.flatMap((curve, n) => flattenBezier(curve).slice(n && 1));
-    this.play.send(
-      curves.length === 1 ? { curve: curves[0] } : { stroke: points.map((point) => roundPoint(point)) },
-    );
+    const input =
+      curves.length === 1 ? { curve: curves[0] } : { stroke: points.map((point) => roundPoint(point)) };
+    this.pen.offer(input, points[0]);
   }
 
   /** Asks for the curve's samples. Edits that come during a request share the next one. */
@@ -113,9 +122,7 @@ export class CurvePanel {
     this.#sampling = true;
     while (this.#isStale) {
       this.#isStale = false;
-      const { curves } = this.#model;
-      const steps = clamp(Math.round(Number($("curve-steps").value)), 1, MAX_STEPS);
-      const path = moverPath(curves, steps, $("curve-even").checked);
+      const { curves, path } = this.#model;
       /** @type {{ samples?: Sample[], error?: string }} */
       const reply = curves.length ? await this.play.connection.request({ type: "curve", path }) : {};
       this.#path = reply.samples ? path : null;
@@ -131,6 +138,11 @@ export class CurvePanel {
     const { state, points, selected, history, undone } = this.#model;
     const format = $("curve-format").value;
     $("curve-mode").value = state.mode;
+    const { ticks = this.preview.samples.length - 1, pace, face = false, repeat = "once" } = state.motion;
+    if (document.activeElement !== $("curve-steps")) $("curve-steps").value = ticks > 0 ? String(ticks) : "";
+    $("curve-even").checked = pace !== "parameter";
+    $("curve-face").checked = face;
+    $("curve-repeat").value = repeat;
     setText($("curve-hint"), HINTS[state.mode]);
     setText($("curve-count"), `${points.length} point${points.length === 1 ? "" : "s"}`);
     $("curve-text").value = this.#path ? exportText(format, this.#path, this.preview.samples) : "";

@@ -67,11 +67,21 @@ function releaseFocusAfterPointer() {
   addEventListener("pointerdown", () => {
     usedPointer = true;
   });
-  addEventListener("keydown", ({ key }) => {
-    usedPointer &&= key !== "Tab";
-  });
-  addEventListener("click", ({ detail, target }) => {
-    if (detail && target instanceof Element) target.closest("button")?.blur();
-  });
+  /** A list that closes with nothing changed sends no event, so it gives way at the next key. @param {KeyboardEvent} event */
+  const leaveList = (event) => {
+    usedPointer &&= event.key !== "Tab";
+    if (!usedPointer || !(event.target instanceof HTMLSelectElement)) return;
+    event.target.blur();
+    if (event.metaKey || event.altKey || !/^(Arrow.*|Home|End| )$/.test(event.key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    document.body.dispatchEvent(new KeyboardEvent("keydown", event));
+  };
+  /** @param {MouseEvent} event */
+  const leaveButton = ({ detail, target }) =>
+    detail && target instanceof Element && target.closest("button")?.blur();
+  addEventListener("keydown", leaveList, { capture: true });
+  // Before the button acts, or a dialog that it opens would give it the focus back on closing.
+  addEventListener("click", leaveButton, { capture: true });
   addEventListener("change", ({ target }) => usedPointer && target instanceof HTMLElement && target.blur());
 }

@@ -4,7 +4,7 @@ const CLOSED = { error: "The server has stopped." };
 
 export class Connection {
   isClosed = false;
-  #socket = new WebSocket(`ws://${location.host}/live`);
+  #socket = new WebSocket(`${location.origin.replace("http", "ws")}/live${location.search}`); // With any token.
   /** @type {((reply: object) => void)[]} */ #waiting = [];
 
   /** @param {{ onOpen(): void, onClose(): void }} listeners */

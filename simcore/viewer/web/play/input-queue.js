@@ -47,7 +47,7 @@ export class InputQueue {
   continueFrom(script) {
     this.#scripted.clear();
     for (const input of script) this.#track(input);
-    this.#hasAbandonedStroke = ["down", "move"].includes(script.findLast((input) => input.pen)?.pen ?? "");
+    this.#hasAbandonedStroke = script.findLast(({ pen }) => pen && pen !== "move")?.pen === "down";
   }
 
   /** Returns the input for the next tick. */

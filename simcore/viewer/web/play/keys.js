@@ -13,8 +13,7 @@ export function mountGameKeys(play) {
   /** Returns the game's key for a key of the keyboard. @param {KeyboardEvent} event */
   function keyFor({ code }) {
     const control = play.setup.controls.find(({ codes }) => codes.includes(code));
-    // Two keys for one move keep their own names, so that each is held separately.
-    return control && { key: control.isAction ? control.key : code, who: control.who };
+    return control && { key: control.names[control.codes.indexOf(code)], who: control.who };
   }
 
   /** @param {Control} control */
@@ -50,7 +49,7 @@ export function mountGameKeys(play) {
     $("game-key-list").replaceChildren(
       ...controls.flatMap(({ key, who, codes }) => [
         element("dt", {}, ...describeKeys(codes)),
-        element("dd", {}, `${who ?? "Hero"}: ${key}`),
+        element("dd", {}, `${who ?? (play.viewer.run.hero ? "Hero" : "Game")}: ${key}`),
       ]),
     );
   });

@@ -13,10 +13,18 @@ const MAX_TICKS = 600; // In one request.
 const FILE_CHECK_MS = 400;
 
 export class LivePlay {
-  /** @type {PlaySetup} */ setup = { controls: [], canPlaceHero: false, needsHero: false };
+  /** @type {PlaySetup} */ setup = {
+    controls: [],
+    canPlaceHero: false,
+    needsHero: false,
+    takesPen: false,
+    paths: [],
+  };
   /** @type {string | undefined} Why the files do not load. The last play that did load goes on. */ fileError;
   /** @type {string | undefined} Why the run cannot go past its last tick. */ runError;
   /** @type {(() => void)[]} Called when an error comes or goes, or the connection closes. */ onStatus = [];
+  /** @type {string[]} What is doubtful in the files, though they load. */ warnings = [];
+  isLoading = false;
   isRewinding = false;
   takes = new Takes();
   inputs = new InputQueue();
@@ -55,10 +63,10 @@ export class LivePlay {
     this.resume();
   }
 
-  /** Gives the game an input at the tick that is shown, for when the clock next starts. @param {Input} input */
+  /** Keeps a placement at the tick that is shown, for when the clock next starts. @param {Input} input */
   queue(input) {
     const { viewer } = this;
-    this.inputs.push(input);
+    this.takes.current.waiting.push(input);
     if (viewer.tick < viewer.end) this.#schedule(() => this.#rewind(viewer.tick));
     viewer.redraw();
   }
@@ -83,7 +91,7 @@ export class LivePlay {
     this.send(input);
   }
 
-  /** Goes on from the tick that is shown. What came after it is dropped. */
+  /** Goes on from the tick that is shown. What came after it is put aside. */
   resume() {
     const { viewer } = this;
     if (!this.takesInput) return;
@@ -105,24 +113,36 @@ export class LivePlay {
     });
   }
 
-  /** Brings back the last play that Restart put aside. */
+  /** Starts again with a hero at or beside a point. Returns false if it has no room. @param {Point} point */
+  async placeHero(point) {
+    /** @type {{ at?: Point | null, error?: string }} */
+    const { at, error } = await this.connection.request({ type: "hero", at: point });
+    if (error) showToast(error, "error");
+    if (at) this.restart(at);
+    return at !== null;
+  }
+
+  /** Brings back the last play that was put aside. */
   recover() {
     this.viewer.playing = false;
+    this.inputs.clear();
     this.#schedule(() => {
       this.takes.recover();
       return this.#replay(Infinity);
     });
   }
 
-  /** Saves the play as a test. */
+  /** Saves the play, up to the tick that is shown, as a test. */
   save() {
     this.viewer.setPlaying(false);
     this.#schedule(async () => {
-      /** @type {{ scenario?: string, golden?: string, error?: string }} */
-      const { scenario, golden, error } = await this.connection.request({ type: "save" });
+      const { tick, end, run } = this.viewer;
+      /** @type {{ scenario?: string, golden?: string, isNew?: boolean, error?: string }} */
+      const { scenario, golden, isNew, error } = await this.connection.request({ type: "save", tick });
       if (error) return showToast(error, "error");
-      this.takes.current.isSaved = true;
-      showToast(`Saved ${scenario}\nand ${golden}`);
+      if (tick === end) this.takes.current.isSaved = true;
+      const what = tick < end ? `the first ${tick} of ${end} ticks` : `the play, ${run.describeEnding()},`;
+      showToast(`Saved ${what} ${isNew ? "" : "already, "}as\n${scenario}\nand ${golden}`);
     });
   }
 
@@ -148,6 +168,8 @@ export class LivePlay {
 
   async #replayAfterEdit() {
     const { tick, end } = this.viewer;
+    this.isLoading = true;
+    this.#pauseAndReport();
     await this.#replay(tick === end ? Infinity : tick);
     this.takes.current.isSaved = false;
     if (!this.fileError) showToast("The files have changed. This is the same input on the new ones.");
@@ -156,9 +178,9 @@ export class LivePlay {
   /** Plays the current take on the files as they are now, and shows it at a tick. @param {number} tick */
   async #replay(tick) {
     const { script, ticks, hero } = this.takes.current;
-    /** @type {{ run?: RunData, setup?: PlaySetup, fileError?: string, error?: string }} */
+    /** @type {{ run?: RunData, setup?: PlaySetup, fileError?: string, warnings?: string[], error?: string }} */
     const reply = await this.connection.request({ type: "start", script, ticks, hero });
-    this.fileError = reply.fileError;
+    Object.assign(this, { fileError: reply.fileError, warnings: reply.warnings ?? [], isLoading: false });
     if (reply.setup) this.setup = reply.setup;
     this.#show(reply, tick);
   }
@@ -186,7 +208,7 @@ export class LivePlay {
   /** @param {number} ticks */
   async #step(ticks) {
     const { viewer, takes } = this;
-    const [{ run }, inputs] = [viewer, this.inputs.take()];
+    const [{ run }, inputs] = [viewer, [...takes.current.waiting.splice(0), ...this.inputs.take()]];
     // The take is longer than the run after an edit that ended the run sooner.
     if (takes.current.ticks > run.ticks) takes.truncate(run.ticks);
     takes.record(run.ticks, inputs);

@@ -1,7 +1,8 @@
 // Draws strokes: sample by sample as the clock runs, or whole while it waits.
+// A stroke is held back until a preview shows that the game would take it, so a refused one is no input.
 
 /** @import { Painter } from "../stage/painter.js" */
-/** @import { GameEvent, Point } from "../types.js" */
+/** @import { GameEvent, Input, Point } from "../types.js" */
 /** @import { Callout } from "./callout.js" */
 /** @import { LivePlay } from "./live.js" */
 
@@ -12,11 +13,13 @@ import { distance, roundPoint } from "../util/maths.js";
 import { describeCut, describeRefusal, inkLeft, lineLength, showInk } from "./ink.js";
 
 const CUT_DISTANCE = 1; // px. A stroke that ends farther than this from the pointer was cut short.
+const CLICK_LENGTH = 4; // px on screen. A shorter stroke is a click, which selects.
 
 export class PenTool {
-  /** @type {Point[] | null} The samples of a stroke for which the clock waits. */ #waiting = null;
+  /** @type {Point[] | null} The samples of a stroke that is held back. */ #waiting = null;
   /** @type {Point[]} What the game would make of them. */ #preview = [];
   /** @type {Point | null} The latest sample of a stroke that the game has not yet answered. */ #tip = null;
+  #waitsForEnd = false;
   #previewing = false;
   #eventsSeen = 0;
 
@@ -37,12 +40,26 @@ export class PenTool {
 
   /** @param {Point} point @param {boolean} isTouch */
   down(point, isTouch) {
-    if (!this.play.takesInput) return;
+    const { viewer, setup, takesInput } = this.play;
+    if (!takesInput) return viewer.selectAt(point);
     this.callout.hide();
     this.#tip = roundPoint(point);
     // A finger may be the first of a pinch, so it never starts the clock.
-    if (!this.play.viewer.playing && (isTouch || $("wait").checked)) this.#waiting = [this.#tip];
-    else this.play.send({ pen: "down", at: this.#tip });
+    this.#waitsForEnd = !viewer.playing && (isTouch || $("wait").checked);
+    if (setup.takesPen)
+      this.play.send({ pen: "down", at: this.#tip }); // Its code wants every touch.
+    else this.#waiting = [this.#tip];
+  }
+
+  /** A game whose code handles the pen follows the mouse too, while the clock runs. */
+  get hover() {
+    const { play } = this;
+    /** @param {Point} point */
+    const follow = (point) => {
+      const { playing, tick, end } = play.viewer;
+      if (playing && tick === end) play.send({ pen: "move", at: roundPoint(point) });
+    };
+    return play.setup.takesPen ? follow : undefined;
   }
 
   /** @param {Point} point */
@@ -59,12 +76,23 @@ export class PenTool {
     if (!this.#tip) return;
     this.#tip = roundPoint(point);
     const stroke = this.#waiting;
-    if (!stroke) return this.play.send({ pen: "up", at: this.#tip });
+    if (!stroke) {
+      this.play.send({ pen: "up", at: this.#tip });
+      if (this.play.setup.takesPen) this.#tip = null; // The game may never answer.
+      return;
+    }
     stroke.push(this.#tip);
-    const result = await this.#tryStroke(stroke);
+    this.#waitsForEnd = true;
+    if (this.#isClick(stroke)) this.play.viewer.selectAt(point);
+    else await this.offer({ stroke }, stroke[0]);
     if (this.#waiting === stroke) this.#stopWaiting();
-    if (result?.type === "stroke_added") this.play.send({ stroke });
-    else if (result) this.callout.show(describeRefusal(result), stroke[0]);
+  }
+
+  /** Gives the game a whole stroke or curve, or says at its start why not. @param {Input} input @param {Point} start */
+  async offer(input, start) {
+    const result = await this.#tryStroke(input);
+    if (result?.type === "stroke_added") this.play.send(input);
+    else if (result) this.callout.show(describeRefusal(result), start);
   }
 
   abort() {
@@ -73,10 +101,10 @@ export class PenTool {
     this.#stopWaiting();
   }
 
-  /** Draws the pen's area, and the stroke for which the clock waits. @param {Painter} painter */
+  /** Draws the pen's area, and the stroke that is held back. @param {Painter} painter */
   paint(painter) {
     const pen = this.play.viewer.run.level?.pen;
-    if (!pen) return;
+    if (!pen || pen.strokes === 0) return;
     painter.stroke(rectangle(pen.area), palette.ink, { opacity: 0.7, dash: [6, 5] });
     painter.label("pen area", [pen.area[0], pen.area[1]], palette.ink);
     painter.stroke(polyline(this.#waiting ?? []), palette.ink, { opacity: 0.7, dash: [2, 4] });
@@ -88,20 +116,30 @@ export class PenTool {
     this.play.viewer.redraw();
   }
 
-  /** Returns the event that a stroke would give at the tick that is shown. @param {Point[]} stroke */
-  async #tryStroke(stroke) {
-    return (await this.play.preview([{ stroke }])).find(({ type }) => type.startsWith("stroke_"));
+  /** @param {Point[]} stroke */
+  #isClick(stroke) {
+    return lineLength(stroke) * this.play.viewer.camera.zoom < CLICK_LENGTH;
+  }
+
+  /** Returns the event that a stroke would give at the tick that is shown. @param {Input} input */
+  async #tryStroke(input) {
+    return (await this.play.preview([input])).find(({ type }) => type.startsWith("stroke_"));
   }
 
   /** Samples that come during a request share the next one. @param {Point[]} stroke */
   async #updatePreview(stroke) {
     this.play.viewer.redraw();
-    if (this.#previewing) return;
+    if (this.#previewing || this.#isClick(stroke)) return;
     this.#previewing = true;
     for (let tried = 0; this.#waiting === stroke && tried < stroke.length; ) {
       tried = stroke.length;
-      const result = await this.#tryStroke(stroke);
-      if (this.#waiting === stroke) this.#preview = /** @type {Point[]} */ (result?.points ?? []);
+      const result = await this.#tryStroke({ stroke });
+      if (this.#waiting !== stroke) break;
+      this.#preview = /** @type {Point[]} */ (result?.points ?? []);
+      if (result?.type === "stroke_added" && !this.#waitsForEnd) {
+        for (const [n, at] of stroke.entries()) this.play.send({ pen: n ? "move" : "down", at });
+        this.#stopWaiting();
+      }
       this.play.viewer.redraw();
     }
     this.#previewing = false;

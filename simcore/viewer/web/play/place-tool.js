@@ -71,7 +71,8 @@ export class PlaceTool {
     if (!held || !play.takesInput) return;
     const results = (await play.preview([...this.#waiting, held])).filter(({ prefab }) => prefab);
     const result = results[this.#waiting.length];
-    if (result?.type === "place_refused") this.callout.show(describeRefusal(result.reason), held.at);
+    if (!result) return; // The preview failed, and has said why.
+    if (result.type === "place_refused") this.callout.show(describeRefusal(result.reason), held.at);
     else if (play.viewer.playing || this.#left <= 1) play.send(held);
     else play.queue(held);
   }
@@ -96,7 +97,8 @@ export class PlaceTool {
 
   /** The placements that the game has not yet been given. */
   get #waiting() {
-    return this.play.inputs.queued.filter((input) => input.place);
+    const { takes, inputs } = this.play;
+    return [...takes.current.waiting, ...inputs.queued.filter((input) => input.place)];
   }
 
   get #left() {

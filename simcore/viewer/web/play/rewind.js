@@ -1,4 +1,4 @@
-// Runs time backwards while Backspace or the Rewind button is held.
+// Runs time backwards while Backspace or the Rewind button is held. The curve editor has its own Backspace.
 
 /** @import { LivePlay } from "./live.js" */
 
@@ -34,7 +34,7 @@ export function mountRewind(play) {
 
   onHold($("rewind"), start, stop);
   addEventListener("keydown", (event) => {
-    if (event.key !== "Backspace" || isForBrowser(event)) return;
+    if (event.key !== "Backspace" || isForBrowser(event) || !$("curve").hidden) return;
     event.preventDefault();
     start();
   });

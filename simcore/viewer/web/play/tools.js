@@ -15,18 +15,20 @@ export function mountTools(play) {
   const { viewer } = play;
   const callout = new Callout(viewer);
   const buttons = new Map(buttonsIn($("tools")).map((button) => [button.dataset.tool ?? "", button]));
+  const pen = new PenTool(play, callout);
   /** @type {Record<string, Tool | null>} */
   const tools = {
-    draw: new PenTool(play, callout),
+    draw: pen,
     place: new PlaceTool(play, callout),
     hero: {
-      click(point) {
-        play.restart(roundPoint(point, 1));
-        choose("inspect");
+      async click(point) {
+        callout.hide();
+        if (await play.placeHero(roundPoint(point, 1))) choose("inspect");
+        else callout.show("There is no room for the hero here", point);
       },
     },
     inspect: null,
-    curve: new CurvePanel(play).tool,
+    curve: new CurvePanel(play, pen).tool,
   };
   /** @type {boolean | undefined} */
   let hadCharacter;
@@ -41,15 +43,17 @@ export function mountTools(play) {
   }
 
   for (const [name, button] of buttons) button.onclick = () => choose(name);
+  $("remove-hero").onclick = () => play.restart(null);
   viewer.onLoad.push(() => {
-    const { controls, canPlaceHero, needsHero } = play.setup;
+    const { controls, canPlaceHero, needsHero, takesPen } = play.setup;
     const hasCharacter = controls.length > 0;
     buttons.get("hero")?.toggleAttribute("hidden", !canPlaceHero);
+    $("remove-hero").hidden = !canPlaceHero || !play.takes.current.hero;
     const canPlace = Boolean(viewer.run.level?.place);
     buttons.get("place")?.toggleAttribute("hidden", !canPlace);
-    const canDraw = viewer.run.level?.pen.strokes !== 0;
+    const canDraw = takesPen || viewer.run.level?.pen.strokes !== 0;
     buttons.get("draw")?.toggleAttribute("hidden", !canDraw);
-    $("wait-option").hidden = !canDraw;
+    $("wait-option").hidden = !canDraw || takesPen;
     const first = needsHero ? "hero" : canPlace ? "place" : canDraw ? "draw" : "inspect";
     if (hadCharacter === undefined) choose(first);
     if (hadCharacter !== hasCharacter) $("wait").checked = !hasCharacter;

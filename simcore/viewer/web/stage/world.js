@@ -76,7 +76,7 @@ function drawItems(painter, items, frame, art) {
 /** Draws the pen's area and the movers' paths. @param {Painter} painter @param {LevelData} level @param {boolean} withPaths */
 function drawGuides(painter, level, withPaths) {
   if (level.pen.hasOwnArea) painter.stroke(rectangle(level.pen.area), palette.guide, { opacity: 0.5 });
-  for (const controls of withPaths ? level.paths.flatMap((path) => path.curves) : []) {
+  for (const controls of withPaths ? level.paths.flat() : []) {
     if (!curvePaths.has(controls)) curvePaths.set(controls, polyline(flattenBezier(controls)));
     painter.bezier(controls, palette.guide, curvePaths.get(controls));
   }

@@ -25,5 +25,6 @@ export function storeOnLeaving(name, read) {
     }
   };
   addEventListener("beforeunload", store);
-  addEventListener("pagehide", store); // A phone sends only this one.
+  addEventListener("pagehide", store);
+  addEventListener("visibilitychange", store); // A phone may drop a hidden tab, and send neither.
 }

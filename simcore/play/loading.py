@@ -20,7 +20,8 @@ from simcore.model.scenario import Scenario
 from simcore.play.watcher import FileWatcher
 from simcore.runner.simulation import Simulation
 from simcore.subjects.game.game import Game
-from simcore.subjects.game.loading import GameModule, handlers_of
+from simcore.subjects.game.loading import GameModule
+from simcore.subjects.level.controls import game_takes_pen, uses_keys
 from simcore.viewer.art import load_art
 
 _MOVES = ("left", "right", "up", "down", "jump")
@@ -52,13 +53,14 @@ class LoadedLevel:
 
     def setup(self) -> dict[str, Any]:
         """Returns what the page must know besides the run."""
-        level, players = self.scenario.level, self._players()
+        scenario = self.scenario.model_copy(update={"game": self.game})  # So that it is not loaded again.
+        level, players, takes_pen = scenario.level, _players(scenario), game_takes_pen(scenario)
         is_puzzle = not level.tiles or any(body.dynamic for body in bodies_in(level))
         return {
             "controls": bind_controls(players, level.actions or []),
             "canPlaceHero": bool(self.placed_hero or self.options.start or not level.hero_start()),
-            "needsHero": not players and not is_puzzle,
-            "takesPen": "on_pen" in self._triggers(),
+            "needsHero": not (players or takes_pen or is_puzzle),
+            "takesPen": takes_pen,
             "paths": [
                 {
                     "body": body.id,
@@ -70,14 +72,12 @@ class LoadedLevel:
             ],
         }
 
-    def _triggers(self) -> set[str]:
-        return {handler.trigger for handler in handlers_of(self.game)} if self.game else set()
 
-    def _players(self) -> list[str | None]:
-        """Returns the hero, as None, and each other character that the scenario's script gives keys to."""
-        keys = (item for item in self.scenario.script if isinstance(item, inputs.Press | inputs.Hold))
-        others = dict.fromkeys(item.who for item in keys if item.who not in (None, "hero"))
-        return [*([None] if self.scenario.level.hero_start() else []), *others]
+def _players(scenario: Scenario) -> list[str | None]:
+    """Returns the first player, as None, and each other character that the script gives keys to."""
+    keys = (item for item in scenario.script if isinstance(item, inputs.Press | inputs.Hold))
+    others = dict.fromkeys(item.who for item in keys if item.who not in (None, "hero"))
+    return [*([None] if uses_keys(scenario) else []), *others]
 
 
 def load_for_play(

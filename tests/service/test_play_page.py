@@ -285,6 +285,29 @@ def test_a_win_outlasts_stray_input_while_rewound_and_save_takes_the_ticks_in_vi
     expect(page.locator("#toast")).to_contain_text(f"Saved the play, won at tick {end}")
 
 
+POINTING = """import simcore
+game = simcore.Game()
+for action in ("down", "move", "up"):
+    game.on_pen(action)(lambda world, point, action=action: world.emit(f"pen_{action}"))
+game.on_press("left")(lambda world, nobody: world.emit("flip"))
+"""
+
+
+def test_a_game_with_no_hero_gets_keys_taps_and_the_mouse(page, start, tmp_path):
+    write_level(tmp_path, {"tiles": {"rows": ["###"]}, "bodies": LANDMARKS, "pen": {"strokes": 0}})
+    (tmp_path / "rules.py").write_text(POINTING)
+    (tmp_path / "a.sim.toml").write_text('level = "level.json"\ngame = "rules.py"')
+    start(tmp_path / "a.sim.toml")
+    chart, events = Chart(page), page.locator("#events")
+    page.mouse.click(*chart.spot(100, 100))
+    expect(events).to_contain_text("pen_up")
+    page.mouse.move(*chart.spot(200, 100))
+    page.keyboard.press("ArrowLeft")
+    expect(events).to_contain_text("flip")
+    pause(page)
+    assert save(page, tmp_path)["expect"]["events"] == {"pen_down": 1, "pen_up": 1, "pen_move": 1, "flip": 1}
+
+
 def test_a_misspelt_name_and_an_endless_loop_in_the_rules_are_shown(page, start, tmp_path, monkeypatch):
     monkeypatch.setattr("simcore.play.hangs._CHECK_SECONDS", 0.3)
     rules = "import simcore\ngame = simcore.Game()\n@game.on_touch('hero', 'flor')\ndef land(*_): pass\n"

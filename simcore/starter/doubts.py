@@ -27,6 +27,7 @@ from simcore.starter.start_doubts import start_doubts
 _MAX_GOAL_CELLS = 8
 _MIN_WALL_CELLS = 3
 _MAX_BLOCK_CELLS = 4
+_MAX_LIFT_CELLS = 6
 _MAX_PROBES = 200  # Of a feature's boxes.
 _MAX_NAMED = 7
 _FLAT_SHARE = 0.75
@@ -65,7 +66,7 @@ def find_doubts(loaded: LoadedLevel) -> list[str]:
         *_contrary_properties(features),
         *_pickups_set_in_solids(features),
         *_invisible_blocks(builder, features),
-        *_still_movers(features, level),
+        *_still_movers(features, level, builder.cell[0]),
     )
     doors = [f for f in with_role(features, "empty") if f.decision.meaning == "door"]
     if not level.win and not _has_goal(level):
@@ -120,7 +121,7 @@ def _has_player_property(feature: Feature) -> bool:
     return any(meaning_of(str(value)) == "player" for value in feature.objects[0].properties.values())
 
 
-def _still_movers(features: list[Feature], level: Level) -> Iterator[str]:
+def _still_movers(features: list[Feature], level: Level, cell: float) -> Iterator[str]:
     """Doubts platforms that stand still or are left out, though a name or a `speed` says that they move."""
     if any(body.path or any(body.velocity) for body in level.bodies):
         return
@@ -129,7 +130,10 @@ def _still_movers(features: list[Feature], level: Level) -> Iterator[str]:
         is_mover = "speed" in words or not _MOVERS.isdisjoint(words_of(feature.key))
         if is_mover and feature.decision.role in ("solid", "one_way"):
             text = f"{feature.name} stands still, but the game may move it. In a scenario, give it a `path`"
-            yield f"{text}; or if its rectangle is only its route: {offer([feature], 'empty')}"
+            mend = f"; or if its rectangle is only its route: {offer([feature], 'empty')}"
+            sizes = ((x1 - x0, y1 - y0) for x0, y0, x1, y1 in feature.boxes)
+            is_long = all(high > 2.0 * wide or wide > _MAX_LIFT_CELLS * cell for wide, high in sizes)
+            yield text + mend if is_long else text
         elif is_mover and feature.decision.meaning == "route":
             text = f"{feature.name} marks a mover's route. In a scenario, add a body with that `path`"
             yield f"{text}; or if the hero does not ride it: {offer([feature], 'empty')}"
@@ -201,7 +205,9 @@ def _unexplained(builder: LevelBuilder, features: list[Feature], scene: Scene) -
     ]
     declared = collision_layers(builder)
     unknown = [] if declared else unknown
-    if likely := [feature for feature in unknown if _looks_solid(feature, scene)]:
+    if likely := [
+        feature for feature in unknown if not feature.is_key_shared and _looks_solid(feature, scene)
+    ]:
         mend = offer(likely, "solid")
         yield f"nothing says what {likely[0].name} is, so it is left out. If it is solid: {mend}"
     if rest := [feature.name for feature in unknown if feature not in likely]:

@@ -1,5 +1,7 @@
 """Lists all that an imported file holds, kept or left out, with its role and its outline."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -16,6 +18,7 @@ from simcore.model.base import each
 from simcore.model.level import Level
 
 _CIRCLE = [sincos_degrees(degrees)[::-1] for degrees in range(0, 360, 15)]
+_OWN_CLUE = re.compile(r"(?:name|property) '([^\\]*)'")  # As a reason gives it; `--role` takes either.
 
 
 @dataclass(eq=False)
@@ -30,6 +33,7 @@ class Feature:
     loops: list[list[Point]] = field(default_factory=list)
     lines: list[list[Point]] = field(default_factory=list)
     objects: list[SourceObject] = field(default_factory=list)  # None for cells.
+    is_key_shared: bool = False  # A role for its key would change the rest of its layer too.
 
     @property
     def name(self) -> str:
@@ -56,7 +60,19 @@ def find_features(builder: LevelBuilder, level: Level) -> list[Feature]:
     """Returns the features of an import: the cells, then the objects."""
     is_text_grid = builder.tiles and not builder.cell_layers
     layers = _text_layers(level) if is_text_grid else builder.cell_layers
-    return [*(feature for layer in layers for feature in _cell_features(layer)), *_object_features(builder)]
+    features = [
+        *(feature for layer in layers for feature in _cell_features(layer)),
+        *_object_features(builder),
+    ]
+    counts = Counter(feature.layer for feature in features)
+    for feature in (f for f in features if f.key == f.layer and counts[f.layer] > 1):
+        if clue := _OWN_CLUE.fullmatch(feature.decision.why):
+            feature.key = clue[1]
+        elif len(feature.objects) == 1:
+            feature.key = feature.objects[0].label.numbered
+        else:
+            feature.is_key_shared = True
+    return features
 
 
 def _text_layers(level: Level) -> Iterator[CellLayer]:

@@ -77,7 +77,7 @@ def _falls(features: list[Feature], level: Level) -> str | None:
         for number, feature in enumerate(features)
         if feature.decision.role == "empty"
         and feature.decision.meaning in _MAY_BE_GROUND
-        and not feature.decision.given
+        and not (feature.decision.given or feature.is_key_shared)
         and not any(_holds(b, place) for b in feature.boxes)
         if (below := [y1 for x0, _, x1, y1 in feature.boxes if x0 <= first.x <= x1 and y1 <= first.y])
     ]

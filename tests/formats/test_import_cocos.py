@@ -548,8 +548,9 @@ def test_a_map_finds_its_node_by_its_uuid_and_is_refused_if_it_cannot_be_placed(
         with_map(file)
     write(tmp_path, "assets/m.tmj.meta", {"uuid": "b"})
     assert area_of(with_map(file)).bounds == (7, 9, 71, 41)
-    with pytest.raises(simcore.ScenarioError, match="node 'Map' turns or mirrors this map"):
-        with_map(scene(map_node(**trs(angle=30))))
+    assert area_of(with_map(scene(map_node("A", "a", **trs(7, 9))))).bounds == (0, 0, 64, 32)
+    with pytest.raises(simcore.ScenarioError, match="node 'B' turns or mirrors this map"):
+        with_map(scene(map_node("B", "b", **trs(angle=30))))
 
 
 def test_grids_and_our_own_files_join_too(scene, tmp_path):

@@ -51,6 +51,7 @@ CASES = {
     "nothing says what layer 'Rock' is": [GROUND, layer("Rock", "  #########", "", ""), things(PLAYER, EXIT)],
     "If it blocks the way": [GROUND, things(PLAYER, EXIT, thing("Door", 5, 1), thing("Wall", 5, 2))],
     "can jump up through it": [GROUND, things(PLAYER, EXIT, thing("Platform", 4, 3, 3))],
+    "--role Things=3=solid": [GROUND, things(PLAYER, EXIT, thing("", 3, 3, 2))],
     "what object 'Slab' is": [layer("Ground", "####  ######"), things(PLAYER, EXIT, thing("Slab", 4, 0, 2))],
     "if it is layer 'Portal'": [GROUND, layer("Portal", "          #", ""), things(PLAYER)],
     "if it is object 'Castle'": [GROUND, things(PLAYER, thing("Coin", 11, 1), thing("Castle", 9, 1))],
@@ -92,6 +93,9 @@ NO_FLAG = {
     "a tree is no wall": ("as scenery, by a guess: layer 'Arbre'", [GROUND, TREE, things(PLAYER, EXIT)]),
     "a lever is no wall": ("object 'Lever'", [GROUND, things(PLAYER, EXIT, thing("Lever", 4, 1, 2))]),
     "spikes are no floor": ("the hero falls", [PIT, things(PLAYER, EXIT, thing("Spikes", 1, 0))]),
+    "the player's layer is no ledge": ("as scenery", [GROUND, things(
+        PLAYER, EXIT, thing("", 3, 3, 2), thing("", 7, 3, 2))]),
+    "a lift is no route": ("stands still", [GROUND, things(PLAYER, EXIT, thing("Lift", 4, 1, 3, 3))]),
     "the only ground stays": ("only by its shapes", [things(PLAYER, EXIT), object_layer(
         "A", thing("", 0, 0, 6), thing("", 6, 0, 6))]),
     "the ground is named as art": ("little or no ground", [layer("Background", "#" * 12), things(
@@ -115,6 +119,12 @@ def test_a_door_is_offered_as_the_goal_or_as_a_wall_and_not_as_both(tmp_path):
 def test_with_no_ground_and_no_start_both_are_warned_of_and_no_layer_is_picked_by_a_whisker(tmp_path):
     ground, start = doubts_of(tmp_path, [layer("A", "#" * 12), layer("B", "#" * 9, "", "")])
     assert ("--role NAME=solid" in ground, "nothing marks the start" in start) == (True, True)
+
+
+def test_a_flag_for_one_kind_of_tile_leaves_the_rest_of_its_layer_alone(tmp_path):
+    terrain = tile_layer("Terrain", [[0] * 12] * 4 + [[0, 2] + [0] * 10, [1] * 12])
+    content = tiled(terrain, things(PLAYER), size=(12, 6), tiles=[{"id": 1, "type": "flag"}])
+    assert find_doubts(open_level(write(tmp_path, "m.json", content)))[0].endswith("--role flag=empty")
 
 
 def test_a_birth_point_is_the_start_and_land_is_solid(tmp_path):

@@ -203,8 +203,12 @@ def _map_node(file: Path, builder: "LevelBuilder") -> "MapNode | None":
         return None
     meta = file.with_name(f"{file.name}.meta")
     data = read_json(meta) if meta.is_file() else None
-    showing = [node for node in nodes if isinstance(data, dict) and node.uuid == data.get("uuid")]
-    node, *others = showing or nodes
+    uuid = data.get("uuid") if isinstance(data, dict) else None
+    showing = [n for n in nodes if n.uuid == uuid] or [n for n in nodes if not (uuid and n.uuid)]
+    if not showing:
+        builder.report.guess("", file.name, "at its own coordinates, as no node shows it")
+        return None
+    node, *others = showing
     if others:
         raise ScenarioError(
             f"must be shown by one node of the scene, by the uuid in {meta.name}; "

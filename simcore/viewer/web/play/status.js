@@ -51,7 +51,7 @@ function hintFor({ viewer: { run, playing, tick, end }, setup, runError, connect
   if (connection.isClosed) return "";
   if (isLoading) return "Loading the changed files…";
   if (tick < end)
-    return `Tick ${tick} of ${end}. Input continues from here. Recover then has the unsaved rest.`;
+    return `Tick ${tick} of ${end}. Input continues from here. Recover brings back what was not saved.`;
   if (runError) return "The run has stopped. Fix the cause, rewind or restart.";
   if (run.outcome !== "undecided") return `${run.describeEnding()}. Save it as a test, rewind or restart.`;
   if (playing) return "";

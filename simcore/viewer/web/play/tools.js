@@ -38,6 +38,7 @@ export function mountTools(play) {
     viewer.tool = tools[name];
     for (const [tool, button] of buttons) setPressed(button, tool === name);
     $("curve").hidden = name !== "curve";
+    $("rewind").querySelector("kbd")?.toggleAttribute("hidden", name === "curve"); // Backspace deletes there.
     $("stage").style.cursor = tools[name] ? "crosshair" : "";
     viewer.redraw();
   }

@@ -87,14 +87,13 @@ def load_for_play(
     with watching_reads(lambda read: watcher.watch([read])):
         scenario = load_scenario_or_level(file, options)
     hero = None if scenario.level.hero_start() and not options.start else hero
-    if placed := hero and fit_hero(file, options, hero):
+    if placed := fit_hero(file, options, hero) if hero else None:
         scenario = scenario.model_copy(update={"level": placed})
     elif hero:
         logging.getLogger("simcore").warning("warning: the hero that you placed no longer has room")
     game = _load_game(scenario.game, watcher) if isinstance(scenario.game, GameModule) else None
-    return LoadedLevel(
-        file, options, scenario, game, placed and placed.hero_start(), load_art(file, scenario.level, options)
-    )
+    hero = placed.hero_start() if placed else None
+    return LoadedLevel(file, options, scenario, game, hero, load_art(file, scenario.level, options))
 
 
 def fit_hero(file: Path, options: ImportOptions, at: Point) -> Level | None:

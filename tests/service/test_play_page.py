@@ -309,7 +309,6 @@ def test_a_game_with_no_hero_gets_keys_taps_and_the_mouse(page, start, tmp_path)
 
 
 def test_a_misspelt_name_and_an_endless_loop_in_the_rules_are_shown(page, start, tmp_path, monkeypatch):
-    monkeypatch.setattr("simcore.play.hangs._CHECK_SECONDS", 0.3)
     rules = "import simcore\ngame = simcore.Game()\n@game.on_touch('hero', 'flor')\ndef land(*_): pass\n"
     write_level(tmp_path, FLOOR)
     (tmp_path / "rules.py").write_text(rules)
@@ -319,8 +318,10 @@ def test_a_misspelt_name_and_an_endless_loop_in_the_rules_are_shown(page, start,
     expect(problem).to_contain_text("nothing is named 'flor'; did you mean 'floor'?")
     problem.click()
     expect(problem).to_be_hidden()
+    monkeypatch.setattr("simcore.play.hangs._CHECK_SECONDS", 0.3)
     (tmp_path / "rules.py").write_text("import time\nwhile True: time.sleep(0.01)\n" + rules)
     expect(problem).to_contain_text("rules.py failed to load: TimeoutError")
     expect(problem).to_contain_text("line 2")
+    monkeypatch.undo()
     (tmp_path / "rules.py").write_text(rules.replace("flor", "floor"))
     expect(problem).to_be_hidden()

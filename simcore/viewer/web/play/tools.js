@@ -38,7 +38,8 @@ export function mountTools(play) {
     viewer.tool = tools[name];
     for (const [tool, button] of buttons) setPressed(button, tool === name);
     $("curve").hidden = name !== "curve";
-    $("rewind").querySelector("kbd")?.toggleAttribute("hidden", name === "curve"); // Backspace deletes there.
+    // In the curve editor, Backspace deletes.
+    for (const key of $("rewind").querySelectorAll("kbd")) key.hidden = name === "curve";
     $("stage").style.cursor = tools[name] ? "crosshair" : "";
     viewer.redraw();
   }

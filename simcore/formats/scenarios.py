@@ -13,7 +13,8 @@ from simcore.formats.programs import with_absolute_paths
 from simcore.formats.scripts import read_script, with_drawings
 from simcore.formats.sources import LevelLoader, SourceKeys, top_table
 from simcore.model.game import GameSource
-from simcore.model.level import Level
+from simcore.model.inputs import KeyInput
+from simcore.model.level import Level, bodies_in
 from simcore.model.problems import explained
 from simcore.model.scenario import Scenario
 
@@ -54,6 +55,12 @@ def _load_scenario(file: Path, options: ImportOptions) -> Scenario:
         raise ScenarioError(
             "\n".join(_prefix_files(line, file, named) for line in str(error).split("\n"))
         ) from None
+    if loader.imported and not scenario.game and any(isinstance(item, KeyInput) for item in scenario.script):
+        level, report = scenario.level, loader.imported.report
+        if not (report.warning or level.hero_start() or any(body.character for body in bodies_in(level))):
+            report.warning = (
+                f"{file}: the script presses keys, but the level has no hero; give `hero.position`"
+            )
     loader.warn()
     return scenario
 

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from simcore.formats.scenarios import import_options, open_level
+from simcore.formats.scenarios import import_options, load_scenario, open_level
 from simcore.starter.doubts import find_doubts
 from simcore.starter.hero_start import place_hero
 from support.commands import cli
@@ -164,6 +164,13 @@ def test_what_a_scenario_supplies_is_not_missed(tmp_path):
     write(tmp_path, "m.json", tiled(GROUND, size=(12, 6)))
     level = {"source": "m.json", "hero": {"position": [24, 40]}, "win": {"event": "won"}}
     assert find_doubts(open_level(write(tmp_path, "s.json", {"level": level}))) == []
+
+
+@pytest.mark.parametrize(("marks", "warned"), [((EXIT,), True), ((PLAYER, EXIT), False)])
+def test_a_script_whose_keys_reach_no_hero_is_warned_of(tmp_path, caplog, marks, warned):
+    write(tmp_path, "m.json", tiled(GROUND, things(*marks), size=(12, 6)))
+    load_scenario(write(tmp_path, "s.json", {"level": "m.json", "script": [{"tick": 0, "press": "right"}]}))
+    assert ("the level has no hero" in caplog.text) == warned
 
 
 def test_import_warns_and_lists_its_warnings_as_json(tmp_path):

@@ -8,6 +8,7 @@ from simcore.compare.chance import ShiftedChance, shifted_chance
 from simcore.compare.code import CodeEdit, code_edits
 from simcore.compare.edits import Data, Edit, Edits
 from simcore.compare.exact_blame import CodeTrials, ExactBlame
+from simcore.compare.formatting import GOLDEN, NEW
 from simcore.compare.grading import Grade, as_replays, grade, identical, same_state
 from simcore.compare.suspects import suspects
 from simcore.compare.timing import Retiming, find_retiming
@@ -171,11 +172,11 @@ class Causes:
         if self.grade.verdict == "identical":
             return None
         causes = []
-        for which, side, rerun in zip(("first", "second"), (self.a, self.b), self._reruns, strict=True):
+        for which, side, rerun in zip((GOLDEN, NEW), (self.a, self.b), self._reruns, strict=True):
             if not side.complete:
-                causes.append(f"the {which} run's file is cut short")
+                causes.append(f"the {which}'s file is cut short")
             elif rerun and not rerun.is_same:
-                causes.append(rerun.why_it_differs(f"the {which} run"))
+                causes.append(rerun.why_it_differs(f"the {which}"))
         return "; ".join(causes or self._program_rules_change() + self._program_environment()) or None
 
     def _program_rules_change(self) -> list[str]:

@@ -8,6 +8,8 @@ from simcore.compare.code import CodeEdit, CommandChange
 from simcore.compare.events import EventChange
 from simcore.compare.exact_blame import LIKELIEST, MAX_RUNS, ExactBlame
 from simcore.compare.formatting import (
+    GOLDEN,
+    NEW,
     format_pair,
     format_size,
     format_value,
@@ -89,7 +91,7 @@ def list_fields(found: Sequence[Divergence], most: int = 6) -> str:
 
 def describe_first_difference(first: Divergence) -> str:
     at, a, b = f"tick {first.tick}", first.a, first.b
-    side = "the first" if a else "the second"
+    side = f"the {GOLDEN if a else NEW}"
     if isinstance(a, float) and isinstance(b, float):
         gap = f" (by {format_size(abs(a - b))}{_UNITS[first.field]})" if first.field in _UNITS else ""
         return f"{at}, {first.subject} {' → '.join(format_pair(a, b))}{gap}"
@@ -98,11 +100,11 @@ def describe_first_difference(first: Divergence) -> str:
     missing = "not set" if first.field.startswith("settings.") else "absent"
     values = " → ".join(missing if value is None else format_value(value) for value in (a, b))
     return f"{at}, " + {
-        "present": f"{first.body} is only in {side} run",
-        "removed": f"{first.body} is removed only in {side} run",
-        "frame": f"which only {side} run records",
-        "events": f"{a or b}{f' ({first.body})' if first.body else ''} happens only in {side} run",
-        "ticks": f"where only the {'first' if a != first.tick - 1 else 'second'} run goes on",
+        "present": f"{first.body} is only in {side}",
+        "removed": f"{first.body} is removed only in {side}",
+        "frame": f"which only {side} records",
+        "events": f"{a or b}{f' ({first.body})' if first.body else ''} happens only in {side}",
+        "ticks": f"where only the {GOLDEN if a != first.tick - 1 else NEW} goes on",
         "hash": "in the exact state, by less than the stored poses show or in the order of the bodies",
     }.get(first.field, f"{first.subject} {values}")
 
@@ -112,16 +114,15 @@ def describe_names(found: Grade) -> Iterator[str]:
     if found.renamed:
         yield "renamed: " + ", ".join(truncate([f"{one.a} → {one.b}" for one in found.renamed], 3))
     if added := [one for one in found.variables.one_sided if one.a is None]:
-        yield f"only in the second run: {list_fields(added, 3)}"
+        yield f"only in the {NEW}: {list_fields(added, 3)}"
     if removed := [one for one in found.variables.one_sided if one.a is not None]:
-        yield f"only in the first run: {list_fields(removed, 3)}"
+        yield f"only in the {GOLDEN}: {list_fields(removed, 3)}"
 
 
 def describe_setter(change: CommandChange, edits: Sequence[CodeEdit]) -> str:
     """Says where a field was set: `set in stomp (rules.py:23), which has changed`."""
-    return (
-        f"set {'' if change.new else 'only by the first run, '}in {_describe_source(change.command, edits)}"
-    )
+    only = "" if change.new else f"only by the {GOLDEN}, "
+    return f"set {only}in {_describe_source(change.command, edits)}"
 
 
 def describe_command_change(change: CommandChange, edits: Sequence[CodeEdit]) -> str:
@@ -133,7 +134,7 @@ def describe_command_change(change: CommandChange, edits: Sequence[CodeEdit]) ->
     given = [] if action == "spawn" and len(given) < 2 else given
     given = [value[0] if isinstance(value, tuple) and len(value) == 1 else value for value in given]
     words = " ".join(filter(None, [action, subject, " → ".join(map(format_value, given))]))
-    only = "" if change.old and change.new else f" only in the {'first' if change.old else 'second'} run"
+    only = "" if change.old and change.new else f" only in the {GOLDEN if change.old else NEW}"
     return f"tick {change.tick}, {words}{only}, from {_describe_source(command, edits)}"
 
 
@@ -242,7 +243,8 @@ def trace_notes(motion: MotionDiff) -> Iterator[str]:
 
 
 def describe_event_change(change: EventChange) -> str:
-    name = change.type + (f" ({', '.join(change.bodies)})" if change.bodies else "")
+    names = [change.tile if body == "tiles" and change.tile else body for body in change.bodies]
+    name = change.type + (f" ({', '.join(names)})" if names else "")
     if change.a is None or change.b is None:
         return f"{'gained' if change.a is None else 'missing'}: {name} at tick {change.tick}"
     shift = f"{pluralize(abs(change.b - change.a), 'tick')} {'later' if change.b > change.a else 'sooner'}"

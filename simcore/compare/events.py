@@ -1,6 +1,7 @@
 """The events that one run has gained, lost or retimed against another."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,7 @@ class EventChange:
     bodies: tuple[str, ...]
     a: int | None
     b: int | None
+    tile: str | None = None  # Which of the tiles it is about, as `tile_of` gives it.
 
     @property
     def tick(self) -> int:
@@ -36,6 +38,13 @@ def bodies_of(event: Event, renames: Renames | None = None) -> tuple[str, ...]:
     return tuple(sorted((renames.get(name, name) for name in names) if renames else names))
 
 
+def tile_of(event: Event) -> str | None:
+    """Says which tiles an event is about, since all are one body: their name in a condition, or a cell."""
+    if event.type == "touch" and isinstance(names := event.get("names"), list):
+        return dict(zip(event.bodies, map(str, names), strict=False)).get("tiles")
+    return f"tile {format_value(cell)}" if event.type == "pickup" and (cell := event.get("cell")) else None
+
+
 def event_changes(a: Run, b: Run, renames: Renames) -> list[EventChange]:
     """Lists the events that differ by tick, type or bodies. Measurements and order in a tick are ignored."""
     if list(a.events()) == list(b.events()):
@@ -47,7 +56,13 @@ def event_changes(a: Run, b: Run, renames: Renames) -> list[EventChange]:
         )
         for run, names in ((a, None), (b, renames))
     )
-    return _changes(one, other)
+    if not (a.exhaustive and b.exhaustive):  # A trace need not say which tiles it means.
+        return _changes(one, other)
+    tiles = [
+        {(tick, (e.type, bodies_of(e, names))): tile_of(e) for tick, e in run.events()}
+        for run, names in ((a, None), (b, renames))
+    ]
+    return _changes(one, other, tiles)
 
 
 def removal_changes(a: Replay, b: Replay, renames: Renames) -> list[EventChange]:
@@ -67,12 +82,21 @@ def _removed_names(address: dict[str, Any], renames: Renames) -> tuple[str, ...]
     return (renames.get(name, name), *([format_value(tiles)] if tiles else []))
 
 
-def _changes(one: Counter[tuple[int, _Key]], other: Counter[tuple[int, _Key]]) -> list[EventChange]:
-    ticks: dict[_Key, tuple[list[int], list[int]]] = {}
+def _changes(
+    one: Counter[tuple[int, _Key]],
+    other: Counter[tuple[int, _Key]],
+    tiles: Sequence[Mapping[tuple[int, _Key], str | None]] = ({}, {}),
+) -> list[EventChange]:
+    """Only an event about the same tiles can be another one retimed."""
+    ticks: dict[tuple[_Key, str | None], tuple[list[int], list[int]]] = {}
     for side, surplus in enumerate((one - other, other - one)):
         for tick, key in surplus.elements():
-            ticks.setdefault(key, ([], []))[side].append(tick)
-    changes = [EventChange(*key, *pair) for key, (old, new) in ticks.items() for pair in pair_ticks(old, new)]
+            ticks.setdefault((key, tiles[side].get((tick, key))), ([], []))[side].append(tick)
+    changes = [
+        EventChange(*key, *pair, tile)
+        for (key, tile), (old, new) in ticks.items()
+        for pair in pair_ticks(old, new)
+    ]
     return sorted(changes, key=lambda change: change.tick)
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 progress = logging.getLogger("simcore.progress")  # The command line shows its messages if work is slow.
 
+GOLDEN, NEW = "golden", "new run"  # What explanations and pages call the two runs.
+
 _MAX_LENGTH = 72
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from simcore.compare.formatting import GOLDEN, NEW
 from simcore.errors import SimcoreError
 from simcore.formats.scenarios import load_scenario
 from simcore.replay.replay import Replay
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
 
 _MAX_PLOT_POINTS = 4096
 _SHARES = (1.0, 0.5, 0.5, *[0.1] * 9)  # Of the limits on pictures, for each of a report's first failures.
-
-GOLDEN, NEW = "golden", "new run"
 
 Art = dict[str, Any] | None  # As `load_art` gives it.
 
@@ -70,7 +69,8 @@ def comparison_page(names: tuple[str, str], diff: "Diff", art: Art = None, folde
     if not case["run"]["screens"]:
         case["run"], case["ghost"] = case["ghost"], case["run"]
     case["run"]["art"] = art
-    case |= {"title": title, "text": diff.explanation, "cause": diff.cause}
+    key = "" if is_test else f"\nThe {GOLDEN} is {names[0]}, and the {NEW} is {names[1]}."
+    case |= {"title": title, "text": diff.explanation + key, "cause": diff.cause}
     return build_page(title, {"report": False, "cases": [case]})
 
 

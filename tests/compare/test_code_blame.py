@@ -124,5 +124,5 @@ def test_a_spawn_is_told_with_the_key_and_the_line_that_gave_it(tmp_path):
         return simulation.replay()
 
     text = str(simcore.diff(shooting(("world.spawn(", "dict(kind=")), shooting()))
-    assert f"spawn shot-1 only in the second run, from shoot (rules.py:{line_of('world.spawn')})" in text
+    assert f"spawn shot-1 only in the new run, from shoot (rules.py:{line_of('world.spawn')})" in text
     assert "hero: hold fire for 9 ticks at tick 0" in text

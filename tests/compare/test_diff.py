@@ -183,6 +183,31 @@ def test_it_tells_the_input_and_the_contact_just_before(golden):
     assert "ball touched shelf at tick 48" in text
 
 
+def test_the_contact_is_what_was_met_last_and_none_from_before_the_last_input():
+    def explained(edit, script, row="@.o......."):
+        tiles = {"rows": [row, "####~~####"], "legend": {"~": {"tags": ["ice"]}}}
+        scene = {"ticks": 60, "level": {"tiles": tiles}, "script": [{"tick": 0, "press": "right"}, *script]}
+        return str(simcore.diff(replay_of(base=scene), replay_of(edit, scene)))
+
+    assert "contact  hero touched pickup at" in explained({"level.hero": {"max_speed": 380}}, [])
+    late = [{"tick": 30, "hold": "jump", "ticks": 5}]
+    assert "contact" not in explained({"level.hero": {"jump_speed": 500}}, late)
+    assert "contact  hero touched ice at" in explained({"level.hero": {"max_speed": 380}}, [], "...@......")
+
+
+def test_a_goal_and_a_spike_are_two_events_and_so_are_two_coins():
+    def run(row):
+        scene = {"level": {"tiles": {"rows": [row, "#" * 7]}}, "script": [{"tick": 0, "press": "right"}]}
+        return replay_of(base=scene)
+
+    found = simcore.diff(run("@.o...G"), run("@..o.^G"))
+    assert [(one.tile, one.a is None, one.b is None) for one in found.events if one.tile] == [
+        ("tile [2, 0]", False, True), ("tile [3, 0]", True, False), ("hazard", True, False), ("goal", False, True)
+    ]  # fmt: skip
+    assert "missing: touch (hero, goal) at" in str(found)
+    assert "retimed: touch (hero, goal) from" in str(simcore.diff(run("@.....G"), run("@....G.")))
+
+
 def test_the_end_of_a_hold_counts_as_the_last_input():
     scene = {"ticks": 40, "level": {"tiles": {"rows": ["@", "#"]}, "hero": {"jump_cut": 1}}}
     scene["script"] = [{"tick": 3, "hold": "jump", "ticks": 5}]
@@ -255,7 +280,7 @@ def from_elsewhere(folder, changes, **header):
 @pytest.mark.parametrize(
     ("header", "cause"),
     [
-        ({"rules": 0}, "simcore changed: the first run was recorded under rules version 0"),
+        ({"rules": 0}, "simcore changed: the golden was recorded under rules version 0"),
         ({"canary": "0" * 16}, "another engine build"),
         ({}, "simcore changed, or the file was altered"),
     ],

@@ -26,6 +26,7 @@ class Fault(SimulationError):
 
     tick: int | None = None  # The frame that was being made; None if the code failed to load.
     cause = ""  # Tells one bug in the game from another. Empty if this is no bug of the game's.
+    place: tuple[str, int, str] | None = None  # The file, line and function of the game's that it was in.
     quit = False  # Whether the game ended by its own choice.
     replay: Any = None  # The Replay of the run until then, if there is one.
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from simcore.errors import one_line
+from simcore.errors import SimcoreError, one_line
 from simcore_cli.options import Report, Workers
-from simcore_cli.output import FAILED, Json, check_outputs, echo, echo_json, slow_progress
+from simcore_cli.output import FAILED, Json, check_outputs, echo, echo_json, echo_now, slow_progress
 
 if TYPE_CHECKING:
     from simcore.golden.results import Result
@@ -55,6 +55,9 @@ def test(
         Path | None, typer.Option(metavar="X.lcov", help="Write the lines of the game that ran, as LCOV.")
     ] = None,
     report: Report = None,
+    github: Annotated[
+        bool, typer.Option("--github", help="In GitHub Actions, annotate blamed lines and write a summary.")
+    ] = False,
     verbose: Annotated[
         bool,
         typer.Option("--verbose", "-v", help="Explain every failure, and list what no test ran or captured."),
@@ -71,15 +74,23 @@ def test(
 
     Example: simcore test replays --allow drift --junit results.xml
     """
+    from simcore.golden.results import orphan_failures
     from simcore.golden.suite import group_by_cause
 
     check_outputs([junit, coverage, report], paths or [])
+    if github:
+        from simcore.golden.github import Job
+
+        if as_json:
+            raise SimcoreError("--github prints commands for the runner, so it cannot go with --json")
+        job = Job(echo_now)
     results, orphans = _run(paths, allow, (tolerance, angle_tolerance), workers, timeout, update, changed)
     for result in results:
         if update and result.acceptable:
             result.accept()
     groups = group_by_cause(results)
-    ok = not groups and not (strict and orphans)
+    failures = groups | group_by_cause(orphan_failures(orphans if strict else ()))
+    ok = not failures
     covered = {}
     if coverage:
         from simcore.golden.lcov import write_lcov
@@ -106,11 +117,13 @@ def test(
         from simcore.viewer.pages import Failure, report_page
         from simcore_cli.browser import save_page
 
-        failed = (result for group in groups.values() for result in group)
-        failures = (
+        failed = (result for group in failures.values() for result in group)
+        entries = (
             Failure(str(r.test), r.explanation, *r.runs(), r.diff, r.test, r.cause, r.kinds) for r in failed
         )
-        save_page(report_page(failures), report)
+        save_page(report_page(entries), report)
+    if github:
+        job.report(failures, sum(result.ok for result in results))
     raise typer.Exit(0 if ok else FAILED)
 
 

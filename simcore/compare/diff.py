@@ -23,6 +23,7 @@ from simcore.replay.run import Run, VarKey
 from simcore.replay.trace_reader import load_run
 from simcore.runner.expectations import ending
 from simcore.subjects.protocol import Subject
+from simcore.usercode.fingerprints import file_of
 
 _BEFORE_A_FAULT = ("chance", "picture", "sound", "first", "state", "code", "blame")  # Labels.
 _ON_EDITS = ("changed", "blame")
@@ -179,6 +180,16 @@ def explain_fault(
 def lost_names(found: Diff) -> str | None:
     """Says what the scenario watches that only the old run has."""
     return found._grade.error
+
+
+def blamed_lines(found: Diff) -> list[tuple[str, int | None]]:
+    """Returns the file and the line of each edit to code or data that is blamed."""
+    return [
+        (file_of(edit.path, known), line if edit.new and known.kind != "data" else None)
+        for edit in found._causes.blamed_code
+        if (known := edit.new or edit.old)
+        for line in edit.lines or [edit.line]
+    ]
 
 
 def retiming_of(found: Diff) -> Retiming | None:

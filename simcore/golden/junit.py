@@ -6,8 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from simcore.files import FilePath, atomic_write
-from simcore.golden.cases import ORPHANED
-from simcore.golden.results import Policy, Result
+from simcore.golden.results import Result, orphan_failures
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
@@ -17,7 +16,7 @@ def write_junit(
 ) -> None:
     """Writes the results. An orphaned golden is a failing case if `strict`, and else only mentioned."""
     if strict:
-        results = [*results, *(Result(orphan, orphan, Policy(), error=ORPHANED) for orphan in orphans)]
+        results = [*results, *orphan_failures(orphans)]
     errors = sum(not result.ok and bool(result.error) for result in results)
     totals = {
         "tests": str(len(results)),

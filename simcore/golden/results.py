@@ -23,7 +23,7 @@ from simcore.compare.verdicts import Tolerance, Verdict, severity
 from simcore.errors import Fault, ReplayError, SimcoreError, one_line
 from simcore.files import watching_reads
 from simcore.formats.scenarios import load_scenario
-from simcore.golden.cases import conflicting_test, golden_of, is_trace_test
+from simcore.golden.cases import ORPHANED, conflicting_test, golden_of, is_trace_test
 from simcore.golden.coverage import Coverage, coverage_of, describe_lost_code, left_out_of
 from simcore.golden.passes import forget_pass, remember_pass
 from simcore.golden.trace_tests import load_trace_test
@@ -68,6 +68,7 @@ class Result:
     to_record: Scenario | None = None  # What to run again for a golden, if `run` is not fit to be one.
     retiming: Retiming | None = None  # Under which the script gives the golden's play again.
     partial: Replay | None = None  # The run until the user's code failed. It never becomes a golden.
+    place: tuple[str, int, str] | None = None  # Where that code failed, as in `Fault`.
     diff: Diff | None = None
     notes: list[str] = field(default_factory=list)
     lacking: list[str] = field(default_factory=list)  # What the run compares, and its golden does not hold.
@@ -206,6 +207,10 @@ class Result:
         }
 
 
+def orphan_failures(orphans: Iterable[Path]) -> list[Result]:
+    return [Result(orphan, orphan, Policy(), error=ORPHANED) for orphan in orphans]
+
+
 def describe_lacking(results: Iterable[Result]) -> str | None:
     """Says, once for a suite, that some goldens hold less than their tests compare."""
     old = [result for result in results if result.lacking and not result.updated]
@@ -235,6 +240,7 @@ def run_test(test: Path, policy: Policy, timeout: float | None = None) -> Result
         if result.partial:
             result.coverage = coverage_of(result.partial)
         if isinstance(error, Fault):
+            result.place = error.place
             with suppress(SimcoreError), interrupt_hung_handlers(timeout):
                 golden, subject = _load_golden(result.golden), subject_of(load_scenario(test))
                 told, found = explain_fault(error, golden, subject, policy.tolerance)

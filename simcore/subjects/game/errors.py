@@ -27,6 +27,7 @@ def game_error(error: BaseException, place: str) -> GameError:
     has_place = report.stack or isinstance(error, SyntaxError)
     made = GameError(f"{summary}\n{''.join(report.format()).rstrip()}" if has_place else summary)
     made.cause = kind + "".join(f" at {Path(f.filename).name}:{f.lineno}" for f in report.stack[-1:])
+    made.place = next(((f.filename, f.lineno or 1, f.name) for f in report.stack[-1:]), None)
     return made
 
 

@@ -25,7 +25,6 @@ class ProgramError(Fault):
 
     reason: Reason = "empty"
     tick: int = 0
-    place: tuple[str, int, str] | None = None  # The file, line and function of the game's that it was in.
 
 
 def failure(program: Program, end: Message, recording: Recording, output: str) -> ProgramError:

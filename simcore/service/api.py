@@ -73,7 +73,8 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
     @app.get("/v1/replays/{id}", response_class=FileResponse, openapi_extra=schemas.REPLAY_RESPONSE)
     def fetch_replay(id: str) -> Response:
         """The replay file."""
-        return FileResponse(store.file(id), media_type="application/octet-stream", filename=f"{id}.replay")
+        file = store.file(id)
+        return FileResponse(file, media_type="application/octet-stream", filename=file.name)
 
     @app.get("/v1/replays/{id}/view", response_class=HTMLResponse)
     async def view_replay(id: str, other: str | None = None) -> Response:
@@ -81,8 +82,8 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
         file, ghost = store.file(id), None if other is None else store.file(other, "other")
         with workers.slot():
             if ghost is None:
-                return HTMLResponse(await workers.call(tasks.view_stored, store.title(id), file))
-            titles = store.title(id), store.title(ghost.stem)
+                return HTMLResponse(await workers.call(tasks.view_stored, store.title(file.stem), file))
+            titles = store.title(file.stem), store.title(ghost.stem)
             return HTMLResponse(await workers.call(tasks.compare_stored, titles, file, ghost))
 
     @app.get("/v1/replays/{id}/diff/{other}")
@@ -117,18 +118,20 @@ def create_app(store: Store, pool: Pool, queue: int) -> FastAPI:
 async def _error_response(request: Request, error: Exception) -> Response:
     match error:
         case ApiError():
-            return error.response()
+            return error.response(request.scope)
         case RequestValidationError():
             field, cause = str(error.errors()[0]["loc"][-1]), error.errors()[0]["msg"]
-            return ApiError("invalid", f"{field}: {cause}", field).response()
+            return ApiError("invalid", f"{field}: {cause}", field).response(request.scope)
         case HTTPException(status_code=404 | 405):
             message = f"there is no {request.method} {request.url.path}; /docs lists the routes"
-            response = ApiError("not_found" if error.status_code == 404 else "bad_method", message).response()
+            response = ApiError("not_found" if error.status_code == 404 else "bad_method", message).response(
+                request.scope
+            )
             response.headers.update(error.headers or {})
             return response
         case SimcoreError():  # The store cannot be written, say. uvicorn logs anything else itself.
             logging.getLogger("uvicorn.error").error("%s", error)
-    return ApiError("failed", "the server has failed; its log says why").response()
+    return ApiError("failed", "the server has failed; its log says why").response(request.scope)
 
 
 @cache

@@ -34,7 +34,7 @@ class AuthMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app
         if scope["type"] != "lifespan" and (error := self._check(scope)):
-            answer = error.response() if scope["type"] == "http" else WebSocketClose(1008)
+            answer = error.response(scope) if scope["type"] == "http" else WebSocketClose(1008)
         await answer(scope, receive, send)
 
     def _check(self, scope: Scope) -> ApiError | None:

@@ -1,9 +1,14 @@
-"""The service's errors, which are all JSON of one shape."""
+"""The service's errors, which are JSON of one shape, or a page for a browser that followed a link."""
+
+from html import escape
 
 from pydantic import BaseModel, Field
-from starlette.responses import JSONResponse
+from starlette.datastructures import Headers
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.types import Scope
 
 from simcore.errors import SimcoreError
+from simcore.viewer.html_page import page
 
 STATUSES = {
     "bad_syntax": 400,
@@ -38,10 +43,19 @@ class ApiError(SimcoreError):
         super().__init__(code, message, field)  # So that it pickles.
         self.code, self.message, self.field = code, message, field
 
-    def response(self) -> JSONResponse:
+    def response(self, scope: Scope) -> Response:
+        status, headers = STATUSES[self.code], _HEADERS.get(self.code)
+        # Only a browser that wants a page names this type. Java's client, for one, asks for `text/html`.
+        if "application/xhtml+xml" in Headers(scope=scope).get("accept", ""):
+            title, home = self.code.replace("_", " ").capitalize(), "../" * (scope["path"].count("/") - 1)
+            sections = (
+                f"<h1>{title}</h1><p>{escape(self.message)}</p>",
+                f'<a class="button" href="./{home}">Home</a>',
+            )
+            return HTMLResponse(page(title, sections), status, headers)
         # JSON can spell half a surrogate pair, and UTF-8 cannot.
         text, field = (
             part and part.encode(errors="backslashreplace").decode() for part in (self.message, self.field)
         )
         body = {"error": text, "code": self.code, "field": field}
-        return JSONResponse(body, STATUSES[self.code], _HEADERS.get(self.code))
+        return JSONResponse(body, status, headers)

@@ -23,8 +23,8 @@ from simcore.service.quota import Quota
 
 Order = Literal["id", "newest"]
 
-_ID = re.compile("[0-9a-f]{64}")
-_SHORT_ID = 8
+_SHORT_ID, _ID_LENGTH = 8, 64
+_ID = re.compile("[0-9a-f]" * _ID_LENGTH)
 _END_OF_TIME = 1 << 63  # ns. Counting back from it sorts the newest first.
 
 
@@ -84,8 +84,15 @@ class Store:
         return _dated(summary, replay.stat().st_mtime_ns)
 
     def file(self, id: str, field: str = "id") -> Path:
+        """Takes an id, or as much of its start as pages show."""
         if _ID.fullmatch(id) and (file := self._folder / f"{id}.replay").is_file():
             return file
+        if _SHORT_ID <= len(id) < _ID_LENGTH and _ID.fullmatch(id.ljust(_ID_LENGTH, "0")):
+            files = [file for file in self._folder.glob(f"{id}*.replay") if _ID.fullmatch(file.stem)]
+            if len(files) > 1:
+                raise ApiError("invalid", f"{field}: several ids start with {id}; give more of it", field)
+            if files:
+                return files[0]
         raise ApiError("not_found", f"{field}: no stored replay has the id {id[:80]!r}", field)
 
     def title(self, id: str) -> str:

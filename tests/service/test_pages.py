@@ -68,7 +68,7 @@ def opened_by(control):
     return opening.value
 
 
-def test_a_scenario_is_pasted_mended_run_and_watched(page):
+def test_a_scenario_is_pasted_mended_run_and_watched(page, store, server):
     result = page.get_by_role("article")
     page.get_by_role("button", name="Use an example").click()
     page.keyboard.press("Control+Enter")
@@ -81,7 +81,22 @@ def test_a_scenario_is_pasted_mended_run_and_watched(page):
     viewer = opened_by(result.get_by_role("link", name="Watch"))
     expect(viewer.locator("#outcome")).to_contain_text("undecided")
     expect(viewer.locator("#tick")).not_to_have_value("0")
+    page.get_by_role("link", name="API").click()
+    page.get_by_role("link", name="Replays").click()
     expect(page.get_by_label("Scenario")).to_have_value(WALK.replace("right", "jump"))
+
+    newest = page.get_by_role("listitem").first
+    short_id = newest.locator("label").inner_text().split()[0]
+    file = store.file(short_id)
+    assert page.request.get(f"{server.url}/v1/replays/{short_id}").body() == file.read_bytes()
+    twin = file.with_stem(short_id.ljust(64, "0"))
+    twin.touch()
+    assert "several ids" in page.request.get(f"{server.url}/v1/replays/{short_id}").json()["error"]
+    file.unlink()
+    gone = opened_by(newest.get_by_role("link", name="Watch"))
+    expect(gone.get_by_role("heading")).to_have_text("Not found")
+    gone.get_by_role("link", name="Home").click()
+    expect(gone.get_by_role("heading", name="Stored replays")).to_be_visible()
 
 
 def test_files_are_verified_or_run_and_two_are_compared(page, tmp_path):

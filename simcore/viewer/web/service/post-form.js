@@ -2,6 +2,7 @@
 
 import { $ } from "../util/dom.js";
 import { showToast } from "../util/messages.js";
+import { restore, storeOnLeaving } from "../util/storage.js";
 
 /** @param {(body: Blob, name?: string) => Promise<void>} post */
 export function mountPostForm(post) {
@@ -9,6 +10,9 @@ export function mountPostForm(post) {
   const text = /** @type {HTMLTextAreaElement} */ ($("scenario"));
   const picker = /** @type {HTMLInputElement} */ ($("files"));
   let running = false;
+  text.value = restore("scenario", "");
+  storeOnLeaving("scenario", () => text.value);
+  $("use-example").hidden = text.value !== "";
 
   form.onsubmit = async (event) => {
     event.preventDefault();

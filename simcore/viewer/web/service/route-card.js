@@ -3,6 +3,7 @@
 /** @import { Content, Operation, Parameter } from "./types.js" */
 
 import { element, setText } from "../util/dom.js";
+import { restore, storeOnLeaving } from "../util/storage.js";
 import { messageOf, send, urlOf } from "./client.js";
 import { fieldRow, prose, typeOf } from "./schema-card.js";
 
@@ -17,6 +18,10 @@ export function routeCard(
     fieldRow(name, schema, required, element("input", { name, required, ariaLabel: name })),
   );
   const body = requestBody && bodyField(requestBody.content);
+  if (body instanceof HTMLTextAreaElement) {
+    body.value = restore(operationId, body.value);
+    storeOnLeaving(operationId, () => body.value);
+  }
   if (body) rows.push(fieldRow("body", Object.values(requestBody.content)[0].schema, true));
   const [type, { schema }] = Object.entries(responses[200].content)[0];
   const command = element("pre", {});

@@ -1,7 +1,7 @@
 """Builds the page of `simcore import --report`: each layer and object, named and coloured by its role."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 
 from simcore.formats.importers.roles import role_flag
@@ -20,12 +20,13 @@ from simcore.viewer.svg import svg_group
 _COLOURS = {**palette.ROLES, "solid": palette.TERRAIN[0], "spawn": palette.HERO, "empty": palette.MOVER}
 _WIDTH, _MIN_HEIGHT, _MAX_HEIGHT = 1160, 200, 620  # px. A long level keeps its height, and scrolls.
 _MIN_WIDTH, _MAX_WIDTH = 340, 16_000
+_BACKDROP = 0.2  # What is left out and covers this share of the picture is sky, or the like.
 _MAX_THUMBNAILS = 60
 _MAX_LABELS = 12  # Of one feature.
 _LETTER = 7.5, 14.0  # About the size of a label's characters, in px.
 _CODE = re.compile(r"`[\w.]+`|--role (?:'[^']*'|\S+)")
 _STYLE = f"""<style>
-body {{ max-width: {_WIDTH}px }}
+body {{ max-width: {_WIDTH}px; box-sizing: content-box }}
 code {{ color: {palette.INK}; user-select: all; display: inline-block }}
 .warning {{ border-left: 3px solid {palette.INK}; padding: 2px 10px; color: inherit; margin: 8px 0 }}
 .scroll svg {{ max-width: none; display: block; margin: auto }}
@@ -90,21 +91,29 @@ def _viewport(features: list[Feature]) -> Viewport:
 
 def _shape(feature: Feature, viewport: Viewport) -> FilledShape:
     role = feature.decision.role
+    may_be_thin = feature.objects or role == "one_way"
     loops = [viewport.points(loop if signed_area(loop) > 0.0 else loop[::-1]) for loop in feature.loops]
     lines = [Polyline(viewport.points(line), 1.0) for line in feature.lines]
-    lines += [Polyline([*loop, loop[0]], 0.5) for loop in loops if feature.objects]  # So thin ones show.
+    lines += [Polyline([*loop, loop[0]], 0.75) for loop in loops if may_be_thin]
     opacity = 0.45 if role in ("empty", "zone", "no_draw", "spawn") else 1.0
     name = f"{feature.layer}: {feature.what}: {role}"
     return FilledShape(loops, lines, _colour(role), opacity, name)
 
 
+def _is_backdrop(feature: Feature, viewport: Viewport) -> bool:
+    x0, y0, x1, y1 = viewport.area
+    is_large = sum(abs(signed_area(loop)) for loop in feature.loops) > _BACKDROP * (x1 - x0) * (y1 - y0)
+    return feature.decision.meaning == "decor" or (feature.decision.role == "empty" and is_large)
+
+
 def _overview(level: Level, features: list[Feature], viewport: Viewport) -> str:
-    """Draws the level. Decoration is only defined here, for its layer's own picture to use."""
+    """Draws the level. A backdrop is only defined here, for its layer's own picture to use."""
+    shown = dict.fromkeys(feature for feature in features if not _is_backdrop(feature, viewport))
     order = {"empty": 0, "zone": 1, "solid": 2}
     elements = []
     for number, feature in sorted(enumerate(features), key=lambda f: order.get(f[1].decision.role, 3)):
         element = f'<g id="f{number}">{svg_group(_shape(feature, viewport))}</g>'
-        elements.append(f"<defs>{element}</defs>" if feature.decision.meaning == "decor" else element)
+        elements.append(element if feature in shown else f"<defs>{element}</defs>")
     solids = (number for number, feature in enumerate(features) if feature.decision.role == "solid")
     elements.append(f'<defs><g id="solids">{"".join(map(_use, solids))}</g></defs>')
     if start := level.hero_start():
@@ -112,7 +121,7 @@ def _overview(level: Level, features: list[Feature], viewport: Viewport) -> str:
         box = viewport.points(corners((x - width / 2.0, y - height / 2.0, x + width / 2.0, y + height / 2.0)))
         elements.append(svg_group(FilledShape([box], [], palette.HERO, body="the hero")))
     width, height = viewport.size
-    elements += _labels(features, viewport)
+    elements += _labels(shown, viewport)
     return (
         f'<svg width="{width}" height="{height}" role="img" aria-label="The level">{"".join(elements)}</svg>'
     )
@@ -122,9 +131,9 @@ def _use(number: int) -> str:
     return f'<use href="#f{number}"/>'
 
 
-def _labels(features: list[Feature], viewport: Viewport) -> Iterator[str]:
+def _labels(features: Iterable[Feature], viewport: Viewport) -> Iterator[str]:
     """Yields names that do not overlap: one for each feature first, the rarest first, and then more."""
-    named = sorted((f for f in features if f.decision.meaning != "decor"), key=lambda feature: feature.count)
+    named = sorted(features, key=lambda feature: feature.count)
     spots = [(feature, _label_spots(feature, viewport)) for feature in named]
     taken: list[tuple[float, float, float]] = []
     for number in range(_MAX_LABELS):

@@ -148,7 +148,9 @@ def _drawable_shapes(
     yield FilledShape(loops, lines, colour, drawable.opacity, drawable.body)
     if symbols := [Polyline(viewport.points(line, pose), 1.3 * _HAIRLINE) for line in drawable.symbols]:
         yield FilledShape([], symbols, palette.SYMBOL)
-    if drawable.opacity < 1.0:
+    x0, y0, x1, y1 = drawable.box
+    is_thin = drawable.properties.get("role") == "one_way" or min(x1 - x0, y1 - y0) * viewport.scale < 1.0
+    if drawable.opacity < 1.0 or (is_thin and loops):
         circles = [circle_polygon(points[0], radius) for points, radius in lines if len(points) == 1]
         yield FilledShape([], [_outline(loop) for loop in loops + circles], colour)
     elif pose:  # A spoke shows how a disc has turned.

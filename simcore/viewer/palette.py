@@ -13,7 +13,7 @@ GUIDE = "#6b7694"  # Paths, their control points and the pen's area.
 
 ROLES = {
     "solid": "#46516b",
-    "one_way": "#7f93bd",
+    "one_way": "#a9c4ff",
     "hazard": "#ff5d6c",
     "goal": "#3ddc97",
     "pickup": "#ffd84d",

@@ -76,7 +76,17 @@ def test_a_click_on_a_winning_stroke_plays_it_or_gives_its_command(page, batch, 
     expect(viewer.locator("#title")).to_have_text(f"shelf.sim.toml, job {winners[1]['job']}")
     expect(viewer.locator("#tick")).to_have_value("60")  # It has played to the end.
     expect(viewer.locator("#outcome")).to_contain_text("won")
-    dialog.get_by_role("button", name="Close").click()
+    for key, tick in (("Home", "0"), ("Space", "60")):
+        page.keyboard.press(key)
+        expect(viewer.locator("#tick")).to_have_value(tick)
+    viewer.locator("#stage").click()
+    page.keyboard.press("Escape")
+    expect(dialog).to_be_hidden()
+    page.wait_for_function("() => !history.state")
+    page.go_forward()
+    expect(viewer.locator("#title")).to_contain_text(f"job {winners[1]['job']}")
+    page.go_back()
+    expect(dialog).to_be_hidden()
 
     click_stroke(page, palette.ROLES["goal"], 2)
     expect(dialog).to_contain_text("This run is not in the page")

@@ -5,6 +5,7 @@ from html import unescape
 from xml.etree import ElementTree
 
 import shapely
+from PIL import ImageColor
 
 from simcore.viewer import palette
 from support.commands import cli
@@ -49,6 +50,20 @@ def test_each_layer_and_object_is_drawn_in_its_roles_colour_and_named(tmp_path):
     assert sorted(labels) == ["<script>&\\x1b", "Ground", "Lava"]
     assert "<script" not in page
     assert unescape(page).index("nothing marks the start") < page.index("<svg")
+
+
+def test_the_sky_is_not_painted_and_one_way_stands_apart_from_solid(tmp_path):
+    layers = (
+        tile_layer("nocollide", [[1] * 4] * 3 + [[0] * 4]),
+        tile_layer("Ground", [[0] * 4] * 3 + [[1] * 4]),
+        tile_layer("OneWay", [[0] * 4, [0, 1, 1, 0], [0] * 4, [0] * 4]),
+    )
+    page = report_of(tmp_path, "m.json", tiled(*layers))
+    assert "not solid, by layer name" in page
+    shapes, labels = drawn(re.sub("<defs>.*?</defs>", "", page))
+    assert sorted(labels) == ["Ground", "OneWay"]
+    solid, one_way = (ImageColor.getcolor(colour, "L") for colour, _ in shapes.values())
+    assert one_way - solid > 64
 
 
 def test_a_tall_level_shows_on_a_phone_without_scrolling(tmp_path):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import simcore
 from simcore.viewer import palette
-from simcore.viewer.pages import comparison_page, run_page
+from simcore.viewer.pages import Failure, comparison_page, report_page, run_page
 from support.accessibility import small_targets, text_contrasts
 from support.commands import cli
 from support.pixels import LANDMARKS, Chart, canvas, drawn, go_to, open_page, pixels_of, properties
@@ -105,6 +105,27 @@ def test_first_difference_comes_into_view_and_the_link_keeps_the_swap(page, show
     expect(page.locator("#sides dt").first).to_have_text("b")
 
 
+def test_an_arrow_points_to_the_run_that_is_off_screen(page, show):
+    level = {"hero": {"position": [4500, 15]}, "bodies": [box("floor", 0, -20, 9000, 0)]}
+    show(run(level, ticks=400), run(level, [{"tick": 0, "press": "left"}], 400))
+    page.keyboard.press("t")  # The trails are pink too.
+    go_to(page, 400)
+    image = canvas(page)
+    arrow = pixels_of(image, GHOST, inner=True)
+    assert arrow[:, 0].max() < 30
+    page.click("#swap")
+    assert pixels_of(canvas(page), GHOST, inner=True)[:, 0].min() > image.width - 30
+
+
+def test_shapes_with_next_to_no_thickness_show(page, show):
+    ledge, wire = box("ledge", 100, 100, 300, 100.1, role="one_way"), box("wire", 100, 50, 300, 50.1)
+    show(run({"bodies": [*LANDMARKS, ledge, wire]}))
+    chart = Chart(page, shares_colour=True)
+    for role, height in (("one_way", 100), ("solid", 50)):
+        x, y = chart.points(palette.ROLES[role]).T
+        assert np.ptp(x[abs(y - height) < 2]) == pytest.approx(200, abs=4)
+
+
 def test_apart_now_keeps_to_the_body_that_differs_once_it_has_left(page, show):
     def level(speed):
         pucks = [
@@ -176,7 +197,7 @@ def test_keys_pan_and_outlive_a_dropdown_and_the_focus_shows(page, show):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """A report of five failures: two with one cause, a broken `expect`, no golden, and a typo."""
+    """A report of six failures: two with one cause, a broken `expect`, no golden, a typo and an orphan."""
     folder = tmp_path_factory.mktemp("report")
     tests = folder / "a-folder-with-a-long-name" / "and-another-within-it"
     tests.mkdir(parents=True)
@@ -187,11 +208,12 @@ def report(tmp_path_factory):
         (tests / f"{name}.sim.json").write_text(json.dumps(data))
 
     (tests / "floor.json").write_text(json.dumps(level))
-    write("first"), write("second", ticks=50), write("still", level=level)
+    write("first"), write("second", ticks=50), write("still", level=level), write("gone")
     assert cli("test", "--update", "--workers", 1, cwd=folder).returncode == 0
     (tests / "floor.json").write_text(json.dumps({**level, "hero": {"position": [0, 15], "max_speed": 300}}))
     write("still", level=level, expect={"outcome": "won"}), write("new"), write("typo", tiks=1)
-    assert cli("test", "--report", "report.html", "--workers", 1, cwd=folder).returncode == 1
+    (tests / "gone.sim.json").unlink()
+    assert cli("test", "--strict", "--report", "report.html", "--workers", 1, cwd=folder).returncode == 1
     return (folder / "report.html").as_uri()
 
 
@@ -203,7 +225,7 @@ def test_a_report_leads_with_the_cause_groups_by_it_and_goes_back(page, report):
     expect(page.locator("#cause")).to_be_in_viewport()
     entries = page.locator("#cases button")
     marks = {
-        re.search(r"(\w+)\.sim", entry.inner_text())[1]: entry.locator(".chip").all_inner_texts()
+        re.search(r"(\w+)\.(sim|replay)", entry.inner_text())[1]: entry.locator(".chip").all_inner_texts()
         for entry in entries.all()
     }
     assert marks == {
@@ -212,6 +234,7 @@ def test_a_report_leads_with_the_cause_groups_by_it_and_goes_back(page, report):
         "still": ["expect"],
         "new": ["no golden"],
         "typo": ["error"],
+        "gone": ["error"],
     }
     name, text = (page.locator(selector).first.bounding_box() for selector in ("#cases .name", "#cases bdi"))
     assert text["x"] < name["x"]
@@ -225,9 +248,19 @@ def test_a_report_leads_with_the_cause_groups_by_it_and_goes_back(page, report):
     drawn(page, 12)
 
 
+def test_at_1280_px_a_name_and_the_inspector_show_beside_two_chips_and_a_long_explanation(page, tmp_path):
+    failed = run({"hero": {"position": [0, 15]}})
+    failure = Failure("levels/the-caves.sim.toml", "a line\n" * 80, new=failed, kinds=["outcome", "expect"])
+    page.set_viewport_size({"width": 1280, "height": 720})
+    open_page(page, report_page([failure]), tmp_path, "#body=hero")
+    expect(page.locator("#properties dt").nth(1)).to_be_in_viewport(ratio=1)
+    name, text = (page.locator(selector).bounding_box() for selector in ("#cases .name", "#cases bdi"))
+    assert text["width"] <= name["width"] + 1
+
+
 def test_a_link_to_the_last_failure_scrolls_the_list_to_it(page, report):
     page.set_viewport_size({"width": 360, "height": 600})
-    page.goto(report + "#case=5")
+    page.goto(report + "#case=6")
     expect(page.locator("#cases button").last).to_be_in_viewport(ratio=0.9)
 
 

@@ -8,6 +8,7 @@ import { Art } from "./stage/art.js";
 import { Camera } from "./stage/camera.js";
 import { Follower } from "./stage/follower.js";
 import { itemAt, itemsOf } from "./stage/items.js";
+import { pointOffScreen } from "./stage/off-screen.js";
 import { Painter } from "./stage/painter.js";
 import { Panes } from "./stage/panes.js";
 import { drawProgram, scrollOf } from "./stage/program.js";
@@ -225,6 +226,8 @@ export class Viewer {
     if (this.run.program) drawProgram(painter, scene, layers);
     else drawWorld(painter, scene, layers, layers.art ? art : null);
     this.panes.draw(painter, scene);
+    const subject = this.selection?.body ?? this.comparison?.first?.body ?? this.run.hero;
+    if (subject && layers.ghost && !this.panes.isPaired) pointOffScreen(camera, scene, subject);
     this.tool?.paint?.(painter);
     if (!this.playing || performance.now() - this.#lastPanelTime >= PANEL_MS) {
       this.#lastPanelTime = performance.now();

@@ -80,7 +80,7 @@ export function comparisonCommands(viewer) {
       button: $("first"),
       run: () => goToFirstDifference(viewer),
     },
-    layerCommand(viewer, "ghost", "g", "The other run"),
+    layerCommand(viewer, "ghost", "g", "The ghost: the run in pink"),
     layerCommand(viewer, "changes", "r", "Where the two pictures differ"),
     {
       keys: ["m"],

@@ -24,7 +24,14 @@ export function listFailures(cases, open) {
       setChip(chip, kind, kind);
       return chip;
     });
-    list.append(element("button", { onclick: () => open(index), title }, name, ...chips));
+    list.append(
+      element(
+        "button",
+        { onclick: () => open(index), title },
+        name,
+        element("span", { className: "row" }, ...chips),
+      ),
+    );
   }
 }
 

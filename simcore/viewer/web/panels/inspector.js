@@ -12,7 +12,6 @@ const UNITS = new Map([
   ["≈ spin", "°/s"],
   ["≈ vx", " px/s"],
   ["≈ vy", " px/s"],
-  ["from the other run", " px"],
 ]);
 
 /** @param {Viewer} viewer */
@@ -58,7 +57,7 @@ function formatProperty([key, value]) {
 }
 
 /** @param {Item} item @param {Scene} scene */
-function propertiesOf({ body, drawable, pose }, { frame, ghost }) {
+function propertiesOf({ body, drawable, pose }, { frame }) {
   /** @type {Record<string, unknown>} */
   const state = { ...pose };
   const previous = frame.run.poses.at(frame.tick - 1).get(body);
@@ -68,8 +67,6 @@ function propertiesOf({ body, drawable, pose }, { frame, ghost }) {
     const rate = (key) => Math.round((pose[key] - previous[key]) * frame.run.tickRate);
     Object.assign(state, { "≈ vx": rate("x"), "≈ vy": rate("y"), "≈ spin": rate("angle") });
   }
-  const ghostPose = ghost?.poses.get(body);
-  if (pose && ghostPose) state["from the other run"] = Math.hypot(pose.x - ghostPose.x, pose.y - ghostPose.y);
   return {
     ...state,
     ...Object.fromEntries(frame.run.fields.tableAt(body, frame.tick)),

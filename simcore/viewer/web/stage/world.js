@@ -1,7 +1,7 @@
 // Draws a frame of the world.
 
 /** @import { Frame } from "../run/frame.js" */
-/** @import { Item, LevelData, Point, Scene } from "../types.js" */
+/** @import { Drawable, Item, LevelData, Point, Scene } from "../types.js" */
 /** @import { Art } from "./art.js" */
 /** @import { Painter } from "./painter.js" */
 
@@ -13,6 +13,7 @@ import { drawMarking } from "./markings.js";
 import { polyline, rectangle, segment } from "./paths.js";
 
 const DEFAULT_CELL = 32;
+const THIN = 2; // px on screen. No shape is drawn thinner.
 
 /** @type {WeakMap<Point[], Path2D>} */ const curvePaths = new WeakMap();
 
@@ -59,6 +60,8 @@ function drawItems(painter, items, frame, art) {
   painter.forEachVisible(items, ({ outline, spokes }, { body, drawable, pose }) => {
     const own = drawable?.colour ?? frame.run.bodies.get(body) ?? palette.guide;
     const colour = body === frame.run.hero && frame.isTouching(body) ? palette.touching : own;
+    const isOneWay = drawable?.properties.role === "one_way"; // Editors often give these no thickness.
+    if (art && isOneWay) painter.stroke(outline, palette.background, { width: 4 }); // The art may be as pale.
     if (art?.shows({ body, drawable, pose })) {
       painter.fill(outline, colour, 0.15);
       return painter.stroke(outline, colour, { width: 1.6 });
@@ -66,11 +69,19 @@ function drawItems(painter, items, frame, art) {
     painter.fill(outline, colour, drawable?.opacity);
     if (drawable) drawMarking(painter, drawable, frame.run.level?.cell ?? DEFAULT_CELL);
     if (drawable && drawable.opacity < 1) painter.stroke(outline, colour);
+    else if (isOneWay || isThin(drawable, painter.pixel)) painter.stroke(outline, colour, { width: THIN });
     else if (pose) painter.stroke(spokes, palette.background);
   });
   for (const { body, drawable, pose } of items) {
     if (pose && !drawable) painter.label(body, [pose.x, pose.y], palette.joint);
   }
+}
+
+/** @param {Drawable | undefined} drawable @param {number} pixel */
+function isThin(drawable, pixel) {
+  if (!drawable) return false;
+  const [x0, y0, x1, y1] = drawable.box;
+  return Math.min(x1 - x0, y1 - y0) < THIN * pixel;
 }
 
 /** Draws the pen's area and the movers' paths. @param {Painter} painter @param {LevelData} level @param {boolean} withPaths */

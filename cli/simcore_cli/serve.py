@@ -5,21 +5,14 @@ from typing import Annotated
 
 import typer
 
-from simcore_cli.options import Port, Workers
+from simcore_cli.options import Host, Port, Token, Workers
 from simcore_cli.output import echo_now
 
 
 def serve(
     port: Port = 8000,
-    host: Annotated[
-        str,
-        typer.Option(
-            metavar="ADDRESS", help="The address to listen on. Unless it is loopback, --token is required."
-        ),
-    ] = "127.0.0.1",
-    token: Annotated[
-        str | None, typer.Option(envvar="SIMCORE_TOKEN", help="Require this secret with every request.")
-    ] = None,
+    host: Host = "127.0.0.1",
+    token: Token = None,
     store: Annotated[Path, typer.Option(metavar="FOLDER", help="Keep replays in this folder.")] = Path(
         "simcore-store"
     ),

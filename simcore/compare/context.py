@@ -42,7 +42,7 @@ def last_contact(recorded: Run, body: str, tick: int) -> str | None:
     since = 0
     with suppress(ReplayError):  # Its scenario may be valid no longer.
         script = with_releases(recorded.scenario.script) if recorded.scenario else []
-        since = max((item.tick for item in script if tick_of(item) < tick), default=0)
+        since = max((at for at in map(tick_of, script) if at < tick), default=0)
     found = [
         (at, event.type == "touch", "tiles" not in bodies_of(event), _touched(event, body))
         for at, event in recorded.events()

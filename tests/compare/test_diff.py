@@ -202,7 +202,8 @@ def test_a_goal_and_a_spike_are_two_events_and_so_are_two_coins():
 
     found = simcore.diff(run("@.o...G"), run("@..o.^G"))
     assert [(one.tile, one.a is None, one.b is None) for one in found.events if one.tile] == [
-        ("tile [2, 0]", False, True), ("tile [3, 0]", True, False), ("hazard", True, False), ("goal", False, True)
+        ("tile [2, 0]", False, True), ("tile [3, 0]", True, False),
+        ("hazard", True, False), ("goal", False, True)
     ]  # fmt: skip
     assert "missing: touch (hero, goal) at" in str(found)
     assert "retimed: touch (hero, goal) from" in str(simcore.diff(run("@.....G"), run("@....G.")))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 
-from .instrument import is_compiled, last_name
+from .instrument import is_compiled, last_name, located
 
 # The rewritten code finds these among the builtins.
 ELAPSED = "__simcore_elapsed__"
@@ -21,10 +21,16 @@ _CLOCKS = _SECONDS | _NANOSECONDS | {"get_ticks", "now", "utcnow"}
 class ClockUses(ast.NodeTransformer):
     def __init__(self, module: ast.Module) -> None:
         self._readings: dict[str, str] = {}  # The clock that each variable or attribute is set from.
+        self._has_work = False
         for node in ast.walk(module):
+            if isinstance(node, ast.While) or (isinstance(node, ast.Call) and self._clock_of(node)):
+                self._has_work = True
             if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
                 if clock := self._clock_of(node.value):
                     self._readings.update(dict.fromkeys(filter(None, map(last_name, node.targets)), clock))
+
+    def visit_Module(self, node: ast.Module) -> ast.AST:
+        return self.generic_visit(node) if self._has_work else node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         return node if is_compiled(node) else self.generic_visit(node)
@@ -34,13 +40,13 @@ class ClockUses(ast.NodeTransformer):
         self.generic_visit(node)
         if clock not in _SECONDS and clock not in _NANOSECONDS:
             return node
-        return ast.copy_location(_call(ELAPSED, node, ast.Constant(clock in _NANOSECONDS)), node)
+        return located(_call(ELAPSED, node, ast.Constant(clock in _NANOSECONDS)), node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         dates = isinstance(node.func, ast.Attribute) and self._difference_of(node.func.value)
         self.generic_visit(node)
         if dates and last_name(node) == "total_seconds":
-            return ast.copy_location(_call(ELAPSED, node, ast.Constant(False)), node)
+            return located(_call(ELAPSED, node, ast.Constant(False)), node)
         return node
 
     def visit_While(self, node: ast.While) -> ast.AST:
@@ -50,7 +56,7 @@ class ClockUses(ast.NodeTransformer):
             *(self._holds_until(one, False) for one in exits),
         ]
         if any(deadlines) or _waits_for_thread(node):
-            node.body.insert(0, ast.copy_location(ast.Expr(_call(TURN)), node))
+            node.body.insert(0, located(ast.Expr(_call(TURN)), node))
         return self.generic_visit(node)
 
     def _clock_of(self, node: ast.AST) -> str:

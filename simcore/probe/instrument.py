@@ -22,6 +22,11 @@ def last_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
 
+def located(new: Any, old: ast.AST) -> Any:
+    """Gives a new node, and the new ones in it, the place of an old one."""
+    return ast.fix_missing_locations(ast.copy_location(new, old))
+
+
 def is_compiled(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
     """Whether a compiler such as numba's reads the code, and would refuse what the probe adds."""
     return not _COMPILERS.isdisjoint(map(last_name, node.decorator_list))
@@ -62,7 +67,7 @@ class Instrumenter(ast.NodeTransformer):
         self.globals.body = node.body
         self.generic_visit(node)
         self._mark(node, "<module>", 1)
-        return ast.fix_missing_locations(node)
+        return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
         line = min(part.lineno for part in (node, *node.decorator_list))
@@ -154,4 +159,4 @@ class Instrumenter(ast.NodeTransformer):
             place += 1
         number = ast.Constant(self._register(name, line))
         mark = ast.Expr(ast.Subscript(ast.Name(CALLED, ast.Load()), number, ast.Load()))
-        node.body.insert(place, ast.copy_location(mark, node))
+        node.body.insert(place, located(mark, node))

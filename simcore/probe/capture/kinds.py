@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import enum
-import numbers
 from types import FunctionType, MethodType
 from typing import Any, Union
 
@@ -141,7 +140,7 @@ class Kinds:
         return self._known[kind]
 
     def _choose(self, kind: type) -> Kind:
-        if kind in values.SCALARS or issubclass(kind, (enum.Enum, str, numbers.Real)):
+        if values.is_scalar(kind):
             return Leaf.SCALAR
         if issubclass(kind, type):
             return self._class_reader

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from functools import partial
+from functools import lru_cache, partial
 from itertools import compress, repeat
 from operator import is_not
 from typing import Any
@@ -169,7 +169,7 @@ class Node:
         self.name, self.link, self._published = None, None, {}
 
     def close(self) -> None:
-        for key in (*_VIEWS, Part.SAMPLE, *self._leaves):
+        for key in (*_VIEWS, Part.SAMPLE, *(key for key, leaf in self._leaves.items() if leaf in _WATCHED)):
             self._watcher.forget((self, key))
 
     def _is_added(self, key: Key) -> bool:
@@ -253,6 +253,7 @@ class Node:
         return {(body, name + ending): value for ending, value in found.items()}
 
 
+@lru_cache(maxsize=4096)
 def _is_upper(key: Key) -> bool:
     return isinstance(key, str) and key.rpartition(".")[2].isupper()
 

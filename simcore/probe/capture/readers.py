@@ -303,9 +303,12 @@ class ArcadeSpriteReader(ObjectReader):
             found.update({".change_x": value.change_x, ".change_y": value.change_y})
         return found
 
+    def views(self, value: Any) -> Iterable[Any]:
+        velocity = getattr(value, "velocity", ())  # A list in Arcade 2.
+        return (*super().views(value), *(() if isinstance(velocity, tuple) else (velocity,)))
+
     def sampler(self, value: Any) -> Callable[[], Any]:
-        moving = ("change_x", "change_y") if hasattr(value, "change_x") else ()
-        return partial(attrgetter("position", "angle", "width", "height", *moving), value)
+        return partial(_sprite_fields(type(value)), value)
 
     def pose(self, value: Any, entries: Entries, previous: Pose) -> Pose:
         (x, y), angle, width, height = self._STATE(value)
@@ -339,6 +342,15 @@ class PymunkShapeReader(ObjectReader):
         body = value.body
         moves = body is not None and body.body_type != body.STATIC
         return {**super().entries(value), **({".body": body} if moves else {})}
+
+
+@cache
+def _sprite_fields(kind: type) -> Callable[[Any], Any]:
+    """Reads the fields behind Arcade's own properties. A map has 20,000 sprites, and each call is slow."""
+    found = {name: getattr(kind, name, None) for name in ("position", "angle", "width", "height", "velocity")}
+    getters = {name: getattr(one, "fget", one) for name, one in found.items() if one is not None}
+    is_arcades = {name: str(getattr(getters[name], "__module__", "")).startswith("arcade.") for name in getters}
+    return attrgetter(*(f"_{name}" if is_arcades[name] else name for name in getters))
 
 
 def _is_method(name: str, item: Any) -> bool:

@@ -8,6 +8,7 @@ import numbers
 import re
 import zlib
 from collections import deque
+from functools import cache
 from typing import Any
 
 from ..masking import MASK
@@ -17,6 +18,7 @@ SCALARS = frozenset({bool, int, float, str, type(None)})
 SEQUENCES = (list, tuple, deque)
 SETS = (set, frozenset)
 
+_CONTAINERS = (*SEQUENCES, *SETS)
 _LONGEST_TEXT = 120  # Longer text is cut, and gains a checksum of the whole.
 _LARGEST_INT = 2**63
 _NAMED_ENTRIES = 64  # A dict of plain data with more entries than this is one variable.
@@ -30,8 +32,10 @@ def is_number(value: object) -> bool:
 
 def to_point(value: Any) -> list[float] | None:
     """Returns a pair of finite numbers as a point, and anything else as None."""
-    if len(value) == 2 and all(is_number(part) and abs(part) < _LARGEST_INT for part in value):
-        return [float(part) for part in value]
+    if len(value) == 2:
+        x, y = value
+        if is_number(x) and is_number(y) and abs(x) < _LARGEST_INT and abs(y) < _LARGEST_INT:
+            return [float(x), float(y)]
     return None
 
 
@@ -55,6 +59,11 @@ def from_scalar(value: Any, name: str = "") -> Any:
     return from_scalar(int(value) if isinstance(value, int) else float(value))
 
 
+@cache
+def is_scalar(kind: type) -> bool:
+    return kind in SCALARS or issubclass(kind, (enum.Enum, numbers.Real, str))
+
+
 def is_plain(value: Any, depth: int = 0, with_dicts: bool = False) -> bool:
     """Whether a value is made of scalars and containers alone, and so is one variable."""
     if isinstance(value, dict):
@@ -62,10 +71,10 @@ def is_plain(value: Any, depth: int = 0, with_dicts: bool = False) -> bool:
             return False
         items: Any = [*value, *value.values()]
         with_dicts = True
-    elif isinstance(value, (*SEQUENCES, *SETS)):
+    elif isinstance(value, _CONTAINERS):
         items = value
     else:
-        return type(value) in SCALARS or isinstance(value, (enum.Enum, numbers.Real, str))
+        return is_scalar(type(value))
     if SCALARS.issuperset(map(type, items)):
         return True
     return depth < _DEEPEST and all(is_plain(item, depth + 1, with_dicts) for item in items)

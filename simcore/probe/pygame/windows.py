@@ -15,6 +15,7 @@ from .events import EventQueue
 
 _DESKTOP = (1280, 720)  # What a game that fills the screen gets, on any machine.
 _REFRESH_RATE = 60
+_CAN_BE_BASE = 1 << 10  # Py_TPFLAGS_BASETYPE.
 _GL_RGBA, _GL_UNSIGNED_BYTE = 0x1908, 0x1401
 
 
@@ -58,8 +59,10 @@ class Windows:
         """Makes `Window.flip` and `Renderer.present` call `flipped`, with a way to get the picture."""
         pygame, windows = self._pygame, self
         video: Any = import_module("pygame._sdl2.video")
+        real_window = video.Window
+        is_final = not real_window.__flags__ & _CAN_BE_BASE  # In pygame-ce 2.3, where it was experimental.
 
-        class Window(video.Window):  # type: ignore[misc]
+        class Window(object if is_final else real_window):  # type: ignore[misc]
             def __init__(self, *args: Any, **options: Any) -> None:
                 if options.get("opengl"):
                     windows._allow_opengl()
@@ -95,8 +98,7 @@ class Windows:
                 flipped(self, self.to_surface)  # First, since a graphics card may then drop the picture.
                 super().present()
 
-        real_window = video.Window
-        for module in (video, pygame._sdl2, pygame, getattr(pygame, "window", None)):
+        for module in () if is_final else (video, pygame._sdl2, pygame, getattr(pygame, "window", None)):
             if getattr(module, "Window", None) is real_window:
                 module.Window = Window  # type: ignore[union-attr]
         video.Renderer = pygame._sdl2.Renderer = Renderer

@@ -49,6 +49,7 @@ class Reader:
         self.footer: Footer | None = None  # None if the file is cut short.
         self._chunks: list[tuple[int, int, int]] = []  # The first tick, and where it starts and ends.
         self._cached: tuple[int, Chunk] | None = None
+        self._unpacked: tuple[Chunk, list[poses.Track], Any, Any] | None = None  # For frames taken singly.
         check_start(spool.read(0, 64), name)
         records = self._records()
         for start, _, data in records:
@@ -107,8 +108,11 @@ class Reader:
 
     def frames(self, chunk: Chunk, start: int = 0) -> Iterator[Frame]:
         """Yields a chunk's frames from a tick on."""
-        variables, properties = by_tick(self.log(chunk, "vars")), by_tick(self.log(chunk, "properties"))
-        return decode_frames(chunk, self.tracks(chunk), variables, properties, start)
+        unpacked = self._unpacked
+        if unpacked is None or unpacked[0] is not chunk:
+            logs = by_tick(self.log(chunk, "vars")), by_tick(self.log(chunk, "properties"))
+            unpacked = self._unpacked = chunk, self.tracks(chunk), *logs
+        return decode_frames(*unpacked, start)
 
     def not_unpacked(self, chunk: Chunk, part: str) -> ReplayError:
         return ReplayError(

@@ -1,17 +1,21 @@
 """What a run depended on besides its scenario, and digests that change whenever that could change the run."""
 
 import ast
+import json
 import os
 import stat
+import sys
 import warnings
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache
 from importlib.machinery import all_suffixes
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from xxhash import xxh3_128_hexdigest
 
+from simcore.probe.cache import cache_folder
 from simcore.usercode.fingerprints import ABSENT, hash_file
 
 Use = Literal["read", "found", "import"]  # `import` of a folder means that modules were looked for in it.
@@ -45,7 +49,7 @@ def digest_of_path(use: Use, name: str) -> str:
 def digest_of_code(name: str, ran: Collection[str]) -> str:
     """Leaves out comments, layout, and what the functions that did not run would have done."""
     try:
-        outline, bodies = _split(Path(name).read_bytes())
+        outline, bodies = _remembered_split(Path(name).read_bytes())
     except (OSError, SyntaxError, ValueError, RecursionError):
         return digest_of_path("read", name)
     return digest(os.path.realpath(name), outline, [body for function, body in bodies if function in ran])
@@ -60,7 +64,27 @@ def _is_module(path: Path) -> bool:
     return is_package or path.name.endswith(tuple(all_suffixes()))
 
 
-@lru_cache(maxsize=4096)
+def _remembered_split(source: bytes) -> tuple[str, list[tuple[str, str]]]:
+    """Splitting a large game's files would take longer than a short test of it."""
+    if not (folder := cache_folder()):
+        return _split(source)
+    file = Path(folder, "outlines", digest(source, sys.version, _own_digest()))
+    with suppress(OSError, ValueError):  # Another worker may be writing it.
+        outline, bodies = json.loads(file.read_bytes())
+        return outline, [(name, body) for name, body in bodies]
+    parts = _split(source)
+    with suppress(OSError):
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(json.dumps(parts))
+    return parts
+
+
+@cache
+def _own_digest() -> list[str]:
+    probe = Path(__file__).parents[1] / "probe"
+    return list(map(hash_file, (Path(__file__), probe / "instrument.py", probe / "clock_uses.py")))
+
+
 def _split(source: bytes) -> tuple[str, list[tuple[str, str]]]:
     """Returns the digest of what counts of a file whatever runs, and that of each outermost function's body.
 

@@ -295,7 +295,7 @@ class ClassReader(Reader):
 
 
 class ArcadeSpriteReader(ObjectReader):
-    _STATE = attrgetter("position", "angle", "width", "height")
+    _STATE = attrgetter("position", "width", "height")
 
     def entries(self, value: Any) -> Entries:
         found = super().entries(value)
@@ -311,7 +311,7 @@ class ArcadeSpriteReader(ObjectReader):
         return partial(_sprite_fields(type(value)), value)
 
     def pose(self, value: Any, entries: Entries, previous: Pose) -> Pose:
-        (x, y), angle, width, height = self._STATE(value)
+        ((x, y), width, height), angle = self._STATE(value), getattr(value, "angle", 0.0)
         clockwise = hasattr(value, "depth")  # Both came with Arcade 3.
         return checked_pose(x, y, 0.0 - angle if clockwise else angle, width, height)
 

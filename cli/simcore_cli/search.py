@@ -296,6 +296,7 @@ def _print_result(
             "searched": result.searched,
             "timed_out": result.timed_out,
             "robustness": result.robustness,
+            "stuck": result.stuck and vars(result.stuck),
         }
         run = {**run_summary(replay), "failed": check(replay)}
         echo_json({**facts, **run, "script": script, "edits": result.edits, "saved": saved and str(saved)})
@@ -307,7 +308,7 @@ def _print_result(
     else:
         late = ", when the time limit was reached" if result.timed_out else ""
         echo(f"no solution found in {result.searched:,} ticks of search{late}")
-        echo("\n  ".join(["the closest attempt:", *check(replay)]))
+        echo(str(result.stuck or "\n  ".join(["the closest attempt:", *check(replay)])))
         echo(f"To watch it: simcore view {saved}" if saved else "To save it for viewing, give -o X.sim.json.")
     raise typer.Exit(0 if result.found else FAILED)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from simcore.files import FilePath
 from simcore.model.scenario import Scenario
@@ -12,6 +13,9 @@ from simcore.search.core.budget import Budget
 from simcore.search.robustness import RUNS, effort, measure_robustness
 from simcore.search.saving import save_scenario, scenario_data, validated
 from simcore.subjects import subject_of
+
+if TYPE_CHECKING:
+    from simcore.search.stuck import Stuck
 
 _MIN_RUNS = 20  # A script that is costly to run gets fewer jittered runs, down to this.
 
@@ -27,6 +31,7 @@ class SearchResult:
     timed_out: bool
     edits: list[str] = field(default_factory=list)
     robustness: float | None = None  # The share of jittered runs that win.
+    stuck: "Stuck | None" = None  # If `solve` found no keys for a hero.
 
     def save(self, path: FilePath) -> None:
         """Writes the scenario as JSON, with its level written in."""

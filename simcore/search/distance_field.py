@@ -51,7 +51,8 @@ class Grid:
             self.size *= 2.0
         whole = grown(scene.extent, _MARGIN * self.size)
         self._low, self._high = self.cell(whole[0], whole[1]), self.cell(whole[2], whole[3])
-        self._costs = dict.fromkeys(self._cells(whole), 1.0)
+        bottom = self.cell(x0, y0)[1]  # No way leads under the level, where there is nothing to stand on.
+        self._costs = {cell: 1.0 if cell[1] >= bottom else _THROUGH_WALL for cell in self._cells(whole)}
         floors = self._mark(level, scene)
         jump = hero.jump_speed * hero.jump_speed / (2.0 * hero.gravity) if hero.gravity else inf
         self._too_high = self._out_of_reach(floors, jump / self.size + 1.0)
@@ -71,7 +72,7 @@ class Grid:
             if cell in field:
                 continue
             x, y = cell
-            here, there = self._centre(cell), self._centre(towards)
+            here, there = self.centre(cell), self.centre(towards)
             climb = field[towards].climb if towards in field else None
             if towards in self._too_high and towards[1] > y:
                 climb = there
@@ -93,6 +94,14 @@ class Grid:
         towards, left, _ = field.get(self._nearest_cell(at)) or (at, 0.0, None)
         return left + distance(at, towards)
 
+    def route(self, field: DistanceField, at: Point) -> list[Point]:
+        """Returns the centres of the cells that the path goes through next."""
+        points, cell = list[Point](), self._nearest_cell(at)
+        while cell in field and (towards := field[cell].towards) != self.centre(cell):
+            points.append(towards)
+            cell = self.cell(*towards)
+        return points
+
     def next_climb(self, field: DistanceField, at: Point) -> Point | None:
         """Returns where the path next rises higher than a jump goes. In a jump, that is from the landing."""
         x, y = self._nearest_cell(at)
@@ -104,7 +113,7 @@ class Grid:
         x, y = self.cell(*at)
         return min(max(x, self._low[0]), self._high[0]), min(max(y, self._low[1]), self._high[1])
 
-    def _centre(self, cell: Cell) -> Point:
+    def centre(self, cell: Cell) -> Point:
         return self._origin[0] + (cell[0] + 0.5) * self.size, self._origin[1] + (cell[1] + 0.5) * self.size
 
     def _cells(self, box: Sequence[float]) -> Iterator[Cell]:
@@ -124,7 +133,7 @@ class Grid:
                     if collider.role != "hazard":
                         floors.add(cell)
                     if cell in self._costs and doors.isdisjoint(collider.names):
-                        if point_gap(self._centre(cell), piece) < 0.0:
+                        if point_gap(self.centre(cell), piece) < 0.0:
                             self._costs[cell] = max(self._costs[cell], cost)
         for spec in bodies_in(level):
             if spec.path and spec.role in BLOCKING:

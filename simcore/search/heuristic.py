@@ -50,7 +50,7 @@ class Heuristic:
         self._sources = {
             name: self._touched_for(name.rpartition(".")[2]) for name in (*self.variables, "win")
         }
-        self._grid = Grid(level, scene) if scene.hero else None
+        self.grid = Grid(level, scene) if scene.hero else None
         self._fields: dict[tuple[int, ...], DistanceField] = {}
         self._counts_pickups = any(condition.collected is not None for condition in conditions)
         self._jointed = {name for joint in level.joints for name in joint.bodies}
@@ -79,18 +79,25 @@ class Heuristic:
         if self.reached(world):
             return 0.0
         scene, rules = world.scene, world.rules
-        subgoals = [subgoal for check, _ in rules.rules for subgoal in self._subgoals(check, scene)]
-        if self._pickup is None:
-            subgoals += sorted(self._subgoals(rules.win, scene), key=lambda subgoal: not subgoal.is_pickup)
-        else:
-            subgoals.append(self._pickup_goal([scene.colliders[self._pickup]], scene))
-        if not subgoals:
+        if not (subgoals := self._open_subgoals(world)):
             return 1.0 + min(rules.context.due - world.tick, self.step)
         current = {subgoal.who: subgoal for subgoal in reversed(subgoals) if subgoal.targets}
         paths = fsum(one.weight * self._path_length(scene, one) for one in current.values())
         danger = fsum(1.0 - min(self._shortfall(limit, scene), 1.0) for limit in self._limits)
         gaps = fsum(subgoal.gap for subgoal in subgoals)
         return self.step * (len(subgoals) + len(rules.rules)) + paths + gaps + _DANGER_COST * danger
+
+    def field(self, world: World) -> DistanceField | None:
+        """Returns the distances to what the hero should make for now, unless that moves."""
+        own = (one.targets for one in self._open_subgoals(world) if one.who == HERO and one.targets)
+        return self._field_to(next(own, []))
+
+    def _open_subgoals(self, world: World) -> list[_Subgoal]:
+        scene, rules = world.scene, world.rules
+        subgoals = [subgoal for check, _ in rules.rules for subgoal in self._subgoals(check, scene)]
+        if self._pickup is None:
+            return subgoals + sorted(self._subgoals(rules.win, scene), key=lambda one: not one.is_pickup)
+        return [*subgoals, self._pickup_goal([scene.colliders[self._pickup]], scene)]
 
     def _subgoals(self, check: ConditionTracker, scene: Scene) -> list[_Subgoal]:
         spec = check.spec
@@ -171,18 +178,22 @@ class Heuristic:
 
     def _path_length(self, scene: Scene, subgoal: _Subgoal) -> float:
         player, targets = scene.bodies.get(subgoal.who), subgoal.targets
-        if not (player and self._grid and targets):
+        if not (player and self.grid and targets):
             return 0.0
         at = player.pose.position
         ways = [max(0.0, point_gap(at, p)) for one in targets if one.body.moves for p in one.placed()]
-        if fixed := [collider for collider in targets if not collider.body.moves]:
-            key = tuple(collider.number for collider in fixed)
-            if key not in self._fields:
-                if len(self._fields) == _MAX_FIELDS:
-                    self._fields.clear()
-                self._fields[key] = self._grid.field(p.box for collider in fixed for p in collider.placed())
-            ways.append(self._path_with_crates(scene, self._grid, self._fields[key], at))
+        if (field := self._field_to(targets)) is not None:
+            ways.append(self._path_with_crates(scene, self.grid, field, at))
         return min(ways, default=0.0)
+
+    def _field_to(self, targets: list[Collider]) -> DistanceField | None:
+        fixed = [collider for collider in targets if not collider.body.moves]
+        key = tuple(collider.number for collider in fixed)
+        if fixed and self.grid and key not in self._fields:
+            if len(self._fields) == _MAX_FIELDS:
+                self._fields.clear()
+            self._fields[key] = self.grid.field(p.box for collider in fixed for p in collider.placed())
+        return self._fields.get(key)
 
     def _path_with_crates(self, scene: Scene, grid: Grid, field: DistanceField, at: Point) -> float:
         """Returns the path's length. Where it is too high to jump, a crate must first be pushed there."""

@@ -23,6 +23,7 @@ from simcore.search.robustness import Contender, Races, effort
 from simcore.search.scripts import DOT_WIDTHS, INPUT_TYPES, InputKind, Script, kinds_of, without
 from simcore.search.strokes.evolution import evolve
 from simcore.search.strokes.mutations import Mutator, Survey, stroke_length, survey
+from simcore.search.stuck import explain
 from simcore.subjects import subject_of
 from simcore.subjects.level.controls import uses_keys
 from simcore.subjects.level.scout import PICKUP
@@ -66,8 +67,13 @@ def solve_in(
         return explore_to_win(budget, scenario, tick_limit(scenario), seed)
     solver = Solver(budget, scenario, kinds := _parse_kinds(scenario, using), seed)
     found = solver.find()
-    if found.cost or prefer == "ink":
-        return _answer(budget, scenario, found.script if found.cost else solver.least_ink(found.script), seed)
+    if found.cost:
+        result = _answer(budget, scenario, found.script, seed)
+        if result.found or "keys" not in kinds or not scenario.level.hero_start():
+            return result
+        return replace(result, stuck=explain(budget, scenario, found.script, tick_limit(scenario)))
+    if prefer == "ink":
+        return _answer(budget, scenario, solver.least_ink(found.script), seed)
     if kinds == ["keys"]:
         result = _answer(budget, scenario, solver.followed_through(found.script), seed)
         if (result.robustness or 0.0) >= _ROBUST_ENOUGH:

@@ -190,3 +190,12 @@ def test_chance_follows_the_seed():
         [f.vars["roll"] for f in play_game(game, {"vars": {"roll": 1}}, seed=seed)] for seed in (0, 0, 1)
     ]
     assert rolls[0] == rolls[1] != rolls[2] and set(rolls[0]) == {1, 2, 3, 4, 5, 6}
+
+
+def test_a_misspelt_event_is_warned_of_but_not_one_that_the_game_emits(caplog):
+    game = simcore.Game()
+    game.each_tick()(lambda world: world.emit("landed"))
+    for name in ("pikcup", "landed", "land"):
+        game.on_event(name)(lambda world, event: None)
+    simcore.run(scenario({"tiles": FLOOR}, ticks=0, game=game))
+    assert [record.args[1:] for record in caplog.records] == [("pikcup", "pickup")]

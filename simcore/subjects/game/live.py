@@ -15,7 +15,7 @@ from simcore.engine.snapshot import Saved, restore_all, save_all
 from simcore.errors import ScenarioError, SimulationError, closest_match
 from simcore.geometry.bezier import flatten
 from simcore.geometry.maths import Point
-from simcore.model.inputs import Curve, Pen, meaning_of
+from simcore.model.inputs import EVENT_TYPES, PLACE_EVENT_TYPES, Curve, Pen, meaning_of
 from simcore.model.level import names_in
 from simcore.replay.frames import Event
 from simcore.rng import SeededRandom
@@ -107,9 +107,13 @@ class LiveGame:
 
     def _warn_of_typos(self) -> None:
         """Warns of a name that is nearly one of the level's. It is no error: rules serve many levels."""
-        for handler in (*self._each_tick, *self._on_touch):
+        for handler in (*self._each_tick, *self._on_touch, *self._on_event):
+            is_event = handler.trigger == "on_event"
+            known = {*EVENT_TYPES, *PLACE_EVENT_TYPES} if is_event else self.names.known
             for name in handler.names:
-                if not self.names.can_match(name) and (match := closest_match(name, self.names.known)):
+                if name in known or not (match := closest_match(name, known)) or self.names.comes_later(name):
+                    continue
+                if not (is_event and any(one.mentions(name) for one in self._game._handlers)):  # Its own.
                     message = "warning: the handler `%s`: nothing is named %r; did you mean %r?"
                     logging.getLogger("simcore").warning(message, handler.name, name, match)
 

@@ -168,13 +168,12 @@ def _jump(hero: Hero, rate: int, rise: float) -> tuple[float, float]:
 def _clears(hero: Hero, rate: int, obstacle: _Obstacle) -> bool:
     height, width = _jump(hero, rate, obstacle.rise)
     crosses = not obstacle.gap or width - _SLACK * hero.max_speed / rate >= obstacle.gap
-    return height >= obstacle.rise and crosses and obstacle.headroom >= hero.size[1]
+    fits = obstacle.headroom >= hero.size[1] and not obstacle.is_sealed
+    return height >= obstacle.rise and crosses and fits
 
 
 def _tunings(hero: Hero, rate: int, obstacle: _Obstacle) -> list[tuple[str, Any]]:
     """Returns the settings that should clear an obstacle, the least change first."""
-    if obstacle.is_sealed:
-        return []
     if obstacle.headroom < hero.size[1]:
         return [("size", (hero.size[0], round(obstacle.headroom * 0.95, 2)))]
     found = []

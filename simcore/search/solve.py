@@ -25,7 +25,7 @@ from simcore.search.strokes.evolution import evolve
 from simcore.search.strokes.mutations import Mutator, Survey, stroke_length, survey
 from simcore.search.stuck import explain
 from simcore.subjects import subject_of
-from simcore.subjects.level.controls import uses_keys
+from simcore.subjects.level.controls import game_takes_pen, uses_keys
 from simcore.subjects.level.scout import PICKUP
 
 Preference = Literal["robust", "ink"]
@@ -140,6 +140,8 @@ class Solver:
         self._scene = Scene(scenario.level, budget.cache)
         idle = with_changes(self._setting, ticks=self._short_ticks)
         self._survey = survey(idle, budget.cache) if self._objects else Survey(0, [])
+        if game_takes_pen(scenario):  # The level may only start to move once it is touched.
+            self._survey = self._survey._replace(last_tick=max(idle.ticks - 1, 0))
 
     def find(self, pickup: int | None = None, restart: int = 0) -> Attempt:
         """Returns the first script to win, or to reach the pickup with this number; or else the closest."""

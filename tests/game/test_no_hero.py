@@ -174,11 +174,12 @@ def test_solve_finds_the_keys_and_leaves_out_those_that_do_nothing():
     assert {item.hold for item in result.scenario.script} == {"right"}
 
 
-def test_solve_finds_a_tap():
+def test_solve_finds_a_late_tap_in_a_level_at_rest():
     game = simcore.Game()
-    game.on_pen("down")(lambda world, at: setattr(world.body("paddle"), "x", at[0]))
+    game.on_pen("down")(lambda world, at: world.tick > 20 and setattr(world.body("paddle"), "x", at[0]))
     level = SLIDE | {"pen": {"strokes": 0}}
-    assert simcore.solve(simcore.Scenario(level=level, game=game, ticks=9), budget=3000, prefer="ink").found
+    scenario = simcore.Scenario(level=level, game=game, ticks=70)
+    assert simcore.solve(scenario, budget=20_000, prefer="ink").found
 
 
 def test_a_search_reaches_a_pickup_by_keys():

@@ -158,11 +158,16 @@ def _card(layer: str, features: list[Feature], viewport: Viewport, with_picture:
     drawn = '<use href="#solids" opacity="0.2"/>' + "".join(_use(number) for number, _ in own)
     picture = '<svg viewBox="0 0 {} {}">{}</svg>'.format(*viewport.size, drawn) if with_picture else ""
     rows = (
-        f"<p>{_swatch(f.decision.role)}{_text(f.what)} ×{f.count:,}: {_text(_reason(f))}. "
-        f"<code>{_text(role_flag(f.key, 'solid' if f.decision.role == 'empty' else 'empty'))}</code></p>"
+        f"<p>{_swatch(f.decision.role)}{_text(f.what)} ×{f.count:,}: {_text(_reason(f))}. {_flag(f)}</p>"
         for _, f in own
     )
     return f"<section><h3>{_text(layer)}</h3>{picture}{''.join(rows)}</section>"
+
+
+def _flag(feature: Feature) -> str:
+    """Returns the option that reverses the decision, unless it would change the rest of the layer too."""
+    flag = role_flag(feature.key, "solid" if feature.decision.role == "empty" else "empty")
+    return "" if feature.is_key_shared else f"<code>{_text(flag)}</code>"
 
 
 def _reason(feature: Feature) -> str:

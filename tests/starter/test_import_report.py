@@ -66,6 +66,12 @@ def test_the_sky_is_not_painted_and_one_way_stands_apart_from_solid(tmp_path):
     assert one_way - solid > 64
 
 
+def test_a_kind_of_tile_is_offered_its_own_flag_and_not_its_layers(tmp_path):
+    done = cli("import", "replays/meadow/meadow.tmx", "--report", tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text(encoding="ascii")
+    assert (done.returncode, "--role coin=empty" in page, "--role terrain=" in page) == (0, True, False)
+
+
 def test_a_tall_level_shows_on_a_phone_without_scrolling(tmp_path):
     shapes, _ = drawn(report_of(tmp_path, "g.txt", "#@G#\n" + "####\n" * 12))
     assert max(area.bounds[2] for _, area in shapes.values()) < 360

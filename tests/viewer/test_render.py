@@ -192,3 +192,11 @@ def test_run_view_hands_the_page_to_the_browser(folder):
     (page,) = folder.glob("simcore-*.html")
     assert page.resolve().as_uri() in result.stdout
     assert "<title>drift.sim.toml" in page.read_text()
+
+
+def test_a_platform_with_next_to_no_thickness_is_drawn(tmp_path):
+    ledge = {"id": "ledge", "role": "one_way", "shape": {"box": [400, 0.05]}, "position": [0, 0.3]}
+    (tmp_path / "l.json").write_text(json.dumps({"bodies": [ledge]}))
+    assert cli("render", "l.json", "-o", "l.png", cwd=tmp_path).returncode == 0
+    with Image.open(tmp_path / "l.png") as image:
+        assert len(pixels_of(image, palette.ROLES["one_way"], slack=110)) > 700

@@ -35,7 +35,7 @@ surface: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m support.surface | LC_ALL=C sort -u -o tests/surface.txt - tests/surface.txt
 
 # Of the compiled build, which is what users install. One at a time: `make bench BENCH=hero`; add PLAIN=1 for plain code.
-BENCH ?= starting recording long_runs snapshots hero games water resetting tracing suite importing viewing frame_rate serving uploads batch chipmunk_share scaling searching programs rewinding isolation picture picture_arcade agreement
+BENCH ?= starting recording long_runs snapshots hero games water resetting tracing suite importing viewing frame_rate serving uploads batch chipmunk_share scaling searching programs pages rewinding isolation picture picture_arcade agreement
 bench: $(if $(PLAIN),$(VENV)/.dev,$(COMPILED)) $(if $(filter hero programs rewinding picture_arcade,$(BENCH)),.venv-arcade/.installed) $(if $(filter agreement,$(BENCH)),$(VENV)/.box2d)
 	@for name in $(BENCH); do echo "== $$name"; $(if $(PLAIN),,PYTHONSAFEPATH=1 PYTHONPATH=$(COMPILED):$(CURDIR)/benchmarks) $(BIN)/python benchmarks/$$name.py || exit; done
 

@@ -84,7 +84,7 @@ class Main extends Phaser.Scene {
     this.sound.play("ding");
   }
 }
-new Phaser.Game({ type: Phaser.WEBGL, width: 200, height: 100, scene: new Main("Main"), banner: false });
+new Phaser.Game({ type: Phaser.WEBGL, width: 200, height: 100, scene: new Main("MAIN"), banner: false });
 """
 
 PIXI = """

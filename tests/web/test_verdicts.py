@@ -58,8 +58,8 @@ def test_a_refactor_passes_and_git_finds_the_edit_among_it(tmp_path):
 
 
 ENGINES = {
-    "Phaser 3": (PHASER, "--alias:phaser=phaser3", "Main.hero", "Main.walk"),
-    "Phaser 4": (PHASER, "--format=iife", "Main.hero", "Main.walk"),
+    "Phaser 3": (PHASER, "--alias:phaser=phaser3", "MAIN.hero", "Main.walk"),
+    "Phaser 4": (PHASER, "--format=iife", "MAIN.hero", "Main.walk"),
     "PixiJS 7": (PIXI, "--alias:pixi.js=pixi7", "stage.hero", "walk"),
     "PixiJS 8": (PIXI, "--format=iife", "stage.hero", "walk"),
 }

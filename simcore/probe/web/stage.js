@@ -43,6 +43,14 @@ export class Stage {
   }
 }
 
+/** Returns where the bones of a Spine skeleton are, to be hashed. @param {any} skeleton */
+export function bonesOf(skeleton) {
+  const places = [];
+  for (const bone of Array.isArray(skeleton?.bones) ? skeleton.bones : [])
+    places.push(Math.round(bone.worldX), Math.round(bone.worldY));
+  return places;
+}
+
 /** Returns the numbers and texts in an engine's data, to be hashed. @param {any} value @param {number} [depth] @returns {unknown} */
 export function plainParts(value, depth = 5) {
   if (!value || typeof value !== "object" || ArrayBuffer.isView(value))

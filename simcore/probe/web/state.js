@@ -1,6 +1,6 @@
 // Follows the game's objects, and reports what changed in them. simcore gives them their names.
 //
-//   born    [id, its holder's id, key or null, label or "", kind, whether it is a body]
+//   born    [id, its holder's id, key or null, label or "", kind, whether it is a body, and an engine's node]
 //   died    ids
 //   values  id, key and value, over and over. An array of plain values is one value, as [its JSON]
 //   poses   [id, ...pose]
@@ -18,7 +18,8 @@ const MAX_PLAIN = 10_000; // Values in one array of plain values.
 const MAX_DEPTH = 8;
 const GLOBALS_TICKS = 10; // Between two looks for new globals, which are slow to list.
 const LIBRARY_SIZE = 12; // A global with so many classes in it is a library's namespace.
-const NOT_THE_GAMES = /^(_|CC_|\d|webpack)|^(cc|Phaser|PIXI|Howler|Matter|createjs|gsap\w*|sp|System)$/;
+const NOT_THE_GAMES =
+  /^(_|CC_|\d|webpack)|^(cc|CocosEngine|Phaser|PIXI|Howler|Matter|createjs|gsap\w*|sp|System)$/;
 
 /** An object that is followed. It keeps its id for as long as the same entry of its holder leads to it. */
 class Thing {
@@ -108,7 +109,7 @@ export function capture(engine, stage) {
         if (get) thing.getters.add(name);
       things.set(object, thing);
       const isBody = Boolean(kind ? stage.poses.get(object) : poseOf(object));
-      tell("born", [thing.id, holder.id, key, label ?? "", kind ?? classOf(object), isBody]);
+      tell("born", [thing.id, holder.id, key, label ?? "", kind ?? classOf(object), isBody, thing.isNode]);
       thing.pose = isBody ? [NaN, 0, 0, 0, 0] : undefined;
     }
     const { isNode, getters, pose: was } = thing;

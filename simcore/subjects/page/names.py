@@ -8,13 +8,22 @@ a tick takes its name.
 import json
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from simcore.probe.capture.changes import Address, Changes
 from simcore.probe.capture.values import from_plain, from_scalar
 from simcore.probe.masking import MASK, Masker
 
 _LONGEST_NAME = 80
+
+
+class _Birth(NamedTuple):
+    holder: int
+    key: str | None
+    label: str
+    kind: str
+    is_body: bool
+    is_node: bool
 
 
 @dataclass(slots=True)
@@ -24,7 +33,7 @@ class _Thing:
     prefix: str = ""  # and what their names start with.
     family: tuple[str, str] | None = None  # Its collection and its kind, if it is numbered.
     is_constant: bool = False
-    addresses: dict[str, list[Address]] = field(default_factory=dict)  # By key.
+    addresses: dict[str | None, list[Address]] = field(default_factory=dict)  # By key; its pose by None.
 
 
 class Names:
@@ -44,10 +53,8 @@ class Names:
             self._taken.discard(thing.name)
             replaced.setdefault(thing.family, []).append(thing.name)
         things.setdefault(0, _Thing())
-        for number, holder, key, label, kind, is_body in frame.get("born", ()):
-            things[number] = self._name(
-                things[holder], key, label, self._masker.mask(kind), is_body, replaced
-            )
+        for number, *facts in frame.get("born", ()):
+            things[number] = self._name(_Birth(*facts), replaced)
         values: list[Any] = frame.get("values", [])
         for number, key, value in zip(values[::3], values[1::3], values[2::3], strict=True):
             thing = things[number]
@@ -56,23 +63,16 @@ class Names:
             else:
                 self._set(thing, key, value)
         for number, *pose in frame.get("poses", ()):
-            if not (thing := things[number]).is_constant:
+            if None in (thing := things[number]).addresses:
                 pending[thing.name, None] = tuple(map(float, pose))
         for why, number, key in frame.get("left_out", ()):
             self._changes.note(why, _joined(things[number].name, key or ""))
         return self._changes.take()
 
-    def _name(
-        self,
-        holder: _Thing,
-        key: str | None,
-        label: str,
-        kind: str,
-        is_body: bool,
-        replaced: dict[Any, list[str]],
-    ) -> _Thing:
-        own = self._masker.mask(label if key is None else key)
-        thing = _Thing(_joined(holder.name, own), is_constant=_is_constant(holder, own))
+    def _name(self, birth: _Birth, replaced: dict[Any, list[str]]) -> _Thing:
+        holder, key, kind = self._things[birth.holder], birth.key, self._masker.mask(birth.kind)
+        own = self._masker.mask(birth.label if key is None else key)
+        thing = _Thing(_joined(holder.name, own), is_constant=not birth.is_node and _is_constant(holder, own))
         if not own or thing.name in self._taken or len(thing.name) > _LONGEST_NAME:
             thing.family = holder.name, (own if key is None else "") or kind
             if names := replaced.get(thing.family):
@@ -81,8 +81,8 @@ class Names:
                 self._counts[thing.family[1]] += 1
                 thing.name = f"{thing.family[1]}#{self._counts[thing.family[1]]}"
         self._taken.add(thing.name)
-        if is_body:
-            thing.body, thing.addresses[""] = thing.name, [(thing.name, None)]
+        if birth.is_body and not thing.is_constant:
+            thing.body, thing.addresses[None] = thing.name, [(thing.name, None)]
         elif holder.body and not thing.family:
             thing.body, thing.prefix = holder.body, _joined(holder.prefix, own)
         else:

@@ -5,6 +5,7 @@
 
 import { assetOf, colourOf, effects, imageLook, textLook, times } from "../looks.js";
 import { page } from "../patch.js";
+import { bonesOf } from "../stage.js";
 
 const ENGINE_CLASS = /^(cc|sp|dragonBones)\./;
 const ENGINE_FIELD = /^(__|(node|_name|_objFlags|_enabled|_id|_sceneGetter|_iN\$t)$)/;
@@ -200,9 +201,12 @@ function meshOf(one) {
       String,
     );
   });
-  const bones = one._skeleton?.bones;
-  const points = (Array.isArray(bones) ? bones : (one._simulator?.particles ?? [])).map(
-    (/** @type {any} */ part) => [part.worldX ?? part.pos?.x, part.worldY ?? part.pos?.y].map(Math.round),
-  );
-  return [parts, points, one.animation ?? one.animationName, one._tiles ?? one.tiles];
+  const points = (one._simulator?.particles ?? []).flatMap((/** @type {any} */ { pos }) => [pos.x, pos.y]);
+  return [
+    parts,
+    bonesOf(one._skeleton),
+    points.map(Math.round),
+    one.animation ?? one.animationName,
+    one._tiles ?? one.tiles,
+  ];
 }

@@ -5,7 +5,7 @@
 
 import { assetOf, colourOf, effects, imageLook, textLook, times } from "../looks.js";
 import { held, onAssign, page } from "../patch.js";
-import { plainParts } from "../stage.js";
+import { bonesOf, plainParts } from "../stage.js";
 import { classOf } from "../state.js";
 
 // What PixiJS itself puts on a container.
@@ -13,6 +13,7 @@ const ENGINE_FIELD = new RegExp(
   `^_|^(${`uid children parent name label transform tempDisplayObjectParent worldAlpha filterArea filters isSprite isMask
   vertexData vertexTrimmedData uvs indices pluginName canvas context dirty localStyleID sortDirty updateOrder batches
   batchDirty batchTint state shader currentPath effects did\\w+ \\w+Transform \\w*[rR]enderGroup\\w* (local|group|global)[A-Z]\\w+
+  skeleton \\w*[aA]ttachment\\w* on[A-Z]\\w+ hitArea cursor interactiveChildren applyAnchorToTexture
   destroyed autoGarbageCollect updateAnchor updateTick renderPipeId canBundle batched includeInBuild measurable isSimple allowChildren parentRenderLayer \\w+Index`
     .split(/\s+/)
     .join("|")})$`,
@@ -150,7 +151,8 @@ function draw(stage, node, matrix, rect, alpha) {
       rect,
       more,
     );
-  } else if (shapes) {
+  } else if (node.skeleton) stage.drawHashed(labelOf(node) || "Spine", bonesOf(node.skeleton), matrix, more);
+  else if (shapes) {
     if (shapes.length) stage.drawHashed(labelOf(node) || "Graphics", plainParts(shapes), matrix, more);
   } else if (node.texture?.frame && (node.texture._source ?? node.texture.baseTexture)) {
     const { trim } = node.texture;

@@ -1,7 +1,7 @@
 """A passing test of a web page, against real time and against a Playwright script with its fake clock.
 
-Give it the scenarios of your own games: `python benchmarks/pages.py a.sim.toml b.sim.toml`. Times count the browser's
-processes, and loading the page. They leave out starting the browser, which a suite does once.
+Give it the scenarios of your own games: `python benchmarks/pages.py a.sim.toml b.sim.toml`. Times count the
+browser's processes, and loading the page. They leave out starting the browser, which a suite does once.
 """
 
 import os
@@ -13,16 +13,17 @@ from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
-from timing import Samples, measure, report
 
 import simcore
 from simcore.child.keeper import processes
 from simcore.compare.diff import diff
 from simcore.subjects import subject_of
+from timing import Samples, measure, report
 
 BALLS = """<canvas width="800" height="600"></canvas><script>
 const context = document.querySelector("canvas").getContext("2d");
-const balls = Array.from({ length: 30 }, () => ({ x: 800 * Math.random(), y: 600 * Math.random(), radius: 9 }));
+const ball = () => ({ x: 800 * Math.random(), y: 600 * Math.random(), radius: 9 });
+const balls = Array.from({ length: 30 }, ball);
 (function frame() {
   context.clearRect(0, 0, 800, 600);
   for (const ball of balls) {

@@ -51,9 +51,9 @@ def text_stream(stream: io.BufferedReader, errors: str = "strict") -> io.TextIOW
     return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors)
 
 
-def decode_text(data: bytes) -> str:
+def decode_text(data: bytes, errors: str = "strict") -> str:
     """Decodes bytes as `text_stream` does. Raises UnicodeDecodeError."""
-    return text_stream(io.BufferedReader(io.BytesIO(data))).read()
+    return text_stream(io.BufferedReader(io.BytesIO(data)), errors).read()
 
 
 def read_text(path: Path) -> str:

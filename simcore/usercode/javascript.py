@@ -12,6 +12,7 @@ from typing import NamedTuple
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
+from simcore.files import decode_text
 from simcore.usercode.definitions import MODULE, Definition, Kind
 
 _FUNCTIONS = {"function_declaration", "function_expression", "arrow_function", "method_definition"}
@@ -165,8 +166,7 @@ def read_script(file: str, text: str) -> Script:
 
 
 def text_of_script(source: bytes) -> str:
-    """Decodes a file as a browser does."""
-    return source.decode("utf-8-sig", "replace")
+    return decode_text(source, errors="replace")
 
 
 def utf16(text: str) -> bytes:

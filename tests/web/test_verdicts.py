@@ -88,6 +88,16 @@ def test_an_engines_scene_is_read_and_its_source_is_blamed(tmp_path, engine):
     assert failure(test) == (MOVES, [f"src/main.ts:{walk}"])
 
 
+def test_inline_scripts_saved_on_windows_are_blamed_by_function(tmp_path):
+    test = game(tmp_path)
+    text = f"<title>🙂</title>\n<canvas></canvas><script>0</script>\n<script>{CANVAS}</script>"
+    (tmp_path / "index.html").write_text(text, "utf-8-sig", newline="\r\n")
+    ticks = {name: one.first_tick for name, one in record(test).fingerprints.items()}
+    assert ticks["index.html:walk"] == 0 < ticks["index.html:collect"] <= SCORES
+    (tmp_path / "index.html").write_text(text.replace("+= 10", "+= 20"), "utf-8")
+    assert failure(test) == (SCORES, ["index.html:collect"])
+
+
 def test_a_repainted_sprite_is_blamed_and_a_renamed_one_passes(tmp_path):
     test = game(tmp_path)
 

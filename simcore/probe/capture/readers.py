@@ -349,7 +349,9 @@ def _sprite_fields(kind: type) -> Callable[[Any], Any]:
     """Reads the fields behind Arcade's own properties. A map has 20,000 sprites, and each call is slow."""
     found = {name: getattr(kind, name, None) for name in ("position", "angle", "width", "height", "velocity")}
     getters = {name: getattr(one, "fget", one) for name, one in found.items() if one is not None}
-    is_arcades = {name: str(getattr(getters[name], "__module__", "")).startswith("arcade.") for name in getters}
+    is_arcades = {
+        name: str(getattr(getters[name], "__module__", "")).startswith("arcade.") for name in getters
+    }
     return attrgetter(*(f"_{name}" if is_arcades[name] else name for name in getters))
 
 

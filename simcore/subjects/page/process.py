@@ -19,7 +19,7 @@ from simcore.subjects.page.input import Devices, find_controls
 from simcore.subjects.page.names import Names
 from simcore.subjects.page.scripts import calls_in
 from simcore.subjects.page.senses import Senses
-from simcore.subjects.page.site import Site
+from simcore.subjects.page.site import Site, can_replace
 from simcore.subjects.page.tab import PROBE, WINDOW, Frame, Tab
 from simcore.subjects.program.jobs import Job, Step
 from simcore.subjects.program.process import Message
@@ -234,4 +234,6 @@ class PageRecording(Recording):
         return CodeIndex(code).fingerprints(self._ran, saw_import=True) | dict(sorted(self._data.items()))
 
 
-PAGE = Runtime(PageProcess, PageRecording, find_controls, start_ticks=1000, pictures_share=0.25)
+PAGE = Runtime(
+    PageProcess, PageRecording, find_controls, start_ticks=1000, pictures_share=0.25, can_replace=can_replace
+)

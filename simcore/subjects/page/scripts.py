@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.usercode.definitions import MODULE, last_name
-from simcore.usercode.javascript import Mark, read_script, text_of_script, utf16
+from simcore.usercode.javascript import Mark, read_script, utf16
 
 Place = tuple[str, int, str]  # A file, a line, and the definition that it is in.
 
@@ -27,8 +27,10 @@ _LIBRARY = re.compile(
     r"(?i)(^|/)(vendor|libs?|third.?party|cocos-js|assets/internal)/"
     r"|(^|/)(cocos2d|phaser|pixi|physics-min|polyfills|system\.bundle|jquery|melon|howler)[^/]*$"
 )
-_LARGEST_OWN = 400_000  # Bytes. With no map, a larger script is taken to hold an engine, and is one thing.
-_MAP_ADDRESS = re.compile(rb"//[#@] sourceMappingURL=(\S+)\s*$")
+_LARGEST_OWN = (
+    400_000  # Characters. With no map, a larger script is taken to hold an engine, and is one thing.
+)
+_MAP_ADDRESS = re.compile(r"//[#@] sourceMappingURL=(\S+)\s*$")
 _HASH = re.compile(r"(\.(?=[a-f]*\d)[\da-f]{5,32}|-(?![a-z_-]{8}|[A-Z]?[a-z]+[\d_-]*\.)[\w-]{8})(?=\.\w+$)")
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _STACK_LINE = re.compile(r"^\s+at (?:(?:async )?(.*?) \()?(https?://\S+?):(\d+):(\d+)\)?$", re.MULTILINE)
@@ -62,17 +64,17 @@ class Scripts:
         self.code: dict[str, str] = {}  # The text of each of the game's own files.
         self._loaded: dict[str, _Loaded] = {}
 
-    def add(self, url: str, body: bytes) -> bool:
+    def add(self, url: str, text: str) -> bool:
         """Takes a script or a page, and returns whether any of the game's own code was found in it."""
-        name, text = self._name_of(url), text_of_script(body)
+        name = self._name_of(url)
         if url in self._loaded or is_installed(name):
             return url in self._loaded
         line_starts = np.append(0, np.flatnonzero(np.frombuffer(utf16(text), np.uint16) == ord("\n")) + 1)
         with suppress(ValueError, LookupError, TypeError, AttributeError):  # Its map is damaged.
-            if loaded := self._mapped(url, body, line_starts):
+            if loaded := self._mapped(url, text, line_starts):
                 self._loaded[url] = loaded
                 return bool(loaded.marks)
-        if _LIBRARY.search(name) or len(body) > _LARGEST_OWN:
+        if _LIBRARY.search(name) or len(text) > _LARGEST_OWN:
             return False
         self.code[name := without_hash(name, self.code)] = text
         marks = sorted(read_script(name, text).marks, key=lambda mark: mark.offset)
@@ -123,10 +125,10 @@ class Scripts:
                 lines.append(f'  File "{file}", line {line}, in {last_name(function)}\n')
         return "".join(lines), last
 
-    def _mapped(self, url: str, body: bytes, line_starts: NDArray[np.int64]) -> _Loaded | None:
-        if not (found := _MAP_ADDRESS.search(body, max(body.rfind(b"sourceMappingURL=") - 4, 0))):
+    def _mapped(self, url: str, script: str, line_starts: NDArray[np.int64]) -> _Loaded | None:
+        if not (found := _MAP_ADDRESS.search(script, max(script.rfind("sourceMappingURL=") - 4, 0))):
             return None
-        address = found[1].decode()
+        address = found[1]
         if address.startswith("data:"):
             text: bytes | None = b64decode(address.partition(",")[2])
         else:

@@ -8,6 +8,7 @@ import json
 import mimetypes
 import re
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
@@ -19,13 +20,14 @@ from simcore.errors import ScenarioError
 from simcore.model.program import Program, is_address
 from simcore.subjects.page.scripts import Scripts, is_installed, without_hash
 from simcore.subjects.program.scratch import Scratch, game_folder
+from simcore.usercode.javascript import text_of_script
 
 _ORIGIN = "http://game.localhost"  # The same in every run, and a secure context.
 _TYPES = mimetypes.MimeTypes()  # Python's own table, and not the machine's.
 _TYPES.add_type("text/javascript", ".cjs")
 _TYPES.add_type("application/wasm", ".wasm")
 # A call of `import`. Its stand-in is as long, so source maps still fit.
-_IMPORT = re.compile(rb"(?<![\w$.'\"`])import(?=\s*\()(?!\s*\([\w\s,]*\)\s*\{)")
+_IMPORT = re.compile(r"(?<![\w$.'\"`])import(?=\s*\()(?!\s*\([\w\s,]*\)\s*\{)")
 
 
 class Site:
@@ -103,10 +105,11 @@ class Site:
         name = self.name_of(url)
         self._contents[name] = f"{zlib.crc32(body):08x}"
         is_code = status == 200 and kind in ("script", "document")
-        if not (is_code and self.scripts.add(url, body)) and not (self._is_served and is_installed(name)):
+        text = text_of_script(body) if is_code else ""
+        if not (is_code and self.scripts.add(url, text)) and not (self._is_served and is_installed(name)):
             self.data[without_hash(name, self.data)] = xxh3_64_hexdigest(body)
         if is_code:
-            body = _IMPORT.sub(b"$impor", body)
+            body = _IMPORT.sub("$impor", text).encode()  # As it was read, so that V8's offsets fit.
             headers["content-type"] = f"text/{'html' if kind == 'document' else 'javascript'}; charset=utf-8"
         headers = {
             key: value for key, value in headers.items() if key not in ("content-length", "content-encoding")
@@ -115,7 +118,7 @@ class Site:
 
     def _read(self, url: str) -> bytes | None:
         name = self.name_of(url)
-        if name in self._program._old_files and not self._is_served:
+        if name in self._program._old_files:
             return self._program._old_files[name]
         with suppress(OSError, ValueError):
             if (path := self._path_of(url)) and path.is_file():
@@ -131,6 +134,12 @@ class Site:
                 return _within(Path(path), unquote(bare.removeprefix(address)))
         found = _within(self.root, self.name_of(url)) if url.startswith(f"{_ORIGIN}/") else None
         return found and self._files.original(found)
+
+
+def can_replace(program: Program, names: Iterable[str]) -> bool:
+    """Whether other versions of these files could be served. A bundle's sources would have to be built."""
+    is_built = any(name.startswith("../") or name.endswith((".ts", ".tsx", ".jsx")) for name in names)
+    return not (is_built or is_address(program.page or ""))
 
 
 def _within(folder: Path, name: str) -> Path | None:

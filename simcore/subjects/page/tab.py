@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from playwright.async_api import BrowserContext, Error
 
 from simcore.child.watchdog import waits
-from simcore.errors import ScenarioError
+from simcore.errors import ScenarioError, SimcoreError
 from simcore.model.program import Program
 from simcore.subjects.page.browser import driver
 from simcore.subjects.page.site import Site
@@ -107,9 +107,9 @@ class Tab:
                 bypass_csp=True,
             )
         except (Error, ValueError, TypeError, AttributeError, OSError) as error:
-            if not storage:
-                raise
             cause = str(error).partition("\n")[0]
+            if not storage:
+                raise SimcoreError(f"Chromium cannot open a page: {cause}") from None
             raise ScenarioError(f"program.saves: {storage} is not a browser's storage: {cause}") from None
         await self._context.route("**/*", self._site.answer)
         self._page = await self._context.new_page()

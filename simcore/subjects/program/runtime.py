@@ -39,6 +39,7 @@ class Runtime(NamedTuple):
     find_controls: Callable[[Iterable[Path]], Controls]
     start_ticks: int  # These two are as for a `Subject`.
     pictures_share: float = 1.0
+    can_replace: Callable[[Program, Iterable[str]], bool] = lambda program, names: True  # For `with_files`.
 
 
 def runtime_of(program: Program) -> Runtime:

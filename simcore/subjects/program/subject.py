@@ -149,7 +149,9 @@ class ProgramSubject(Subject):
         program_of(scenario)._text_sizes = program._text_sizes
         return scenario
 
-    def with_files(self, files: Mapping[str, bytes | None]) -> "ProgramSubject":
+    def with_files(self, files: Mapping[str, bytes | None]) -> "ProgramSubject | None":
+        if files and not runtime_of(self._program).can_replace(self._program, files):
+            return None
         (subject := self._copy())._program._old_files = dict(files)
         return subject
 

@@ -240,6 +240,8 @@ class _Variables:
         old, new = self._old, self._new
         history: dict[VarKey, Changes] = {}
         pairs = self._pairs()
+        retyped = {family for family in pairs if self._looks_same and self._is_retyped(pairs[family], family)}
+        pairs = {family: was for family, was in pairs.items() if family not in retyped}
         self._matched = {*pairs, *pairs.values()}
         for family, members in self._families[new].items():
             before = {_numbers(name): name for name in self._families[old].get(pairs.get(family, ""), ())}
@@ -253,7 +255,8 @@ class _Variables:
                     changes = self._as_before(was, name, is_same, is_added)
                     history[old.keys[was]] = changes
                 elif not is_added and not _is_odd_class(new.keys[name], new, old):
-                    history[self._own_key(name)] = changes
+                    body, rest = self._own_key(name)
+                    history[body, rest + _NEW if family in retyped else rest] = changes
         for key, changes in new.by_key.items():  # A variable may pass between the world and a body.
             if new.keys[full_name(*key)] != key:
                 history.setdefault(key, changes)
@@ -339,6 +342,17 @@ class _Variables:
             return self._looks_same or new.knows_words
         # The old text may live on for another purpose, such as the value of an enum.
         return not old.mentions(now) and (self._looks_same or was.lower() == now.lower())
+
+    def _is_retyped(self, was: str, family: str) -> bool:
+        """Whether a list has become a set or a dict, or the reverse. It is then another variable."""
+
+        def brackets(run: Histories, family: str) -> set[str]:
+            members = self._families[run].get(family.removesuffix(".length"), {}).values()
+            return {
+                str(value)[:1] for name in members for _, value in run.variables[name] if value is not None
+            }
+
+        return [brackets(self._old, was), brackets(self._new, family)] in ([{"["}, {"{"}], [{"{"}, {"["}])
 
     def _is_reused(self, twins: dict[str, str]) -> bool:
         """Whether a temporary now holds something else, from its first value on, to no effect."""

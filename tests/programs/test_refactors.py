@@ -257,6 +257,16 @@ def test_a_body_that_nobody_sees_may_lengthen_its_list_and_nothing_else(play):
     assert "bricks.length" not in found.explanation
 
 
+def test_a_list_may_become_a_set_while_nothing_shows_it(play):
+    def game(start, mark, colour):
+        return play(loop(f"done = {start}", f"if frame == 3: {mark}; screen.fill('{colour}')"))
+
+    old = game("[False, False]", "done[1] = True", "red")
+    assert simcore.diff(old, game("set()", "done.add(1)", "red")).verdict == "identical"
+    assert simcore.diff(old, game("[False, False]", "done[0] = True", "red")).verdict == "events"
+    assert "done.length" in simcore.diff(old, game("set()", "done.add(1)", "blue")).explanation
+
+
 def recorded(frames, **facts):
     """Makes a run of frames that are each (poses, gone, variables)."""
     recorder = ChangeRecorder()

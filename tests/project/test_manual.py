@@ -47,9 +47,12 @@ def a_game(reader):
         shutil.copy(ROOT / "replays" / f"{example}.replay", reader.folder / f"{name}.replay")
 
 
-def a_started_game(reader):
+def a_weakened_jump(reader):
     a_game(reader)
-    reader.do("simcore init my-game --game")
+    tutorial = (ROOT / "docs/tutorial-existing-game.md").read_text("utf-8")
+    for text, name in re.findall(r"^```\w+\n(# (\S+)\n.*?)^```", tutorial, re.DOTALL | re.MULTILINE):
+        write(reader.folder, name, text)
+    reader.do("simcore test tests --update && sed -i.old s/-9.0/-7.0/ main.py")
 
 
 def a_trace(reader):
@@ -94,7 +97,7 @@ def is_the_export(reader, block):
 
 # These take ten CPU seconds or more each. CI runs them too.
 LONG = ("batch", "search", "testing", "tutorial")
-PROPS = {"README.md": a_started_game, "traces.md": a_trace, "testing.md": a_repository}
+PROPS = {"README.md": a_weakened_jump, "traces.md": a_trace, "testing.md": a_repository}
 JSON = {"traces.md": is_a_frame, "service.md": is_the_error, "exporting.md": is_the_export}
 
 

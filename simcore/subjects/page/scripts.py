@@ -27,9 +27,7 @@ _LIBRARY = re.compile(
     r"(?i)(^|/)(vendor|libs?|third.?party|cocos-js|assets/internal)/"
     r"|(^|/)(cocos2d|phaser|pixi|physics-min|polyfills|system\.bundle|jquery|melon|howler)[^/]*$"
 )
-_LARGEST_OWN = (
-    400_000  # Characters. With no map, a larger script is taken to hold an engine, and is one thing.
-)
+_LARGEST_OWN = 400_000  # Characters. With no map, a larger script likely holds an engine.
 _MAP_ADDRESS = re.compile(r"//[#@] sourceMappingURL=(\S+)\s*$")
 _HASH = re.compile(r"(\.(?=[a-f]*\d)[\da-f]{5,32}|-(?![a-z_-]{8}|[A-Z]?[a-z]+[\d_-]*\.)[\w-]{8})(?=\.\w+$)")
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"

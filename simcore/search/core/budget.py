@@ -42,6 +42,8 @@ class Budget(ExitStack):
     A trial is charged when its result is consumed, so the answer is the same for any number of workers.
     """
 
+    clock: Callable[[], float] = time.monotonic  # What the time limit is measured by.
+
     def __init__(
         self,
         ticks: int | None = None,
@@ -57,19 +59,19 @@ class Budget(ExitStack):
         self.limit, self.spent, self.timed_out, self.cache = ticks or LEVEL_BUDGET, 0, False, BuildCache()
         self.reducer_runs = self.reducer_hits = 0  # Candidates that were tried, and those already known.
         self._given, self._progress = ticks, progress
-        self._workers, self._scheduler, self._start = workers, scheduler, time.monotonic()
+        self._workers, self._scheduler, self._start = workers, scheduler, self.clock()
         self._deadline = self._start + (time_limit or inf)
         self._pool: Pool | None = None
 
     @property
     def available(self) -> bool:
         """Whether another trial may start."""
-        self.timed_out |= (late := time.monotonic() > self._deadline)
+        self.timed_out |= (late := self.clock() > self._deadline)
         return self.spent < self.limit and not late
 
     @property
     def seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
+        return self._deadline - self.clock()
 
     def charge(self, ticks: int) -> None:
         self.spent += max(ticks, 1)
@@ -89,7 +91,7 @@ class Budget(ExitStack):
     @contextmanager
     def time_share(self, part: float) -> Iterator[None]:
         """Allows the block only this part of the time left."""
-        whole, now = self._deadline, time.monotonic()
+        whole, now = self._deadline, self.clock()
         self._deadline = now + part * (whole - now)
         try:
             yield
@@ -151,7 +153,7 @@ class Budget(ExitStack):
         if isinstance(scenario.game, Game):  # Its handlers may be closures, which no worker can import.
             return None
         if self._pool is None:
-            long = self._workers or time.monotonic() - self._start > _POOL_AFTER_SECONDS
+            long = self._workers or self.clock() - self._start > _POOL_AFTER_SECONDS
             if self._scheduler or (long and (self._workers or cores()) > 1):
                 self._pool = self.enter_context(open_pool(self._workers, self._scheduler, TIMEOUT))
         return self._pool

@@ -13,7 +13,7 @@ from simcore.model.inputs import Hold, Pen, Press
 from simcore.model.timeline import tick_of
 from simcore.rng import SeededRandom
 from simcore.search.explore.player import Heading, Style
-from simcore.search.explore.walker import Bug, Cell, Sort, Walk, Way
+from simcore.search.explore.walker import FLIGHT, GRID, Bug, Cell, Sort, Walk, Way
 from simcore.search.scripts import Script
 from simcore.subjects.protocol import STRIDE, Line
 
@@ -22,7 +22,8 @@ _CELLS_OF_A_NAME = {"value": 80, "place": 4_000, "axis": 1_000, "goal": 2_000, "
 _MAX_BUGS = 8  # Of one kind.
 _SIGHTINGS = 3  # For each bug, the shortest. One may fail to show it in an ordinary run.
 _HABITS, _STYLES = 48, 60
-_EDGE_CELLS = 5
+_EDGE_CELLS = 6
+_INNER = 3  # An end that has been passed in flight weighs so many times less.
 _INPUT_TICKS = 4  # What an input adds to the cost of a way.
 _REWINDS = 0, 0, 0, 20, 20, 40, 80, 160  # Ticks. A new state is often doomed.
 _QUICKER = 0.8  # A way to a statement is worth keeping if it takes at most this share of the ticks.
@@ -47,17 +48,34 @@ def _cost(way: Way, tick: int) -> int:
     return tick + _INPUT_TICKS * bisect_left(way.script, tick, key=tick_of)
 
 
-def _edges(name: str, group: dict[Any, Entry]) -> Iterator[tuple[Entry, float, Heading | None]]:
-    """Yields a body's outermost columns and rows: more weight for far ones, and less for those long tried."""
-    least_unmet = min(bucket[2] for bucket in group)
+def _edges(name: str, places: dict[Any, Entry]) -> Iterator[tuple[Entry, float, Heading | None]]:
+    """Yields the places at the ends of each stretch that a body has crossed.
+
+    The end of a long stretch weighs more, and one that is long tried less. A seldom seen place there may be
+    the high ground from which to get over what is in the way.
+    """
+    least_unmet = min(at[2] for at in places)
     for axis, sign in product((0, 1), (-1, 1)):
-        line = {at[axis]: one for at, one in group.items() if at[axis] is not None and at[2] == least_unmet}
-        first = min(line, key=lambda at: line[at].tick, default=0)
-        edge = sorted(line, reverse=sign > 0)[:_EDGE_CELLS]
-        tries = 4 + sum(line[at].picks for at in edge)
-        for rank, at in enumerate(edge):
-            heading = Heading((-least_unmet, sign * at), name, axis, sign)
-            yield line[at], (1 + abs(at - first)) ** 2 / (1 + rank) / tries, heading
+        line: dict[int, list[Entry]] = {}
+        for at in (at for at in places if at[2] == least_unmet):
+            line.setdefault(sign * at[axis], []).append(places[at])
+        stretches: list[list[int]] = []
+        for at in sorted(line, reverse=True):
+            if not stretches or stretches[-1][-1] - at > FLIGHT // GRID:
+                stretches.append([])
+            stretches[-1].append(at)
+        for stretch in stretches:
+            first = min(stretch, key=lambda at: min(one.tick for one in line[at]))
+            edge = [
+                (one, 1 / (2 + rank) / (one.visits + 2 * one.picks))
+                for rank, at in enumerate(stretch[:_EDGE_CELLS])
+                for one in line[at]
+            ]
+            tries, total = 4 + sum(one.picks for one, _ in edge), sum(share for _, share in edge)
+            tries *= 1 if stretch is stretches[0] else _INNER
+            heading = Heading((-least_unmet, stretch[0]), name, axis, sign)
+            for one, share in edge:
+                yield one, (1 + stretch[0] - first) ** 2 / tries * share / total, heading
 
 
 class Archive:
@@ -159,7 +177,7 @@ class Archive:
                 for rank, at in enumerate(sorted(group))
             ]
         elif sort == "axis" and _is_unique(names[0]) and rng.random() < 0.9:  # A shot may fly for ever.
-            offers = list(_edges(names[0], group))
+            offers = list(_edges(names[0], self.groups["place", names[0]]))
         else:
             every = (entry for name in names for entry in self.groups[sort, name].values())
             offers = [(one, one.worth / (one.visits + one.picks + 1) ** 2, None) for one in every]

@@ -34,7 +34,8 @@ _TRIP_TICKS = 120, 500  # The least and the most. A small budget has short trips
 _FEWEST_TRIPS = 30
 _WALK_TICKS = 100, 160, 260, 400  # For which a walk goes on with nothing gained,
 _PUSH_TICKS = 40, 60, 80  # and one with a heading.
-_AFTER_NEW_CODE = 200  # Ticks, at the least. A scene may be playing.
+_LONGEST_PUSH = 6  # In trips. It goes on while it breaks its record.
+_AFTER_NEW_CODE = 120  # Ticks, at the least. A scene may be playing.
 _IDLE_TICKS = 700
 _IDLE_TRIP = 3  # This one waits at the start. Others do by chance.
 _OPENINGS = _IDLE_TRIP, 12, 60, 200  # Each starts a program with another seed, which is dear.
@@ -119,7 +120,7 @@ class Explorer(ExitStack):
                 else []
             )
             named = [body for body in archive.roamers() if any(one.startswith(f"{body}.") for one in names)]
-            roamers, sorts = named or roamers, sorts + ["axis"] * 40 + ["place"] * 2
+            roamers, sorts = named or roamers, sorts + ["axis"] * 60 + ["place"] * 2
             sorts += ["goal"] * (20 if len(archive.groups.get(("goal", ""), ())) > 2 else 1)
         if sort := rng.choice(sorts):
             bodies = [rng.biased_choice(roamers)] if sort in ("axis", "place") and roamers else []
@@ -184,8 +185,8 @@ def _take(walker: Walker, trip: _Trip, seconds: float) -> list[Walk]:
         return [walker.follow(start, notes_cells=True)]
     if trip.style == "idle":
         return [walker.walk(start, min(start.tick + _IDLE_TICKS, trip.horizon), lambda scout, until: ())]
-    heading, misses = trip.heading, 0
-    while sum(walk.ticks for walk in walks) < trip.ticks and not gains.is_late:
+    heading, misses, allowed = trip.heading, 0, trip.ticks // 2 if trip.heading else trip.ticks
+    while sum(walk.ticks for walk in walks) < allowed and not gains.is_late:
         rng, wide = SeededRandom(trip.seed, len(walks)), trip.style == "wide"
         patience = rng.choice(_PUSH_TICKS if heading else [trip.ticks] if wide else _WALK_TICKS)
         back = STRIDE * rng.randint(0, misses)
@@ -202,6 +203,7 @@ def _take(walker: Walker, trip: _Trip, seconds: float) -> list[Walk]:
                     walk.way.until(min(tick, walk.sound_until)),
                     1,
                 )
+                allowed = min(sum(one.ticks for one in walks) + trip.ticks, _LONGEST_PUSH * trip.ticks)
             misses += 1
     return walks
 

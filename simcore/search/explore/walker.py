@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from math import inf, isfinite
+from math import inf, isfinite, nan
 from typing import Any, Literal, NamedTuple, Self
 
 from simcore import limits
@@ -28,7 +28,8 @@ Sort = Literal["place", "axis", "value", "goal", "code"]
 Cell = tuple[Sort, str, Hashable]
 
 GRID = 48  # px.
-_FALL, _FLIGHT = 3 * GRID, 8 * GRID  # Between two looks, down or sideways. No player steers such a body.
+_FALL, FLIGHT = 3 * GRID, 8 * GRID  # Between two looks, down or sideways. No player steers such a body.
+_SPARE_SNAPSHOTS = 6  # Room for those that are about to be made, so that a start is never pushed out.
 _MENU_CELLS = 16
 _BRANCH_TICKS = 20  # What a restore is charged.
 _HANG_TICKS = 20_000  # Likewise for waiting out a hang.
@@ -175,7 +176,7 @@ class Walker:
         if nearest := max(usable, key=lambda one: one[0].tick, default=None):
             self._kept = [*(one for one in self._kept if one is not nearest), nearest]
         scout.restore(nearest[1] if nearest else self._starts[way.seed])
-        del self._kept[: len(self._starts) + 2 - limits.LIVE_SNAPSHOTS]  # Two more may follow.
+        del self._kept[: len(self._starts) + _SPARE_SNAPSHOTS - limits.LIVE_SNAPSHOTS]
         halfway = [(scout.tick + way.tick) // 2] if way.tick - scout.tick > _LONG_REPLAY else []
         for tick in (*halfway, way.tick):
             if scout.tick < tick and not scout.over:
@@ -202,8 +203,10 @@ class Walker:
         for name, (x, y) in bodies.items():
             if not (isinstance(x, int | float) and isfinite(x + y)):
                 continue
-            (last_x, last_y), places[name] = places.get(name, (inf, inf)), (x, y)
-            if abs(x - last_x) < _FLIGHT and (y - last_y if self.scout.y_down else last_y - y) < _FALL:
+            last_x, last_y = places.get(name, (x, nan))
+            is_steered = abs(x - last_x) < FLIGHT  # After a flight, the rest of the walk is luck.
+            places[name] = x if is_steered else inf, y
+            if is_steered and (y - last_y if self.scout.y_down else last_y - y) < _FALL:
                 kind, column, row = kind_of(name), int(x // GRID), int(y // GRID)
                 yield "place", kind, (column, row, unmet)
                 yield "axis", kind, (column, None, unmet)

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import sys
 import tomllib
 from base64 import b64decode
 from pathlib import Path
@@ -12,10 +13,12 @@ from PIL import Image
 
 import simcore
 from programs.games import loop, scenario, write
+from simcore import limits
 from simcore.search.core.budget import Budget
 from simcore.search.explore.explorer import Explorer
 from simcore.search.explore.exploring import explore_in
 from simcore.search.explore.report import exploration_page
+from simcore.search.explore.walker import GRID, Walker, Way
 from simcore.subjects import subject_of
 from support.commands import cli
 
@@ -130,6 +133,46 @@ def test_cheap_drawing_spares_what_the_game_looks_at(tmp_path):
     with subject_of(scenario(tmp_path, loop(setup, each))).scout() as scout:
         scout.play([], 20)
         assert (scout.variable("width"), scout.variable("blank")) == (30, True)
+
+
+def test_what_is_made_anew_on_every_frame_is_made_once_unless_the_game_reads_it(tmp_path):
+    setup = "tile, last = pygame.Surface((4, 4)), (None, None)"
+    each = """
+        tile.fill((frame, 0, 0))
+        shown, read = pygame.transform.scale(tile, (300, 300)), pygame.transform.scale(tile, (400, 400))
+        red, reused = read.get_at((0, 0))[0], shown is last[0]
+        last = shown, read
+    """
+    with subject_of(scenario(tmp_path, loop(setup, each))).scout() as scout:
+        scout.play([], 20)
+        assert (scout.variable("red"), scout.variable("reused")) == (20, True)
+
+
+def test_a_fall_is_no_new_ground_and_a_descent_is(tmp_path):
+    each = "hero.y += 3 if frame < 200 else 12"
+    with Walker(scenario(tmp_path, loop("hero = pygame.Rect(0, 0, 2, 2)", each))) as walker:
+        walk = walker.follow(Way(0, [], 400), notes_cells=True)
+    assert max(bucket[1] for sort, _, bucket in walk.cells if sort == "place") == (199 * 3 + 15) // GRID
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs forks")
+def test_a_game_that_watches_for_devices_is_forked_and_its_snapshots_stay_in_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SNAPSHOT_BYTES", 200 << 20)
+    # As SDL does in pygame-ce. This socket joins no group, and sends nothing.
+    setup = (
+        "import socket\ndevices = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, 15)\ndevices.bind((0, 0))"
+    )
+    game = scenario(tmp_path, loop(setup, "if frame % 20 == 0: heap = b'x' * (30 << 20)"), ignore=["heap"])
+    with subject_of(game).scout() as scout:
+        saved = []
+        for tick in range(20, 220, 20):
+            saved.append(scout.snapshot())
+            scout.play([], tick)
+        waiting = list(scout._waiting.values())
+        assert 3 < len(waiting) < 7 and sum(one.memory("Pss_Anon") for one in waiting) < 200 << 20
+        scout.restore(saved[1])
+        scout.play([], 40)
+        assert scout.variable("frame") == 40 and saved[1]._state in scout._waiting
 
 
 def test_what_only_cheap_drawing_or_simcore_causes_is_no_finding(tmp_path):

@@ -9,12 +9,10 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Generator, Iterable, Set
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
-from functools import partial
 from itertools import count
-from typing import NamedTuple
 
 from simcore.compare.formatting import pluralize
 from simcore.model.scenario import Scenario
@@ -22,21 +20,16 @@ from simcore.model.timeline import tick_of
 from simcore.rng import SeededRandom
 from simcore.search.core.budget import Budget
 from simcore.search.explore.archive import Archive
-from simcore.search.explore.player import Heading, Lore, Player
+from simcore.search.explore.player import Lore
+from simcore.search.explore.trips import Trip, take
 from simcore.search.explore.walker import Sort, Walk, Walker, Way, kind_of
 from simcore.search.scripts import before
 from simcore.subjects import subject_of
-from simcore.subjects.protocol import STRIDE, Line, Scout
 from simcore.workers.jobs import Pool
 
 MAX_TICK = 36_000  # Exploring may go on past the scenario's own `ticks`, as a player would.
 _TRIP_TICKS = 120, 500  # The least and the most. A small budget has short trips.
 _FEWEST_TRIPS = 30
-_WALK_TICKS = 100, 160, 260, 400  # For which a walk goes on with nothing gained,
-_PUSH_TICKS = 40, 60, 80  # and one with a heading.
-_LONGEST_PUSH = 6  # In trips. It goes on while it breaks its record.
-_AFTER_NEW_CODE = 120  # Ticks, at the least. A scene may be playing.
-_IDLE_TICKS = 700
 _IDLE_TRIP = 3  # This one waits at the start. Others do by chance.
 _OPENINGS = _IDLE_TRIP, 12, 60, 200  # Each starts a program with another seed, which is dear.
 _LOADING_TICKS = 3  # Many games show a first frame and then load, which few trips should wait for.
@@ -46,17 +39,6 @@ _FIRST_AHEAD, _MOST_AHEAD, _TRIPS_PER_STEP = 4, 256, 24  # A longer search has m
 _IDLE_SECONDS = 5.0  # After so long without a trip, a worker ends its games.
 
 progress = logging.getLogger("simcore.progress").info
-
-
-class _Trip(NamedTuple):
-    start: Way
-    style: str  # given, idle, wide or narrow.
-    seed: object = None
-    lore: Lore = Lore()
-    horizon: int = MAX_TICK
-    ticks: int = 0
-    heading: Heading | None = None
-    known: Set[Line] = frozenset()  # The statements that had been reached.
 
 
 class Explorer(ExitStack):
@@ -70,11 +52,11 @@ class Explorer(ExitStack):
         self._budget, self._seed, self._to_win = budget, seed, to_win
         self._subject, self._name = subject_of(scenario), uuid.uuid4().hex
         self._guides: list[Way] = []
-        self._trip_ticks = 0
+        self._trip_ticks, self._least_walk = 0, 2 * self._subject.start_ticks // 5
 
     def walks(self, guides: Iterable[Way] = ()) -> Generator[Walk, None, None]:
         """Follows the guides, and then explores. It yields each walk once the archive has it."""
-        budget, archive, planned = self._budget, self.archive, deque(_Trip(way, "given") for way in guides)
+        budget, archive, planned = self._budget, self.archive, deque(Trip(way, "given") for way in guides)
         self._guides = [trip.start for trip in planned if trip.start.script]
         self._trip_ticks = min(
             max((budget.limit - budget.spent) // _FEWEST_TRIPS, _TRIP_TICKS[0]), _TRIP_TICKS[1]
@@ -96,7 +78,7 @@ class Explorer(ExitStack):
                         pool.submit(_in_worker, self._name, self.scenario, planned.popleft(), left)
                     )
                 for walk in (
-                    under_way.popleft().result() if under_way else _take(self.walker, planned.popleft(), left)
+                    under_way.popleft().result() if under_way else take(self.walker, planned.popleft(), left)
                 ):
                     budget.charge(walk.ticks)
                     last_find = number if archive.add(walk) else last_find
@@ -109,16 +91,13 @@ class Explorer(ExitStack):
             if pool:
                 _dismiss(pool, under_way)
 
-    def _plan(self, number: int) -> _Trip:
+    def _plan(self, number: int) -> Trip:
         rng, archive, own = SeededRandom(self._seed, "explore", number), self.archive, self.scenario.seed or 0
         roamers, start, heading = archive.roamers()[:3], None, None
         sorts: list[Sort | None] = [None, "code", "code", "code", "axis", "axis", "place", "value", "value"]
         if self._to_win is not None:
-            names = (
-                [kind_of(part.var or "") for _, part in self._subject.goal.walk()]
-                if self._subject.goal
-                else []
-            )
+            goal = self._subject.goal
+            names = [kind_of(part.var or "") for _, part in goal.walk()] if goal else []
             named = [body for body in archive.roamers() if any(one.startswith(f"{body}.") for one in names)]
             roamers, sorts = named or roamers, sorts + ["axis"] * 60 + ["place"] * 2
             sorts += ["goal"] * (20 if len(archive.groups.get(("goal", ""), ())) > 2 else 1)
@@ -137,75 +116,20 @@ class Explorer(ExitStack):
         if start.tick < _LOADING_TICKS and is_dear and rng.random() < 0.97:
             start = start._replace(tick=_LOADING_TICKS)
         wide = rng.random() < (0.1 if sort in ("axis", "place", "goal") else 0.6)
-        style = (
-            "idle"
-            if number == _IDLE_TRIP or (rng.random() < 0.04 and not heading)
-            else "wide"
-            if wide
-            else "narrow"
-        )
+        waits = number == _IDLE_TRIP or (rng.random() < 0.04 and not heading)
+        style = "idle" if waits else "wide" if wide else "narrow"
         habits = [*(guide.script[:_GUIDE_HABITS] if guide else ()), *archive.habits]
         lore = Lore(habits, archive.styles, frozenset(archive.quitting_keys))
         horizon = MAX_TICK if self._to_win is None else self._to_win
-        known = frozenset(archive.lines)
-        return _Trip(start, style, (self._seed, number), lore, horizon, self._trip_ticks, heading, known)
+        seed, known, least = (self._seed, number), frozenset(archive.lines), self._least_walk
+        return Trip(
+            start, style, seed, lore, horizon, self._trip_ticks, heading, known, least
+        )
 
 
 def way_of(scenario: Scenario) -> Way:
     script = sorted(before(scenario.script, scenario.ticks), key=tick_of)
     return Way(scenario.seed or 0, script, scenario.ticks)
-
-
-class _Gains:
-    """Follows a trip's new code, and how far it gets along its heading."""
-
-    def __init__(self, trip: _Trip, seconds: float) -> None:
-        self._heading, self._known, self._counted = trip.heading, set(trip.known), 0
-        self.code_tick, self._deadline = 0, time.monotonic() + seconds
-
-    @property
-    def is_late(self) -> bool:
-        return time.monotonic() > self._deadline
-
-    def goes_on(self, patience: int, walk: Walk, scout: Scout) -> bool:
-        if len(ran := scout.coverage().ran) != self._counted:
-            new, self._counted = ran.keys() - self._known, len(ran)
-            self._known |= new
-            self.code_tick = max((ran[line] for line in new), default=self.code_tick)
-        pushed = self._heading.farthest(walk)[1] if self._heading else 0
-        end = max(walk.start, pushed) + patience
-        end = max(end, self.code_tick + max(patience, _AFTER_NEW_CODE)) if self.code_tick else end
-        return scout.tick < end and not self.is_late
-
-
-def _take(walker: Walker, trip: _Trip, seconds: float) -> list[Walk]:
-    """A walk goes on while it gains. With a heading, the next starts near the farthest point so far."""
-    start, walks, gains = trip.start, list[Walk](), _Gains(trip, seconds)
-    if trip.style == "given":
-        return [walker.follow(start, notes_cells=True)]
-    if trip.style == "idle":
-        return [walker.walk(start, min(start.tick + _IDLE_TICKS, trip.horizon), lambda scout, until: ())]
-    heading, misses, allowed = trip.heading, 0, trip.ticks // 2 if trip.heading else trip.ticks
-    while sum(walk.ticks for walk in walks) < allowed and not gains.is_late:
-        rng, wide = SeededRandom(trip.seed, len(walks)), trip.style == "wide"
-        patience = rng.choice(_PUSH_TICKS if heading else [trip.ticks] if wide else _WALK_TICKS)
-        back = STRIDE * rng.randint(0, misses)
-        way = start.until(start.tick - back) if back < start.tick else start
-        player, end = Player(rng, way, trip.lore, wide, heading), min(way.tick + 2 * trip.ticks, trip.horizon)
-        gains.code_tick = 0
-        walks.append(walk := walker.walk(way, end, player.inputs, True, partial(gains.goes_on, patience)))
-        walk.style = player.style
-        if heading:
-            reach, tick = heading.farthest(walk)
-            if reach > heading.record:
-                heading, start, misses = (
-                    heading._replace(record=reach),
-                    walk.way.until(min(tick, walk.sound_until)),
-                    1,
-                )
-                allowed = min(sum(one.ticks for one in walks) + trip.ticks, _LONGEST_PUSH * trip.ticks)
-            misses += 1
-    return walks
 
 
 class _Station:
@@ -225,14 +149,14 @@ class _Station:
 _station = _Station()
 
 
-def _in_worker(name: str, scenario: Scenario, trip: _Trip, seconds: float) -> list[Walk]:
+def _in_worker(name: str, scenario: Scenario, trip: Trip, seconds: float) -> list[Walk]:
     _station.timer.cancel()
     with _station.lock:
         if name != _station.name or not _station.walker:
             _station.close()
             _station.name, _station.walker = name, Walker(scenario)
         try:
-            return _take(_station.walker, trip, seconds)
+            return take(_station.walker, trip, seconds)
         finally:  # A cluster's worker outlives the search, and may never be told that it is over.
             _station.timer = threading.Timer(_IDLE_SECONDS, _station.close)
             _station.timer.daemon = True

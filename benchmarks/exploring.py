@@ -17,6 +17,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,13 @@ SWAPS: dict[type, Any] = dict(OPPOSITES) | {other: one for one, other in OPPOSIT
 
 
 def cpu_seconds() -> float:
-    """Of this process and its descendants. A dead fork's go to its parent."""
+    """Of this process and its descendants. Counting them is slow, so it is done twice a second at most."""
+    return _cpu_seconds(int(2 * time.monotonic()))
+
+
+@lru_cache(maxsize=1)
+def _cpu_seconds(moment: int) -> float:
+    """A dead fork's go to its parent."""
     table, family = processes(), [os.getpid()]
     for member in family:
         family += [child for child, fields in table.items() if int(fields[1]) == member]

@@ -86,6 +86,7 @@ class Archive:
         self.groups: dict[tuple[Sort, str], dict[Any, Entry]] = {}  # The cells, by sort and name.
         self.cells = self.walks = 0
         self.notable: list[Walk] = []  # Those that a suite could be made of.
+        self.longest = Way(0, [], 0)
         self.habits: Script = []  # The inputs that came just before new code ran.
         self.styles: list[Style] = []  # Once for each new place that it led to.
         self.quitting_keys: set[str] = set()
@@ -103,6 +104,8 @@ class Archive:
         known = self.cells, len(self.sightings)
         self.walks += 1
         self._add_lines(walk)
+        if walk.style and walk.sound_until == walk.way.tick > self.longest.tick:
+            self.longest = walk.way
         for cell, tick in walk.cells.items():
             cells = self.cells
             self._visit(cell, walk.way, tick)

@@ -33,6 +33,7 @@ _FEWEST_TRIPS = 30
 _IDLE_TRIP = 3  # This one waits at the start. Others do by chance.
 _OPENINGS = _IDLE_TRIP, 12, 60, 200  # Each starts a program with another seed, which is dear.
 _LOADING_TICKS = 3  # Many games show a first frame and then load, which few trips should wait for.
+_LONG_PLAYS, _LONG_PLAY = 0.2, 5_000  # This share of trips go on with the longest play, up to this tick.
 _GUIDE_HABITS = 40  # Inputs.
 _PATIENCE = 60  # Trips that find nothing, after which it ends; or as many as it took to find the last thing.
 _FIRST_AHEAD, _MOST_AHEAD, _TRIPS_PER_STEP = 4, 256, 24  # A longer search has more trips under way at once.
@@ -101,7 +102,14 @@ class Explorer(ExitStack):
             named = [body for body in archive.roamers() if any(one.startswith(f"{body}.") for one in names)]
             roamers, sorts = named or roamers, sorts + ["axis"] * 60 + ["place"] * 2
             sorts += ["goal"] * (20 if len(archive.groups.get(("goal", ""), ())) > 2 else 1)
-        if sort := rng.choice(sorts):
+        sort: Sort | None
+        if self._to_win is None and archive.longest.tick and rng.random() < _LONG_PLAYS:
+            end = archive.longest.tick
+            sort, start = (
+                "code",
+                archive.longest.until(end if end < _LONG_PLAY else rng.randrange(_LONG_PLAY)),
+            )
+        elif sort := rng.choice(sorts):
             bodies = [rng.biased_choice(roamers)] if sort in ("axis", "place") and roamers else []
             start, heading = archive.pick(rng, sort, bodies) or (None, None)
         guide = rng.choice(self._guides) if self._guides else None
@@ -122,9 +130,7 @@ class Explorer(ExitStack):
         lore = Lore(habits, archive.styles, frozenset(archive.quitting_keys))
         horizon = MAX_TICK if self._to_win is None else self._to_win
         seed, known, least = (self._seed, number), frozenset(archive.lines), self._least_walk
-        return Trip(
-            start, style, seed, lore, horizon, self._trip_ticks, heading, known, least
-        )
+        return Trip(start, style, seed, lore, horizon, self._trip_ticks, heading, known, least)
 
 
 def way_of(scenario: Scenario) -> Way:

@@ -33,14 +33,14 @@ class Parts:
             around = [one for one in self._read(file)[1] if line in one.span and line != one.line]
             inner = min(around, key=lambda one: len(one.span), default=None)
             groups.setdefault((file, inner.name if inner else ""), []).append(line)
-        parts = (
-            Part(name or "the top level", file, found[0], len(found), name or self._first_words(file, found))
-            for (file, name), found in groups.items()
-        )
+        parts = []
+        for (file, name), found in groups.items():
+            title = self._first_words(file, found) if name in ("", "main") else name
+            parts.append(Part(name or "the top level", file, found[0], len(found), title))
         return sorted(parts, key=lambda part: -part.statements)
 
     def _first_words(self, file: str, lines: list[int]) -> str:
-        """Many games are one loop with no function, so the names in a statement must do."""
+        """Many games are one loop, in `main` or in no function, so the names in a statement must do."""
         code = b" ".join(self._read(file)[0][lines[0] - 1 : lines[0]]).decode(errors="replace")
         words = re.findall(r"[A-Za-z_]\w+", re.sub(r"""["'#].*""", "", code))
         names = [word for word in words if not iskeyword(word) and word not in ("pygame", "event")]

@@ -255,3 +255,30 @@ def test_joysticks_and_controllers_follow_the_script_and_the_game_can_read_its_w
     ]
     assert last(replay).vars["stick"] == "-0.5 -0.5 True False"
     assert series(replay, "red")[:4] == [0, 0, 255, 255]
+
+
+SPRITES = """
+    import arcade
+    window = arcade.Window(40, 30)
+    basic = arcade.BasicSprite(arcade.make_circle_texture(8, (255, 0, 0)))
+    ball = arcade.SpriteCircle(4, (0, 0, 255))
+    ball.velocity = [0, 0]
+    steps = ["basic.center_x = 5", "ball.velocity[0] = 2", "ball.change_y = 3", "ball.angle = 30"]
+    steps += ["ball.width = 6"]
+    arcade.schedule(lambda elapsed: steps and exec(steps.pop(0)), 1 / 60)
+    arcade.run()
+"""
+
+
+@needs_arcade
+def test_each_change_to_an_arcade_sprite_is_captured_in_its_tick(tmp_path):
+    frames = simcore.run(scenario(tmp_path, SPRITES, 8, python=str(ARCADE_PYTHON))).frames()
+    pairs = ((frame.bodies["basic"], frame.bodies["ball"]) for frame in frames)
+    seen = [(a.x, b.vars["change_x"], b.vars["change_y"], b.angle, b.size[0]) for a, b in pairs]
+    assert list(dict.fromkeys(seen))[-5:] == [
+        (5, 0, 0, 0, 8),
+        (5, 2, 0, 0, 8),
+        (5, 2, 3, 0, 8),
+        (5, 2, 3, -30, 8),
+        (5, 2, 3, -30, 6),
+    ]

@@ -1,6 +1,7 @@
 """What game code costs: the meadow example for a minute, a game that never fires, and many characters."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import simcore
@@ -55,6 +56,10 @@ def patrolling_game() -> simcore.Game:
     return game
 
 
+def runs(scenario: simcore.Scenario, count: int) -> Callable[[], object]:
+    return lambda: [simcore.run(scenario).hash for _ in range(count)]
+
+
 def meadow_seconds() -> float:
     scenario = a_busy_minute()
     assert simcore.run(scenario).ticks == MINUTE
@@ -65,11 +70,10 @@ if __name__ == "__main__":
     old, new = against_release(meadow_seconds)
     print(f"a busy minute of the meadow takes {new:.2f} s")
     report("release 0.2 / now", old / new, at_least=2.5)
-    scenarios = {"no game": pacing(None), "idle": pacing(idle_game())}
-    scenarios |= {f"{count} slimes": pacing(patrolling_game(), count) for count in (10, 100)}
     with tempfile.TemporaryDirectory() as folder:
         simcore.run(a_busy_minute()).save(path := Path(folder) / "minute.replay")
         report("a minute of the meadow, in kB", path.stat().st_size / 1000, at_most=60)
-    times = measure({name: lambda s=scenario: simcore.run(s) for name, scenario in scenarios.items()})
+    times = measure({"no game": runs(pacing(None), 20), "idle": runs(pacing(idle_game()), 20)})
     report("a game that never fires over no game", times["idle"] / times["no game"], at_most=1.1)
-    report("100 slimes over 10", times["100 slimes"] / times["10 slimes"], at_most=12)
+    times = measure({f"{count}": runs(pacing(patrolling_game(), count), 1) for count in (10, 100)})
+    report("100 slimes over 10", times["100"] / times["10"], at_most=12)

@@ -114,7 +114,8 @@ def render(
     check_outputs([output], [file, legend])
     box = None if area is None else _parse_area(area)
     options = parse_import_options(name, role, legend) if name or role or legend else None
-    (replay,) = open_runs([file], Conversion(), until_failure=True, options=options)
+    until = None if tick is None else _parse_tick_range(tick, limits.TICKS)[1]
+    (replay,) = open_runs([file], Conversion(), until_failure=True, options=options, until=until)
     if not isinstance(replay, simcore.Replay):
         raise simcore.SimcoreError(f"{file}: a trace holds no shapes to draw; `simcore view` shows one")
     ticks = (0, replay.ticks) if tick is None else _parse_tick_range(tick, replay.ticks)

@@ -19,6 +19,7 @@ from simcore.replay.tables import by_tick
 
 Record = TypeVar("Record", bound=BaseModel)
 
+_RECENT_CHUNKS = 4  # A comparison reads poses, commands and contacts at once, each a little ahead.
 _DECODE_ERRORS = (ValueError, TypeError, msgpack.UnpackException)
 
 
@@ -48,7 +49,8 @@ class Reader:
         self.spool, self.name = spool, name
         self.footer: Footer | None = None  # None if the file is cut short.
         self._chunks: list[tuple[int, int, int]] = []  # The first tick, and where it starts and ends.
-        self._cached: tuple[int, Chunk] | None = None
+        self._recent: dict[int, Chunk] = {}  # By number. Replaced, never altered.
+        self.ticks = -1  # The last one read.
         self._unpacked: tuple[Chunk, list[poses.Track], Any, Any] | None = None  # For frames taken singly.
         check_start(spool.read(0, 64), name)
         records = self._records()
@@ -62,13 +64,12 @@ class Reader:
                     raise self._damaged(end, "there is more after the footer")
             elif data.get("type") == "chunk":
                 chunk = self._validate(Chunk, data, start)
-                if chunk.first != (self._cached[1].end if self._cached else 0):
+                if chunk.first != self.ticks + 1:
                     raise self._damaged(start, f"the ticks before {chunk.first} are missing or repeated")
-                self._cached = len(self._chunks), chunk
+                self._recent, self.ticks, self.hash = {len(self._chunks): chunk}, chunk.end - 1, chunk.hash
                 self._chunks.append((chunk.first, start, end))
-        if self._cached is None:
+        if not self._chunks:
             raise ReplayError(f"{name}: the file is cut short, or damaged, before its first frame")
-        self.ticks, self.hash = self._cached[1].end - 1, self._cached[1].hash
         if self.footer:
             self._check_footer(self.footer)
 
@@ -77,14 +78,11 @@ class Reader:
         for number in range(
             bisect_right(self._chunks, tick, key=lambda place: place[0]) - 1, len(self._chunks)
         ):
-            cached = self._cached
-            if cached is None or cached[0] != number:
+            if (chunk := self._recent.get(number)) is None:
                 _, start, end = self._chunks[number]
-                cached = self._cached = (
-                    number,
-                    self._validate(Chunk, msgpack.unpackb(self.spool.read(start, end)), start),
-                )
-            yield cached[1]
+                chunk = self._validate(Chunk, msgpack.unpackb(self.spool.read(start, end)), start)
+                self._recent = dict([*self._recent.items(), (number, chunk)][-_RECENT_CHUNKS:])
+            yield chunk
 
     def tracks(self, chunk: Chunk) -> list[poses.Track]:
         try:
@@ -155,7 +153,7 @@ class Reader:
             raise self._damaged(self._chunks[-1][2], "the footer does not match the chunks")
 
     def _damaged(self, offset: int, cause: str) -> ReplayError:
-        after = f", after tick {self._cached[1].end - 1}" if self._cached else ""
+        after = f", after tick {self.ticks}" if self._chunks else ""
         return ReplayError(f"{self.name}: the file is damaged at byte {offset:,}{after}: {cause}")
 
 

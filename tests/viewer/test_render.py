@@ -154,7 +154,12 @@ def status_of(folder, monkeypatch):
 
 @pytest.mark.parametrize(
     ("arguments", "centre"),
-    [("level.json", [50, 50]), ("drift.sim.toml", [230, 140]), ("drift.replay --tick 30", [110, 80])],
+    [
+        ("level.json", [50, 50]),
+        ("drift.sim.toml", [230, 140]),
+        ("drift.replay --tick 30", [110, 80]),
+        ("drift.sim.toml --tick 30", [110, 80]),
+    ],
 )
 def test_render_takes_a_level_a_scenario_or_a_replay(folder, status_of, arguments, centre):
     assert status_of(f"render {arguments} -o x.PNG --width 400 --area 0,0,400,200") == 0

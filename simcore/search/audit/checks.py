@@ -266,7 +266,9 @@ class _LevelAuditor:
         ]:
             start, part = budget.spent, 1 / min(len(left), _MAX_PICKUP_SHARES)
             with budget.share(part, _GAME_PICKUP_TICKS) if scenario.game else budget.share(part):
-                reached |= Solver(budget, scenario, kinds_of(scenario), self._seed).find(left[0]).collected
+                if budget.available:  # Even to begin a search takes a pass over the whole level.
+                    solver = Solver(budget, scenario, kinds_of(scenario), self._seed)
+                    reached |= solver.find(left[0]).collected
             spent[left[0]] = budget.spent - start
         missed = [one for one in pickups if one.number not in reached]
         report.pickups, report.pickups_reached = len(pickups), len(pickups) - len(missed)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 # The rewritten code finds these among the builtins.
 CALLED = "__simcore_called__"
 STABLE_HASH = "__simcore_stable_hash__"
 
 ANY_ATTRIBUTE = "*"  # Among the attributes that a game assigns, if it also assigns some by a computed name.
+
+_Node = TypeVar("_Node", bound=ast.AST)
 
 _LONGEST_WORD = 40
 _COMPILERS = frozenset({"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil", "jitclass"})
@@ -22,7 +24,7 @@ def last_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
 
-def located(new: Any, old: ast.AST) -> Any:
+def located(new: _Node, old: ast.AST) -> _Node:
     """Gives a new node, and the new ones in it, the place of an old one."""
     return ast.fix_missing_locations(ast.copy_location(new, old))
 

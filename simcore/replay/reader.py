@@ -108,9 +108,10 @@ class Reader:
         """Yields a chunk's frames from a tick on."""
         unpacked = self._unpacked
         if unpacked is None or unpacked[0] is not chunk:
-            logs = by_tick(self.log(chunk, "vars")), by_tick(self.log(chunk, "properties"))
-            unpacked = self._unpacked = chunk, self.tracks(chunk), *logs
-        return decode_frames(*unpacked, start)
+            variables, properties = by_tick(self.log(chunk, "vars")), by_tick(self.log(chunk, "properties"))
+            unpacked = self._unpacked = chunk, self.tracks(chunk), variables, properties
+        _, tracks, variables, properties = unpacked
+        return decode_frames(chunk, tracks, variables, properties, start)
 
     def not_unpacked(self, chunk: Chunk, part: str) -> ReplayError:
         return ReplayError(

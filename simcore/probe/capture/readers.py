@@ -308,7 +308,7 @@ class ArcadeSpriteReader(ObjectReader):
         return (*super().views(value), *(() if isinstance(velocity, tuple) else (velocity,)))
 
     def sampler(self, value: Any) -> Callable[[], Any]:
-        return partial(_sprite_fields(type(value)), value)
+        return partial(_sprite_fields(type(value)), value)  # type: ignore[arg-type]
 
     def pose(self, value: Any, entries: Entries, previous: Pose) -> Pose:
         ((x, y), width, height), angle = self._STATE(value), getattr(value, "angle", 0.0)
@@ -347,12 +347,12 @@ class PymunkShapeReader(ObjectReader):
 @cache
 def _sprite_fields(kind: type) -> Callable[[Any], Any]:
     """Reads the fields behind Arcade's own properties. A map has 20,000 sprites, and each call is slow."""
-    found = {name: getattr(kind, name, None) for name in ("position", "angle", "width", "height", "velocity")}
-    getters = {name: getattr(one, "fget", one) for name, one in found.items() if one is not None}
-    is_arcades = {
-        name: str(getattr(getters[name], "__module__", "")).startswith("arcade.") for name in getters
-    }
-    return attrgetter(*(f"_{name}" if is_arcades[name] else name for name in getters))
+    fields = []
+    for name in ("position", "angle", "width", "height", "velocity"):
+        if hasattr(kind, name):
+            getter = getattr(getattr(kind, name), "fget", None)
+            fields.append(f"_{name}" if getattr(getter, "__module__", "").startswith("arcade.") else name)
+    return attrgetter(*fields)
 
 
 def _is_method(name: str, item: Any) -> bool:

@@ -74,7 +74,7 @@ def is_plain(value: Any, depth: int = 0, with_dicts: bool = False) -> bool:
     elif isinstance(value, _CONTAINERS):
         items = value
     else:
-        return is_scalar(type(value))
+        return is_scalar(type(value))  # type: ignore[arg-type]
     if SCALARS.issuperset(map(type, items)):
         return True
     return depth < _DEEPEST and all(is_plain(item, depth + 1, with_dicts) for item in items)

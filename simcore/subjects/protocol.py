@@ -275,6 +275,7 @@ class Subject(ABC):
     goal: Condition | None = None  # What wins it, if that is a matter of variables alone.
     tick_rate = 60
     start_ticks = 0  # What a start costs in a search's budget.
+    restores_by_replay = False  # Whether every restore is a new start, and a replay from there.
     pictures_share = 1.0  # Of the usual number that a report takes, where each is slow to take.
     folder: Path | None = None  # What the names in its fingerprints are relative to.
     rules = ""  # The version of any rules of simcore's that it follows, besides the engine's.

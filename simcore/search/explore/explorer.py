@@ -53,7 +53,7 @@ class Explorer(ExitStack):
         self._budget, self._seed, self._to_win = budget, seed, to_win
         self._subject, self._name = subject_of(scenario), uuid.uuid4().hex
         self._guides: list[Way] = []
-        self._trip_ticks, self._least_walk = 0, 2 * self._subject.start_ticks // 5
+        self._trip_ticks = 0
 
     def walks(self, guides: Iterable[Way] = ()) -> Generator[Walk, None, None]:
         """Follows the guides, and then explores. It yields each walk once the archive has it."""
@@ -124,13 +124,14 @@ class Explorer(ExitStack):
         if start.tick < _LOADING_TICKS and is_dear and rng.random() < 0.97:
             start = start._replace(tick=_LOADING_TICKS)
         wide = rng.random() < (0.1 if sort in ("axis", "place", "goal") else 0.6)
+        wide |= self._subject.restores_by_replay and number < _IDLE_TRIP  # It may get few trips.
         waits = number == _IDLE_TRIP or (rng.random() < 0.04 and not heading)
         style = "idle" if waits else "wide" if wide else "narrow"
         habits = [*(guide.script[:_GUIDE_HABITS] if guide else ()), *archive.habits]
         lore = Lore(habits, archive.styles, frozenset(archive.quitting_keys))
         horizon = MAX_TICK if self._to_win is None else self._to_win
-        seed, known, least = (self._seed, number), frozenset(archive.lines), self._least_walk
-        return Trip(start, style, seed, lore, horizon, self._trip_ticks, heading, known, least)
+        seed, known = (self._seed, number), frozenset(archive.lines)
+        return Trip(start, style, seed, lore, horizon, self._trip_ticks, heading, known)
 
 
 def way_of(scenario: Scenario) -> Way:

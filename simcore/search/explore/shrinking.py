@@ -43,7 +43,10 @@ def shortened(
         budget.charge(walk.ticks)
         return arrives(walk)
 
-    firsts = {*walker.follow(way, max(way.tick - 1, 0)).lines.values(), way.tick}
+    if not budget.available:
+        return way
+    budget.charge((whole := walker.follow(way, max(way.tick - 1, 0))).ticks)
+    firsts = {*whole.lines.values(), way.tick}
     way = _reduced(budget, way, arrival, [partial(_keep_causes, way.script, firsts)])
     way = _reduced(budget, way, arrival, _PASSES)
     return _reduced(budget, way, arrival, [*_PASSES, _drop_and_retime], _SLACK_TICKS) if thorough else way

@@ -26,7 +26,6 @@ class Trip(NamedTuple):
     ticks: int = 0
     heading: Heading | None = None
     known: Set[Line] = frozenset()  # The statements that had been reached.
-    least: int = 0  # Ticks of a walk. Where a start is dear, a rewind may well need one.
 
 
 def take(walker: Walker, trip: Trip, seconds: float) -> list[Walk]:
@@ -44,8 +43,9 @@ def take(walker: Walker, trip: Trip, seconds: float) -> list[Walk]:
         patience = rng.choice(_PUSH_TICKS if heading else [trip.ticks] if wide else _WALK_TICKS)
         back = STRIDE * rng.randint(0, misses)
         way = start.until(start.tick - back) if back < start.tick else start
-        player, end = Player(rng, way, trip.lore, wide, heading), min(way.tick + 2 * trip.ticks, trip.horizon)
-        walk = walker.walk(way, end, player.inputs, goes_on=partial(gains.goes_on, max(patience, trip.least)))
+        player, fare = Player(rng, way, trip.lore, wide, heading), walker.fare(way)
+        end = min(way.tick + max(2 * trip.ticks, fare), trip.horizon)  # A dear rewind must be worth its fare.
+        walk = walker.walk(way, end, player.inputs, goes_on=partial(gains.goes_on, max(patience, fare)))
         walk.style, spent = player.style, spent + walk.ticks
         walks.append(walk)
         if heading:

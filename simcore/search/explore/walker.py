@@ -31,7 +31,7 @@ GRID = 48  # px.
 _FALL, FLIGHT = 3 * GRID, 8 * GRID  # Between two looks, down or sideways. No player steers such a body.
 _SPARE_SNAPSHOTS = 6  # Room for those that are about to be made, so that a start is never pushed out.
 _MENU_CELLS = 16
-_BRANCH_TICKS = 20  # What a restore is charged.
+_BRANCH_TICKS = 20  # What a quick restore is charged.
 _HANG_TICKS = 20_000  # Likewise for waiting out a hang.
 _LONG_REPLAY = 200  # Ticks. A longer one leaves a snapshot halfway too.
 _CLOCK = re.compile(r"time|clock|tick|frame|anim", re.IGNORECASE)
@@ -77,7 +77,7 @@ class Walk:
 
     way: Way  # To its end.
     start: int
-    ticks: int = _BRANCH_TICKS  # What it is charged.
+    ticks: int  # What it is charged.
     sound_until: int = 0  # The last tick up to which it makes a passing test.
     won: bool = False
     quit: bool = False
@@ -100,6 +100,7 @@ class Walker:
 
     def __init__(self, scenario: Scenario, cache: BuildCache | None = None, draws: bool = False) -> None:
         self.scenario, subject = scenario, subject_of(scenario)
+        self._subject = subject
         self.scout = subject.scout(cache, draws)
         self.scout.restart(seed := scenario.seed or 0)
         self._starts = {seed: self.scout.snapshot()}
@@ -111,6 +112,10 @@ class Walker:
 
     def __exit__(self, *_: object) -> None:
         self.scout.close()
+
+    def fare(self, way: Way) -> int:
+        """Returns what it is charged to get to a state. That never depends on the snapshots that are held."""
+        return self._subject.start_ticks + way.tick if self._subject.restores_by_replay else _BRANCH_TICKS
 
     def follow(self, way: Way, start: int = 0, notes_cells: bool = False) -> Walk:
         """Plays a given way, and watches it from `start` on."""
@@ -129,7 +134,7 @@ class Walker:
         goes_on: Callable[[Walk, Scout], bool] = lambda walk, scout: True,
     ) -> Walk:
         """Goes to a state, and plays on from there until `end`, or until the game is over."""
-        scout, script, walk = self.scout, list(start.script), Walk(start, start.tick)
+        scout, script, walk = self.scout, list(start.script), Walk(start, start.tick, self.fare(start))
         tick = start.tick
         try:
             self._go(start)

@@ -235,5 +235,11 @@ class PageRecording(Recording):
 
 
 PAGE = Runtime(
-    PageProcess, PageRecording, find_controls, start_ticks=1000, pictures_share=0.25, can_replace=can_replace
+    PageProcess,
+    PageRecording,
+    find_controls,
+    start_ticks=1000,
+    pictures_share=0.25,
+    restores_by_replay=True,
+    can_replace=can_replace,
 )

@@ -37,8 +37,9 @@ class Runtime(NamedTuple):
     start: Callable[[Program, Job, Scratch | None], Process]
     recording: type[Recording]
     find_controls: Callable[[Iterable[Path]], Controls]
-    start_ticks: int  # These two are as for a `Subject`.
+    start_ticks: int  # These three are as for a `Subject`.
     pictures_share: float = 1.0
+    restores_by_replay: bool = False
     can_replace: Callable[[Program, Iterable[str]], bool] = lambda program, names: True  # For `with_files`.
 
 

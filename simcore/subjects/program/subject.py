@@ -47,6 +47,7 @@ class ProgramSubject(Subject):
         self.goal = self._program.win
         runtime = runtime_of(self._program)
         self.start_ticks, self.pictures_share = runtime.start_ticks, runtime.pictures_share
+        self.restores_by_replay = runtime.restores_by_replay
 
     def start(
         self,

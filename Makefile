@@ -4,6 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 COMPILED := $(abspath $(VENV))/compiled
+RELEASE ?= $(abspath $(VENV))/release-0.2
 STEP_LOOP := $(wildcard simcore/engine/physics/loop/*.p* simcore/geometry/maths.p*) simcore/engine/physics/layout.py
 
 .PHONY: demo test release check lint surface bench soak memcheck fuzz compiled platforms installs clean
@@ -35,9 +36,9 @@ surface: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m support.surface | LC_ALL=C sort -u -o tests/surface.txt - tests/surface.txt
 
 # Of the compiled build, which is what users install. One at a time: `make bench BENCH=hero`; add PLAIN=1 for plain code.
-BENCH ?= starting recording long_runs snapshots hero games water resetting tracing suite importing viewing frame_rate serving uploads batch chipmunk_share scaling searching programs pages rewinding isolation picture picture_arcade agreement
-bench: $(if $(PLAIN),$(VENV)/.dev,$(COMPILED)) $(if $(filter hero programs rewinding picture_arcade,$(BENCH)),.venv-arcade/.installed) $(if $(filter agreement,$(BENCH)),$(VENV)/.box2d)
-	@for name in $(BENCH); do echo "== $$name"; $(if $(PLAIN),,PYTHONSAFEPATH=1 PYTHONPATH=$(COMPILED):$(CURDIR)/benchmarks) $(BIN)/python benchmarks/$$name.py || exit; done
+BENCH ?= starting recording long_runs stepping hero games water environments diffing passing tracing suite importing viewing frame_rate serving uploads batch chipmunk_share scaling searching programs pages rewinding isolation picture picture_arcade agreement
+bench: $(if $(PLAIN),$(VENV)/.dev,$(COMPILED)) $(if $(filter hero programs rewinding picture_arcade,$(BENCH)),.venv-arcade/.installed) $(if $(filter agreement,$(BENCH)),$(VENV)/.box2d) $(if $(filter stepping games water passing,$(BENCH)),$(RELEASE))
+	@for name in $(BENCH); do echo "== $$name"; RELEASE=$(RELEASE) $(if $(PLAIN),,PYTHONSAFEPATH=1 PYTHONPATH=$(COMPILED):$(CURDIR)/benchmarks) $(BIN)/python benchmarks/$$name.py || exit; done
 
 # The property tests, at length.
 soak: $(VENV)/.dev
@@ -81,6 +82,10 @@ $(VENV)/.dev: $(VENV)/.installed
 $(COMPILED): setup.py $(shell find simcore cli tools -type f -not -name '*.pyc' -not -name '*.so') | $(VENV)/.dev
 	rm -rf $@
 	$(INSTALL) --no-deps --target $@ .
+
+# Release 0.2, compiled likewise, which some benchmarks compare with.
+$(RELEASE): | $(VENV)/.dev
+	$(INSTALL) --no-deps --target $@ git+file://$(CURDIR)@e93b32c
 
 # Only one benchmark needs Box2D, which has no wheel for some Pythons.
 $(VENV)/.box2d: $(VENV)/.installed

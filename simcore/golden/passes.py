@@ -42,7 +42,7 @@ def remember_pass(test: Path, scenario: Scenario, options: object, used: Depende
     if (file := _record_of(test)) and all(_last_edit(Path(path)) < since for path in paths):
         with suppress(OSError):  # The test will just be run again.
             file.parent.mkdir(exist_ok=True)
-            file.write_text(json.dumps(record))
+            file.write_text(json.dumps(record), "ascii")
 
 
 def unchanged(tests: Iterable[Path], options: object) -> list[Path]:

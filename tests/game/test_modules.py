@@ -179,7 +179,7 @@ def saved_after_a_rewind(file):
     for request in [*requests, {"type": "step", "ticks": 5}]:
         if error := session.reply(json.dumps(request)).get("error"):
             return {"error": error}
-    assert session._playing[1].replay().frame(140).vars["n"] == 14
+    assert session._playing[1].replay(140).frame(140).vars["n"] == 14
     return session.reply('{"type": "save"}')
 
 

@@ -13,6 +13,7 @@ from programs.games import failure, last, loop, run, scenario, write
 from simcore.child import watchdog
 from simcore.child.process import Child
 from simcore.subjects.program import playing
+from simcore.subjects.program.recording import Recording
 from support.commands import posix_only
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a subreaper and /proc")
@@ -158,14 +159,14 @@ def test_only_the_probes_own_slip_is_simcores(tmp_path, line, reason):
 @posix_only
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM", "SIGINT"])
 def test_a_signal_in_the_middle_of_a_frame_keeps_the_play(tmp_path, monkeypatch, name):
-    number, add = getattr(signal, name), playing.Recording.add
+    number, add = getattr(signal, name), Recording.add
 
     def add_after_signal(recording, message):
         for _ in range(2 if recording.frames == 3 else 0):
             os.kill(os.getpid(), number)
         add(recording, message)
 
-    monkeypatch.setattr(playing.Recording, "add", add_after_signal)
+    monkeypatch.setattr(Recording, "add", add_after_signal)
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     before = signal.signal(number, signal.SIG_DFL)
     try:

@@ -82,6 +82,7 @@ def test_storage_starts_empty_or_from_saves_and_outlives_a_reload(tmp_path):
 LOGGER = """
 var log = {};
 for (const type of TYPES) addEventListener(type, (event) => {
+  if (event.clientX === 0) return; // Chromium may tell a new page where its idle mouse is.
   const at = event.changedTouches?.[0] ?? event;
   const parts = "type key code keyCode shiftKey button buttons pointerType offsetX".split(" ");
   const told = [...parts.map((part) => event[part]), event.target.localName, at.clientX];

@@ -108,7 +108,7 @@ class PageProcess:
         ):
             with os_errors_as(file := self.files.written(_STORAGE), "written"):
                 file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_text(json.dumps(kept, indent=1))
+                file.write_text(json.dumps(kept, indent=1), "ascii")
         self._close_tab()
 
     def _open(self) -> None:

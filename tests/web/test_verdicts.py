@@ -141,6 +141,22 @@ def test_the_pages_own_text_counts_and_secrets_do_not(tmp_path):
     assert 'text "Won <masked>" → "Lost <masked>"' in result_of(test).explanation
 
 
+def test_odd_values_a_dialog_and_each_end_of_a_sound_are_kept(tmp_path):
+    code = """var [lost, huge, half] = [0 / 0, 1e19, "🙂"[0]];
+    document.querySelector("canvas").getContext("2d").fillText(half, 5, 20);
+    const [once, loop] = [new Audio("ding.wav"), Object.assign(new Audio("ding.wav"), { loop: true })];
+    setTimeout(() => [once.play(), alert("Game over")], 40);
+    setTimeout(() => (once.currentTime = once.pause() ?? 0), 90);
+    setTimeout(() => loop.play(), 490);"""
+    record(game(tmp_path, code))
+    golden = simcore.load_replay(tmp_path / "game.replay")
+    assert golden.final_vars() == {"lost": "NaN", "huge": "10000000000000000000", "half": "\ufffd"}
+    shown = [[item.look.name for item in one.items] for one in golden.presentation.pictures()]
+    assert shown[1:4] == [["\ufffd"], ["\ufffd", "Game over"], ["\ufffd"]]
+    heard = [(tick, sound.event, sound.times) for tick, sound in golden.presentation.sounds()]
+    assert heard == [(2, "start", 1), (5, "stop", 0), (29, "start", -1), (35, "start", 0)]
+
+
 def test_a_source_map_decodes_as_node_does(tmp_path):
     bundle(tmp_path, CANVAS, "--minify", "--line-limit=200")
     code = """const map = JSON.parse(require("fs").readFileSync("game.js.map"));

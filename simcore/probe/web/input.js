@@ -147,9 +147,8 @@ intercept(Document.prototype, "visibilityState", { get: () => "visible" });
 wrap(Document.prototype, "hasFocus", () => true);
 wrap(Element.prototype, "requestFullscreen webkitRequestFullscreen webkitRequestFullScreen", async () => {});
 wrap(Navigator.prototype, "getGamepads", () => []);
-wrap(page, "open alert print", () => null);
-wrap(page, "confirm", () => true);
-wrap(page, "prompt", (_, __, [, answer]) => answer ?? "");
+wrap(PointerEvent.prototype, "getCoalescedEvents", (_, event) => [event]);
+wrap(page, "open print", () => null);
 for (const [name, value] of Object.entries({
   hardwareConcurrency: 4,
   deviceMemory: 8,

@@ -143,7 +143,7 @@ export function textLook(text, font, size, style, colour, rect) {
     width,
     height,
   ];
-  return ["text", String(text).toWellFormed(), source, [], width, height];
+  return ["text", String(text), source, [], width, height];
 }
 
 /** The look of something that can only be told from another by a hash. @param {string} name @param {unknown} content @returns {Look} */

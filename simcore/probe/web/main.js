@@ -21,7 +21,7 @@ const MAX_BLANK_TICKS = 600; // Before the first frame.
 const SHOWN_TICKS = 3; // WebGL really draws for so long before a screenshot, as a game may skip frames.
 const CONSOLE_LINES = 20;
 
-/** @type {Record<string, any>[]} */ let frames = []; // Not yet taken.
+/** @type {Record<string, any>[]} */ const frames = []; // Not yet taken.
 /** @type {string[]} */ const printed = [];
 /** @type {Engine | undefined} */ let engine;
 let view = [0, 0];
@@ -44,11 +44,11 @@ async function advance() {
 function look(captures) {
   const stage = new Stage(drawing.listing);
   const canvas = engine?.canvas ?? document.querySelector("canvas");
-  if (canvas && !engine && job.pictures)
-    stage.view = screenOf(canvas)
-      .slice(4)
-      .map((value) => -value);
-  if (canvas && (captures || drawing.listing || job.pictures)) engine?.walk(stage, screenOf(canvas));
+  if (canvas && (job.pictures || (engine && (captures || drawing.listing)))) {
+    const screen = screenOf(canvas);
+    stage.view = [-screen[4], -screen[5]];
+    engine?.walk(stage, screen);
+  }
   const items = drawing.listing ? listItems(engine, stage) : [];
   if (captures) capture(engine, stage);
   view = stage.view;
@@ -115,15 +115,9 @@ const probe = {
   },
 
   take() {
-    const taken = frames;
-    frames = [];
-    return JSON.stringify({
-      frames: taken,
-      view,
-      now: clock.now,
-      library: engine?.library,
-      printed: printed.splice(0),
-    });
+    const facts = { view, now: clock.now, library: engine?.library };
+    const text = JSON.stringify({ ...facts, frames: frames.splice(0), printed: printed.splice(0) });
+    return text.replace(/\\ud[89a-f]../g, "\\ufffd"); // Half of a character, which no file can hold.
   },
 };
 
@@ -140,5 +134,5 @@ wrap(console, "log info debug warn error", (_, __, args) => {
   const words = args.map((value) =>
     Object(value) === value && !(value instanceof Error) ? "[object]" : String(value),
   );
-  if (printed.push(words.join(" ").slice(0, 300).toWellFormed()) > CONSOLE_LINES) printed.shift();
+  if (printed.push(words.join(" ").slice(0, 300)) > CONSOLE_LINES) printed.shift();
 });

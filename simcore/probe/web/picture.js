@@ -4,8 +4,8 @@
 /** @import { Stage } from "./stage.js" */
 
 import { drawing, layers } from "./canvas.js";
-import { colourOf, hashedLook, placed, textLook } from "./looks.js";
-import { held, report, tell } from "./patch.js";
+import { hashedLook, placed, textLook } from "./looks.js";
+import { held, page, report, tell, wrap } from "./patch.js";
 import { given, screenOf } from "./sizes.js";
 import { glCalls } from "./webgl.js";
 
@@ -23,6 +23,14 @@ let lastRows = "";
 
 const observer = new MutationObserver(() => (texts = undefined));
 observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+
+// A dialog is accepted at once. Its text is in the picture for that tick.
+/** @type {Item[]} */ const dialogs = [];
+wrap(page, "alert confirm prompt", (_, __, [text, answer = ""], name) => {
+  if (drawing.listing)
+    dialogs.push({ look: textLook(text, name, 16, "", "#808080", [0, 0, 200, 16]), x: 0, y: 0 });
+  return name === "prompt" ? answer : name === "confirm" || undefined;
+});
 
 /** @param {Element} element */
 const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
@@ -49,7 +57,7 @@ export function listItems(engine, stage) {
     }
   }
   texts ??= listTexts();
-  return items.concat(texts);
+  return items.concat(texts, dialogs.splice(0));
 }
 
 /** @param {Item[]} items @param {Matrix} screen @returns {Item[]} */
@@ -89,7 +97,7 @@ function listTexts() {
       return [x, y, width, height].map(Math.round);
     });
     found.push({
-      look: textLook(text, "default", height, "", colourOf(0x808080), [x, y, width, height]),
+      look: textLook(text, "default", height, "", "#808080", [x, y, width, height]),
       x,
       y,
     });

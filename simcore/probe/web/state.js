@@ -16,6 +16,7 @@ const MAX_OBJECTS = 2000; // Besides an engine's nodes.
 const MAX_MEMBERS = 500; // Of one array, set or map of objects.
 const MAX_PLAIN = 10_000; // Values in one array of plain values.
 const MAX_DEPTH = 8;
+const LARGEST = 2 ** 62; // A larger number is text, as is NaN.
 const GLOBALS_TICKS = 10; // Between two looks for new globals, which are slow to list.
 const LIBRARY_SIZE = 12; // A global with so many classes in it is a library's namespace.
 const NOT_THE_GAMES =
@@ -66,21 +67,21 @@ export function capture(engine, stage) {
     const { values, id } = thing;
     /** @type {string[]} */ const keys = [];
     read((key, value, label) => {
+      let isJson = false;
       if (typeof value === "object" && value) {
         if (foreign.has(value)) return;
-        const plain = key === null ? undefined : plainText(value, thing, key);
-        if (plain === undefined)
-          return void (key === null ? members : named).push([value, thing, key, label]);
-        value = plain;
-      } else if (typeof value === "string") value = `"${value}`;
-      else if (typeof value === "number" ? Number.isNaN(value) : typeof value !== "boolean") return;
-      if (key === null || value === "") return;
+        const json = key === null ? undefined : plainText(value, thing, key);
+        if (json === undefined) (key === null ? members : named).push([value, thing, key, label]);
+        if (!json) return;
+        [value, isJson] = [json, true];
+      } else if (typeof value === "bigint" || (typeof value === "number" && !(Math.abs(value) < LARGEST))) {
+        value = String(value);
+      } else if (typeof value !== "number" && typeof value !== "string" && typeof value !== "boolean") return;
+      if (key === null) return;
       keys.push(key);
       if (values.get(key) === value) return;
       values.set(key, value);
-      const sent =
-        typeof value !== "string" ? value : value[0] === '"' ? value.slice(1).toWellFormed() : [value];
-      tell("values", id, key, sent === Infinity || sent === -Infinity ? String(sent) : sent);
+      tell("values", id, key, isJson ? [value] : value);
     });
     if (keys.length < values.size)
       for (const key of values.keys())
@@ -92,10 +93,10 @@ export function capture(engine, stage) {
     const [object, holder, key, label] = link;
     let thing = things.get(object);
     if (thing?.seen === tick || (thing?.isNode && !stage.poses.has(object))) return;
-    const stays = thing && thing.key === key && (thing.holder === holder || (key === null && !label));
+    const isNumbered = thing?.key === null && !label;
+    const stays = thing?.key === key && (thing.holder === holder || isNumbered);
     if (thing && !stays && !mayRename) return void known.push(link);
-    if (thing && (stays || (thing.key === null && !label))) thing.holder = stays ? holder : thing.holder;
-    else {
+    if (!thing || !(stays || isNumbered)) {
       const kind = engine?.kindOf(object);
       if (kind === null || (!kind && isForeign(object))) return void foreign.add(object);
       if (kind && !stage.poses.has(object)) return;
@@ -142,13 +143,10 @@ function readRoots(engine, put) {
   }
   for (const name of globals.names) put(name, page[name]);
   for (const [name, read] of lexical) put(name, read());
-  if (!engine)
-    for (const owner of loopOwners)
-      put(
-        null,
-        owner,
-        classOf(owner).replace(/^./, (first) => first.toLowerCase()),
-      );
+  for (const owner of engine ? [] : loopOwners) {
+    const name = classOf(owner);
+    put(null, owner, name[0].toLowerCase() + name.slice(1));
+  }
 }
 
 /** @param {any} object @param {Put} put @param {Thing} thing @param {Set<string>} getters */
@@ -195,11 +193,7 @@ function plainSize(array, depth) {
   let size = 0;
   for (const item of array) {
     if (Array.isArray(item)) size += depth ? plainSize(item, depth - 1) : NaN;
-    else
-      size +=
-        (typeof item === "object" && item) || typeof item === "function" || typeof item === "bigint"
-          ? NaN
-          : 1;
+    else size += Object(item) === item || typeof item === "bigint" ? NaN : 1;
     if (!(size <= MAX_PLAIN)) break;
   }
   return size;

@@ -121,14 +121,10 @@ class PageProcess:
 
     def _play(self) -> None:
         job, first = self._job, self._played
-        size = (
-            job["scout"]["stride"]
-            if "scout" in job
-            else _GOLDEN_BATCH_TICKS
-            if job.get("drawn")
-            else _BATCH_TICKS
-        )
-        if job["play"] or (job["pictures"] and job["deciders"]):  # The page must not get ahead.
+        size = _GOLDEN_BATCH_TICKS if job.get("drawn") else _BATCH_TICKS
+        if "scout" in job:
+            size = job["scout"]["stride"]
+        if job["pictures"] and job["deciders"]:  # The page must not get ahead of a win.
             size = 1
         last = first if job["play"] else min(-(-first // size) * size, self._until)
         while len(self._events) <= last:

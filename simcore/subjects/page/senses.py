@@ -42,7 +42,9 @@ class Senses:
     def _look(self, given: list[Any]) -> Look:
         kind, name, source, steps, width, height = given
         name = masked(name, self._masker) if kind == TEXT else name
-        return Look(kind, name, tuple(source), tuple(map(tuple, steps)), width, height)
+        # What an engine lacks, or holds as NaN, comes as None.
+        source, *steps = (tuple(0 if part is None else part for part in parts) for parts in (source, *steps))
+        return Look(kind, name, source, tuple(steps), width, height)
 
     def _see(self, rows: list[int], message: dict[str, Any]) -> None:
         if self._writer:

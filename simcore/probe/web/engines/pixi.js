@@ -69,7 +69,6 @@ export function findPixi() {
     walk(stage, screen) {
       const background = renderer.background?.color ?? renderer.backgroundColor;
       const resolution = renderer.resolution;
-      stage.view = [-screen[4], -screen[5]];
       stage.draw(
         ["fill", colourOf(background?.toNumber?.() ?? background), [], [], 0, 0],
         screen,

@@ -1,10 +1,11 @@
 // Skips WebGL's drawing where nobody will see it. With no engine to read, a hash of its calls is the picture.
 
-import { drawing, layerOf, noteRead } from "./canvas.js";
+import { drawing, draws, layerOf, noteRead } from "./canvas.js";
 import { assetOf, digest, mix } from "./looks.js";
 import { held, job, wrap } from "./patch.js";
 
 const DRAWS = "clear drawArrays drawElements drawArraysInstanced drawElementsInstanced";
+const ONLY_FOR_DRAWS = "bindSampler bindBufferRange bindBufferBase vertexAttribPointer flush";
 
 /** `hashes` is off once an engine is found. `shows` is whether a screenshot may soon be taken. */
 export const webgl = { hashes: true, shows: true };
@@ -37,7 +38,7 @@ for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
     `${uniforms.join(" ")} bufferSubData clearColor blendFunc blendFuncSeparate scissor useProgram`,
     (real, gl, args, name) => {
       if (webgl.hashes) callsOf(gl).hash = mix(callsOf(gl).hash, args.map(contentOf));
-      if (isReal || job.pictures || !/^(uniform|buffer)/.test(name)) real.apply(gl, args);
+      if (draws || !/^(uniform|buffer)/.test(name)) real.apply(gl, args);
     },
   );
   wrap(prototype, "bindTexture bindBuffer bindFramebuffer", (real, gl, [target, object], name) => {
@@ -48,8 +49,7 @@ for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
     if (webgl.hashes) calls.hash = mix(calls.hash, contents.get(object));
   });
   wrap(prototype, "bufferData texImage2D texSubImage2D", (real, gl, args, name) => {
-    noteRead(args.at(-1));
-    real.apply(gl, args);
+    if (draws || name !== "texSubImage2D") real.apply(gl, args);
     const [calls, object] = [callsOf(gl), callsOf(gl).bound[args[0]]];
     if (!webgl.hashes || !object) return;
     contents.set(
@@ -64,12 +64,12 @@ for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
   });
   wrap(prototype, DRAWS, (real, gl, args) => {
     const [calls, layer] = [callsOf(gl), layerOf(gl.canvas)];
-    if (isReal || !gl.canvas.isConnected || (job.pictures && (webgl.shows || calls.offScreen)))
-      real.apply(gl, args);
+    if (isReal || (job.pictures && (webgl.shows || calls.offScreen))) real.apply(gl, args);
     else layer.isStale = true;
     calls.tick = drawing.tick;
     if (webgl.hashes) calls.hash = mix(calls.hash, args);
   });
+  if (!draws) wrap(prototype, ONLY_FOR_DRAWS, () => {});
   wrap(prototype, "readPixels", (real, gl, args) => noteRead(gl.canvas) ?? real.apply(gl, args));
 }
 wrap(HTMLCanvasElement.prototype, "getContext", (real, canvas, [kind, options]) =>

@@ -30,7 +30,7 @@ from simcore.usercode.fingerprints import CodeIndex, Fingerprint, Fingerprints
 from simcore.usercode.javascript import Mark, read_script
 
 _STORAGE = Path(HOME, "storage.json")
-_BATCH_TICKS = 60  # That the page plays at a time. Reading V8's coverage after each costs some ms,
+_BATCH_TICKS = 120  # That the page plays at a time. Reading V8's coverage after each costs some ms,
 _GOLDEN_BATCH_TICKS = 20  # and a function is taken to have first run at the batch's start.
 _TAB_BYTES = 250 << 20  # Roughly, with its part of the GPU's process.
 _ASSET = re.compile(r"(?i)\.(png|jpe?g|gif|webp|svg|mp3|ogg|wav|m4a|json|xml|fnt|atlas|tmx|wasm|bin)$")

@@ -104,11 +104,8 @@ class Explorer(ExitStack):
             sorts += ["goal"] * (20 if len(archive.groups.get(("goal", ""), ())) > 2 else 1)
         sort: Sort | None
         if self._to_win is None and archive.longest.tick and rng.random() < _LONG_PLAYS:
-            end = archive.longest.tick
-            sort, start = (
-                "code",
-                archive.longest.until(end if end < _LONG_PLAY else rng.randrange(_LONG_PLAY)),
-            )
+            sort, end = "code", archive.longest.tick
+            start = archive.longest.until(end if end < _LONG_PLAY else rng.randrange(_LONG_PLAY))
         elif sort := rng.choice(sorts):
             bodies = [rng.biased_choice(roamers)] if sort in ("axis", "place") and roamers else []
             start, heading = archive.pick(rng, sort, bodies) or (None, None)

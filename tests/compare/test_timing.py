@@ -6,7 +6,7 @@ import pytest
 
 import simcore
 from programs.games import START, loop, write
-from simcore.compare.timing import Delay, Retiming, find_retiming
+from simcore.compare.timing import Delay, Retiming, _variable_changes, find_retiming
 from simcore.golden.results import Policy, run_test
 from simcore.golden.review import Review
 from support.commands import cli
@@ -191,3 +191,9 @@ def test_a_script_with_a_beat_and_a_wait_that_only_the_picture_shows(tmp_path):
 def test_a_wait_that_is_cut_short_keeps_the_order_of_inputs():
     retiming = Retiming((Delay(10, 5), Delay(30, -15)))
     assert [retiming.at(tick) for tick in (0, 9, 10, 29, 30, 31)] == [0, 9, 15, 15, 15, 16]
+
+
+def test_a_clock_is_no_landmark_and_a_score_is(tmp_path):
+    game = loop("ticks = score = 0", "ticks += 1; score += 5 * (ticks == 8)")
+    replay = simcore.run(simcore.Scenario(ticks=20, program={"run": write(tmp_path, game)}))
+    assert [one for one in _variable_changes(replay) if one[2]] == [("score", 5, 7)]

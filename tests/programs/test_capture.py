@@ -280,3 +280,8 @@ def test_an_object_that_the_game_has_dropped_is_freed(tmp_path):
     """
     replay = run(tmp_path, loop(setup, "if frame == 3: shots.clear()\nalive = first() is not None"))
     assert (replay.frame(2).vars["alive"], last(replay).vars["alive"]) == (True, False)
+
+
+def test_only_two_numbers_make_a_point(tmp_path):
+    found = last(run(tmp_path, loop('at, slot, far = (3, 4), (3, "sword"), (1, 10**30)'), 1)).vars
+    assert (found["at"], found["slot"], found["far"]) == ((3, 4), "[3, 'sword']", str([1, 10**30]))

@@ -190,3 +190,13 @@ def test_init_saves_no_golden_of_a_doubtful_level_without_the_warning(tmp_path):
 def test_with_no_start_marked_the_hero_is_put_under_a_checkpoint(tmp_path):
     file = write(tmp_path, "m.json", tiled(GROUND, things(thing("Checkpoint", 7, 2)), size=(12, 6)))
     assert place_hero(open_level(file)).position == (7.5 * 16, 16 + 15 / 2)
+
+
+def test_what_blocks_nothing_is_no_ground(tmp_path, caplog):
+    layers = [layer("Spikes", "#" * 12), things(PLAYER, EXIT)]
+    doubts = doubts_of(tmp_path, [*layers, layer("Ground", "#", "")])
+    assert any("little or no ground" in doubt for doubt in doubts)
+    doubts_of(tmp_path, layers)
+    caplog.clear()
+    load_scenario(write(tmp_path, "t.sim.toml", 'level = { source = "m.json" }'))
+    assert "solid" in caplog.text

@@ -65,6 +65,35 @@ def test_time_chance_and_loads_follow_the_step(tmp_path):
     assert simcore.run(scenario.model_copy(update={"seed": 1})).final_vars()["chance"] != found["chance"]
 
 
+def test_css_animations_and_transitions_follow_the_step(tmp_path):
+    code = """
+        var log = {};
+        const note = (name) => () => (log[name] = `${log[name] ?? ""}${ticks} `);
+        const add = (tag) => document.body.appendChild(document.createElement(tag));
+        add("style").textContent = "@keyframes grow { from { width: 0 } to { width: 600px } }";
+        const [bar, fader, dropped] = [add("div"), add("div"), add("div")];
+        for (const type of ["animationstart", "animationiteration", "webkitAnimationEnd"])
+          bar.addEventListener(type, note(type));
+        addEventListener("transitionend", note("transitionend"));
+        dropped.addEventListener("animationcancel", note("animationcancel"));
+        setTimeout(() => {
+          for (let n = 0; n < 3e8; n++); // Real time passes.
+          bar.style.animation = "grow 100ms linear 50ms 2";
+          dropped.style.animation = "grow 9s";
+          fader.style.cssText = "opacity: 0; transition: opacity 200ms";
+          const own = add("div").animate({ opacity: [0, 1] }, 300);
+          own.onfinish = note("finish");
+          own.finished.then(note("finished"));
+        }, 90);
+        setTimeout(() => ((log.width = bar.offsetWidth), (dropped.style.animation = "")), 210);"""
+    found = run(game(tmp_path, TICKING + code)).final_vars()
+    # They are set in frame 5 and start in frame 6, and an event comes before its frame counts `ticks` up.
+    ticks = {"animationstart": 3, "animationiteration": 9, "webkitAnimationEnd": 15, "animationcancel": 7}
+    ticks |= {"transitionend": 12, "finish": 18, "finished": 18}
+    assert {name: found[f"log.{name}"] for name in ticks} == {name: f"{5 + n} " for name, n in ticks.items()}
+    assert found["log.width"] == 300  # In frame 12, 100 ms in, of which the delay took half.
+
+
 def test_storage_starts_empty_or_from_saves_and_outlives_a_reload(tmp_path):
     code = "var visits = (localStorage.visits = Number(localStorage.visits ?? 0) + 1);"
     test = page(tmp_path, TICKING + code + "if (visits % 2) setTimeout(() => location.reload(), 50);")

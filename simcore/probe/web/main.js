@@ -2,6 +2,7 @@
 
 /** @import { Batch, Engine } from "./types.js" */
 
+import { stepAnimations } from "./animations.js";
 import { drawing } from "./canvas.js";
 import { clock, guarded, realNow, realTimeout, STEP, step, turn } from "./clock.js";
 import { findCocos } from "./engines/cocos.js";
@@ -33,6 +34,7 @@ const hasEnded = () => report.frame.error || report.frame.navigate || report.fra
 async function advance() {
   drawing.tick++;
   observeSizes();
+  await stepAnimations();
   await step();
   guarded(listen);
   await settle();

@@ -119,7 +119,9 @@ class Tab:
         session.once("Debugger.paused", self._paused.set_result)
         self._page.on("crash", lambda page: page.close())
         # A page that hangs can be paused only if its debugger is already on.
-        await asyncio.gather(*map(session.send, ("Page.enable", "Debugger.enable", "Profiler.enable")))
+        domains = "Page", "Debugger", "Profiler", "Animation"
+        await asyncio.gather(*(session.send(f"{domain}.enable") for domain in domains))
+        await session.send("Animation.setPlaybackRate", {"playbackRate": 0})
         await session.send("Debugger.setBreakpointsActive", {"active": False})
         if self._job["coverage"]:
             by_block = "scout" in self._job

@@ -79,7 +79,7 @@ def test_css_animations_and_transitions_follow_the_step(tmp_path):
         setTimeout(() => {
           for (let n = 0; n < 3e8; n++); // Real time passes.
           bar.style.animation = "grow 100ms linear 50ms 2";
-          dropped.style.animation = "grow 9s";
+          dropped.style.animation = "grow 9s infinite";
           fader.style.cssText = "opacity: 0; transition: opacity 200ms";
           const own = add("div").animate({ opacity: [0, 1] }, 300);
           own.onfinish = note("finish");

@@ -51,10 +51,12 @@ export async function stepAnimations() {
       else if (iteration !== was && playState !== "finished")
         announce(animation, "iteration", iteration * Number(duration));
     }
-    if (playState === "finished") animation.finish(); // Else its promise would wait for a real frame.
-    if ((playState === "finished" || playState === "idle") && playing.delete(animation))
-      announce(animation, playState === "idle" ? "cancel" : "end", Number(activeDuration));
-    if (playState === "finished") await turn();
+    if (playState === "idle" && playing.delete(animation)) announce(animation, "cancel");
+    if (playState === "finished" && playing.delete(animation)) {
+      animation.finish(); // Else its promise would wait for a real frame.
+      announce(animation, "end", Math.min(Number(activeDuration), Number.MAX_VALUE));
+      await turn();
+    }
   }
 }
 

@@ -17,6 +17,7 @@ from simcore import limits
 from simcore.search.core.budget import Budget
 from simcore.search.explore.explorer import Explorer
 from simcore.search.explore.exploring import explore_in
+from simcore.search.explore.parts import Parts
 from simcore.search.explore.report import exploration_page
 from simcore.search.explore.walker import GRID, Walker, Way
 from simcore.subjects import subject_of
@@ -90,7 +91,7 @@ def test_the_suite_passes_and_runs_all_but_the_code_that_nothing_calls(shop):
     assert rows[0] == "SF:main.py" and missed == ["    coins = 99"]
     assert result["coverage"] == (result["statements"] - 1) / result["statements"]
     report = (folder / "report.html").read_text()
-    assert "<td>cheat</td>" in report and "data:image/webp" in report
+    assert "<td>cheat (main.py:" in report and "data:image/webp" in report
 
 
 def test_two_workers_write_the_same_suite_and_a_second_run_adds_only_new_code(shop, tmp_path):
@@ -223,3 +224,10 @@ def test_solve_heads_for_the_win_and_repair_falls_back_on_it(tmp_path):
     assert result.found and result.replay.outcome == "won" and result.replay.final_vars()["x"] >= 1500
     with pytest.raises(simcore.SimcoreError, match="no `win`"):
         simcore.solve(scenario(tmp_path, loop()))
+
+
+def test_a_function_that_several_files_define_is_named_with_its_module(tmp_path):
+    for name in ("shop", "chase"):
+        write(tmp_path, f"def play():\n    pass\ndef open_{name}():\n    pass", f"{name}.py")
+    parts = Parts(tmp_path, ["shop.py", "chase.py"]).grouped([("shop.py", 2), ("shop.py", 4)])
+    assert [part.title for part in parts] == ["shop play", "open_shop"]

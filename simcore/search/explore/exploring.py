@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 from simcore.errors import SimcoreError, SimulationError
@@ -157,7 +158,7 @@ def _write_suite(
     workers: int | None,
 ) -> set[Line]:
     """Writes the drafts that hold with drawing on, and returns the statements that they run."""
-    parts, written = Parts(log.archive.root), dict[Path, Draft]()
+    parts, written = Parts(log.archive.root, log.archive.statements), dict[Path, Draft]()
     for number, draft in enumerate(drafts):
         progress(f"checking test {number + 1} of {len(drafts)}")
         with subject_of(draft.way.scenario(subject)).scout(draws=True) as scout, suppress(SimulationError):
@@ -170,7 +171,7 @@ def _write_suite(
         draft.own = only_in(draft, drafts, covered)
         title, comment = describe(draft, parts)
         written[path := write_test(draft.way.scenario(subject), folder, title, comment)] = draft
-        shown = min(max(draft.lines[line] for line in draft.own) + 2, draft.way.tick)
+        shown = min(mode(sorted(filter(None, map(draft.lines.get, draft.own))) or [0]) + 2, draft.way.tick)
         log.comments[path], log.moments[path] = comment, draft.way.until(shown).scenario(subject)
     for path, why in record_goldens(list(written), workers):
         del written[path]

@@ -1,7 +1,7 @@
 """Names the parts of a game's code that statements are in."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from keyword import iskeyword
 from pathlib import Path
@@ -18,12 +18,12 @@ class Part(NamedTuple):
     file: str
     line: int  # Of the first.
     statements: int
-    title: str  # For a test that reaches it.
+    title: str  # For a test that reaches it. It ends with the name, if that says enough.
 
 
 class Parts:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, files: Collection[str]) -> None:
+        self._root, self._names = root, files
         self._files: dict[str, tuple[list[bytes], list[Definition]]] = {}
 
     def grouped(self, lines: Iterable[Line]) -> list[Part]:
@@ -35,9 +35,14 @@ class Parts:
             groups.setdefault((file, inner.name if inner else ""), []).append(line)
         parts = []
         for (file, name), found in groups.items():
-            title = self._first_words(file, found) if name in ("", "main") else name
+            title = self._first_words(file, found) if name in ("", "main") else self._qualified(file, name)
             parts.append(Part(name or "the top level", file, found[0], len(found), title))
         return sorted(parts, key=lambda part: -part.statements)
+
+    def _qualified(self, file: str, name: str) -> str:
+        """Adds the module to a name that several files define, such as each screen's `play`."""
+        twins = sum(one.name == name for other in self._names for one in self._read(other)[1])
+        return f"{Path(file).stem} {name}" if twins > 1 else name
 
     def _first_words(self, file: str, lines: list[int]) -> str:
         """Many games are one loop, in `main` or in no function, so the names in a statement must do."""

@@ -91,7 +91,7 @@ def _map(archive: Archive, y_down: bool) -> Iterator[str]:
 
 def _unreached(archive: Archive) -> Iterator[str]:
     every = {(file, line) for file, lines in archive.statements.items() for line in lines}
-    if parts := Parts(archive.root).grouped(every - archive.lines.keys())[:_PARTS_SHOWN]:
+    if parts := Parts(archive.root, archive.statements).grouped(every - archive.lines.keys())[:_PARTS_SHOWN]:
         yield "<h2>Never reached</h2><p>The largest parts that no play ran. Play these by hand.</p>"
-        rows = ([escape(one.name), str(one.statements), escape(f"{one.file}:{one.line}")] for one in parts)
-        yield table(("in", "statements", "from"), rows)
+        rows = ([escape(f"{one.name} ({one.file}:{one.line})"), str(one.statements)] for one in parts)
+        yield table(("in", "statements"), rows)

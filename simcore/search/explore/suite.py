@@ -102,7 +102,9 @@ def describe(draft: Draft, parts: Parts) -> tuple[str, str]:
     comment = (
         f"When it was written, only this test ran {pluralize(len(draft.own), 'statement')}: in {shown}{rest}."
     )
-    return min(largest, key=lambda part: (part.title != part.name, "__" in part.name)).title, comment
+    return min(
+        largest, key=lambda part: (not part.title.endswith(part.name), "__" in part.name)
+    ).title, comment
 
 
 def write_test(scenario: Scenario, folder: Path, title: str, comment: str) -> Path:

@@ -25,7 +25,7 @@ Place = tuple[str, int, str]  # A file, a line, and the definition that it is in
 _INSTALLED = re.compile(r"(^|/)(node_modules|bower_components|@vite|@id|webpack)/|^\w+://")
 _LIBRARY = re.compile(
     r"(?i)(^|/)(vendor|libs?|third.?party|cocos-js|assets/internal)/"
-    r"|(^|/)(cocos2d|phaser|pixi|physics-min|polyfills|system\.bundle|jquery|melon|howler)[^/]*$"
+    r"|(^|/)(cocos2d|phaser|pixi|physics-min|polyfills|system\.bundle|jquery|melon|howler|modernizr)[^/]*$"
 )
 _LARGEST_OWN = 400_000  # Characters. With no map, a larger script likely holds an engine.
 _MAP_ADDRESS = re.compile(r"//[#@] sourceMappingURL=(\S+)\s*$")

@@ -249,6 +249,13 @@ def test_lists_stay_short_under_trails_and_mended_backgrounds_and_still_tell_fra
     assert [item.look.name for item in items[-1]] == ["sheet.png", "ghost.png"]
 
 
+def test_a_view_that_scrolls_over_a_background_leaves_no_strips_of_it(folder):
+    view = "screen.blit(sheet, ({0}, 0), ({0}, 0, 30, 32)); screen.blit(ghost, ({0} + 8, 5))"
+    messages = play(folder, [view.format(x) for x in range(1, 34, 2)], screen=True)
+    assert [redrawn(folder, items) for items in lists(messages)] == [m["vars"][-1][2] for m in messages]
+    assert max(map(len, lists(messages))) <= 3
+
+
 def test_a_fork_goes_on_as_its_parent_would(folder):
     frames = [
         f"screen.blit(font.render('{n}', True, 'red'), ({n}, 5)); beep.stop(); beep.play()" for n in range(4)

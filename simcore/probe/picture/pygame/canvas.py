@@ -156,6 +156,16 @@ def _without_repeats(pieces: list[Piece]) -> list[Piece]:
             top, translucent = kept[under[-1]], not piece.cover and _is_translucent(look)
             if top[:3] == key and top.rect.contains(rect) and not translucent:
                 continue  # It mends a background where nothing else is left.
+            if (
+                top[:3] == key
+                and look.width
+                and top.cover == piece.cover != BLENDS
+                and _in_line(top.rect, rect)
+            ):
+                rects[under[-1]] = both = rect.union(top.rect)  # Else each step of a scroll leaves a strip.
+                kept[under[-1]] = top._replace(rect=both)
+                alike[key].append(both)
+                continue
             twin = next((at for at in under if rects[at] == rect and kept[at][:3] == key), None)
             if twin is not None and translucent:  # Each copy darkens, so all that it has faded is one piece.
                 faded = [at for at in under if at <= twin and rect.contains(rects[at])]
@@ -168,6 +178,11 @@ def _without_repeats(pieces: list[Piece]) -> list[Piece]:
         kept.append(piece)
         rects.append(rect)
     return list(compress(kept, rects))
+
+
+def _in_line(one: Any, other: Any) -> bool:
+    """Tells whether two rectangles that overlap make a rectangle."""
+    return (one.y, one.h) == (other.y, other.h) or (one.x, one.w) == (other.x, other.w)
 
 
 def _is_translucent(look: Look) -> bool:

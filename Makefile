@@ -2,7 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+# One more than two cores, since the tests of real windows mostly wait.
+WORKERS ?= 3
+PYTEST := $(BIN)/python -m pytest --numprocesses $(WORKERS) --dist worksteal
 COMPILED := $(abspath $(VENV))/compiled
 RELEASE ?= $(abspath $(VENV))/release-0.2
 STEP_LOOP := $(wildcard simcore/engine/physics/loop/*.p* simcore/geometry/maths.p*) simcore/engine/physics/layout.py

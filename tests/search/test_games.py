@@ -164,7 +164,7 @@ def test_an_example_game_is_solved_without_its_script(name, needed):
     assert result.found and needed <= {item.hold for item in result.scenario.script}
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_bugs_planted_in_the_example_are_found_and_shrunk(tmp_path):
     found = {one["kind"]: (one, file) for one, file in findings(meadow_with(BUGS, tmp_path), 90_000)}
     assert found.keys() == BUGS.keys()

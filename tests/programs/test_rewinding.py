@@ -135,6 +135,10 @@ def test_a_program_that_is_rewound_by_forks_plays_as_a_straight_run(tmp_path, st
     with simcore.Simulation(game) as sim:
         frames = wander(sim, random.Random(1), 50)
         assert len(starts) == 1
+        threads = [
+            file.read_text() for pid in family(starts[0]) for file in Path(f"/proc/{pid}/task").glob("*/comm")
+        ]
+        assert threads and not [name for name in threads if "disk$" in name or "llvmpipe" in name]  # Mesa's.
         assert_equals_a_straight_run(sim, frames)
     assert [file.name for file in tmp_path.iterdir()] == ["main.py"]
 

@@ -41,7 +41,7 @@ from simcore.subjects.protocol import Line
 
 RANDOM_TICKS = 1_000
 SCALING_TICKS = 40_000
-SHRINKING_SECONDS = 4  # For each bug. The run that confirms it comes on top.
+SHRINKING_SECONDS = 7  # For each bug. The run that confirms it comes on top.
 OPPOSITES = [
     (ast.Add, ast.Sub),
     (ast.Mult, ast.FloorDiv),

@@ -15,12 +15,15 @@ import simcore
 from programs.games import loop, scenario, write
 from simcore import limits
 from simcore.search.core.budget import Budget
+from simcore.search.explore.archive import Archive
 from simcore.search.explore.explorer import Explorer
 from simcore.search.explore.exploring import explore_in
 from simcore.search.explore.parts import Parts
 from simcore.search.explore.report import exploration_page
-from simcore.search.explore.walker import GRID, Walker, Way
+from simcore.search.explore.suite import choose_tests
+from simcore.search.explore.walker import GRID, Walk, Walker, Way
 from simcore.subjects import subject_of
+from simcore.subjects.protocol import Coverage
 from support.commands import cli
 
 pytestmark = pytest.mark.slow
@@ -231,3 +234,11 @@ def test_a_function_that_several_files_define_is_named_with_its_module(tmp_path)
         write(tmp_path, f"def play():\n    pass\ndef open_{name}():\n    pass", f"{name}.py")
     parts = Parts(tmp_path, ["shop.py", "chase.py"]).grouped([("shop.py", 2), ("shop.py", 4)])
     assert [part.title for part in parts] == ["shop play", "open_shop"]
+
+
+@pytest.mark.parametrize(("late_lines", "ticks"), [(1, [50]), (10, [5040])])
+def test_a_long_play_is_a_test_only_if_it_adds_much(late_lines, ticks):
+    ran = {("main.py", line): 10 if line < 100 else 5000 for line in range(100 + late_lines)}
+    archive = Archive()
+    archive.add(Walk(Way(0, [], 6000), 0, 6000, sound_until=6000, coverage=Coverage(Path(), {}, ran)))
+    assert [draft.way.tick for draft in choose_tests(archive, set())] == ticks

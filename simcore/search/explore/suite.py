@@ -28,7 +28,8 @@ from simcore.search.saving import data_for_file
 from simcore.subjects.protocol import Line
 
 MAX_TESTS = 12
-_SUITE_TICKS = 7_000  # So that the suite runs in seconds.
+_SUITE_TICKS = 2_500  # So that the suite runs in seconds.
+_LARGE_GAIN, _LONGEST_SUITE = 0.02, 7_000  # A test that adds this share of the statements may take it so far.
 _TEST_TICKS = 300  # What one more test is taken to cost its reader.
 _AFTERMATH = 40  # Ticks that a test goes on after its last new statement, so that the effects show.
 _PARTS_SHOWN = 5
@@ -43,7 +44,7 @@ class Draft:
 
 def choose_tests(archive: Archive, covered: Set[Line]) -> list[Draft]:
     """Takes, again and again, the start of a walk that adds the most statements for its length."""
-    chosen, left = list[Draft](), _SUITE_TICKS
+    chosen, spent, large = list[Draft](), 0, _LARGE_GAIN * len(archive.lines)
     offers = [
         (walk, {line: tick for line, tick in walk.lines.items() if line not in covered})
         for walk in archive.notable
@@ -53,8 +54,9 @@ def choose_tests(archive: Archive, covered: Set[Line]) -> list[Draft]:
         for number, (walk, new) in enumerate(offers):
             gain = 0
             for tick, lines in sorted(Counter(new.values()).items()):
+                gain += lines
+                left = (_LONGEST_SUITE if gain >= large else _SUITE_TICKS) - spent
                 if tick <= min(walk.sound_until, left) and walk.sound_until > 0:
-                    gain += lines
                     best = max(best, (gain / sqrt(tick + _TEST_TICKS), -number, tick))
         if not best[0]:
             break
@@ -66,7 +68,7 @@ def choose_tests(archive: Archive, covered: Set[Line]) -> list[Draft]:
         for draft in chosen[:-1]:  # A longer test may have made a shorter one needless.
             if not only_in(draft, chosen, covered):
                 chosen.remove(draft)
-        left = _SUITE_TICKS - sum(draft.way.tick for draft in chosen)
+        spent = sum(draft.way.tick for draft in chosen)
     return chosen
 
 

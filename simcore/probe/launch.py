@@ -20,8 +20,6 @@ from .session import Session
 from .source import PROBE, GameSource
 
 _HEADLESS = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
-# Mesa's threads, for drawing and for its cache, would not survive a fork, and might leave a lock held.
-_HEADLESS |= {"LP_NUM_THREADS": "0", "MESA_SHADER_CACHE_DISABLE": "true"}
 _NO_TERMINAL = "the game reads from the terminal, and simcore can neither record nor replay that"
 
 

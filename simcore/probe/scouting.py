@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import os
 from contextlib import suppress
 from typing import Any
 from weakref import WeakSet
@@ -152,6 +153,8 @@ def _is_canvas(surface: Any) -> bool:
 
 
 def install(session: Session, hook: ImportHook) -> None:
+    # A search forks very often, and a fork loses the thread of Mesa's cache, perhaps with a lock held.
+    os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"
     stride, marks = session.job["scout"]["stride"], Marks()
     drawing = None if session.job["scout"]["draws"] else _Drawing()
 

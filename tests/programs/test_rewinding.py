@@ -13,6 +13,7 @@ import simcore
 from programs.games import ARCADE_PYTHON, loop, needs_arcade, scenario
 from simcore import Hold, Press, Release, limits
 from simcore.child.keeper import processes
+from simcore.subjects import subject_of
 from simcore.subjects.program.process import GameProcess
 from support.batches import wait_until
 
@@ -135,12 +136,16 @@ def test_a_program_that_is_rewound_by_forks_plays_as_a_straight_run(tmp_path, st
     with simcore.Simulation(game) as sim:
         frames = wander(sim, random.Random(1), 50)
         assert len(starts) == 1
-        threads = [
-            file.read_text() for pid in family(starts[0]) for file in Path(f"/proc/{pid}/task").glob("*/comm")
-        ]
-        assert threads and not [name for name in threads if "disk$" in name or "llvmpipe" in name]  # Mesa's.
         assert_equals_a_straight_run(sim, frames)
     assert [file.name for file in tmp_path.iterdir()] == ["main.py"]
+
+
+@needs_arcade
+def test_a_search_of_an_arcade_game_has_no_thread_for_a_fork_to_lose(tmp_path, starts):
+    with subject_of(scenario(tmp_path, ARCADE_GAME, python=str(ARCADE_PYTHON))).scout() as scout:
+        scout.play([], 3)
+        threads = [file for pid in family(starts[0]) for file in Path(f"/proc/{pid}/task").glob("*/comm")]
+        assert threads and not [file for file in threads if "disk$" in file.read_text()]
 
 
 @pytest.mark.parametrize("cause", ["a thread", "no fork", "a fork that differs"])

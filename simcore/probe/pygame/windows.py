@@ -111,6 +111,7 @@ class Windows:
         if os.environ.get("SDL_VIDEODRIVER") == "dummy":
             self._pygame.display.quit()
             os.environ["SDL_VIDEODRIVER"] = "offscreen"
+            os.environ["LP_NUM_THREADS"] = "0"  # Mesa's drawing threads would not survive a fork.
             self._pygame.display.init()
 
     def _patch_modes(self, display: Any) -> None:

@@ -40,6 +40,7 @@ def _set_options(session: Session, pyglet: Any) -> None:
     if pyglet.options.get("headless") is None:
         _refuse(session, f"pyglet {pyglet.version} needs a display; pyglet 1.5.31 does not")
     pyglet.options["headless"] = True
+    os.environ["LP_NUM_THREADS"] = "0"  # Mesa's drawing threads would not survive a fork.
     # Arcade imports `pyglet.input`, and these parts of it cannot be imported without X11.
     for package, part in product(("input", "input.linux"), ("x11_xinput", "x11_xinput_tablet")):
         empty: Any = ModuleType(f"pyglet.{package}.{part}")
